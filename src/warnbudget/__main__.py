@@ -1,0 +1,3 @@
+from warnbudget.cli.main import main
+
+main(prog_name="warnbudget")

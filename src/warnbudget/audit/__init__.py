@@ -1,0 +1,1 @@
+"""Comparing two snapshots. Pure: no clock, file or environment."""

@@ -1,0 +1,1 @@
+"""The budget file: its model, and reading, creating and editing it."""

@@ -1,0 +1,9 @@
+"""The errors that are the user's to mend. Any other exception is a bug."""
+
+
+class WarnbudgetError(Exception):
+    """Bad usage or bad input. The message names the thing, what was found and what is allowed."""
+
+
+class IncompleteError(WarnbudgetError):
+    """Nothing was written, because the input gives only a lower bound."""

@@ -1,0 +1,1 @@
+"""Build logs in, snapshots out."""

@@ -1,0 +1,50 @@
+"""Paths from a log, folded into one spelling without touching the file system."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+
+SOURCE_SUFFIX = r"\.(?:c|cc|cp|cpp|cxx|c\+\+|C|CPP|cppm|ixx|m|mm|cu|hip|cl)"
+_DRIVE = re.compile(r"[A-Za-z]:/")
+_SOURCE = re.compile(SOURCE_SUFFIX + "$")
+
+
+def fold(path: str) -> str:
+    """Forward slashes, `.` and `..` folded, and a drive letter in upper case."""
+    path = posixpath.normpath(path.replace("\\", "/"))
+    return path[0].upper() + path[1:] if _DRIVE.match(path) else path
+
+
+def is_absolute(path: str) -> bool:
+    return path.startswith("/") or _DRIVE.match(path) is not None
+
+
+def is_file(path: str | None) -> bool:
+    """False for no path and for the compiler's own `<command line>` and `<built-in>`."""
+    return path is not None and not path.startswith("<")
+
+
+def is_source(path: str) -> bool:
+    return _SOURCE.search(path) is not None
+
+
+class Roots:
+    """The directories that paths are made relative to. The deepest that holds a path wins."""
+
+    def __init__(self, roots: Iterable[str] = ()) -> None:
+        self._prefixes = sorted({fold(root).rstrip("/") + "/" for root in roots}, key=len, reverse=True)
+
+    def relative(self, path: str) -> str:
+        for prefix in self._prefixes:
+            if (path + "/").startswith(prefix):
+                return path[len(prefix) :] or "."
+        return path
+
+    def resolve(self, spelled: str, directory: str | None = None) -> str:
+        """The one name for a path that was spelled while the build was in `directory`."""
+        if not is_file(spelled):
+            return spelled
+        path = fold(spelled)
+        if directory and not is_absolute(path):
+            path = fold(f"{directory}/{path}")
+        return self.relative(path)

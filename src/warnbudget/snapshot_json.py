@@ -1,0 +1,162 @@
+"""The stored form of a snapshot. Every later release must open version 1."""
+
+import json
+import re
+from dataclasses import asdict
+from typing import Any
+
+from warnbudget.compiler import VALID_NAME, Compiler
+from warnbudget.diagnostic import Diagnostic, Site
+from warnbudget.errors import WarnbudgetError
+from warnbudget.flags import is_flag
+from warnbudget.paths import Roots
+from warnbudget.snapshot import MOST_SHARDS, Snapshot, refuse_too_many
+from warnbudget.words import clip
+
+VERSION = 1
+_REQUIRED: Any = object()
+_NONE = type(None)
+_KEYS = re.compile(r'"(?:compiler|compilers|complete|incomplete_because|occurrences|sites|version)"\s*:')
+
+
+def looks_like_snapshot(beginning: str) -> bool:
+    return re.match(r'\s*\{\s*"', beginning) is not None and _KEYS.search(beginning) is not None
+
+
+def diagnostic_to_json(record: Diagnostic) -> dict[str, Any]:
+    return {"path": record.path, "line": record.line, "column": record.column, "message": record.message}
+
+
+def site_to_json(site: Site) -> dict[str, Any]:
+    rare = {"targets_uncertain": site.targets_uncertain, "spellings": list(site.spellings)}
+    return {
+        **diagnostic_to_json(site),
+        "flag": site.flag,
+        "severity": site.severity,
+        "occurrences": site.occurrences,
+        "targets": list(site.targets),
+        "unit": site.unit,
+        "source": site.source,
+        "notes": [diagnostic_to_json(note) for note in site.notes],
+        **{key: value for key, value in rare.items() if value},
+    }
+
+
+def to_json(snapshot: Snapshot) -> dict[str, Any]:
+    """The document, with `sites` as an iterator so that a large one is never held twice."""
+    options = snapshot.warning_options
+    return {
+        "version": VERSION,
+        "complete": snapshot.complete,
+        "incomplete_because": list(snapshot.incomplete_because),
+        "compiler": snapshot.compiler and snapshot.compiler.name,
+        "compilers": [asdict(each) for each in snapshot.compilers],
+        "sites": map(site_to_json, snapshot.sites),
+        "errors": [diagnostic_to_json(error) for error in snapshot.errors],
+        "units": sorted(snapshot.units),
+        "targets": sorted(snapshot.targets),
+        "warning_options": None if options is None else sorted(options),
+        "shards": [f"{index}/{total}" for index, total in sorted(snapshot.shards)],
+        "syntax_only": snapshot.syntax_only,
+        "remarks": list(snapshot.remarks),
+    }
+
+
+def parse_shard(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d{1,5})/(\d{1,5})", text.strip())
+    if not found or not 1 <= int(found[1]) <= int(found[2]) <= MOST_SHARDS:
+        raise ValueError(f"'{clip(text, 40)}' is not a shard: write I/N with I from 1 to N, such as 2/4")
+    return int(found[1]), int(found[2])
+
+
+def from_json(text: str, name: str, roots: Roots) -> Snapshot:
+    try:
+        document = json.loads(text)
+        version = _get(document, "version", int)
+        if version != VERSION:
+            raise WarnbudgetError(
+                f"{name} is a version {version} snapshot, and this warnbudget reads version {VERSION}. "
+                "Upgrade warnbudget."
+            )
+        return _snapshot(document, roots)
+    except (ValueError, RecursionError) as error:
+        raise WarnbudgetError(
+            f"{name} is damaged, or is not what `parse --format json` or `survey` writes: {error}"
+        ) from error
+
+
+def _snapshot(document: dict[str, Any], roots: Roots) -> Snapshot:
+    sites = _get(document, "sites", list)
+    refuse_too_many(len(sites))
+    shards = frozenset(parse_shard(shard) for shard in _texts(document, "shards"))
+    reasons = _texts(document, "incomplete_because")
+    if not _get(document, "complete", bool) and not reasons:
+        reasons = ("the snapshot says that it is incomplete",)
+    derived = Snapshot(shards=shards).incomplete_because
+    name = _get(document, "compiler", (str, _NONE), None)
+    compilers = _get(document, "compilers", list, []) or ([{"name": name}] if name else [])
+    options = document.get("warning_options")
+    return Snapshot(
+        sites=tuple(_site(site, roots) for site in sites),
+        errors=tuple(Diagnostic(*_place(error, roots)) for error in _get(document, "errors", list, [])),
+        problems=tuple(reason for reason in reasons if reason not in derived),
+        compilers=tuple(map(_compiler, compilers)),
+        units=frozenset(map(roots.relative, _texts(document, "units"))),
+        targets=frozenset(_texts(document, "targets")),
+        warning_options=None if options is None else frozenset(_texts(document, "warning_options")),
+        shards=shards,
+        syntax_only=_get(document, "syntax_only", bool, False),
+        remarks=_texts(document, "remarks"),
+    )
+
+
+def _compiler(record: Any) -> Compiler:
+    name, base = _get(record, "name", str), _get(record, "base", str, "")
+    added, removed = _texts(record, "added"), _texts(record, "removed")
+    if not VALID_NAME.fullmatch(name) or not all(map(is_flag, added + removed)):
+        raise ValueError(f"the compiler {clip(json.dumps(name), 40)} has a bad name or flag")
+    return Compiler(name, base, added, removed)
+
+
+def _site(record: Any, roots: Roots) -> Site:
+    flag, occurrences = _get(record, "flag", (str, _NONE)), _get(record, "occurrences", int)
+    if flag is not None and not is_flag(flag):
+        raise ValueError(f"{clip(json.dumps(flag), 40)} is not a warning flag")
+    if occurrences < 1:
+        raise ValueError('"occurrences" is 0')
+    unit = _get(record, "unit", (str, _NONE), None)
+    return Site(
+        *_place(record, roots),
+        flag=flag,
+        severity=_get(record, "severity", str, "warning"),
+        occurrences=occurrences,
+        targets=tuple(sorted(_texts(record, "targets"))),
+        unit=unit and roots.relative(unit),
+        source=_get(record, "source", (str, _NONE), None),
+        notes=tuple(Diagnostic(*_place(note, roots)) for note in _get(record, "notes", list, [])),
+        targets_uncertain=_get(record, "targets_uncertain", bool, False),
+        spellings=_texts(record, "spellings"),
+    )
+
+
+def _place(record: Any, roots: Roots) -> tuple[str | None, int | None, int | None, str]:
+    path = _get(record, "path", (str, _NONE))
+    line, column = _get(record, "line", (int, _NONE)), _get(record, "column", (int, _NONE))
+    return roots.relative(path) if path else None, line, column, _get(record, "message", str)
+
+
+def _texts(record: Any, key: str) -> tuple[str, ...]:
+    values = tuple(_get(record, key, list, []))
+    if not all(isinstance(value, str) for value in values):
+        raise ValueError(f'"{key}" holds something other than text')
+    return values
+
+
+def _get(record: Any, key: str, kinds: type | tuple[type, ...], default: Any = _REQUIRED) -> Any:
+    value = record.get(key, default) if isinstance(record, dict) else _REQUIRED
+    if value is _REQUIRED:
+        raise ValueError(f'"{key}" is missing')
+    is_number = isinstance(value, int) and kinds is not bool
+    if not isinstance(value, kinds) or (is_number and (isinstance(value, bool) or not 0 <= value < 1 << 53)):
+        raise ValueError(f'"{key}" is {clip(json.dumps(value), 40)}')
+    return value

@@ -1,0 +1,1 @@
+"""Suppressions: planned, rendered, proved and retired."""

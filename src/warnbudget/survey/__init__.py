@@ -1,0 +1,1 @@
+"""Recompiling a compilation database into a snapshot."""

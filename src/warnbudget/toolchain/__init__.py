@@ -1,0 +1,1 @@
+"""What compilers know, and the one place that starts them."""

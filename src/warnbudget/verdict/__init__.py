@@ -1,0 +1,1 @@
+"""Judging a snapshot against a budget. Pure: no clock, file or environment."""
