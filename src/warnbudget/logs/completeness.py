@@ -1,0 +1,71 @@
+"""Why a log's counts are only a lower bound."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from warnbudget.diagnostic import Site
+from warnbudget.logs.evidence import Evidence
+from warnbudget.logs.passes import Passes
+from warnbudget.words import clip, count, listing
+
+CUT_IN_A_DIAGNOSTIC = "the log stops in the middle of a compiler's output"
+_ALWAYS_FLAGGED = re.compile(r"unused (?:variable|parameter|function)|comparison of|implicit conversion")
+
+
+def problems(evidence: Evidence, passes: Passes, sites: Sequence[Site], ends_abruptly: bool) -> list[str]:
+    failures = list(_failures(evidence, sites))
+    found = failures or _cuts(evidence, passes, ends_abruptly)
+    if passes.missing or evidence.torn_lines:
+        sign = f"{count(evidence.torn_lines, 'line')} mixed with other output"
+        if passes.missing:
+            sign = f"clang counted {count(passes.missing, 'diagnostic')} more than the log shows"
+        found.append(f"lines are torn or lost ({sign}); build with `make -O` or ninja for a clean log")
+    if _has_no_flags(evidence, sites):
+        found.append(
+            "no warning names its flag, so none can be charged to a budget; "
+            "build without -fno-diagnostics-show-option"
+        )
+    if not (found or sites or evidence.units or passes.summaries):
+        found.append(
+            "nothing was compiled: the build had no work to do; use the log of a clean build"
+            if evidence.saw_tool
+            else "nothing was compiled: the log is empty, or is not a build log"
+        )
+    return found
+
+
+def remarks(evidence: Evidence, sites: Sequence[Site]) -> list[str]:
+    if evidence.flags_hidden and not _has_no_flags(evidence, sites):
+        return ["some files were built with -fno-diagnostics-show-option, so their warnings are `unflagged`"]
+    return []
+
+
+def _failures(evidence: Evidence, sites: Sequence[Site]) -> Iterator[str]:
+    if evidence.errors:
+        yield f"the build failed: {clip(str(evidence.errors[0]), 300)}"
+    if fatal := sum(site.is_fatal for site in sites):
+        yield f"the build failed on warnings that are errors (-Werror) at {count(fatal, 'site')}"
+    if not (evidence.errors or fatal) and (evidence.failure or evidence.counted_errors):
+        yield f"the build failed: {clip(evidence.failure or 'the compiler counted errors', 300)}"
+    if evidence.skipped_targets:
+        yield f"the passes for {listing(sorted(evidence.skipped_targets))} never ran on the files that failed"
+    elif evidence.failed_targets:
+        yield f"the passes after {listing(sorted(evidence.failed_targets))} never ran on the files that failed"
+    if evidence.hit_error_limit:
+        yield "clang stopped at its error limit (-ferror-limit)"
+
+
+def _cuts(evidence: Evidence, passes: Passes, ends_abruptly: bool) -> list[str]:
+    if gaps := evidence.progress.gaps():
+        return gaps
+    if evidence.directories.make_is_running:
+        return ["the log stops before make leaves the directory that it entered"]
+    # clang prints a summary whenever it quotes source. gcc quotes source and prints none.
+    only_clang = (passes.summaries or evidence.saw_clang_command) and not evidence.saw_gcc
+    return [CUT_IN_A_DIAGNOSTIC] if ends_abruptly or (evidence.awaits_summary and only_clang) else []
+
+
+def _has_no_flags(evidence: Evidence, sites: Sequence[Site]) -> bool:
+    if not sites or any(site.flag for site in sites):
+        return False
+    return evidence.flags_hidden or any(_ALWAYS_FLAGGED.match(site.message) for site in sites)

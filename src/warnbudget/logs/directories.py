@@ -1,0 +1,59 @@
+"""The directory that the build is in, by its tools' own account."""
+
+from warnbudget.paths import Roots, fold, is_absolute
+
+_MOST_REMEMBERED = 50_000
+
+
+class Directories:
+    def __init__(self, roots: Roots, build_dir: str | None) -> None:
+        self._roots = roots
+        self._build_dir = build_dir
+        self._entered: list[tuple[str, str]] = []
+        self._resolved: dict[str, str] = {}
+        self.current = build_dir
+
+    @property
+    def make_is_running(self) -> bool:
+        return any(tool == "make" for tool, _ in self._entered)
+
+    def follow(self, tool: str, enters: bool, spelled: str) -> None:
+        if enters:
+            self._enter(tool, spelled)
+        else:
+            self._leave(spelled)
+        self.current = self._entered[-1][1] if self._entered else self._build_dir
+        self._resolved.clear()
+
+    def _enter(self, tool: str, spelled: str) -> None:
+        if self._entered and self._entered[-1][0] == "ninja" == tool:
+            self._entered.pop()  # ninja never says that it leaves.
+        directory = fold(spelled)
+        if not is_absolute(directory) and self._entered:
+            directory = fold(f"{self._entered[-1][1]}/{directory}")
+        elif not is_absolute(directory) and self._build_dir:
+            directory = self._build_dir  # The same place, and the user knows where it is.
+        self._entered.append((tool, directory))
+
+    def _leave(self, spelled: str) -> None:
+        while self._entered and self._entered[-1][0] == "ninja":
+            self._entered.pop()
+        # Under make -j, directories are not left in the order that they were entered.
+        directory = fold(spelled)
+        for index in range(len(self._entered) - 1, max(-1, len(self._entered) - 1000), -1):
+            if self._entered[index][1] == directory or not is_absolute(directory):
+                del self._entered[index]
+                break
+
+    def resolve(self, spelled: str) -> str:
+        if spelled not in self._resolved:
+            if len(self._resolved) > _MOST_REMEMBERED:
+                self._resolved.clear()
+            self._resolved[spelled] = self._roots.resolve(spelled, self.current)
+        return self._resolved[spelled]
+
+    def unusual_spelling(self, spelled: str) -> str | None:
+        """The spelling, if it does not end in the resolved path, as `src/x/../a.h` does not end in `src/a.h`."""
+        path = self.resolve(spelled)
+        spelled = spelled.replace("\\", "/")
+        return None if f"/{spelled}".endswith(f"/{path}") else self._roots.relative(spelled)

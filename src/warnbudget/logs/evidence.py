@@ -1,0 +1,107 @@
+"""What a log shows about the build itself: its units, its compiler, and how it went."""
+
+import posixpath
+
+from warnbudget.compiler import Compiler, most_exact, versioned
+from warnbudget.diagnostic import Diagnostic
+from warnbudget.logs.directories import Directories
+from warnbudget.logs.grammar import Summary
+from warnbudget.logs.progress import Progress
+from warnbudget.logs.tools import Command, ToolLine
+from warnbudget.paths import fold
+from warnbudget.snapshot import MOST_ERRORS
+
+MOST_OPTION_SETS = 200
+_WEIGHT_OF_A_NAME = 1
+
+
+class Evidence:
+    def __init__(self, directories: Directories) -> None:
+        self.directories = directories
+        self.progress = Progress()
+        self.errors: list[Diagnostic] = []
+        self.failure: str | None = None
+        self.counted_errors = False
+        self.hit_error_limit = False
+        self.skipped_targets: set[str] = set()
+        self.failed_targets: set[str] = set()
+        self.targets: set[str] = set()
+        self.saw_tool = False
+        self.saw_gcc = False
+        self.saw_clang_command = False
+        self.flags_hidden = False
+        self.torn_lines = 0
+        # Whether the first located header since the last summary quoted its source; None before there is one.
+        self.awaits_summary: bool | None = None
+        self._announced: set[str] = set()
+        self._commanded: set[str] = set()
+        self._option_sets: set[str] = set()
+        self._compilers: dict[int, set[Compiler]] = {}
+        self._planned: list[str] = []
+
+    @property
+    def units(self) -> frozenset[str]:
+        """A verbose build shows each unit both ways, under two names."""
+        return frozenset(max(self._announced, self._commanded, key=len))
+
+    @property
+    def warning_options(self) -> frozenset[str] | None:
+        every_command = len(self._commanded) >= max(1, len(self._announced))
+        known = every_command and len(self._option_sets) <= MOST_OPTION_SETS
+        return frozenset(self._option_sets) if known else None
+
+    def compilers(self, saw_summary: bool, saw_gcc_wording: bool) -> tuple[Compiler, ...]:
+        if self._compilers:
+            return most_exact(self._compilers[max(self._compilers)])
+        return () if saw_summary == saw_gcc_wording else (Compiler("clang" if saw_summary else "gcc"),)
+
+    def add(self, line: ToolLine) -> None:
+        self.saw_tool = True
+        if line.status:
+            self.progress.ninja_status(*line.status, line.description)
+        elif line.percent is not None:
+            self.progress.make_status(line.percent, line.description)
+        if line.unit:
+            # CMake's and meson's object names are unique; automake's `CC util.o` is only so in its directory.
+            is_unique = line.status or line.percent is not None
+            self._announced.add(fold(line.unit) if is_unique else self.directories.resolve(line.unit))
+        if line.command:
+            self._add_command(line.command)
+        if line.identified:
+            self._identify(*line.identified)
+        if line.succeeded:
+            self.awaits_summary = None
+        self.failure = self.failure or line.failure
+
+    def add_error(self, error: Diagnostic) -> None:
+        if len(self.errors) < MOST_ERRORS and error not in self.errors:
+            self.errors.append(error)
+
+    def add_failed_pass(self, summary: Summary) -> None:
+        self.counted_errors = True
+        if summary.target and summary.target != "host":
+            self.failed_targets.add(summary.target)
+        if summary.target in self._planned:
+            self.skipped_targets.update(self._planned[self._planned.index(summary.target) + 1 :])
+
+    def add_driver(self, spelled: str) -> None:
+        name = posixpath.basename(spelled.replace("\\", "/")).removesuffix(".exe")
+        self.saw_gcc |= "clang" not in name and any(word in name for word in ("gcc", "g++", "cc1"))
+        if compiler := versioned(name) or versioned("-".join(name.split("-")[-2:])):
+            self._identify(_WEIGHT_OF_A_NAME, compiler)
+
+    def _identify(self, weight: int, compiler: Compiler) -> None:
+        self.saw_gcc |= compiler.family == "gcc"
+        self._compilers.setdefault(weight, set()).add(compiler)
+
+    def _add_command(self, command: Command) -> None:
+        self.add_driver(command.compiler)
+        self.saw_clang_command |= "clang" in command.compiler or "hipcc" in command.compiler
+        self.flags_hidden |= "-fno-diagnostics-show-option" in command.options
+        has_object = command.output and command.output.endswith((".o", ".obj", ".lo"))
+        names = [command.output] if command.output and has_object else command.sources
+        self._commanded.update(map(self.directories.resolve, names))
+        if len(self._option_sets) <= MOST_OPTION_SETS:
+            self._option_sets.add(command.warning_options)
+        self._planned = command.targets
+        self.targets.update(self._planned)

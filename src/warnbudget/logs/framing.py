@@ -1,0 +1,81 @@
+"""Cutting a stream into overlapping windows of whole lines, so that each line can see its neighbours."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from warnbudget.errors import WarnbudgetError
+
+MOST_LINE_BYTES = 16 << 20
+WINDOW_BYTES = 1 << 19
+# How far a line can see. Every window has this margin, so where the windows fall changes nothing.
+REACH_BYTES = 1 << 16
+
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]{0,64}[ -/]?[@-~]|\][^\x07\x1b]{0,2048}(?:\x07|\x1b\\)|\([A-Z0-9])")
+# GitLab stores one line as several, and marks each later piece with a plus.
+_GITLAB_STAMP = rb"\n\d{4}-\d\d-\d\dT[\d:.]{8,18}Z [0-9a-f]{2}[OE]"
+_GITLAB_LINE = re.compile(_GITLAB_STAMP + rb"[ +]")
+_GITLAB_PIECE = re.compile(_GITLAB_STAMP + rb"\+")
+
+
+class Window:
+    """The lines from `start` to `end` of `data` are due to be read. The rest are their neighbours."""
+
+    def __init__(self, data: bytes, start: int, end: int) -> None:
+        self.data = data
+        self.start = start
+        self.end = end
+
+    def after(self, newline: int) -> Iterator[tuple[str, int]]:
+        """Each non-blank line that follows the newline at this offset, with the offset of its own."""
+        data = self.data
+        limit = min(len(data) - 1, newline + REACH_BYTES)
+        while newline < limit:
+            start, newline = newline + 1, data.find(b"\n", newline + 1)
+            if text := clean(data[start:newline]):
+                yield text, newline
+
+    def before(self, start: int) -> Iterator[str]:
+        """The non-blank lines above the one that starts at this offset, nearest first."""
+        data = self.data
+        limit = max(0, start - REACH_BYTES)
+        while start > limit:
+            newline, start = start - 1, data.rfind(b"\n", limit, start - 1) + 1
+            if (start or not limit) and (text := clean(data[start:newline])):
+                yield text
+
+
+def clean(line: bytes) -> str:
+    """A line without colour, hyperlinks, trailing space, or the BOM of a log that was appended."""
+    text = line.decode()
+    if "\x1b" in text:
+        text = _ESCAPES.sub("", text)
+    return text.lstrip("\ufeff").rstrip()
+
+
+def windows(texts: Iterable[str]) -> Iterator[Window]:
+    pieces: list[bytes] = []
+    start = fresh = open_line = 0
+    for text in texts:
+        piece = text.encode()
+        first = piece.find(b"\n")
+        if open_line + (len(piece) if first < 0 else first) > MOST_LINE_BYTES:
+            raise WarnbudgetError(f"a line is longer than {MOST_LINE_BYTES >> 20} MiB, which is the limit.")
+        open_line = open_line + len(piece) if first < 0 else len(piece) - piece.rfind(b"\n") - 1
+        pieces.append(piece.replace(b"\0", b"") if b"\0" in piece else piece)
+        fresh += len(piece)
+        if fresh < WINDOW_BYTES or first < 0:
+            continue
+        data = _joined(pieces, start)
+        end = max(start, data.rfind(b"\n", 0, max(0, data.rfind(b"\n") - REACH_BYTES)) + 1)
+        yield Window(data, start, end)
+        keep = data.rfind(b"\n", 0, max(0, end - REACH_BYTES)) + 1
+        pieces, start, fresh = [data[keep:]], end - keep, 0
+    data = _joined([*pieces, b"\n"], start)
+    yield Window(data, start, len(data))
+
+
+def _joined(pieces: list[bytes], start: int) -> bytes:
+    data = b"".join(pieces)
+    if _GITLAB_LINE.search(data, start, start + 4096) and (b"E+" in data or b"O+" in data):
+        return _GITLAB_PIECE.sub(b"", data)
+    return data

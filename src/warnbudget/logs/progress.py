@@ -1,0 +1,69 @@
+"""Whether the log runs from the start of the build to its end, by each build tool's own evidence."""
+
+import re
+from dataclasses import dataclass
+
+_COMPILES = re.compile(r"Building|Compiling|CC |CXX |.* -c ")
+_MOST_OPEN_RUNS = 64
+
+
+@dataclass
+class _NinjaRun:
+    first: int
+    done: int
+    total: int
+    compiled: bool
+    last_job_started: bool = False
+
+    @property
+    def finished(self) -> bool:
+        return self.done >= self.total or self.last_job_started
+
+    @property
+    def is_real(self) -> bool:
+        """False for `[0/2] Re-checking globbed directories` and for a job's label."""
+        return self.compiled or self.done > max(self.first, 1)
+
+
+class Progress:
+    def __init__(self) -> None:
+        self._open: list[_NinjaRun] = []
+        self._late_start: str | None = None
+        self._percent: tuple[int, str] | None = None
+
+    def ninja_status(self, done: int, total: int, description: str) -> None:
+        compiles = _COMPILES.match(description) is not None
+        run = self._run_continued_by(done, total)
+        if run is None:
+            run = _NinjaRun(done, -1, total, compiles)
+            self._open = [*self._open[-_MOST_OPEN_RUNS:], run]
+        # A console job such as `install` is announced as it starts, so its number repeats the one before.
+        announced_early = run.done == done or "install" in description.lower().partition(" ")[0]
+        run.last_job_started = done == total - 1 and announced_early and not compiles
+        run.done, run.total, run.compiled = done, total, run.compiled or compiles
+        if run.first > 1 and run.is_real:
+            self._late_start = self._late_start or f"[{run.first}/{total}]"
+        if run.finished:
+            self._open.remove(run)
+
+    def make_status(self, percent: int, description: str) -> None:
+        self._percent = percent, description
+
+    def gaps(self) -> list[str]:
+        found = [
+            f"the log stops at step {run.done:,} of {run.total:,}, before the end of the build"
+            for run in self._open
+            if run.is_real
+        ]
+        if self._percent and (self._percent[0] < 100 or self._percent[1].startswith("Building")):
+            found.append(f"the log stops at {self._percent[0]}%, before the end of the build")
+        if self._late_start:
+            found.append(f"the log starts at {self._late_start}, after the start of the build")
+        return found
+
+    def _run_continued_by(self, done: int, total: int) -> _NinjaRun | None:
+        same_total = [run for run in self._open if run.total == total and run.done <= done]
+        if same_total:
+            return max(same_total, key=lambda run: (run.done < done, run.done))
+        # ninja changes the total as it finds steps to add or to skip.
+        return next((run for run in reversed(self._open) if done > 1 and 0 <= done - run.done <= 1), None)

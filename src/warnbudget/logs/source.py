@@ -1,0 +1,67 @@
+"""A log file or standard input, as blocks of text."""
+
+import contextlib
+import io
+import re
+import sys
+from collections.abc import Callable, Iterator
+from typing import cast
+
+import webencodings
+from xopen import xopen
+
+from warnbudget.errors import WarnbudgetError
+
+STDIN = "-"
+BLOCK_BYTES = 1 << 19
+Tee = Callable[[bytes], None]
+# Called with the bytes of the file read so far, where the file can tell.
+Progress = Callable[[int | None], None]
+_NOT_TEXT = re.compile("[\x01-\x06\x0e-\x1a\x1c-\x1f]")
+
+
+def describe(name: str) -> str:
+    return "standard input" if name == STDIN else name
+
+
+def read_text(name: str, tee: Tee | None = None, progress: Progress | None = None) -> Iterator[str]:
+    """Decompressed and decoded, with every kind of line ending as a newline."""
+    texts, _ = webencodings.iter_decode(_read_bytes(name, tee, progress), "utf-8")
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    for text in texts:
+        yield newlines.decode(text)
+    yield newlines.decode("", final=True)
+
+
+def refuse_binary(beginning: str, name: str) -> None:
+    if len(_NOT_TEXT.findall(beginning)) > max(8, len(beginning) // 100):
+        raise WarnbudgetError(
+            f"{describe(name)} is a binary file. Give a text log or a snapshot, "
+            "plain or compressed with gzip, bzip2, xz or zstd."
+        )
+
+
+def _read_bytes(name: str, tee: Tee | None, progress: Progress | None) -> Iterator[bytes]:
+    with contextlib.ExitStack() as stack:
+        with _reading(name):
+            file = sys.stdin.buffer if name == STDIN else stack.enter_context(open(name, "rb"))
+            stream = cast(io.BufferedIOBase, xopen(file, "rb", threads=0))
+        while True:
+            with _reading(name):
+                block = stream.read1(BLOCK_BYTES)
+            if not block:
+                return
+            if tee:
+                tee(block)
+            if progress:
+                progress(file.tell() if file.seekable() else None)
+            yield block
+
+
+@contextlib.contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # Each decompressor has exception types of its own.
+        why = getattr(error, "strerror", None) or f"the archive is truncated or damaged ({error})"
+        raise WarnbudgetError(f"cannot read {describe(name)}: {why}") from error

@@ -1,0 +1,129 @@
+"""The lines that build tools print."""
+
+import re
+from typing import NamedTuple
+
+from warnbudget.compiler import Compiler, versioned
+from warnbudget.flags import is_warning_option
+from warnbudget.logs.grammar import HEAD_CHARS, names_compiler
+from warnbudget.paths import SOURCE_SUFFIX, is_source
+
+_STATUS = re.compile(r"\[(?: *\d+% )?(\d{1,9})/(\d{1,9})\] (?! *\[|(?:RUN|FROM|COPY|ADD|WORKDIR) )", re.A)
+_PERCENT = re.compile(r"\[ *(\d{1,3})%\] (?=[A-Z])", re.A)
+_DIRECTORY = re.compile(r"(make|ninja)(?:\.exe)?(?:\[\d+\])?: (Entering|Leaving) directory [`'\"‘]?(.*?)['\"’]?$")
+_ANNOUNCED = re.compile(
+    r"(?:Building (?:C|CXX|HIP|CUDA|OBJC|OBJCXX|HIPCC|NVCC \(Device\))|Compiling (?:C|C\+\+|Cuda|ObjC\+*)) object (.+)"
+    r"|\bCompileC (.+?\.o) "
+    r"|(?<![\w=-])(?:CC|CXX|HIPCC) +(?:\[M\] +)?([^\s=]+(?:\.(?:o|lo|obj)|" + SOURCE_SUFFIX + "))$"
+)
+_COMPILE_STEP = re.compile(r"(?i:compil|build|cc\b|c\+\+|cxx\b)\S* (?:\S+ )?(\S+(?:\.o|" + SOURCE_SUFFIX + "))$")
+_IDENTIFIED = re.compile(
+    r"The (C|CXX|HIP) compiler identification is (?:ROCM)?(\w+) (\d+)"
+    r"|\b(C|C\+\+) compiler for the host machine: .*?\((\w+) (\d+)"
+    r"|()\b((?:Apple )?clang) version (\d+)"
+)
+_FAILURE = re.compile(
+    r"make(?:\.exe)?(?:\[\d+\])?: \*\*\* (?!Warning|.*\(ignored\)$)|ninja: (?:build stopped|fatal)"
+    r"|FAILED: (?:\[code=\d+\] )?\S+\.(?:o|obj|a|so)\b|CMake Error|Build FAILED|\*\* BUILD FAILED"
+    r"|Build did NOT complete|undefined reference to [`'‘]|ld returned \d|PLEASE submit a bug report"
+    r"|The operation was canceled|log exceeded limit|execution took longer than"
+)
+_ENDED = re.compile(r"Build succeeded\.$|ninja: no work to do")
+_ARGUMENT = re.compile(r"""(?:"[^"]*"|'[^']*'|\\ |\S)+""")
+_OFFLOAD = re.compile(r"--(?:offload-arch|cuda-gpu-arch|amdgpu-target)=(.+)")
+LANGUAGE_WEIGHT = {"": 0, "C": 2, "C++": 3, "CXX": 3, "HIP": 4}
+
+
+class Command(NamedTuple):
+    compiler: str
+    sources: tuple[str, ...]
+    output: str | None
+    options: tuple[str, ...]
+
+    @property
+    def warning_options(self) -> str:
+        return " ".join(filter(is_warning_option, self.options))
+
+    @property
+    def targets(self) -> list[str]:
+        """The passes of a GPU compile, in the order that `-c` runs them."""
+        lists = [found[1] for found in map(_OFFLOAD.match, self.options) if found]
+        devices = {arch.partition(":")[0] for each in lists for arch in each.split(",")}
+        return [*sorted(devices), "host"] if devices else []
+
+
+class ToolLine(NamedTuple):
+    """All that one line says. ninja's may hold both its status and a command."""
+
+    at: int
+    status: tuple[int, int] | None = None
+    percent: int | None = None
+    description: str = ""
+    unit: str | None = None
+    command: Command | None = None
+    # (tool, whether it enters or leaves, directory)
+    directory: tuple[str, bool, str] | None = None
+    # (how much the statement counts, the compiler)
+    identified: tuple[int, Compiler] | None = None
+    failure: str | None = None
+    succeeded: bool = False
+
+
+def read(line: str) -> ToolLine | None:
+    head = line[: 8 * HEAD_CHARS]
+    if found := _STATUS.search(head, 0, HEAD_CHARS):
+        if (inner := _read_plain(line[found.end() :])) and not (inner.unit or inner.command):
+            return inner  # A label such as `[1/2] ` before every line of a shard.
+        step = _COMPILE_STEP.match(head, found.end())
+        unit = inner.unit if inner else step and step[1]
+        status, description = (int(found[1]), int(found[2])), head[found.end() :]
+        return ToolLine(found.start(), status, None, description, unit, inner and inner.command)
+    if found := _PERCENT.search(head, 0, HEAD_CHARS):
+        description = head[found.end() :]
+        return ToolLine(found.start(), None, int(found[1]), description, _announced(description))
+    return _read_plain(line)
+
+
+def _read_plain(line: str) -> ToolLine | None:
+    head = line[: 8 * HEAD_CHARS]
+    if unit := _announced(head):
+        return ToolLine(head.rfind(unit), unit=unit)
+    if " directory " in head and (found := _DIRECTORY.search(head)):
+        return ToolLine(found.start(), directory=(found[1], found[2] == "Entering", found[3]))
+    if command := _command(line):
+        return ToolLine(line.find(command.compiler), command=command)
+    if found := _FAILURE.search(head):
+        return ToolLine(found.start(), failure=head[found.start() :])
+    if found := _IDENTIFIED.search(head):
+        language, vendor, version = (group for group in found.groups() if group is not None)
+        compiler = versioned(f"{vendor.replace('GNU', 'gcc').replace(' ', '')}-{version}")
+        return compiler and ToolLine(found.start(), identified=(LANGUAGE_WEIGHT[language], compiler))
+    found = _ENDED.search(head)
+    return found and ToolLine(found.start(), succeeded=True)
+
+
+def _announced(text: str) -> str | None:
+    found = _ANNOUNCED.search(text)
+    return found and found[found.lastindex or 0]
+
+
+def _command(line: str) -> Command | None:
+    if " -" not in line and " /c " not in line:
+        return None
+    quoted = '"' in line or "'" in line or "\\ " in line
+    words = [word.strip("\"'") for word in _ARGUMENT.findall(line)] if quoted else line.split()
+    action = next((index for index, word in enumerate(words) if word in ("-c", "/c", "-o", "-fsyntax-only")), 0)
+    # The last, because a job's label may be a compiler's name too.
+    drivers = [
+        index
+        for index, word in enumerate(words[:action])
+        if word[:1] != "-" and names_compiler(word.rpartition("]")[2]) and words[index - 1] != "-x"
+    ]
+    if not drivers or "-cc1" in words or "-E" in words or "-MM" in words:
+        return None
+    arguments = words[drivers[-1] + 1 :]
+    pairs = list(zip(["", *arguments], arguments, strict=False))
+    sources = tuple(word for before, word in pairs if is_source(word) and word[0] != "-" and before != "-include")
+    output = next((word for before, word in pairs if before == "-o"), None)
+    options = tuple(word for word in arguments if word.startswith("-"))
+    return Command(words[drivers[-1]].rpartition("]")[2], sources, output, options) if sources else None
