@@ -54,3 +54,9 @@ def demoting(flag: str) -> str:
 def is_warning_option(argument: str) -> bool:
     """Whether a compiler argument turns warnings on or off, unlike `-Wl,...`."""
     return is_flag(argument) or argument in ("-w", "-W", "-pedantic", "-pedantic-errors")
+
+
+def can_be_suppressed(flag: str) -> bool:
+    """False for the options that look like a warning's flag and switch far more."""
+    switches = ("-Werror", "-Weverything", "-Wfatal-errors", "-Wsystem-headers")
+    return is_flag(flag) and flag not in switches and flag == canonical(flag)

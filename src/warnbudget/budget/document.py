@@ -1,0 +1,73 @@
+"""A budget file: its bytes, its text and what they mean."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import webencodings
+
+from warnbudget import files
+from warnbudget.budget.model import Budget
+from warnbudget.budget.nodes import Node, TextError, compose
+from warnbudget.budget.schema import Schema
+from warnbudget.catalogue import Catalogue
+from warnbudget.errors import WarnbudgetError
+
+DEFAULT_PATH = "budgets/default.yaml"
+MOST_BYTES = 4 << 20
+_MOST_PROBLEMS = 100
+_CONFLICT = re.compile(r"^(?:<{7}|>{7}|={7}(?=\r?$))", re.M)
+_LINE_END = re.compile(r"\r\n?|\n")
+
+
+@dataclass(frozen=True)
+class Document:
+    path: Path
+    data: bytes
+    text: str
+    encoding: str
+    root: Node
+    budget: Budget
+
+    def encoded(self, text: str) -> bytes:
+        """Another text as this file would hold it: the same BOM, encoding and stray bytes."""
+        bom = self.data[: len(self.data) - len(self.text.encode(self.encoding, "surrogateescape"))]
+        return bom + text.encode(self.encoding, "surrogateescape")
+
+
+def load(path: Path, catalogue: Catalogue) -> Document:
+    return parse(files.read_bytes(path, MOST_BYTES, "a budget"), path, catalogue)
+
+
+def parse(data: bytes, path: Path, catalogue: Catalogue) -> Document:
+    if len(data) > MOST_BYTES:
+        raise WarnbudgetError(f"{path} would be larger than {MOST_BYTES >> 20} MiB, the limit for a budget.")
+    try:
+        text, encoding = webencodings.decode(data, "utf-8", errors="surrogateescape")
+    except UnicodeError as error:
+        raise WarnbudgetError(f"{path} is damaged: {error}") from error
+    problems = [
+        (found.start(), f"found the merge-conflict marker {found[0]}; resolve the conflict")
+        for found in _CONFLICT.finditer(text)
+    ]
+    if not problems:
+        try:
+            root = compose(text)
+        except TextError as error:
+            raise _refusal(path, text, [(error.index, error.message)]) from error
+        schema = Schema(catalogue)
+        budget, problems = schema.budget(root), schema.problems
+    if problems:
+        raise _refusal(path, text, problems)
+    return Document(path, data, text, encoding.name, root, budget)
+
+
+def _refusal(path: Path, text: str, problems: list[tuple[int, str]]) -> WarnbudgetError:
+    messages = []
+    distinct = sorted(set(problems))
+    for index, message in distinct[:_MOST_PROBLEMS]:
+        lines = _LINE_END.split(text[:index])
+        messages.append(f"{path}:{len(lines)}:{len(lines[-1]) + 1}: {message}")
+    if len(distinct) > _MOST_PROBLEMS:
+        messages.append(f"{path}: and {len(distinct) - _MOST_PROBLEMS:,} more problems")
+    return WarnbudgetError("\n".join(messages))

@@ -1,0 +1,80 @@
+"""A budget as plain values."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+
+from warnbudget.compiler import Compiler
+from warnbudget.diagnostic import Site
+from warnbudget.patterns import Patterns
+
+VERSION = 1
+SILENCE, DEMOTE = "silence", "demote"
+# How a child of a silenced flag is turned back on: as the build has it, or never as an error.
+KEEP, WARN = "keep", "warn"
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """What one flag may have: `max` sites in all, or so many for each pattern of `paths`."""
+
+    max: int = 0
+    paths: Mapping[str, int] | None = None
+    reason: str | None = None
+    expires: date | None = None
+
+    @property
+    def total(self) -> int:
+        return self.max if self.paths is None else sum(self.paths.values())
+
+    def pattern_for(self, site: Site) -> str | None:
+        """The pattern that the site is charged to. None is the whole flag, or no pattern if there are some."""
+        return self._patterns.last_match(site.path) if self.paths else None
+
+    def limit(self, pattern: str | None) -> int:
+        return self.max if self.paths is None else self.paths.get(pattern or "", 0)
+
+    def charges(self, sites: Iterable[Site]) -> Counter[str | None]:
+        return Counter(map(self.pattern_for, sites))
+
+    @cached_property
+    def _patterns(self) -> Patterns:
+        return Patterns(self.paths or ())
+
+
+@dataclass(frozen=True)
+class Suppression:
+    mode: str = SILENCE
+    reason: str | None = None
+    expires: date | None = None
+    paths: tuple[str, ...] = ()
+    # Other spellings of those paths on the compiler's command line, which mapping files must match.
+    spellings: tuple[str, ...] = ()
+    # The children to turn back on. None leaves the choice to the catalogue.
+    children: Mapping[str, str] | None = None
+
+
+@dataclass(frozen=True)
+class Avalanche:
+    sites: int = 10
+    occurrences: int = 500
+    action: str = "fail"
+
+
+@dataclass(frozen=True)
+class Budget:
+    compiler: Compiler | None = None
+    # The compiler before a bump that was saved from a failed build, whose log may have hidden new flags.
+    bumped_from: Compiler | None = None
+    units: int | None = None
+    ignore: tuple[str, ...] = ()
+    avalanche: Avalanche = Avalanche()
+    flags: Mapping[str, Allowance] = field(default_factory=dict)
+    suppress: Mapping[str, Suppression] = field(default_factory=dict)
+
+    def counted(self, sites: Iterable[Site]) -> list[Site]:
+        """The sites that `ignore` leaves."""
+        ignored = Patterns(self.ignore)
+        return [site for site in sites if site.path is None or not ignored.match(site.path)]

@@ -1,0 +1,112 @@
+"""YAML as a tree that remembers where each value stands in the text."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+MOST_DEPTH = 16
+MOST_VALUES = 500_000
+SCALAR, LIST, MAPPING = "text", "a list", "a mapping"
+_NULLS = ("", "~", "null", "Null", "NULL")
+
+
+class TextError(Exception):
+    """The text is not one YAML document within the limits."""
+
+    def __init__(self, index: int, message: str) -> None:
+        self.index = index
+        self.message = message
+
+
+@dataclass(eq=False)
+class Node:
+    kind: str
+    start: int
+    end: int
+    text: str = ""
+    quote: str = ""
+    flow: bool = False
+    # A list's items, or a mapping's keys and values in turn.
+    items: list["Node"] = field(default_factory=list)
+    is_alias: bool = False
+    aliases: list["Node"] = field(default_factory=list)
+    size: int = 1
+
+    @property
+    def is_null(self) -> bool:
+        return self.kind == SCALAR and not self.quote and self.text in _NULLS
+
+    @property
+    def pairs(self) -> list[tuple["Node", "Node"]]:
+        return list(zip(self.items[::2], self.items[1::2], strict=True))
+
+
+def compose(text: str) -> Node:
+    # Bytes that were not UTF-8 must not stop the parser, nor move the offsets.
+    readable = re.sub("[\ud800-\udfff\ufeff\x80-\x9f]", "\ufffd", text)
+    composer = _Composer(readable)
+    try:
+        for event in yaml.parse(readable, yaml.SafeLoader):
+            composer.take(event)
+    except yaml.reader.ReaderError as error:
+        raise TextError(error.position, f"found the control character {chr(error.character)!a}") from error
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        raise TextError(mark.index if mark else 0, _explained(error)) from error
+    return composer.documents[0] if composer.documents else Node(SCALAR, 0, 0)
+
+
+def _explained(error: yaml.MarkedYAMLError) -> str:
+    if "'\\t'" in (error.problem or ""):
+        return "found a tab; YAML allows only spaces here"
+    if "alias" in (error.context or ""):
+        return 'a pattern that starts with * needs quotes, as in "**"'
+    return f"not valid YAML: {error.problem}" + (f" ({error.context})" if error.context else "")
+
+
+class _Composer:
+    def __init__(self, text: str) -> None:
+        self.documents: list[Node] = []
+        self._text = text
+        self._open: list[tuple[Node, str | None]] = []
+        self._anchors: dict[str, Node] = {}
+        self._values = 0
+
+    def take(self, event: Any) -> None:
+        start, end = event.start_mark.index, event.end_mark.index
+        if isinstance(event, yaml.CollectionStartEvent):
+            if len(self._open) == MOST_DEPTH:
+                raise TextError(start, f"nesting is deeper than {MOST_DEPTH} levels, which is the limit")
+            kind = MAPPING if isinstance(event, yaml.MappingStartEvent) else LIST
+            self._open.append((Node(kind, start, end, flow=bool(event.flow_style)), event.anchor))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            node, anchor = self._open.pop()
+            node.end = end if node.flow else node.items[-1].end
+            node.size += sum(item.size for item in node.items)
+            self._add(node, anchor, 1)
+        elif isinstance(event, yaml.ScalarEvent):
+            end = start + len(self._text[start:end].rstrip())
+            self._add(Node(SCALAR, start, end, event.value, event.style or ""), event.anchor, 1)
+        elif isinstance(event, yaml.AliasEvent):
+            origin = self._anchors.get(event.anchor or "")
+            if origin is None:
+                raise TextError(start, f"*{event.anchor} names no anchor; a pattern needs quotes")
+            alias = Node(origin.kind, start, end, origin.text, origin.quote, True, origin.items, True)
+            alias.size = origin.size
+            origin.aliases.append(alias)
+            self._add(alias, None, alias.size)
+
+    def _add(self, node: Node, anchor: str | None, values: int) -> None:
+        self._values += values
+        if self._values > MOST_VALUES:
+            raise TextError(node.start, f"with aliases expanded it has over {MOST_VALUES:,} values, the limit")
+        if anchor:
+            self._anchors[anchor] = node
+        if self._open:
+            self._open[-1][0].items.append(node)
+        elif self.documents and not node.is_null:
+            raise TextError(node.start, "found a second YAML document; a budget is one")
+        else:
+            self.documents.append(node)

@@ -1,0 +1,109 @@
+"""Typed values from YAML nodes. Each is taken from the node's text, and each problem is kept."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
+
+from warnbudget.budget.nodes import LIST, MAPPING, MOST_DEPTH, SCALAR, Node
+from warnbudget.errors import WarnbudgetError
+from warnbudget.patterns import Patterns
+from warnbudget.words import clip, did_you_mean, listing
+
+_COUNT = re.compile(r"\+?(\d{1,12}|\d{1,3}(?:[,_]\d{3}){1,3})(?:\.0)?", re.A)
+
+
+def parse_date(text: str) -> date | None:
+    found = re.fullmatch(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[T ]00:00(?::00)?Z?)?", text.strip())
+    try:
+        return found and date(*map(int, found.groups()))
+    except ValueError:
+        return None
+
+
+class Values:
+    def __init__(self) -> None:
+        self.problems: list[tuple[int, str]] = []
+
+    def complain(self, node: Node, message: str) -> None:
+        self.problems.append((node.start, message))
+
+    def reject(self, node: Node, what: str, allowed: str) -> None:
+        found = "nothing" if node.is_null else f"'{clip(node.text, 60)}'" if node.kind == SCALAR else node.kind
+        self.complain(node, f"{what} is {found}; it must be {allowed}")
+
+    def entries(
+        self, node: Node, what: str, name_of: Callable[[Node], str | None], depth: int = 0
+    ) -> dict[str, Node]:
+        """A mapping's values by name, with `<<` merged in and repeated names refused."""
+        if node.kind != MAPPING or depth > MOST_DEPTH:
+            if not node.is_null:
+                self.reject(node, what, "a mapping of `key: value` lines, with a space after each colon")
+            return {}
+        inherited: dict[str, Node] = {}
+        own: dict[str, Node] = {}
+        for key, value in node.pairs:
+            if key.kind != SCALAR:
+                self.reject(key, f"a key of {what}", "text")
+            elif key.text == "<<":
+                for source in value.items if value.kind == LIST else [value]:
+                    inherited = self.entries(source, what, name_of, depth + 1) | inherited
+            elif (name := name_of(key)) in own:
+                self.complain(key, f"{clip(name, 80)} is repeated in {what}; keep one")
+            elif name is not None:
+                own[name] = value
+        return inherited | own
+
+    def fields(self, node: Node, what: str, allowed: Sequence[str]) -> dict[str, Node]:
+        def name_of(key: Node) -> str | None:
+            if key.text in allowed:
+                return key.text
+            hint = did_you_mean(key.text.lower(), allowed)
+            self.complain(key, f"'{clip(key.text, 60)}' is no key of {what}.{hint} Allowed: {', '.join(allowed)}")
+            return None
+
+        return self.entries(node, what, name_of)
+
+    def count(self, node: Node, what: str, least: int = 0) -> int:
+        found = _COUNT.fullmatch(node.text.strip())
+        number = int(re.sub("[,_]", "", found[1])) if found else -1
+        if number < least:
+            self.reject(node, what, f"a whole number, {least} or more")
+        return number
+
+    def text(self, node: Node | None, what: str) -> str | None:
+        if node is None or node.is_null:
+            return None
+        if node.kind != SCALAR:
+            self.reject(node, what, "text; put it in quotes")
+        return node.text
+
+    def date(self, node: Node | None, what: str) -> date | None:
+        if node is None or node.is_null:
+            return None
+        day = parse_date(node.text)
+        if day is None:
+            self.reject(node, what, "a date written YYYY-MM-DD")
+        return day
+
+    def choice(self, node: Node | None, what: str, allowed: Sequence[str]) -> str:
+        """One of the allowed words; the first when it is absent."""
+        if node is not None and node.text.lower() not in allowed:
+            self.reject(node, what, listing(allowed).replace(" and ", " or "))
+        return allowed[0] if node is None else node.text.lower()
+
+    def items(self, node: Node | None, what: str) -> Iterator[Node]:
+        """A list of texts. One text stands for a list of one."""
+        if node is None or node.is_null:
+            return
+        for item in node.items if node.kind == LIST else [node]:
+            if item.kind == SCALAR and not item.is_null:
+                yield item
+            else:
+                self.reject(item, f"an item of {what}", "text")
+
+    def pattern(self, node: Node) -> str:
+        try:
+            Patterns([node.text])
+        except WarnbudgetError as error:
+            self.complain(node, str(error))
+        return node.text

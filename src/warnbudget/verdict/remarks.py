@@ -1,0 +1,52 @@
+"""What is worth saying about a budget, beside the verdict."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+
+from warnbudget.budget.model import SILENCE, Budget
+from warnbudget.catalogue import Catalogue
+from warnbudget.diagnostic import Site
+from warnbudget.flags import UNFLAGGED
+from warnbudget.patterns import Patterns
+from warnbudget.words import count, nearest
+
+NOTICE_DAYS = 14
+_MOST_TYPOS = 20
+
+
+def expired(budget: Budget, sites: Mapping[str, Sequence[Site]], today: date) -> list[tuple[str, str]]:
+    return [
+        (flag, f"{what} expired on {day}" + (f" ({reason})" if reason else ""))
+        for flag, what, day, reason in _dated(budget, sites)
+        if day < today
+    ]
+
+
+def remarks(
+    budget: Budget, sites: Mapping[str, Sequence[Site]], catalogue: Catalogue, today: date
+) -> Iterator[str]:
+    for _, what, day, _ in _dated(budget, sites):
+        if 0 <= (day - today).days <= NOTICE_DAYS:
+            yield f"{what} expires on {day}"
+    for flag, entry in budget.suppress.items():
+        scope = Patterns(entry.paths or ["**"])
+        showing = sum(scope.match(site.path) for site in sites.get(flag, ()))
+        if entry.mode == SILENCE and showing:
+            yield (
+                f"{flag} is silenced in the budget and still appears at {count(showing, 'site')}, so the build "
+                "is not using the list; generate it again with `warnbudget suppress`"
+            )
+    known = {*catalogue.names, *catalogue.gcc_flags, *(budget.compiler.added if budget.compiler else ())}
+    strangers = sorted({*budget.flags, *budget.suppress} - known - {UNFLAGGED, *sites})
+    for flag in strangers[:_MOST_TYPOS]:
+        for near in nearest(flag, known, cutoff=0.85):
+            yield f"the budget lists {flag}, which is not in the log or the catalogue. Did you mean {near}?"
+
+
+def _dated(budget: Budget, sites: Mapping[str, Sequence[Site]]) -> Iterator[tuple[str, str, date, str | None]]:
+    for flag, allowance in budget.flags.items():
+        if allowance.expires and (allowance.total or flag in sites):  # Paid-off debt cannot fall due.
+            yield flag, f"the budget of {flag}", allowance.expires, allowance.reason
+    for flag, entry in budget.suppress.items():
+        if entry.expires:
+            yield flag, f"the suppression of {flag}", entry.expires, entry.reason
