@@ -126,7 +126,7 @@ def _nearest_in_order(few: Sequence[int], many: Sequence[int]) -> Iterable[int]:
     index = 0
     for position, line in enumerate(few):
         last_possible = len(many) - (len(few) - position)
-        while index < last_possible and abs(many[index + 1] - line) < abs(many[index] - line):
+        while index < last_possible and many[index] < line and many[index + 1] - line <= line - many[index]:
             index += 1
         yield index
         index += 1

@@ -8,7 +8,7 @@ from warnbudget.logs.evidence import Evidence
 from warnbudget.logs.passes import Passes
 from warnbudget.words import clip, count, listing
 
-CUT_IN_A_DIAGNOSTIC = "the log stops in the middle of a compiler's output"
+TORN = "lines are torn or lost"
 _ALWAYS_FLAGGED = re.compile(r"unused (?:variable|parameter|function)|comparison of|implicit conversion")
 
 
@@ -19,7 +19,7 @@ def problems(evidence: Evidence, passes: Passes, sites: Sequence[Site], ends_abr
         sign = f"{count(evidence.torn_lines, 'line')} mixed with other output"
         if passes.missing:
             sign = f"clang counted {count(passes.missing, 'diagnostic')} more than the log shows"
-        found.append(f"lines are torn or lost ({sign}); build with `make -O` or ninja for a clean log")
+        found.append(f"{TORN} ({sign}); build with `make -O` or ninja for a clean log")
     if _has_no_flags(evidence, sites):
         found.append(
             "no warning names its flag, so none can be charged to a budget; "
@@ -62,7 +62,9 @@ def _cuts(evidence: Evidence, passes: Passes, ends_abruptly: bool) -> list[str]:
         return ["the log stops before make leaves the directory that it entered"]
     # clang prints a summary whenever it quotes source. gcc quotes source and prints none.
     only_clang = (passes.summaries or evidence.saw_clang_command) and not evidence.saw_gcc
-    return [CUT_IN_A_DIAGNOSTIC] if ends_abruptly or (evidence.awaits_summary and only_clang) else []
+    if ends_abruptly or (evidence.awaits_summary and only_clang):
+        return ["the log stops in the middle of a compiler's output"]
+    return []
 
 
 def _has_no_flags(evidence: Evidence, sites: Sequence[Site]) -> bool:

@@ -41,3 +41,7 @@ def flags_of(executable: str, name: str) -> frozenset[str]:
     if not flags:
         raise WarnbudgetError(f"{executable} did not list its warning flags. Name it instead: {name}.")
     return flags
+
+
+def accepts(executable: str, option: str) -> bool:
+    return bool(output_of([executable, option, "-dM", "-E", "-x", "c", os.devnull]))

@@ -1,0 +1,116 @@
+"""Compiling a database's entries in parallel, into one snapshot."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from warnbudget import flags
+from warnbudget.compiler import Compiler
+from warnbudget.errors import WarnbudgetError
+from warnbudget.logs.completeness import TORN
+from warnbudget.logs.reader import read_input
+from warnbudget.logs.tools import Command
+from warnbudget.paths import Roots
+from warnbudget.snapshot import Snapshot, merge
+from warnbudget.survey.command import Recipe, command
+from warnbudget.survey.database import Entry
+from warnbudget.toolchain.probe import ask
+from warnbudget.toolchain.process import Launcher
+from warnbudget.words import clip, count
+
+_MOST_TRIES = 4
+# Our own -c beside -fsyntax-only, which only hipcc needs.
+_OUR_DOING = "argument unused during compilation: '-c'"
+
+
+@dataclass
+class Surveyor:
+    roots: Roots
+    jobs: int
+    timeout: float
+    # Called with the files done and the files in all.
+    progress: Callable[[int, int], None] = lambda done, total: None
+    interrupted: bool = False
+    _launchers: list[Launcher] = field(default_factory=list)
+
+    def interrupt(self) -> None:
+        """End the running compilers. `run` then returns what it has gathered."""
+        self.interrupted = True
+        for launcher in self._launchers:
+            launcher.stop()
+
+    def name_of(self, entry: Entry) -> str:
+        return self.roots.resolve(entry.file)
+
+    def run(self, entries: Sequence[Entry], recipe: Recipe) -> Snapshot:
+        compilers = {each: ask(each) for each in {recipe.compiler or entry.compiler for entry in entries}}
+        with tempfile.TemporaryDirectory(prefix="warnbudget-") as scratch, ThreadPoolExecutor(self.jobs) as pool:
+            launcher = Launcher(Path(scratch), self.timeout)
+            self._launchers.append(launcher)
+
+            def survey(entry: Entry) -> Snapshot | None:
+                compiler = compilers[recipe.compiler or entry.compiler]
+                return None if self.interrupted else self._survey(entry, recipe, compiler, launcher, scratch)
+
+            def results() -> Iterator[Snapshot]:
+                gathered = 0
+                self.progress(0, len(entries))
+                for future in as_completed(pool.submit(survey, entry) for entry in entries):
+                    if result := future.result():
+                        gathered += 1
+                        self.progress(gathered, len(entries))
+                        yield result
+                if gathered < len(entries):
+                    files = count(len(entries), "file")
+                    yield Snapshot(problems=(f"the survey was interrupted after {gathered:,} of {files}",))
+
+            try:
+                snapshot = merge(results())
+            finally:
+                launcher.stop()
+        syntax_only = not recipe.codegen and any(each.family == "clang" for each in compilers.values())
+        return replace(snapshot, syntax_only=syntax_only)
+
+    def _survey(
+        self, entry: Entry, recipe: Recipe, compiler: Compiler, launcher: Launcher, scratch: str
+    ) -> Snapshot | None:
+        with tempfile.TemporaryDirectory(dir=scratch) as folder:
+            log = Path(folder, "log")
+            for _ in range(_MOST_TRIES):
+                failure = launcher.run(command(entry, recipe, compiler, Path(folder)), entry.directory, log)
+                if failure and self.interrupted:
+                    return None
+                try:
+                    output = read_input(str(log), self.roots, entry.directory)
+                except WarnbudgetError as error:
+                    return self._result(entry, Snapshot(), str(error))
+                # Some warnings are errors by default, or by a config file, and only their own option undoes it.
+                demotions = {flags.demoting(site.flag) for site in output.sites if site.flag and site.is_fatal}
+                if recipe.keep_fatal or not demotions - set(recipe.extra):
+                    break
+                recipe = replace(recipe, extra=(*recipe.extra, *sorted(demotions)))
+        return self._result(entry, output, failure)
+
+    def _result(self, entry: Entry, output: Snapshot, failure: str | None) -> Snapshot:
+        """The exit status says whether this output is whole, which a log's own evidence cannot."""
+        name = self.name_of(entry)
+        problems = [f"{name}: {problem}" for problem in output.problems if problem.startswith(TORN)]
+        if failure:
+            first = next(iter([*output.errors, *(site for site in output.sites if site.is_fatal)]), None)
+            if not os.path.exists(entry.file):
+                failure = "it does not exist; if the build generates it, build first"
+            elif first:
+                failure = clip(str(first), 300)
+            problems = [f"{name} did not compile: {failure}"]
+        recorded = Command(entry.compiler, (), None, entry.arguments)
+        return Snapshot(
+            sites=tuple(replace(site, unit=name) for site in output.sites if site.message != _OUR_DOING),
+            errors=output.errors,
+            problems=tuple(problems),
+            units=frozenset([self.roots.resolve(entry.output or entry.file, entry.directory)]),
+            targets=frozenset(recorded.targets),
+            warning_options=frozenset([recorded.warning_options]),
+        )
