@@ -76,7 +76,9 @@ def tree_from_coverage(covers: Tree, previous: Tree, older: frozenset[str]) -> T
             return child in previous.get(parent, ()) and covers[child] <= covers[parent]
         return len(covers[child]) > 1 and covers[child] < covers[parent]
 
-    below = {parent: {each for each in covers if each != parent and is_under(each, parent)} for parent in covers}
+    below = {
+        parent: {each for each in covers if each != parent and is_under(each, parent)} for parent in covers
+    }
     return {
         parent: {
             child

@@ -14,6 +14,7 @@ from warnbudget.diagnostic import Site
 from warnbudget.errors import WarnbudgetError
 from warnbudget.snapshot import Snapshot
 from warnbudget.verdict.model import Verdict
+from warnbudget.version import VERSION
 
-__version__ = "0.1.0"
+__version__ = VERSION
 __all__ = ["Budget", "Site", "Snapshot", "Verdict", "WarnbudgetError", "judge", "load_budget", "read_logs"]

@@ -79,6 +79,8 @@ def _build_directory(given: str, roots: Roots) -> str:
 
 def _from_compiler(snapshot: Snapshot, named: Compiler) -> Snapshot:
     same = [each for each in snapshot.compilers if each.name == named.name and not named.base]
-    others = [each.name for each in snapshot.compilers if each.name != named.name and each.differs_from(named)]
+    others = [
+        each.name for each in snapshot.compilers if each.name != named.name and each.differs_from(named)
+    ]
     remarks = [f"the log says {name}, and is taken as {named.name} as you asked" for name in others]
     return replace(snapshot, compilers=most_exact([named, *same]), remarks=(*snapshot.remarks, *remarks))

@@ -63,3 +63,10 @@ def can_be_suppressed(flag: str) -> bool:
     """False for the options that look like a warning's flag and switch far more."""
     switches = ("-Werror", "-Weverything", "-Wfatal-errors", "-Wsystem-headers")
     return is_flag(flag) and flag not in switches and flag == canonical(flag)
+
+
+def reference_url(flag: str) -> str:
+    anchor = re.sub(r"[^a-z0-9]+", "-", flag.lower()).strip("-")
+    return "https://clang.llvm.org/docs/DiagnosticsReference.html" + (
+        "" if flag == UNFLAGGED else f"#{anchor}"
+    )

@@ -36,13 +36,24 @@ def changed_lines(ref: str, folder: Path) -> dict[str, list[range]]:
         raise WarnbudgetError(f"--since {ref}: git knows no such commit. {cure}")
     base = _git(top, "merge-base", commit.decode().strip(), "HEAD")
     if base is None:
-        cure = f"This clone is shallow. {_DEEPEN}" if is_shallow(top) else "Name the branch that this one left."
+        cure = (
+            f"This clone is shallow. {_DEEPEN}" if is_shallow(top) else "Name the branch that this one left."
+        )
         raise WarnbudgetError(f"--since {ref}: it has no commit in common with HEAD. {cure}")
-    layout = ["-U0", "--inter-hunk-context=0", "--no-color", "--no-ext-diff", "--no-textconv", "--dst-prefix=b/"]
+    layout = [
+        "-U0",
+        "--inter-hunk-context=0",
+        "--no-color",
+        "--no-ext-diff",
+        "--no-textconv",
+        "--dst-prefix=b/",
+    ]
     diff = _git(top, "diff", *layout, "--find-renames", "--submodule=diff", base.decode().strip(), "--")
     if diff is None:
         raise WarnbudgetError(f"--since {ref}: `git diff` failed. {_DEEPEN}")
-    untracked = (_git(top, "ls-files", "--others", "--exclude-standard", "-z") or b"").decode(errors="replace")
+    untracked = (_git(top, "ls-files", "--others", "--exclude-standard", "-z") or b"").decode(
+        errors="replace"
+    )
     return _hunks(diff) | {path: [_WHOLE_FILE] for path in untracked.split("\0") if path}
 
 
@@ -50,7 +61,9 @@ def revisions(file: Path) -> Iterator[Revision]:
     """The file in each commit of the main line that changed it, oldest first, through renames."""
     top = top_of(file.resolve().parent)
     options = ["--follow", "--first-parent", "-m", "--name-only", "-z", "--no-show-signature"]
-    log = _git(top, "--literal-pathspecs", "log", *options, "--format=%x01%H %cs %s", "--", str(file.resolve()))
+    log = _git(
+        top, "--literal-pathspecs", "log", *options, "--format=%x01%H %cs %s", "--", str(file.resolve())
+    )
     for record in reversed((log or b"").decode(errors="replace").split("\x01")[1:]):
         head, path = record.split("\0")[:2]
         commit, day, subject = head.split(" ", 2)

@@ -78,7 +78,9 @@ def _events(old: Budget, new: Budget) -> tuple[Event, ...]:
     for flag, allowance in new.flags.items():
         before = old.flags.get(flag, Allowance()).total
         if allowance.total > before:
-            events.append(Event("accepted", f"{flag} {before:,} -> {allowance.total:,}", flag, allowance.reason))
+            events.append(
+                Event("accepted", f"{flag} {before:,} -> {allowance.total:,}", flag, allowance.reason)
+            )
     for flag, entry in new.suppress.items():
         if flag not in old.suppress:
             events.append(Event("suppressed", f"{flag} {entry.mode}d", flag, entry.reason))

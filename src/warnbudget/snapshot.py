@@ -55,7 +55,9 @@ class Snapshot:
 
     def _missing_shards(self) -> Iterable[str]:
         for total in sorted({total for _, total in self.shards}):
-            absent = [f"{index}/{total}" for index in range(1, total + 1) if (index, total) not in self.shards]
+            absent = [
+                f"{index}/{total}" for index in range(1, total + 1) if (index, total) not in self.shards
+            ]
             if absent:
                 yield f"it lacks {count(len(absent), 'shard')} of the survey: {listing(absent)}"
 

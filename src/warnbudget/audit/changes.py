@@ -15,7 +15,9 @@ class Changes:
     lines: Mapping[str, Sequence[range]]
 
     def touch(self, place: Diagnostic) -> bool:
-        return place.line is not None and any(place.line in span for span in self.lines.get(place.path or "", ()))
+        return place.line is not None and any(
+            place.line in span for span in self.lines.get(place.path or "", ())
+        )
 
     def distance(self, site: Site) -> int:
         """Smaller for a site that the change more likely caused from another line."""

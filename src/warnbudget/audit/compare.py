@@ -27,6 +27,8 @@ class FlagChange:
 class Audit:
     old: Snapshot
     new: Snapshot
+    # The new build's sites, less those that the budget ignores.
+    sites: tuple[Site, ...]
     flags: tuple[FlagChange, ...]
     new_sites: tuple[Site, ...]
     fixed_sites: tuple[Site, ...]
@@ -36,7 +38,14 @@ class Audit:
 
     @property
     def complete(self) -> bool:
-        return self.old.complete and self.new.complete
+        return not self.incomplete_because
+
+    @property
+    def incomplete_because(self) -> tuple[str, ...]:
+        return (
+            *(f"in the old build, {reason}" for reason in self.old.incomplete_because),
+            *(f"in the new build, {reason}" for reason in self.new.incomplete_because),
+        )
 
 
 def compare(old: Snapshot, new: Snapshot, budget: Budget, catalogue: Catalogue) -> Audit:
@@ -46,12 +55,15 @@ def compare(old: Snapshot, new: Snapshot, budget: Budget, catalogue: Catalogue) 
     fixed = tuple(
         site
         for site in matching.gone
-        if new.complete and not (new.syntax_only and not old.syntax_only and catalogue.needs_codegen(site.label))
+        if new.complete
+        and not (new.syntax_only and not old.syntax_only and catalogue.needs_codegen(site.label))
     )
     knew, knows = catalogue.flags_of(old.compiler), catalogue.flags_of(new.compiler)
     added = {flag for flag in after if knew and flag not in knew and flag not in before} - {UNFLAGGED}
     dropped = {flag for flag in before if knows and flag not in knows and flag not in after} - {UNFLAGGED}
-    bumped = bool(added or dropped) or any(a.differs_from(b) for a in old.compilers[:1] for b in new.compilers[:1])
+    bumped = bool(added or dropped) or any(
+        a.differs_from(b) for a in old.compilers[:1] for b in new.compilers[:1]
+    )
     same = bool(old.compiler and new.compiler and not bumped)
     causes = _causes(matching, fixed, bumped)
     if knew is None and not same:
@@ -62,6 +74,7 @@ def compare(old: Snapshot, new: Snapshot, budget: Budget, catalogue: Catalogue) 
     return Audit(
         old,
         new,
+        tuple(new_sites),
         tuple(
             FlagChange(flag, before[flag], after[flag], causes.get(flag), groups.get(flag))
             for flag in sorted(before | after)
@@ -91,7 +104,8 @@ def _groups(added: set[str], knew: frozenset[str], catalogue: Catalogue) -> dict
     groups = {}
     for flag in added:
         members = {
-            group: {group, *catalogue.descendants(group)} for group in {flag, *catalogue.ancestors(flag)} - knew
+            group: {group, *catalogue.descendants(group)}
+            for group in {flag, *catalogue.ancestors(flag)} - knew
         }
         best = min(members, key=lambda group: (-len(members[group] & added), len(members[group]), group))
         if len(members[best] & added) > 1:

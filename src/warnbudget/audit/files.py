@@ -46,7 +46,11 @@ def _by_content(old: SitesByFile, new: SitesByFile) -> dict[str, str]:
     found: dict[str, str] = {}
     taken = set()
     for (before, after), shared in sorted(votes.items(), key=lambda vote: (-vote[1], vote[0])):
-        if before not in found and after not in taken and 2 * shared >= min(len(old[before]), len(new[after])):
+        if (
+            before not in found
+            and after not in taken
+            and 2 * shared >= min(len(old[before]), len(new[after]))
+        ):
             found[before] = after
             taken.add(after)
     return found

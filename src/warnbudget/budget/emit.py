@@ -9,7 +9,9 @@ from typing import Any
 from warnbudget.budget.model import VERSION, Allowance, Budget, Suppression
 
 Data = dict[str, Any]
-_PLAIN = re.compile(r"-W[\w#+=-]+|(?!(?i:y|n|yes|no|on|off|true|false|null)$)[A-Za-z](?:[\w ./()+-]*[\w.)])?", re.A)
+_PLAIN = re.compile(
+    r"-W[\w#+=-]+|(?!(?i:y|n|yes|no|on|off|true|false|null)$)[A-Za-z](?:[\w ./()+-]*[\w.)])?", re.A
+)
 _HEAD = """\
 # A warning budget. `warnbudget check LOG` fails when a flag has more sites
 # (distinct file:line:column) than it is given here. A flag not listed has 0.

@@ -101,7 +101,9 @@ class _Composer:
     def _add(self, node: Node, anchor: str | None, values: int) -> None:
         self._values += values
         if self._values > MOST_VALUES:
-            raise TextError(node.start, f"with aliases expanded it has over {MOST_VALUES:,} values, the limit")
+            raise TextError(
+                node.start, f"with aliases expanded it has over {MOST_VALUES:,} values, the limit"
+            )
         if anchor:
             self._anchors[anchor] = node
         if self._open:

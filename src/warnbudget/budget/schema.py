@@ -3,7 +3,17 @@
 from dataclasses import replace
 
 from warnbudget import flags
-from warnbudget.budget.model import DEMOTE, KEEP, SILENCE, VERSION, WARN, Allowance, Avalanche, Budget, Suppression
+from warnbudget.budget.model import (
+    DEMOTE,
+    KEEP,
+    SILENCE,
+    VERSION,
+    WARN,
+    Allowance,
+    Avalanche,
+    Budget,
+    Suppression,
+)
 from warnbudget.budget.nodes import MAPPING, Node
 from warnbudget.budget.values import Values
 from warnbudget.catalogue import Catalogue
@@ -47,7 +57,9 @@ class Schema(Values):
         if node is None:
             self.complain(root, f"version is missing; add `version: {VERSION}`")
         elif (version := self.count(node, "version", least=1)) > VERSION:
-            self.complain(node, f"version is {version}, and this warnbudget reads {VERSION}. Upgrade warnbudget")
+            self.complain(
+                node, f"version is {version}, and this warnbudget reads {VERSION}. Upgrade warnbudget"
+            )
             return False
         return True
 
@@ -119,7 +131,9 @@ class Schema(Values):
 
     def _charged_pattern(self, node: Node) -> str:
         if node.text.startswith("!"):
-            self.complain(node, f"'{node.text}' is negated, which a count cannot be; give '{node.text[1:]}' 0")
+            self.complain(
+                node, f"'{node.text}' is negated, which a count cannot be; give '{node.text[1:]}' 0"
+            )
         return self.pattern(node)
 
     def _suppression(self, flag: str, node: Node) -> Suppression:

@@ -28,7 +28,9 @@ class Values:
         self.problems.append((node.start, message))
 
     def reject(self, node: Node, what: str, allowed: str) -> None:
-        found = "nothing" if node.is_null else f"'{clip(node.text, 60)}'" if node.kind == SCALAR else node.kind
+        found = (
+            "nothing" if node.is_null else f"'{clip(node.text, 60)}'" if node.kind == SCALAR else node.kind
+        )
         self.complain(node, f"{what} is {found}; it must be {allowed}")
 
     def entries(
@@ -58,7 +60,9 @@ class Values:
             if key.text in allowed:
                 return key.text
             hint = did_you_mean(key.text.lower(), allowed)
-            self.complain(key, f"'{clip(key.text, 60)}' is no key of {what}.{hint} Allowed: {', '.join(allowed)}")
+            self.complain(
+                key, f"'{clip(key.text, 60)}' is no key of {what}.{hint} Allowed: {', '.join(allowed)}"
+            )
             return None
 
         return self.entries(node, what, name_of)

@@ -42,7 +42,7 @@ class Evidence:
     @property
     def units(self) -> frozenset[str]:
         """A verbose build shows each unit both ways, under two names."""
-        return frozenset(max(self._announced, self._commanded, key=len))
+        return frozenset(self._commanded if len(self._commanded) > len(self._announced) else self._announced)
 
     @property
     def warning_options(self) -> frozenset[str] | None:

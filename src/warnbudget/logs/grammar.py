@@ -10,7 +10,9 @@ _AFTER_COLON = re.compile(r": {1,2}" + _SEVERITY)
 _ANYWHERE = re.compile(r"(?<![\w-])" + _SEVERITY)
 _N = r"([0-9]{1,9})"
 # clang's own form, with or without ranges, then msvc's and vi's.
-_POSITION = re.compile(rf"(?::{_N}(?::{_N})?(?::(?:\{{[\d:-]+\}})+)?|\({_N}(?:,{_N})?\) ?| \+{_N}(?::{_N})?)$")
+_POSITION = re.compile(
+    rf"(?::{_N}(?::{_N})?(?::(?:\{{[\d:-]+\}})+)?|\({_N}(?:,{_N})?\) ?| \+{_N}(?::{_N})?)$"
+)
 _BRACKET = re.compile(rf"\[(-W{NAME})(?:,(-W{NAME}))?(?:,[\w #/+-]{{1,60}})?\]$")
 _STRAY_BRACKET = re.compile(rf" \[(?:-Werror,)?-W{NAME}\]")
 _MSBUILD_PROJECT = re.compile(r" \[[^\[\]]{1,400}proj\]$")

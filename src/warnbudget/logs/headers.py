@@ -16,7 +16,9 @@ _USER_TEXT = re.compile("deprecated|#|user-defined|unused-result|unused-value|at
 _DEBRIS = re.compile(r"\^|~~|;|In file included|^\d+ warning|^[\d:]*$")
 _OTHER_HEADER = re.compile(r"\.(?:[ch]|[ch]pp|[ch]xx|cc|cu|cuh|hip):\d")
 _BACK_END_PLACE = re.compile(r"(<unknown>|[^\s:]+):(\d{1,9}):(\d{1,9}): ")
-_BUILD_TOOL = re.compile(r"(?:\bld(?:\.\w+|64)?|lld(?:-link)?|collect2|ninja|clang-linker-wrapper)(?:\.exe)?$")
+_BUILD_TOOL = re.compile(
+    r"(?:\bld(?:\.\w+|64)?|lld(?:-link)?|collect2|ninja|clang-linker-wrapper)(?:\.exe)?$"
+)
 
 
 class Header(NamedTuple):
@@ -56,10 +58,18 @@ class Header(NamedTuple):
 def with_position(found: grammar.Located, window: Window, start: int, end: int) -> Header | None:
     shape, path = prefix.split_path(found.lead, window, start, end)
     is_time_of_day = not re.search("[A-Za-z]", path) and re.search(r"(?:^|[\sT\[])\d\d$", found.lead[-3:])
-    if not path and found.lead.strip() or (is_time_of_day and shape.words):
+    if (not path and found.lead.strip()) or (is_time_of_day and shape.words):
         return None
     header = Header(
-        found.severity, found.text, None, path, found.line, found.column, shape, len(found.lead) - len(path), end
+        found.severity,
+        found.text,
+        None,
+        path,
+        found.line,
+        found.column,
+        shape,
+        len(found.lead) - len(path),
+        end,
     )
     if path == "<unknown>":
         header = header._replace(path=None, line=None, column=None)
@@ -150,4 +160,6 @@ def _may_join(header: Header, lines: list[tuple[str, int]], found: grammar.Brack
 
 
 def _finished(header: Header, found: grammar.Bracket | None) -> Header:
-    return header if found is None else header._replace(message=found.message, flag=found.flag, bracketed=True)
+    return (
+        header if found is None else header._replace(message=found.message, flag=found.flag, bracketed=True)
+    )

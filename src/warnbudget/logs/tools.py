@@ -10,13 +10,17 @@ from warnbudget.paths import SOURCE_SUFFIX, is_source
 
 _STATUS = re.compile(r"\[(?: *\d+% )?(\d{1,9})/(\d{1,9})\] (?! *\[|(?:RUN|FROM|COPY|ADD|WORKDIR) )", re.A)
 _PERCENT = re.compile(r"\[ *(\d{1,3})%\] (?=[A-Z])", re.A)
-_DIRECTORY = re.compile(r"(make|ninja)(?:\.exe)?(?:\[\d+\])?: (Entering|Leaving) directory [`'\"‘]?(.*?)['\"’]?$")
+_DIRECTORY = re.compile(
+    r"(make|ninja)(?:\.exe)?(?:\[\d+\])?: (Entering|Leaving) directory [`'\"‘]?(.*?)['\"’]?$"
+)
 _ANNOUNCED = re.compile(
     r"(?:Building (?:C|CXX|HIP|CUDA|OBJC|OBJCXX|HIPCC|NVCC \(Device\))|Compiling (?:C|C\+\+|Cuda|ObjC\+*)) object (.+)"
     r"|\bCompileC (.+?\.o) "
     r"|(?<![\w=-])(?:CC|CXX|HIPCC) +(?:\[M\] +)?([^\s=]+(?:\.(?:o|lo|obj)|" + SOURCE_SUFFIX + "))$"
 )
-_COMPILE_STEP = re.compile(r"(?i:compil|build|cc\b|c\+\+|cxx\b)\S* (?:\S+ )?(\S+(?:\.o|" + SOURCE_SUFFIX + "))$")
+_COMPILE_STEP = re.compile(
+    r"(?i:compil|build|cc\b|c\+\+|cxx\b)\S* (?:\S+ )?(\S+(?:\.o|" + SOURCE_SUFFIX + "))$"
+)
 _IDENTIFIED = re.compile(
     r"The (C|CXX|HIP) compiler identification is (?:ROCM)?(\w+) (\d+)"
     r"|\b(C|C\+\+) compiler for the host machine: .*?\((\w+) (\d+)"
@@ -31,7 +35,8 @@ _FAILURE = re.compile(
 _ENDED = re.compile(r"Build succeeded\.$|ninja: no work to do")
 _ARGUMENT = re.compile(r"""(?:"[^"]*"|'[^']*'|\\ |\S)+""")
 _OFFLOAD = re.compile(r"--(?:offload-arch|cuda-gpu-arch|amdgpu-target)=(.+)")
-LANGUAGE_WEIGHT = {"": 0, "C": 2, "C++": 3, "CXX": 3, "HIP": 4}
+# Where languages have different compilers, the heaviest is the build's. 1 is for a name in a command.
+_LANGUAGE_WEIGHT = {"": 0, "C": 2, "C++": 3, "CXX": 3, "HIP": 4}
 
 
 class Command(NamedTuple):
@@ -97,7 +102,7 @@ def _read_plain(line: str) -> ToolLine | None:
     if found := _IDENTIFIED.search(head):
         language, vendor, version = (group for group in found.groups() if group is not None)
         compiler = versioned(f"{vendor.replace('GNU', 'gcc').replace(' ', '')}-{version}")
-        return compiler and ToolLine(found.start(), identified=(LANGUAGE_WEIGHT[language], compiler))
+        return ToolLine(found.start(), identified=(_LANGUAGE_WEIGHT[language], compiler)) if compiler else None
     found = _ENDED.search(head)
     return found and ToolLine(found.start(), succeeded=True)
 
@@ -112,7 +117,9 @@ def _command(line: str) -> Command | None:
         return None
     quoted = '"' in line or "'" in line or "\\ " in line
     words = [word.strip("\"'") for word in _ARGUMENT.findall(line)] if quoted else line.split()
-    action = next((index for index, word in enumerate(words) if word in ("-c", "/c", "-o", "-fsyntax-only")), 0)
+    action = next(
+        (index for index, word in enumerate(words) if word in ("-c", "/c", "-o", "-fsyntax-only")), 0
+    )
     # The last, because a job's label may be a compiler's name too.
     drivers = [
         index
@@ -123,7 +130,9 @@ def _command(line: str) -> Command | None:
         return None
     arguments = words[drivers[-1] + 1 :]
     pairs = list(zip(["", *arguments], arguments, strict=False))
-    sources = tuple(word for before, word in pairs if is_source(word) and word[0] != "-" and before != "-include")
+    sources = tuple(
+        word for before, word in pairs if is_source(word) and word[0] != "-" and before != "-include"
+    )
     output = next((word for before, word in pairs if before == "-o"), None)
     options = tuple(word for word in arguments if word.startswith("-"))
     return Command(words[drivers[-1]].rpartition("]")[2], sources, output, options) if sources else None

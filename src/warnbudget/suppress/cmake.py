@@ -18,7 +18,9 @@ def as_file(plan: Plan) -> Rendered:
     # Names of its own, so that a subproject's generated file cannot replace this one's functions.
     identity = hashlib.sha256(steps.encode()).hexdigest()[:8]
     template = Path(__file__).with_name("template.cmake").read_text(encoding="utf-8")
-    body = template.replace("@ID@", identity).replace("@MARK@", flags.GENERATED_MARK).replace("@STEPS@", steps)
+    body = (
+        template.replace("@ID@", identity).replace("@MARK@", flags.GENERATED_MARK).replace("@STEPS@", steps)
+    )
     remarks = []
     if by_path := _silenced_by_path(plan):
         remarks.append(
@@ -26,7 +28,9 @@ def as_file(plan: Plan) -> Rendered:
             "fall back to -Wno-error=x for the whole project"
         )
     if demoted := [flag for flag in plan.scoped if flag not in by_path]:
-        remarks.append(f"{listing(demoted)}: no compiler can demote by path, so this holds for the whole project")
+        remarks.append(
+            f"{listing(demoted)}: no compiler can demote by path, so this holds for the whole project"
+        )
     return Rendered(f"# {HEADLINE}\n{body}", tuple(remarks))
 
 

@@ -82,7 +82,9 @@ def _rules(entry: Suppression) -> list[tuple[str, bool]]:
 def _in_precedence_order(rules: list[tuple[str, bool]]) -> list[str]:
     """clang 20 and 21 obey the longest glob and later ones the last, so the last must be the longest."""
     if not any(exempts for _, exempts in rules):
-        return [f"src:{glob}" for glob in sorted({glob for glob, _ in rules}, key=lambda glob: (len(glob), glob))]
+        return [
+            f"src:{glob}" for glob in sorted({glob for glob, _ in rules}, key=lambda glob: (len(glob), glob))
+        ]
     lines, longest = [], 0
     for glob, exempts in rules:
         glob = glob.replace("*", "*" * max(1, longest + 2 - len(glob)), 1)  # More stars match the same.
@@ -102,7 +104,9 @@ def _glob(pattern: str) -> str:
         if token.startswith("*"):
             parts.append(_ANY_DIRECTORY if token == "**/" else "*")
         else:
-            parts.append(token if token == "?" or (token[0] == "[" and len(token) > 1) else _literal(token[-1]))
+            parts.append(
+                token if token == "?" or (token[0] == "[" and len(token) > 1) else _literal(token[-1])
+            )
     return _ANY_DIRECTORY + "".join(parts) + "{,/*}" * may_be_directory
 
 

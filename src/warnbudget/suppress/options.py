@@ -57,7 +57,9 @@ def steps_for_gcc(plan: Plan) -> list[Step]:
     """gcc's flags nest differently, so no child is turned back on."""
     steps = [step for step in plan.steps() if not step.restores]
     if any((step.flag, step.action) == ("-Wformat", SILENCE) for step in steps):
-        steps += [Step(flag, SILENCE, f"{flag}: gcc refuses it without -Wformat") for flag in _GCC_NEEDS_FORMAT]
+        steps += [
+            Step(flag, SILENCE, f"{flag}: gcc refuses it without -Wformat") for flag in _GCC_NEEDS_FORMAT
+        ]
     return steps
 
 

@@ -63,7 +63,7 @@ class Plan:
 
     def comment(self, flag: str) -> str:
         entry = self.entries[flag]
-        parts = [entry.reason, entry.expires and f"expires {entry.expires}"]
+        parts = [entry.reason, f"expires {entry.expires}" if entry.expires else None]
         return printable(": ".join(filter(None, [flag, "; ".join(filter(None, parts))])))
 
     def left_out_for_scope(self, syntax: str) -> list[str]:

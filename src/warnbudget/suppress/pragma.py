@@ -43,5 +43,8 @@ def _remarks(plan: Plan) -> tuple[str, ...]:
     early = [flag for flag in plan.entries if flag in _BEFORE_ANY_SOURCE]
     return (
         *plan.left_out_for_scope("a pragma"),
-        *(f"a pragma cannot reach {flag} when the command line causes it; use --format flags" for flag in early),
+        *(
+            f"a pragma cannot reach {flag} when the command line causes it; use --format flags"
+            for flag in early
+        ),
     )

@@ -42,7 +42,9 @@ class Pruning:
         return [each.flag for each in self.findings if each.in_budget and each.status == UNUSED]
 
 
-def prune(surveyor: Surveyor, database: Database, recipe: Recipe, budget: Budget, catalogue: Catalogue) -> Pruning:
+def prune(
+    surveyor: Surveyor, database: Database, recipe: Recipe, budget: Budget, catalogue: Catalogue
+) -> Pruning:
     options = {word for entry in database.entries for word in entry.arguments if _silences(word)}
     in_commands = set(map(flags.canonical, options))
     recipe = replace(
@@ -86,7 +88,12 @@ def require_no_older(compiler: Compiler, budget: Budget, catalogue: Catalogue) -
 
 class _Judge:
     def __init__(
-        self, survey: Snapshot, compiler: Compiler, budget: Budget, catalogue: Catalogue, in_commands: set[str]
+        self,
+        survey: Snapshot,
+        compiler: Compiler,
+        budget: Budget,
+        catalogue: Catalogue,
+        in_commands: set[str],
     ) -> None:
         self._survey, self._compiler, self._budget, self._catalogue = survey, compiler, budget, catalogue
         self._in_commands = in_commands
@@ -96,7 +103,9 @@ class _Judge:
     def finding(self, flag: str) -> Finding:
         sites = self._hidden_by(flag)
         status, because = (NEEDED, None) if sites else self._without_sites(flag)
-        return Finding(flag, status, len(sites), flag in self._budget.suppress, flag in self._in_commands, because)
+        return Finding(
+            flag, status, len(sites), flag in self._budget.suppress, flag in self._in_commands, because
+        )
 
     def _hidden_by(self, flag: str) -> Sequence[Site]:
         if flag not in self._known:

@@ -47,12 +47,14 @@ class Verifier:
     surveyor: Surveyor
     executables: Sequence[str]
     syntax: str
-    codegen: bool
+    recipe: Recipe
     plan_for: Callable[[Budget], Plan]
     # The budget with suppressions for these flags of this output.
     extend: Callable[[Budget, Sequence[str], Snapshot], Budget]
 
-    def verify(self, budget: Budget, entries: Sequence[Entry], total: int, off_limits: Collection[str]) -> Verification:
+    def verify(
+        self, budget: Budget, entries: Sequence[Entry], total: int, off_limits: Collection[str]
+    ) -> Verification:
         """Compile until the files pass or nothing more may be added. `off_limits` flags never are."""
         added: dict[str, str] = {}
         for rounds_left in reversed(range(_MOST_ROUNDS)):
@@ -76,12 +78,12 @@ class Verifier:
         with tempfile.TemporaryDirectory(prefix="warnbudget-") as folder:
             recipe = Recipe(
                 executable,
-                codegen=self.codegen or any(map(plan.catalogue.needs_codegen, plan.entries)),
+                codegen=self.recipe.codegen or any(map(plan.catalogue.needs_codegen, plan.entries)),
                 keep_fatal=True,
                 # The database may hold what an earlier list gave to another compiler.
                 without=frozenset(_once_generated(plan)),
                 without_our_mappings=True,
-                extra=tuple(self._arguments(plan, executable, Path(folder, "generated"))),
+                extra=(*self.recipe.extra, *self._arguments(plan, executable, Path(folder, "generated"))),
             )
             return Trial(executable, compiler, self.surveyor.run(entries, recipe))
 

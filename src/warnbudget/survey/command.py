@@ -87,7 +87,9 @@ def _groups(arguments: tuple[str, ...]) -> Iterator[_Group]:
         yield _Group((*head, *value), head[-1], value[-1] if value else "")
 
 
-def _rewritten(group: _Group, groups: list[_Group], entry: Entry, recipe: Recipe, is_clang: bool) -> list[str]:
+def _rewritten(
+    group: _Group, groups: list[_Group], entry: Entry, recipe: Recipe, is_clang: bool
+) -> list[str]:
     option = group.option
     if option in recipe.without or option == "-fsyntax-only":
         return []
@@ -109,7 +111,9 @@ def _without_precompiled(group: _Group, groups: list[_Group], is_clang: bool) ->
         if any(other.option == "-include" and other.value == header for other in groups):
             return []
     # Given to the driver, `-include x.h` would pick up the x.h.pch beside it.
-    return [] if not header else ["-Xclang", "-include", "-Xclang", header] if is_clang else ["-include", header]
+    return (
+        [] if not header else ["-Xclang", "-include", "-Xclang", header] if is_clang else ["-include", header]
+    )
 
 
 def _not_fatal(group: _Group) -> list[str]:

@@ -33,9 +33,10 @@ class Entry:
 
     @property
     def language(self) -> str | None:
-        """What `-x` says, if anything."""
+        """What the last `-x` says, if anything."""
         pairs = zip(self.arguments, (*self.arguments[1:], ""), strict=True)
-        return next((word[2:] or after for word, after in pairs if re.match(r"-x(?:$|c|h|a|o)", word)), None)
+        named = [word[2:] or after for word, after in pairs if word.startswith("-x")]
+        return named[-1] if named else None
 
     @property
     def output(self) -> str | None:
@@ -58,8 +59,12 @@ class Database:
     skipped: int
 
 
+def file_in(build: Path) -> Path:
+    return build if build.is_file() or build.suffix == ".json" else build / NAME
+
+
 def load(build: Path) -> Database:
-    path = build / NAME if build.is_dir() else build
+    path = file_in(build)
     if not path.exists():
         raise WarnbudgetError(
             f"there is no {path}. Configure with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON, or run `bear -- make`."
@@ -94,12 +99,17 @@ def _entry(record: Any, number: int, home: Path) -> Entry:
 
 def _split(command: str) -> list[str]:
     # shlex on the whole of a large database would take longer than compiling it.
-    return ["".join(shlex.split(word)) if re.search(r"""["'\\]""", word) else word for word in _WORD.findall(command)]
+    return [
+        "".join(shlex.split(word)) if re.search(r"""["'\\]""", word) else word
+        for word in _WORD.findall(command)
+    ]
 
 
 def _without_launcher(words: list[str]) -> list[str]:
     for index, word in enumerate(words):
-        if not (_LAUNCHER.fullmatch(os.path.basename(word)) or _ASSIGNMENT.match(word) or word.startswith("-")):
+        if not (
+            _LAUNCHER.fullmatch(os.path.basename(word)) or _ASSIGNMENT.match(word) or word.startswith("-")
+        ):
             return words[index:]
     return words
 

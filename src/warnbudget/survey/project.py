@@ -28,13 +28,17 @@ def survey_project(
         entries = [entry for entry in entries if wanted.match(surveyor.name_of(entry))]
         if not entries:
             example = surveyor.name_of(database.entries[0])
-            raise WarnbudgetError(f"--path {listing(paths)} matches no file. The database has, say, {example}.")
+            raise WarnbudgetError(
+                f"--path {listing(paths)} matches no file. The database has, say, {example}."
+            )
     compiler = main_compiler(database.entries, recipe)
     snapshot = surveyor.run(entries[shard[0] - 1 :: shard[1]] if shard else entries, recipe)
     remarks = []
     if database.skipped:
         entries_word = "entry" if database.skipped == 1 else "entries"
-        remarks.append(f"skipped {database.skipped:,} {entries_word} for other languages, such as nvcc or assembler")
+        remarks.append(
+            f"skipped {database.skipped:,} {entries_word} for other languages, such as nvcc or assembler"
+        )
     snapshot = replace(
         snapshot, compilers=(compiler,), shards=frozenset([shard] if shard else []), remarks=tuple(remarks)
     )
@@ -46,7 +50,11 @@ def main_compiler(entries: Sequence[Entry], recipe: Recipe) -> Compiler:
     if recipe.compiler:
         return ask(recipe.compiler)
     uses = Counter(
-        (entry.language == "hip" or entry.file.endswith(".hip"), not entry.file.endswith(".c"), entry.compiler)
+        (
+            entry.language == "hip" or entry.file.endswith(".hip"),
+            not entry.file.endswith(".c"),
+            entry.compiler,
+        )
         for entry in entries
     )
     return ask(max(uses, key=lambda use: (use[:2], uses[use], use[2]))[2])

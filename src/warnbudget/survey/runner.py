@@ -47,7 +47,10 @@ class Surveyor:
 
     def run(self, entries: Sequence[Entry], recipe: Recipe) -> Snapshot:
         compilers = {each: ask(each) for each in {recipe.compiler or entry.compiler for entry in entries}}
-        with tempfile.TemporaryDirectory(prefix="warnbudget-") as scratch, ThreadPoolExecutor(self.jobs) as pool:
+        with (
+            tempfile.TemporaryDirectory(prefix="warnbudget-") as scratch,
+            ThreadPoolExecutor(self.jobs) as pool,
+        ):
             launcher = Launcher(Path(scratch), self.timeout)
             self._launchers.append(launcher)
 
@@ -88,7 +91,9 @@ class Surveyor:
                 except WarnbudgetError as error:
                     return self._result(entry, Snapshot(), str(error))
                 # Some warnings are errors by default, or by a config file, and only their own option undoes it.
-                demotions = {flags.demoting(site.flag) for site in output.sites if site.flag and site.is_fatal}
+                demotions = {
+                    flags.demoting(site.flag) for site in output.sites if site.flag and site.is_fatal
+                }
                 if recipe.keep_fatal or not demotions - set(recipe.extra):
                     break
                 recipe = replace(recipe, extra=(*recipe.extra, *sorted(demotions)))

@@ -65,8 +65,13 @@ class Launcher:
         except (OSError, ValueError) as error:
             return f"cannot start the compiler: {error}"
         timed_out = threading.Event()
+
+        def time_out() -> None:
+            timed_out.set()
+            _end(process)
+
         # Popen.wait(timeout) polls, which would add up to 50 ms to every file.
-        timer = threading.Timer(self._timeout, lambda: (timed_out.set(), _end(process)))
+        timer = threading.Timer(self._timeout, time_out)
         timer.start()
         status = process.wait()
         timer.cancel()

@@ -58,7 +58,9 @@ def updated(verdict: Verdict, catalogue: Catalogue, accept: Acceptance) -> tuple
         if flag in accepted or flag in allowances:
             allowances[flag] = allowance
     if still_over := [each.flag for each in verdict.over if each.flag not in accepted]:
-        remarks.append(f"still over budget: {listing(still_over)}. Only --accept FLAG --reason TEXT raises one")
+        remarks.append(
+            f"still over budget: {listing(still_over)}. Only --accept FLAG --reason TEXT raises one"
+        )
     compiler = budget.compiler
     if accept.new:
         compiler, advice = moved_compiler(verdict)
@@ -91,14 +93,18 @@ def raised(allowance: Allowance, sites: Sequence[Site]) -> Allowance:
 
 def require_complete(reasons: Sequence[str]) -> None:
     if reasons:
-        raise IncompleteError("\n".join(["nothing was written, because the counts are incomplete:", *reasons]))
+        raise IncompleteError(
+            "\n".join(["nothing was written, because the counts are incomplete:", *reasons])
+        )
 
 
 def _lowered(allowance: Allowance, sites: Sequence[Site]) -> Allowance:
     if allowance.paths is None:
         return replace(allowance, max=min(allowance.max, len(sites)))
     charges = allowance.charges(sites)
-    return replace(allowance, paths={each: min(limit, charges[each]) for each, limit in allowance.paths.items()})
+    return replace(
+        allowance, paths={each: min(limit, charges[each]) for each, limit in allowance.paths.items()}
+    )
 
 
 def _refined(old: Compiler | None, new: Compiler | None) -> Compiler | None:
@@ -113,7 +119,9 @@ def _require_comparable(verdict: Verdict, accept: Acceptance) -> None:
         require_complete([f"{partial}. If files were removed from the project, pass --accept-units"])
     if verdict.another_compiler and not accept.new and budget.compiler:
         others = [each.name for each in snapshot.compilers if each.differs_from(budget.compiler)]
-        other = listing(name for name in others if name != budget.compiler.name) or "a compiler with other flags"
+        other = (
+            listing(name for name in others if name != budget.compiler.name) or "a compiler with other flags"
+        )
         raise WarnbudgetError(
             f"the budget is for {budget.compiler.name}, and the log is from {other}. To move the budget to it, "
             "pass --accept-new --reason TEXT."

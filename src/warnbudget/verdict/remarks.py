@@ -43,7 +43,9 @@ def remarks(
             yield f"the budget lists {flag}, which is not in the log or the catalogue. Did you mean {near}?"
 
 
-def _dated(budget: Budget, sites: Mapping[str, Sequence[Site]]) -> Iterator[tuple[str, str, date, str | None]]:
+def _dated(
+    budget: Budget, sites: Mapping[str, Sequence[Site]]
+) -> Iterator[tuple[str, str, date, str | None]]:
     for flag, allowance in budget.flags.items():
         if allowance.expires and (allowance.total or flag in sites):  # Paid-off debt cannot fall due.
             yield flag, f"the budget of {flag}", allowance.expires, allowance.reason

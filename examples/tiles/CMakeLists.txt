@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.19)
+project(tiles CXX)
+
+option(TILES_WERROR "Make warnings fatal" OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# `warnbudget suppress --format cmake -o suppressions.cmake` writes this file.
+include(${CMAKE_CURRENT_SOURCE_DIR}/suppressions.cmake OPTIONAL)
+
+set(kernels src/reduce.hip src/scan.hip src/transpose.hip)
+add_library(tiles OBJECT src/layout.cpp src/registry.cpp ${kernels})
+target_include_directories(tiles PRIVATE include)
+target_compile_options(tiles PRIVATE
+  -Weverything -Wno-c++98-compat -Wno-c++98-compat-pedantic -Wno-missing-prototypes -Wno-padded
+  -Wno-unsafe-buffer-usage $<$<BOOL:${TILES_WERROR}>:-Werror>)
+
+set(hip_options -x hip --offload-arch=gfx90a --offload-arch=gfx1100)
+if(NOT CMAKE_CXX_COMPILER MATCHES "hipcc$")
+  # Without ROCm, clang can still check the kernels once for each target.
+  list(APPEND hip_options -nogpuinc -nogpulib -fsyntax-only -Qunused-arguments)
+endif()
+set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS "${hip_options}")

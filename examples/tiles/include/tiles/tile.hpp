@@ -1,0 +1,33 @@
+#pragma once
+
+#include "tiles/tuple.hpp"
+
+namespace tiles {
+
+template <typename Element, int Rows, int Columns> class Tile {
+public:
+    TILES_ANYWHERE Element& at(int row, int column) { return cells_[row * Columns + column]; }
+    TILES_ANYWHERE const Element& at(int row, int column) const { return cells_[row * Columns + column]; }
+    TILES_ANYWHERE const Element* data() const { return cells_; }
+
+    template <typename Visitor> TILES_ANYWHERE void each(Visitor visit) {
+        for (int row = 0; row < Rows; ++row)
+            for (int column = 0; column < Columns; ++column)
+                visit(at(row, column), Pair<int, int>{{row}, {column}});
+    }
+
+private:
+    Element cells_[Rows * Columns] = {};
+};
+
+template <typename Source> class Row {
+public:
+    TILES_ANYWHERE Row(const Source& source, int row) : source_(&source), row_(row) {}
+    TILES_ANYWHERE auto operator[](int column) const { return source_->at(row_, column); }
+
+private:
+    const Source* source_;
+    int row_;
+};
+
+} // namespace tiles

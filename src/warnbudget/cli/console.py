@@ -1,0 +1,105 @@
+"""Results to stdout or a file, and everything else to stderr."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TextIO
+
+from warnbudget import files
+from warnbudget.errors import WarnbudgetError
+from warnbudget.report.screen import Screen, inert
+from warnbudget.snapshot import Snapshot
+from warnbudget.words import printable
+
+STDOUT = "-"
+_MOST_REASONS = 10
+
+
+def write(stream: TextIO, data: bytes) -> None:
+    """A reader that has gone away must not change the verdict, so the output is dropped."""
+    try:
+        stream.buffer.write(data)
+        stream.buffer.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise WarnbudgetError(f"cannot write the output: {error.strerror}") from error
+
+
+def result(text: str, output: str | None = None) -> None:
+    if is_file(output):
+        files.write_whole(Path(str(output)), _encoded(text))
+    else:
+        write(sys.stdout, _encoded(text))
+
+
+def aside(text: str) -> None:
+    write(sys.stderr, _encoded(text))
+
+
+def remarks(texts: Iterable[str]) -> None:
+    aside(remarks_text(texts))
+
+
+def remarks_text(texts: Iterable[str]) -> str:
+    out = Screen()
+    for text in texts:
+        out.prose(f"warnbudget: {text}", hang=2)
+    return out.text() if out.lines else ""
+
+
+def say_if_incomplete(snapshot: Snapshot) -> None:
+    remarks(snapshot.remarks)
+    if not snapshot.complete:
+        out = Screen()
+        out.reasons(
+            "warnbudget: incomplete, so the counts are a lower bound:",
+            snapshot.incomplete_because,
+            _MOST_REASONS,
+        )
+        aside(out.text())
+
+
+def complain(message: str) -> None:
+    """Unwrapped, so that an editor can follow a file:line:column."""
+    lines = [printable(line) for line in message.split("\n")]
+    aside(inert("".join(f"{'warnbudget: ' * (not index)}{line}\n" for index, line in enumerate(lines))))
+
+
+def use_colour(output: str | None) -> bool:
+    on_terminal = not is_file(output) and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+    return on_terminal and not os.environ.get("NO_COLOR")
+
+
+def is_file(output: str | None) -> bool:
+    return output not in (None, STDOUT, "/dev/stdout")
+
+
+def protect(inputs: Iterable[str | Path | None], outputs: Sequence[str | None]) -> None:
+    """Refuse, before any work, an output that would replace an input or another output."""
+    taken = {os.path.realpath(each): "read" for each in inputs if each not in (None, STDOUT) and each}
+    for output in filter(is_file, outputs):
+        real = os.path.realpath(str(output))
+        if os.path.isdir(real):
+            raise WarnbudgetError(f"{output} is a directory; name a file to write.")
+        if real in taken and (os.path.isfile(real) or not os.path.exists(real)):
+            raise WarnbudgetError(f"{output} is also {taken[real]} by this command; write to another file.")
+        taken[real] = "written"
+
+
+def explain_decisions() -> None:
+    logger = logging.getLogger("warnbudget")
+    if not logger.handlers:
+        logger.addHandler(_Handler())
+    logger.setLevel(logging.DEBUG)
+
+
+class _Handler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        complain(self.format(record))
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="backslashreplace")

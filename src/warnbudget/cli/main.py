@@ -1,0 +1,65 @@
+"""The entry point and the error boundary."""
+
+import importlib
+import logging
+import sys
+from typing import Any
+
+import click
+
+from warnbudget import __version__
+from warnbudget.cli import console, exits, options
+from warnbudget.errors import IncompleteError, WarnbudgetError
+
+_COMMANDS = ("init", "check", "update", "parse", "survey", "audit", "explain", "suppress", "prune", "history")
+_log = logging.getLogger(__name__)
+
+
+class _Warnbudget(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        """Imported on demand, so that `check` does not pay for the others."""
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"warnbudget.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except WarnbudgetError as error:
+            console.complain(str(error))
+            sys.exit(exits.INCOMPLETE if isinstance(error, IncompleteError) else exits.BAD_INPUT)
+        except KeyboardInterrupt:
+            sys.exit(exits.INTERRUPTED)
+        except BrokenPipeError:
+            sys.exit(exits.CLOSED_PIPE)
+        except OSError as error:
+            console.complain(str(error))
+            sys.exit(exits.BAD_INPUT)
+        except Exception as error:
+            _log.debug("the traceback", exc_info=True)
+            console.complain(f"a bug in warnbudget: {error!r}. Run again with -v for the traceback.")
+            sys.exit(exits.BUG)
+
+
+@click.group(cls=_Warnbudget, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="warnbudget")
+@options.verbose
+def main() -> None:
+    """Keep clang and hipcc warnings within a budget.
+
+    \b
+    Example:
+      ninja -C build 2>&1 | tee build.log
+      warnbudget init build.log
+      warnbudget check build.log
+
+    \b
+    Exit codes: 0 done or within budget, 1 over budget, 2 bad usage or input,
+    3 avalanche, 4 incomplete log, 70 a bug in warnbudget.
+    """

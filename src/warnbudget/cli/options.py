@@ -1,0 +1,124 @@
+"""The options that commands share."""
+
+import os
+from collections.abc import Callable, Iterable
+from datetime import date
+from typing import Any, TypeVar
+
+import click
+
+from warnbudget import flags
+from warnbudget.budget.document import DEFAULT_PATH
+from warnbudget.budget.values import parse_date
+from warnbudget.cli import console
+from warnbudget.diagnostic import TARGET
+from warnbudget.errors import WarnbudgetError
+from warnbudget.words import printable
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+LOGGING_VARIABLE = "WARNBUDGET_LOGGING"
+_ON = ("1", "true", "t", "yes", "y", "on", "enable", "enabled")
+_OFF = ("0", "false", "f", "no", "n", "off", "disable", "disabled", "")
+
+
+class Parsed(click.ParamType[Any]):
+    """An option's type from a function that raises WarnbudgetError or ValueError."""
+
+    def __init__(self, name: str, parse: Callable[[str], Any]) -> None:
+        self.name = name
+        self._parse = parse
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            return self._parse(value) if isinstance(value, str) else value
+        except (WarnbudgetError, ValueError) as error:
+            self.fail(printable(str(error)), param, ctx)
+
+
+def _future_date(text: str) -> date:
+    day = parse_date(text)
+    if day is None or day < date.today():
+        raise ValueError(f"'{text}' must be a date written YYYY-MM-DD, today or later")
+    return day
+
+
+def _target(text: str) -> str:
+    name = text.strip().lower().partition(":")[0]  # gfx90a:xnack+ prints as gfx90a.
+    if not TARGET.fullmatch(name):
+        raise ValueError(f"'{text}' is not a target such as host, gfx90a or sm_80")
+    return name
+
+
+def _reason(text: str) -> str:
+    if not text.strip():
+        raise ValueError("it is empty; say why")
+    return text.strip()
+
+
+def _set_logging(ctx: click.Context, _: click.Parameter, given: bool) -> None:
+    setting = os.environ.get(LOGGING_VARIABLE, "").strip()
+    if setting.lower() not in _ON + _OFF and not ctx.resilient_parsing:
+        raise click.UsageError(
+            f"{LOGGING_VARIABLE} is '{printable(setting)}'. It must be 1, true, yes or on, or 0, false, no or off."
+        )
+    if given or setting.lower() in _ON:
+        console.explain_decisions()
+
+
+def together(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def apply(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def formats(names: Iterable[str]) -> Callable[[Command], Command]:
+    """--format, with the first name as its default, and --output."""
+    choices = list(names)
+    return together(
+        click.option("--format", "form", type=click.Choice(choices), default=choices[0], show_default=True),
+        click.option(
+            "-o", "--output", type=click.Path(), metavar="FILE", help="Write here instead of stdout."
+        ),
+    )
+
+
+FLAG, TARGET_NAME = Parsed("flag", flags.typed), Parsed("target", _target)
+LOG = click.Path(readable=False)
+
+verbose = click.option(
+    "-v",
+    "--verbose",
+    is_flag=True,
+    expose_value=False,
+    callback=_set_logging,
+    help=f"Explain each decision on stderr (or set {LOGGING_VARIABLE}=1).",
+)
+budget = click.option(
+    "-b", "--budget", type=click.Path(), metavar="FILE", help=f"Default: the nearest {DEFAULT_PATH} upward."
+)
+root = click.option(
+    "--root",
+    "roots",
+    multiple=True,
+    type=click.Path(),
+    metavar="DIR",
+    help="Make paths under it relative; repeatable. Default: the top of the git checkout.",
+)
+reading = together(
+    root,
+    click.option(
+        "--build-dir", type=click.Path(), metavar="DIR", help="Where the log's relative paths start."
+    ),
+    click.option(
+        "--compiler", metavar="NAME|EXE", help="The log's compiler: clang-22, or an executable to ask."
+    ),
+    verbose,
+)
+logs = together(click.argument("logs", nargs=-1, required=True, type=LOG, metavar="LOG..."), reading)
+justification = together(
+    click.option("--reason", type=Parsed("text", _reason), help="Why; recorded in the budget."),
+    click.option("--expires", type=Parsed("date", _future_date), help="YYYY-MM-DD; `check` fails after it."),
+)

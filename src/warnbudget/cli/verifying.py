@@ -1,0 +1,86 @@
+"""The --verify part of `suppress`."""
+
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import click
+
+from warnbudget.budget.model import Budget
+from warnbudget.cli import compiling, console, exits
+from warnbudget.report import suppress_terminal
+from warnbudget.snapshot import Snapshot
+from warnbudget.suppress import propose
+from warnbudget.suppress.cover import covering
+from warnbudget.suppress.plan import Plan
+from warnbudget.suppress.propose import Wishes
+from warnbudget.suppress.verify import Verification, Verifier
+from warnbudget.toolchain.process import find_executable
+from warnbudget.toolchain.shipped import catalogue
+from warnbudget.verdict.model import Verdict
+
+
+@dataclass(frozen=True)
+class Request:
+    wanted: bool
+    every_file: bool
+    executables: tuple[str, ...]
+    build: compiling.Build
+
+    @classmethod
+    def take(cls, given: dict[str, Any]) -> "Request":
+        verify, every_file, executables = (
+            given.pop(name) for name in ("verify", "verify_all", "executables")
+        )
+        build = compiling.Build.take(given)
+        if len({verify or every_file, bool(build.path), bool(executables)}) > 1:
+            raise click.UsageError("--verify, -p BUILD and --with EXE go together.")
+        return cls(verify or every_file, every_file, tuple(map(find_executable, executables)), build)
+
+    def run(
+        self,
+        verdict: Verdict,
+        chosen: Sequence[str],
+        proposed: Budget,
+        wishes: Wishes,
+        syntax: str,
+        plan_for: Callable[[Budget], Plan],
+        roots: Sequence[str],
+    ) -> tuple[Budget, list[str]]:
+        """The proposal as it compiled, and the flags that were added to it. Exits if it does not compile."""
+        has_logs = verdict.snapshot != Snapshot()
+
+        def extend(budget: Budget, flags: Sequence[str], output: Snapshot) -> Budget:
+            # Without a log the budget is the one source, so it is proved as it stands.
+            return (
+                propose.with_suppressions(budget, flags, output, wishes, catalogue()) if has_logs else budget
+            )
+
+        entries = self.build.database().entries
+        sites = [site for site in verdict.snapshot.sites if site.label in chosen and not self.every_file]
+        # Debt and regressions were passed over on purpose, and must not be hidden to make the proof pass.
+        off_limits = {result.flag for result in verdict.flags if result.budget or result.overruns} - {*chosen}
+        with self.build.surveyor(roots) as surveyor:
+            verifier = Verifier(surveyor, self.executables, syntax, self.build.recipe(None), plan_for, extend)
+            total = len({entry.file for entry in entries})
+            result = verifier.verify(proposed, covering(sites, entries, surveyor), total, off_limits)
+        compiling.exit_if_interrupted(surveyor)
+        console.aside(suppress_terminal.of_verification(result))
+        if not result.passed:
+            console.remarks(
+                [*_cures(result, verdict, syntax), "the suppressions are not proved, so nothing was written"]
+            )
+            sys.exit(exits.FAILED)
+        return result.budget, [flag for flag, _ in result.added]
+
+
+def _cures(result: Verification, verdict: Verdict, syntax: str) -> list[str]:
+    failed = [trial for trial in result.trials if not trial.output.complete]
+    fatal = {site.label for trial in failed for site in trial.output.sites if site.is_fatal}
+    cures = []
+    if any(each.budget and each.flag in fatal for each in verdict.flags):
+        cures.append("a flag with a budget is fatal under -Werror; --demote-budgeted lets it compile")
+    if syntax != "cmake" and len({trial.compiler.name for trial in result.trials}) > 1:
+        cures.append("--format cmake gives each compiler only the options that it knows")
+    return cures

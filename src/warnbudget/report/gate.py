@@ -1,0 +1,189 @@
+"""A verdict, put in the words and the order that every format of `check` shares."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cached_property
+
+from warnbudget.diagnostic import Site, SiteKey
+from warnbudget.report.invocation import Invocation, command
+from warnbudget.verdict import model, visibility
+from warnbudget.verdict.model import FlagResult, Verdict
+from warnbudget.words import count
+
+TITLES = {
+    model.PASS: "PASS",
+    model.OVER: "OVER BUDGET",
+    model.AVALANCHE: "AVALANCHE",
+    model.INCOMPLETE: "INCOMPLETE",
+}
+
+
+@dataclass(frozen=True)
+class Gate:
+    verdict: Verdict
+    invocation: Invocation
+    today: date
+    # The git ref that new sites were found from, when there was no baseline.
+    since: str | None = None
+    # Smaller for a site more likely to be the new one.
+    distance: Callable[[Site], int] = lambda site: 0
+
+    @property
+    def title(self) -> str:
+        verdict = self.verdict
+        only_expired = verdict.expired and not self.failing
+        return "EXPIRED" if verdict.status == model.OVER and only_expired else TITLES[verdict.status]
+
+    @property
+    def failing(self) -> list[FlagResult]:
+        return [result for result in self.verdict.over if result.fails]
+
+    @property
+    def at_least(self) -> str:
+        return "" if self.verdict.complete else "at least "
+
+    @property
+    def summary(self) -> str:
+        verdict = self.verdict
+        if verdict.status == model.AVALANCHE:
+            return self._avalanche()
+        if len(self.failing) == 1:
+            return self.standing(self.failing[0])
+        if self.failing:
+            return f"{len(self.failing)} flags are over by {self.at_least}{count(sum(each.excess for each in self.failing), 'site')}"
+        if verdict.expired:
+            return f"{count(len(verdict.expired), 'date')} in the budget passed"
+        if verdict.fails_on_new:
+            return f"{count(len(self.new_keys), 'new site')}, and --fail-on-new allows none"
+        if verdict.slack_failures:
+            return f"the budget is {count(self.slack, 'site')} too high, and --strict allows no slack"
+        if verdict.status == model.INCOMPLETE:
+            return "nothing is over budget, but this log cannot vouch for the build"
+        return self._passed()
+
+    @property
+    def slack(self) -> int:
+        return sum(result.slack for result in self.verdict.flags)
+
+    def standing(self, result: FlagResult) -> str:
+        overrun = result.overruns[0] if len(result.overruns) == 1 else None
+        if overrun and overrun.sites < len(result.sites):
+            where = f"in {overrun.pattern}" if overrun.pattern else "outside its paths"
+            return f"{result.flag}: {self.at_least}{count(overrun.sites, 'site')} {where}, budget {overrun.budget:,}"
+        if len(result.overruns) > 1:
+            return f"{result.flag}: over by {self.at_least}{count(result.excess, 'site')} in {len(result.overruns):,} of its paths"
+        return f"{result.flag}: {self.at_least}{count(len(result.sites), 'site')}, budget {overrun.budget if overrun else result.budget:,}"
+
+    @cached_property
+    def new_keys(self) -> frozenset[SiteKey]:
+        return frozenset(site.key for site in self.verdict.new_sites or ())
+
+    @cached_property
+    def culprits(self) -> list[Site]:
+        """The sites to show an author: the new ones, and where none is known, the likeliest."""
+        over = self.verdict.over
+        place = {site.key: index for index, result in enumerate(over) for site in result.suspects}
+        new = sorted(self.verdict.new_sites or (), key=lambda site: place.get(site.key, len(over)))
+        explained = {site.label for site in new if site.key in place}
+        # Each flag's likeliest first, so that one long list does not crowd out the others.
+        ranked = [
+            (turn, site)
+            for result in over
+            if result.flag not in explained
+            for turn, site in enumerate(sorted(result.suspects, key=self.distance))
+        ]
+        return [*new, *(site for _, site in sorted(ranked, key=lambda pair: pair[0]))]
+
+    @cached_property
+    def all_sites(self) -> list[Site]:
+        """Culprits first, so that a limit cuts the others."""
+        first = {site.key for site in self.culprits}
+        rest = (site for result in self.verdict.flags for site in result.sites if site.key not in first)
+        return [*self.culprits, *rest]
+
+    @cached_property
+    def blamed_keys(self) -> frozenset[SiteKey]:
+        """The culprits that fail the check."""
+        failing = {site.key for result in self.failing for site in result.suspects}
+        if self.verdict.fails_on_new:
+            failing |= self.new_keys
+        return frozenset(site.key for site in self.culprits) & failing
+
+    def next_steps(self) -> list[tuple[str, str]]:
+        verdict, ran = self.verdict, self.invocation
+        steps = [*self._steps_for_excess(), *self._steps_for_dates()]
+        if verdict.slack_failures and self._can_update and not verdict.another_compiler:
+            steps.append(("Lower the budget", ran.on_logs("update")))
+        if not verdict.complete and (verdict.snapshot.failed or ran.build):
+            steps.append(ran.survey())
+        elif not verdict.complete and not steps:
+            steps.append(
+                (
+                    "Check the whole log of a clean build, or see how this one was read",
+                    ran.on_logs("check", "-v"),
+                )
+            )
+        return steps or [("List the sites", ran.on_logs("parse"))]
+
+    @property
+    def _can_update(self) -> bool:
+        verdict = self.verdict
+        return verdict.complete and not visibility.too_few_units(
+            verdict.snapshot, verdict.budget, percent=100
+        )
+
+    def _steps_for_excess(self) -> Iterator[tuple[str, str]]:
+        verdict, ran = self.verdict, self.invocation
+        by_code = [result.flag for result in self.failing if result.flag not in verdict.blamed_on_compiler]
+        if by_code:
+            yield "List every site", ran.on_logs("parse", "--flag", by_code[0])
+        if by_code and self._can_update and not verdict.another_compiler:
+            accepts = [word for flag in by_code[:3] for word in ("--accept", flag)]
+            yield "Fix the code, or raise the budget", ran.on_logs("update", *accepts, "--reason", "say why")
+        if verdict.proposed:
+            yield "Silence them safely", ran.on_logs("suppress", "--format", "cmake")
+        if verdict.blamed_on_compiler and self._can_update:
+            reason = (
+                f"move to {verdict.snapshot.compiler.name}" if verdict.snapshot.compiler else "compiler bump"
+            )
+            yield "Accept them as debt", ran.on_logs("update", "--accept-new", "--reason", reason)
+
+    def _steps_for_dates(self) -> Iterator[tuple[str, str]]:
+        verdict, ran = self.verdict, self.invocation
+        for flag, _ in verdict.expired[:1]:
+            entry = verdict.budget.flags.get(flag)
+            is_allowance = entry and entry.expires and entry.expires < self.today
+            if entry and is_allowance and self._can_update and not verdict.another_compiler:
+                later = str(self.today + timedelta(days=90))
+                options = ("--accept", flag, "--reason", "say why", "--expires", later)
+                yield "Fix the sites, or set a new date", ran.on_logs("update", *options)
+            elif ran.build and not is_allowance:
+                purpose = "Delete the entry or set a new date. To see if it is still needed"
+                yield purpose, command("prune", "-p", ran.build, *ran.budget_option, *ran.roots_option)
+            else:
+                yield (
+                    "Delete the entry or set a new date. To see it",
+                    command("explain", flag, *ran.budget_option),
+                )
+
+    def _avalanche(self) -> str:
+        results = [result for result in self.failing if result.cause != model.CODE]
+        new = sum(result.cause == model.NEW_FLAG for result in results)
+        budget = self.verdict.budget
+        compiler = budget.bumped_from or budget.compiler
+        kinds = [f"{count(new, 'flag')} that {compiler.name} does not have"] if new and compiler else []
+        if others := len(results) - new:
+            grew = "grew with the compiler" if self.verdict.another_compiler else "the budget does not list"
+            kinds.append(f"{count(others, 'flag')} that {grew}")
+        return f"{' and '.join(kinds)}: {self.at_least}{count(sum(each.excess for each in results), 'site')}"
+
+    def _passed(self) -> str:
+        results = self.verdict.flags
+        text = f"{self.at_least}{count(sum(len(each.sites) for each in results), 'site')}"
+        text += f", budget {sum(each.budget for each in results):,}"
+        if excused := self.verdict.over:
+            return f"{text}; {count(len(excused), 'new flag')} reported only (action: propose)"
+        if not self.verdict.complete:
+            return f"{text}; the log is incomplete, as allowed"
+        return f"{text}; `warnbudget update` locks in {self.slack:,} fewer" if self.slack else text
