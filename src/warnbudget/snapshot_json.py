@@ -156,7 +156,9 @@ def _get(record: Any, key: str, kinds: type | tuple[type, ...], default: Any = _
     value = record.get(key, default) if isinstance(record, dict) else _REQUIRED
     if value is _REQUIRED:
         raise ValueError(f'"{key}" is missing')
-    is_bad_number = kinds is not bool if isinstance(value, bool) else isinstance(value, int) and not 0 <= value < 1 << 53
+    is_bad_number = (
+        kinds is not bool if isinstance(value, bool) else isinstance(value, int) and not 0 <= value < 1 << 53
+    )
     if is_bad_number or not isinstance(value, kinds):
         raise ValueError(f'"{key}" is {clip(json.dumps(value), 40)}')
     return value

@@ -1,5 +1,6 @@
 """The entry point and the error boundary."""
 
+import gc
 import importlib
 import logging
 import sys
@@ -15,6 +16,13 @@ _COMMANDS = ("init", "check", "update", "parse", "survey", "audit", "explain", "
 _log = logging.getLogger(__name__)
 
 
+def _tune_memory() -> None:
+    # Sites hold no cycles, so frequent collections would only walk them again and again.
+    gc.set_threshold(200_000)
+    # After freeing one large block, glibc keeps a window's memory for the next instead of returning it.
+    bytes(24 << 20)
+
+
 class _Warnbudget(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
@@ -27,6 +35,7 @@ class _Warnbudget(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        _tune_memory()
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit):

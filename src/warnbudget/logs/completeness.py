@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from warnbudget.diagnostic import Site
+from warnbudget.logs import context, grammar
 from warnbudget.logs.evidence import Evidence
+from warnbudget.logs.framing import Window
 from warnbudget.logs.passes import Passes
 from warnbudget.words import clip, count, listing
 
@@ -12,9 +14,9 @@ TORN = "lines are torn or lost"
 _ALWAYS_FLAGGED = re.compile(r"unused (?:variable|parameter|function)|comparison of|implicit conversion")
 
 
-def problems(evidence: Evidence, passes: Passes, sites: Sequence[Site], ends_abruptly: bool) -> list[str]:
+def problems(evidence: Evidence, passes: Passes, sites: Sequence[Site], last: Window) -> list[str]:
     failures = list(_failures(evidence, sites))
-    found = failures or _cuts(evidence, passes, ends_abruptly)
+    found = failures or _cuts(evidence, passes, last)
     if passes.missing or evidence.torn_lines:
         sign = f"{count(evidence.torn_lines, 'line')} mixed with other output"
         if passes.missing:
@@ -55,16 +57,27 @@ def _failures(evidence: Evidence, sites: Sequence[Site]) -> Iterator[str]:
         yield "clang stopped at its error limit (-ferror-limit)"
 
 
-def _cuts(evidence: Evidence, passes: Passes, ends_abruptly: bool) -> list[str]:
+def _cuts(evidence: Evidence, passes: Passes, last: Window) -> list[str]:
     if gaps := evidence.progress.gaps():
         return gaps
     if evidence.directories.make_is_running:
         return ["the log stops before make leaves the directory that it entered"]
     # clang prints a summary whenever it quotes source. gcc quotes source and prints none.
     only_clang = (passes.summaries or evidence.saw_clang_command) and not evidence.saw_gcc
-    if ends_abruptly or (evidence.awaits_summary and only_clang):
+    if _ends_abruptly(last) or (
+        only_clang and evidence.open_pass and context.quotes_source(*evidence.open_pass)
+    ):
         return ["the log stops in the middle of a compiler's output"]
     return []
+
+
+def _ends_abruptly(last: Window) -> bool:
+    """Whether the last line is one that never ends a compiler's output."""
+    line = next(last.before(len(last.data)), "")
+    found = grammar.located(line)
+    is_unfinished = not last.data.endswith(b"\n\n")
+    lost_its_flag = is_unfinished and found and found.severity != "note" and not grammar.bracket(found.text)
+    return bool(lost_its_flag or grammar.INCLUDED.search(line, 0, 8192) or grammar.gutter(line))
 
 
 def _has_no_flags(evidence: Evidence, sites: Sequence[Site]) -> bool:

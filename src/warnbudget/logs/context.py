@@ -1,11 +1,12 @@
 """What surrounds a header: its quoted source, its notes, and the file being compiled."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import islice
 
 from warnbudget.diagnostic import Diagnostic
 from warnbudget.logs import grammar, prefix
-from warnbudget.logs.framing import Window
+from warnbudget.logs.framing import NEWLINE, Window, clean
 from warnbudget.logs.headers import Header
 from warnbudget.words import clip
 
@@ -28,6 +29,8 @@ def source_and_notes(
                 source = line[number.end() :]
         elif index == 0 and header.line and _is_marked(window, line_end):
             source = header.prefix.strip(line)
+        elif "ncluded from " in line:
+            continue
         elif found := grammar.located(line):
             if found.severity != "note" or len(notes) == MOST_NOTES:
                 break
@@ -41,16 +44,16 @@ def source_and_notes(
 def top_of_includes(window: Window, start: int) -> str | None:
     """The file that began the chain of includes printed above the header at `start`."""
     data = window.data
-    top = start
     # clang's chain has the top first. It is printed for most passes, so it is walked without decoding.
+    top, below = b"", start
     for _ in range(_MOST_INCLUDE_DEPTH):
-        above = data.rfind(b"\n", 0, top - 1) + 1 if top else 0
-        if data.find(_CLANG_INCLUDE, above, top) < 0:
+        above = data.rfind(NEWLINE, 0, below - 1) + 1 if below else 0
+        at = data.find(_CLANG_INCLUDE, above, below)
+        if at < 0:
             break
-        top = above
-    if top < start:
-        found = grammar.INCLUDED.search(next(window.after(top - 1))[0], 0, 8192)
-        return found and found[1]
+        top, below = data[at:below], above
+    if top:
+        return _included_from(top)
     # gcc's has the top last, and then lines that name the function.
     for line in islice(window.before(start), _MOST_LINES):
         if found := grammar.INCLUDED.search(line, 0, 8192):
@@ -60,9 +63,19 @@ def top_of_includes(window: Window, start: int) -> str | None:
     return None
 
 
+def is_from_gcc(window: Window, start: int) -> bool:
+    return grammar.GCC_CONTEXT.search(next(window.before(start), ""), 0, 8192) is not None
+
+
 def quotes_source(window: Window, end: int) -> bool:
     """Whether the header that ends here is followed by source and a caret."""
     return any(grammar.caret_lead(line) is not None for line, _ in islice(window.after(end), 4))
+
+
+@lru_cache(maxsize=64)
+def _included_from(line: bytes) -> str | None:
+    found = grammar.INCLUDED.match(clean(line))
+    return found and found[1]
 
 
 def _is_marked(window: Window, end: int) -> bool:

@@ -5,6 +5,7 @@ import posixpath
 from warnbudget.compiler import Compiler, most_exact, versioned
 from warnbudget.diagnostic import Diagnostic
 from warnbudget.logs.directories import Directories
+from warnbudget.logs.framing import Window
 from warnbudget.logs.grammar import Summary
 from warnbudget.logs.progress import Progress
 from warnbudget.logs.tools import Command, ToolLine
@@ -28,11 +29,12 @@ class Evidence:
         self.targets: set[str] = set()
         self.saw_tool = False
         self.saw_gcc = False
+        self.saw_gcc_wording = False
         self.saw_clang_command = False
         self.flags_hidden = False
         self.torn_lines = 0
-        # Whether the first located header since the last summary quoted its source; None before there is one.
-        self.awaits_summary: bool | None = None
+        # Where the first located header since the last summary ends.
+        self.open_pass: tuple[Window, int] | None = None
         self._announced: set[str] = set()
         self._commanded: set[str] = set()
         self._option_sets: set[str] = set()
@@ -50,10 +52,10 @@ class Evidence:
         known = every_command and len(self._option_sets) <= MOST_OPTION_SETS
         return frozenset(self._option_sets) if known else None
 
-    def compilers(self, saw_summary: bool, saw_gcc_wording: bool) -> tuple[Compiler, ...]:
+    def compilers(self, saw_summary: bool) -> tuple[Compiler, ...]:
         if self._compilers:
             return most_exact(self._compilers[max(self._compilers)])
-        return () if saw_summary == saw_gcc_wording else (Compiler("clang" if saw_summary else "gcc"),)
+        return () if saw_summary == self.saw_gcc_wording else (Compiler("clang" if saw_summary else "gcc"),)
 
     def add(self, line: ToolLine) -> None:
         self.saw_tool = True
@@ -70,7 +72,7 @@ class Evidence:
         if line.identified:
             self._identify(*line.identified)
         if line.succeeded:
-            self.awaits_summary = None
+            self.open_pass = None
         self.failure = self.failure or line.failure
 
     def add_error(self, error: Diagnostic) -> None:

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 
 from warnbudget.errors import WarnbudgetError
 
+NEWLINE = ord("\n")
 MOST_LINE_BYTES = 16 << 20
-WINDOW_BYTES = 1 << 19
+WINDOW_BYTES = 2 << 20
 # How far a line can see. Every window has this margin, so where the windows fall changes nothing.
-REACH_BYTES = 1 << 16
+REACH_BYTES = 1 << 15
 
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]{0,64}[ -/]?[@-~]|\][^\x07\x1b]{0,2048}(?:\x07|\x1b\\)|\([A-Z0-9])")
 # GitLab stores one line as several, and marks each later piece with a plus.
@@ -30,7 +31,7 @@ class Window:
         data = self.data
         limit = min(len(data) - 1, newline + REACH_BYTES)
         while newline < limit:
-            start, newline = newline + 1, data.find(b"\n", newline + 1)
+            start, newline = newline + 1, data.find(NEWLINE, newline + 1)
             if text := clean(data[start:newline]):
                 yield text, newline
 
@@ -39,7 +40,7 @@ class Window:
         data = self.data
         limit = max(0, start - REACH_BYTES)
         while start > limit:
-            newline, start = start - 1, data.rfind(b"\n", limit, start - 1) + 1
+            newline, start = start - 1, data.rfind(NEWLINE, limit, start - 1) + 1
             if (start or not limit) and (text := clean(data[start:newline])):
                 yield text
 

@@ -67,14 +67,14 @@ def located(line: str) -> Located | None:
         at = severity.start()
         position = _POSITION.search(line, max(0, at - (400 if line[at - 1] == "}" else 22)), at)
         if position:
-            row, *column = (int(number) for number in position.groups() if number)
+            row, *column = map(int, filter(None, position.groups()))
             text = _without_project(line[severity.end() :])
             return Located(line[: position.start()], row, column[0] if column else None, severity[1], text)
     return None
 
 
 def unlocated(line: str) -> Unlocated | None:
-    found = _ANYWHERE.search(line, 0, HEAD_CHARS)
+    found = _ANYWHERE.search(line, 0, HEAD_CHARS) if ":" in line else None
     return found and Unlocated(line[: found.start()], found[1], _without_project(line[found.end() :]))
 
 

@@ -104,6 +104,8 @@ def is_quoted(line: str, at: int, window: Window, start: int, end: int) -> bool:
     """Whether what starts at `at` in this line is source that the compiler quoted."""
     if (found := grammar.gutter(line)) and found.start() < at:
         return True
+    if window.data.find(b"^", end, window.data.find(b"\n", end + 3)) < 0:
+        return False
     below = next(window.after(end), None)
     if below is None or not grammar.is_bare_caret(below[0]):
         return False

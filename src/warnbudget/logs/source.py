@@ -13,7 +13,8 @@ from xopen import xopen
 from warnbudget.errors import WarnbudgetError
 
 STDIN = "-"
-BLOCK_BYTES = 1 << 19
+# Small enough to stay in the processor's cache while it is decoded.
+BLOCK_BYTES = 1 << 18
 Tee = Callable[[bytes], None]
 # Called with the bytes of the file read so far, where the file can tell.
 Progress = Callable[[int | None], None]

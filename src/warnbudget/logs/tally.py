@@ -5,8 +5,10 @@ from warnbudget.logs.headers import Header
 
 # Sorts after every real file, so that an occurrence whose unit is known is preferred.
 NO_UNIT = "\U0010fffe"
+ABOVE_ANY_UNIT = "\U0010ffff"
+_BELOW_ANY_UNIT = "\0"
 # Reading context is slow, so only this many occurrences that tie on all else have theirs compared.
-_TIES_COMPARED = 4
+_TIES_COMPARED = 2
 
 
 class Tally:
@@ -24,9 +26,9 @@ class Tally:
         """A printing of this header can be the least occurrence only in a unit that sorts below the result."""
         best = self.best
         if best is None or (header.severity, header.message) < (best.severity, best.message):
-            return NO_UNIT + "\0"
+            return ABOVE_ANY_UNIT
         if (header.severity, header.message) > (best.severity, best.message):
-            return ""
+            return _BELOW_ANY_UNIT
         return (best.unit or NO_UNIT) + ("\0" if self.ties < _TIES_COMPARED else "")
 
     def offer(

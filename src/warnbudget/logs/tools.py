@@ -102,7 +102,9 @@ def _read_plain(line: str) -> ToolLine | None:
     if found := _IDENTIFIED.search(head):
         language, vendor, version = (group for group in found.groups() if group is not None)
         compiler = versioned(f"{vendor.replace('GNU', 'gcc').replace(' ', '')}-{version}")
-        return ToolLine(found.start(), identified=(_LANGUAGE_WEIGHT[language], compiler)) if compiler else None
+        return (
+            ToolLine(found.start(), identified=(_LANGUAGE_WEIGHT[language], compiler)) if compiler else None
+        )
     found = _ENDED.search(head)
     return found and ToolLine(found.start(), succeeded=True)
 

@@ -1,33 +1,69 @@
 """Finding the few lines of a window that can matter, without visiting the others."""
 
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from operator import itemgetter
+
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
-from warnbudget.logs.framing import Window
+from warnbudget.logs.framing import NEWLINE, REACH_BYTES, Window
 
-# Every line that grammar.py or tools.py can read holds one of these. Past 64 the search loses its SIMD path.
-_WORDS = [
+# With the first set below these make 32 words, the most that the fastest SIMD search takes.
+_WORDS = (
     *(severity + after for severity in ("warning", "error") for after in (":", " :", "\x1b")),
-    *(" generated", "ing directory", "%] ", "ninja: ", "*** ", "FAILED", "CMake Error"),
-    *(" -c ", " /c ", " -o ", "-fsyntax-only", "CC ", "CXX ", "CompileC ", "Compiling ", "Building "),
-    *("compiler identification", "compiler for the host", "clang version ", "Build succeeded"),
-    *("undefined reference", "ld returned", "did NOT complete", "PLEASE submit", "was canceled"),
-    *("log exceeded limit", "took longer than"),
-]
-# Either set finds ninja's `[3/9] `. Some prefixes hold the first and some paths the second.
-_STATUS_WORDS = [f"{digit}] " for digit in range(10)], [f"/{digit}" for digit in range(1, 10)]
+    *("generated", "g directory", "%] ", "ninja: ", "*** ", "FAILED", "r identification is", "g version "),
+    *("-c ", "-o ", "-fsyntax-only", "CC ", "CXX ", "CompileC ", "Building ", "r for the host"),
+)
+# Either set finds ninja's `[3/9] `. The first is faster, unless a prefix such as `[12:00:01] ` holds it.
+_STATUS_ENDS = tuple(f"{digit}] " for digit in range(10))
+_STATUS_MIDDLES = (*(f"/{digit}" for digit in range(1, 10)), "%] ", "CC ", "*** ")
 _SAMPLE_BYTES = 8192
+# The many ways in which a log can close, such as a cancelled job, need no words: its last lines are all read.
+_CLOSING_LINES = 40
+_WINDOWS_AHEAD = 1
 
 
-class Triggers:
-    def __init__(self) -> None:
-        self._searches = [
-            BytesAhoCorasick([word.encode() for word in _WORDS + status], matchkind=MatchKind.LeftmostFirst)
-            for status in _STATUS_WORDS
-        ]
+def with_hits(windows: Iterable[Window]) -> Iterator[tuple[Window, list[int]]]:
+    """Each window with the offsets of its trigger words, in order and counted from its `start`.
 
-    def find(self, window: Window) -> list[tuple[int, int, int]]:
-        """(word, start, end) for each hit, with offsets from the window's start."""
-        due = memoryview(window.data)[window.start : window.end]
-        usual, other = self._searches
-        hits = [len(search.find_matches_as_indexes(due[:_SAMPLE_BYTES])) for search in self._searches]
-        return (other if hits[0] > 2 * hits[1] + 8 else usual).find_matches_as_indexes(due)
+    The search releases the interpreter's lock, so a second thread does it while this one reads lines.
+    """
+    with ThreadPoolExecutor(1) as pool:
+        ahead: deque[Future[tuple[Window, list[int]]]] = deque()
+        for window in windows:
+            ahead.append(pool.submit(_search, window))
+            if len(ahead) > _WINDOWS_AHEAD:
+                yield ahead.popleft().result()
+        yield from (each.result() for each in ahead)
+
+
+def _search(window: Window) -> tuple[Window, list[int]]:
+    due = memoryview(window.data)[window.start : window.end]
+    sample = window.data[window.start : window.start + _SAMPLE_BYTES]
+    is_bracketed = 2 * sum(sample.count(end.encode()) for end in _STATUS_ENDS) > sample.count(b"\n")
+    searches = [_WORDS, _STATUS_MIDDLES] if is_bracketed else [_WORDS + _STATUS_ENDS]
+    hits = [
+        hit
+        for words in searches
+        for hit in map(itemgetter(1), _automaton(words).find_matches_as_indexes(due))
+    ]
+    if window.end == len(window.data):
+        hits += _last_characters(window)
+    return window, sorted(hits)
+
+
+def _last_characters(window: Window) -> Iterator[int]:
+    newline = window.end - 1
+    for _ in range(_CLOSING_LINES):
+        if newline <= max(window.start, window.end - REACH_BYTES):
+            return
+        if window.data[newline - 1] != NEWLINE:
+            yield newline - 1 - window.start
+        newline = window.data.rfind(NEWLINE, 0, newline)
+
+
+@cache
+def _automaton(words: tuple[str, ...]) -> BytesAhoCorasick:
+    return BytesAhoCorasick([word.encode() for word in words], matchkind=MatchKind.LeftmostFirst)

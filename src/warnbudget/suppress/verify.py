@@ -60,10 +60,12 @@ class Verifier:
         for rounds_left in reversed(range(_MOST_ROUNDS)):
             plan = self.plan_for(budget)
             trials = tuple(self._try(plan, entries, executable) for executable in self.executables)
+            restored = {step.flag for step in plan.steps() if step.restores}
             extended = budget
             for trial in trials:
-                fatal = {site.label for site in trial.output.sites if site.is_fatal}
-                found = sorted(filter(flags.can_be_suppressed, fatal - {*off_limits, *_NEVER_ADDED}))
+                # A child that came back as a mere warning compiles, and would then fail `check`.
+                shown = {site.label for site in trial.output.sites if site.is_fatal or site.label in restored}
+                found = sorted(filter(flags.can_be_suppressed, shown - {*off_limits, *_NEVER_ADDED}))
                 extended = self.extend(extended, found, trial.output)
                 added = {flag: trial.compiler.name for flag in found if flag not in budget.suppress} | added
             if extended == budget or not rounds_left or self.surveyor.interrupted:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tiles/tuple.hpp"
+#include "tiles/unroll.hpp"
 
 namespace tiles {
 
@@ -11,9 +12,11 @@ public:
     TILES_ANYWHERE const Element* data() const { return cells_; }
 
     template <typename Visitor> TILES_ANYWHERE void each(Visitor visit) {
-        for (int row = 0; row < Rows; ++row)
-            for (int column = 0; column < Columns; ++column)
-                visit(at(row, column), Pair<int, int>{{row}, {column}});
+        unroll<Rows>([&](auto row) {
+            unroll<Columns>([&](auto column) {
+                visit(at(row.value, column.value), Pair<int, int>{{row.value}, {column.value}});
+            });
+        });
     }
 
 private:

@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+LOGS := examples/tiles/logs
+
+.PHONY: demo test lint benchmark
+
+# A pass, then an avalanche, which exits 3.
+demo: $(READY)
+	$(BIN)/warnbudget check $(LOGS)/clang-22.log
+	$(BIN)/warnbudget check $(LOGS)/clang-23.log; test $$? -eq 3
+
+test: .venv/.test
+	$(BIN)/pytest -n auto
+
+lint: .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: $(READY)
+	$(BIN)/python -m compileall -q src
+	$(BIN)/python benchmarks/run.py $(ARGS)
+
+$(READY): pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	$(BIN)/python -m compileall -q src
+	touch $@
+
+.venv/.test .venv/.lint: .venv/.%: $(READY)
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	touch $@
