@@ -1,0 +1,25 @@
+import logging
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HIP_PLATFORM", "amd")
+    monkeypatch.setenv("CCACHE_DIR", str(tmp_path / ".ccache"))
+    for name in ("WARNBUDGET_LOGGING", "NO_COLOR", "MAKEFLAGS", "MAKELEVEL", "MFLAGS"):
+        monkeypatch.delenv(name, raising=False)
+    yield
+    logging.getLogger("warnbudget").setLevel(logging.NOTSET)

@@ -1,0 +1,127 @@
+import pytest
+from support import BARE_HIP, LOG_22, LOG_23, build_log, cmake_build, need, read, tool, warning, write
+
+import warnbudget
+
+PROJECT = """cmake_minimum_required(VERSION 3.19)
+project(p CXX)
+add_library(p a.cpp b.cpp c.cpp)
+target_compile_options(p PRIVATE -Wall)
+install(TARGETS p DESTINATION ${CMAKE_BINARY_DIR}/installed)
+"""
+
+
+def why(log):
+    return " ".join(read(log).incomplete_because)
+
+
+@pytest.fixture
+def project():
+    write("CMakeLists.txt", PROJECT)
+    for name in "abc":
+        write(f"{name}.cpp", f"void {name}() {{ int spare; }}\n")
+
+
+@pytest.mark.parametrize(
+    ("log", "reason"),
+    [
+        ("", "empty"),
+        ("Dear reader,\nthis is a letter.\n", "not a build log"),
+        ("ninja: no work to do.\n", "no work to do"),
+        ("[100%] Built target t\n", "no work to do"),
+        ("[1/1] Linking CXX executable app\n", "nothing was compiled"),
+        ("[1/3] Building CXX object a.o\n[2/3] Building CXX object b.o\n", "step 2 of 3"),
+        ("[2/3] Building CXX object b.o\n[3/3] Building CXX object c.o\n", "starts at [2/3]"),
+        ("[ 50%] Building CXX object a.o\n[ 50%] Built target a\n", "50%"),
+        ("make: Entering directory '/x'\ncc -c a.c\n", "before make leaves"),
+        ("clang -c a.c\n" + warning(), "middle of a compiler's output"),
+        ("cc -c a.c\na.c:1:2: warning: unused vari", "middle of a compiler's output"),
+        (build_log() + "make: *** [Makefile:2: all] Killed\n", "Killed"),
+        (build_log() + "collect2: error: ld returned 1 exit status\n", "ld returned"),
+        (build_log() + "##[error]The operation was canceled.\n", "canceled"),
+        (build_log() + warning() + "3 warnings generated.\n", "make -O"),
+        ("b.cpp:156" + warning(path="a.cpp") + "1 warning generated.\n", "torn"),
+    ],
+)
+def test_a_log_that_proves_nothing_says_why(log, reason):
+    assert reason in why(log)
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        build_log(units=3),
+        "gcc -O2 -c a.c -o a.o\ngcc -o app a.o\n",
+        "  CC       util.o\n  CCLD     app\n",
+        "[0/2] Re-checking globbed directories...\n" + build_log(units=2),
+        "[1/9] Building CXX object a.o\n[2/3] Building CXX object b.o\n[3/3] Some step of our own\n",
+        "#5 [2/4] RUN ninja\n#5 0.1 [1/1] Building CXX object a.o\n#6 [3/4] COPY a b\n",
+        build_log() + "make: [Makefile:2: clean] Error 1 (ignored)\nerror: pathspec 'x' did not match\n",
+        build_log(warning()) * 2,
+        build_log(warning()) + warning().splitlines()[0] + "\n",
+    ],
+)
+def test_a_whole_build_is_complete(log):
+    assert why(log) == ""
+
+
+@pytest.mark.parametrize("path", [LOG_22, LOG_23])
+def test_a_real_log_cut_anywhere_is_incomplete_or_has_lost_no_site(path):
+    log = path.read_text()
+    whole = len(read(log).sites)
+    for length in range(0, len(log), len(log) // 97):
+        snapshot = read(log[:length])
+        assert not snapshot.complete or len(snapshot.sites) == whole, log[length - 200 : length]
+
+
+@pytest.mark.usefixtures("project")
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+@pytest.mark.parametrize(
+    "options", [[], ["--verbose"], ["--target", "install"], ["--verbose", "--target", "install"]]
+)
+def test_real_builds(generator, options):
+    tool("cmake", "-B", "build", "-G", generator, f"-DCMAKE_CXX_COMPILER={need('clang++-19')}")
+    log = tool("cmake", "--build", "build", *options)
+    assert (why(log), len(read(log).units), len(read(log).sites)) == ("", 3, 3)
+    assert why(log[: log.rindex("1 warning generated")])
+    assert "nothing was compiled" in why(tool("cmake", "--build", "build", *options))
+
+
+@pytest.mark.usefixtures("project")
+def test_a_real_failed_build():
+    log = cmake_build("build", "clang++-22", "-DCMAKE_CXX_FLAGS=-Werror", succeeds=False)
+    assert "-Werror" in " ".join(warnbudget.read_logs(log).incomplete_because)
+
+
+def test_a_werror_abort_names_the_passes_that_never_ran_and_the_limit():
+    write("k.hip", "".join(f"int f{n}(int spare) {{ return 0; }}\n" for n in range(30)))
+    arguments = [*BARE_HIP, "-Wextra", "-Werror", "-c", "k.hip"]
+    reason = why(f"clang++ {' '.join(arguments)}\n" + tool("clang++-22", *arguments, succeeds=False))
+    assert "gfx90a and host never ran" in reason
+    assert "error limit" in reason
+
+
+def test_real_parallel_make_is_read_exactly_or_refused():
+    for name in "ab":
+        write(f"{name}.c", "".join(f"void {name}{n}(void) {{ int spare; }}\n" for n in range(300)))
+    write("Makefile", f"all: a.x b.x\n%.x: %.c\n\t{need('clang-19')} -Wall -fsyntax-only $<\n")
+    exact = read(tool("make", "-j2", "-O"))
+    assert (exact.complete, len(exact.sites)) == (True, 600)
+    for _ in range(5):
+        torn = read(tool("make", "-j2"))
+        assert not torn.complete or [site.key for site in torn.sites] == [site.key for site in exact.sites]
+
+
+def test_a_log_without_flags_says_why():
+    write("a.c", "void f(void) { int spare; }\n")
+    assert "-fno-diagnostics-show-option" in why(
+        tool("clang-19", "-Wall", "-fno-diagnostics-show-option", "-c", "a.c")
+    )
+
+
+def test_gcc_beside_hip_leaves_the_targets_known():
+    log = (
+        f"[1/2] Building C object g.o\n{warning(path='g.c')}[2/2] Building HIP object k.o\n"
+        f"{warning(path='k.hip')}1 warning generated when compiling for gfx90a.\n"
+    )
+    assert [(site.path, site.targets) for site in read(log).sites] == [("g.c", ()), ("k.hip", ("gfx90a",))]
