@@ -13,7 +13,8 @@ add_library(tiles OBJECT src/layout.cpp src/registry.cpp ${kernels})
 target_include_directories(tiles PRIVATE include)
 target_compile_options(tiles PRIVATE
   -Weverything -Wno-c++98-compat -Wno-c++98-compat-pedantic -Wno-missing-prototypes -Wno-padded
-  -Wno-unsafe-buffer-usage $<$<BOOL:${TILES_WERROR}>:-Werror>)
+  $<$<VERSION_GREATER_EQUAL:$<CXX_COMPILER_VERSION>,16>:-Wno-unsafe-buffer-usage>
+  $<$<BOOL:${TILES_WERROR}>:-Werror>)
 
 set(hip_options -x hip --offload-arch=gfx90a --offload-arch=gfx1100)
 if(NOT CMAKE_CXX_COMPILER MATCHES "hipcc$")

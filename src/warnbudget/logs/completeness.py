@@ -64,20 +64,25 @@ def _cuts(evidence: Evidence, passes: Passes, last: Window) -> list[str]:
         return ["the log stops before make leaves the directory that it entered"]
     # clang prints a summary whenever it quotes source. gcc quotes source and prints none.
     only_clang = (passes.summaries or evidence.saw_clang_command) and not evidence.saw_gcc
-    if _ends_abruptly(last) or (
+    if _ends_abruptly(last, evidence) or (
         only_clang and evidence.open_pass and context.quotes_source(*evidence.open_pass)
     ):
         return ["the log stops in the middle of a compiler's output"]
     return []
 
 
-def _ends_abruptly(last: Window) -> bool:
-    """Whether the last line is one that never ends a compiler's output."""
+def _ends_abruptly(last: Window, evidence: Evidence) -> bool:
+    """Whether the last line is one that never ends a compiler's output, or only part of one that does."""
     line = next(last.before(len(last.data)), "")
-    found = grammar.located(line)
-    is_unfinished = not last.data.endswith(b"\n\n")
-    lost_its_flag = is_unfinished and found and found.severity != "note" and not grammar.bracket(found.text)
-    return bool(lost_its_flag or grammar.INCLUDED.search(line, 0, 8192) or grammar.gutter(line))
+    if grammar.INCLUDED.search(line, 0, 8192) or grammar.gutter(line):
+        return True
+    if last.data.endswith(b"\n\n") or grammar.summary(line) or grammar.caret_lead(line) is not None:
+        return False
+    if found := grammar.located(line):
+        return found.severity != "note" and not grammar.bracket(found.text)
+    return evidence.progress.ends_on_a_compile and not (
+        grammar.bracket(line) or line.endswith((".o", ".obj"))
+    )
 
 
 def _has_no_flags(evidence: Evidence, sites: Sequence[Site]) -> bool:

@@ -36,7 +36,7 @@ def source_and_notes(
                 break
             path = resolve(prefix.without_marks(header.prefix.strip(found.lead)))
             notes.append(Diagnostic(path, found.line, found.column, clip(found.text, MOST_CHARS)))
-        elif grammar.summary(line) or grammar.unlocated(line):
+        elif grammar.summary(line) or grammar.unlocated(header.prefix.strip(line)):
             break
     return source and clip(source.strip(), MOST_CHARS), tuple(notes)
 

@@ -1,20 +1,23 @@
-"""Reading the first line of a warning or an error, with the lines that its message runs on to."""
+"""Reading the first line of a warning or an error."""
 
 import re
-from itertools import islice
 from typing import NamedTuple
 
 from warnbudget.logs import grammar, prefix
 from warnbudget.logs.framing import Window
+from warnbudget.logs.messages import whole_message
 from warnbudget.logs.prefix import Prefix
 from warnbudget.paths import is_file
 
-_MOST_MESSAGE_LINES = 200
-# The flags whose message repeats text from the source, newlines and all.
-_USER_TEXT = re.compile("deprecated|#|user-defined|unused-result|unused-value|attribute-warning|availability")
 # What no path holds, but a piece of another job's header, source or carets does.
 _DEBRIS = re.compile(r"\^|~~|;|In file included|^\d+ warning|^[\d:]*$")
 _OTHER_HEADER = re.compile(r"\.(?:[ch]|[ch]pp|[ch]xx|cc|cu|cuh|hip):\d")
+_HOUR = re.compile(r"(?:^|[\sT\[])\d\d$")
+# make, autotools and the linker complain about their own input in the compiler's form.
+_BUILD_INPUT = re.compile(
+    r"(?i:makefile)(?:\.\w+)?$|\.(?:mk|mak|make|am|ac|m4|cmake|ninja|ld|lds|py|rst|md)$"
+)
+_PARSER_GENERATOR = re.compile(r"\.(?:y|yy|ypp|l|ll)\b")
 _BACK_END_PLACE = re.compile(r"(<unknown>|[^\s:]+):(\d{1,9}):(\d{1,9}): ")
 _BUILD_TOOL = re.compile(
     r"(?:\bld(?:\.\w+|64)?|lld(?:-link)?|collect2|ninja|clang-linker-wrapper)(?:\.exe)?$"
@@ -40,8 +43,12 @@ class Header(NamedTuple):
     @property
     def is_site(self) -> bool:
         """A warning that is the compiler's, even when -Werror or its own default made it an error."""
-        by_compiler = self.path is not None or grammar.names_compiler(self.speaker)
-        return self.bracketed or (self.severity == "warning" and by_compiler)
+        if self.bracketed:
+            return not (self.speaker and _PARSER_GENERATOR.search(self.speaker))
+        by_compiler = (
+            not _BUILD_INPUT.search(self.path) if self.path else grammar.names_compiler(self.speaker)
+        )
+        return self.severity == "warning" and by_compiler
 
     @property
     def is_hard_error(self) -> bool:
@@ -57,8 +64,8 @@ class Header(NamedTuple):
 
 def with_position(found: grammar.Located, window: Window, start: int, end: int) -> Header | None:
     shape, path = prefix.split_path(found.lead, window, start, end)
-    is_time_of_day = not re.search("[A-Za-z]", path) and re.search(r"(?:^|[\sT\[])\d\d$", found.lead[-3:])
-    if (not path and found.lead.strip()) or (is_time_of_day and shape.words):
+    is_time_of_day = found.column is not None and _HOUR.search(found.lead[-3:])
+    if is_time_of_day or (not path and found.lead.strip()):
         return None
     header = Header(
         found.severity,
@@ -82,8 +89,8 @@ def without_position(line: str, window: Window, start: int, end: int) -> Header 
     shape = prefix.around(line, window, start, end) or prefix.NONE
     width = shape.width(line) or 0
     found = grammar.unlocated(line[width:])
-    if found is None and (found := grammar.unlocated(line)):
-        width = 0
+    if found is None and (whole := grammar.unlocated(line)) and (whole.lead.strip() or grammar.bracket(line)):
+        found, width = whole, 0  # The neighbours have a prefix that this line lacks.
     if found is None or found.severity in ("note", "remark"):
         return None
     named = found.lead.rstrip().endswith(":")
@@ -95,9 +102,8 @@ def without_position(line: str, window: Window, start: int, end: int) -> Header 
         header = header._replace(message=found.text[place.end() :])
         if is_file(place[1]):
             header = header._replace(path=place[1], line=int(place[2]), column=int(place[3]))
-    if speaker and not grammar.names_compiler(speaker):
-        return _finished(header, grammar.bracket(header.message))
-    return _with_flag(header, window)
+    is_another_tool = speaker and not grammar.names_compiler(speaker) and not grammar.bracket(header.message)
+    return header if is_another_tool else _with_flag(header, window)
 
 
 def is_quoted(line: str, at: int, window: Window, start: int, end: int) -> bool:
@@ -114,54 +120,9 @@ def is_quoted(line: str, at: int, window: Window, start: int, end: int) -> bool:
 
 
 def _with_flag(header: Header, window: Window) -> Header:
-    own = grammar.bracket(header.message)
-    if own and ("is deprecated: " not in own.message or _USER_TEXT.search(own.flag or "")):
-        return _finished(header, own)
-    lines = _run_on(header, window)
-    text = header.message
-    best = _finished(header, own)
-    for number, (line, end) in enumerate(lines, 1):
-        text = f"{text} {line}".lstrip()
-        if (found := grammar.bracket(text)) and _may_join(header, lines[:number], found, window):
-            best = _finished(header._replace(end=end), found)
-            if not _USER_TEXT.search(header.message + (found.flag or "")):
-                break
-    if best.bracketed:
-        return best
+    found, end = whole_message(header.message, header.line, header.prefix, window, header.end)
+    if found:
+        return header._replace(message=found.message, flag=found.flag, bracketed=True, end=end)
     if stray := grammar.stray_bracket(header.message):
-        return _finished(header._replace(torn=True), stray)
+        return header._replace(message=stray.message, flag=stray.flag, bracketed=True, torn=True)
     return header._replace(torn=header.torn or grammar.summary(header.message) is not None)
-
-
-def _run_on(header: Header, window: Window) -> list[tuple[str, int]]:
-    """The lines between a header and its quoted source, less their prefix."""
-    lines: list[tuple[str, int]] = []
-    diagnostics = 0
-    for line, end in islice(window.after(header.end), _MOST_MESSAGE_LINES):
-        if grammar.is_bare_caret(line):
-            return lines[:-1]
-        diagnostics += grammar.unlocated(line) is not None
-        if grammar.gutter(line) or grammar.summary(line) or diagnostics > 2 or "ncluded from " in line:
-            break
-        lines.append((header.prefix.strip(line), end))
-    return lines
-
-
-def _may_join(header: Header, lines: list[tuple[str, int]], found: grammar.Bracket, window: Window) -> bool:
-    """Lines that look like diagnostics belong to a message only if it repeats the source's text."""
-    looks = [grammar.unlocated(line) is not None for line, _ in lines]
-    if not any(looks):
-        return True
-    if not _USER_TEXT.search(found.flag or ""):
-        return False
-    below = next(window.after(lines[-1][1]), ("", 0))[0]
-    if number := grammar.gutter(below):
-        last = grammar.located(lines[-1][0])
-        return int(number[1]) == header.line and (last is None or last.line != header.line)
-    return not looks[-1] or ("is deprecated: " in header.message and "deprecated" not in lines[-1][0][:-30])
-
-
-def _finished(header: Header, found: grammar.Bracket | None) -> Header:
-    return (
-        header if found is None else header._replace(message=found.message, flag=found.flag, bracketed=True)
-    )

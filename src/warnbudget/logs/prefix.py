@@ -19,9 +19,9 @@ _PLAIN_PATH = re.compile(r"(?:[A-Za-z]:(?=[/\\]))?[^\s\])>|:=]*[^\s\])>|:=\d]")
 _WORD = re.compile(r"(?:\[[^\[\]]*\]|\S)+")
 _KNOWN_START = re.compile(
     r"In file included from |\b\d{1,9} (?:warnings?|errors?)(?: and \d+ errors?)? generated"
-    r"|\[\d+/\d+\] (?!\[)|\[ *\d+%\] |\bg?make(?:\[\d+\])?: [EL*]"
+    r"|\[\d+/\d+\] (?=Building|Linking|Compiling|Generating)|\[ *\d+%\] |\bg?make(?:\[\d+\])?: [EL*]"
 )
-_NAMES_A_FILE = re.compile(r"\.[a-z+]+[:(]|   from ")
+_IS_DIAGNOSTIC = re.compile(r"\.[a-z+]+[:(]|   from |(?:warning|error|note) ?: ")
 _DIGITS = re.compile(r"\d+")
 _ABSOLUTE = re.compile(r"(?<=\s)(?:/|\\\\|[A-Za-z]:[\\/]|\.\.?[\\/])(?=\S)")
 _MARK = r"(?:##)?\[[^\[\]]*\]|\S*[:|>](?=\s)|\d+>|\S*\d:\d\d\S*(?=\s)|\d+%(?=\s)|#\d+(?=\s)|\w+:warning="
@@ -78,7 +78,7 @@ def around(lead: str, window: Window, start: int, end: int) -> Prefix | None:
     for line in neighbours(_NEIGHBOURS):
         if (known := _known_lead(line)) is not None:
             return _shape(known)
-    others = [line for line in neighbours(2) if not _NAMES_A_FILE.search(line, 0, grammar.HEAD_CHARS)]
+    others = [line for line in neighbours(2) if not _IS_DIAGNOSTIC.search(line, 0, grammar.HEAD_CHARS)]
     shared = min((_shared_words(lead, line) for line in others), default=0)
     return Prefix(shared) if shared else None
 

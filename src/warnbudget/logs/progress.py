@@ -30,9 +30,12 @@ class Progress:
         self._open: list[_NinjaRun] = []
         self._late_start: str | None = None
         self._percent: tuple[int, str] | None = None
+        # ninja prints a job's output after its status, so a build that ends on a compile shows no end.
+        self.ends_on_a_compile = False
 
     def ninja_status(self, done: int, total: int, description: str) -> None:
         compiles = _COMPILES.match(description) is not None
+        self.ends_on_a_compile = compiles or "Building".startswith(description)
         run = self._run_continued_by(done, total)
         if run is None:
             run = _NinjaRun(done, -1, total, compiles)

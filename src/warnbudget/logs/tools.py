@@ -27,7 +27,7 @@ _IDENTIFIED = re.compile(
     r"|()\b((?:Apple )?clang) version (\d+)"
 )
 _FAILURE = re.compile(
-    r"make(?:\.exe)?(?:\[\d+\])?: \*\*\* (?!Warning|.*\(ignored\)$)|ninja: (?:build stopped|fatal)"
+    r"make(?:\.exe)?(?:\[\d+\])?: \*\*\* (?!Warning|.*\(ignored\)$)|: \*\*\* .*Stop\.$|ninja: (?:build stopped|fatal)"
     r"|FAILED: (?:\[code=\d+\] )?\S+\.(?:o|obj|a|so)\b|CMake Error|Build FAILED|\*\* BUILD FAILED"
     r"|Build did NOT complete|undefined reference to [`'‘]|ld returned \d|PLEASE submit a bug report"
     r"|The operation was canceled|log exceeded limit|execution took longer than"

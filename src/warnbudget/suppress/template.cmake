@@ -13,13 +13,13 @@ function(_warnbudget_list_@ID@)
 @STEPS@
 endfunction()
 
-# Whether ${compiler} takes this option without complaint.
+# Whether ${compiler} takes this option without complaint. gcc complains of -Wformat-security alone.
 function(_warnbudget_accepts option result)
   string(MD5 key "${compiler} ${version} ${lang} ${option}")
   if(NOT DEFINED CACHE{_warnbudget_${key}})
     file(WRITE "${CMAKE_BINARY_DIR}/warnbudget/probe.c" "")
     execute_process(
-      COMMAND ${compiler} "${option}" -E "${CMAKE_BINARY_DIR}/warnbudget/probe.c"
+      COMMAND ${compiler} -Wformat "${option}" -E "${CMAKE_BINARY_DIR}/warnbudget/probe.c"
       RESULT_VARIABLE failed OUTPUT_QUIET ERROR_VARIABLE complaints)
     string(FIND "${complaints}" "${option}" mentioned)
     if(NOT failed AND mentioned EQUAL -1)

@@ -1,0 +1,59 @@
+"""A message that runs on past its first line: wrapped, or holding newlines from the source."""
+
+import re
+from itertools import islice
+
+from warnbudget.logs import grammar
+from warnbudget.logs.framing import Window
+from warnbudget.logs.grammar import Bracket
+from warnbudget.logs.prefix import Prefix
+
+_MOST_LINES = 100
+_MOST_LOOK_ALIKES = 2
+# The flags whose message repeats text from the source, which can look like anything.
+_QUOTES_THE_USER = re.compile("deprecated|#|-Wcpp|user-defined|unused-result|unused-value|attribute-warning")
+
+
+def whole_message(
+    text: str, line: int | None, prefix: Prefix, window: Window, end: int
+) -> tuple[Bracket | None, int]:
+    """The message with its flag, if it has one, and where its last line ends. `line` is the header's position."""
+    best = grammar.bracket(text), end
+    looks_like_more = is_deprecation = False
+    for following, following_end in _before_the_source(prefix, window, end):
+        if not looks_like_more:
+            is_deprecation = "is deprecated:" in text
+        looks_like_more |= grammar.unlocated(following) is not None
+        text = f"{text} {following}".lstrip()
+        found = grammar.bracket(text)
+        if found is None or ((best[0] or looks_like_more) and not _QUOTES_THE_USER.search(found.flag or "")):
+            continue
+        if not looks_like_more or _is_ours(line, is_deprecation, following, window, following_end):
+            best = found, following_end
+    return best
+
+
+def _before_the_source(prefix: Prefix, window: Window, end: int) -> list[tuple[str, int]]:
+    """The lines between a header and its quoted source, less their prefix."""
+    lines: list[tuple[str, int]] = []
+    look_alikes = 0
+    for line, line_end in islice(window.after(end), _MOST_LINES):
+        if grammar.gutter(line):
+            break
+        if grammar.is_bare_caret(line):
+            return lines[:-1]
+        text = prefix.strip(line)
+        look_alikes += grammar.unlocated(text) is not None
+        is_next_warning = look_alikes > _MOST_LOOK_ALIKES or (look_alikes and "is deprecated: " in text)
+        if is_next_warning or grammar.summary(text) or "ncluded from " in text:
+            break
+        lines.append((text, line_end))
+    return lines
+
+
+def _is_ours(line: int | None, is_deprecation: bool, last: str, window: Window, end: int) -> bool:
+    """Whether lines that look like further diagnostics are part of this one. The quoted source tells."""
+    if number := grammar.gutter(next(window.after(end), ("", 0))[0]):
+        other = grammar.located(last)
+        return int(number[1]) == line and (other is None or other.line != line)
+    return is_deprecation and "is deprecated" not in last

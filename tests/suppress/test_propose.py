@@ -1,0 +1,165 @@
+import shutil
+from pathlib import Path
+
+import pytest
+from support import (
+    BUDGET,
+    EXAMPLE,
+    LOG_22,
+    LOG_23,
+    LOG_WERROR,
+    cmake_build,
+    need,
+    run,
+    tool,
+    warning,
+    warnings,
+    write,
+    write_budget,
+    write_database,
+    write_log,
+)
+
+import warnbudget
+
+CAST = "int f(int); auto p = reinterpret_cast<void (*)(double, double)>(f);\n"
+
+
+def proposed(*arguments):
+    return [each["flag"] for each in run("suppress", *arguments, "--format", "json").json["suppressions"]]
+
+
+def test_a_regression_in_the_code_is_not_quietly_hidden():
+    write_budget()
+    log = write_log(*warnings("padded", 20), warning("shadow-field"))
+    assert proposed(log) == []
+    assert "--flag" in run("suppress", log).said
+    assert proposed(log, "--flag", "shadow-all") == ["-Wshadow-field"]
+    assert proposed(log, "--all") == ["-Wpadded", "-Wshadow-field"]
+    BUDGET.unlink()
+    assert proposed(log) == ["-Wpadded", "-Wshadow-field"]
+
+
+def test_advice():
+    log = write_log(
+        warning("uninitialized"),
+        warning("pass-failed=transform-warning"),
+        warning("everything"),
+        "a.c:1:1: warning: odd\n",
+    )
+    ran = run("suppress", log, "--compiler", "clang-22")
+    assert [word for word in ran.out.split() if word.startswith("-Wno-") and "error=" not in word] == [
+        "-Wno-uninitialized",
+        "-Wno-pass-failed",
+    ]
+    for words in ("-Wuninitialized points at likely bugs", "no flag of its own", "would also hide"):
+        assert words in ran.said
+    assert "likely bugs" not in run("suppress", log, "--mode", "demote").said
+
+
+@pytest.mark.parametrize(
+    ("project_option", "child_fails"), [("-Wextra", True), ("-Wno-unused-const-variable", False)]
+)
+def test_a_child_comes_back_only_as_the_project_had_it(project_option, child_fails):
+    options = ["-Wall", project_option, "-Werror", "-c"]
+    write("a.cpp", "void f() { int spare; }\n")
+    log = write(
+        "build.log",
+        f"clang++ {' '.join(options)} a.cpp\n" + tool("clang++-22", *options, "a.cpp", succeeds=False),
+    )
+    ours = run("suppress", log, "--compiler", "clang-22").out.split()
+    tool("clang++-22", *options, *ours, "a.cpp")
+    output = tool(
+        "clang++-22", *options, *ours, write("b.cpp", "static const int c = 1;\n"), succeeds=not child_fails
+    )
+    assert bool(output) == child_fails
+
+
+def test_saving_from_a_failed_log_still_blames_the_compiler_for_what_it_hid():
+    run("init", LOG_22)
+    assert "warnbudget survey" in run("suppress", LOG_WERROR, "--save", "--reason", "LLVM 23").err
+    budget = warnbudget.load_budget(BUDGET)
+    assert (budget.compiler.name, budget.bumped_from.name) == ("clang-23", "clang-22")
+    assert "-Wlifetime-safety-intra-tu-suggestions" in proposed(LOG_23)
+    run("suppress", LOG_23, "--save", "--reason", "LLVM 23")
+    assert warnbudget.load_budget(BUDGET).bumped_from is None
+
+
+def test_a_demoted_flag_gets_a_budget_which_needs_a_complete_log():
+    run("init", LOG_22)
+    before = BUDGET.read_bytes()
+    run("suppress", LOG_23, "--save", code=2)
+    run("suppress", LOG_WERROR, "--mode", "demote", "--save", "--reason", "x", code=4)
+    assert BUDGET.read_bytes() == before
+    run("suppress", LOG_23, "--mode", "demote", "--save", "--reason", "x")
+    run("check", LOG_23, "--strict")
+    assert "-Wno-error=sign-compare" in run("suppress", "--demote-budgeted").out.split()
+
+
+def test_green_on_19_and_broken_on_22_is_green_everywhere_after_one_file():
+    write(
+        "CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.19)\nproject(p CXX)\ninclude(quiet.cmake OPTIONAL)\nadd_library(p a.cpp)\n"
+        "target_compile_options(p PRIVATE -Wall -Werror)\n",
+    )
+    write("a.cpp", 'long double operator"" _km(long double value) { return value; }\n')
+    run("init", cmake_build("old", "clang++-19"))
+    broken = cmake_build("new", "clang++-22", succeeds=False)
+    run("suppress", broken, "--save", "--reason", "bump", "--format", "cmake", "-o", "quiet.cmake")
+    for compiler in ("clang++-14", "clang++-19", "clang++-22", "g++"):
+        run("check", cmake_build(f"again-{compiler}", compiler))
+
+
+def test_the_example_builds_with_hipcc_and_werror_after_the_clang_23_file():
+    shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True)
+    run("init", LOG_22)
+    run(
+        "suppress",
+        LOG_23,
+        "--save",
+        "--reason",
+        "x",
+        "--demote-budgeted",
+        "--format",
+        "cmake",
+        "-o",
+        "suppressions.cmake",
+    )
+    # This hipcc is older than gfx1100.
+    write("CMakeLists.txt", Path("CMakeLists.txt").read_text().replace("gfx1100", "gfx1030"))
+    log = cmake_build("build", "hipcc", "-DTILES_WERROR=ON", "-DCMAKE_CXX_FLAGS=--offload-arch=gfx90a")
+    assert "when compiling for gfx1030" in log.read_text()
+
+
+def verify(*arguments, code=0):
+    compilers = ["--with", need("clang++-19"), "--with", need("clang++-22")]
+    return run("suppress", *arguments, "--verify", "-p", ".", *compilers, code=code)
+
+
+@pytest.mark.parametrize("form", ["flags", "cmake", "pragma"])
+def test_verify_adds_the_flag_that_a_suppression_reveals(form):
+    options = ["-Wcast-function-type", "-Werror", "-c"]
+    write_database(
+        *(
+            f"c++ {' '.join(options)} {write(name, text)}"
+            for name, text in (("a.cpp", CAST), ("clean.cpp", ""))
+        )
+    )
+    log = write("build.log", tool("clang++-22", *options, "a.cpp", succeeds=False))
+    ran = verify(log, "--format", form)
+    assert "cast-function-type-mismatch" in ran.out
+    assert "Compiled 1 of 2 files" in ran.said
+    assert "Added -Wcast-function-type-mismatch" in ran.said
+    assert "Compiled 2 of 2 files" in verify(log, "--verify-all").said
+
+
+def test_verify_fails_rather_than_hide_debt_or_an_error():
+    write_database(f"c++ -Wall -Wextra -Werror -c {write('a.cpp', 'void f(int spare) { int more; }')}")
+    before = write_budget("flags: {unused-parameter: 1}").read_bytes()
+    log = write("build.log", tool("clang++-22", "-Wall", "-Wextra", "-c", "a.cpp"))
+    arguments = [log, "--flag", "unused-variable", "--save", "--reason", "x", "-o", "out"]
+    assert "--demote-budgeted" in verify(*arguments, code=1).said
+    assert (BUDGET.read_bytes(), Path("out").exists()) == (before, False)
+    verify(*arguments, "--demote-budgeted")
+    write("a.cpp", "broken")
+    assert "FAILED" in verify(code=1).err
