@@ -89,6 +89,16 @@ def tree_from_coverage(covers: Tree, previous: Tree, older: frozenset[str]) -> T
     }
 
 
+def is_quiet(gcc: str, flag: str) -> bool:
+    """Whether gcc takes the flag without a word, for C and for C++."""
+    commands = (
+        [gcc, flag, demoting(flag), "-fsyntax-only", "-x", language, "-"] for language in ("c", "c++")
+    )
+    return not any(
+        subprocess.run(each, input=b"extern int x;\n", capture_output=True).stderr for each in commands
+    )
+
+
 def as_ranges(versions: list[int]) -> str:
     runs = [[each for _, each in run] for _, run in groupby(enumerate(versions), lambda at: at[1] - at[0])]
     return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
@@ -122,10 +132,15 @@ def main(gcc: str, *clangs: str) -> None:
         if flag in edges:
             row["children"] = {child: as_ranges(versions) for child, versions in sorted(edges[flag].items())}
         rows.append(f"{json.dumps(flag)}: {json.dumps(row)}")
+    gcc_flags = sorted(flags_of(gcc, "gcc"))
     head = {
         "versions": as_ranges(sorted(by_version)),
         "tree_derived_without_diagtool": as_ranges(derived),
-        "gcc": {"name": name_of(gcc), "flags": sorted(flags_of(gcc, "gcc"))},
+        "gcc": {
+            "name": name_of(gcc),
+            "flags": gcc_flags,
+            "quiet": [flag for flag in gcc_flags if is_quiet(gcc, flag)],
+        },
     }
     print(json.dumps(head)[:-1] + ',\n"clang": {\n' + ",\n".join(rows) + "\n}}")
 

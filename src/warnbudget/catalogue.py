@@ -26,6 +26,8 @@ class Catalogue:
         self.versions = sorted(_versions(table["versions"]))
         self.gcc = Compiler(table["gcc"]["name"])
         self.gcc_flags = frozenset(table["gcc"]["flags"])
+        # Those that gcc takes without complaint in both C and C++.
+        self.portable_flags = frozenset(table["gcc"]["quiet"])
         self.names = self._rows.keys()
 
     def known_in(self, flag: str) -> frozenset[int]:

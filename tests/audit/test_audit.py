@@ -113,7 +113,8 @@ def test_causes_and_obsolete_entries():
     }
     assert result["obsolete_flags"] == ["-Wenum-constexpr-conversion"]
     assert (
-        causes(audit(write_log(), new, "--old-compiler", "clang-22", "--compiler", "clang-22"))["-Wshadow"] == "code"
+        causes(audit(write_log(), new, "--old-compiler", "clang-22", "--compiler", "clang-22"))["-Wshadow"]
+        == "code"
     )
     assert causes(audit(old, new))["-Wshadow"] == "unknown"
 

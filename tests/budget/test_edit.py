@@ -21,9 +21,10 @@ LAYOUTS = [
     "# café ☕\nversion: 1\nflags:\n    shadow:    @   # 40 once\n\n    nrvo: 40\n# end",
     "version: 1\nflags: {-Wnrvo: 40, '-Wshadow': @,}\n",
     '{"version": 1, "flags": {"-Wshadow": {"max": @}}}',
-    "---\nversion: 1\nflags:\n  -Wshadow:\n    reason: |\n      two\n      lines\n\n    max: '@'\n...\n",
+    "---\nversion: 1\nflags:\n  -Wshadow:\n    reason: | # header\n      two\n      lines\n\n    max: '@'\n...\n",
     'version: 1\nflags:\n  -Wshadow:\n    "@"\n  -Wnrvo: 1\nsuppress: {}\n',
     "version: 1\nflags:\n  -Wnrvo: &old {max: 40, reason: old}\n  -Wshadow:\n    <<: *old\n    max: @\nsuppress:\n",
+    "version: 1\nflags:\n  shadow: !!int @\nsuppress: { # none yet\n  }\n",
     "flags:\n  -Wshadow:\n    max: @\n    reason: >\n      folded\n      text\nversion: 1",
 ]
 SAVINGS = [
@@ -82,7 +83,7 @@ def test_raising_a_count_keeps_its_comment():
     ("before", "after"),
     [
         ("  nrvo: &n 9\n  shadow: *n\n", "  nrvo: &n 9\n  shadow: 2\n"),
-        ("  shadow: &n 9\n  nrvo: *n\n", "  shadow: 2\n  nrvo: 9\n"),
+        ("  shadow: &n 9\n  nrvo: *n\n", "  shadow: &n 2\n  nrvo: 9\n"),
         ("  shadow: &n {max: 9}\n  nrvo: *n\n", "  shadow: &n {max: 2}\n  nrvo: {max: 9}\n"),
         (
             "  nrvo: &n {max: 9}\n  shadow:\n    <<: *n\n",
@@ -111,6 +112,13 @@ def test_removing_an_entry_leaves_its_neighbours(before, after):
         (head + before).encode(), lambda budget: replace(budget, suppress={"-Wpadded": Suppression()})
     )
     assert result.decode() == head + after
+
+
+def test_a_removed_key_leaves_its_comment():
+    assert (
+        changed(b"version: 1\nunits: 3  # why\n", lambda budget: replace(budget, units=None))
+        == b"version: 1\n# why\n"
+    )
 
 
 def test_the_mode_and_a_symbolic_link_stay():

@@ -38,6 +38,7 @@ PREFIXES = [
     "web-1  | ",
     "build (ubuntu, clang)\tRun ninja\t",
     "INFO ",
+    "node  3 | ",
     "WARNING:root:",
     "my job ",
     "[{n}]",
@@ -110,7 +111,7 @@ def test_each_prefix_on_a_real_log(shape):
     assert not read(prefixed(log[: len(log) // 2], [shape])).complete
 
 
-@pytest.mark.parametrize("shape", ["INFO ", "my job ", "12:00:{s:02} "])
+@pytest.mark.parametrize("shape", ["INFO ", "my job ", "12:00:{s:02} ", "INFO:root:", "3>"])
 def test_a_prefix_on_a_log_that_quotes_no_source(shape):
     log = "cc -c a.c\nmy dir/a.c:1:2: warning: m [-Wshadow]\ncc -c b.c\n"
     assert essence(read(prefixed(log, [shape]))) == essence(read(log))

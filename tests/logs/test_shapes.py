@@ -54,6 +54,8 @@ def test_the_flag_is_the_name_a_user_would_pass(ending, flag):
         "a.cpp:7:57: remark: inlined [-Rpass=inline]",
         "/usr/bin/ld: warning: -z foo ignored",
         "a.cpp:(.text+0xd): warning: the use of `tmpnam' is dangerous",
+        "/usr/bin/ld: /tmp/t.o: in function `main':\n/src/t.c:2: warning: the use of `tmpnam' is dangerous",
+        "/usr/bin/ld: /src/t.c:3: warning: the use of `mktemp' is dangerous",
         "ld.lld: warning: <unknown>:0:0: loop not vectorized",
         "make[1]: warning: jobserver unavailable",
         "Makefile:12: warning: overriding recipe for target 'all'",

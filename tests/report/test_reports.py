@@ -103,7 +103,14 @@ def test_sarif_is_valid_against_the_oasis_schema():
     schema = REPOSITORY.parent / "shared/sarif-schema-2.1.0.json"
     if not schema.exists():
         pytest.skip("the OASIS schema is not beside the checkout")
-    assert list(jsonschema.Draft7Validator(json.loads(schema.read_text())).iter_errors(json.loads(report("sarif")))) == []
+    assert (
+        list(
+            jsonschema.Draft7Validator(json.loads(schema.read_text())).iter_errors(
+                json.loads(report("sarif"))
+            )
+        )
+        == []
+    )
 
 
 def test_gitlab_fingerprints_are_unique_and_survive_a_shift():

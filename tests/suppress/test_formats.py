@@ -33,6 +33,17 @@ def test_a_list_is_harmless_everywhere(form, compiler):
     assert "unused-const-variable" in compile_(compiler, *options, write("b.cpp", CONSTANT))
 
 
+@pytest.mark.parametrize("language", ["c", "c++"])
+def test_children_that_come_back_never_break_gcc(language):
+    write_budget(
+        "suppress: {shadow: {}, conversion: {}, pedantic: {}, deprecated: {}, format: {}, enum-conversion: {}}"
+    )
+    options = run("suppress").out.split()
+    assert "error" not in compile_(
+        "gcc", "-Wformat-security", *options, "-x", language, write("a.c", "extern int x;\n")
+    )
+
+
 def test_only_an_explicit_compiler_makes_the_list_bare():
     write_budget("suppress: {nrvo: {}, shadow-field: {mode: demote}}")
     assert run("suppress").out == "-Wno-nrvo -Wno-error=shadow-field -Wno-unknown-warning-option\n"
@@ -144,17 +155,22 @@ def test_cmake_for_a_single_target():
 def test_cmake_with_the_hip_language():
     write_budget(BUDGET)
     generate("cmake", output="quiet.cmake")
-    # CMake's own detection needs a full ROCm, so the real compiler is declared to it.
+    # CMake insists on ROCm's package, of which compiling with no runtime needs nothing.
     write(
-        "CMakeLists.txt",
-        "cmake_minimum_required(VERSION 3.21)\nproject(p CXX)\ninclude(quiet.cmake)\n"
-        f'set(CMAKE_HIP_COMPILER "{need("clang++-22")}")\nset(CMAKE_HIP_COMPILER_ID Clang)\n'
-        'set(CMAKE_HIP_COMPILE_OBJECT "<CMAKE_HIP_COMPILER> <FLAGS> -x hip -nogpuinc -nogpulib -fsyntax-only <SOURCE>")\n'
-        "add_library(k OBJECT k.hip)\nset_source_files_properties(k.hip PROPERTIES LANGUAGE HIP)\n"
-        "set_target_properties(k PROPERTIES HIP_ARCHITECTURES OFF LINKER_LANGUAGE CXX)\ntarget_compile_options(k PRIVATE -Wall -Werror)\n",
+        "rocm/lib/cmake/hip-lang/hip-lang-config.cmake", "add_library(hip-lang::device INTERFACE IMPORTED)\n"
+    )
+    project(
+        "include(quiet.cmake)\nenable_language(HIP)\nadd_library(k OBJECT k.hip)\ntarget_compile_options(k PRIVATE -Wall -Werror)\n"
     )
     write("k.hip", UNUSED)
-    assert "Building HIP object" in cmake_build("build", "g++").read_text()
+    hip = {
+        "COMPILER": need("clang++-15"),
+        "COMPILER_ROCM_ROOT": Path("rocm").resolve(),
+        "ARCHITECTURES": "gfx90a",
+        "FLAGS": "-nogpuinc -nogpulib",
+    }
+    log = cmake_build("build", "g++", *(f"-DCMAKE_HIP_{name}={value}" for name, value in hip.items()))
+    assert "Building HIP object" in log.read_text()
 
 
 def test_cmake_wires_mappings_in_and_falls_back():

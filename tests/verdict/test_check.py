@@ -109,6 +109,7 @@ def test_target():
     run("check", log, "--target", "gfx90a:xnack+")
     assert "only on gfx1100" in run("check", log, "--target", "gfx1100", code=1).out
     assert "nothing was compiled for gfx942" in run("check", log, "--target", "gfx942", code=4).said
+    assert "either clean or not built" in run("check", LOG_22, "--target", "gfx942", code=1).said
     assert "gfx90a" in run("check", log, "--target", "mi300", code=2).err
 
 

@@ -71,7 +71,8 @@ def test_accept_needs_a_reason_and_a_flag_that_is_there():
 def test_update_never_writes_from_a_log_that_proves_nothing(options):
     run("init", LOG_22)
     before = BUDGET.read_bytes()
-    for log in (LOG_WERROR, write("empty.log", ""), write("half.log", LOG_22.read_text()[:900])):
+    muted = write("muted.log", "".join(f"cc -w -c {n}.c\n" for n in range(5)))
+    for log in (LOG_WERROR, muted, write("empty.log", ""), write("half.log", LOG_22.read_text()[:900])):
         run("update", log, *options, code=4)
     assert BUDGET.read_bytes() == before
 

@@ -13,6 +13,7 @@ from warnbudget.errors import WarnbudgetError
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _COMMA = re.compile(r"(?:\s*, *)?")
+_BLOCK_HEADER_COMMENT = re.compile(r"[|>][-+\d]*([ \t]+#[^\r\n]*)")
 _KEYED_BY_FLAG = ("flags", "suppress", "children")
 
 
@@ -78,7 +79,8 @@ class _Splicer:
             self._insert(node, after, added)
 
     def _value(self, parent: Node, key: Node, node: Node, old: Any, new: Any) -> None:
-        if node.kind == MAPPING and node.items and not node.is_alias and isinstance(new, dict):
+        has_content = node.items or "#" in self._text[node.start : node.end]
+        if node.kind == MAPPING and has_content and not node.is_alias and isinstance(new, dict):
             self._detached.update(node.aliases)
             self.mapping(node, old or {}, new, by_flag=key.text in _KEYED_BY_FLAG)
             return
@@ -92,7 +94,9 @@ class _Splicer:
         elif node.kind == LIST and not node.flow and isinstance(value, list):
             self._block_list(node, value)
         else:
-            self._splices.append((node.start, node.end, " " * (node.start == colon) + _like(node, value)))
+            comment = _BLOCK_HEADER_COMMENT.match(self._text, node.start)
+            text = " " * (node.start == colon) + _like(node, value) + (comment[1] if comment else "")
+            self._splices.append((node.start, node.end, text))
 
     def _block_list(self, node: Node, values: list[str]) -> None:
         for item in node.items:
@@ -107,13 +111,15 @@ class _Splicer:
             self._add_lines((after or node).end, emit.block(added, self._column(node.items[0])))
             return
         pairs = ", ".join(f"{emit.flow(name)}: {emit.flow(value)}" for name, value in added.items())
-        at = after.end if after else node.items[0].start
+        at = after.end if after else self._text.index("{", node.start) + 1
         self._splices.append((at, at, f", {pairs}" if after else pairs))
 
     def _delete(self, parent: Node, key: Node, value: Node) -> None:
         self._detach_all(value)
         if parent.flow and (comma := _COMMA.match(self._text, value.end)):
             self._splices.append((key.start, comma.end(), ""))
+        elif (comment := self._text.find("#", value.end, self._line_end(value.end))) >= 0:
+            self._splices.append((key.start, comment, ""))
         else:
             self._splices.append((self._line_start(key.start), self._line_end(value.end), ""))
 

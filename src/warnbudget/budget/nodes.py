@@ -9,6 +9,8 @@ import yaml
 MOST_DEPTH = 16
 MOST_VALUES = 500_000
 SCALAR, LIST, MAPPING = "text", "a list", "a mapping"
+# An anchor or a tag, which stays when the value after it is replaced.
+_PROPERTIES = re.compile(r"^(?:[&!]\S*\s+)+")
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 
@@ -87,7 +89,8 @@ class _Composer:
             node.size += sum(item.size for item in node.items)
             self._add(node, anchor, 1)
         elif isinstance(event, yaml.ScalarEvent):
-            end = start + len(self._text[start:end].rstrip())
+            written = self._text[start:end].rstrip()
+            start, end = start + len(written) - len(_PROPERTIES.sub("", written)), start + len(written)
             self._add(Node(SCALAR, start, end, event.value, event.style or ""), event.anchor, 1)
         elif isinstance(event, yaml.AliasEvent):
             origin = self._anchors.get(event.anchor or "")

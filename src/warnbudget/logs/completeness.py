@@ -11,6 +11,7 @@ from warnbudget.logs.passes import Passes
 from warnbudget.words import clip, count, listing
 
 TORN = "lines are torn or lost"
+_START_OF_A_HEADER = re.compile(r"\.[a-z+]+:(?:\d+:?){0,2}(?: [a-z]*)?$|In file included")
 _ALWAYS_FLAGGED = re.compile(r"unused (?:variable|parameter|function)|comparison of|implicit conversion")
 
 
@@ -27,7 +28,8 @@ def problems(evidence: Evidence, passes: Passes, sites: Sequence[Site], last: Wi
             "no warning names its flag, so none can be charged to a budget; "
             "build without -fno-diagnostics-show-option"
         )
-    if not (found or sites or evidence.units or passes.summaries):
+    compiler_spoke = any(site.flag or site.column for site in sites)
+    if not (found or compiler_spoke or evidence.units or passes.summaries):
         found.append(
             "nothing was compiled: the build had no work to do; use the log of a clean build"
             if evidence.saw_tool
@@ -60,10 +62,15 @@ def _failures(evidence: Evidence, sites: Sequence[Site]) -> Iterator[str]:
 def _cuts(evidence: Evidence, passes: Passes, last: Window) -> list[str]:
     if gaps := evidence.progress.gaps():
         return gaps
+    if evidence.job_died and not evidence.progress.showed_an_end:
+        return [f"the job ended before the build did: {clip(evidence.job_died, 200)}"]
     if evidence.directories.make_is_running:
         return ["the log stops before make leaves the directory that it entered"]
     # clang prints a summary whenever it quotes source. gcc quotes source and prints none.
-    only_clang = (passes.summaries or evidence.saw_clang_command) and not evidence.saw_gcc
+    only_clang = (passes.summaries or evidence.last_command_was_clang) and not evidence.saw_gcc
+    abandoned = only_clang and passes.never_claimed and evidence.abandoned_pass
+    if abandoned and context.quotes_source(*abandoned):
+        return ["lines are lost: one of clang's passes has no `N warnings generated` line"]
     if _ends_abruptly(last, evidence) or (
         only_clang and evidence.open_pass and context.quotes_source(*evidence.open_pass)
     ):
@@ -80,6 +87,8 @@ def _ends_abruptly(last: Window, evidence: Evidence) -> bool:
         return False
     if found := grammar.located(line):
         return found.severity != "note" and not grammar.bracket(found.text)
+    if _START_OF_A_HEADER.search(line[-200:]):
+        return True
     return evidence.progress.ends_on_a_compile and not (
         grammar.bracket(line) or line.endswith((".o", ".obj"))
     )

@@ -22,6 +22,7 @@ class Evidence:
         self.progress = Progress()
         self.errors: list[Diagnostic] = []
         self.failure: str | None = None
+        self.job_died: str | None = None
         self.counted_errors = False
         self.hit_error_limit = False
         self.skipped_targets: set[str] = set()
@@ -30,11 +31,13 @@ class Evidence:
         self.saw_tool = False
         self.saw_gcc = False
         self.saw_gcc_wording = False
-        self.saw_clang_command = False
+        self.last_command_was_clang = False
         self.flags_hidden = False
         self.torn_lines = 0
         # Where the first located header since the last summary ends.
         self.open_pass: tuple[Window, int] | None = None
+        # The same for the last pass of clang's that was still open when another command began.
+        self.abandoned_pass: tuple[Window, int] | None = None
         self._announced: set[str] = set()
         self._commanded: set[str] = set()
         self._option_sets: set[str] = set()
@@ -74,6 +77,7 @@ class Evidence:
         if line.succeeded:
             self.open_pass = None
         self.failure = self.failure or line.failure
+        self.job_died = self.job_died or line.job_died
 
     def add_error(self, error: Diagnostic) -> None:
         if len(self.errors) < MOST_ERRORS and error not in self.errors:
@@ -98,7 +102,9 @@ class Evidence:
 
     def _add_command(self, command: Command) -> None:
         self.add_driver(command.compiler)
-        self.saw_clang_command |= "clang" in command.compiler or "hipcc" in command.compiler
+        if self.open_pass and self.last_command_was_clang:
+            self.abandoned_pass = self.open_pass
+        self.last_command_was_clang = "clang" in command.compiler or "hipcc" in command.compiler
         self.flags_hidden |= "-fno-diagnostics-show-option" in command.options
         has_object = command.output and command.output.endswith((".o", ".obj", ".lo"))
         names = [command.output] if command.output and has_object else command.sources

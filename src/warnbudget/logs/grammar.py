@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from warnbudget.flags import NAME, canonical
 
-_SEVERITY = r"(warning|error|fatal error|note|remark) ?:(?: +|$)"
+_SEVERITY = r"(warning|error|fatal error|internal compiler error|note|remark) ?:(?: +|$)"
 _AFTER_COLON = re.compile(r": {1,2}" + _SEVERITY)
 _ANYWHERE = re.compile(r"(?<![\w-])" + _SEVERITY)
 _N = r"([0-9]{1,9})"
@@ -21,7 +21,8 @@ _SUMMARY = re.compile(
     r" generated(?: when compiling for ([\w:+-]{1,60}))?\.$",
     re.A,
 )
-_GUTTER = re.compile(r"(?:^|\s)\s(\d{1,7}) \|(?: |$)", re.A)
+# The number is right-aligned in five columns or more, which tells it from a prefix such as `node 3 | `.
+_GUTTER = re.compile(r"(?:^ {1,4}|  (?=\d{3})|   (?=\d\d)|    )(\d{1,7}) \|(?: |$)", re.A)
 _COMPILER_NAME = re.compile(
     r"(?:^|[-/\\])(?:(?:amd)?clang(?:\+\+|-cl)?|[gc]\+\+|g?cc|cc1\w*|lto1|hipcc|icp?x)(?:-[\d.]+)?(?:\.exe)?$"
 )

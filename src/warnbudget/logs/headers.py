@@ -10,12 +10,18 @@ from warnbudget.logs.prefix import Prefix
 from warnbudget.paths import is_file
 
 # What no path holds, but a piece of another job's header, source or carets does.
-_DEBRIS = re.compile(r"\^|~~|;|In file included|^\d+ warning|^[\d:]*$")
+_DEBRIS = re.compile(r"\^|\s.*;|In file included|^\d+ warning|^[\d:]*$")
 _OTHER_HEADER = re.compile(r"\.(?:[ch]|[ch]pp|[ch]xx|cc|cu|cuh|hip):\d")
 _HOUR = re.compile(r"(?:^|[\sT\[])\d\d$")
-# make, autotools and the linker complain about their own input in the compiler's form.
+# make and autotools complain about their own input in the compiler's form.
 _BUILD_INPUT = re.compile(
     r"(?i:makefile)(?:\.\w+)?$|\.(?:mk|mak|make|am|ac|m4|cmake|ninja|ld|lds|py|rst|md)$"
+)
+_FROM_MAKE = re.compile(r"(?:overriding|ignoring old) (?:recipe|commands) for target")
+_FROM_LINKER = re.compile(r"\bld(?:\.\w+)?: (?:.*in function .*:$|\S+$)")
+# clang prints these with no name before them and no summary after them, and compiles nothing.
+_BAD_OPTION = re.compile(
+    r"(?:invalid|unknown|unsupported|unable to|cannot|error (?:reading|opening)|option) "
 )
 _PARSER_GENERATOR = re.compile(r"\.(?:y|yy|ypp|l|ll)\b")
 _BACK_END_PLACE = re.compile(r"(<unknown>|[^\s:]+):(\d{1,9}):(\d{1,9}): ")
@@ -45,15 +51,14 @@ class Header(NamedTuple):
         """A warning that is the compiler's, even when -Werror or its own default made it an error."""
         if self.bracketed:
             return not (self.speaker and _PARSER_GENERATOR.search(self.speaker))
-        by_compiler = (
-            not _BUILD_INPUT.search(self.path) if self.path else grammar.names_compiler(self.speaker)
-        )
+        by_compiler = grammar.names_compiler(self.speaker) if self.speaker else self.path is not None
         return self.severity == "warning" and by_compiler
 
     @property
     def is_hard_error(self) -> bool:
         by_tool = grammar.names_compiler(self.speaker) or _BUILD_TOOL.search(self.speaker[-40:])
-        return self.severity != "warning" and not self.bracketed and bool(self.path or by_tool)
+        by_clang = not self.speaker and _BAD_OPTION.match(self.message)
+        return self.severity != "warning" and not self.bracketed and bool(self.path or by_tool or by_clang)
 
     @property
     def is_counted(self) -> bool:
@@ -82,7 +87,10 @@ def with_position(found: grammar.Located, window: Window, start: int, end: int) 
         header = header._replace(path=None, line=None, column=None)
     elif _DEBRIS.search(path) or _OTHER_HEADER.search(found.lead):
         header = header._replace(torn=True)
-    return _with_flag(header, window)
+    header = _with_flag(header, window)
+    if not header.bracketed and _is_from_a_build_tool(found, window, start):
+        return header._replace(speaker="a build tool")
+    return header
 
 
 def without_position(line: str, window: Window, start: int, end: int) -> Header | None:
@@ -117,6 +125,14 @@ def is_quoted(line: str, at: int, window: Window, start: int, end: int) -> bool:
         return False
     above = next(window.before(start), "")
     return bool(grammar.located(above) or grammar.bracket(above))
+
+
+def _is_from_a_build_tool(found: grammar.Located, window: Window, start: int) -> bool:
+    if _BUILD_INPUT.search(found.lead[-40:]) or _FROM_MAKE.match(found.text):
+        return True
+    # With debug information, the linker gives a source line, and never a column.
+    above = next(window.before(start), "")[: grammar.HEAD_CHARS]
+    return found.column is None and any(map(_FROM_LINKER.search, (found.lead[: grammar.HEAD_CHARS], above)))
 
 
 def _with_flag(header: Header, window: Window) -> Header:

@@ -24,7 +24,9 @@ def whole_message(
         if not looks_like_more:
             is_deprecation = "is deprecated:" in text
         looks_like_more |= grammar.unlocated(following) is not None
-        text = f"{text} {following}".lstrip()
+        text = (
+            f"{text}{'' if text.endswith('[') else ' '}{following}".lstrip()
+        )  # gcc may wrap inside the bracket.
         found = grammar.bracket(text)
         if found is None or ((best[0] or looks_like_more) and not _QUOTES_THE_USER.search(found.flag or "")):
             continue

@@ -17,7 +17,7 @@ class Passes:
         # One entry for each counted header since the last summary. The scanner appends to it directly.
         self.printed: list[Tally] = []
         self.summaries = 0
-        self.missing = 0
+        self.missing = self.never_claimed = 0
         self._earlier: Counter[Tally] = Counter()
         self._earlier_count = 0
         self._unclaimed = self._maybe_counted = 0
@@ -73,6 +73,7 @@ class Passes:
     def finish(self) -> None:
         self.fold()
         self.start_job()
+        self.never_claimed = self._unclaimed
         self._settle()
 
     def _put_aside(self) -> None:

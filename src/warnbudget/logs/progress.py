@@ -32,10 +32,19 @@ class Progress:
         self._percent: tuple[int, str] | None = None
         # ninja prints a job's output after its status, so a build that ends on a compile shows no end.
         self.ends_on_a_compile = False
+        self._last_status = 0, 0
+
+    @property
+    def showed_an_end(self) -> bool:
+        return bool(self._percent or any(self._last_status)) and not (self.gaps() or self.ends_on_a_compile)
 
     def ninja_status(self, done: int, total: int, description: str) -> None:
         compiles = _COMPILES.match(description) is not None
         self.ends_on_a_compile = compiles or "Building".startswith(description)
+        previous, self._last_status = self._last_status, (done, total)
+        if done == total > 1 and previous == self._last_status:
+            self._late_start = None  # NINJA_STATUS counts started jobs, so it began at the number of cores.
+            return
         run = self._run_continued_by(done, total)
         if run is None:
             run = _NinjaRun(done, -1, total, compiles)

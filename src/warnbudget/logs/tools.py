@@ -9,7 +9,7 @@ from warnbudget.logs.grammar import HEAD_CHARS, names_compiler
 from warnbudget.paths import SOURCE_SUFFIX, is_source
 
 _STATUS = re.compile(r"\[(?: *\d+% )?(\d{1,9})/(\d{1,9})\] (?! *\[|(?:RUN|FROM|COPY|ADD|WORKDIR) )", re.A)
-_PERCENT = re.compile(r"\[ *(\d{1,3})%\] (?=[A-Z])", re.A)
+_PERCENT = re.compile(r"\[ *(\d{1,3})%\] (?=Building|Linking|Built target)", re.A)
 _DIRECTORY = re.compile(
     r"(make|ninja)(?:\.exe)?(?:\[\d+\])?: (Entering|Leaving) directory [`'\"‘]?(.*?)['\"’]?$"
 )
@@ -30,10 +30,16 @@ _FAILURE = re.compile(
     r"make(?:\.exe)?(?:\[\d+\])?: \*\*\* (?!Warning|.*\(ignored\)$)|: \*\*\* .*Stop\.$|ninja: (?:build stopped|fatal)"
     r"|FAILED: (?:\[code=\d+\] )?\S+\.(?:o|obj|a|so)\b|CMake Error|Build FAILED|\*\* BUILD FAILED"
     r"|Build did NOT complete|undefined reference to [`'‘]|ld returned \d|PLEASE submit a bug report"
-    r"|The operation was canceled|log exceeded limit|execution took longer than"
+    r"|scons: \*\*\* |LLVM ERROR: "
+)
+# These may be about a later step of the job, so they count only when the build shows no end of its own.
+_JOB_DIED = re.compile(
+    r"The operation was canceled|Process completed with exit code|ERROR: Job failed|log exceeded limit"
+    r"|\b(?:Killed|Terminated|Segmentation fault)(?: \(core dumped\))?$|\bout of memory\b|Finished: (?:FAILURE|ABORTED)"
 )
 _ENDED = re.compile(r"Build succeeded\.$|ninja: no work to do")
 _ARGUMENT = re.compile(r"""(?:"[^"]*"|'[^']*'|\\ |\S)+""")
+_GLUE = re.compile(r"[\]:|>=]")
 _OFFLOAD = re.compile(r"--(?:offload-arch|cuda-gpu-arch|amdgpu-target)=(.+)")
 # Where languages have different compilers, the heaviest is the build's. 1 is for a name in a command.
 _LANGUAGE_WEIGHT = {"": 0, "C": 2, "C++": 3, "CXX": 3, "HIP": 4}
@@ -71,6 +77,7 @@ class ToolLine(NamedTuple):
     # (how much the statement counts, the compiler)
     identified: tuple[int, Compiler] | None = None
     failure: str | None = None
+    job_died: str | None = None
     succeeded: bool = False
 
 
@@ -105,6 +112,8 @@ def _read_plain(line: str) -> ToolLine | None:
         return (
             ToolLine(found.start(), identified=(_LANGUAGE_WEIGHT[language], compiler)) if compiler else None
         )
+    if found := _JOB_DIED.search(head):
+        return ToolLine(found.start(), job_died=head[found.start() :])
     found = _ENDED.search(head)
     return found and ToolLine(found.start(), succeeded=True)
 
@@ -112,6 +121,11 @@ def _read_plain(line: str) -> ToolLine | None:
 def _announced(text: str) -> str | None:
     found = _ANNOUNCED.search(text)
     return found and found[found.lastindex or 0]
+
+
+def _unglued(word: str) -> str:
+    """Without a prefix such as `INFO:root:`."""
+    return _GLUE.split(word)[-1]
 
 
 def _command(line: str) -> Command | None:
@@ -126,7 +140,7 @@ def _command(line: str) -> Command | None:
     drivers = [
         index
         for index, word in enumerate(words[:action])
-        if word[:1] != "-" and names_compiler(word.rpartition("]")[2]) and words[index - 1] != "-x"
+        if word[:1] != "-" and names_compiler(_unglued(word)) and words[index - 1] != "-x"
     ]
     if not drivers or "-cc1" in words or "-E" in words or "-MM" in words:
         return None
@@ -137,4 +151,4 @@ def _command(line: str) -> Command | None:
     )
     output = next((word for before, word in pairs if before == "-o"), None)
     options = tuple(word for word in arguments if word.startswith("-"))
-    return Command(words[drivers[-1]].rpartition("]")[2], sources, output, options) if sources else None
+    return Command(_unglued(words[drivers[-1]]), sources, output, options) if sources else None

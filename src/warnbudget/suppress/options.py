@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from warnbudget import flags
 from warnbudget.budget.model import DEMOTE, SILENCE, WARN
 from warnbudget.compiler import Compiler
 from warnbudget.suppress.plan import Plan, Rendered, Step
@@ -30,8 +31,10 @@ def options_of(plan: Plan) -> tuple[list[str], tuple[str, ...]]:
             remarks.append(f"left out, because {plan.only_for.name} does not know: {listing(unknown)}")
         return exact_options(plan, plan.only_for), tuple(remarks)
     # The list may meet gcc, which rejects an unknown -Wchild and gives some children a wider meaning.
-    steps = [step for step in plan.steps() if not step.restores or step.flag in plan.catalogue.gcc_flags]
+    steps = [step for step in plan.steps() if not step.restores or step.flag in plan.catalogue.portable_flags]
     options = [option for step in steps for option in _at_most_a_warning(step).options]
+    if flags.silencing("-Wformat") in options:
+        options += map(flags.demoting, _GCC_NEEDS_FORMAT)
     if hidden := [step.flag for step in plan.steps() if step not in steps]:
         remarks.append(
             f"this list also hides {listing(hidden)}, because gcc would reject the option that turns it back on. "

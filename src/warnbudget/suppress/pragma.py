@@ -1,8 +1,9 @@
 """Suppressions as a header of guarded pragmas."""
 
-from warnbudget.budget.model import SILENCE
+from warnbudget.budget.model import DEMOTE, SILENCE
 from warnbudget.flags import BYPASS_MACRO
 from warnbudget.suppress.plan import HEADLINE, Plan, Rendered
+from warnbudget.words import listing
 
 _BEFORE_ANY_SOURCE = ("-Wunused-command-line-argument", "-Woption-ignored", "-Wunknown-warning-option")
 
@@ -41,8 +42,14 @@ def _comment(text: str) -> str:
 
 def _remarks(plan: Plan) -> tuple[str, ...]:
     early = [flag for flag in plan.entries if flag in _BEFORE_ANY_SOURCE]
+    on = [step.flag for step in plan.steps() if step.action == DEMOTE]
     return (
         *plan.left_out_for_scope("a pragma"),
+        *(
+            [f"a pragma cannot demote without turning on, so {listing(on)} will warn in every file"]
+            if on
+            else []
+        ),
         *(
             f"a pragma cannot reach {flag} when the command line causes it; use --format flags"
             for flag in early

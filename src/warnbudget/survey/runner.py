@@ -80,6 +80,7 @@ class Surveyor:
     def _survey(
         self, entry: Entry, recipe: Recipe, compiler: Compiler, launcher: Launcher, scratch: str
     ) -> Snapshot | None:
+        extra = recipe.extra
         with tempfile.TemporaryDirectory(dir=scratch) as folder:
             log = Path(folder, "log")
             for _ in range(_MOST_TRIES):
@@ -89,7 +90,7 @@ class Surveyor:
                 try:
                     output = read_input(str(log), self.roots, entry.directory)
                 except WarnbudgetError as error:
-                    return self._result(entry, Snapshot(), str(error))
+                    return self._result(entry, extra, Snapshot(), str(error))
                 # Some warnings are errors by default, or by a config file, and only their own option undoes it.
                 demotions = {
                     flags.demoting(site.flag) for site in output.sites if site.flag and site.is_fatal
@@ -97,9 +98,11 @@ class Surveyor:
                 if recipe.keep_fatal or not demotions - set(recipe.extra):
                     break
                 recipe = replace(recipe, extra=(*recipe.extra, *sorted(demotions)))
-        return self._result(entry, output, failure)
+        return self._result(entry, extra, output, failure)
 
-    def _result(self, entry: Entry, output: Snapshot, failure: str | None) -> Snapshot:
+    def _result(
+        self, entry: Entry, extra: tuple[str, ...], output: Snapshot, failure: str | None
+    ) -> Snapshot:
         """The exit status says whether this output is whole, which a log's own evidence cannot."""
         name = self.name_of(entry)
         problems = [f"{name}: {problem}" for problem in output.problems if problem.startswith(TORN)]
@@ -110,7 +113,7 @@ class Surveyor:
             elif first:
                 failure = clip(str(first), 300)
             problems = [f"{name} did not compile: {failure}"]
-        recorded = Command(entry.compiler, (), None, entry.arguments)
+        recorded = Command(entry.compiler, (), None, entry.arguments + extra)
         return Snapshot(
             sites=tuple(replace(site, unit=name) for site in output.sites if site.message != _OUR_DOING),
             errors=output.errors,

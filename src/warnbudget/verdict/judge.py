@@ -40,7 +40,7 @@ def judge(
     for flag in sorted({*sites, *budget.flags}):
         result = _measure(flag, sites.get(flag, []), budget.flags.get(flag, Allowance()))
         cause = causes.of(flag) if result.overruns else None
-        slack = 0 if reasons or flag in unseen else result.slack
+        slack = 0 if reasons or flag in unseen or (target and not strict) else result.slack
         results.append(replace(result, cause=cause, slack=slack, fails=cause not in (None, excused)))
     failing = [each for each in results if each.fails]
     avalanche = _is_avalanche(failing, budget.avalanche)
@@ -59,7 +59,7 @@ def judge(
         slack_failures=tuple(each.flag for each in results if strict and each.slack),
         new_sites=new,
         fails_on_new=fail_on_new and any(site.label not in excused_flags for site in new or ()),
-        remarks=tuple(remarks.remarks(budget, sites, catalogue, today)),
+        remarks=(*remarks.about_target(snapshot, target), *remarks.remarks(budget, sites, catalogue, today)),
     )
     if avalanche:
         return replace(verdict, status=model.AVALANCHE)
@@ -69,7 +69,7 @@ def judge(
 
 
 def _incomplete_because(snapshot: Snapshot, budget: Budget, target: str | None) -> tuple[str, ...]:
-    reasons = list(snapshot.incomplete_because)
+    reasons = visibility.blindness(snapshot)
     if not reasons and (partial := visibility.too_few_units(snapshot, budget, FULL_BUILD_PERCENT)):
         reasons.append(partial)
     built = snapshot.targets.union(*(site.targets for site in snapshot.sites if target))

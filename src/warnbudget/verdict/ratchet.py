@@ -31,7 +31,7 @@ class Acceptance:
 
 
 def first_budget(snapshot: Snapshot, per_file: bool, ignore: tuple[str, ...]) -> Budget:
-    require_complete(snapshot.incomplete_because)
+    require_complete(visibility.blindness(snapshot))
     budget = Budget(snapshot.compiler, units=len(snapshot.units) or None, ignore=ignore)
     empty = Allowance(paths={} if per_file else None)
     groups = group_by_flag(budget.counted(snapshot.sites))
@@ -60,6 +60,10 @@ def updated(verdict: Verdict, catalogue: Catalogue, accept: Acceptance) -> tuple
     if still_over := [each.flag for each in verdict.over if each.flag not in accepted]:
         remarks.append(
             f"still over budget: {listing(still_over)}. Only --accept FLAG --reason TEXT raises one"
+        )
+    if not snapshot.sites and allowances != budget.flags:
+        remarks.append(
+            "the log has no warning at all. If that is a surprise, see that it holds stderr (2>&1)"
         )
     compiler = budget.compiler
     if accept.new:
@@ -114,7 +118,7 @@ def _refined(old: Compiler | None, new: Compiler | None) -> Compiler | None:
 
 def _require_comparable(verdict: Verdict, accept: Acceptance) -> None:
     snapshot, budget = verdict.snapshot, verdict.budget
-    require_complete(snapshot.incomplete_because)
+    require_complete(visibility.blindness(snapshot))
     if not accept.units and (partial := visibility.too_few_units(snapshot, budget, percent=100)):
         require_complete([f"{partial}. If files were removed from the project, pass --accept-units"])
     if verdict.another_compiler and not accept.new and budget.compiler:

@@ -8,7 +8,8 @@ from warnbudget.catalogue import Catalogue
 from warnbudget.diagnostic import Site
 from warnbudget.flags import UNFLAGGED
 from warnbudget.patterns import Patterns
-from warnbudget.words import count, nearest
+from warnbudget.snapshot import Snapshot
+from warnbudget.words import count, listing, nearest
 
 NOTICE_DAYS = 14
 _MOST_TYPOS = 20
@@ -41,6 +42,15 @@ def remarks(
     for flag in strangers[:_MOST_TYPOS]:
         for near in nearest(flag, known, cutoff=0.85):
             yield f"the budget lists {flag}, which is not in the log or the catalogue. Did you mean {near}?"
+
+
+def about_target(snapshot: Snapshot, target: str | None) -> Iterator[str]:
+    """A pass with no warning prints nothing, so without the commands it looks like one that never ran."""
+    seen = (
+        {each for site in snapshot.sites for each in site.targets} if target and not snapshot.targets else ()
+    )
+    if seen and target not in seen:
+        yield f"the log never names {target}, only {listing(sorted(seen))}: it was either clean or not built"
 
 
 def _dated(

@@ -19,6 +19,16 @@ def unseen_flags(snapshot: Snapshot, budget: Budget, catalogue: Catalogue) -> di
     return {flag: why for flag, why in unseen.items() if flag in budget.flags}
 
 
+def blindness(snapshot: Snapshot) -> list[str]:
+    """Why the snapshot's counts say nothing about the code."""
+    options = snapshot.warning_options
+    all_off = options and all("-w" in each.split() for each in options)
+    return [
+        *snapshot.incomplete_because,
+        *(["every command has -w, which turns all warnings off"] if all_off else []),
+    ]
+
+
 def too_few_units(snapshot: Snapshot, budget: Budget, percent: int) -> str | None:
     compiled = len(snapshot.units)
     if budget.units is None or compiled * 100 >= budget.units * percent:
