@@ -93,9 +93,8 @@ def write_sites(path: str, sites: int, shift: int = 0) -> str:
     with open(path, "w") as out:
         for number in range(sites):
             line = number % 100 * 3 + 1 + shift
-            out.write(
-                f"src/part{number // 100}.cpp:{line}:9: warning: unused variable 'v{number}' [-Wunused-variable]\n"
-            )
+            place = f"src/part{number // 100}.cpp:{line}:9"
+            out.write(f"{place}: warning: unused variable 'v{number}' [-Wunused-variable]\n")
             out.write(f"{line:5} |     int v{number} = 0;\n      |         ^~~~\n")
             out.write("100 warnings generated.\n" * (number % 100 == 99))
     return path

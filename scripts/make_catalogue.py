@@ -65,8 +65,8 @@ def covered_by_groups(clang: str, flags: frozenset[str]) -> Tree:
 def tree_from_coverage(covers: Tree, previous: Tree, older: frozenset[str]) -> Tree:
     """The smallest tree in which each group covers what the compiler says it does.
 
-    Coverage cannot show an edge to a group with no warnings of its own. Such an edge is kept from the previous
-    version while it still fits, and a new such group goes under those that cover more than it does.
+    Coverage cannot show an edge to a group with no warnings of its own. Such an edge is kept from the
+    previous version while it still fits, and a new such group goes under those that cover more than it does.
     """
 
     def is_under(child: str, parent: str) -> bool:

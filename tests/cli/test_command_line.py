@@ -77,6 +77,7 @@ def test_parse_formats_and_filters():
         ]
 
     assert lines("--flag", "-Wunused-parameter") == [7, 10]
+    assert "at least" not in run("parse", LOG_22, "--flag", "unused-parameter").out
     assert lines("--path", "*.hip") == [10, 15]
     assert lines("--path", "*.hip", "--target", "gfx90a") == [10]
 

@@ -138,3 +138,8 @@ def test_gcc_beside_hip_leaves_the_targets_known():
         f"{warning(path='k.hip')}1 warning generated when compiling for gfx90a.\n"
     )
     assert [(site.path, site.targets) for site in read(log).sites] == [("g.c", ()), ("k.hip", ("gfx90a",))]
+
+
+def test_a_torn_header_is_no_site():
+    snapshot = read(":9: warning: left behind [-Wshadow]\nb.c:1a.c:2:3: warning: glued [-Wshadow]\n")
+    assert (snapshot.sites, snapshot.complete) == ((), False)

@@ -163,3 +163,34 @@ def test_verify_fails_rather_than_hide_debt_or_an_error():
     verify(*arguments, "--demote-budgeted")
     write("a.cpp", "broken")
     assert "FAILED" in verify(code=1).err
+
+
+def test_verify_is_as_strict_as_the_log_was():
+    write_database(f"c++ -Wall -Wextra -c {write('a.cpp', 'void f(int spare) { int more; }')}")
+    log = write_log(warning("unused-parameter", error=True))
+    assert "Added -Wunused-variable" in verify(log).said
+
+
+def test_verify_fails_when_a_silenced_flag_still_prints():
+    source = '#pragma clang diagnostic warning "-Wunused-variable"\nvoid f() { int spare; }\n'
+    write_database(f"c++ -Werror -c {write('a.cpp', source)}")
+    assert "still prints" in verify(write_log(warning()), code=1).said
+
+
+def test_fatal_debt_points_at_demote_budgeted():
+    write_budget("flags: {shadow: 1}")
+    log = write_log(warning("shadow", error=True))
+    assert "warnbudget suppress --demote-budgeted" in run("check", log, code=4).out
+    assert "--demote-budgeted" in run("suppress", log).err
+    assert (
+        "--format cmake --demote-budgeted"
+        in run("suppress", "--format", "cmake", "--demote-budgeted").out.split("\n")[0]
+    )
+
+
+def test_a_bump_that_renames_or_drops_warnings_is_remarked_on():
+    write_budget("flags: {unused-result: 2}", "clang-19")
+    log = write_log(*warnings("unused-value", 2), compiler=22)
+    for said in (run("check", log, code=1).said, run("suppress", log).said):
+        assert "same warnings under a new name" in said
+    assert "still build with clang-19" in run("update", log, "--accept-new", "--reason", "x").said

@@ -65,7 +65,8 @@ def compare(old: Snapshot, new: Snapshot, budget: Budget, catalogue: Catalogue) 
         a.differs_from(b) for a in old.compilers[:1] for b in new.compilers[:1]
     )
     same = bool(old.compiler and new.compiler and not bumped)
-    causes = _causes(matching, fixed, bumped)
+    # Fewer sites are put down to the code only when the compiler is known to be the same.
+    causes = _causes(matching, fixed if bumped or same else (), bumped)
     if knew is None and not same:
         causes |= {flag: "unknown" for flag in after if flag not in before and causes[flag] != "regrouped"}
     causes |= dict.fromkeys(added, "new-flag") | dict.fromkeys(dropped, "dropped")

@@ -122,7 +122,7 @@ class _File:
 
 
 def _nearest_in_order(few: Sequence[int], many: Sequence[int]) -> Iterable[int]:
-    """For each of the few lines, the index of a line among the many: ascending, and as near as that allows."""
+    """For each of the few lines, the index of one of the many: ascending, and as near as that allows."""
     index = 0
     for position, line in enumerate(few):
         last_possible = len(many) - (len(few) - position)

@@ -30,7 +30,7 @@ class Allowance:
         return self.max if self.paths is None else sum(self.paths.values())
 
     def pattern_for(self, site: Site) -> str | None:
-        """The pattern that the site is charged to. None is the whole flag, or no pattern if there are some."""
+        """The pattern that the site is charged to. None is the whole flag, or the paths with no pattern."""
         return self._patterns.last_match(site.path) if self.paths else None
 
     def limit(self, pattern: str | None) -> int:

@@ -84,8 +84,8 @@ def _surveyed(build: compiling.Build, logs: inputs.Logs, *compilers: str | None)
 
 
 def _next_steps(audit: Audit, ran: Invocation) -> list[tuple[str, str]]:
-    if audit.new.failed and ran.logs:
-        return [ran.survey()]
+    if audit.new.failed and ran.logs and not audit.new.syntax_only:
+        return [ran.survey(another_compiler=True)]
     chosen = [change.flag for change in audit.flags if change.cause in ("new-flag", "widened")]
     if not (chosen and ran.logs):
         return []

@@ -60,7 +60,7 @@ def _of_bump(old: str, new: str, form: str) -> str:
         if (flags := catalogue().flags_of(compiler)) is None:
             versions = catalogue().versions
             raise WarnbudgetError(
-                f"{compiler.name} is not in the catalogue, which has clang-{versions[0]} to clang-{versions[-1]}. "
+                f"{compiler.name} is not in the catalogue, which has clang {versions[0]} to {versions[-1]}. "
                 "Give the path of its executable."
             )
         known.append(flags)

@@ -61,10 +61,11 @@ def command(budget: str | None, per_file: bool, ignore: tuple[str, ...], force: 
 def _advice(budget: Budget, snapshot: Snapshot, per_file: bool) -> list[str]:
     advice = []
     if catalogue().flags_of(budget.compiler) is None:
+        named = budget.compiler
+        lack = f"the flags of {named.name} are not catalogued" if named else "the log names no compiler"
         advice.append(
-            f"{f'the flags of {budget.compiler.name} are not catalogued' if budget.compiler else 'the log names no compiler'}. "
-            "The budget gates all the same; with --compiler EXE it could also tell a new compiler's flags from "
-            "new warnings in your code"
+            f"{lack}. The budget gates all the same; with --compiler EXE it could also tell a new "
+            "compiler's flags from new warnings in your code"
         )
     if budget.units is None:
         advice.append(

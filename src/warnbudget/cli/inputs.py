@@ -1,6 +1,7 @@
 """Finding and reading what a command works on."""
 
 import os
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +18,7 @@ from warnbudget.paths import is_absolute
 from warnbudget.report.invocation import Invocation
 from warnbudget.snapshot import Snapshot, merge
 from warnbudget.toolchain.shipped import catalogue
-from warnbudget.words import count, listing
+from warnbudget.words import listing
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,7 @@ class Logs:
             console.remarks([f"incomplete: {listing(incomplete)}"])
         if len(snapshot.compilers) > 1:
             names = listing(each.name for each in snapshot.compilers)
-            console.remarks(
-                [
-                    f"the input mixes {count(len(snapshot.compilers), 'compiler')}: {names}. A budget is for one"
-                ]
-            )
+            console.remarks([f"the input mixes compilers: {names}. A budget is for one"])
         return snapshot
 
     def invocation(self, budget_option: str | None, budget: Document | None) -> Invocation:
@@ -55,6 +52,7 @@ class Logs:
             tuple(word for root in self.roots for word in ("--root", root)),
             DEFAULT_PATH if is_absolute(path) else path,
             _build_with_database(self.build_dir, self.logs),
+            self.compiler if self.compiler and shutil.which(self.compiler) else None,
         )
 
     def _read_one(self, log: str, tee: Tee | None, incomplete: list[str]) -> Snapshot:

@@ -59,7 +59,8 @@ def _set_logging(ctx: click.Context, _: click.Parameter, given: bool) -> None:
     setting = os.environ.get(LOGGING_VARIABLE, "").strip()
     if setting.lower() not in _ON + _OFF and not ctx.resilient_parsing:
         raise click.UsageError(
-            f"{LOGGING_VARIABLE} is '{printable(setting)}'. It must be 1, true, yes or on, or 0, false, no or off."
+            f"{LOGGING_VARIABLE} is '{printable(setting)}'. "
+            "It must be 1, true, yes or on, or 0, false, no or off."
         )
     if given or setting.lower() in _ON:
         console.explain_decisions()

@@ -1,5 +1,6 @@
 """warnbudget parse"""
 
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -56,5 +57,7 @@ def command(
             and (wanted is None or wanted.match(site.path))
             and (not targets or any(map(site.may_be_on, targets)))
         )
-        snapshot = snapshot.narrowed(sites, " and ".join(filters))
+        # A snapshot of a part cannot vouch for the build, but the part's own count is exact.
+        narrowed = snapshot.narrowed(sites, " and ".join(filters))
+        snapshot = narrowed if form == "json" else replace(snapshot, sites=narrowed.sites)
     console.result(_FORMATS[form](snapshot), output)

@@ -55,7 +55,7 @@ def command(
             recorded, suppress={flag: each for flag, each in recorded.suppress.items() if flag not in removed}
         )
         edit.save(current, wanted, catalogue())
-        outcome = f"Updated {current.path}. Run `warnbudget suppress` again for the generated files."
+        outcome = f"Updated {current.path}. Generate your suppression files again."
         console.aside(budget_terminal.render(recorded, wanted, outcome))
     console.result(
         as_json.of_pruning(pruning, removed) if form == "json" else suppress_terminal.of_pruning(pruning),

@@ -16,6 +16,7 @@ from warnbudget.budget.model import DEMOTE, SILENCE, Budget
 from warnbudget.cli import compiling, console, exits, inputs, options, verifying
 from warnbudget.report import budget_terminal
 from warnbudget.report.invocation import Invocation
+from warnbudget.report.screen import inert
 from warnbudget.snapshot import Snapshot
 from warnbudget.suppress import propose
 from warnbudget.suppress.plan import Plan, Rendered, make_plan
@@ -23,6 +24,7 @@ from warnbudget.suppress.propose import Wishes
 from warnbudget.suppress.syntaxes import SYNTAXES
 from warnbudget.toolchain.shipped import catalogue
 from warnbudget.verdict.model import Verdict
+from warnbudget.words import listing, printable
 
 _MOST_GENERATED_BYTES = 64 << 20
 
@@ -93,13 +95,15 @@ def command(
     chosen = propose.choose(verdict, wishes, catalogue())
     proposed = propose.with_suppressions(verdict.budget, chosen, verdict.snapshot, wishes, catalogue())
     if logs.logs:
-        _comment(verdict, chosen, proposed, logs.invocation(budget, current))
+        _comment(verdict, chosen, proposed, logs.invocation(budget, current), demote_budgeted)
     if proof.wanted:
         proposed, added = proof.run(verdict, chosen, proposed, wishes, form, plan_for, logs.roots)
         chosen += added
     if save and current:
         proposed = _save(current, verdict, proposed, chosen)
     _deliver(SYNTAXES[form], plan_for(proposed), output, check_only)
+    if current and proposed != current.budget and not save:
+        console.remarks(["this is only a proposal. Add --save --reason TEXT to record it in the budget"])
 
 
 def _take_wishes(given: dict[str, Any], form: str, save: bool) -> Wishes:
@@ -116,16 +120,18 @@ def _take_wishes(given: dict[str, Any], form: str, save: bool) -> Wishes:
     return Wishes(flags, everything, mode or SILENCE, scope, reason, expires)
 
 
-def _comment(verdict: Verdict, chosen: list[str], proposed: Budget, ran: Invocation) -> None:
+def _comment(verdict: Verdict, chosen: list[str], proposed: Budget, ran: Invocation, demotes: bool) -> None:
     snapshot = verdict.snapshot
     console.say_if_incomplete(snapshot)
     console.remarks(propose.advice(verdict, chosen, proposed.suppress, catalogue()))
-    if not chosen and not verdict.over:
+    if (debt := [flag for flag in verdict.fatal_debt if flag not in chosen]) and not demotes:
+        console.remarks([f"{listing(debt)} has a budget and is fatal; --demote-budgeted lets it compile"])
+    elif not chosen and not verdict.over:
         console.remarks(["nothing to propose: no flag is over budget. --flag or --all chooses others"])
-    if not snapshot.complete:
-        purpose, survey = ran.survey()
-        console.remarks([f"more flags may follow these. {purpose}:"])
-        console.aside(f"  {survey}\n")
+    if not snapshot.complete and not snapshot.syntax_only:
+        purpose, survey = ran.survey(verdict.another_compiler)
+        console.remarks([f"more flags may follow. {purpose}:"])
+        console.aside(inert(f"  {printable(survey)}\n"))
 
 
 def _save(current: Document, verdict: Verdict, proposed: Budget, chosen: list[str]) -> Budget:
@@ -151,6 +157,8 @@ def _deliver(syntax: Callable[[Plan], Rendered], plan: Plan, output: str | None,
         sys.exit(exits.FAILED)
     if not check_only:
         console.remarks(rendered.remarks)
+        if on_disk and b"--demote-budgeted" in on_disk[:300] and not plan.demotes_budgeted:
+            console.remarks([f"{output} was made with --demote-budgeted, and now is not"])
         # An untouched file does not make the build start over.
         if not (is_current and console.is_file(output)):
             console.result(rendered.text, output)

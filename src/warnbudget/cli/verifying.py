@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import click
@@ -16,6 +16,8 @@ from warnbudget.suppress.cover import covering
 from warnbudget.suppress.plan import Plan
 from warnbudget.suppress.propose import Wishes
 from warnbudget.suppress.verify import Verification, Verifier
+from warnbudget.survey.command import Recipe
+from warnbudget.survey.database import Entry
 from warnbudget.toolchain.process import find_executable
 from warnbudget.toolchain.shipped import catalogue
 from warnbudget.verdict.model import Verdict
@@ -61,8 +63,9 @@ class Request:
         sites = [site for site in verdict.snapshot.sites if site.label in chosen and not self.every_file]
         # Debt and regressions were passed over on purpose, and must not be hidden to make the proof pass.
         off_limits = {result.flag for result in verdict.flags if result.budget or result.overruns} - {*chosen}
+        recipe = self._under_werror(entries, verdict.snapshot)
         with self.build.surveyor(roots) as surveyor:
-            verifier = Verifier(surveyor, self.executables, syntax, self.build.recipe(None), plan_for, extend)
+            verifier = Verifier(surveyor, self.executables, syntax, recipe, plan_for, extend)
             total = len({entry.file for entry in entries})
             result = verifier.verify(proposed, covering(sites, entries, surveyor), total, off_limits)
         compiling.exit_if_interrupted(surveyor)
@@ -72,11 +75,31 @@ class Request:
                 [*_cures(result, verdict, syntax), "the suppressions are not proved, so nothing was written"]
             )
             sys.exit(exits.FAILED)
+        if has_logs and not verdict.snapshot.complete and len(result.files) < total:
+            console.remarks(
+                ["the log was cut short, so other files may fail on other flags. Use --verify-all"]
+            )
         return result.budget, [flag for flag, _ in result.added]
+
+    def _under_werror(self, entries: Sequence[Entry], log: Snapshot) -> Recipe:
+        """The database may be from a configuration that is more lenient than the log's."""
+        recipe = self.build.recipe(None)
+        if any("-Werror" in (*entry.arguments, *recipe.extra) for entry in entries):
+            return recipe
+        has_own_errors = any(word.startswith("-Werror") for entry in entries for word in entry.arguments)
+        if any(site.is_fatal for site in log.sites) and not has_own_errors:
+            console.remarks(
+                ["warnings were fatal in the log and the database has no -Werror, so it is added"]
+            )
+            return replace(recipe, extra=(*recipe.extra, "-Werror"))
+        console.remarks(
+            ["the database has no -Werror, so other warnings cannot fail; --extra-arg=-Werror adds it"]
+        )
+        return recipe
 
 
 def _cures(result: Verification, verdict: Verdict, syntax: str) -> list[str]:
-    failed = [trial for trial in result.trials if not trial.output.complete]
+    failed = [trial for trial in result.trials if trial.problems]
     fatal = {site.label for trial in failed for site in trial.output.sites if site.is_fatal}
     cures = []
     if any(each.budget and each.flag in fatal for each in verdict.flags):

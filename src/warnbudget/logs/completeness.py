@@ -52,9 +52,9 @@ def _failures(evidence: Evidence, sites: Sequence[Site]) -> Iterator[str]:
     if not (evidence.errors or fatal) and (evidence.failure or evidence.counted_errors):
         yield f"the build failed: {clip(evidence.failure or 'the compiler counted errors', 300)}"
     if evidence.skipped_targets:
-        yield f"the passes for {listing(sorted(evidence.skipped_targets))} never ran on the files that failed"
+        yield f"the passes for {listing(sorted(evidence.skipped_targets))} never ran where it failed"
     elif evidence.failed_targets:
-        yield f"the passes after {listing(sorted(evidence.failed_targets))} never ran on the files that failed"
+        yield f"the passes after {listing(sorted(evidence.failed_targets))} never ran where it failed"
     if evidence.hit_error_limit:
         yield "clang stopped at its error limit (-ferror-limit)"
 

@@ -53,7 +53,7 @@ class Directories:
         return self._resolved[spelled]
 
     def unusual_spelling(self, spelled: str) -> str | None:
-        """The spelling, if it does not end in the resolved path, as `src/x/../a.h` does not end in `src/a.h`."""
+        """The spelling, unless it ends in the resolved path. `src/x/../a.h` does not end in `src/a.h`."""
         path = self.resolve(spelled)
         spelled = spelled.replace("\\", "/")
         return None if f"/{spelled}".endswith(f"/{path}") else self._roots.relative(spelled)

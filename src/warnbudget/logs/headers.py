@@ -45,6 +45,8 @@ class Header(NamedTuple):
     speaker: str = ""
     bracketed: bool = False
     torn: bool = False
+    # Another job's text is in its path, so it would be a site that does not exist.
+    false_place: bool = False
 
     @property
     def is_site(self) -> bool:
@@ -86,7 +88,7 @@ def with_position(found: grammar.Located, window: Window, start: int, end: int) 
     if path == "<unknown>":
         header = header._replace(path=None, line=None, column=None)
     elif _DEBRIS.search(path) or _OTHER_HEADER.search(found.lead):
-        header = header._replace(torn=True)
+        header = header._replace(torn=True, false_place=True)
     header = _with_flag(header, window)
     if not header.bracketed and _is_from_a_build_tool(found, window, start):
         return header._replace(speaker="a build tool")
@@ -124,7 +126,7 @@ def is_quoted(line: str, at: int, window: Window, start: int, end: int) -> bool:
     if below is None or not grammar.is_bare_caret(below[0]):
         return False
     above = next(window.before(start), "")
-    return bool(grammar.located(above) or grammar.bracket(above))
+    return above.endswith("]") or grammar.located(above) is not None
 
 
 def _is_from_a_build_tool(found: grammar.Located, window: Window, start: int) -> bool:

@@ -17,7 +17,7 @@ _QUOTES_THE_USER = re.compile("deprecated|#|-Wcpp|user-defined|unused-result|unu
 def whole_message(
     text: str, line: int | None, prefix: Prefix, window: Window, end: int
 ) -> tuple[Bracket | None, int]:
-    """The message with its flag, if it has one, and where its last line ends. `line` is the header's position."""
+    """The message with its flag, if it has one, and where it ends. `line` is the header's line number."""
     best = grammar.bracket(text), end
     looks_like_more = is_deprecation = False
     for following, following_end in _before_the_source(prefix, window, end):

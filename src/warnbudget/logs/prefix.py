@@ -24,7 +24,10 @@ _KNOWN_START = re.compile(
 _IS_DIAGNOSTIC = re.compile(r"\.[a-z+]+[:(]|   from |(?:warning|error|note) ?: ")
 _DIGITS = re.compile(r"\d+")
 _ABSOLUTE = re.compile(r"(?<=\s)(?:/|\\\\|[A-Za-z]:[\\/]|\.\.?[\\/])(?=\S)")
-_MARK = r"(?:##)?\[[^\[\]]*\]|\S*[:|>](?=\s)|\d+>|\S*\d:\d\d\S*(?=\s)|\d+%(?=\s)|#\d+(?=\s)|(?:[A-Za-z]{2,}:)+(?:warning=)?"
+_MARK = (
+    r"(?:##)?\[[^\[\]]*\]|\S*[:|>](?=\s)|\d+>"
+    r"|\S*\d:\d\d\S*(?=\s)|\d+%(?=\s)|#\d+(?=\s)|(?:[A-Za-z]{2,}:)+(?:warning=)?"
+)
 _LEADING_MARKS = re.compile(rf"(?:\s*(?:{_MARK})(?![/\\]\S*\s|\.))*\s*")
 _NOT_IN_A_PATH = re.compile(r"[^A-Za-z]+|[A-Z]{4,}|.*(?:\d:\d\d.*|[\]:|>])")
 

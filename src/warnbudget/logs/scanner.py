@@ -123,7 +123,7 @@ class _Scanner:
         if isinstance(meaning, Header):
             end = meaning.end
             self._evidence.torn_lines += meaning.torn
-            if meaning.is_site:
+            if meaning.is_site and not meaning.false_place:
                 event = self._printing(meaning)
             elif not meaning.is_hard_error:
                 lines.passed_over("it has no flag, no location and no compiler's name", line)

@@ -23,7 +23,7 @@ class Tally:
         self.ties = 0
 
     def bar(self, header: Header) -> str:
-        """A printing of this header can be the least occurrence only in a unit that sorts below the result."""
+        """This header can be the least occurrence only in a unit that sorts below the result."""
         best = self.best
         if best is None or (header.severity, header.message) < (best.severity, best.message):
             return ABOVE_ANY_UNIT

@@ -14,7 +14,8 @@ _DIRECTORY = re.compile(
     r"(make|ninja)(?:\.exe)?(?:\[\d+\])?: (Entering|Leaving) directory [`'\"‘]?(.*?)['\"’]?$"
 )
 _ANNOUNCED = re.compile(
-    r"(?:Building (?:C|CXX|HIP|CUDA|OBJC|OBJCXX|HIPCC|NVCC \(Device\))|Compiling (?:C|C\+\+|Cuda|ObjC\+*)) object (.+)"
+    r"(?:Building (?:C|CXX|HIP|CUDA|OBJC|OBJCXX|HIPCC|NVCC \(Device\))"
+    r"|Compiling (?:C|C\+\+|Cuda|ObjC\+*)) object (.+)"
     r"|\bCompileC (.+?\.o) "
     r"|(?<![\w=-])(?:CC|CXX|HIPCC) +(?:\[M\] +)?([^\s=]+(?:\.(?:o|lo|obj)|" + SOURCE_SUFFIX + "))$"
 )
@@ -27,7 +28,8 @@ _IDENTIFIED = re.compile(
     r"|()\b((?:Apple )?clang) version (\d+)"
 )
 _FAILURE = re.compile(
-    r"make(?:\.exe)?(?:\[\d+\])?: \*\*\* (?!Warning|.*\(ignored\)$)|: \*\*\* .*Stop\.$|ninja: (?:build stopped|fatal)"
+    r"make(?:\.exe)?(?:\[\d+\])?: \*\*\* (?!Warning|.*\(ignored\)$)"
+    r"|: \*\*\* .*Stop\.$|ninja: (?:build stopped|fatal)"
     r"|FAILED: (?:\[code=\d+\] )?\S+\.(?:o|obj|a|so)\b|CMake Error|Build FAILED|\*\* BUILD FAILED"
     r"|Build did NOT complete|undefined reference to [`'‘]|ld returned \d|PLEASE submit a bug report"
     r"|scons: \*\*\* |LLVM ERROR: "
@@ -35,7 +37,8 @@ _FAILURE = re.compile(
 # These may be about a later step of the job, so they count only when the build shows no end of its own.
 _JOB_DIED = re.compile(
     r"The operation was canceled|Process completed with exit code|ERROR: Job failed|log exceeded limit"
-    r"|\b(?:Killed|Terminated|Segmentation fault)(?: \(core dumped\))?$|\bout of memory\b|Finished: (?:FAILURE|ABORTED)"
+    r"|\b(?:Killed|Terminated|Segmentation fault)(?: \(core dumped\))?$|\bout of memory\b"
+    r"|Finished: (?:FAILURE|ABORTED)"
 )
 _ENDED = re.compile(r"Build succeeded\.$|ninja: no work to do")
 _ARGUMENT = re.compile(r"""(?:"[^"]*"|'[^']*'|\\ |\S)+""")

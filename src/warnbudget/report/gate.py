@@ -40,10 +40,6 @@ class Gate:
         return [result for result in self.verdict.over if result.fails]
 
     @property
-    def at_least(self) -> str:
-        return "" if self.verdict.complete else "at least "
-
-    @property
     def summary(self) -> str:
         verdict = self.verdict
         if verdict.status == model.AVALANCHE:
@@ -51,7 +47,8 @@ class Gate:
         if len(self.failing) == 1:
             return self.standing(self.failing[0])
         if self.failing:
-            return f"{len(self.failing)} flags are over by {self.at_least}{count(sum(each.excess for each in self.failing), 'site')}"
+            excess = sum(each.excess for each in self.failing)
+            return f"{len(self.failing)} flags are over by {self._sites(excess)}"
         if verdict.expired:
             return f"{count(len(verdict.expired), 'date')} in the budget passed"
         if verdict.fails_on_new:
@@ -67,13 +64,18 @@ class Gate:
         return sum(result.slack for result in self.verdict.flags)
 
     def standing(self, result: FlagResult) -> str:
-        overrun = result.overruns[0] if len(result.overruns) == 1 else None
-        if overrun and overrun.sites < len(result.sites):
-            where = f"in {overrun.pattern}" if overrun.pattern else "outside its paths"
-            return f"{result.flag}: {self.at_least}{count(overrun.sites, 'site')} {where}, budget {overrun.budget:,}"
         if len(result.overruns) > 1:
-            return f"{result.flag}: over by {self.at_least}{count(result.excess, 'site')} in {len(result.overruns):,} of its paths"
-        return f"{result.flag}: {self.at_least}{count(len(result.sites), 'site')}, budget {overrun.budget if overrun else result.budget:,}"
+            paths = f"{len(result.overruns):,} of its paths"
+            return f"{result.flag}: over by {self._sites(result.excess)} in {paths}"
+        sites, budget, where = len(result.sites), result.budget, ""
+        for overrun in result.overruns:
+            sites, budget = overrun.sites, overrun.budget
+            if sites < len(result.sites) or budget < result.budget:
+                where = f" in {overrun.pattern}" if overrun.pattern else " outside its paths"
+        return f"{result.flag}: {self._sites(sites)}{where}, budget {budget:,}"
+
+    def _sites(self, number: int) -> str:
+        return f"{'' if self.verdict.complete else 'at least '}{count(number, 'site')}"
 
     @cached_property
     def new_keys(self) -> frozenset[SiteKey]:
@@ -113,10 +115,15 @@ class Gate:
     def next_steps(self) -> list[tuple[str, str]]:
         verdict, ran = self.verdict, self.invocation
         steps = [*self._steps_for_excess(), *self._steps_for_dates()]
-        if verdict.slack_failures and self._can_update and not verdict.another_compiler:
+        if verdict.slack_failures and self._can_lower:
             steps.append(("Lower the budget", ran.on_logs("update")))
-        if not verdict.complete and (verdict.snapshot.failed or ran.build):
-            steps.append(ran.survey())
+        # Another survey would fail as this one did.
+        if (
+            not verdict.complete
+            and (verdict.snapshot.failed or ran.build)
+            and not verdict.snapshot.syntax_only
+        ):
+            steps.append(ran.survey(verdict.another_compiler))
         elif not verdict.complete and not steps:
             steps.append(
                 (
@@ -133,16 +140,26 @@ class Gate:
             verdict.snapshot, verdict.budget, percent=100
         )
 
+    @property
+    def _can_lower(self) -> bool:
+        return self._can_update and not self.verdict.another_compiler
+
     def _steps_for_excess(self) -> Iterator[tuple[str, str]]:
         verdict, ran = self.verdict, self.invocation
         by_code = [result.flag for result in self.failing if result.flag not in verdict.blamed_on_compiler]
         if by_code:
             yield "List every site", ran.on_logs("parse", "--flag", by_code[0])
-        if by_code and self._can_update and not verdict.another_compiler:
+        if by_code and self._can_lower:
             accepts = [word for flag in by_code[:3] for word in ("--accept", flag)]
             yield "Fix the code, or raise the budget", ran.on_logs("update", *accepts, "--reason", "say why")
+        # A project whose build can fail on a warning needs its debt demoted in the same file.
+        has_debt = any(result.budget for result in verdict.flags)
+        demote = ["--demote-budgeted"] if has_debt and verdict.snapshot.failed else []
         if verdict.proposed:
-            yield "Silence them safely", ran.on_logs("suppress", "--format", "cmake")
+            yield "Silence them safely", ran.on_logs("suppress", "--format", "cmake", *demote)
+        elif verdict.fatal_debt:
+            purpose = "Budgeted warnings failed the compile. Let them through -Werror with"
+            yield purpose, command("suppress", *demote, "--format", "cmake", *ran.budget_option)
         if verdict.blamed_on_compiler and self._can_update:
             reason = (
                 f"move to {verdict.snapshot.compiler.name}" if verdict.snapshot.compiler else "compiler bump"
@@ -154,7 +171,7 @@ class Gate:
         for flag, _ in verdict.expired[:1]:
             entry = verdict.budget.flags.get(flag)
             is_allowance = entry and entry.expires and entry.expires < self.today
-            if entry and is_allowance and self._can_update and not verdict.another_compiler:
+            if entry and is_allowance and self._can_lower:
                 later = str(self.today + timedelta(days=90))
                 options = ("--accept", flag, "--reason", "say why", "--expires", later)
                 yield "Fix the sites, or set a new date", ran.on_logs("update", *options)
@@ -176,14 +193,18 @@ class Gate:
         if others := len(results) - new:
             grew = "grew with the compiler" if self.verdict.another_compiler else "the budget does not list"
             kinds.append(f"{count(others, 'flag')} that {grew}")
-        return f"{' and '.join(kinds)}: {self.at_least}{count(sum(each.excess for each in results), 'site')}"
+        return f"{' and '.join(kinds)}: {self._sites(sum(each.excess for each in results))}"
 
     def _passed(self) -> str:
         results = self.verdict.flags
-        text = f"{self.at_least}{count(sum(len(each.sites) for each in results), 'site')}"
+        text = self._sites(sum(len(each.sites) for each in results))
         text += f", budget {sum(each.budget for each in results):,}"
         if excused := self.verdict.over:
             return f"{text}; {count(len(excused), 'new flag')} reported only (action: propose)"
         if not self.verdict.complete:
             return f"{text}; the log is incomplete, as allowed"
-        return f"{text}; `warnbudget update` locks in {self.slack:,} fewer" if self.slack else text
+        return (
+            f"{text}; `warnbudget update` locks in {self.slack:,} fewer"
+            if self.slack and self._can_lower
+            else text
+        )

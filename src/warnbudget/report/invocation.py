@@ -21,6 +21,8 @@ class Invocation:
     budget_path: str = DEFAULT_PATH
     # A directory that has a compilation database, if one was found.
     build: str | None = None
+    # The log's compiler, if the user gave one that can be run.
+    executable: str | None = None
 
     @property
     def read_a_pipe(self) -> bool:
@@ -33,11 +35,15 @@ class Invocation:
         budget = () if verb == "parse" else self.budget_option
         return command(verb, *logs, *options, *budget, *self.roots_option, *self.reading)
 
-    def survey(self) -> tuple[str, str]:
-        purpose = "For a full count, recompile with -Werror off"
-        if self.build is None:
-            purpose += " (-p is the directory with compile_commands.json)"
-        return purpose, command("survey", "-p", self.build or "build", "-o", SURVEY_FILE, *self.roots_option)
+    def survey(self, another_compiler: bool = False) -> tuple[str, str]:
+        hints = ["-p is the directory with compile_commands.json"] if self.build is None else []
+        if another_compiler and self.build and not self.executable:
+            hints.append(f"add --compiler EXE if {self.build} is configured for the old one")
+        purpose = "For a full count, recompile with -Werror off" + "".join(f" ({hint})" for hint in hints)
+        compiler = ("--compiler", self.executable) if self.executable else ()
+        return purpose, command(
+            "survey", "-p", self.build or "build", "-o", SURVEY_FILE, *compiler, *self.roots_option
+        )
 
 
 def command(*words: str) -> str:

@@ -12,14 +12,15 @@ def of_verification(result: Verification) -> str:
     out = Screen()
     rest = "; --verify-all tries every one" if len(result.files) < result.files_in_project else ""
     out.prose(
-        f"Compiled {len(result.files):,} of {count(result.files_in_project, 'file')} with the project's own options{rest}:"
+        f"Compiled {len(result.files):,} of {count(result.files_in_project, 'file')} "
+        f"with the project's own options{rest}:"
     )
     for name in result.files[:_MOST_SHOWN]:
         out.line(f"  {name}")
     out.more(len(result.files) - _MOST_SHOWN, "file")
     out.gap()
     rows = [
-        (trial.compiler.name, "ok" if trial.output.complete else "FAILED", trial.executable)
+        (trial.compiler.name, "FAILED" if trial.problems else "ok", trial.executable)
         for trial in result.trials
     ]
     out.table([("compiler", "result", "executable"), *rows])
@@ -27,9 +28,9 @@ def of_verification(result: Verification) -> str:
     for flag, compiler in result.added:
         out.line(f"Added {flag}, which {compiler} showed next")
     for trial in result.trials:
-        if not trial.output.complete:
+        if trial.problems:
             out.gap()
-            out.reasons(f"With {trial.compiler.name}:", trial.output.incomplete_because, 3)
+            out.reasons(f"With {trial.compiler.name}:", trial.problems, 3)
             if fatal := sorted({site.label for site in trial.output.sites if site.is_fatal}):
                 out.prose(f"Still fatal: {' '.join(fatal[:_MOST_SHOWN])}", indent=2, hang=2)
     return out.text()
@@ -37,7 +38,10 @@ def of_verification(result: Verification) -> str:
 
 def of_pruning(pruning: Pruning) -> str:
     out = Screen()
-    out.prose(f"With {pruning.compiler.name} and this configuration; another may need other suppressions.")
+    out.prose(
+        f"With {pruning.compiler.name} and this configuration; another may need other suppressions. "
+        "A flag's sites include its children's."
+    )
     out.gap()
     rows = [
         (

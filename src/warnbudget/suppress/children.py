@@ -1,9 +1,9 @@
 """Which children of a silenced flag to turn back on.
 
 `-Wno-parent` hides every descendant, and `-Wchild` after it restores one. But that also turns on a child that
-the build had off, which breaks a -Werror build. So a child comes back as it was (`keep`) only when the compile
-commands prove that it is on for every file and clang version. One that is merely likely to be on comes back as
-a warning that is never an error (`warn`), and the budget still counts it.
+the build had off, which breaks a -Werror build. So a child comes back as it was (`keep`) only when the
+compile commands prove that it is on for every file and clang version. One that is merely likely to be on
+comes back as a warning that is never an error (`warn`), and the budget still counts it.
 """
 
 from collections.abc import Collection

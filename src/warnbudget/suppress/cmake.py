@@ -8,7 +8,7 @@ from warnbudget import flags
 from warnbudget.budget.model import SILENCE
 from warnbudget.compiler import Compiler
 from warnbudget.suppress import mappings, options
-from warnbudget.suppress.plan import HEADLINE, Plan, Rendered
+from warnbudget.suppress.plan import Plan, Rendered
 from warnbudget.words import listing
 
 
@@ -24,14 +24,14 @@ def as_file(plan: Plan) -> Rendered:
     remarks = []
     if by_path := _silenced_by_path(plan):
         remarks.append(
-            f"{listing(by_path)}: silenced by path on clang {mappings.FIRST_VERSION} and later. Other compilers "
-            "fall back to -Wno-error=x for the whole project"
+            f"{listing(by_path)}: silenced by path on clang {mappings.FIRST_VERSION} and later. "
+            "Other compilers fall back to -Wno-error=x for the whole project"
         )
     if demoted := [flag for flag in plan.scoped if flag not in by_path]:
         remarks.append(
             f"{listing(demoted)}: no compiler can demote by path, so this holds for the whole project"
         )
-    return Rendered(f"# {HEADLINE}\n{body}", tuple(remarks))
+    return Rendered(f"# {plan.headline('cmake')}\n{body}", tuple(remarks))
 
 
 def equivalent(plan: Plan, compiler: Compiler, has_mappings: bool) -> tuple[list[str], str]:
@@ -62,7 +62,8 @@ def _option_lines(plan: Plan) -> Iterator[str]:
 def _section_lines(plan: Plan) -> Iterator[str]:
     sections = mappings.sections(plan, _silenced_by_path(plan))
     if sections:
-        yield '_warnbudget_accepts("--warning-suppression-mappings=${CMAKE_BINARY_DIR}/warnbudget/probe.c" has_mappings)'
+        empty_file = "${CMAKE_BINARY_DIR}/warnbudget/probe.c"
+        yield f'_warnbudget_accepts("--warning-suppression-mappings={empty_file}" has_mappings)'
     for section in sections:
         fallback = "" if section.restores else flags.demoting(section.flag)
         # No section holds `]==]`: a path's `=` is written `?`, and a comment's `]=` is spaced.

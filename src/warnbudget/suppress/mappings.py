@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from warnbudget.budget.model import SILENCE, Suppression
 from warnbudget.suppress.options import TOLERATE_UNKNOWN
-from warnbudget.suppress.plan import HEADLINE, Plan, Rendered, depth
+from warnbudget.suppress.plan import Plan, Rendered, depth
 from warnbudget.words import listing
 
 FIRST_VERSION = 20
@@ -49,7 +49,10 @@ def as_file(plan: Plan) -> Rendered:
     if known is None and usable != versions:
         usage += f" and {TOLERATE_UNKNOWN}, as not every clang knows these flags"
     remarks.append(f"the file {usage}. Build tools miss edits to it; --format cmake handles all of this")
-    return Rendered(f"# {HEADLINE}\n# It {usage}.\n" + "".join(each.text for each in kept), tuple(remarks))
+    return Rendered(
+        f"# {plan.headline('mappings')}\n# It {usage}.\n" + "".join(each.text for each in kept),
+        tuple(remarks),
+    )
 
 
 def sections(plan: Plan, silenced: Collection[str]) -> list[Section]:

@@ -32,13 +32,13 @@ def options_of(plan: Plan) -> tuple[list[str], tuple[str, ...]]:
         return exact_options(plan, plan.only_for), tuple(remarks)
     # The list may meet gcc, which rejects an unknown -Wchild and gives some children a wider meaning.
     steps = [step for step in plan.steps() if not step.restores or step.flag in plan.catalogue.portable_flags]
-    options = [option for step in steps for option in _at_most_a_warning(step).options]
+    options = list(dict.fromkeys(option for step in steps for option in _at_most_a_warning(step).options))
     if flags.silencing("-Wformat") in options:
         options += map(flags.demoting, _GCC_NEEDS_FORMAT)
     if hidden := [step.flag for step in plan.steps() if step not in steps]:
         remarks.append(
-            f"this list also hides {listing(hidden)}, because gcc would reject the option that turns it back on. "
-            "--compiler and --format cmake do turn it on"
+            f"this list also hides {listing(hidden)}, because gcc would reject the option that turns it "
+            "back on. --compiler and --format cmake do turn it on"
         )
     if options:
         remarks.append(

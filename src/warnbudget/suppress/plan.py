@@ -10,8 +10,6 @@ from warnbudget.compiler import Compiler
 from warnbudget.suppress.children import to_restore
 from warnbudget.words import printable
 
-HEADLINE = f"{flags.GENERATED_MARK}. Do not edit: change the budget and run `warnbudget suppress`."
-
 
 @dataclass(frozen=True)
 class Step:
@@ -45,6 +43,11 @@ class Plan:
     catalogue: Catalogue
     # Set when the output is for one compiler only.
     only_for: Compiler | None = None
+    demotes_budgeted: bool = False
+
+    def headline(self, syntax: str) -> str:
+        options = f"--format {syntax}{' --demote-budgeted' * self.demotes_budgeted}"
+        return f"{flags.GENERATED_MARK} from the budget. To refresh: warnbudget suppress {options} -o FILE"
 
     @property
     def scoped(self) -> list[str]:
@@ -57,7 +60,8 @@ class Plan:
         for flag, entry in everywhere.items():
             for child, action in (entry.children or {}).items():
                 if child not in everywhere or everywhere[child].mode == DEMOTE:
-                    steps[child, 0] = Step(child, action, f"{child}: turned back on after {flag}")
+                    how = KEEP if child in everywhere else action  # Its own entry demotes it.
+                    steps[child, 0] = Step(child, how, f"{child}: turned back on after {flag}")
             steps[flag, 1] = Step(flag, entry.mode, self.comment(flag))
         return [steps[key] for key in sorted(steps, key=lambda key: (depth(key[0], self.catalogue), key))]
 
@@ -68,8 +72,8 @@ class Plan:
 
     def left_out_for_scope(self, syntax: str) -> list[str]:
         return [
-            f"{flag} is left out: it is limited to some paths, and {syntax} would widen it to the whole project. "
-            "Use --format cmake or --format mappings"
+            f"{flag} is left out: it is limited to some paths, and {syntax} would widen it to the "
+            "whole project. Use --format cmake or --format mappings"
             for flag in self.scoped
         ]
 
@@ -86,7 +90,7 @@ def make_plan(budget: Budget, catalogue: Catalogue, demote_budgeted: bool, only_
             entry = replace(entry, children=to_restore(flag, silenced, budgeted, None, catalogue))
         entries[flag] = entry
     order = sorted(entries, key=lambda flag: (depth(flag, catalogue), flag))
-    return Plan({flag: entries[flag] for flag in order}, catalogue, only_for)
+    return Plan({flag: entries[flag] for flag in order}, catalogue, only_for, demote_budgeted)
 
 
 def silenced_everywhere(entries: Mapping[str, Suppression]) -> set[str]:

@@ -2,28 +2,31 @@
 
 from warnbudget.budget.model import DEMOTE, SILENCE
 from warnbudget.flags import BYPASS_MACRO
-from warnbudget.suppress.plan import HEADLINE, Plan, Rendered
+from warnbudget.suppress.plan import Plan, Rendered
 from warnbudget.words import listing
 
 _BEFORE_ANY_SOURCE = ("-Wunused-command-line-argument", "-Woption-ignored", "-Wunknown-warning-option")
 
 
 def as_header(plan: Plan) -> Rendered:
-    return Rendered(_guarded(_pragmas(plan)), _remarks(plan))
+    return Rendered(_guarded(plan.headline("pragma"), _pragmas(plan)), _remarks(plan))
 
 
 def as_push(plan: Plan) -> Rendered:
-    return Rendered(_guarded(["#pragma clang diagnostic push", *_pragmas(plan)]), _remarks(plan))
+    return Rendered(
+        _guarded(plan.headline("pragma-push"), ["#pragma clang diagnostic push", *_pragmas(plan)]),
+        _remarks(plan),
+    )
 
 
 def as_pop(plan: Plan) -> Rendered:
-    return Rendered(_guarded(["#pragma clang diagnostic pop"]))
+    return Rendered(_guarded(plan.headline("pragma-pop"), ["#pragma clang diagnostic pop"]))
 
 
-def _guarded(lines: list[str]) -> str:
+def _guarded(headline: str, lines: list[str]) -> str:
     # gcc cannot parse __has_warning(...) even after a false `defined`, so each use is nested inside this.
     guard = f"#if defined(__clang__) && defined(__has_warning) && !defined({BYPASS_MACRO})"
-    return "\n".join([_comment(HEADLINE), guard, *lines, "#endif", ""])
+    return "\n".join([_comment(headline), guard, *lines, "#endif", ""])
 
 
 def _pragmas(plan: Plan) -> list[str]:

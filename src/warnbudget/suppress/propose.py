@@ -71,7 +71,7 @@ def with_suppressions(
     silenced = silenced_everywhere(entries)
     printing = {*sites, *(flag for flag, allowance in budget.flags.items() if allowance.total)}
     for flag in silenced.intersection(chosen):
-        if entries[flag].children is None and catalogue.printing_descendants(flag):
+        if entries[flag].children is None and set(catalogue.printing_descendants(flag)) - silenced:
             children = to_restore(flag, silenced, printing, snapshot.warning_options, catalogue)
             entries[flag] = replace(entries[flag], children=children)
     return replace(budget, suppress=entries)
@@ -107,6 +107,7 @@ def advice(
             )
         elif flag in sites:
             yield from _about(flag, sites[flag], entries, verdict.budget, catalogue)
+    yield from verdict.regroupings
     if skipped := [each.flag for each in verdict.over if each.flag not in chosen]:
         yield (
             f"not proposed, as nothing shows that the compiler caused the excess: {listing(skipped)}. "

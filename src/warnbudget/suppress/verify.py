@@ -10,7 +10,7 @@ from warnbudget.budget.model import Budget
 from warnbudget.compiler import Compiler
 from warnbudget.snapshot import Snapshot
 from warnbudget.suppress import cmake, mappings, options, pragma
-from warnbudget.suppress.plan import Plan
+from warnbudget.suppress.plan import Plan, silenced_everywhere
 from warnbudget.survey.command import MAPPINGS_OPTION, Recipe
 from warnbudget.survey.database import Entry
 from warnbudget.survey.runner import Surveyor
@@ -26,6 +26,15 @@ class Trial:
     executable: str
     compiler: Compiler
     output: Snapshot
+    # The flags that print although they are silenced.
+    unsilenced: tuple[str, ...]
+
+    @property
+    def problems(self) -> tuple[str, ...]:
+        return (
+            *self.output.incomplete_because,
+            *(f"{flag} is silenced and still prints" for flag in self.unsilenced),
+        )
 
 
 @dataclass(frozen=True)
@@ -39,7 +48,7 @@ class Verification:
 
     @property
     def passed(self) -> bool:
-        return all(trial.output.complete for trial in self.trials)
+        return not any(trial.problems for trial in self.trials)
 
 
 @dataclass(frozen=True)
@@ -60,10 +69,10 @@ class Verifier:
         for rounds_left in reversed(range(_MOST_ROUNDS)):
             plan = self.plan_for(budget)
             trials = tuple(self._try(plan, entries, executable) for executable in self.executables)
-            restored = {step.flag for step in plan.steps() if step.restores}
+            restored = {child for flag in plan.entries for child in plan.catalogue.descendants(flag)}
             extended = budget
             for trial in trials:
-                # A child that came back as a mere warning compiles, and would then fail `check`.
+                # A child that came back or was demoted compiles, and would then fail `check`.
                 shown = {site.label for site in trial.output.sites if site.is_fatal or site.label in restored}
                 found = sorted(filter(flags.can_be_suppressed, shown - {*off_limits, *_NEVER_ADDED}))
                 extended = self.extend(extended, found, trial.output)
@@ -87,7 +96,9 @@ class Verifier:
                 without_our_mappings=True,
                 extra=(*self.recipe.extra, *self._arguments(plan, executable, Path(folder, "generated"))),
             )
-            return Trial(executable, compiler, self.surveyor.run(entries, recipe))
+            output = self.surveyor.run(entries, recipe)
+        silenced = silenced_everywhere(plan.entries) & output.by_flag().keys()
+        return Trial(executable, compiler, output, tuple(sorted(silenced)))
 
     def _arguments(self, plan: Plan, executable: str, file: Path) -> list[str]:
         """What using the chosen format amounts to on this compiler's command line."""

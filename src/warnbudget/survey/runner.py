@@ -91,7 +91,7 @@ class Surveyor:
                     output = read_input(str(log), self.roots, entry.directory)
                 except WarnbudgetError as error:
                     return self._result(entry, extra, Snapshot(), str(error))
-                # Some warnings are errors by default, or by a config file, and only their own option undoes it.
+                # A warning that is an error by default, or by a config file, needs its own option.
                 demotions = {
                     flags.demoting(site.flag) for site in output.sites if site.flag and site.is_fatal
                 }

@@ -47,6 +47,7 @@ def judge(
     innocent = (None, CODE) if avalanche else (None, CODE, UNKNOWN)
     new = None if new_sites is None else tuple(counted(new_sites))
     excused_flags = {each.flag for each in results if each.cause and not each.fails}
+    regroupings = tuple(remarks.regroupings(results, catalogue))
     verdict = Verdict(
         status=model.PASS,
         flags=tuple(results),
@@ -59,7 +60,12 @@ def judge(
         slack_failures=tuple(each.flag for each in results if strict and each.slack),
         new_sites=new,
         fails_on_new=fail_on_new and any(site.label not in excused_flags for site in new or ()),
-        remarks=(*remarks.about_target(snapshot, target), *remarks.remarks(budget, sites, catalogue, today)),
+        regroupings=regroupings,
+        remarks=(
+            *regroupings,
+            *remarks.about_target(snapshot, target),
+            *remarks.remarks(budget, sites, catalogue, today),
+        ),
     )
     if avalanche:
         return replace(verdict, status=model.AVALANCHE)

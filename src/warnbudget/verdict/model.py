@@ -64,6 +64,13 @@ class Verdict:
     new_sites: tuple[Site, ...] | None = None
     fails_on_new: bool = False
     remarks: tuple[str, ...] = ()
+    # Those of the remarks that warn against silencing a flag which may hold another's old sites.
+    regroupings: tuple[str, ...] = ()
+
+    @property
+    def fatal_debt(self) -> list[str]:
+        """The budgeted flags that -Werror kept from compiling."""
+        return [each.flag for each in self.flags if each.budget and each.broke_the_build]
 
     @property
     def complete(self) -> bool:

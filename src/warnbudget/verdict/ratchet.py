@@ -81,8 +81,14 @@ def moved_compiler(verdict: Verdict) -> tuple[Compiler | None, list[str]]:
     new = _refined(old, verdict.snapshot.compiler)
     if old and new == old and verdict.another_compiler and not verdict.budget.bumped_from:
         return old, [
-            f"`compiler:` is still {old.name}, because the log does not show which compiler took its place. "
-            "Pass --compiler with its name or its executable"
+            f"`compiler:` is still {old.name}, because the log does not show which compiler took its "
+            "place. Pass --compiler with its name or its executable"
+        ]
+    silent = [each.flag for each in verdict.flags if each.slack and not each.sites]
+    if old and new and silent and new.differs_from(old):
+        return new, [
+            f"{new.name} no longer prints {listing(silent)}. If you still build with {old.name} and -Werror, list "
+            "them under `suppress:` with `mode: demote`, as --demote-budgeted drops a flag at 0"
         ]
     return new, []
 
@@ -127,8 +133,8 @@ def _require_comparable(verdict: Verdict, accept: Acceptance) -> None:
             listing(name for name in others if name != budget.compiler.name) or "a compiler with other flags"
         )
         raise WarnbudgetError(
-            f"the budget is for {budget.compiler.name}, and the log is from {other}. To move the budget to it, "
-            "pass --accept-new --reason TEXT."
+            f"the budget is for {budget.compiler.name}, and the log is from {other}. To move the "
+            "budget to it, pass --accept-new --reason TEXT."
         )
     present = [each.flag for each in verdict.flags]
     for flag in accept.flags:

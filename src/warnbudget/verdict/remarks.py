@@ -9,6 +9,7 @@ from warnbudget.diagnostic import Site
 from warnbudget.flags import UNFLAGGED
 from warnbudget.patterns import Patterns
 from warnbudget.snapshot import Snapshot
+from warnbudget.verdict.model import NEW_FLAG, WIDENED, FlagResult
 from warnbudget.words import count, listing, nearest
 
 NOTICE_DAYS = 14
@@ -34,14 +35,25 @@ def remarks(
         showing = sum(scope.match(site.path) for site in sites.get(flag, ()))
         if entry.mode == SILENCE and showing:
             yield (
-                f"{flag} is silenced in the budget and still appears at {count(showing, 'site')}, so the build "
-                "is not using the list; generate it again with `warnbudget suppress`"
+                f"{flag} is silenced in the budget and still appears at {count(showing, 'site')}, so the "
+                "build is not using the list; generate it again with `warnbudget suppress`"
             )
     known = {*catalogue.names, *catalogue.gcc_flags, *(budget.compiler.added if budget.compiler else ())}
     strangers = sorted({*budget.flags, *budget.suppress} - known - {UNFLAGGED, *sites})
     for flag in strangers[:_MOST_TYPOS]:
         for near in nearest(flag, known, cutoff=0.85):
             yield f"the budget lists {flag}, which is not in the log or the catalogue. Did you mean {near}?"
+
+
+def regroupings(results: Sequence[FlagResult], catalogue: Catalogue) -> Iterator[str]:
+    for grown in (each for each in results if each.cause in (NEW_FLAG, WIDENED)):
+        relatives = {*catalogue.parents(grown.flag), *catalogue.children(grown.flag)}
+        for shrunk in (each for each in results if each.slack and each.flag in relatives):
+            yield (
+                f"{shrunk.flag} fell by {shrunk.slack:,} as its relative {grown.flag} grew, so these may "
+                "be the same warnings under a new name. If `audit` says regrouped, accept or demote them "
+                "rather than silence them"
+            )
 
 
 def about_target(snapshot: Snapshot, target: str | None) -> Iterator[str]:

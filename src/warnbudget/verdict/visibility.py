@@ -33,4 +33,5 @@ def too_few_units(snapshot: Snapshot, budget: Budget, percent: int) -> str | Non
     compiled = len(snapshot.units)
     if budget.units is None or compiled * 100 >= budget.units * percent:
         return None
-    return f"the log shows {count(compiled, 'file')} compiled, and a full build has {budget.units:,}"
+    hint = "" if compiled else " (a quiet build, such as make -s, shows none)"
+    return f"the log shows {count(compiled, 'file')} compiled{hint}, and a full build has {budget.units:,}"

@@ -14,7 +14,8 @@ def render(history: History) -> str:
         page.flag_cell(flag, has_sites=False)
         + page.number(values[0])
         + page.number(values[-1])
-        + f'<td class="bar"><svg viewBox="-2 -2 304 28" aria-hidden="true">{_steps(values, 300, 24)}</svg></td>'
+        + '<td class="bar"><svg viewBox="-2 -2 304 28" aria-hidden="true">'
+        + f"{_steps(values, 300, 24)}</svg></td>"
         for flag, values in history.series.items()
     ]
     events = [
@@ -54,13 +55,10 @@ def _chart(history: History) -> str:
             parts.append(f'<path class="bump" d="M{x:.1f} -12V{_HEIGHT}">{tip}</path>')
             parts.append(f'<text x="{x + 6:.1f}" y="-8">{page.text(point.compiler)}</text>')
         if "accepted" in kinds:
-            parts.append(
-                f'<circle cx="{x:.1f}" cy="{_HEIGHT * (1 - point.total / top):.1f}" r="5">{tip}</circle>'
-            )
+            y = _HEIGHT * (1 - point.total / top)
+            parts.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="5">{tip}</circle>')
     parts.append(f'<text y="{_HEIGHT + 20}">{page.text(points[0].date)}</text>')
-    parts.append(
-        f'<text x="{_WIDTH}" y="{_HEIGHT + 20}" text-anchor="end">{page.text(points[-1].date)}</text>'
-    )
+    parts.append(f'<text x="{_WIDTH}" y="{_HEIGHT + 20}" text-anchor="end">{points[-1].date}</text>')
     box = f"{-_MARGIN} -24 {_WIDTH + _MARGIN + 10} {_HEIGHT + 54}"
     label = page.text(history_terminal.summary(history))
     return f'<svg viewBox="{box}" role="img" aria-label="{label}">{"".join(parts)}</svg>'
