@@ -128,7 +128,7 @@ def _site(record: Any, roots: Roots) -> Site:
     return Site(
         *_place(record, roots),
         flag=flag,
-        severity=_get(record, "severity", str, "warning"),
+        severity=_get(record, "severity", str, "warning").strip().lower(),
         occurrences=occurrences,
         targets=tuple(sorted(_texts(record, "targets"))),
         unit=unit and roots.relative(unit),

@@ -64,6 +64,7 @@ def test_all_problems_are_told_at_once_with_their_places():
         ("flags:\n\t-Wnrvo: 1\n", "tab"),
         ("flags:\n  -Wnrvo:1\n", "space after each colon"),
         ("flags: {-Wunused: 1}", "-Wunused-variable"),
+        ("units:\xa01\nflags: {}", "no-break spaces"),
         ("flags: {-Wall: 1}", "group"),
         ("flags: {-Wnrvo: yes}", "whole number"),
         ("flags: {-Wnrvo: 1.5}", "whole number"),

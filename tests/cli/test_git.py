@@ -85,7 +85,7 @@ def test_history_follows_a_rename_and_passes_over_a_bad_revision():
     assert [each["total"] for each in result["revisions"]] == [9, 4, 4, 6]
     assert len(result["skipped"]) == 1
     ran = run("history")
-    for words in ("█▄▄▄ -Wshadow", "compiler clang-19 -> clang-22", "-Wnrvo 0 -> 2: <i>bump", "passed over"):
+    for words in ("█▁▁▁ -Wshadow", "compiler clang-19 -> clang-22", "-Wnrvo 0 -> 2: <i>bump", "passed over"):
         assert words in ran.said
     page = run("history", "--format", "html").out
     assert 'class="bump"' in page

@@ -38,6 +38,11 @@ def test_a_log_or_snapshot_as_people_save_it(saved):
         assert warnbudget.read_logs(write("snapshot", saved(as_json.of_snapshot(clean).encode()))) == clean
 
 
+def test_a_log_copied_from_a_web_page():
+    copied = warnbudget.read_logs(write("log", LOG_22.read_text().replace(" ", "\xa0")))
+    assert copied == warnbudget.read_logs(LOG_22)
+
+
 def test_latin_1_and_compressed_standard_input():
     log = gzip.compress(build_log(warning(source="// caf?")).encode().replace(b"?", b"\xe9"))
     assert run("parse", "-", "--format", "json", stdin=log).json["sites"][0]["source"] == "// caf\ufffd"

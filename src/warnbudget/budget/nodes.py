@@ -56,7 +56,8 @@ def compose(text: str) -> Node:
         raise TextError(error.position, f"found the control character {chr(error.character)!a}") from error
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        raise TextError(mark.index if mark else 0, _explained(error)) from error
+        hint = "; the file has no-break spaces, which YAML does not take for spaces" * ("\xa0" in text)
+        raise TextError(mark.index if mark else 0, _explained(error) + hint) from error
     return composer.documents[0] if composer.documents else Node(SCALAR, 0, 0)
 
 

@@ -9,7 +9,6 @@ from warnbudget.logs.framing import Window
 from warnbudget.logs.grammar import Summary
 from warnbudget.logs.progress import Progress
 from warnbudget.logs.tools import Command, ToolLine
-from warnbudget.paths import fold
 from warnbudget.snapshot import MOST_ERRORS
 
 MOST_OPTION_SETS = 200
@@ -69,7 +68,7 @@ class Evidence:
         if line.unit:
             # CMake's and meson's object names are unique; automake's `CC util.o` is only so in its directory.
             is_unique = line.status or line.percent is not None
-            self._announced.add(fold(line.unit) if is_unique else self.directories.resolve(line.unit))
+            self._announced.add(line.unit if is_unique else self.directories.resolve(line.unit))
         if line.command:
             self._add_command(line.command)
         if line.identified:

@@ -46,11 +46,11 @@ class Window:
 
 
 def clean(line: bytes) -> str:
-    """A line without colour, hyperlinks, trailing space, or the BOM of a log that was appended."""
+    """A line without colour, hyperlinks, trailing space, a web page's no-break spaces, or a stray BOM."""
     text = line.decode()
     if "\x1b" in text:
         text = _ESCAPES.sub("", text)
-    return text.lstrip("\ufeff").rstrip()
+    return text.lstrip("\ufeff").replace("\xa0", " ").rstrip()
 
 
 def windows(texts: Iterable[str]) -> Iterator[Window]:

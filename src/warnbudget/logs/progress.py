@@ -50,8 +50,8 @@ class Progress:
             run = _NinjaRun(done, -1, total, compiles)
             self._open = [*self._open[-_MOST_OPEN_RUNS:], run]
         # A console job such as `install` is announced as it starts, so its number repeats the one before.
-        announced_early = run.done == done or "install" in description.lower().partition(" ")[0]
-        run.last_job_started = done == total - 1 and announced_early and not compiles
+        is_last_but_one = done == total - 1 and not compiles
+        run.last_job_started = is_last_but_one and (run.done == done or description.startswith("Install"))
         run.done, run.total, run.compiled = done, total, run.compiled or compiles
         if run.first > 1 and run.is_real:
             self._late_start = self._late_start or f"[{run.first}/{total}]"
@@ -74,6 +74,8 @@ class Progress:
         return found
 
     def _run_continued_by(self, done: int, total: int) -> _NinjaRun | None:
+        if self._open and (self._open[-1].done, self._open[-1].total) == (done - 1, total):
+            return self._open[-1]
         same_total = [run for run in self._open if run.total == total and run.done <= done]
         if same_total:
             return max(same_total, key=lambda run: (run.done < done, run.done))

@@ -87,11 +87,13 @@ class ToolLine(NamedTuple):
 def read(line: str) -> ToolLine | None:
     head = line[: 8 * HEAD_CHARS]
     if found := _STATUS.search(head, 0, HEAD_CHARS):
+        status, description = (int(found[1]), int(found[2])), head[found.end() :]
+        if announced := _ANNOUNCED.match(description):  # By far the commonest, so it goes first.
+            return ToolLine(found.start(), status, None, description, announced[announced.lastindex or 0])
         if (inner := _read_plain(line[found.end() :])) and not (inner.unit or inner.command):
             return inner  # A label such as `[1/2] ` before every line of a shard.
         step = _COMPILE_STEP.match(head, found.end())
         unit = inner.unit if inner else step and step[1]
-        status, description = (int(found[1]), int(found[2])), head[found.end() :]
         return ToolLine(found.start(), status, None, description, unit, inner and inner.command)
     if found := _PERCENT.search(head, 0, HEAD_CHARS):
         description = head[found.end() :]

@@ -42,5 +42,6 @@ def _sparkline(values: Sequence[int]) -> str:
         values = [
             values[round(index * (len(values) - 1) / (_MOST_BLOCKS - 1))] for index in range(_MOST_BLOCKS)
         ]
-    top = max(values) or 1
-    return "".join(_BLOCKS[round(value * (len(_BLOCKS) - 1) / top)] for value in values)
+    # From the least to the most, since a budget often moves by a small part of itself.
+    least, span = min(values), max(values) - min(values) or 1
+    return "".join(_BLOCKS[round((value - least) * (len(_BLOCKS) - 1) / span)] for value in values)

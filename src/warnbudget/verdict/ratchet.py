@@ -87,8 +87,8 @@ def moved_compiler(verdict: Verdict) -> tuple[Compiler | None, list[str]]:
     silent = [each.flag for each in verdict.flags if each.slack and not each.sites]
     if old and new and silent and new.differs_from(old):
         return new, [
-            f"{new.name} no longer prints {listing(silent)}. If you still build with {old.name} and -Werror, list "
-            "them under `suppress:` with `mode: demote`, as --demote-budgeted drops a flag at 0"
+            f"{new.name} no longer prints {listing(silent)}. If you still build with {old.name} and "
+            "-Werror, list them under `suppress:` with `mode: demote`, as --demote-budgeted drops a flag at 0"
         ]
     return new, []
 

@@ -69,4 +69,5 @@ def _steps(values: Sequence[int], width: int, height: int) -> str:
     top = max(values) or 1
     heights = [f"{height * (1 - value / top):.1f}" for value in values]
     stairs = "".join(f"V{y}H{width * (index + 1) / len(values):.1f}" for index, y in enumerate(heights))
-    return f'<path class="area" d="M0 {height}{stairs}V{height}Z"/><path class="line" d="M0 {heights[0]}{stairs}"/>'
+    area, line = f"M0 {height}{stairs}V{height}Z", f"M0 {heights[0]}{stairs}"
+    return f'<path class="area" d="{area}"/><path class="line" d="{line}"/>'

@@ -126,7 +126,7 @@ def _breakdown(
     hot = Counter(name for site in sites if is_hot(site) for name in names(site))
     scale = max(every.values(), default=1)
     rows = [
-        f'<th scope="row" class="mono">{text(name)}</th>{number(total)}'
+        f'<th scope="row" class="mono">{text(name).replace("/", "/<wbr>")}</th>{number(total)}'
         + bar(scale, ("within", total - hot[name]), ("over", hot[name]))
         for name, total in every.most_common(_MOST_BARS)
     ]
