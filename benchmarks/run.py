@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 EXAMPLE_LOG = Path(__file__).resolve().parent.parent / "examples/tiles/logs/clang-23.log"
@@ -22,7 +23,7 @@ WARNBUDGET = str(Path(sys.executable).with_name("warnbudget"))
 missed = []
 
 
-def measure(*commands: list[str], rounds: int = 3) -> list[tuple[float, float]]:
+def measure(*commands: list[str], rounds: int = 5) -> list[tuple[float, float]]:
     """(seconds, peak MB) for each command."""
     runs: list[list[tuple[float, float]]] = [[] for _ in commands]
     for _ in range(rounds):
@@ -38,12 +39,12 @@ def measure(*commands: list[str], rounds: int = 3) -> list[tuple[float, float]]:
 
 
 def report(what: str, detail: str, value: float, target: float) -> None:
-    print(f"{what:<44}{detail:<26}{value:>8.2f}  target {target:<5g}{'' if value <= target else 'MISSED'}")
+    print(f"{what:<46}{detail:<26}{value:>8.2f}  target {target:<5g}{'' if value <= target else 'MISSED'}")
     if value > target:
         missed.append(what)
 
 
-def compare(what: str, ours: list[str], theirs: list[str], target: float, rounds: int = 3) -> float:
+def compare(what: str, ours: list[str], theirs: list[str], target: float, rounds: int = 5) -> float:
     (seconds, megabytes), (baseline, _) = measure(ours, theirs, rounds=rounds)
     report(what, f"{seconds:.2f} s / {baseline:.2f} s", seconds / baseline, target)
     return megabytes
@@ -75,16 +76,22 @@ def write_build(path: str, sample: Path, megabytes: int, stamped: bool) -> None:
             out.writelines(lines)
 
 
+def write_apart(*arguments: object) -> None:
+    """In another process, because a child's peak memory starts from its parent's."""
+    with ProcessPoolExecutor(1) as pool:
+        pool.submit(write_build, *arguments).result()
+
+
 def reading(sample: Path, megabytes: int) -> None:
     pipeline = ["sh", "-c", "LC_ALL=C grep -a ': warning: ' big.log | sort -u | wc -l"]
-    write_build("big.log", sample, megabytes, stamped=False)
+    write_apart("big.log", sample, megabytes, False)
     large = compare(f"check / grep pipeline, {megabytes} MB", check("big.log"), pipeline, 2)
-    write_build("stamped.log", sample, megabytes, stamped=True)
+    write_apart("stamped.log", sample, megabytes, True)
     on_stamped = [word.replace("big.log", "stamped.log") for word in pipeline]
     (ours, _), (bare, _), (stamped, _) = measure(check("stamped.log"), pipeline, on_stamped)
     report("  with timestamps / pipeline on that log", f"{ours:.2f} s / {stamped:.2f} s", ours / stamped, 3)
     report("  with timestamps / pipeline on the bare log", f"{ours:.2f} s / {bare:.2f} s", ours / bare, 3)
-    write_build("big.log", sample, megabytes // 10, stamped=False)
+    write_apart("big.log", sample, megabytes // 10, False)
     [(_, small)] = measure(check("big.log"), rounds=1)
     report("peak MB", f"{small:.0f} MB at {megabytes // 10} MB", large, 100)
 

@@ -1,6 +1,7 @@
 """The functions of the Python interface."""
 
 import os
+import shutil
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
@@ -64,7 +65,8 @@ def judge(
 
 def identify(compiler: str) -> Compiler:
     """A compiler from its name, or by asking its executable."""
-    if named := versioned(compiler):
+    named = versioned(compiler)
+    if named and (compiler.startswith(named.name) or not shutil.which(compiler)):
         return named
     from warnbudget.toolchain.probe import ask
 

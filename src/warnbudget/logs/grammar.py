@@ -13,6 +13,7 @@ _N = r"([0-9]{1,9})"
 _POSITION = re.compile(
     rf"(?::{_N}(?::{_N})?(?::(?:\{{[\d:-]+\}})+)?|\({_N}(?:,{_N})?\) ?| \+{_N}(?::{_N})?)$"
 )
+_USUAL = re.compile(rf"([^:]{{1,4096}}):{_N}:{_N}: {_SEVERITY}")
 _BRACKET = re.compile(rf"\[(-W{NAME})(?:,(-W{NAME}))?(?:,[\w #/+-]{{1,60}})?\]$")
 _STRAY_BRACKET = re.compile(rf" \[(?:-Werror,)?-W{NAME}\]")
 _MSBUILD_PROJECT = re.compile(r" \[[^\[\]]{1,400}proj\]$")
@@ -64,6 +65,9 @@ class Bracket(NamedTuple):
 
 def located(line: str) -> Located | None:
     """The first `file:line: severity:` in the line. A later one is part of the message."""
+    if usual := _USUAL.match(line):
+        text = _without_project(line[usual.end() :])
+        return Located(usual[1], int(usual[2]), int(usual[3]), usual[4], text)
     for severity in _AFTER_COLON.finditer(line, 0, 8192):
         at = severity.start()
         position = _POSITION.search(line, max(0, at - (400 if line[at - 1] == "}" else 22)), at)

@@ -10,7 +10,7 @@ from warnbudget.logs.prefix import Prefix
 from warnbudget.paths import is_file
 
 # What no path holds, but a piece of another job's header, source or carets does.
-_DEBRIS = re.compile(r"\^|\s.*;|In file included|^\d+ warning|^[\d:]*$")
+_DEBRIS = re.compile(r"\^|\s[^\s;]*;|In file included|^\d+ warning|^[\d:]*$")
 _OTHER_HEADER = re.compile(r"\.(?:[ch]|[ch]pp|[ch]xx|cc|cu|cuh|hip):\d")
 _HOUR = re.compile(r"(?:^|[\sT\[])\d\d$")
 # make and autotools complain about their own input in the compiler's form.

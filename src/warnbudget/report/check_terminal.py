@@ -3,6 +3,7 @@
 from warnbudget.report import hotspots, screen
 from warnbudget.report.gate import Gate
 from warnbudget.report.invocation import SAVED_LOG
+from warnbudget.report.next_steps import next_steps
 from warnbudget.report.screen import Screen
 from warnbudget.verdict import model
 from warnbudget.words import count
@@ -17,7 +18,7 @@ def render(gate: Gate, colour: bool = False, most_lines: int = MOST_LINES) -> st
         if len(out.lines) <= most_lines:
             break
     else:
-        steps = 2 * len(gate.next_steps()) + 4
+        steps = 2 * len(next_steps(gate)) + 4
         out.lines[most_lines - steps - 1 : -steps] = ["  ..."]
     return out.text(colour)
 
@@ -46,7 +47,7 @@ def _screen(gate: Gate, room: int) -> Screen:
     out.gap()
     if gate.invocation.read_a_pipe:
         out.prose(f"The log came from a pipe. Save it with `| tee {SAVED_LOG}` for these commands.")
-    out.steps(gate.next_steps())
+    out.steps(next_steps(gate))
     return out
 
 

@@ -1,12 +1,12 @@
 """A verdict, put in the words and the order that every format of `check` shares."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from functools import cached_property
 
 from warnbudget.diagnostic import Site, SiteKey
-from warnbudget.report.invocation import Invocation, command
+from warnbudget.report.invocation import Invocation
 from warnbudget.verdict import model, visibility
 from warnbudget.verdict.model import FlagResult, Verdict
 from warnbudget.words import count
@@ -112,77 +112,15 @@ class Gate:
             failing |= self.new_keys
         return frozenset(site.key for site in self.culprits) & failing
 
-    def next_steps(self) -> list[tuple[str, str]]:
-        verdict, ran = self.verdict, self.invocation
-        steps = [*self._steps_for_excess(), *self._steps_for_dates()]
-        if verdict.slack_failures and self._can_lower:
-            steps.append(("Lower the budget", ran.on_logs("update")))
-        # Another survey would fail as this one did.
-        if (
-            not verdict.complete
-            and (verdict.snapshot.failed or ran.build)
-            and not verdict.snapshot.syntax_only
-        ):
-            steps.append(ran.survey(verdict.another_compiler))
-        elif not verdict.complete and not steps:
-            steps.append(
-                (
-                    "Check the whole log of a clean build, or see how this one was read",
-                    ran.on_logs("check", "-v"),
-                )
-            )
-        return steps or [("List the sites", ran.on_logs("parse"))]
-
     @property
-    def _can_update(self) -> bool:
+    def can_accept(self) -> bool:
+        """Whether `update --accept-new` would take this log."""
         verdict = self.verdict
-        return verdict.complete and not visibility.too_few_units(
-            verdict.snapshot, verdict.budget, percent=100
-        )
+        return verdict.complete and not visibility.too_few_units(verdict.snapshot, verdict.budget, 100)
 
     @property
-    def _can_lower(self) -> bool:
-        return self._can_update and not self.verdict.another_compiler
-
-    def _steps_for_excess(self) -> Iterator[tuple[str, str]]:
-        verdict, ran = self.verdict, self.invocation
-        by_code = [result.flag for result in self.failing if result.flag not in verdict.blamed_on_compiler]
-        if by_code:
-            yield "List every site", ran.on_logs("parse", "--flag", by_code[0])
-        if by_code and self._can_lower:
-            accepts = [word for flag in by_code[:3] for word in ("--accept", flag)]
-            yield "Fix the code, or raise the budget", ran.on_logs("update", *accepts, "--reason", "say why")
-        # A project whose build can fail on a warning needs its debt demoted in the same file.
-        has_debt = any(result.budget for result in verdict.flags)
-        demote = ["--demote-budgeted"] if has_debt and verdict.snapshot.failed else []
-        if verdict.proposed:
-            yield "Silence them safely", ran.on_logs("suppress", "--format", "cmake", *demote)
-        elif verdict.fatal_debt:
-            purpose = "Budgeted warnings failed the compile. Let them through -Werror with"
-            yield purpose, command("suppress", *demote, "--format", "cmake", *ran.budget_option)
-        if verdict.blamed_on_compiler and self._can_update:
-            reason = (
-                f"move to {verdict.snapshot.compiler.name}" if verdict.snapshot.compiler else "compiler bump"
-            )
-            yield "Accept them as debt", ran.on_logs("update", "--accept-new", "--reason", reason)
-
-    def _steps_for_dates(self) -> Iterator[tuple[str, str]]:
-        verdict, ran = self.verdict, self.invocation
-        for flag, _ in verdict.expired[:1]:
-            entry = verdict.budget.flags.get(flag)
-            is_allowance = entry and entry.expires and entry.expires < self.today
-            if entry and is_allowance and self._can_lower:
-                later = str(self.today + timedelta(days=90))
-                options = ("--accept", flag, "--reason", "say why", "--expires", later)
-                yield "Fix the sites, or set a new date", ran.on_logs("update", *options)
-            elif ran.build and not is_allowance:
-                purpose = "Delete the entry or set a new date. To see if it is still needed"
-                yield purpose, command("prune", "-p", ran.build, *ran.budget_option, *ran.roots_option)
-            else:
-                yield (
-                    "Delete the entry or set a new date. To see it",
-                    command("explain", flag, *ran.budget_option),
-                )
+    def can_update(self) -> bool:
+        return self.can_accept and not self.verdict.another_compiler
 
     def _avalanche(self) -> str:
         results = [result for result in self.failing if result.cause != model.CODE]
@@ -205,6 +143,6 @@ class Gate:
             return f"{text}; the log is incomplete, as allowed"
         return (
             f"{text}; `warnbudget update` locks in {self.slack:,} fewer"
-            if self.slack and self._can_lower
+            if self.slack and self.can_update
             else text
         )

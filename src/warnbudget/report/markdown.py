@@ -7,6 +7,7 @@ from warnbudget.audit.compare import Audit
 from warnbudget.diagnostic import Site
 from warnbudget.report import audit_terminal, hotspots
 from warnbudget.report.gate import Gate
+from warnbudget.report.next_steps import next_steps
 from warnbudget.report.screen import inert
 from warnbudget.words import clip, count, printable
 
@@ -31,7 +32,7 @@ def of_check(gate: Gate) -> str:
     lines += _section("Remarks", map(_code, verdict.remarks))
     if verdict.over or verdict.status != "pass":
         lines += _section(
-            "Next", (f"{purpose}: {_code(command, 2000)}" for purpose, command in gate.next_steps())
+            "Next", (f"{purpose}: {_code(command, 2000)}" for purpose, command in next_steps(gate))
         )
     return inert("\n".join(lines))
 

@@ -5,6 +5,7 @@ from warnbudget.diagnostic import Site
 from warnbudget.report import audit_terminal
 from warnbudget.report.gate import Gate
 from warnbudget.report.html import page
+from warnbudget.report.next_steps import next_steps
 from warnbudget.verdict import model
 
 _TONES = {model.PASS: "good", model.INCOMPLETE: "unsure"}
@@ -33,7 +34,7 @@ def of_check(gate: Gate) -> str:
     def state(site: Site) -> str:
         return "new" if site.key in gate.new_keys else "over" if site.key in culprits else ""
 
-    steps = gate.next_steps() if verdict.over or verdict.status != model.PASS else []
+    steps = next_steps(gate) if verdict.over or verdict.status != model.PASS else []
     return page.page(
         gate.title.capitalize(),
         _TONES.get(verdict.status, "bad"),
