@@ -2,7 +2,7 @@
 
 from warnbudget.paths import Roots, fold, is_absolute
 
-_MOST_REMEMBERED = 50_000
+_MOST_REMEMBERED = 5_000
 
 
 class Directories:

@@ -92,12 +92,16 @@ def _sites(out: Screen, gate: Gate, room: int) -> None:
         out.prose("It is among these; --since REF or --baseline LOG tells which:")
     targets = hotspots.targets_that_ran(verdict.snapshot)
     several = (
-        len({site.label for site in shown[:room]} | {each.flag for each in verdict.over}) > 1
-        or not verdict.over
+        len({site.label for site in shown} | {each.flag for each in verdict.over}) > 1 or not verdict.over
     )
-    for site in shown[:room]:
-        out.site(site, several, with_source=len(shown) <= room, only_on=screen.only_on(site, targets))
-    out.more(len(shown) - room, "site")
+    if len(shown) <= room:
+        for site in shown:
+            out.site(site, several, with_source=True, only_on=screen.only_on(site, targets))
+        return
+    # With no telling which is new, more places help more than more words.
+    for site in shown[: 2 * room]:
+        out.place(site, several)
+    out.more(len(shown) - 2 * room, "site")
 
 
 def _what_is_known(gate: Gate, first_is_new: bool) -> str:

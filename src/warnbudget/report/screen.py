@@ -72,6 +72,13 @@ class Screen:
         if only_on:
             self.line(f"  only on {only_on}")
 
+    def place(self, site: Site, with_flag: bool) -> None:
+        """On one line, with as much of the message as fits."""
+        head, tail = site.location or "(no location)", f" ({site.label})" * with_flag
+        spare = WIDTH - len(head) - len(tail) - 2
+        message = f": {clip(printable(site.message[:WIDTH]), spare)}" if spare >= 20 else ""
+        self.line(f"{head}{message}{tail}")
+
     def reasons(self, title: str, reasons: Sequence[str], most: int) -> None:
         self.prose(title)
         for reason in reasons[:most]:
