@@ -117,6 +117,13 @@ def test_a_prefix_on_a_log_that_quotes_no_source(shape):
     assert essence(read(prefixed(log, [shape]))) == essence(read(log))
 
 
+@pytest.mark.parametrize("shape", PREFIXES)
+def test_each_prefix_on_a_long_run_of_gccs_warnings_at_one_place(shape):
+    run = [f"a.c:1:2: warning: ‘V{n}’ not handled in switch [-Wswitch]\n" for n in range(40)]
+    log = f"gcc -c a.c\n{run[0]}    1 | switch (v) {{\n      | ^~~~~~\n{''.join(run[1:])}gcc -c b.c\n"
+    assert essence(read(prefixed(log, [shape]))) == essence(read(log))
+
+
 @given(jobs(), st.sampled_from(["\n", "\r\n", "\r", "\r\r\n"]), st.booleans())
 def test_colour_and_line_endings_change_nothing(texts, ending, gcc_style):
     log = "".join(texts)

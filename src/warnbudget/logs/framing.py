@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from warnbudget.errors import WarnbudgetError
 
@@ -43,6 +44,12 @@ class Window:
             newline, start = start - 1, data.rfind(NEWLINE, limit, start - 1) + 1
             if (start or not limit) and (text := clean(data[start:newline])):
                 yield text
+
+    def last_above(self, start: int, mark: bytes) -> Iterator[str]:
+        """The nearest line above this offset that holds the mark, if there is one."""
+        at = self.data.rfind(mark, max(0, start - REACH_BYTES), start)
+        if at >= 0:
+            yield from islice(self.before(self.data.find(NEWLINE, at) + 1), 1)
 
 
 def clean(line: bytes) -> str:

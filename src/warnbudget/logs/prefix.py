@@ -78,7 +78,8 @@ def around(lead: str, window: Window, start: int, end: int) -> Prefix | None:
         below = (line for line, _ in window.after(end))
         return chain(islice(below, most), islice(window.before(start), most))
 
-    for line in neighbours(_NEIGHBOURS):
+    # gcc quotes no source for a run of warnings at one place, so the last caret may be far above.
+    for line in chain(neighbours(_NEIGHBOURS), window.last_above(start, b"^")):
         if (known := _known_lead(line)) is not None:
             return _shape(known)
     others = [line for line in neighbours(2) if not _IS_DIAGNOSTIC.search(line, 0, grammar.HEAD_CHARS)]

@@ -53,7 +53,9 @@ class Progress:
         is_last_but_one = done == total - 1 and not compiles
         run.last_job_started = is_last_but_one and (run.done == done or description.startswith("Install"))
         run.done, run.total, run.compiled = done, total, run.compiled or compiles
-        if run.first > 1 and run.is_real:
+        if previous == self._last_status and compiles and run.first == done > 0:
+            run.compiled, self._late_start = False, None  # A shard's label, before each command of make's.
+        elif run.first > 1 and run.is_real:
             self._late_start = self._late_start or f"[{run.first}/{total}]"
         if run.finished:
             self._open.remove(run)
