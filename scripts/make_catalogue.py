@@ -12,12 +12,12 @@ import subprocess
 import sys
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from itertools import groupby
 from pathlib import Path
 
 from warnbudget.flags import canonical, demoting, is_flag
 from warnbudget.toolchain.probe import flags_of, name_of
 from warnbudget.toolchain.process import find_executable
+from warnbudget.words import spans
 
 Tree = dict[str, set[str]]
 
@@ -100,8 +100,7 @@ def is_quiet(gcc: str, flag: str) -> bool:
 
 
 def as_ranges(versions: list[int]) -> str:
-    runs = [[each for _, each in run] for _, run in groupby(enumerate(versions), lambda at: at[1] - at[0])]
-    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    return ",".join(spans(versions, "-"))
 
 
 def main(gcc: str, *clangs: str) -> None:

@@ -8,7 +8,7 @@ import webencodings
 
 from warnbudget import files
 from warnbudget.budget.model import Budget
-from warnbudget.budget.nodes import Node, TextError, compose
+from warnbudget.budget.nodes import LINE_END, Node, TextError, compose
 from warnbudget.budget.schema import Schema
 from warnbudget.catalogue import Catalogue
 from warnbudget.errors import WarnbudgetError
@@ -17,7 +17,6 @@ DEFAULT_PATH = "budgets/default.yaml"
 MOST_BYTES = 4 << 20
 _MOST_PROBLEMS = 100
 _CONFLICT = re.compile(r"^(?:<{7}|>{7}|={7}(?=\r?$))", re.M)
-_LINE_END = re.compile(r"\r\n?|\n")
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ def _refusal(path: Path, text: str, problems: list[tuple[int, str]]) -> Warnbudg
     messages = []
     distinct = sorted(set(problems))
     for index, message in distinct[:_MOST_PROBLEMS]:
-        lines = _LINE_END.split(text[:index])
+        lines = LINE_END.split(text[:index])
         messages.append(f"{path}:{len(lines)}:{len(lines[-1]) + 1}: {message}")
     if len(distinct) > _MOST_PROBLEMS:
         messages.append(f"{path}: and {len(distinct) - _MOST_PROBLEMS:,} more problems")

@@ -7,11 +7,10 @@ from warnbudget import files, flags
 from warnbudget.budget import emit
 from warnbudget.budget.document import Document, parse
 from warnbudget.budget.model import Budget
-from warnbudget.budget.nodes import LIST, MAPPING, Node
+from warnbudget.budget.nodes import LINE_END, LIST, MAPPING, Node
 from warnbudget.catalogue import Catalogue
 from warnbudget.errors import WarnbudgetError
 
-_LINE_END = re.compile(r"\r\n?|\n")
 _COMMA = re.compile(r"(?:\s*, *)?")
 _BLOCK_HEADER_COMMENT = re.compile(r"[|>][-+\d]*([ \t]+#[^\r\n]*)")
 _KEYED_BY_FLAG = ("flags", "suppress", "children")
@@ -38,7 +37,7 @@ def edited(document: Document, wanted: Budget, catalogue: Catalogue) -> bytes:
 
 class _Splicer:
     def __init__(self, text: str) -> None:
-        found = _LINE_END.search(text)
+        found = LINE_END.search(text)
         self._newline = found[0] if found else "\n"
         self._added_end = "" if text.endswith(("\n", "\r")) else self._newline
         self._text = text + self._added_end
@@ -136,7 +135,7 @@ class _Splicer:
         return self._text.rfind(self._newline[-1], 0, index) + 1
 
     def _line_end(self, index: int) -> int:
-        found = _LINE_END.search(self._text, index)
+        found = LINE_END.search(self._text, index)
         return found.end() if found else len(self._text)
 
     def _column(self, node: Node) -> int:

@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 
+LINE_END = re.compile(r"\r\n?|\n")
 MOST_DEPTH = 16
 MOST_VALUES = 500_000
 SCALAR, LIST, MAPPING = "text", "a list", "a mapping"

@@ -92,7 +92,7 @@ class Values:
     def choice(self, node: Node | None, what: str, allowed: Sequence[str]) -> str:
         """One of the allowed words; the first when it is absent."""
         if node is not None and node.text.lower() not in allowed:
-            self.reject(node, what, listing(allowed).replace(" and ", " or "))
+            self.reject(node, what, listing(allowed, last="or"))
         return allowed[0] if node is None else node.text.lower()
 
     def items(self, node: Node | None, what: str) -> Iterator[Node]:

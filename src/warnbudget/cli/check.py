@@ -109,18 +109,19 @@ def command(
         novelty = Novelty(since, replace(logs, logs=baseline, compiler=None))
     stream = sys.stdout if form == TERMINAL or console.is_file(output) else sys.stderr
     snapshot = logs.read(functools.partial(console.write, stream) if tee else None)
+    today = date.today()
     verdict = judge(
         snapshot,
         current.budget,
         catalogue(),
-        date.today(),
+        today,
         strict=strict,
         allow_incomplete=allow_incomplete,
         target=target,
         new_sites=novelty.new_sites(snapshot) if novelty else None,
         fail_on_new=fail_on_new,
     )
-    gate = Gate(verdict, logs.invocation(budget, current), date.today())
+    gate = Gate(verdict, logs.invocation(budget, current), today)
     if novelty and novelty.changes:
         gate = replace(gate, since=None if baseline else since, distance=novelty.changes.distance)
     _explain(gate)

@@ -47,7 +47,7 @@ def _of_flag(flag: str, budget: str | None, form: str) -> str:
     facts = explanation.flag_facts(flag, current.budget if current else None, catalogue())
     if not any(facts[key] for key in ("versions", "gcc", "budget", "suppression")):
         versions = catalogue().versions
-        near = listing(nearest(flag, catalogue().names, most=3)).replace(" and ", " or ")
+        near = listing(nearest(flag, catalogue().names, most=3), last="or")
         hint = f" Did you mean {near}?" if near else ""
         raise WarnbudgetError(f"{flag} is no warning flag of clang {versions[0]} to {versions[-1]}.{hint}")
     return as_json.document(facts) if form == "json" else explanation.of_flag(facts, current is not None)

@@ -17,10 +17,10 @@ class Passes:
         # One entry for each counted header since the last summary. The scanner appends to it directly.
         self.printed: list[Tally] = []
         self.summaries = 0
-        self.missing = self.never_claimed = 0
+        self.missing = 0
         self._earlier: Counter[Tally] = Counter()
         self._earlier_count = 0
-        self._unclaimed = self._maybe_counted = 0
+        self.unclaimed = self._maybe_counted = 0
         self._settled: defaultdict[Target, list[Tally]] = defaultdict(list)
         self._tentative: defaultdict[Target, set[Tally]] = defaultdict(set)
         self._loose: set[Tally] = set()
@@ -37,28 +37,28 @@ class Passes:
     def start_job(self) -> None:
         if self.printed or self._earlier_count:
             self._put_aside()
-            self._unclaimed += self._earlier_count
+            self.unclaimed += self._earlier_count
             self._loose.update(self._count_earlier())
             self._earlier_count = 0
 
     def close(self, claimed: int, target: Target) -> None:
         self.summaries += 1
-        if claimed == len(self.printed) and not (self._unclaimed or self._earlier_count):
+        if claimed == len(self.printed) and not (self.unclaimed or self._earlier_count):
             self._settled[target] += self.printed
             self.printed.clear()
             return
         self._put_aside()
         surplus, self._earlier_count = self._earlier_count - claimed, 0
-        if surplus < 0 and self._unclaimed + surplus != 0:
+        if surplus < 0 and self.unclaimed + surplus != 0:
             explained = min(-surplus, self._maybe_counted)
             self._maybe_counted -= explained
             surplus += explained
         (self._loose if surplus else self._tentative[target]).update(self._count_earlier())
         self._open_targets.add(target)
-        self._interleaved |= surplus < 0 < self._unclaimed
-        self.missing += max(0, -(self._unclaimed + surplus))
-        self._unclaimed = max(0, self._unclaimed + surplus)
-        if not self._unclaimed:
+        self._interleaved |= surplus < 0 < self.unclaimed
+        self.missing += max(0, -(self.unclaimed + surplus))
+        self.unclaimed = max(0, self.unclaimed + surplus)
+        if not self.unclaimed:
             self._settle()
 
     def fold(self) -> None:
@@ -73,7 +73,6 @@ class Passes:
     def finish(self) -> None:
         self.fold()
         self.start_job()
-        self.never_claimed = self._unclaimed
         self._settle()
 
     def _put_aside(self) -> None:
@@ -88,7 +87,7 @@ class Passes:
         return earlier
 
     def _settle(self) -> None:
-        if len(self._open_targets) == 1 and not self._unclaimed:
+        if len(self._open_targets) == 1 and not self.unclaimed:
             self._tentative[self._open_targets.pop()] |= self._loose
             self._loose = set()
         elif self._interleaved:

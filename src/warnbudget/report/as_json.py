@@ -1,7 +1,6 @@
 """The JSON documents. Keys are sorted and there is no clock time, so equal inputs give equal bytes."""
 
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -10,6 +9,7 @@ from warnbudget import snapshot_json
 from warnbudget.flags import UNFLAGGED
 from warnbudget.report import hotspots
 from warnbudget.report.gate import Gate
+from warnbudget.report.screen import HASH_COMMAND
 from warnbudget.snapshot import Snapshot
 from warnbudget.snapshot_json import site_to_json
 
@@ -20,12 +20,11 @@ if TYPE_CHECKING:
 
 VERSION = 1
 _encode = json.JSONEncoder(sort_keys=True).encode
-_RUNNER_COMMAND = re.compile(r"##(?=\[|vso\[|teamcity\[)")
 
 
 def line(value: Any) -> str:
     text = _encode(value)
-    return _RUNNER_COMMAND.sub(r"#\\u0023", text) if "##" in text else text
+    return HASH_COMMAND.sub(r"#\\u0023", text) if "##" in text else text
 
 
 def document(members: dict[str, Any]) -> str:

@@ -1,5 +1,6 @@
 """`audit` in a terminal."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from warnbudget.audit.compare import Audit, FlagChange
@@ -38,9 +39,9 @@ def changed_flags(audit: Audit) -> list[FlagChange]:
 
 
 def moves(audit: Audit) -> Iterator[str]:
-    pairs = [(old.label, new.label) for old, new in audit.regrouped]
-    for pair in sorted(set(pairs)):
-        yield f"{count(pairs.count(pair), 'site')} moved from {pair[0]} to {pair[1]}"
+    pairs = Counter((old.label, new.label) for old, new in audit.regrouped)
+    for (before, after), sites in sorted(pairs.items()):
+        yield f"{count(sites, 'site')} moved from {before} to {after}"
 
 
 def render(audit: Audit, steps: Sequence[tuple[str, str]], colour: bool = False) -> str:
@@ -86,8 +87,7 @@ def _where_to_start(out: Screen, audit: Audit) -> None:
         out.line(
             f"Start here: {sum(site.occurrences for site in loudest):,} of the {total:,} new warning lines"
         )
-        for site in loudest:
-            out.line(f"  {site.location or site.label}  {site.occurrences:,} times")
+        out.occurrences(loudest)
     if len(audit.new_sites) > _MOST_SHOWN:
         out.gap()
         rows = [

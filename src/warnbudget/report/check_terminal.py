@@ -80,8 +80,7 @@ def _sites(out: Screen, gate: Gate, room: int) -> None:
         out.line(
             f"Start here: {count(len(loudest), 'site')} {verb} {printed:,} of the {total:,} warning lines"
         )
-        for site in loudest:
-            out.line(f"  {site.location or site.label}  {site.occurrences:,} times")
+        out.occurrences(loudest)
         out.gap()
         shown = [site for site in shown if site.label not in verdict.blamed_on_compiler]
     if not shown:

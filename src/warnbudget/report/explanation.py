@@ -1,7 +1,6 @@
 """What the catalogue and the budget say about a flag, or about a bump."""
 
 from collections.abc import Collection
-from itertools import groupby
 from typing import Any
 
 from warnbudget import flags
@@ -9,7 +8,7 @@ from warnbudget.budget import emit
 from warnbudget.budget.model import Budget
 from warnbudget.catalogue import Catalogue
 from warnbudget.report.screen import Screen
-from warnbudget.words import count, listing
+from warnbudget.words import count, listing, spans
 
 
 def flag_facts(flag: str, budget: Budget | None, catalogue: Catalogue) -> dict[str, Any]:
@@ -114,5 +113,4 @@ def _entry(data: dict[str, Any] | None) -> str:
 
 
 def _ranges(versions: list[int]) -> str:
-    runs = [[each for _, each in run] for _, run in groupby(enumerate(versions), lambda at: at[1] - at[0])]
-    return "clang " + ", ".join(f"{run[0]} to {run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    return "clang " + ", ".join(spans(versions, " to "))

@@ -10,7 +10,8 @@ from warnbudget.words import clip, count, listing, printable
 WIDTH = 80
 RED, GREEN, YELLOW = "1;31", "1;32", "1;33"
 # CI runners obey these in any output: GitHub's `::` at the start of a line, the others anywhere.
-_COMMAND = re.compile(r"^\s*:(?=:)|##(?=\[|vso\[|teamcity\[)", re.M)
+HASH_COMMAND = re.compile(r"##(?=\[|vso\[|teamcity\[)")
+_COMMAND = re.compile(rf"^\s*:(?=:)|{HASH_COMMAND.pattern}", re.M)
 
 
 def inert(text: str) -> str:
@@ -78,6 +79,10 @@ class Screen:
         spare = WIDTH - len(head) - len(tail) - 2
         message = f": {clip(printable(site.message[:WIDTH]), spare)}" if spare >= 20 else ""
         self.line(f"{head}{message}{tail}")
+
+    def occurrences(self, sites: Iterable[Site]) -> None:
+        for site in sites:
+            self.line(f"  {site.location or site.label}  {site.occurrences:,} times")
 
     def reasons(self, title: str, reasons: Sequence[str], most: int) -> None:
         self.prose(title)

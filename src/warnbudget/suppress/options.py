@@ -25,17 +25,17 @@ def as_response_file(plan: Plan) -> Rendered:
 
 def options_of(plan: Plan) -> tuple[list[str], tuple[str, ...]]:
     remarks = plan.left_out_for_scope("a compiler option")
-    known = plan.catalogue.flags_of(plan.only_for)
+    known, planned = plan.catalogue.flags_of(plan.only_for), plan.steps()
     if plan.only_for and known is not None:
-        if unknown := [step.flag for step in plan.steps() if step.flag not in known and not step.restores]:
+        if unknown := [step.flag for step in planned if step.flag not in known and not step.restores]:
             remarks.append(f"left out, because {plan.only_for.name} does not know: {listing(unknown)}")
         return exact_options(plan, plan.only_for), tuple(remarks)
     # The list may meet gcc, which rejects an unknown -Wchild and gives some children a wider meaning.
-    steps = [step for step in plan.steps() if not step.restores or step.flag in plan.catalogue.portable_flags]
+    steps = [step for step in planned if not step.restores or step.flag in plan.catalogue.portable_flags]
     options = list(dict.fromkeys(option for step in steps for option in _at_most_a_warning(step).options))
     if flags.silencing("-Wformat") in options:
         options += map(flags.demoting, _GCC_NEEDS_FORMAT)
-    if hidden := [step.flag for step in plan.steps() if step not in steps]:
+    if hidden := [step.flag for step in planned if step not in steps]:
         remarks.append(
             f"this list also hides {listing(hidden)}, because gcc would reject the option that turns it "
             "back on. --compiler and --format cmake do turn it on"

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from warnbudget import flags
@@ -69,11 +69,11 @@ class Verifier:
         for rounds_left in reversed(range(_MOST_ROUNDS)):
             plan = self.plan_for(budget)
             trials = tuple(self._try(plan, entries, executable) for executable in self.executables)
-            restored = {child for flag in plan.entries for child in plan.catalogue.descendants(flag)}
+            children = {child for flag in plan.entries for child in plan.catalogue.descendants(flag)}
             extended = budget
             for trial in trials:
                 # A child that came back or was demoted compiles, and would then fail `check`.
-                shown = {site.label for site in trial.output.sites if site.is_fatal or site.label in restored}
+                shown = {site.label for site in trial.output.sites if site.is_fatal or site.label in children}
                 found = sorted(filter(flags.can_be_suppressed, shown - {*off_limits, *_NEVER_ADDED}))
                 extended = self.extend(extended, found, trial.output)
                 added = {flag: trial.compiler.name for flag in found if flag not in budget.suppress} | added
@@ -112,7 +112,7 @@ class Verifier:
             return options.options_of(plan)[0]
         file.touch()
         has_mappings = bool(plan.scoped) and accepts(executable, f"{MAPPINGS_OPTION}{file}")
-        arguments, text = cmake.equivalent(replace(plan, only_for=None), ask(executable), has_mappings)
+        arguments, text = cmake.equivalent(plan, ask(executable), has_mappings)
         file.write_text(text, encoding="utf-8")
         return [*arguments, *([f"{MAPPINGS_OPTION}{file}"] if text else [])]
 

@@ -80,25 +80,25 @@ class Surveyor:
     def _survey(
         self, entry: Entry, recipe: Recipe, compiler: Compiler, launcher: Launcher, scratch: str
     ) -> Snapshot | None:
-        extra = recipe.extra
+        attempt = recipe
         with tempfile.TemporaryDirectory(dir=scratch) as folder:
             log = Path(folder, "log")
             for _ in range(_MOST_TRIES):
-                failure = launcher.run(command(entry, recipe, compiler, Path(folder)), entry.directory, log)
+                failure = launcher.run(command(entry, attempt, compiler, Path(folder)), entry.directory, log)
                 if failure and self.interrupted:
                     return None
                 try:
                     output = read_input(str(log), self.roots, entry.directory)
                 except WarnbudgetError as error:
-                    return self._result(entry, extra, Snapshot(), str(error))
+                    return self._result(entry, recipe.extra, Snapshot(), str(error))
                 # A warning that is an error by default, or by a config file, needs its own option.
                 demotions = {
                     flags.demoting(site.flag) for site in output.sites if site.flag and site.is_fatal
                 }
-                if recipe.keep_fatal or not demotions - set(recipe.extra):
+                if recipe.keep_fatal or not demotions - set(attempt.extra):
                     break
-                recipe = replace(recipe, extra=(*recipe.extra, *sorted(demotions)))
-        return self._result(entry, extra, output, failure)
+                attempt = replace(attempt, extra=(*attempt.extra, *sorted(demotions)))
+        return self._result(entry, recipe.extra, output, failure)
 
     def _result(
         self, entry: Entry, extra: tuple[str, ...], output: Snapshot, failure: str | None

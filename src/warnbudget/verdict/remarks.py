@@ -31,9 +31,10 @@ def remarks(
         if 0 <= (day - today).days <= NOTICE_DAYS:
             yield f"{what} expires on {day}"
     for flag, entry in budget.suppress.items():
+        if entry.mode != SILENCE or flag not in sites:
+            continue
         scope = Patterns(entry.paths or ["**"])
-        showing = sum(scope.match(site.path) for site in sites.get(flag, ()))
-        if entry.mode == SILENCE and showing:
+        if showing := sum(scope.match(site.path) for site in sites[flag]):
             yield (
                 f"{flag} is silenced in the budget and still appears at {count(showing, 'site')}, so the "
                 "build is not using the list; generate it again with `warnbudget suppress`"
