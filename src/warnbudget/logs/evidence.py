@@ -78,6 +78,12 @@ class Evidence:
         self.failure = self.failure or line.failure
         self.job_died = self.job_died or line.job_died
 
+    def took_step(self, done: int, total: int, unit: str) -> bool:
+        """Take ninja's status for this unit, if it is the one that was due."""
+        if took := self.progress.took_step(done, total):
+            self._announced.add(unit)
+        return took
+
     def add_error(self, error: Diagnostic) -> None:
         if len(self.errors) < MOST_ERRORS and error not in self.errors:
             self.errors.append(error)

@@ -9,17 +9,21 @@ _MOST_WIDTHS = 24
 
 
 class Memo(Generic[Meaning]):
-    """`known[line[skip:]]` is the meaning of a line whose prefix is as wide as the last one's.
+    """`known[line[unprefixed]]` is the meaning of a line whose prefix is as wide as the last one's.
 
     A key keeps the last byte of its prefix, so that `src/a.c` is never taken for a prefixed `a.c`.
     """
 
     def __init__(self) -> None:
         self.known: dict[bytes, Meaning] = {}
-        self.skip = 0
+        self._skip = 0
         self._skips = [0]
         self._by_directory: dict[str | None, dict[bytes, Meaning]] = {}
         self._bytes = 0
+
+    @property
+    def unprefixed(self) -> slice:
+        return slice(self._skip, None)
 
     def switch(self, directory: str | None) -> None:
         """The same relative path means another file in another directory."""
@@ -27,22 +31,22 @@ class Memo(Generic[Meaning]):
 
     def recall(self, raw: bytes) -> Meaning | None:
         for skip in self._skips:
-            if skip != self.skip and (meaning := self.known.get(raw[skip:])) is not None:
-                self.skip = skip
+            if skip != self._skip and (meaning := self.known.get(raw[skip:])) is not None:
+                self._skip = skip
                 return meaning
         return None
 
     def remember(self, raw: bytes, line: str, width: int, meaning: Meaning) -> None:
         """`line` is `raw` without colour, and its first `width` characters are prefix."""
-        self.skip = max(0, raw.find(line[width : width + 24].encode(), width) - 1) if width else 0
-        if self.skip not in self._skips:
-            self._skips = [self.skip, *self._skips[:_MOST_WIDTHS]]
-        self._store(raw[self.skip :], meaning)
+        self._skip = max(0, raw.find(line[width : width + 24].encode(), width) - 1) if width else 0
+        if self._skip not in self._skips:
+            self._skips = [self._skip, *self._skips[:_MOST_WIDTHS]]
+        self._store(raw[self._skip :], meaning)
 
     def remember_at_same_width(self, raw: bytes, matters_from: int, meaning: Meaning) -> None:
         """For a line that does not show where its prefix ends."""
-        if self.skip <= matters_from:
-            self._store(raw[self.skip :], meaning)
+        if self._skip <= matters_from:
+            self._store(raw[self._skip :], meaning)
 
     def _store(self, key: bytes, meaning: Meaning) -> None:
         self._bytes += 2 * len(key) + _BYTES_AN_ENTRY

@@ -22,6 +22,8 @@ _ANNOUNCED = re.compile(
 _COMPILE_STEP = re.compile(
     r"(?i:compil|build|cc\b|c\+\+|cxx\b)\S* (?:\S+ )?(\S+(?:\.o|" + SOURCE_SUFFIX + "))$"
 )
+# CMake's status, with a name that can hide no diagnostic.
+USUAL_STATUS = re.compile(rb"\[(\d{1,9})/(\d{1,9})\] Building (?:C|CXX|HIP|CUDA) object ([!-9;-~]+)\n")
 _IDENTIFIED = re.compile(
     r"The (C|CXX|HIP) compiler identification is (?:ROCM)?(\w+) (\d+)"
     r"|\b(C|C\+\+) compiler for the host machine: .*?\((\w+) (\d+)"

@@ -19,14 +19,14 @@ _WORDS = (
 # Either set finds ninja's `[3/9] `. The first is faster, unless a prefix such as `[12:00:01] ` holds it.
 _STATUS_ENDS = tuple(f"{digit}] " for digit in range(10))
 _STATUS_MIDDLES = (*(f"/{digit}" for digit in range(1, 10)), "%] ", "CC ", "*** ")
-_SAMPLE_BYTES = 8192
+_SAMPLE_BYTES = 4096
 # The many ways in which a log can close, such as a cancelled job, need no words: its last lines are all read.
 _CLOSING_LINES = 40
 _WINDOWS_AHEAD = 1
 
 
 def with_hits(windows: Iterable[Window]) -> Iterator[tuple[Window, list[int]]]:
-    """Each window with the offsets of its trigger words, in order and counted from its `start`.
+    """Each window with the offsets of its trigger words, in order.
 
     The search releases the interpreter's lock, so a second thread does it while this one reads lines.
     """
@@ -40,9 +40,9 @@ def with_hits(windows: Iterable[Window]) -> Iterator[tuple[Window, list[int]]]:
 
 
 def _search(window: Window) -> tuple[Window, list[int]]:
-    due = memoryview(window.data)[window.start : window.end]
+    due = memoryview(window.data)[: window.end]
     sample = window.data[window.start : window.start + _SAMPLE_BYTES]
-    is_bracketed = 2 * sum(sample.count(end.encode()) for end in _STATUS_ENDS) > sample.count(b"\n")
+    is_bracketed = 2 * sample.count(b"] ") > sample.count(b"\n")
     searches = [_WORDS, _STATUS_MIDDLES] if is_bracketed else [_WORDS + _STATUS_ENDS]
     hits = [
         hit
@@ -60,7 +60,7 @@ def _last_characters(window: Window) -> Iterator[int]:
         if newline <= max(window.start, window.end - REACH_BYTES):
             return
         if window.data[newline - 1] != NEWLINE:
-            yield newline - 1 - window.start
+            yield newline - 1
         newline = window.data.rfind(NEWLINE, 0, newline)
 
 

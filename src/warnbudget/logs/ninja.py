@@ -1,0 +1,78 @@
+"""Sorting ninja's status lines into its runs, of which a log may hold several, even at once."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+_MOST_OPEN_RUNS = 64
+
+
+@dataclass(slots=True)
+class Steps:
+    """The status `[first/total]`, or those of a stretch of compiles up to `[last/total]`."""
+
+    first: int
+    last: int
+    total: int
+    compiles: bool
+    installs: bool = False
+
+
+@dataclass
+class _Run:
+    first: int
+    done: int
+    total: int
+    compiled: bool
+    last_job_started: bool = False
+
+    @property
+    def finished(self) -> bool:
+        return self.done >= self.total or self.last_job_started
+
+    @property
+    def is_real(self) -> bool:
+        """False for `[0/2] Re-checking globbed directories` and for a job's label."""
+        return self.compiled or self.done > max(self.first, 1)
+
+
+class Runs:
+    def __init__(self, statuses: Iterable[Steps]) -> None:
+        self._open: list[_Run] = []
+        self.late_start: str | None = None
+        previous = 0, 0
+        for steps in statuses:
+            self._add(steps, repeats=previous == (steps.first, steps.total))
+            previous = steps.last, steps.total
+
+    @property
+    def stopped(self) -> list[tuple[int, int]]:
+        """The last status of each run that never ends."""
+        return [(run.done, run.total) for run in self._open if run.is_real]
+
+    def _add(self, steps: Steps, repeats: bool) -> None:
+        done, total, compiles = steps.first, steps.total, steps.compiles
+        if repeats and done == total > 1:
+            self.late_start = None  # NINJA_STATUS counts started jobs, so it began at the number of cores.
+            return
+        run = self._continued_by(done, total)
+        if run is None:
+            run = _Run(done, -1, total, compiles)
+            self._open = [*self._open[-_MOST_OPEN_RUNS:], run]
+        # A console job such as `install` is announced as it starts, so its number repeats the one before.
+        run.last_job_started = done == total - 1 and not compiles and (run.done == done or steps.installs)
+        run.done, run.total, run.compiled = steps.last, total, run.compiled or compiles
+        if repeats and compiles and run.first == steps.last > 0:
+            run.compiled, self.late_start = False, None  # A shard's label, before each command of make's.
+        elif run.first > 1 and run.is_real:
+            self.late_start = self.late_start or f"[{run.first}/{total}]"
+        if run.finished:
+            self._open.remove(run)
+
+    def _continued_by(self, done: int, total: int) -> _Run | None:
+        if self._open and (self._open[-1].done, self._open[-1].total) == (done - 1, total):
+            return self._open[-1]
+        same_total = [run for run in self._open if run.total == total and run.done <= done]
+        if same_total:
+            return max(same_total, key=lambda run: (run.done < done, run.done))
+        # ninja changes the total as it finds steps to add or to skip.
+        return next((run for run in reversed(self._open) if done > 1 and 0 <= done - run.done <= 1), None)
