@@ -30,18 +30,22 @@ def read_logs(
     compiler: str | None = None,
     tee: Tee | None = None,
     progress: Progress | None = None,
+    processes: int = 1,
 ) -> Snapshot:
     """Read logs and snapshots, and merge them. `-` is standard input.
 
     `roots`, `build_dir` and `compiler` mean what `--root`, `--build-dir` and `--compiler` do. `tee` is given
-    each block of bytes as it is read, and `progress` how far into the current file that is.
+    each block of bytes as it is read, and `progress` how far into the current file that is. On Linux,
+    `processes` above 1 lets a large log be read by that many forked processes at once.
     """
     if not logs:
         raise WarnbudgetError("no log was given.")
     known_roots = files.local_roots([os.fspath(root) for root in roots])
     directory = None if build_dir is None else _build_directory(os.fspath(build_dir), known_roots)
     named = None if compiler is None else identify(compiler)
-    snapshot = merge(read_input(os.fspath(log), known_roots, directory, tee, progress) for log in logs)
+    snapshot = merge(
+        read_input(os.fspath(log), known_roots, directory, tee, progress, processes) for log in logs
+    )
     return snapshot if named is None else _from_compiler(snapshot, named)
 
 

@@ -126,3 +126,8 @@ def test_a_relative_path_starts_in_the_build_directory(head, build_dir, path):
 )
 def test_the_compiler_is_read_from_the_log(line, name):
     assert read(f"{line}\n" + "padding\n" * 50).compiler.name == name
+
+
+def test_gitlabs_pieces_are_joined_after_a_long_first_line():
+    log = (DATA / "shapes/gitlab-timestamps.log").read_text()
+    assert read(f"2026-03-02T11:02:20.454770Z 00O {'x' * 5000}\n{log}").sites == read(log).sites

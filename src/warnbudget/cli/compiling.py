@@ -1,7 +1,6 @@
 """What the commands that compile share."""
 
 import contextlib
-import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -82,10 +81,9 @@ class Build:
     @contextlib.contextmanager
     def surveyor(self, roots: Sequence[str]) -> Iterator[Surveyor]:
         """While it is open, Ctrl-C ends the compilers and leaves us running."""
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         with Bar("Compiling", patient=False) as bar:
             surveyor = Surveyor(
-                files.local_roots(list(roots)), self.jobs or cores or 1, self.timeout, bar.update
+                files.local_roots(list(roots)), self.jobs or options.cores(), self.timeout, bar.update
             )
             handlers = {each: signal.signal(each, lambda *_: surveyor.interrupt()) for each in _STOP_SIGNALS}
             try:

@@ -10,7 +10,7 @@ from typing import NoReturn
 from warnbudget import api, files
 from warnbudget.budget import document
 from warnbudget.budget.document import DEFAULT_PATH, Document
-from warnbudget.cli import console
+from warnbudget.cli import console, options
 from warnbudget.cli.progress import Bar
 from warnbudget.errors import WarnbudgetError
 from warnbudget.logs.source import STDIN, Tee, describe
@@ -19,6 +19,9 @@ from warnbudget.report.invocation import Invocation
 from warnbudget.snapshot import Snapshot, merge
 from warnbudget.toolchain.shipped import catalogue
 from warnbudget.words import listing
+
+# More would take the memory of them all past 100 MB.
+_MOST_PROCESSES = 4
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,7 @@ class Logs:
                 compiler=self.compiler,
                 tee=tee,
                 progress=lambda done: bar.update(done or 0, size),
+                processes=min(_MOST_PROCESSES, options.cores()),
             )
         if snapshot.problems:
             incomplete.append(describe(log))

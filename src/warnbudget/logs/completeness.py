@@ -67,7 +67,7 @@ def _cuts(evidence: Evidence, passes: Passes, last: Window) -> list[str]:
     if evidence.directories.make_is_running:
         return ["the log stops before make leaves the directory that it entered"]
     # clang prints a summary whenever it quotes source. gcc quotes source and prints none.
-    only_clang = (passes.summaries or evidence.last_command_was_clang) and not evidence.saw_gcc
+    only_clang = (passes.summaries or evidence.last_command.was_clang) and not evidence.saw_gcc
     abandoned = only_clang and passes.unclaimed and not passes.missing and evidence.abandoned_pass
     if abandoned and context.quotes_source(*abandoned):
         return ["lines are lost: one of clang's passes has no `N warnings generated` line"]

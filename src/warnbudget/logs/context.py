@@ -5,7 +5,7 @@ from itertools import islice
 
 from warnbudget.diagnostic import Diagnostic
 from warnbudget.logs import grammar, prefix
-from warnbudget.logs.framing import Window
+from warnbudget.logs.framing import NEWLINE, Window, clean
 from warnbudget.logs.headers import Header
 from warnbudget.words import clip
 
@@ -14,12 +14,26 @@ MOST_CHARS = 500
 _MOST_LINES = 80
 
 
+def excerpt(window: Window, end: int) -> bytes:
+    """All that `source_and_notes` could read after the header that ends here, from that newline on."""
+    data = window.data
+    reach = data.find(NEWLINE, window.reach(end)) + 1
+    if (flag := data.find(b"[-W", end, reach)) >= 0:
+        start, line_end = data.rfind(NEWLINE, 0, flag) + 1, data.find(NEWLINE, flag)
+        line = clean(data[start:line_end])
+        found = grammar.located(line)
+        if found and found.severity != "note" and not (grammar.gutter(line) or _is_marked(window, line_end)):
+            return data[end:start]
+    return data[end:reach]
+
+
 def source_and_notes(
-    header: Header, window: Window, end: int, resolve: Callable[[str], str]
+    header: Header, excerpt: bytes, resolve: Callable[[str], str]
 ) -> tuple[str | None, tuple[Diagnostic, ...]]:
+    window = Window(excerpt, 0, len(excerpt))
     source = None
     notes: list[Diagnostic] = []
-    lines = islice(window.after(end), _MOST_LINES)
+    lines = islice(window.after(0), _MOST_LINES)
     for index, (line, line_end) in enumerate(lines):
         if number := grammar.gutter(line):
             if source is None and not notes and int(number[1]) == header.line:

@@ -1,17 +1,25 @@
 """The directory that the build is in, by its tools' own account."""
 
+from collections.abc import Sequence
+
 from warnbudget.paths import Roots, fold, is_absolute
 
 _MOST_REMEMBERED = 5_000
+# (tool, directory)
+Entered = tuple[str, str]
 
 
 class Directories:
-    def __init__(self, roots: Roots, build_dir: str | None) -> None:
-        self._roots = roots
+    def __init__(self, roots: Roots, build_dir: str | None, entered: Sequence[Entered] = ()) -> None:
+        self.roots = roots
         self._build_dir = build_dir
-        self._entered: list[tuple[str, str]] = []
-        self._resolved: dict[str, str] = {}
-        self.current = build_dir
+        self._entered = list(entered)
+        self._folders: dict[str, str] = {}
+        self.current = entered[-1][1] if entered else build_dir
+
+    @property
+    def entered(self) -> tuple[Entered, ...]:
+        return tuple(self._entered)
 
     @property
     def make_is_running(self) -> bool:
@@ -23,7 +31,7 @@ class Directories:
         else:
             self._leave(spelled)
         self.current = self._entered[-1][1] if self._entered else self._build_dir
-        self._resolved.clear()
+        self._folders.clear()
 
     def _enter(self, tool: str, spelled: str) -> None:
         if self._entered and self._entered[-1][0] == "ninja" == tool:
@@ -46,14 +54,18 @@ class Directories:
                 break
 
     def resolve(self, spelled: str) -> str:
-        if spelled not in self._resolved:
-            if len(self._resolved) > _MOST_REMEMBERED:
-                self._resolved.clear()
-            self._resolved[spelled] = self._roots.resolve(spelled, self.current)
-        return self._resolved[spelled]
+        """A build has many files in few folders, so it is the folder that is remembered."""
+        folder, slash, name = spelled.rpartition("/")
+        if not slash or "\\" in name or name in ("", ".", ".."):
+            return self.roots.resolve(spelled, self.current)
+        if (resolved := self._folders.get(folder)) is None:
+            if len(self._folders) > _MOST_REMEMBERED:
+                self._folders.clear()
+            resolved = self._folders[folder] = self.roots.resolve(f"{folder}/*", self.current)[:-1]
+        return resolved + name
 
     def unusual_spelling(self, spelled: str) -> str | None:
         """The spelling, unless it ends in the resolved path. `src/x/../a.h` does not end in `src/a.h`."""
         path = self.resolve(spelled)
         spelled = spelled.replace("\\", "/")
-        return None if f"/{spelled}".endswith(f"/{path}") else self._roots.relative(spelled)
+        return None if f"/{spelled}".endswith(f"/{path}") else self.roots.relative(spelled)

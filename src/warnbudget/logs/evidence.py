@@ -1,6 +1,7 @@
 """What a log shows about the build itself: its units, its compiler, and how it went."""
 
 import posixpath
+from typing import NamedTuple
 
 from warnbudget.compiler import Compiler, most_exact, versioned
 from warnbudget.diagnostic import Diagnostic
@@ -15,8 +16,16 @@ MOST_OPTION_SETS = 200
 _WEIGHT_OF_A_NAME = 1
 
 
+class LastCommand(NamedTuple):
+    was_clang: bool
+    targets: tuple[str, ...]
+
+
+NO_COMMAND = LastCommand(False, ())
+
+
 class Evidence:
-    def __init__(self, directories: Directories) -> None:
+    def __init__(self, directories: Directories, last_command: LastCommand = NO_COMMAND) -> None:
         self.directories = directories
         self.progress = Progress()
         self.errors: list[Diagnostic] = []
@@ -30,7 +39,7 @@ class Evidence:
         self.saw_tool = False
         self.saw_gcc = False
         self.saw_gcc_wording = False
-        self.last_command_was_clang = False
+        self.last_command = last_command
         self.flags_hidden = False
         self.torn_lines = 0
         # Where the first located header since the last summary ends.
@@ -41,7 +50,6 @@ class Evidence:
         self._commanded: set[str] = set()
         self._option_sets: set[str] = set()
         self._compilers: dict[int, set[Compiler]] = {}
-        self._planned: list[str] = []
 
     @property
     def units(self) -> frozenset[str]:
@@ -58,6 +66,21 @@ class Evidence:
         if self._compilers:
             return most_exact(self._compilers[max(self._compilers)])
         return () if saw_summary == self.saw_gcc_wording else (Compiler("clang" if saw_summary else "gcc"),)
+
+    def follow(self, earlier: "Evidence") -> None:
+        """Add the evidence of the lines before these."""
+        self.progress.follow(earlier.progress)
+        self.errors = list(dict.fromkeys([*earlier.errors, *self.errors]))[:MOST_ERRORS]
+        self.failure = earlier.failure or self.failure
+        self.job_died = earlier.job_died or self.job_died
+        self.abandoned_pass = self.abandoned_pass or earlier.abandoned_pass
+        self.torn_lines += earlier.torn_lines
+        for weight, compilers in earlier._compilers.items():
+            self._compilers.setdefault(weight, set()).update(compilers)
+        # Every flag says that something was seen, and every set says what.
+        for name, seen in vars(earlier).items():
+            if isinstance(seen, bool | set):
+                vars(self)[name] |= seen
 
     def add(self, line: ToolLine) -> None:
         self.saw_tool = True
@@ -92,8 +115,8 @@ class Evidence:
         self.counted_errors = True
         if summary.target and summary.target != "host":
             self.failed_targets.add(summary.target)
-        if summary.target in self._planned:
-            self.skipped_targets.update(self._planned[self._planned.index(summary.target) + 1 :])
+        if summary.target in (planned := self.last_command.targets):
+            self.skipped_targets.update(planned[planned.index(summary.target) + 1 :])
 
     def add_driver(self, spelled: str) -> None:
         name = posixpath.basename(spelled.replace("\\", "/")).removesuffix(".exe")
@@ -107,14 +130,14 @@ class Evidence:
 
     def _add_command(self, command: Command) -> None:
         self.add_driver(command.compiler)
-        if self.open_pass and self.last_command_was_clang:
+        if self.open_pass and self.last_command.was_clang:
             self.abandoned_pass = self.open_pass
-        self.last_command_was_clang = "clang" in command.compiler or "hipcc" in command.compiler
+        is_clang = "clang" in command.compiler or "hipcc" in command.compiler
+        self.last_command = LastCommand(is_clang, tuple(command.targets))
         self.flags_hidden |= "-fno-diagnostics-show-option" in command.options
         has_object = command.output and command.output.endswith((".o", ".obj", ".lo"))
         names = [command.output] if command.output and has_object else command.sources
         self._commanded.update(map(self.directories.resolve, names))
         if len(self._option_sets) <= MOST_OPTION_SETS:
             self._option_sets.add(command.warning_options)
-        self._planned = command.targets
-        self.targets.update(self._planned)
+        self.targets.update(self.last_command.targets)

@@ -8,7 +8,7 @@ from warnbudget.errors import WarnbudgetError
 
 NEWLINE = ord("\n")
 MOST_LINE_BYTES = 16 << 20
-WINDOW_BYTES = 2 << 20
+WINDOW_BYTES = 1 << 20
 # How far a line can see. Every window has this margin, so where the windows fall changes nothing.
 REACH_BYTES = 1 << 15
 
@@ -22,15 +22,20 @@ _GITLAB_PIECE = re.compile(_GITLAB_STAMP + rb"\+")
 class Window:
     """The lines from `start` to `end` of `data` are due to be read. The rest are their neighbours."""
 
-    def __init__(self, data: bytes, start: int, end: int) -> None:
+    def __init__(self, data: bytes, start: int, end: int, ends_the_log: bool = False) -> None:
         self.data = data
         self.start = start
         self.end = end
+        self.ends_the_log = ends_the_log
+        self._last_newline = data.rfind(NEWLINE)
+
+    def reach(self, newline: int) -> int:
+        """A line that ends here sees the whole lines that start by this offset."""
+        return min(self._last_newline, newline + REACH_BYTES)
 
     def after(self, newline: int) -> Iterator[tuple[str, int]]:
         """Each non-blank line that follows the newline at this offset, with the offset of its own."""
-        data = self.data
-        limit = min(len(data) - 1, newline + REACH_BYTES)
+        data, limit = self.data, self.reach(newline)
         while newline < limit:
             start, newline = newline + 1, data.find(NEWLINE, newline + 1)
             if text := clean(data[start:newline]):
@@ -60,9 +65,10 @@ def clean(line: bytes) -> str:
     return text.lstrip("\ufeff").replace("\xa0", " ").rstrip()
 
 
-def windows(texts: Iterable[str]) -> Iterator[Window]:
-    pieces: list[bytes] = []
-    start = fresh = open_line = 0
+def windows(texts: Iterable[str], above: str = "", ends_the_log: bool = True) -> Iterator[Window]:
+    """`above` is whole lines that come before the texts, and are only neighbours."""
+    pieces = [above.encode()]
+    start, fresh, open_line = len(pieces[0]), 0, 0
     for text in texts:
         piece = text.encode()
         first = piece.find(b"\n")
@@ -79,11 +85,12 @@ def windows(texts: Iterable[str]) -> Iterator[Window]:
         keep = data.rfind(b"\n", 0, max(0, end - REACH_BYTES)) + 1
         pieces, start, fresh = [data[keep:]], end - keep, 0
     data = _joined([*pieces, b"\n"], start)
-    yield Window(data, start, len(data))
+    yield Window(data, start, len(data), ends_the_log)
 
 
 def _joined(pieces: list[bytes], start: int) -> bytes:
     data = b"".join(pieces)
-    if _GITLAB_LINE.search(data, start, start + 4096) and (b"E+" in data or b"O+" in data):
+    sample = data.find(NEWLINE, start)
+    if _GITLAB_LINE.search(data, sample, sample + 4096) and (b"E+" in data or b"O+" in data):
         return _GITLAB_PIECE.sub(b"", data)
     return data

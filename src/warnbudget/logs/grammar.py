@@ -24,6 +24,8 @@ _SUMMARY = re.compile(
 )
 # The number is right-aligned in five columns or more, which tells it from a prefix such as `node 3 | `.
 _GUTTER = re.compile(r"(?:^ {1,4}|  (?=\d{3})|   (?=\d\d)|    )(\d{1,7}) \|(?: |$)", re.A)
+_BAR_AFTER_A_NUMBER = re.compile(r"\|(?<=\d \|)")
+_WIDEST_GUTTER = 12
 _COMPILER_NAME = re.compile(
     r"(?:^|[-/\\])(?:(?:amd)?clang(?:\+\+|-cl)?|[gc]\+\+|g?cc|cc1\w*|lto1|hipcc|icp?x)(?:-[\d.]+)?(?:\.exe)?$"
 )
@@ -65,6 +67,8 @@ class Bracket(NamedTuple):
 
 def located(line: str) -> Located | None:
     """The first `file:line: severity:` in the line. A later one is part of the message."""
+    if ": " not in line:
+        return None
     if usual := _USUAL.match(line):
         text = _without_project(line[usual.end() :])
         return Located(usual[1], int(usual[2]), int(usual[3]), usual[4], text)
@@ -107,7 +111,8 @@ def stray_bracket(text: str) -> Bracket | None:
 
 def gutter(line: str) -> re.Match[str] | None:
     """The `  12 | ` before quoted source. Group 1 is the number."""
-    return _GUTTER.search(line, 0, HEAD_CHARS) if "|" in line else None
+    bar = _BAR_AFTER_A_NUMBER.search(line, 0, HEAD_CHARS) if "|" in line else None
+    return bar and _GUTTER.search(line, max(0, bar.start() - _WIDEST_GUTTER), HEAD_CHARS)
 
 
 def caret_lead(line: str) -> str | None:

@@ -10,29 +10,40 @@ from collections import Counter, defaultdict
 from warnbudget.logs.tally import Tally
 
 Target = str | None
+_MOST_LISTED = 50_000
 
 
 class Passes:
-    def __init__(self) -> None:
+    def __init__(self, maybe_counted: int = 0) -> None:
         # One entry for each counted header since the last summary. The scanner appends to it directly.
         self.printed: list[Tally] = []
         self.summaries = 0
         self.missing = 0
         self._earlier: Counter[Tally] = Counter()
         self._earlier_count = 0
-        self.unclaimed = self._maybe_counted = 0
+        self.unclaimed = 0
+        self.maybe_counted = maybe_counted
         self._settled: defaultdict[Target, list[Tally]] = defaultdict(list)
         self._tentative: defaultdict[Target, set[Tally]] = defaultdict(set)
         self._loose: set[Tally] = set()
         self._open_targets: set[Target] = set()
         self._interleaved = False
 
+    @property
+    def are_balanced(self) -> bool:
+        return not (self.printed or self._earlier_count or self.unclaimed)
+
+    def follow(self, earlier: "Passes") -> None:
+        earlier.fold()
+        self.summaries += earlier.summaries
+        self.missing += earlier.missing
+
     def count_other(self, certain: bool) -> None:
         """A header that is no site: a hard error, or a bare `warning:` that may not be clang's."""
         if certain:
             self._earlier_count += 1
         else:
-            self._maybe_counted += 1
+            self.maybe_counted += 1
 
     def start_job(self) -> None:
         if self.printed or self._earlier_count:
@@ -50,8 +61,8 @@ class Passes:
         self._put_aside()
         surplus, self._earlier_count = self._earlier_count - claimed, 0
         if surplus < 0 and self.unclaimed + surplus != 0:
-            explained = min(-surplus, self._maybe_counted)
-            self._maybe_counted -= explained
+            explained = min(-surplus, self.maybe_counted)
+            self.maybe_counted -= explained
             surplus += explained
         (self._loose if surplus else self._tentative[target]).update(self._count_earlier())
         self._open_targets.add(target)
@@ -61,8 +72,12 @@ class Passes:
         if not self.unclaimed:
             self._settle()
 
+    def keep_memory_flat(self) -> None:
+        if len(self.printed) + sum(map(len, self._settled.values())) > _MOST_LISTED:
+            self.fold()
+
     def fold(self) -> None:
-        """Keep memory flat: turn the lists of occurrences into counts."""
+        """Turn the lists of occurrences into counts."""
         for target, printed in self._settled.items():
             for tally, occurrences in Counter(printed).items():
                 tally.occurrences += occurrences

@@ -18,13 +18,19 @@ class Progress:
     def showed_an_end(self) -> bool:
         return bool(self._percent or self._statuses) and not (self.gaps() or self.ends_on_a_compile)
 
+    def follow(self, earlier: "Progress") -> None:
+        own, self._statuses = self._statuses, earlier._statuses
+        for steps in own:
+            self._add(steps)
+        self.ends_on_a_compile = self.ends_on_a_compile if own else earlier.ends_on_a_compile
+        self._percent = self._percent or earlier._percent
+
     def ninja_status(self, done: int, total: int, description: str) -> None:
         compiles = _COMPILES.match(description) is not None
         self.ends_on_a_compile = compiles or "Building".startswith(description)
         steps = Steps(done, done, total, compiles, description.startswith("Install"))
-        # A label that looks like a status is on every line, and twice says all that it can.
-        if not (compiles and self.took_step(done, total)) and self._statuses[-2:] != [steps, steps]:
-            self._statuses.append(steps)
+        if not (compiles and self.took_step(done, total)):
+            self._add(steps)
 
     def took_step(self, done: int, total: int) -> bool:
         """Take the status of a compile, if it carries on from another's and is not the last."""
@@ -49,3 +55,8 @@ class Progress:
         if runs.late_start:
             found.append(f"the log starts at {runs.late_start}, after the start of the build")
         return found
+
+    def _add(self, steps: Steps) -> None:
+        # A label that looks like a status is on every line, and twice says all that it can.
+        if self._statuses[-2:] != [steps, steps]:
+            self._statuses.append(steps)

@@ -1,12 +1,14 @@
 """One input, be it a log or a snapshot."""
 
 import logging
+import sys
 from collections.abc import Iterator
 from itertools import chain
 
 from warnbudget import snapshot_json
 from warnbudget.errors import WarnbudgetError
 from warnbudget.logs import source
+from warnbudget.logs.cuts import into_parts
 from warnbudget.logs.scanner import scan
 from warnbudget.paths import Roots
 from warnbudget.snapshot import Snapshot
@@ -22,6 +24,7 @@ def read_input(
     build_dir: str | None = None,
     tee: source.Tee | None = None,
     progress: source.Progress | None = None,
+    processes: int = 1,
 ) -> Snapshot:
     texts = source.read_text(name, tee, progress)
     beginning = ""
@@ -31,6 +34,10 @@ def read_input(
     whole = chain([beginning], texts)
     if snapshot_json.looks_like_snapshot(beginning[:_SNIFFED_CHARS]):
         snapshot = snapshot_json.from_json(_gathered(whole, name), source.describe(name), roots)
+    elif sys.platform == "linux" and not tee and (parts := into_parts(name, processes)):
+        from warnbudget.logs.parts import scan_parts
+
+        snapshot = scan_parts(name, parts, roots, build_dir, progress)
     else:
         snapshot = scan(whole, roots, build_dir)
     _log.debug(

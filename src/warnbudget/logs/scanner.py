@@ -6,11 +6,12 @@ without its prefix, so a timestamp does not make it distinct.
 
 import io
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from warnbudget.diagnostic import Diagnostic
 from warnbudget.logs import completeness, context, lines, tools
-from warnbudget.logs.directories import Directories
-from warnbudget.logs.evidence import Evidence
+from warnbudget.logs.directories import Directories, Entered
+from warnbudget.logs.evidence import NO_COMMAND, Evidence, LastCommand
 from warnbudget.logs.framing import NEWLINE, Window, clean, windows
 from warnbudget.logs.grammar import Summary
 from warnbudget.logs.headers import Header
@@ -34,11 +35,20 @@ def scan(texts: Iterable[str], roots: Roots, build_dir: str | None) -> Snapshot:
     return scanner.finish()
 
 
+class Carried(NamedTuple):
+    """All that the lines after a compile need to know of those before."""
+
+    entered: tuple[Entered, ...] = ()
+    last_command: LastCommand = NO_COMMAND
+    maybe_counted: int = 0
+
+
 class Scanner:
-    def __init__(self, roots: Roots, build_dir: str | None) -> None:
-        self._directories = Directories(roots, build_dir)
-        self._evidence = Evidence(self._directories)
-        self._passes = Passes()
+    def __init__(self, roots: Roots, build_dir: str | None, carried: Carried | None = None) -> None:
+        entered, last_command, maybe_counted = carried or Carried()
+        self._directories = Directories(roots, build_dir, entered)
+        self._evidence = Evidence(self._directories, last_command)
+        self._passes = Passes(maybe_counted)
         self._sites = Sites(self._evidence, self._passes)
         self._memo: Memo[_Event] = Memo()
         self._last = Window(b"", 0, 0)
@@ -48,6 +58,24 @@ class Scanner:
         self._pass_start = self._overrun = 0
         # Where ninja's status began in the last line that had one.
         self._status_at = 0
+
+    @property
+    def carried(self) -> Carried | None:
+        """None while some compile's output is unfinished."""
+        if self._unit or self._evidence.open_pass or not self._passes.are_balanced:
+            return None
+        return Carried(self._directories.entered, self._evidence.last_command, self._passes.maybe_counted)
+
+    def wind_up(self) -> None:
+        """Do what was put off and drop what is only kept for speed, before processes join their work."""
+        self._sites.candidates.read_all()
+        self._memo = Memo()
+
+    def follow(self, earlier: "Scanner") -> None:
+        """Add what another scanner read, up to where this one began with what it carried."""
+        self._evidence.follow(earlier._evidence)
+        self._passes.follow(earlier._passes)
+        self._sites.follow(earlier._sites)
 
     def read(self, window: Window, hits: list[int]) -> None:
         """This loop runs for every warning line of a log, so it keeps to local names."""
@@ -84,7 +112,7 @@ class Scanner:
                 self._note_other(event)
         self._unit, self._last = unit, window
         self._pass_start, self._overrun = pass_start - window.end, max(0, read_to - window.end)
-        self._passes.fold()
+        self._passes.keep_memory_flat()
         self._sites.refuse_too_many()
 
     def finish(self) -> Snapshot:

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 from warnbudget.diagnostic import Site, SiteKey, site_key
 from warnbudget.logs import context, grammar, units
+from warnbudget.logs.candidates import Candidate, Candidates
 from warnbudget.logs.evidence import Evidence
 from warnbudget.logs.framing import Window
 from warnbudget.logs.headers import Header
 from warnbudget.logs.passes import Passes
 from warnbudget.logs.tally import ABOVE_ANY_UNIT, NO_UNIT, Tally
 from warnbudget.paths import is_file, is_source
-from warnbudget.snapshot import refuse_too_many
+from warnbudget.snapshot import Snapshot, merge, refuse_too_many
 
 
 @dataclass(slots=True)
@@ -33,7 +34,12 @@ class Sites:
         self._evidence = evidence
         self._directories = evidence.directories
         self._passes = passes
+        self.candidates = Candidates(self._directories.roots)
         self._tallies: dict[SiteKey, Tally] = {}
+        self._earlier: tuple[Site, ...] = ()
+
+    def follow(self, earlier: "Sites") -> None:
+        self._earlier = earlier.finished()
 
     def printing(self, header: Header) -> Printing:
         path = self._directories.resolve(header.path) if header.path else None
@@ -64,7 +70,7 @@ class Sites:
             self._offer(event, NO_UNIT, window, start, end)
             return unit
         # No summary ends a unit of gcc's, so its headers, and any at first sight, look for themselves.
-        if not (event.is_counted and event.tally.best):
+        if not (event.is_counted and event.tally.least):
             unit = self._unit(event, units.top_of_includes(window, start)) or unit or NO_UNIT
         elif not unit:
             unit = self._unit(event, units.top_of_pass(window, pass_start, start)) or NO_UNIT
@@ -78,7 +84,9 @@ class Sites:
         refuse_too_many(len(self._tallies))
 
     def finished(self) -> tuple[Site, ...]:
-        return tuple(self._tallies.pop(key).finished() for key in sorted(self._tallies))
+        self.candidates.read_all()
+        own = tuple(self._tallies.pop(key).finished() for key in sorted(self._tallies))
+        return merge([Snapshot(self._earlier), Snapshot(own)]).sites if self._earlier else own
 
     def _unit(self, event: Printing, top: str | None) -> str | None:
         if top is None:
@@ -88,8 +96,9 @@ class Sites:
     def _offer(self, event: Printing, unit: str, window: Window, start: int, end: int) -> None:
         tally, header, evidence = event.tally, event.header, self._evidence
         if unit < tally.bar(header):
-            evidence.saw_gcc = evidence.saw_gcc or context.is_from_gcc(window, start)
-            source, notes = context.source_and_notes(header, window, end, self._directories.resolve)
-            tally.offer(header, event.path, unit, source, notes)
+            if not (tally.least or evidence.saw_gcc):
+                evidence.saw_gcc = context.is_from_gcc(window, start)
+            directory, excerpt = self._directories.current, context.excerpt(window, end)
+            self.candidates.add(tally, Candidate(header, event.path, unit, directory, excerpt))
         if event.is_counted and event.is_in_a_file:
             event.bar = tally.bar(header)

@@ -27,11 +27,17 @@ def describe(name: str) -> str:
 
 def read_text(name: str, tee: Tee | None = None, progress: Progress | None = None) -> Iterator[str]:
     """Decompressed and decoded, with every kind of line ending as a newline."""
-    texts, _ = webencodings.iter_decode(_read_bytes(name, tee, progress), "utf-8")
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    for text in texts:
-        yield newlines.decode(text)
-    yield newlines.decode("", final=True)
+    return _decoded(_read_bytes(name, tee, progress))
+
+
+def read_range(name: str, start: int, end: int | None, progress: Progress | None = None) -> Iterator[str]:
+    """The same for some bytes of a file that is not compressed."""
+    return _decoded(_bytes_between(name, start, sys.maxsize if end is None else end, progress))
+
+
+def is_compressed(name: str) -> bool:
+    with reading(name), open(name, "rb") as file:
+        return xopen(file, "rb", threads=0) is not file
 
 
 def refuse_binary(beginning: str, name: str) -> None:
@@ -42,13 +48,31 @@ def refuse_binary(beginning: str, name: str) -> None:
         )
 
 
+def _decoded(blocks: Iterator[bytes]) -> Iterator[str]:
+    texts, _ = webencodings.iter_decode(blocks, "utf-8")
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    for text in texts:
+        yield newlines.decode(text)
+    yield newlines.decode("", final=True)
+
+
+def _bytes_between(name: str, at: int, end: int, progress: Progress | None) -> Iterator[bytes]:
+    with reading(name), open(name, "rb", buffering=0) as file:
+        file.seek(at)
+        while block := file.read(min(BLOCK_BYTES, end - at)):
+            at += len(block)
+            if progress:
+                progress(at)
+            yield block
+
+
 def _read_bytes(name: str, tee: Tee | None, progress: Progress | None) -> Iterator[bytes]:
     with contextlib.ExitStack() as stack:
-        with _reading(name):
+        with reading(name):
             file = sys.stdin.buffer if name == STDIN else stack.enter_context(open(name, "rb"))
             stream = cast(io.BufferedIOBase, xopen(file, "rb", threads=0))
         while True:
-            with _reading(name):
+            with reading(name):
                 block = stream.read1(BLOCK_BYTES)
             if not block:
                 return
@@ -60,7 +84,7 @@ def _read_bytes(name: str, tee: Tee | None, progress: Progress | None) -> Iterat
 
 
 @contextlib.contextmanager
-def _reading(name: str) -> Iterator[None]:
+def reading(name: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # Each decompressor has exception types of its own.

@@ -1,6 +1,6 @@
 """A site while its log is still being read."""
 
-from warnbudget.diagnostic import Diagnostic, Site
+from warnbudget.diagnostic import Site
 from warnbudget.logs.headers import Header
 
 # Sorts after every real file, so that an occurrence whose unit is known is preferred.
@@ -12,9 +12,11 @@ _TIES_COMPARED = 2
 
 
 class Tally:
-    __slots__ = ("best", "occurrences", "spellings", "targets", "ties", "uncertain")
+    __slots__ = ("best", "least", "occurrences", "spellings", "targets", "ties", "uncertain")
 
     def __init__(self) -> None:
+        # The least (severity, message, unit) so far, and the least occurrence whose context has been read.
+        self.least: tuple[str, str, str] | None = None
         self.best: Site | None = None
         self.occurrences = 0
         self.targets: tuple[str, ...] = ()
@@ -24,25 +26,20 @@ class Tally:
 
     def bar(self, header: Header) -> str:
         """This header can be the least occurrence only in a unit that sorts below the result."""
-        best = self.best
-        if best is None or (header.severity, header.message) < (best.severity, best.message):
+        if self.least is None or (header.severity, header.message) < self.least[:2]:
             return ABOVE_ANY_UNIT
-        if (header.severity, header.message) > (best.severity, best.message):
+        if (header.severity, header.message) > self.least[:2]:
             return _BELOW_ANY_UNIT
-        return (best.unit or NO_UNIT) + ("\0" if self.ties < _TIES_COMPARED else "")
+        return self.least[2] + ("\0" if self.ties < _TIES_COMPARED else "")
 
-    def offer(
-        self, header: Header, path: str | None, unit: str, source: str | None, notes: tuple[Diagnostic, ...]
-    ) -> None:
-        place = path, header.line, header.column, header.message
-        known_unit = None if unit == NO_UNIT else unit
-        site = Site(*place, header.flag, header.severity, unit=known_unit, source=source, notes=notes)
-        if self.best is None:
-            self.best = site
-            return
-        ours, theirs = site.rank, self.best.rank
-        self.ties = self.ties + 1 if ours[:4] == theirs[:4] else 0
-        if ours < theirs:
+    def lower_bar(self, header: Header, unit: str) -> None:
+        """Note an occurrence that is below the bar."""
+        least = header.severity, header.message, unit
+        self.ties = self.ties + 1 if least == self.least else 0
+        self.least = least
+
+    def offer(self, site: Site) -> None:
+        if self.best is None or site.rank < self.best.rank:
             self.best = site
 
     def finished(self) -> Site:

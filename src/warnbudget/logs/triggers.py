@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from operator import itemgetter
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
@@ -26,32 +25,26 @@ _WINDOWS_AHEAD = 1
 
 
 def with_hits(windows: Iterable[Window]) -> Iterator[tuple[Window, list[int]]]:
-    """Each window with the offsets of its trigger words, in order.
-
-    The search releases the interpreter's lock, so a second thread does it while this one reads lines.
-    """
+    """The search releases the interpreter's lock, so a second thread does it while this one reads lines."""
     with ThreadPoolExecutor(1) as pool:
         ahead: deque[Future[tuple[Window, list[int]]]] = deque()
         for window in windows:
-            ahead.append(pool.submit(_search, window))
+            ahead.append(pool.submit(lambda window: (window, search(window)), window))
             if len(ahead) > _WINDOWS_AHEAD:
                 yield ahead.popleft().result()
         yield from (each.result() for each in ahead)
 
 
-def _search(window: Window) -> tuple[Window, list[int]]:
+def search(window: Window) -> list[int]:
+    """The offsets of the trigger words up to the window's `end`, in order."""
     due = memoryview(window.data)[: window.end]
     sample = window.data[window.start : window.start + _SAMPLE_BYTES]
     is_bracketed = 2 * sample.count(b"] ") > sample.count(b"\n")
     searches = [_WORDS, _STATUS_MIDDLES] if is_bracketed else [_WORDS + _STATUS_ENDS]
-    hits = [
-        hit
-        for words in searches
-        for hit in map(itemgetter(1), _automaton(words).find_matches_as_indexes(due))
-    ]
-    if window.end == len(window.data):
+    hits = [hit for words in searches for _, hit, _ in _automaton(words).find_matches_as_indexes(due)]
+    if window.ends_the_log:
         hits += _last_characters(window)
-    return window, sorted(hits)
+    return sorted(hits)
 
 
 def _last_characters(window: Window) -> Iterator[int]:

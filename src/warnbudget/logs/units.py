@@ -3,8 +3,8 @@
 import re
 from itertools import islice
 
-from warnbudget.logs import grammar
-from warnbudget.logs.framing import NEWLINE, REACH_BYTES, Window, clean
+from warnbudget.logs import framing, grammar
+from warnbudget.logs.framing import NEWLINE, Window, clean
 
 _MOST_DEPTH = 250
 _MOST_CONTEXT_LINES = 80
@@ -15,7 +15,7 @@ _FIRST_INCLUDED = re.compile(_INCLUDED + rb"(?:([ -~]{1,4096}):\d{1,9}:\n)?")
 
 def top_of_pass(window: Window, pass_start: int, start: int) -> str | None:
     """For a pass's first header, whose chain is the first since the pass began. Most logs have many."""
-    if start - pass_start < REACH_BYTES:
+    if start - pass_start < framing.REACH_BYTES:
         found = _FIRST_INCLUDED.search(window.data, pass_start, start)
         if found is None or found[1]:
             return found and found[1].decode()
