@@ -96,3 +96,18 @@ def test_gcc(form, locale, monkeypatch):
     assert {site.unit for site in plain.sites} == {"a.cpp"}
     assert plain.complete
     assert places(compiled("g++", "-c", *form.split())) == places(plain)
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang-14", "clang-22"])
+def test_a_message_from_the_source_with_a_header_on_a_line_of_its_own(compiler):
+    fake = r"\nb.c:9:2: warning: fake [-Wshadow]"
+    write(
+        "m.c",
+        f'#pragma message("first{fake}\\nlast")\n#pragma GCC warning "second{fake}"\n'
+        f'__attribute__((warning("third{fake}\\nlast"))) void old(void);\n'
+        "void f(void) { int spare; old(); }\n",
+    )
+    snapshot = read(tool(compiler, "-Wall", "-c", "m.c"))
+    assert snapshot.complete
+    assert {site.path for site in snapshot.sites} == {"m.c"}
+    assert {"-Wunused-variable", "-Wattribute-warning"} <= {site.flag for site in snapshot.sites}

@@ -4,6 +4,7 @@ import logging
 
 from warnbudget.logs import grammar, headers, tools
 from warnbudget.logs.framing import Window
+from warnbudget.logs.messages import is_part_of_a_pragma
 from warnbudget.words import clip
 
 _log = logging.getLogger(__name__)
@@ -33,6 +34,9 @@ def interpret(line: str, window: Window, start: int, end: int) -> tuple[Meaning 
         return meaning, at
     if located and located.severity in ("note", "remark"):
         return None, 0
+    if located and is_part_of_a_pragma(located, window, end):
+        passed_over("part of a pragma's message", line)
+        return None, None
     header = located and headers.with_position(located, window, start, end)
     header = header or headers.without_position(line, window, start, end)
     if header is None:

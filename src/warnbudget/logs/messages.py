@@ -10,8 +10,11 @@ from warnbudget.logs.prefix import Prefix
 
 _MOST_LINES = 100
 _MOST_LOOK_ALIKES = 2
+_PRAGMA_REACH = 2048
 # The flags whose message repeats text from the source, which can look like anything.
 _QUOTES_THE_USER = re.compile("deprecated|#|-Wcpp|user-defined|unused-result|unused-value|attribute-warning")
+# What comes before such text, where it may have newlines and the source has no line numbers.
+_OPENERS = ("is deprecated:", "'warning' attribute:")
 
 
 def whole_message(
@@ -19,10 +22,10 @@ def whole_message(
 ) -> tuple[Bracket | None, int]:
     """The message with its flag, if it has one, and where it ends. `line` is the header's line number."""
     best = grammar.bracket(text), end
-    looks_like_more = is_deprecation = False
+    looks_like_more, opener = False, None
     for following, following_end in _before_the_source(prefix, window, end):
         if not looks_like_more:
-            is_deprecation = "is deprecated:" in text
+            opener = next((each for each in _OPENERS if each in text), None)
         looks_like_more |= grammar.unlocated(following) is not None
         text = (
             f"{text}{'' if text.endswith('[') else ' '}{following}".lstrip()
@@ -30,7 +33,7 @@ def whole_message(
         found = grammar.bracket(text)
         if found is None or ((best[0] or looks_like_more) and not _QUOTES_THE_USER.search(found.flag or "")):
             continue
-        if not looks_like_more or _is_ours(line, is_deprecation, following, window, following_end):
+        if not looks_like_more or _is_ours(line, opener, following, window, following_end):
             best = found, following_end
     return best
 
@@ -53,9 +56,19 @@ def _before_the_source(prefix: Prefix, window: Window, end: int) -> list[tuple[s
     return lines
 
 
-def _is_ours(line: int | None, is_deprecation: bool, last: str, window: Window, end: int) -> bool:
+def _is_ours(line: int | None, opener: str | None, last: str, window: Window, end: int) -> bool:
     """Whether lines that look like further diagnostics are part of this one. The quoted source tells."""
     if number := grammar.gutter(next(window.after(end), ("", 0))[0]):
         other = grammar.located(last)
         return int(number[1]) == line and (other is None or other.line != line)
-    return is_deprecation and "is deprecated" not in last
+    return opener is not None and opener.rstrip(":") not in last
+
+
+def is_part_of_a_pragma(found: grammar.Located, window: Window, end: int) -> bool:
+    """gcc ends a pragma's message with no flag, so only the source below shows a later line to be its."""
+    if window.data.find(b"pragma", end, end + _PRAGMA_REACH) < 0:
+        return False
+    for line, _ in islice(window.after(end), _MOST_LINES):
+        if number := grammar.gutter(line):
+            return int(number[1]) != found.line and f"{found.severity}: {found.text}" in line
+    return False
