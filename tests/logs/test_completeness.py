@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from support import BARE_HIP, LOG_22, LOG_23, build_log, cmake_build, need, read, tool, warning, write
 
@@ -104,6 +106,46 @@ def test_real_builds(generator, options):
 def test_a_real_failed_build():
     log = cmake_build("build", "clang++-22", "-DCMAKE_CXX_FLAGS=-Werror", succeeds=False)
     assert "-Werror" in " ".join(warnbudget.read_logs(log).incomplete_because)
+
+
+def steps(*numbers, total=9):
+    return "".join(f"[{number}/{total}] Building C object u{number}.o\n" for number in numbers)
+
+
+def test_jobs_that_are_lost_from_the_middle():
+    assert "from step 3 to step 7 of 9" in why(steps(1, 2, 3, 7, 8, 9))
+    assert "from step 2 to step 4 of 5" in why(re.sub(r"(?s)\[3/5\].*(?=\[4/5\])", "", LOG_23.read_text()))
+    assert "from step 8 to step 10" in why("#5 [2/4] RUN ninja\n" + steps(*range(1, 9), 10, total=10))
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        steps(1, 2, 3) + "[4/9] COPY a b\n[5/9] [BISON][p] Building parser\n" + steps(6, 7, 8, 9),
+        steps(1, 2, 3) + "[4/9] Checking clang version 22\n" + steps(5, 6, 7, 8, 9),
+        "[1/5] Configuring\n[3/5] Building it\n" + steps(1, 2, total=2) + "[5/5] Done\n",
+    ],
+)
+def test_steps_that_only_seem_to_be_lost(log):
+    assert why(log * 2) == ""
+
+
+@pytest.mark.parametrize(
+    ("status", "pool"), [("[%f/%t] ", ""), ("[%f/%t] ", "pool = console"), ("[%s/%t] ", "")]
+)
+def test_real_ninja_skips_numbers_in_a_whole_build(status, pool):
+    compiles = "".join(f"build u{n}.o: cc | first\n" for n in range(8))
+    write(
+        "build.ninja",
+        "rule cc\n  command = touch $out\n  description = Building C object $out\n"
+        "rule step\n  command = sleep $seconds; touch $out\n  description = Step $out\n"
+        f"build first: step\n  seconds = 0\nbuild slow: step first\n  seconds = 0.3\n  {pool}\n{compiles}"
+        f"build last: step slow {' '.join(f'u{n}.o' for n in range(8))}\n  seconds = 0\n",
+    )
+    log = tool("ninja", "-j4", env={"NINJA_STATUS": status})
+    numbers = [int(number) for number in re.findall(r"\[(\d+)/", log)]
+    assert (numbers == list(range(1, 12))) == (not pool and "%f" in status)
+    assert why(log) == ""
 
 
 def test_a_werror_abort_names_the_passes_that_never_ran_and_the_limit():

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 _MOST_OPEN_RUNS = 64
+# A script that numbers its own few stages may skip some.
+_LEAST_COMPILES_TO_MISS_A_STEP = 4
 
 
 @dataclass(slots=True)
@@ -22,8 +24,11 @@ class _Run:
     first: int
     done: int
     total: int
-    compiled: bool
+    compiles: int = 0
     last_job_started: bool = False
+    # ninja prints every number once, unless it has a console job, a terminal or a status of the user's.
+    is_in_order: bool = True
+    skipped: Steps | None = None
 
     @property
     def finished(self) -> bool:
@@ -32,13 +37,26 @@ class _Run:
     @property
     def is_real(self) -> bool:
         """False for `[0/2] Re-checking globbed directories` and for a job's label."""
-        return self.compiled or self.done > max(self.first, 1)
+        return self.compiles > 0 or self.done > max(self.first, 1)
+
+    def take(self, steps: Steps) -> None:
+        # A console job such as `install` is announced as it starts, so its number repeats the one before.
+        repeats = steps.first == self.done
+        is_last_but_one = steps.first == steps.total - 1 and not steps.compiles
+        self.last_job_started = is_last_but_one and (repeats or steps.installs)
+        self.is_in_order &= not repeats
+        if steps.first > self.done + 1 and not self.skipped:
+            self.skipped = Steps(self.done + 1, steps.first - 1, steps.total, compiles=False)
+        self.done, self.total = steps.last, steps.total
+        self.compiles += steps.compiles * (steps.last - steps.first + 1)
 
 
 class Runs:
     def __init__(self, statuses: Iterable[Steps]) -> None:
         self._open: list[_Run] = []
         self.late_start: str | None = None
+        # The first steps that each finished run lacks.
+        self.skipped: list[Steps] = []
         previous = 0, 0
         for steps in statuses:
             self._add(steps, repeats=previous == (steps.first, steps.total))
@@ -52,21 +70,23 @@ class Runs:
     def _add(self, steps: Steps, repeats: bool) -> None:
         done, total, compiles = steps.first, steps.total, steps.compiles
         if repeats and done == total > 1:
-            self.late_start = None  # NINJA_STATUS counts started jobs, so it began at the number of cores.
+            # NINJA_STATUS counts started jobs, so it began at the number of cores, and went on in jumps.
+            self.late_start = None
+            self.skipped = [each for each in self.skipped if each.total != total]
             return
         run = self._continued_by(done, total)
         if run is None:
-            run = _Run(done, -1, total, compiles)
+            run = _Run(done, done - 1, total, is_in_order=done > 0)
             self._open = [*self._open[-_MOST_OPEN_RUNS:], run]
-        # A console job such as `install` is announced as it starts, so its number repeats the one before.
-        run.last_job_started = done == total - 1 and not compiles and (run.done == done or steps.installs)
-        run.done, run.total, run.compiled = steps.last, total, run.compiled or compiles
+        run.take(steps)
         if repeats and compiles and run.first == steps.last > 0:
-            run.compiled, self.late_start = False, None  # A shard's label, before each command of make's.
+            run.compiles, self.late_start = 0, None  # A shard's label, before each command of make's.
         elif run.first > 1 and run.is_real:
             self.late_start = self.late_start or f"[{run.first}/{total}]"
         if run.finished:
             self._open.remove(run)
+            if run.skipped and run.is_in_order and run.compiles >= _LEAST_COMPILES_TO_MISS_A_STEP:
+                self.skipped.append(run.skipped)
 
     def _continued_by(self, done: int, total: int) -> _Run | None:
         if self._open and (self._open[-1].done, self._open[-1].total) == (done - 1, total):

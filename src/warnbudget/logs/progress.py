@@ -5,12 +5,15 @@ import re
 from warnbudget.logs.ninja import Runs, Steps
 
 _COMPILES = re.compile(r"Building|Compiling|CC |CXX |.* -c ")
+_LIKE_A_STATUS = re.compile(r"\[(?: *\d+% )?\d{1,9}/(\d{1,9})\]", re.A)
 
 
 class Progress:
     def __init__(self) -> None:
         self._statuses: list[Steps] = []
         self._percent: tuple[int, str] | None = None
+        # The totals in lines that look like a status and were not taken as one, such as `[3/9] COPY a b`.
+        self._doubtful_totals: set[int] = set()
         # ninja prints a job's output after its status, so a build that ends on a compile shows no end.
         self.ends_on_a_compile = False
 
@@ -24,6 +27,7 @@ class Progress:
             self._add(steps)
         self.ends_on_a_compile = self.ends_on_a_compile if own else earlier.ends_on_a_compile
         self._percent = self._percent or earlier._percent
+        self._doubtful_totals |= earlier._doubtful_totals
 
     def ninja_status(self, done: int, total: int, description: str) -> None:
         compiles = _COMPILES.match(description) is not None
@@ -41,6 +45,10 @@ class Progress:
             steps.last = done
         return follows
 
+    def other_line(self, line: str) -> None:
+        if found := _LIKE_A_STATUS.search(line, 0, 8192):
+            self._doubtful_totals.add(int(found[1]))
+
     def make_status(self, percent: int, description: str) -> None:
         self._percent = percent, description
 
@@ -54,7 +62,12 @@ class Progress:
             found.append(f"the log stops at {self._percent[0]}%, before the end of the build")
         if runs.late_start:
             found.append(f"the log starts at {runs.late_start}, after the start of the build")
-        return found
+        return found + [
+            f"the log goes from step {steps.first - 1:,} to step {steps.last + 1:,} of {steps.total:,}, "
+            "so the output of those between is lost"
+            for steps in runs.skipped
+            if steps.total not in self._doubtful_totals
+        ]
 
     def _add(self, steps: Steps) -> None:
         # A label that looks like a status is on every line, and twice says all that it can.

@@ -145,6 +145,8 @@ class Scanner:
         line = clean(raw)
         meaning, width = lines.interpret(line, window, start, end)
         event = meaning or False
+        if not (isinstance(meaning, ToolLine) and meaning.status):
+            self._evidence.progress.other_line(line)
         if isinstance(meaning, Header):
             end = meaning.end
             self._evidence.torn_lines += meaning.torn
