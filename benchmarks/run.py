@@ -6,6 +6,7 @@ Each command runs in turn with the one it is compared to, and the fastest of the
 """
 
 import argparse
+import contextlib
 import json
 import os
 import re
@@ -38,13 +39,28 @@ def measure(*commands: list[str], rounds: int = 5) -> list[tuple[float, float]]:
     return [(min(each[0] for each in results), max(each[1] for each in results)) for results in runs]
 
 
-def report(what: str, detail: str, value: float, target: float) -> None:
-    print(f"{what:<46}{detail:<26}{value:>8.2f}  target {target:<5g}{'' if value <= target else 'MISSED'}")
-    if value > target:
+def peak_megabytes(command: list[str]) -> float:
+    """Of the command and its helpers together, with each page that they share counted once."""
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    peak = 0
+    while process.poll() is None:
+        helpers = subprocess.run(["pgrep", "-P", str(process.pid)], capture_output=True).stdout.split()
+        with contextlib.suppress(OSError):  # One of them has just ended.
+            maps = "".join(
+                Path(f"/proc/{int(pid)}/smaps_rollup").read_text() for pid in (process.pid, *helpers)
+            )
+            peak = max(peak, sum(map(int, re.findall(r"(?m)^Pss: +(\d+)", maps))))
+    return peak * 1024 / 10**6
+
+
+def report(what: str, detail: str, value: float, target: float | None) -> None:
+    verdict = "" if target is None else f"  target {target:<5g}{'' if value <= target else 'MISSED'}"
+    print(f"{what:<46}{detail:<26}{value:>8.2f}{verdict}")
+    if target is not None and value > target:
         missed.append(what)
 
 
-def compare(what: str, ours: list[str], theirs: list[str], target: float, rounds: int = 5) -> float:
+def compare(what: str, ours: list[str], theirs: list[str], target: float | None, rounds: int = 5) -> float:
     (seconds, megabytes), (baseline, _) = measure(ours, theirs, rounds=rounds)
     report(what, f"{seconds:.2f} s / {baseline:.2f} s", seconds / baseline, target)
     return megabytes
@@ -53,6 +69,10 @@ def compare(what: str, ours: list[str], theirs: list[str], target: float, rounds
 def check(log: str) -> list[str]:
     subprocess.run([WARNBUDGET, "init", log, "-b", f"{log}.yaml", "--force"], check=True, capture_output=True)
     return [WARNBUDGET, "check", log, "-b", f"{log}.yaml"]
+
+
+def from_stdin(command: list[str], log: str) -> list[str]:
+    return ["sh", "-c", f"exec {shlex.join('-' if word == log else word for word in command)} < {log}"]
 
 
 def write_build(path: str, sample: Path, megabytes: int, stamped: bool) -> None:
@@ -85,14 +105,17 @@ def write_apart(*arguments: object) -> None:
 def reading(sample: Path, megabytes: int) -> None:
     pipeline = ["sh", "-c", "LC_ALL=C grep -a ': warning: ' big.log | sort -u | wc -l"]
     write_apart("big.log", sample, megabytes, False)
-    large = compare(f"check / grep pipeline, {megabytes} MB", check("big.log"), pipeline, 2)
+    command = check("big.log")
+    compare(f"check / grep pipeline, {megabytes} MB", command, pipeline, 2)
+    compare("  in one process, from standard input", from_stdin(command, "big.log"), pipeline, None)
+    large = peak_megabytes(command)
     write_apart("stamped.log", sample, megabytes, True)
     on_stamped = [word.replace("big.log", "stamped.log") for word in pipeline]
     (ours, _), (bare, _), (stamped, _) = measure(check("stamped.log"), pipeline, on_stamped)
     report("  with timestamps / pipeline on that log", f"{ours:.2f} s / {stamped:.2f} s", ours / stamped, 3)
     report("  with timestamps / pipeline on the bare log", f"{ours:.2f} s / {bare:.2f} s", ours / bare, 3)
     write_apart("big.log", sample, megabytes // 10, False)
-    [(_, small)] = measure(check("big.log"), rounds=1)
+    small = peak_megabytes(check("big.log"))
     report("peak MB", f"{small:.0f} MB at {megabytes // 10} MB", large, 100)
 
 

@@ -131,8 +131,14 @@ def test_which_logs_are_read_by_several_processes(saved, helpers, helped):
 
 @pytest.mark.usefixtures("small_parts")
 def test_a_part_whose_helper_dies_is_read_again(monkeypatch, helped):
-    ours, read = os.getpid(), parts._read
-    monkeypatch.setattr(parts, "_read", lambda *args: read(*args) if os.getpid() == ours else os._exit(9))
+    monkeypatch.setattr(parts, "_help", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+    log = write("log", long_build())
+    assert (in_parts(log), helped()) == (in_parts(log, 1), 0)
+
+
+@pytest.mark.usefixtures("small_parts")
+def test_a_part_with_very_many_sites_is_left_to_one_process(monkeypatch, helped):
+    monkeypatch.setattr(parts, "MOST_SITES_A_HELPER", 2)
     log = write("log", long_build())
     assert (in_parts(log), helped()) == (in_parts(log, 1), 0)
 

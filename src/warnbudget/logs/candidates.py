@@ -9,7 +9,7 @@ from warnbudget.logs.headers import Header
 from warnbudget.logs.tally import NO_UNIT, Tally
 from warnbudget.paths import Roots
 
-_MOST_BYTES = 6 << 20
+_MOST_BYTES = 4 << 20
 _BYTES_AN_ENTRY = 1000
 
 

@@ -20,10 +20,10 @@ def excerpt(window: Window, end: int) -> bytes:
     reach = data.find(NEWLINE, window.reach(end)) + 1
     if (flag := data.find(b"[-W", end, reach)) >= 0:
         start, line_end = data.rfind(NEWLINE, 0, flag) + 1, data.find(NEWLINE, flag)
-        line = clean(data[start:line_end])
-        found = grammar.located(line)
-        if found and found.severity != "note" and not (grammar.gutter(line) or _is_marked(window, line_end)):
-            return data[end:start]
+        between, line = data[end:start], clean(data[start:line_end])
+        is_source = grammar.gutter(line) or (b"^" not in between and _is_marked(window, line_end))
+        if not is_source and (found := grammar.located(line)) and found.severity != "note":
+            return between
     return data[end:reach]
 
 

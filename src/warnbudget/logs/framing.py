@@ -62,7 +62,7 @@ def clean(line: bytes) -> str:
     text = line.decode()
     if "\x1b" in text:
         text = _ESCAPES.sub("", text)
-    return text.lstrip("\ufeff").replace("\xa0", " ").rstrip()
+    return (text if text.isascii() else text.lstrip("\ufeff").replace("\xa0", " ")).rstrip()
 
 
 def windows(texts: Iterable[str], above: str = "", ends_the_log: bool = True) -> Iterator[Window]:

@@ -21,7 +21,7 @@ from warnbudget.logs.sites import Printing, Sites
 from warnbudget.logs.tools import ToolLine
 from warnbudget.logs.triggers import with_hits
 from warnbudget.paths import Roots
-from warnbudget.snapshot import Snapshot
+from warnbudget.snapshot import Snapshot, refuse_too_many
 from warnbudget.words import clip
 
 # False is a line that means nothing.
@@ -49,7 +49,7 @@ class Scanner:
         self._directories = Directories(roots, build_dir, entered)
         self._evidence = Evidence(self._directories, last_command)
         self._passes = Passes(maybe_counted)
-        self._sites = Sites(self._evidence, self._passes)
+        self.sites = Sites(self._evidence, self._passes)
         self._memo: Memo[_Event] = Memo()
         self._last = Window(b"", 0, 0)
         # The file that the current pass compiles; "" until a header shows it.
@@ -68,14 +68,14 @@ class Scanner:
 
     def wind_up(self) -> None:
         """Do what was put off and drop what is only kept for speed, before processes join their work."""
-        self._sites.candidates.read_all()
+        self.sites.candidates.read_all()
         self._memo = Memo()
 
     def follow(self, earlier: "Scanner") -> None:
         """Add what another scanner read, up to where this one began with what it carried."""
         self._evidence.follow(earlier._evidence)
         self._passes.follow(earlier._passes)
-        self._sites.follow(earlier._sites)
+        self.sites.follow(earlier.sites)
 
     def read(self, window: Window, hits: list[int]) -> None:
         """This loop runs for every warning line of a log, so it keeps to local names."""
@@ -100,7 +100,7 @@ class Scanner:
                 event, read_to = self._recall_or_parse(raw, window, start, hit)
                 unprefixed = memo.unprefixed
             if type(event) is Printing:
-                unit = self._sites.count(event, unit, window, pass_start, start, read_to - 1)
+                unit = self.sites.count(event, unit, window, pass_start, start, read_to - 1)
             elif type(event) is Summary:
                 self._close_pass(event)
                 unit, pass_start = "", read_to
@@ -113,11 +113,11 @@ class Scanner:
         self._unit, self._last = unit, window
         self._pass_start, self._overrun = pass_start - window.end, max(0, read_to - window.end)
         self._passes.keep_memory_flat()
-        self._sites.refuse_too_many()
+        refuse_too_many(len(self.sites))
 
     def finish(self) -> Snapshot:
         self._passes.finish()
-        evidence, sites = self._evidence, self._sites.finished()
+        evidence, sites = self._evidence, self.sites.finished()
         return Snapshot(
             sites=sites,
             errors=tuple(evidence.errors),
@@ -145,13 +145,13 @@ class Scanner:
         line = clean(raw)
         meaning, width = lines.interpret(line, window, start, end)
         event = meaning or False
-        if not (isinstance(meaning, ToolLine) and meaning.status):
+        if not (type(meaning) is ToolLine and meaning.status):
             self._evidence.progress.other_line(line)
         if isinstance(meaning, Header):
             end = meaning.end
             self._evidence.torn_lines += meaning.torn
             if meaning.is_site and not meaning.false_place:
-                event = self._sites.printing(meaning)
+                event = self.sites.printing(meaning)
             elif not meaning.is_hard_error:
                 lines.passed_over("it has no flag, no location and no compiler's name", line)
         if width is not None and isinstance(event, (Printing, Summary)):

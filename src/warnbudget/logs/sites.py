@@ -11,7 +11,7 @@ from warnbudget.logs.headers import Header
 from warnbudget.logs.passes import Passes
 from warnbudget.logs.tally import ABOVE_ANY_UNIT, NO_UNIT, Tally
 from warnbudget.paths import is_file, is_source
-from warnbudget.snapshot import Snapshot, merge, refuse_too_many
+from warnbudget.snapshot import Snapshot, merge
 
 
 @dataclass(slots=True)
@@ -37,6 +37,9 @@ class Sites:
         self.candidates = Candidates(self._directories.roots)
         self._tallies: dict[SiteKey, Tally] = {}
         self._earlier: tuple[Site, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self._tallies)
 
     def follow(self, earlier: "Sites") -> None:
         self._earlier = earlier.finished()
@@ -79,9 +82,6 @@ class Sites:
         if unit < event.bar:
             self._offer(event, unit, window, start, end)
         return unit
-
-    def refuse_too_many(self) -> None:
-        refuse_too_many(len(self._tallies))
 
     def finished(self) -> tuple[Site, ...]:
         self.candidates.read_all()
