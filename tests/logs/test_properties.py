@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from support import LOG_23, read, write
 
 import warnbudget
-from warnbudget.logs import framing
+from warnbudget.logs import candidates, framing
+from warnbudget.logs.directories import Directories
 from warnbudget.logs.scanner import scan
 from warnbudget.paths import Roots
 from warnbudget.report import as_json
@@ -139,6 +140,31 @@ def test_block_boundaries_change_nothing(texts, size, shape):
     with mock.patch.multiple(framing, WINDOW_BYTES=size, REACH_BYTES=900):
         in_blocks = scan((log[at : at + size] for at in range(0, len(log), size)), Roots(["/src"]), None)
     assert in_blocks == read(log)
+
+
+@given(jobs())
+def test_context_read_late_is_that_read_at_once(texts):
+    log = "".join(
+        f"make: Entering directory '/src/d{number}'\n{text.replace('/src/u', 'u')}make: Leaving directory '/src/d{number}'\n"
+        for number, text in zip([3, 2, 4, 1], texts, strict=False)
+    )
+    with mock.patch.object(candidates, "_MOST_BYTES", 0):
+        at_once = read(log)
+    assert read(log) == at_once
+    assert all(site.notes[0].path == site.unit for site in at_once.sites)
+
+
+PATH_PIECES = ["/", "/", "\\", ".", "..", "src", "a.c", "c:", "<", "*"]
+
+
+@given(
+    st.lists(st.lists(st.sampled_from(PATH_PIECES), min_size=1).map("".join)),
+    st.sampled_from([None, "/src/b"]),
+)
+def test_remembering_folders_changes_no_path(paths, build_dir):
+    roots = Roots(["/src/root"])
+    directories = Directories(roots, build_dir)
+    assert list(map(directories.resolve, paths)) == [roots.resolve(path, build_dir) for path in paths]
 
 
 @given(jobs(), st.randoms())
