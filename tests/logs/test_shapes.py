@@ -131,3 +131,21 @@ def test_the_compiler_is_read_from_the_log(line, name):
 def test_gitlabs_pieces_are_joined_after_a_long_first_line():
     log = (DATA / "shapes/gitlab-timestamps.log").read_text()
     assert read(f"2026-03-02T11:02:20.454770Z 00O {'x' * 5000}\n{log}").sites == read(log).sites
+
+
+@pytest.mark.parametrize("first", ["a.c:1:5: warning: m [-Wshadow]\n", "warning: m [-Wshadow]\n"])
+@pytest.mark.parametrize("width", range(2, 16))
+def test_a_line_is_not_taken_for_a_shorter_one_behind_some_other_lines_prefix(first, width):
+    prefixed = f"{'#' * (width - 2)}> b.c:2:5: warning: n [-Wshadow]\n"
+    log = f"{first}cc -c b.c\n{prefixed}cc -c a.c\nsrc/a.c:1:5: warning: m [-Wshadow]\n"
+    assert ("-Wshadow", "src/a.c:1:5") in places(read(log))
+
+
+@pytest.mark.parametrize("width", range(8, 24))
+def test_a_header_is_not_taken_for_one_with_no_location_behind_a_colon(width):
+    log = (
+        "job: warning: m [-Wshadow]\njob: 1 warning generated.\n"
+        f"{'x' * width}: 1 warning and 1 error generated.\n"
+        "job: cc -c b.c\njob: b.c:2:5: warning: n [-Wshadow]\njob: a.c:1:5: warning: m [-Wshadow]\n"
+    )
+    assert ("-Wshadow", "a.c:1:5") in places(read(log))

@@ -39,9 +39,11 @@ def interpret(line: str, window: Window, start: int, end: int) -> tuple[Meaning 
         return None, None
     header = located and headers.with_position(located, window, start, end)
     header = header or headers.without_position(line, window, start, end)
-    if header is None:
-        return None, None
-    return header, header.width if header.bracketed and header.end == end else None
+    if header is None or not header.bracketed or header.end != end:
+        return header, None
+    # Less a prefix such as `job: `, a header with no path is also how one with a position ends.
+    is_like_a_tail = not (header.path or header.speaker) and line[: header.width].rstrip().endswith(":")
+    return header, 0 if is_like_a_tail else header.width
 
 
 def passed_over(why: str, line: str) -> None:

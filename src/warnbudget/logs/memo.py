@@ -11,15 +11,21 @@ _MOST_WIDTHS = 24
 class Memo(Generic[Meaning]):
     """`known[line[unprefixed]]` is the meaning of a line whose prefix is as wide as the last one's.
 
-    A key keeps the last byte of its prefix, so that `src/a.c` is never taken for a prefixed `a.c`.
+    So that `src/a.c` is never taken for a prefixed `a.c`, a key keeps the last byte of its prefix, and lines
+    that had no prefix are kept apart.
     """
 
     def __init__(self) -> None:
-        self.known: dict[bytes, Meaning] = {}
         self._skip = 0
         self._skips = [0]
-        self._by_directory: dict[str | None, dict[bytes, Meaning]] = {}
+        # For each directory, the lines without a prefix and those with one.
+        self._by_directory: dict[str | None, tuple[dict[bytes, Meaning], ...]] = {}
+        self._here: tuple[dict[bytes, Meaning], ...] = {}, {}
         self._bytes = 0
+
+    @property
+    def known(self) -> dict[bytes, Meaning]:
+        return self._here[self._skip > 0]
 
     @property
     def unprefixed(self) -> slice:
@@ -27,11 +33,11 @@ class Memo(Generic[Meaning]):
 
     def switch(self, directory: str | None) -> None:
         """The same relative path means another file in another directory."""
-        self.known = self._by_directory.setdefault(directory, {})
+        self._here = self._by_directory.setdefault(directory, ({}, {}))
 
     def recall(self, raw: bytes) -> Meaning | None:
         for skip in self._skips:
-            if skip != self._skip and (meaning := self.known.get(raw[skip:])) is not None:
+            if skip != self._skip and (meaning := self._here[skip > 0].get(raw[skip:])) is not None:
                 self._skip = skip
                 return meaning
         return None
@@ -51,7 +57,6 @@ class Memo(Generic[Meaning]):
     def _store(self, key: bytes, meaning: Meaning) -> None:
         self._bytes += 2 * len(key) + _BYTES_AN_ENTRY
         if self._bytes > _MOST_BYTES:
-            self.known.clear()
             self._by_directory.clear()
-            self._bytes = 0
+            self._here, self._bytes = ({}, {}), 0
         self.known[key] = meaning

@@ -98,7 +98,7 @@ class Scanner:
                     unit, pass_start = "", read_to
                     continue
                 event, read_to = self._recall_or_parse(raw, window, start, hit)
-                unprefixed = memo.unprefixed
+                recall, unprefixed = memo.known.get, memo.unprefixed
             if type(event) is Printing:
                 unit = self.sites.count(event, unit, window, pass_start, start, read_to - 1)
             elif type(event) is Summary:
