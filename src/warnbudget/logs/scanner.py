@@ -8,11 +8,13 @@ import io
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from stringzilla import Str
+
 from warnbudget.diagnostic import Diagnostic
 from warnbudget.logs import completeness, context, lines, tools
 from warnbudget.logs.directories import Directories, Entered
 from warnbudget.logs.evidence import NO_COMMAND, Evidence, LastCommand
-from warnbudget.logs.framing import NEWLINE, Window, clean, windows
+from warnbudget.logs.framing import Window, clean, windows
 from warnbudget.logs.grammar import Summary
 from warnbudget.logs.headers import Header
 from warnbudget.logs.memo import Memo
@@ -79,14 +81,15 @@ class Scanner:
 
     def read(self, window: Window, hits: list[int]) -> None:
         """This loop runs for every warning line of a log, so it keeps to local names."""
-        stream, rfind, memo = io.BytesIO(window.data), window.data.rfind, self._memo
+        # Both take half the time a call that the methods of bytes do.
+        stream, rfind, memo = io.BytesIO(window.data), Str(window.data).rfind, self._memo
         seek, readline, count = stream.seek, stream.readline, self._passes.printed.append
         recall, unprefixed = memo.known.get, memo.unprefixed
         unit, pass_start, read_to = self._unit, window.start + self._pass_start, window.start + self._overrun
         for hit in hits:
             if hit < read_to:
                 continue
-            start = seek(rfind(NEWLINE, 0, hit) + 1)
+            start = seek(rfind(b"\n", 0, hit) + 1)
             raw = readline()
             read_to = start + len(raw)
             event = recall(raw[unprefixed])

@@ -9,14 +9,21 @@ from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from warnbudget.logs.framing import NEWLINE, REACH_BYTES, Window
 
-# With the first set below these make 32 words, the most that the fastest SIMD search takes.
-_WORDS = (
-    *(severity + after for severity in ("warning", "error") for after in (":", " :", "\x1b")),
-    *("generated", "g directory", "%] ", "ninja: ", "*** ", "FAILED", "r identification is", "g version "),
-    *("-c ", "-o ", "-fsyntax-only", "CC ", "CXX ", "CompileC ", "Building ", "r for the host"),
+# The fastest SIMD search takes 32 words, deals them in turn into eight buckets, and has the fewest false
+# starts when a bucket's words begin alike. So each row here is a bucket.
+_BUCKETS = (
+    ("warning:", "warning :", "warning\x1b", "generated"),
+    ("error:", "error :", "error\x1b", "ninja: "),
+    ("-c ", "-o ", "-fsyntax-only", "CC "),
+    ("g directory", "g version ", "r identification is", "r for the host"),
+    ("CXX ", "CompileC ", "Building ", "FAILED"),
+    ("0] ", "1] ", "2] ", "3] "),
+    ("4] ", "5] ", "6] ", "7] "),
+    ("8] ", "9] ", "%] ", "*** "),
 )
-# Either set finds ninja's `[3/9] `. The first is faster, unless a prefix such as `[12:00:01] ` holds it.
-_STATUS_ENDS = tuple(f"{digit}] " for digit in range(10))
+_WORDS = tuple(word for column in zip(*_BUCKETS, strict=True) for word in column)
+# The end of ninja's `[3/9] ` is the faster to find, unless a prefix such as `[12:00:01] ` holds it too.
+_WORDS_LESS_STATUS_ENDS = tuple(word for word in _WORDS if not word[0].isdigit())
 _STATUS_MIDDLES = (*(f"/{digit}" for digit in range(1, 10)), "%] ", "CC ", "*** ")
 _SAMPLE_BYTES = 4096
 # The many ways in which a log can close, such as a cancelled job, need no words: its last lines are all read.
@@ -40,7 +47,7 @@ def search(window: Window) -> list[int]:
     due = memoryview(window.data)[: window.end]
     sample = window.data[window.start : window.start + _SAMPLE_BYTES]
     is_bracketed = 2 * sample.count(b"] ") > sample.count(b"\n")
-    searches = [_WORDS, _STATUS_MIDDLES] if is_bracketed else [_WORDS + _STATUS_ENDS]
+    searches = [_WORDS_LESS_STATUS_ENDS, _STATUS_MIDDLES] if is_bracketed else [_WORDS]
     hits = [hit for words in searches for _, hit, _ in _automaton(words).find_matches_as_indexes(due)]
     if window.ends_the_log:
         hits += _last_characters(window)
