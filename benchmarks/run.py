@@ -50,6 +50,8 @@ def peak_megabytes(command: list[str]) -> float:
                 Path(f"/proc/{int(pid)}/smaps_rollup").read_text() for pid in (process.pid, *helpers)
             )
             peak = max(peak, sum(map(int, re.findall(r"(?m)^Pss: +(\d+)", maps))))
+    if process.returncode or not peak:
+        sys.exit(f"exit {process.returncode}, or no memory to be read in /proc: {shlex.join(command)}")
     return peak * 1024 / 10**6
 
 

@@ -62,4 +62,4 @@ def quotes_source(window: Window, end: int) -> bool:
 
 
 def _is_marked(window: Window, end: int) -> bool:
-    return grammar.is_bare_caret(next(window.after(end), ("", 0))[0])
+    return grammar.is_bare_caret(window.next_line(end))

@@ -15,7 +15,10 @@ class Directories:
         self._build_dir = build_dir
         self._entered = list(entered)
         self._folders: dict[str, str] = {}
-        self.current = entered[-1][1] if entered else build_dir
+
+    @property
+    def current(self) -> str | None:
+        return self._entered[-1][1] if self._entered else self._build_dir
 
     @property
     def entered(self) -> tuple[Entered, ...]:
@@ -30,7 +33,6 @@ class Directories:
             self._enter(tool, spelled)
         else:
             self._leave(spelled)
-        self.current = self._entered[-1][1] if self._entered else self._build_dir
         self._folders.clear()
 
     def _enter(self, tool: str, spelled: str) -> None:

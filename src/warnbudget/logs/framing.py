@@ -41,6 +41,10 @@ class Window:
             if text := clean(data[start:newline]):
                 yield text, newline
 
+    def next_line(self, newline: int) -> str:
+        """The first of those, or "" if there is none."""
+        return next(self.after(newline), ("", 0))[0]
+
     def before(self, start: int) -> Iterator[str]:
         """The non-blank lines above the one that starts at this offset, nearest first."""
         data = self.data

@@ -122,8 +122,7 @@ def is_quoted(line: str, at: int, window: Window, start: int, end: int) -> bool:
         return True
     if window.data.find(b"^", end, window.data.find(b"\n", end + 3)) < 0:
         return False
-    below = next(window.after(end), None)
-    if below is None or not grammar.is_bare_caret(below[0]):
+    if not grammar.is_bare_caret(window.next_line(end)):
         return False
     above = next(window.before(start), "")
     return above.endswith("]") or grammar.located(above) is not None

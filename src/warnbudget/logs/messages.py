@@ -58,7 +58,7 @@ def _before_the_source(prefix: Prefix, window: Window, end: int) -> list[tuple[s
 
 def _is_ours(line: int | None, opener: str | None, last: str, window: Window, end: int) -> bool:
     """Whether lines that look like further diagnostics are part of this one. The quoted source tells."""
-    if number := grammar.gutter(next(window.after(end), ("", 0))[0]):
+    if number := grammar.gutter(window.next_line(end)):
         other = grammar.located(last)
         return int(number[1]) == line and (other is None or other.line != line)
     return opener is not None and opener.rstrip(":") not in last

@@ -55,8 +55,8 @@ class Runs:
     def __init__(self, statuses: Iterable[Steps]) -> None:
         self._open: list[_Run] = []
         self.late_start: str | None = None
-        # The first steps that each finished run lacks.
-        self.skipped: list[Steps] = []
+        # The first steps that each finished run lacks, by their total.
+        self.skipped: dict[int, list[Steps]] = {}
         previous = 0, 0
         for steps in statuses:
             self._add(steps, repeats=previous == (steps.first, steps.total))
@@ -72,7 +72,7 @@ class Runs:
         if repeats and done == total > 1:
             # NINJA_STATUS counts started jobs, so it began at the number of cores, and went on in jumps.
             self.late_start = None
-            self.skipped = [each for each in self.skipped if each.total != total]
+            self.skipped.pop(total, None)
             return
         run = self._continued_by(done, total)
         if run is None:
@@ -86,7 +86,7 @@ class Runs:
         if run.finished:
             self._open.remove(run)
             if run.skipped and run.is_in_order and run.compiles >= _LEAST_COMPILES_TO_MISS_A_STEP:
-                self.skipped.append(run.skipped)
+                self.skipped.setdefault(run.skipped.total, []).append(run.skipped)
 
     def _continued_by(self, done: int, total: int) -> _Run | None:
         if self._open and (self._open[-1].done, self._open[-1].total) == (done - 1, total):

@@ -65,5 +65,5 @@ def _help(scanner: Scanner, name: str, part: Part) -> Scanner | None:
 
 
 def _windows(name: str, part: Part, progress: source.Progress | None = None) -> Iterator[Window]:
-    texts = source.read_range(name, part.start, part.end, progress)
+    texts = source.read_text(name, progress=progress, start=part.start, end=part.end)
     return windows(texts, above=part.above, ends_the_log=part.end is None)

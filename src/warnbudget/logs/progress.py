@@ -3,9 +3,9 @@
 import re
 
 from warnbudget.logs.ninja import Runs, Steps
+from warnbudget.logs.tools import LIKE_A_STATUS
 
 _COMPILES = re.compile(r"Building|Compiling|CC |CXX |.* -c ")
-_LIKE_A_STATUS = re.compile(r"\[(?: *\d+% )?\d{1,9}/(\d{1,9})\]", re.A)
 
 
 class Progress:
@@ -46,8 +46,8 @@ class Progress:
         return follows
 
     def other_line(self, line: str) -> None:
-        if found := _LIKE_A_STATUS.search(line, 0, 8192):
-            self._doubtful_totals.add(int(found[1]))
+        if found := LIKE_A_STATUS.search(line, 0, 8192):
+            self._doubtful_totals.add(int(found[2]))
 
     def make_status(self, percent: int, description: str) -> None:
         self._percent = percent, description
@@ -65,8 +65,9 @@ class Progress:
         return found + [
             f"the log goes from step {steps.first - 1:,} to step {steps.last + 1:,} of {steps.total:,}, "
             "so the output of those between is lost"
-            for steps in runs.skipped
-            if steps.total not in self._doubtful_totals
+            for total, skipped in runs.skipped.items()
+            if total not in self._doubtful_totals
+            for steps in skipped
         ]
 
     def _add(self, steps: Steps) -> None:

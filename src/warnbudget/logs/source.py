@@ -25,14 +25,22 @@ def describe(name: str) -> str:
     return "standard input" if name == STDIN else name
 
 
-def read_text(name: str, tee: Tee | None = None, progress: Progress | None = None) -> Iterator[str]:
-    """Decompressed and decoded, with every kind of line ending as a newline."""
-    return _decoded(_read_bytes(name, tee, progress))
+def read_text(
+    name: str,
+    tee: Tee | None = None,
+    progress: Progress | None = None,
+    start: int = 0,
+    end: int | None = None,
+) -> Iterator[str]:
+    """Decompressed and decoded, with every kind of line ending as a newline.
 
-
-def read_range(name: str, start: int, end: int | None, progress: Progress | None = None) -> Iterator[str]:
-    """The same for some bytes of a file that is not compressed."""
-    return _decoded(_bytes_between(name, start, sys.maxsize if end is None else end, progress))
+    `start` and `end` choose some bytes of a file that is not compressed.
+    """
+    texts, _ = webencodings.iter_decode(_read_bytes(name, tee, progress, start, end), "utf-8")
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    for text in texts:
+        yield newlines.decode(text)
+    yield newlines.decode("", final=True)
 
 
 def is_compressed(name: str) -> bool:
@@ -48,34 +56,21 @@ def refuse_binary(beginning: str, name: str) -> None:
         )
 
 
-def _decoded(blocks: Iterator[bytes]) -> Iterator[str]:
-    texts, _ = webencodings.iter_decode(blocks, "utf-8")
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    for text in texts:
-        yield newlines.decode(text)
-    yield newlines.decode("", final=True)
-
-
-def _bytes_between(name: str, at: int, end: int, progress: Progress | None) -> Iterator[bytes]:
-    with reading(name), open(name, "rb", buffering=0) as file:
-        file.seek(at)
-        while block := file.read(min(BLOCK_BYTES, end - at)):
-            at += len(block)
-            if progress:
-                progress(at)
-            yield block
-
-
-def _read_bytes(name: str, tee: Tee | None, progress: Progress | None) -> Iterator[bytes]:
+def _read_bytes(
+    name: str, tee: Tee | None, progress: Progress | None, at: int, end: int | None
+) -> Iterator[bytes]:
     with contextlib.ExitStack() as stack:
         with reading(name):
             file = sys.stdin.buffer if name == STDIN else stack.enter_context(open(name, "rb"))
             stream = cast(io.BufferedIOBase, xopen(file, "rb", threads=0))
+            if at:
+                stream.seek(at)
         while True:
             with reading(name):
-                block = stream.read1(BLOCK_BYTES)
+                block = stream.read1(BLOCK_BYTES if end is None else min(BLOCK_BYTES, end - at))
             if not block:
                 return
+            at += len(block)
             if tee:
                 tee(block)
             if progress:

@@ -8,7 +8,8 @@ from warnbudget.flags import is_warning_option
 from warnbudget.logs.grammar import HEAD_CHARS, names_compiler
 from warnbudget.paths import SOURCE_SUFFIX, is_source
 
-_STATUS = re.compile(r"\[(?: *\d+% )?(\d{1,9})/(\d{1,9})\] (?! *\[|(?:RUN|FROM|COPY|ADD|WORKDIR) )", re.A)
+LIKE_A_STATUS = re.compile(r"\[(?: *\d+% )?(\d{1,9})/(\d{1,9})\]", re.A)
+_STATUS = re.compile(LIKE_A_STATUS.pattern + r" (?! *\[|(?:RUN|FROM|COPY|ADD|WORKDIR) )", re.A)
 _PERCENT = re.compile(r"\[ *(\d{1,3})%\] (?=Building|Linking|Built target)", re.A)
 _DIRECTORY = re.compile(
     r"(make|ninja)(?:\.exe)?(?:\[\d+\])?: (Entering|Leaving) directory [`'\"‘]?(.*?)['\"’]?$"
