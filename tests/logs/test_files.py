@@ -6,11 +6,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import DATA, LOG_22, build_log, run, warning, write, write_budget, write_log
+from support import DATA, LOG_22, build_log, read, run, warning, write, write_budget, write_log
 from xopen import xopen
 
 import warnbudget
 from warnbudget import snapshot
+from warnbudget.logs import context, framing
 from warnbudget.report import as_json
 
 
@@ -93,6 +94,15 @@ def test_a_long_line_is_read_and_one_past_the_limit_is_refused():
     message = "Tile<" * 200_000
     assert warnbudget.read_logs(write_log(warning(message=message))).sites[0].message == message
     assert "16 MiB" in run("parse", write("long.log", "x" * (17 << 20)), code=2).err
+
+
+@pytest.mark.parametrize("shift", ["", "x", "xx"])
+def test_only_the_start_of_a_long_note_is_held(shift):
+    header = "a.c:1:2: warning: m [-Wshadow]\n"
+    log = f"{header}b.h:3:4: note: {shift}{'€' * 400_000}\n"
+    [note] = read(log).sites[0].notes
+    assert (note.location, note.message[:400]) == ("b.h:3:4", (shift + "€" * 400)[:400])
+    assert len(context.excerpt(next(framing.windows([log, "\n" * 40_000])), len(header) - 1)) < 70_000
 
 
 def test_too_many_sites(monkeypatch):

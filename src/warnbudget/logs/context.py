@@ -12,19 +12,28 @@ from warnbudget.words import clip
 MOST_NOTES = 8
 MOST_CHARS = 500
 _MOST_LINES = 80
+_MOST_OF_THE_LAST_LINE = 1 << 15
 
 
 def excerpt(window: Window, end: int) -> bytes:
     """All that `source_and_notes` could read after the header that ends here, from that newline on."""
-    data = window.data
-    reach = data.find(NEWLINE, window.reach(end)) + 1
-    if (flag := data.find(b"[-W", end, reach)) >= 0:
+    data = _within_reach(window, end)
+    if (flag := data.find(b"[-W")) >= 0:
         start, line_end = data.rfind(NEWLINE, 0, flag) + 1, data.find(NEWLINE, flag)
-        between, line = data[end:start], clean(data[start:line_end])
-        is_source = grammar.gutter(line) or (b"^" not in between and _is_marked(window, line_end))
+        between, line = data[:start], clean(data[start:line_end])
+        is_source = grammar.gutter(line) or (b"^" not in between and _is_marked(window, end + line_end))
         if not is_source and (found := grammar.located(line)) and found.severity != "note":
             return between
-    return data[end:reach]
+    return data
+
+
+def _within_reach(window: Window, end: int) -> bytes:
+    """Every header near a line of megabytes would copy it, and only its start is ever kept."""
+    reach = window.reach(end)
+    most = reach + _MOST_OF_THE_LAST_LINE
+    if (newline := window.data.find(NEWLINE, reach, most)) >= 0:
+        return window.data[end : newline + 1]
+    return window.data[end:most].decode(errors="ignore").encode() + b"\n"
 
 
 def source_and_notes(
