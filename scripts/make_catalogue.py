@@ -1,12 +1,14 @@
 """Write the flag catalogue from real compilers.
 
-usage: make_catalogue.py GCC CLANG... > src/warnbudget/toolchain/catalogue.json
+usage: make_catalogue.py GCC CLANG... > src/warnbudget/model/catalogue.json
 
 Give one clang for each version. The group tree comes from the diagtool beside each clang. Where there is
 none, it is worked out from which warnings each group switches in the compiler itself.
 """
 
+import itertools
 import json
+import os
 import re
 import subprocess
 import sys
@@ -14,12 +16,13 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from warnbudget.flags import canonical, demoting, is_flag
-from warnbudget.toolchain.probe import flags_of, name_of
-from warnbudget.toolchain.process import find_executable
-from warnbudget.words import spans
+from warnbudget.compile.probe import flags_of, name_of
+from warnbudget.compile.process import find_executable
+from warnbudget.model.flags import canonical, demoting, is_flag
+from warnbudget.support.words import spans
 
 Tree = dict[str, set[str]]
+LANGUAGES = ("c", "c++")
 
 
 def mappings(clang: str, group: str, options: list[str]) -> list[tuple[str, str]]:
@@ -89,14 +92,57 @@ def tree_from_coverage(covers: Tree, previous: Tree, older: frozenset[str]) -> T
     }
 
 
-def is_quiet(gcc: str, flag: str) -> bool:
-    """Whether gcc takes the flag without a word, for C and for C++."""
-    commands = (
-        [gcc, flag, demoting(flag), "-fsyntax-only", "-x", language, "-"] for language in ("c", "c++")
-    )
-    return not any(
-        subprocess.run(each, input=b"extern int x;\n", capture_output=True).stderr for each in commands
-    )
+def is_quiet(gcc: str, flag: str, language: str) -> bool:
+    """Whether gcc takes the flag without a word."""
+    command = [gcc, flag, demoting(flag), "-fsyntax-only", "-x", language, "-"]
+    return not subprocess.run(command, input=b"extern int x;\n", capture_output=True).stderr
+
+
+def gcc_states(gcc: str, *options: str) -> dict[str, bool]:
+    """Whether each warning is on under these options, in C or in C++."""
+    on: dict[str, bool] = defaultdict(bool)
+    for language in LANGUAGES:
+        command = [gcc, "-Q", "--help=warnings", *options, "-fsyntax-only", "-x", language, os.devnull]
+        output = subprocess.run(command, capture_output=True, text=True).stdout
+        for name, state in re.findall(r"(?m)^  (-W[^\s<\[]+)\S*\s+(\[enabled]|\[disabled]|-?\d+)$", output):
+            if not name.startswith(("-Wno-", "-Werror")):
+                on[canonical(name)] |= state not in ("[disabled]", "0")
+    # Debian's gcc lists this one as Modula-2's, without its state.
+    command = [gcc, *options, "-fsyntax-only", "-xc", "-"]
+    output = subprocess.run(command, input="void f(int spare) {}", capture_output=True, text=True).stderr
+    return on | {"-Wunused-parameter": "unused-parameter]" in output}
+
+
+def gcc_switches(gcc: str, flags: list[str]) -> dict[str, list[list[str]]]:
+    """For each flag, the groups that turn it on: alone, or as one of a pair such as -Wall -Wextra."""
+
+    def turned_on(*groups: str) -> set[str]:
+        options = [f"{group}=2" if group == "-Wformat" else group for group in groups]
+        return {flag for flag, on in gcc_states(gcc, *options).items() if on} - {*groups}
+
+    by_default = turned_on()
+    alone = {flag: turned_on(flag) - by_default for flag in flags}
+    ways = defaultdict(list)
+    for group, members in alone.items():
+        for flag in members:
+            ways[flag].append([group])
+    for pair in itertools.combinations([group for group, members in alone.items() if len(members) > 1], 2):
+        for flag in turned_on(*pair) - by_default - alone[pair[0]] - alone[pair[1]]:
+            ways[flag].append(list(pair))
+    return dict(sorted(ways.items()))
+
+
+def gcc_facts(gcc: str) -> dict:
+    flags = sorted(flags_of(gcc, "gcc"))
+    c, cxx = ({flag for flag in flags if is_quiet(gcc, flag, language)} for language in LANGUAGES)
+    return {
+        "name": name_of(gcc),
+        "flags": flags,
+        "quiet": sorted(c & cxx),
+        "only_in": {"c": sorted(c - cxx), "c++": sorted(cxx - c)},
+        "off": sorted(flag for flag, on in gcc_states(gcc).items() if not on),
+        "switches": gcc_switches(gcc, sorted(c | cxx)),
+    }
 
 
 def as_ranges(versions: list[int]) -> str:
@@ -131,15 +177,10 @@ def main(gcc: str, *clangs: str) -> None:
         if flag in edges:
             row["children"] = {child: as_ranges(versions) for child, versions in sorted(edges[flag].items())}
         rows.append(f"{json.dumps(flag)}: {json.dumps(row)}")
-    gcc_flags = sorted(flags_of(gcc, "gcc"))
     head = {
         "versions": as_ranges(sorted(by_version)),
         "tree_derived_without_diagtool": as_ranges(derived),
-        "gcc": {
-            "name": name_of(gcc),
-            "flags": gcc_flags,
-            "quiet": [flag for flag in gcc_flags if is_quiet(gcc, flag)],
-        },
+        "gcc": gcc_facts(gcc),
     }
     print(json.dumps(head)[:-1] + ',\n"clang": {\n' + ",\n".join(rows) + "\n}}")
 

@@ -15,11 +15,20 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def in_an_empty_directory(tmp_path, monkeypatch):
+def in_an_empty_directory(tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.setenv("HIP_PLATFORM", "amd")
     monkeypatch.setenv("CCACHE_DIR", str(tmp_path / ".ccache"))
-    for name in ("WARNBUDGET_LOGGING", "NO_COLOR", "MAKEFLAGS", "MAKELEVEL", "MFLAGS"):
+    for name in (
+        "WARNBUDGET_LOGGING",
+        "WARNBUDGET_CACHE",
+        "WARNBUDGET_CONFIG",
+        "NO_COLOR",
+        "MAKEFLAGS",
+        "MAKELEVEL",
+        "MFLAGS",
+    ):
         monkeypatch.delenv(name, raising=False)
     yield
     logging.getLogger("warnbudget").setLevel(logging.NOTSET)

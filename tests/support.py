@@ -13,7 +13,7 @@ from click.testing import CliRunner
 
 from warnbudget.cli.main import main
 from warnbudget.logs.scanner import scan
-from warnbudget.paths import Roots
+from warnbudget.support.paths import Roots
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 DATA = REPOSITORY / "tests/data"

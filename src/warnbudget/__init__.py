@@ -8,13 +8,13 @@ for result in verdict.over:
     print(result.flag, len(result.sites), result.budget, result.cause)
 """
 
-from warnbudget.api import judge, load_budget, read_logs
 from warnbudget.budget.model import Budget
-from warnbudget.diagnostic import Site
-from warnbudget.errors import WarnbudgetError
-from warnbudget.snapshot import Snapshot
+from warnbudget.model.site import Site
+from warnbudget.model.snapshot import Snapshot
+from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.version import VERSION
 from warnbudget.verdict.model import Verdict
-from warnbudget.version import VERSION
+from warnbudget.workflows.inputs import judge, load_budget, read_logs
 
 __version__ = VERSION
 __all__ = ["Budget", "Site", "Snapshot", "Verdict", "WarnbudgetError", "judge", "load_budget", "read_logs"]

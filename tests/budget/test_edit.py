@@ -13,7 +13,7 @@ from support import BUDGET, EXECUTABLE, run, warnings, write, write_budget, writ
 from warnbudget import WarnbudgetError
 from warnbudget.budget import document, edit
 from warnbudget.budget.model import Allowance, Suppression
-from warnbudget.toolchain.shipped import catalogue
+from warnbudget.model.shipped import catalogue
 
 # In each, @ is the budget of -Wshadow.
 LAYOUTS = [
@@ -34,6 +34,10 @@ SAVINGS = [
     lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     lambda text: text.encode("latin-1", "replace"),
 ]
+
+
+def save(loaded, wanted, catalogue):
+    edit.save(loaded, loaded.lanes.having(wanted), catalogue)
 
 
 def changed(data, change):
@@ -145,5 +149,5 @@ def test_an_edit_made_meanwhile_is_not_overwritten():
     loaded = document.load(write_budget("flags: {shadow: 5}\n"), catalogue())
     theirs = write_budget("flags: {shadow: 4}\n").read_bytes()
     with pytest.raises(WarnbudgetError, match="changed while"):
-        edit.save(loaded, with_shadow(max=1)(loaded.budget), catalogue())
+        save(loaded, with_shadow(max=1)(loaded.budget), catalogue())
     assert BUDGET.read_bytes() == theirs

@@ -5,8 +5,8 @@ from support import DATA, run, write, write_budget, write_log
 
 import warnbudget
 from warnbudget.budget.model import Allowance, Avalanche, Budget, Suppression
-from warnbudget.compiler import Compiler
-from warnbudget.patterns import Patterns, exactly
+from warnbudget.model.compiler import Compiler
+from warnbudget.support.patterns import Patterns, exactly
 
 
 def refusal(text):

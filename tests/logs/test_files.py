@@ -10,9 +10,9 @@ from support import DATA, LOG_22, build_log, read, run, warning, write, write_bu
 from xopen import xopen
 
 import warnbudget
-from warnbudget import snapshot
 from warnbudget.logs import context, framing
-from warnbudget.report import as_json
+from warnbudget.model import snapshot
+from warnbudget.report.data import as_json
 
 
 def zstd(data):

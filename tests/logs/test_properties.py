@@ -13,9 +13,9 @@ import warnbudget
 from warnbudget.logs import candidates, framing
 from warnbudget.logs.directories import Directories
 from warnbudget.logs.scanner import scan
-from warnbudget.paths import Roots
-from warnbudget.report import as_json
-from warnbudget.snapshot import merge
+from warnbudget.model.snapshot import merge
+from warnbudget.report.data import as_json
+from warnbudget.support.paths import Roots
 
 PATHS = [
     "/src/a.hpp",

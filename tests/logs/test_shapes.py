@@ -4,7 +4,7 @@ import pytest
 from support import DATA, LOG_23, places, read, warning
 
 import warnbudget
-from warnbudget.diagnostic import Diagnostic
+from warnbudget.model.site import Diagnostic
 
 
 @pytest.mark.parametrize("log", sorted((DATA / "shapes").glob("*.log")), ids=lambda log: log.stem)

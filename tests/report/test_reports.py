@@ -10,7 +10,7 @@ import pytest
 from markdown_it import MarkdownIt
 from support import LOG_22, LOG_23, REPOSITORY, run, warning, warnings, write, write_budget, write_log
 
-from warnbudget.report import sarif
+from warnbudget.report.ci import sarif
 
 FORMATS = ["terminal", "json", "github", "markdown", "sarif", "gitlab", "junit", "html"]
 HOSTILE = "::error::x ##[error]y <script>alert(1)</script> [link](http://x) `|` @team \x1b]0;title\x07 \x08 100% [/opt] :100:"

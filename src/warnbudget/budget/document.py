@@ -6,12 +6,13 @@ from pathlib import Path
 
 import webencodings
 
-from warnbudget import files
+from warnbudget.budget.lanes import Lanes
 from warnbudget.budget.model import Budget
 from warnbudget.budget.nodes import LINE_END, Node, TextError, compose
 from warnbudget.budget.schema import Schema
-from warnbudget.catalogue import Catalogue
-from warnbudget.errors import WarnbudgetError
+from warnbudget.model.catalogue import Catalogue
+from warnbudget.support import files
+from warnbudget.support.errors import WarnbudgetError
 
 DEFAULT_PATH = "budgets/default.yaml"
 MOST_BYTES = 4 << 20
@@ -26,7 +27,11 @@ class Document:
     text: str
     encoding: str
     root: Node
-    budget: Budget
+    lanes: Lanes
+
+    @property
+    def budget(self) -> Budget:
+        return self.lanes.choose()
 
     def encoded(self, text: str) -> bytes:
         """Another text as this file would hold it: the same BOM, encoding and stray bytes."""
@@ -58,7 +63,7 @@ def parse(data: bytes, path: Path, catalogue: Catalogue) -> Document:
         budget, problems = schema.budget(root), schema.problems
     if problems:
         raise _refusal(path, text, problems)
-    return Document(path, data, text, encoding.name, root, budget)
+    return Document(path, data, text, encoding.name, root, Lanes.of(budget))
 
 
 def _refusal(path: Path, text: str, problems: list[tuple[int, str]]) -> WarnbudgetError:

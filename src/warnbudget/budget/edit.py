@@ -3,31 +3,34 @@
 import re
 from typing import Any
 
-from warnbudget import files, flags
 from warnbudget.budget import emit
 from warnbudget.budget.document import Document, parse
-from warnbudget.budget.model import Budget
+from warnbudget.budget.lanes import Lanes
 from warnbudget.budget.nodes import LINE_END, LIST, MAPPING, Node
-from warnbudget.catalogue import Catalogue
-from warnbudget.errors import WarnbudgetError
+from warnbudget.model import flags
+from warnbudget.model.catalogue import Catalogue
+from warnbudget.support import files
+from warnbudget.support.errors import WarnbudgetError
 
 _COMMA = re.compile(r"(?:\s*, *)?")
 _BLOCK_HEADER_COMMENT = re.compile(r"[|>][-+\d]*([ \t]+#[^\r\n]*)")
 _KEYED_BY_FLAG = ("flags", "suppress", "children")
 
 
-def save(document: Document, wanted: Budget, catalogue: Catalogue) -> None:
-    if wanted != document.budget:
+def save(document: Document, wanted: Lanes, catalogue: Catalogue) -> None:
+    if wanted != document.lanes:
         files.write_whole(document.path, edited(document, wanted, catalogue), replacing=document.data)
 
 
-def edited(document: Document, wanted: Budget, catalogue: Catalogue) -> bytes:
+def edited(document: Document, wanted: Lanes, catalogue: Catalogue) -> bytes:
     """The file's new bytes, which have been read back and found to mean `wanted`."""
     splicer = _Splicer(document.text)
-    splicer.mapping(document.root, emit.as_data(document.budget), emit.as_data(wanted), by_flag=False)
+    splicer.mapping(
+        document.root, emit.as_data(document.budget), emit.as_data(wanted.choose()), by_flag=False
+    )
     data = document.encoded(splicer.result())
     try:
-        problem = "" if parse(data, document.path, catalogue).budget == wanted else "its layout is unusual"
+        problem = "" if parse(data, document.path, catalogue).lanes == wanted else "its layout is unusual"
     except WarnbudgetError as error:
         problem = f"the result would be refused:\n{error}"
     if problem:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 
-from warnbudget.compiler import Compiler
-from warnbudget.diagnostic import Site
-from warnbudget.patterns import Patterns
+from warnbudget.model.compiler import Compiler
+from warnbudget.model.site import Site
+from warnbudget.support.patterns import Patterns
 
 VERSION = 1
+DEFAULT_CONFIG = "default"
 SILENCE, DEMOTE = "silence", "demote"
 # How a child of a silenced flag is turned back on: as the build has it, or never as an error.
 KEEP, WARN = "keep", "warn"
@@ -24,6 +25,10 @@ class Allowance:
     paths: Mapping[str, int] | None = None
     reason: str | None = None
     expires: date | None = None
+    # A limit for each GPU target, beside the total. A target that is not listed has 0.
+    targets: Mapping[str, int] | None = None
+    # How many units had the flag turned off when the number was taken.
+    off_in: int = 0
 
     @property
     def total(self) -> int:
@@ -65,6 +70,8 @@ class Avalanche:
 
 @dataclass(frozen=True)
 class Budget:
+    """One config of a budget file, with the keys that all configs share."""
+
     compiler: Compiler | None = None
     # The compiler before a bump that was saved from a failed build, whose log may have hidden new flags.
     bumped_from: Compiler | None = None
@@ -73,6 +80,9 @@ class Budget:
     avalanche: Avalanche = Avalanche()
     flags: Mapping[str, Allowance] = field(default_factory=dict)
     suppress: Mapping[str, Suppression] = field(default_factory=dict)
+    config: str = DEFAULT_CONFIG
+    # Release 0.1.0 counted a libtool unit once for each of its names. This says that `units` does not.
+    units_exact: bool = False
 
     def counted(self, sites: Iterable[Site]) -> list[Site]:
         """The sites that `ignore` leaves."""

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from warnbudget import flags
 from warnbudget.budget.model import (
     DEMOTE,
     KEEP,
@@ -16,10 +15,11 @@ from warnbudget.budget.model import (
 )
 from warnbudget.budget.nodes import MAPPING, Node
 from warnbudget.budget.values import Values
-from warnbudget.catalogue import Catalogue
-from warnbudget.compiler import VALID_NAME, Compiler, versioned
-from warnbudget.errors import WarnbudgetError
-from warnbudget.words import listing
+from warnbudget.model import flags
+from warnbudget.model.catalogue import Catalogue
+from warnbudget.model.compiler import VALID_NAME, Compiler, versioned
+from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.words import listing
 
 _KEYS = "version compiler bumped_from units ignore avalanche flags suppress compiler_flags"
 

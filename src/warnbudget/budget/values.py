@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 
 from warnbudget.budget.nodes import LIST, MAPPING, MOST_DEPTH, SCALAR, Node
-from warnbudget.errors import WarnbudgetError
-from warnbudget.patterns import Patterns
-from warnbudget.words import clip, did_you_mean, listing
+from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.patterns import Patterns
+from warnbudget.support.words import clip, did_you_mean, listing
 
 _COUNT = re.compile(r"\+?(\d{1,12}|\d{1,3}(?:[,_]\d{3}){1,3})(?:\.0)?", re.A)
 

@@ -6,17 +6,20 @@ from typing import Any
 
 import click
 
-from warnbudget.audit.compare import Audit, compare
 from warnbudget.budget.model import Budget
 from warnbudget.cli import compiling, console, inputs, options
-from warnbudget.report import as_json, audit_terminal, markdown
+from warnbudget.compare.audit import Audit, compare
+from warnbudget.compile.project import survey_project
+from warnbudget.model.shipped import catalogue
+from warnbudget.model.snapshot import Snapshot
+from warnbudget.report.ci import markdown
+from warnbudget.report.data import as_json
+from warnbudget.report.data import audit as audit_json
 from warnbudget.report.html import builds
-from warnbudget.report.invocation import Invocation
-from warnbudget.snapshot import Snapshot
-from warnbudget.survey.project import survey_project
-from warnbudget.toolchain.shipped import catalogue
+from warnbudget.report.terminal import audit as audit_terminal
+from warnbudget.report.views.invocation import Invocation
 
-_FORMATS = {"json": as_json.of_audit, "markdown": markdown.of_audit, "html": builds.of_audit}
+_FORMATS = {"json": audit_json.render, "markdown": markdown.of_audit, "html": builds.of_audit}
 
 
 @click.command("audit", short_help="What changed between two builds, and why.")

@@ -12,23 +12,23 @@ from typing import Any
 import click
 
 from warnbudget.cli import console, exits, inputs, options
-from warnbudget.errors import WarnbudgetError
-from warnbudget.report import check_terminal
-from warnbudget.report.gate import Gate
-from warnbudget.toolchain.shipped import catalogue
+from warnbudget.model.shipped import catalogue
+from warnbudget.report.terminal import check as check_terminal
+from warnbudget.report.views.gate import Gate
+from warnbudget.support.errors import WarnbudgetError
 from warnbudget.verdict import model
 from warnbudget.verdict.judge import judge
 
 TERMINAL = "terminal"
 # By name, so that only the formats in use are imported.
 _REPORTS = {
-    TERMINAL: "check_terminal:render",
-    "json": "as_json:of_check",
-    "github": "github:render",
-    "markdown": "markdown:of_check",
-    "sarif": "sarif:render",
-    "gitlab": "gitlab:render",
-    "junit": "junit:render",
+    TERMINAL: "terminal.check:render",
+    "json": "data.check:render",
+    "github": "ci.github:render",
+    "markdown": "ci.markdown:of_check",
+    "sarif": "ci.sarif:render",
+    "gitlab": "ci.gitlab:render",
+    "junit": "ci.junit:render",
     "html": "html.builds:of_check",
 }
 _EXITS = {

@@ -10,14 +10,14 @@ from typing import Any
 
 import click
 
-from warnbudget import files
 from warnbudget.cli import exits, options
 from warnbudget.cli.progress import Bar
-from warnbudget.survey import database
-from warnbudget.survey.command import Recipe
-from warnbudget.survey.database import Database
-from warnbudget.survey.runner import Surveyor
-from warnbudget.toolchain.process import find_executable
+from warnbudget.compile import database
+from warnbudget.compile.command import Recipe
+from warnbudget.compile.database import Database
+from warnbudget.compile.process import find_executable
+from warnbudget.compile.trial import Surveyor
+from warnbudget.support import files
 
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 

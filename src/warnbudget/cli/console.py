@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TextIO
 
-from warnbudget import files
-from warnbudget.errors import WarnbudgetError
-from warnbudget.report.screen import Screen, inert
-from warnbudget.snapshot import Snapshot
-from warnbudget.words import printable
+from warnbudget.model.snapshot import Snapshot
+from warnbudget.report.terminal.screen import Screen, inert
+from warnbudget.support import files
+from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.words import printable
 
 STDOUT = "-"
 _MOST_REASONS = 10

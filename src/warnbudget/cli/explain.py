@@ -2,12 +2,13 @@
 
 import click
 
-from warnbudget import api
 from warnbudget.cli import console, inputs, options
-from warnbudget.errors import WarnbudgetError
-from warnbudget.report import as_json, explanation
-from warnbudget.toolchain.shipped import catalogue
-from warnbudget.words import listing, nearest
+from warnbudget.model.shipped import catalogue
+from warnbudget.report.data import as_json
+from warnbudget.report.terminal import explain as explanation
+from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.words import listing, nearest
+from warnbudget.workflows import inputs as api
 
 
 class _TakesAFlag(click.Command):

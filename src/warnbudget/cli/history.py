@@ -3,12 +3,13 @@
 import click
 
 from warnbudget.cli import console, inputs, options
-from warnbudget.history import read_history
-from warnbudget.report import as_json, history_terminal
+from warnbudget.model.shipped import catalogue
+from warnbudget.report.data import history as history_json
 from warnbudget.report.html import history as history_page
-from warnbudget.toolchain.shipped import catalogue
+from warnbudget.report.terminal import history as history_terminal
+from warnbudget.workflows.history import read_history
 
-_FORMATS = {"terminal": history_terminal.render, "json": as_json.of_history, "html": history_page.render}
+_FORMATS = {"terminal": history_terminal.render, "json": history_json.render, "html": history_page.render}
 
 
 @click.command("history", short_help="The budget over its git history.")

@@ -6,17 +6,17 @@ from typing import Any
 
 import click
 
-from warnbudget import files
 from warnbudget.budget import document, emit
 from warnbudget.budget.document import DEFAULT_PATH
 from warnbudget.budget.model import Budget
 from warnbudget.cli import console, inputs, options
-from warnbudget.errors import WarnbudgetError
-from warnbudget.paths import is_absolute
-from warnbudget.snapshot import Snapshot
-from warnbudget.toolchain.shipped import catalogue
+from warnbudget.model.shipped import catalogue
+from warnbudget.model.snapshot import Snapshot
+from warnbudget.support import files
+from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.paths import is_absolute
+from warnbudget.support.words import count, printable
 from warnbudget.verdict.ratchet import first_budget
-from warnbudget.words import count, printable
 
 
 @click.command("init", short_help="Write a budget from today's counts.")

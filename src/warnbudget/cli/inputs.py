@@ -7,18 +7,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
-from warnbudget import api, files
 from warnbudget.budget import document
 from warnbudget.budget.document import DEFAULT_PATH, Document
 from warnbudget.cli import console, options
 from warnbudget.cli.progress import Bar
-from warnbudget.errors import WarnbudgetError
 from warnbudget.logs.source import STDIN, Tee, describe
-from warnbudget.paths import is_absolute
-from warnbudget.report.invocation import Invocation
-from warnbudget.snapshot import Snapshot, merge
-from warnbudget.toolchain.shipped import catalogue
-from warnbudget.words import listing
+from warnbudget.model.shipped import catalogue
+from warnbudget.model.snapshot import Snapshot, merge
+from warnbudget.report.views.invocation import Invocation
+from warnbudget.support import files
+from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.paths import is_absolute
+from warnbudget.support.words import listing
+from warnbudget.workflows import inputs as api
 
 # More would take the memory of them all past 100 MB.
 _MOST_PROCESSES = 4

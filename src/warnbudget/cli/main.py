@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import importlib.util
 import logging
 import sys
 from typing import Any
@@ -10,9 +11,10 @@ import click
 
 from warnbudget import __version__
 from warnbudget.cli import console, exits, options
-from warnbudget.errors import IncompleteError, WarnbudgetError
+from warnbudget.support.errors import IncompleteError, WarnbudgetError
 
 _COMMANDS = ("init", "check", "update", "parse", "survey", "audit", "explain", "suppress", "prune", "history")
+_COMMANDS += tuple(name for name in ("fix", "merge") if importlib.util.find_spec(f"warnbudget.cli.{name}"))  # type: ignore[assignment]
 _log = logging.getLogger(__name__)
 
 

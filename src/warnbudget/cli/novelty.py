@@ -3,14 +3,15 @@
 import os
 from pathlib import Path
 
-from warnbudget import files, git
-from warnbudget.audit.changes import Changes
-from warnbudget.audit.matching import match
 from warnbudget.cli import console
 from warnbudget.cli.inputs import Logs
-from warnbudget.diagnostic import Site
-from warnbudget.paths import is_absolute
-from warnbudget.snapshot import Snapshot
+from warnbudget.compare.matching import match
+from warnbudget.model.site import Site
+from warnbudget.model.snapshot import Snapshot
+from warnbudget.support import files
+from warnbudget.support.paths import is_absolute
+from warnbudget.vcs import git
+from warnbudget.vcs.changes import Changes
 
 
 class Novelty:

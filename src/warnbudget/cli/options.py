@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 
 import click
 
-from warnbudget import flags
 from warnbudget.budget.document import DEFAULT_PATH
 from warnbudget.budget.values import parse_date
 from warnbudget.cli import console
-from warnbudget.diagnostic import TARGET
-from warnbudget.errors import WarnbudgetError
-from warnbudget.words import printable
+from warnbudget.model import flags
+from warnbudget.model.site import TARGET
+from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.words import printable
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 LOGGING_VARIABLE = "WARNBUDGET_LOGGING"

@@ -6,8 +6,9 @@ from typing import Any
 import click
 
 from warnbudget.cli import console, inputs, options
-from warnbudget.patterns import Patterns
-from warnbudget.report import as_csv, as_json, parse_terminal
+from warnbudget.report.data import as_csv, as_json
+from warnbudget.report.terminal import parse as parse_terminal
+from warnbudget.support.patterns import Patterns
 
 _FORMATS = {
     "table": parse_terminal.render,

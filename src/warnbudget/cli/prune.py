@@ -9,10 +9,12 @@ import click
 from warnbudget.budget import edit
 from warnbudget.budget.model import Budget
 from warnbudget.cli import compiling, console, exits, inputs, options
-from warnbudget.report import as_json, budget_terminal, suppress_terminal
-from warnbudget.suppress.prune import prune, require_no_older
-from warnbudget.survey.project import main_compiler
-from warnbudget.toolchain.shipped import catalogue
+from warnbudget.compile.project import main_compiler
+from warnbudget.model.shipped import catalogue
+from warnbudget.report.data import prune as prune_json
+from warnbudget.report.terminal import budget as budget_terminal
+from warnbudget.report.terminal import prune as prune_terminal
+from warnbudget.suppressions.prune import prune, require_no_older
 
 
 @click.command("prune", short_help="Find suppressions that no longer hide anything.")
@@ -54,11 +56,11 @@ def command(
         wanted = replace(
             recorded, suppress={flag: each for flag, each in recorded.suppress.items() if flag not in removed}
         )
-        edit.save(current, wanted, catalogue())
+        edit.save(current, current.lanes.having(wanted), catalogue())
         outcome = f"Updated {current.path}. Generate your suppression files again."
         console.aside(budget_terminal.render(recorded, wanted, outcome))
     console.result(
-        as_json.of_pruning(pruning, removed) if form == "json" else suppress_terminal.of_pruning(pruning),
+        prune_json.render(pruning, removed) if form == "json" else prune_terminal.render(pruning),
         output,
     )
     sys.exit(exits.OK if pruning.survey.complete else exits.INCOMPLETE)

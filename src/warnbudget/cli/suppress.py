@@ -9,22 +9,23 @@ from typing import Any
 
 import click
 
-from warnbudget import api, files
 from warnbudget.budget import edit
 from warnbudget.budget.document import Document
 from warnbudget.budget.model import DEMOTE, SILENCE, Budget
 from warnbudget.cli import compiling, console, exits, inputs, options, verifying
-from warnbudget.report import budget_terminal
-from warnbudget.report.invocation import Invocation
-from warnbudget.report.screen import inert
-from warnbudget.snapshot import Snapshot
-from warnbudget.suppress import propose
-from warnbudget.suppress.plan import Plan, Rendered, make_plan
-from warnbudget.suppress.propose import Wishes
-from warnbudget.suppress.syntaxes import SYNTAXES
-from warnbudget.toolchain.shipped import catalogue
+from warnbudget.model.shipped import catalogue
+from warnbudget.model.snapshot import Snapshot
+from warnbudget.report.terminal import budget as budget_terminal
+from warnbudget.report.terminal.screen import inert
+from warnbudget.report.views.invocation import Invocation
+from warnbudget.support import files
+from warnbudget.support.words import listing, printable
+from warnbudget.suppressions import propose
+from warnbudget.suppressions.formats.table import SYNTAXES
+from warnbudget.suppressions.plan import Plan, Rendered, make_plan
+from warnbudget.suppressions.propose import Wishes
 from warnbudget.verdict.model import Verdict
-from warnbudget.words import listing, printable
+from warnbudget.workflows import inputs as api
 
 _MOST_GENERATED_BYTES = 64 << 20
 
@@ -139,7 +140,7 @@ def _save(current: Document, verdict: Verdict, proposed: Budget, chosen: list[st
         console.remarks([f"nothing to save; {current.path} is unchanged"])
         return proposed
     wanted, remarks = propose.to_save(verdict, proposed, chosen)
-    edit.save(current, wanted, catalogue())
+    edit.save(current, current.lanes.having(wanted), catalogue())
     console.remarks(remarks)
     console.aside(budget_terminal.render(current.budget, wanted, f"Saved in {current.path}"))
     return wanted

@@ -6,9 +6,10 @@ from typing import Any
 import click
 
 from warnbudget.cli import compiling, console, exits, inputs, options
-from warnbudget.report import as_json, parse_terminal
-from warnbudget.snapshot_json import parse_shard
-from warnbudget.survey.project import survey_project
+from warnbudget.compile.project import survey_project
+from warnbudget.model.snapshot_json import parse_shard
+from warnbudget.report.data import as_json
+from warnbudget.report.terminal import parse as parse_terminal
 
 
 @click.command("survey", short_help="Recompile with -Werror off, into a snapshot.")

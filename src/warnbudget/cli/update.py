@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from warnbudget import api
 from warnbudget.budget import edit
 from warnbudget.cli import console, inputs, options
-from warnbudget.report import budget_terminal
-from warnbudget.toolchain.shipped import catalogue
+from warnbudget.model.shipped import catalogue
+from warnbudget.report.terminal import budget as budget_terminal
 from warnbudget.verdict import ratchet
+from warnbudget.workflows import inputs as api
 
 
 @click.command("update", short_help="Lower the budget to today's counts.")
@@ -52,10 +52,10 @@ def command(
     if wanted == current.budget:
         outcome = f"Nothing to change in {current.path}"
     elif dry_run:
-        edit.edited(current, wanted, catalogue())
+        edit.edited(current, current.lanes.having(wanted), catalogue())
         outcome = f"Dry run: {current.path} is unchanged"
     else:
-        edit.save(current, wanted, catalogue())
+        edit.save(current, current.lanes.having(wanted), catalogue())
         outcome = f"Updated {current.path}"
     console.remarks([*snapshot.remarks, *remarks])
     console.result(budget_terminal.render(current.budget, wanted, outcome))

@@ -9,17 +9,17 @@ import click
 
 from warnbudget.budget.model import Budget
 from warnbudget.cli import compiling, console, exits
-from warnbudget.report import suppress_terminal
-from warnbudget.snapshot import Snapshot
-from warnbudget.suppress import propose
-from warnbudget.suppress.cover import covering
-from warnbudget.suppress.plan import Plan
-from warnbudget.suppress.propose import Wishes
-from warnbudget.suppress.verify import Verification, Verifier
-from warnbudget.survey.command import Recipe
-from warnbudget.survey.database import Entry
-from warnbudget.toolchain.process import find_executable
-from warnbudget.toolchain.shipped import catalogue
+from warnbudget.compile.command import Recipe
+from warnbudget.compile.database import Entry
+from warnbudget.compile.process import find_executable
+from warnbudget.model.shipped import catalogue
+from warnbudget.model.snapshot import Snapshot
+from warnbudget.report.terminal import suppress as suppress_terminal
+from warnbudget.suppressions import propose
+from warnbudget.suppressions.cover import covering
+from warnbudget.suppressions.plan import Plan
+from warnbudget.suppressions.propose import Wishes
+from warnbudget.suppressions.verify import Verification, Verifier
 from warnbudget.verdict.model import Verdict
 
 

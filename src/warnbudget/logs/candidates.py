@@ -3,11 +3,11 @@
 from functools import partial
 from typing import NamedTuple
 
-from warnbudget.diagnostic import Site
 from warnbudget.logs import context
 from warnbudget.logs.headers import Header
 from warnbudget.logs.tally import NO_UNIT, Tally
-from warnbudget.paths import Roots
+from warnbudget.model.site import Site
+from warnbudget.support.paths import Roots
 
 _MOST_BYTES = 4 << 20
 _BYTES_AN_ENTRY = 1000

@@ -3,37 +3,47 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from warnbudget.diagnostic import Site
 from warnbudget.logs import context, grammar
 from warnbudget.logs.evidence import Evidence
 from warnbudget.logs.framing import Window
 from warnbudget.logs.passes import Passes
-from warnbudget.words import clip, count, listing
+from warnbudget.model.problem import Kind, Problem
+from warnbudget.model.site import Site
+from warnbudget.support.words import clip, count, listing
 
-TORN = "lines are torn or lost"
 _START_OF_A_HEADER = re.compile(r"\.[a-z+]+:(?:\d+:?){0,2}(?: [a-z]*)?$|In file included")
 _ALWAYS_FLAGGED = re.compile(r"unused (?:variable|parameter|function)|comparison of|implicit conversion")
 
 
-def problems(evidence: Evidence, passes: Passes, sites: Sequence[Site], last: Window) -> list[str]:
-    failures = list(_failures(evidence, sites))
-    found = failures or _cuts(evidence, passes, last)
+def problems(evidence: Evidence, passes: Passes, sites: Sequence[Site], last: Window) -> list[Problem]:
+    found = [Problem(each, Kind.FAILED) for each in _failures(evidence, sites)]
+    found = found or [Problem(each, Kind.CUT) for each in _cuts(evidence, passes, last)]
     if passes.missing or evidence.torn_lines:
         sign = f"{count(evidence.torn_lines, 'line')} mixed with other output"
         if passes.missing:
             sign = f"clang counted {count(passes.missing, 'diagnostic')} more than the log shows"
-        found.append(f"{TORN} ({sign}); build with `make -O` or ninja for a clean log")
+        found.append(
+            Problem(
+                f"lines are torn or lost ({sign}); build with `make -O` or ninja for a clean log", Kind.LOST
+            )
+        )
     if _has_no_flags(evidence, sites):
         found.append(
-            "no warning names its flag, so none can be charged to a budget; "
-            "build without -fno-diagnostics-show-option"
+            Problem(
+                "no warning names its flag, so none can be charged to a budget; "
+                "build without -fno-diagnostics-show-option",
+                Kind.NO_FLAGS,
+            )
         )
     compiler_spoke = any(site.flag or site.column for site in sites)
     if not (found or compiler_spoke or evidence.units or passes.summaries):
         found.append(
-            "nothing was compiled: the build had no work to do; use the log of a clean build"
-            if evidence.saw_tool
-            else "nothing was compiled: the log is empty, or is not a build log"
+            Problem(
+                "nothing was compiled: the build had no work to do; use the log of a clean build"
+                if evidence.saw_tool
+                else "nothing was compiled: the log is empty, or is not a build log",
+                Kind.NOTHING_COMPILED,
+            )
         )
     return found
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from itertools import islice
 
-from warnbudget.diagnostic import Diagnostic
 from warnbudget.logs import grammar, prefix
 from warnbudget.logs.framing import NEWLINE, Window, clean
 from warnbudget.logs.headers import Header
-from warnbudget.words import clip
+from warnbudget.model.site import Diagnostic
+from warnbudget.support.words import clip
 
 MOST_NOTES = 8
 MOST_CHARS = 500

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from warnbudget.paths import Roots, fold, is_absolute
+from warnbudget.support.paths import Roots, fold, is_absolute
 
 _MOST_REMEMBERED = 5_000
 # (tool, directory)

@@ -3,14 +3,15 @@
 import posixpath
 from typing import NamedTuple
 
-from warnbudget.compiler import Compiler, most_exact, versioned
-from warnbudget.diagnostic import Diagnostic
 from warnbudget.logs.directories import Directories
 from warnbudget.logs.framing import Window
 from warnbudget.logs.grammar import Summary
 from warnbudget.logs.progress import Progress
 from warnbudget.logs.tools import Command, ToolLine
-from warnbudget.snapshot import MOST_ERRORS
+from warnbudget.model import options
+from warnbudget.model.compiler import Compiler, most_exact, versioned
+from warnbudget.model.site import Diagnostic
+from warnbudget.model.snapshot import MOST_ERRORS
 
 MOST_OPTION_SETS = 200
 _WEIGHT_OF_A_NAME = 1
@@ -133,11 +134,11 @@ class Evidence:
         if self.open_pass and self.last_command.was_clang:
             self.abandoned_pass = self.open_pass
         is_clang = "clang" in command.compiler or "hipcc" in command.compiler
-        self.last_command = LastCommand(is_clang, tuple(command.targets))
+        self.last_command = LastCommand(is_clang, tuple(options.targets(command.options)))
         self.flags_hidden |= "-fno-diagnostics-show-option" in command.options
         has_object = command.output and command.output.endswith((".o", ".obj", ".lo"))
         names = [command.output] if command.output and has_object else command.sources
         self._commanded.update(map(self.directories.resolve, names))
         if len(self._option_sets) <= MOST_OPTION_SETS:
-            self._option_sets.add(command.warning_options)
+            self._option_sets.add(options.about_warnings(command.options))
         self.targets.update(self.last_command.targets)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from warnbudget.errors import WarnbudgetError
+from warnbudget.support.errors import WarnbudgetError
 
 NEWLINE = ord("\n")
 MOST_LINE_BYTES = 16 << 20

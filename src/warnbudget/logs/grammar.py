@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from warnbudget.flags import NAME, canonical
+from warnbudget.model.flags import NAME, canonical
 
 _SEVERITY = r"(warning|error|fatal error|internal compiler error|note|remark) ?:(?: +|$)"
 _AFTER_COLON = re.compile(r": {1,2}" + _SEVERITY)

@@ -7,7 +7,7 @@ from warnbudget.logs import grammar, prefix
 from warnbudget.logs.framing import Window
 from warnbudget.logs.messages import whole_message
 from warnbudget.logs.prefix import Prefix
-from warnbudget.paths import is_file
+from warnbudget.support.paths import is_file
 
 # What no path holds, but a piece of another job's header, source or carets does.
 _DEBRIS = re.compile(r"\^|\s[^\s;]*;|In file included|^\d+ warning|^[\d:]*$")

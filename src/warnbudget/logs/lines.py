@@ -5,7 +5,7 @@ import logging
 from warnbudget.logs import grammar, headers, tools
 from warnbudget.logs.framing import Window
 from warnbudget.logs.messages import is_part_of_a_pragma
-from warnbudget.words import clip
+from warnbudget.support.words import clip
 
 _log = logging.getLogger(__name__)
 Meaning = headers.Header | grammar.Summary | tools.ToolLine

@@ -16,8 +16,8 @@ from warnbudget.logs.framing import Window, windows
 from warnbudget.logs.helper import helper
 from warnbudget.logs.scanner import Scanner
 from warnbudget.logs.triggers import search
-from warnbudget.paths import Roots
-from warnbudget.snapshot import Snapshot
+from warnbudget.model.snapshot import Snapshot
+from warnbudget.support.paths import Roots
 
 # Every process may meet every site, so past this many a helper gives up rather than multiply the memory.
 MOST_SITES_A_HELPER = 20_000

@@ -5,13 +5,13 @@ import sys
 from collections.abc import Iterator
 from itertools import chain
 
-from warnbudget import snapshot_json
-from warnbudget.errors import WarnbudgetError
 from warnbudget.logs import source
 from warnbudget.logs.cuts import into_parts
 from warnbudget.logs.scanner import scan
-from warnbudget.paths import Roots
-from warnbudget.snapshot import Snapshot
+from warnbudget.model import snapshot_json
+from warnbudget.model.snapshot import Snapshot
+from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.paths import Roots
 
 MOST_SNAPSHOT_CHARS = 1 << 30
 _SNIFFED_CHARS = 8192

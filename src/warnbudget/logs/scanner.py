@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from stringzilla import Str
 
-from warnbudget.diagnostic import Diagnostic
 from warnbudget.logs import completeness, context, lines, tools
 from warnbudget.logs.directories import Directories, Entered
 from warnbudget.logs.evidence import NO_COMMAND, Evidence, LastCommand
@@ -22,9 +21,10 @@ from warnbudget.logs.passes import Passes
 from warnbudget.logs.sites import Printing, Sites
 from warnbudget.logs.tools import ToolLine
 from warnbudget.logs.triggers import with_hits
-from warnbudget.paths import Roots
-from warnbudget.snapshot import Snapshot, refuse_too_many
-from warnbudget.words import clip
+from warnbudget.model.site import Diagnostic
+from warnbudget.model.snapshot import Snapshot, refuse_too_many
+from warnbudget.support.paths import Roots
+from warnbudget.support.words import clip
 
 # False is a line that means nothing.
 _Event = Printing | Summary | ToolLine | Header | bool

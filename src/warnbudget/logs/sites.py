@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from warnbudget.diagnostic import Site, SiteKey, site_key
 from warnbudget.logs import context, grammar, units
 from warnbudget.logs.candidates import Candidate, Candidates
 from warnbudget.logs.evidence import Evidence
@@ -10,8 +9,9 @@ from warnbudget.logs.framing import Window
 from warnbudget.logs.headers import Header
 from warnbudget.logs.passes import Passes
 from warnbudget.logs.tally import ABOVE_ANY_UNIT, NO_UNIT, Tally
-from warnbudget.paths import is_file, is_source
-from warnbudget.snapshot import Snapshot, merge
+from warnbudget.model.site import Site, SiteKey, site_key
+from warnbudget.model.snapshot import Snapshot, merge
+from warnbudget.support.paths import is_file, is_source
 
 
 @dataclass(slots=True)

@@ -10,7 +10,7 @@ from typing import cast
 import webencodings
 from xopen import xopen
 
-from warnbudget.errors import WarnbudgetError
+from warnbudget.support.errors import WarnbudgetError
 
 STDIN = "-"
 # Small enough to stay in the processor's cache while it is decoded.

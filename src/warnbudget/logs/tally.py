@@ -1,7 +1,7 @@
 """A site while its log is still being read."""
 
-from warnbudget.diagnostic import Site
 from warnbudget.logs.headers import Header
+from warnbudget.model.site import Site
 
 # Sorts after every real file, so that an occurrence whose unit is known is preferred.
 NO_UNIT = "\U0010fffe"

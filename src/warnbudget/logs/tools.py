@@ -3,10 +3,9 @@
 import re
 from typing import NamedTuple
 
-from warnbudget.compiler import Compiler, versioned
-from warnbudget.flags import is_warning_option
 from warnbudget.logs.grammar import HEAD_CHARS, names_compiler
-from warnbudget.paths import SOURCE_SUFFIX, is_source
+from warnbudget.model.compiler import Compiler, versioned
+from warnbudget.support.paths import SOURCE_SUFFIX, is_source
 
 LIKE_A_STATUS = re.compile(r"\[(?: *\d+% )?(\d{1,9})/(\d{1,9})\]", re.A)
 _STATUS = re.compile(LIKE_A_STATUS.pattern + r" (?! *\[|(?:RUN|FROM|COPY|ADD|WORKDIR) )", re.A)
@@ -46,7 +45,6 @@ _JOB_DIED = re.compile(
 _ENDED = re.compile(r"Build succeeded\.$|ninja: no work to do")
 _ARGUMENT = re.compile(r"""(?:"[^"]*"|'[^']*'|\\ |\S)+""")
 _GLUE = re.compile(r"[\]:|>=]")
-_OFFLOAD = re.compile(r"--(?:offload-arch|cuda-gpu-arch|amdgpu-target)=(.+)")
 # Where languages have different compilers, the heaviest is the build's. 1 is for a name in a command.
 _LANGUAGE_WEIGHT = {"": 0, "C": 2, "C++": 3, "CXX": 3, "HIP": 4}
 
@@ -56,17 +54,6 @@ class Command(NamedTuple):
     sources: tuple[str, ...]
     output: str | None
     options: tuple[str, ...]
-
-    @property
-    def warning_options(self) -> str:
-        return " ".join(filter(is_warning_option, self.options))
-
-    @property
-    def targets(self) -> list[str]:
-        """The passes of a GPU compile, in the order that `-c` runs them."""
-        lists = [found[1] for found in map(_OFFLOAD.match, self.options) if found]
-        devices = {arch.partition(":")[0] for each in lists for arch in each.split(",")}
-        return [*sorted(devices), "host"] if devices else []
 
 
 class ToolLine(NamedTuple):

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from warnbudget.budget.model import Budget
-from warnbudget.catalogue import Catalogue
-from warnbudget.flags import UNFLAGGED
-from warnbudget.snapshot import Snapshot
+from warnbudget.model.catalogue import Catalogue
+from warnbudget.model.flags import UNFLAGGED
+from warnbudget.model.snapshot import Snapshot
 from warnbudget.verdict.model import CODE, NEW_FLAG, UNKNOWN, WIDENED
 
 

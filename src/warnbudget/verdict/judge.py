@@ -5,13 +5,13 @@ from dataclasses import replace
 from datetime import date
 
 from warnbudget.budget.model import Allowance, Avalanche, Budget
-from warnbudget.catalogue import Catalogue
-from warnbudget.diagnostic import Site
-from warnbudget.snapshot import Snapshot, group_by_flag
+from warnbudget.model.catalogue import Catalogue
+from warnbudget.model.site import Site
+from warnbudget.model.snapshot import Snapshot, group_by_flag
+from warnbudget.support.words import listing
 from warnbudget.verdict import model, remarks, visibility
 from warnbudget.verdict.causes import Causes
 from warnbudget.verdict.model import CODE, NEW_FLAG, UNKNOWN, FlagResult, Overrun, Verdict
-from warnbudget.words import listing
 
 FULL_BUILD_PERCENT = 90
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from warnbudget import flags
 from warnbudget.budget.model import Budget
-from warnbudget.diagnostic import Site
-from warnbudget.snapshot import Snapshot
+from warnbudget.model import flags
+from warnbudget.model.site import Site
+from warnbudget.model.snapshot import Snapshot
 
 PASS, OVER, AVALANCHE, INCOMPLETE = "pass", "over", "avalanche", "incomplete"
 NEW_FLAG, WIDENED, CODE, UNKNOWN = "new-flag", "widened", "code", "unknown"

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from warnbudget.budget.model import Allowance, Budget
-from warnbudget.catalogue import Catalogue
-from warnbudget.compiler import Compiler, most_exact
-from warnbudget.diagnostic import Site
-from warnbudget.errors import IncompleteError, WarnbudgetError
-from warnbudget.patterns import exactly
-from warnbudget.snapshot import Snapshot, group_by_flag
+from warnbudget.model.catalogue import Catalogue
+from warnbudget.model.compiler import Compiler, most_exact
+from warnbudget.model.site import Site
+from warnbudget.model.snapshot import Snapshot, group_by_flag
+from warnbudget.support.errors import IncompleteError, WarnbudgetError
+from warnbudget.support.patterns import exactly
+from warnbudget.support.words import did_you_mean, listing
 from warnbudget.verdict import visibility
 from warnbudget.verdict.model import Verdict
-from warnbudget.words import did_you_mean, listing
 
 
 @dataclass(frozen=True)

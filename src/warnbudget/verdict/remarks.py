@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
 from warnbudget.budget.model import SILENCE, Budget
-from warnbudget.catalogue import Catalogue
-from warnbudget.diagnostic import Site
-from warnbudget.flags import UNFLAGGED
-from warnbudget.patterns import Patterns
-from warnbudget.snapshot import Snapshot
+from warnbudget.model.catalogue import Catalogue
+from warnbudget.model.flags import UNFLAGGED
+from warnbudget.model.site import Site
+from warnbudget.model.snapshot import Snapshot
+from warnbudget.support.patterns import Patterns
+from warnbudget.support.words import count, listing, nearest
 from warnbudget.verdict.model import NEW_FLAG, WIDENED, FlagResult
-from warnbudget.words import count, listing, nearest
 
 NOTICE_DAYS = 14
 _MOST_TYPOS = 20

@@ -1,9 +1,9 @@
 """What a snapshot cannot vouch for, although it is complete."""
 
 from warnbudget.budget.model import SILENCE, Budget
-from warnbudget.catalogue import Catalogue
-from warnbudget.snapshot import Snapshot
-from warnbudget.words import count
+from warnbudget.model.catalogue import Catalogue
+from warnbudget.model.snapshot import Snapshot
+from warnbudget.support.words import count
 
 
 def unseen_flags(snapshot: Snapshot, budget: Budget, catalogue: Catalogue) -> dict[str, str]:

@@ -1,11 +1,11 @@
 """The pages of `check` and `audit`."""
 
-from warnbudget.audit.compare import Audit
-from warnbudget.diagnostic import Site
-from warnbudget.report import audit_terminal
-from warnbudget.report.gate import Gate
+from warnbudget.compare.audit import Audit
+from warnbudget.model.site import Site
 from warnbudget.report.html import page
-from warnbudget.report.next_steps import next_steps
+from warnbudget.report.terminal import audit as audit_terminal
+from warnbudget.report.views.gate import Gate
+from warnbudget.report.views.next_steps import next_steps
 from warnbudget.verdict import model
 
 _TONES = {model.PASS: "good", model.INCOMPLETE: "unsure"}

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from warnbudget.history import History
-from warnbudget.report import history_terminal
 from warnbudget.report.html import page
+from warnbudget.report.terminal import history as history_terminal
+from warnbudget.workflows.history import History
 
 _WIDTH, _HEIGHT, _MARGIN = 900, 220, 50
 

@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from warnbudget.diagnostic import Site
-from warnbudget.report.screen import inert
-from warnbudget.words import clip, printable
+from warnbudget.model.site import Site
+from warnbudget.report.terminal.screen import inert
+from warnbudget.support.words import clip, printable
 
 _MOST_BARS = 10
 

@@ -1,0 +1,1 @@
+"""Trial compiles and their cache. The one package that starts a compiler."""

@@ -1,0 +1,62 @@
+"""A compiler, as a budget or a snapshot records it."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+_VERSIONED = re.compile(r"(apple-?)?(?:amd)?(clang|gcc|g\+\+)(?:\+\+)?[- ]?(\d{1,3})(?:\.\d+)*", re.I)
+VALID_NAME = re.compile(r"[A-Za-z][\w.+ -]{0,60}", re.A)
+
+
+@dataclass(frozen=True, order=True)
+class Compiler:
+    """A name such as `clang-22`, or just the family `clang` when that is all a log shows.
+
+    One that was asked for its flags has those of the catalogue's `base`, plus `added`, less `removed`.
+    """
+
+    name: str
+    base: str = ""
+    added: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+
+    @property
+    def family(self) -> str:
+        return next((family for family in ("clang", "gcc", "nvcc", "msvc") if family in self.name), "")
+
+    @property
+    def version(self) -> int | None:
+        found = _VERSIONED.fullmatch(self.name)
+        return int(found[3]) if found else None
+
+    @property
+    def is_vague(self) -> bool:
+        return self.name == self.family
+
+    def differs_from(self, other: "Compiler") -> bool:
+        """True only when the two are known to be different compilers."""
+        if self.is_vague or other.is_vague:
+            return bool(self.family and other.family) and self.family != other.family
+        return self != other if self.base and other.base else self.name != other.name
+
+    def may_succeed(self, other: "Compiler") -> bool:
+        """Whether this is the same product as the other, and no older release of it."""
+        same_product = self.name.rstrip("0123456789") == other.name.rstrip("0123456789")
+        return same_product and (self.version or 0) >= (other.version or 0)
+
+
+def versioned(text: str) -> Compiler | None:
+    """`clang-22` for `clang++-22`, `Clang 22.1.8` and the like."""
+    found = _VERSIONED.fullmatch(text)
+    if not found:
+        return None
+    family = "clang" if found[2].lower() == "clang" else "gcc"
+    return Compiler(f"{'apple-' if found[1] else ''}{family}-{int(found[3])}")
+
+
+def most_exact(compilers: Iterable[Compiler]) -> tuple[Compiler, ...]:
+    """The distinct compilers, less those that another one describes better."""
+    distinct = set(compilers)
+    asked = {each.name for each in distinct if each.base}
+    named = {each.family for each in distinct if not each.is_vague}
+    return tuple(sorted(each for each in distinct if each.base or each.name not in asked | named))

@@ -1,0 +1,36 @@
+"""Why an input proves less than it seems to."""
+
+from enum import Enum
+
+
+class Kind(str, Enum):
+    FAILED = "failed"  # The build, or one unit, did not compile.
+    CUT = "cut"  # The log starts late or stops early.
+    LOST = "lost"  # Lines are torn, or a tool dropped them.
+    NOT_UNDERSTOOD = "not-understood"  # Lines look like diagnostics, in a dialect that is not read.
+    NOTHING_COMPILED = "nothing-compiled"
+    NO_FLAGS = "no-flags"  # Warnings do not name their flags.
+    INTERRUPTED = "interrupted"
+    NARROWED = "narrowed"  # The user asked for a part.
+    MISSING_SHARD = "missing-shard"
+    UNSUPPRESSED = "unsuppressed"  # It was compiled with the suppressions taken away, as no build is.
+    TOO_FEW_UNITS = "too-few-units"
+    TURNED_OFF = "turned-off"  # The commands turn off warnings that have a budget.
+    NO_TARGET = "no-target"
+    UNPLACED = "unplaced"  # A site's path cannot be found in the repository.
+    OTHER = "other"
+
+
+class Problem(str):
+    """A sentence for people, with the kind and the unit's name that programs decide by.
+
+    It is a `str` because the Python interface promises problems as text.
+    """
+
+    kind: Kind
+    unit: str | None
+
+    def __new__(cls, sentence: str, kind: Kind = Kind.OTHER, unit: str | None = None) -> "Problem":
+        problem = super().__new__(cls, sentence)
+        problem.kind, problem.unit = kind, unit
+        return problem

@@ -1,0 +1,110 @@
+"""The records that a log is read into."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from warnbudget.model.flags import UNFLAGGED
+
+TARGET = re.compile(r"host|gfx\d[0-9a-f]*(?:-\d+)?(?:-generic)?|sm_\d+[a-z]?|(?:amdgcn)?spirv[\w-]*", re.A)
+SiteKey = tuple[str, str, int, int, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    """A message at a place: a note or a hard error."""
+
+    path: str | None
+    line: int | None
+    column: int | None
+    message: str
+
+    @property
+    def location(self) -> str:
+        return ":".join(str(part) for part in (self.path, self.line, self.column) if part is not None)
+
+    @property
+    def order(self) -> tuple[str, int, int, str]:
+        return self.path or "", self.line or 0, self.column or 0, self.message
+
+    def __str__(self) -> str:
+        return f"{self.location}: {self.message}" if self.path else self.message
+
+
+class Edit(NamedTuple):
+    """Text to put in place of a half-open range. Lines and columns start at 1, and columns count bytes."""
+
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    text: str
+
+
+class FixIt(NamedTuple):
+    """Edits that the compiler offers, and that go together."""
+
+    edits: tuple[Edit, ...]
+    # The message of the note that offers it as one choice. None when it is the warning's own.
+    note: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Site(Diagnostic):
+    """One flag at one place, however often it prints.
+
+    The message, severity, unit, source, notes and fix-its are those of one occurrence: the least by `rank`.
+    """
+
+    flag: str | None = None
+    severity: str = "warning"
+    occurrences: int = 1
+    targets: tuple[str, ...] = ()
+    unit: str | None = None
+    source: str | None = None
+    notes: tuple[Diagnostic, ...] = ()
+    # Interleaving hid the target of some occurrence, so `targets` may lack one.
+    targets_uncertain: bool = False
+    # How the compiler spelled the path, where that does not end in `path`.
+    spellings: tuple[str, ...] = ()
+    fixits: tuple[FixIt, ...] = ()
+
+    @property
+    def label(self) -> str:
+        """The flag as a budget names it."""
+        return self.flag or UNFLAGGED
+
+    @property
+    def key(self) -> SiteKey:
+        return site_key(self.flag, self.path, self.line, self.column, self.message)
+
+    @property
+    def is_fatal(self) -> bool:
+        return self.severity != "warning"
+
+    @property
+    def rank(self) -> tuple[object, ...]:
+        """Errors sort before warnings, and an occurrence with context before one without."""
+        context = self.unit is None, self.unit, self.source is None, self.source
+        return self.severity, self.message, *context, [note.order for note in self.notes], -len(self.fixits)
+
+    def may_be_on(self, target: str) -> bool:
+        return target in self.targets or not self.targets or self.targets_uncertain
+
+    def joined(self, other: "Site") -> "Site":
+        """This site with the occurrences of another record of it."""
+        return replace(
+            min(self, other, key=lambda site: site.rank),
+            occurrences=self.occurrences + other.occurrences,
+            targets=tuple(sorted({*self.targets, *other.targets})),
+            targets_uncertain=self.targets_uncertain or other.targets_uncertain,
+            spellings=tuple(sorted({*self.spellings, *other.spellings})),
+        )
+
+
+def site_key(
+    flag: str | None, path: str | None, line: int | None, column: int | None, message: str
+) -> SiteKey:
+    """A site's identity and sort order. Only one without a line is told apart by its message."""
+    return flag or UNFLAGGED, path or "", line or 0, column or 0, message if line is None else ""

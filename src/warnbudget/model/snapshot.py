@@ -1,0 +1,165 @@
+"""Everything that is known about one build: the union of its units' results."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from warnbudget.model.compiler import Compiler, most_exact
+from warnbudget.model.problem import Kind, Problem
+from warnbudget.model.site import Diagnostic, Site, SiteKey
+from warnbudget.model.unit import Result, Unit, unite
+from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.words import count, listing
+
+MOST_SITES = 1_000_000
+MOST_ERRORS = 50
+MOST_SHARDS = 10_000
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    sites: tuple[Site, ...] = ()
+    errors: tuple[Diagnostic, ...] = ()
+    # Why the counts are a lower bound, apart from missing shards, which a later merge can supply.
+    problems: tuple[Problem, ...] = ()
+    compilers: tuple[Compiler, ...] = ()
+    # The names of the units in `results`. Either of the two is filled in from the other.
+    units: frozenset[str] = frozenset()
+    # The targets that the build's commands name. Empty when it shows no commands.
+    targets: frozenset[str] = frozenset()
+    # Each distinct sequence of -W options, or None unless every unit's command is known.
+    warning_options: frozenset[str] | None = None
+    shards: frozenset[tuple[int, int]] = frozenset()
+    syntax_only: bool = False
+    remarks: tuple[str, ...] = ()
+    results: tuple[Result, ...] = ()
+    # It comes from a compilation database, so a unit that it lacks is no longer in the build.
+    lists_every_unit: bool = False
+
+    def __post_init__(self) -> None:
+        problems = (each if isinstance(each, Problem) else Problem(each) for each in self.problems)
+        object.__setattr__(self, "problems", tuple(problems))
+        if not self.results:
+            object.__setattr__(self, "results", tuple(Result(Unit((name,))) for name in sorted(self.units)))
+        elif not self.units:
+            object.__setattr__(self, "units", frozenset(result.unit.name for result in self.results))
+
+    @property
+    def incomplete_because(self) -> tuple[Problem, ...]:
+        return (*self.problems, *self._missing_shards())
+
+    @property
+    def complete(self) -> bool:
+        return not self.incomplete_because
+
+    @property
+    def compiler(self) -> Compiler | None:
+        """The compiler, when there is exactly one and it has a name."""
+        named = [each for each in self.compilers if not each.is_vague]
+        return named[0] if len(named) == 1 else None
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.errors) or any(site.is_fatal for site in self.sites)
+
+    def by_flag(self) -> dict[str, list[Site]]:
+        return group_by_flag(self.sites)
+
+    def narrowed(self, sites: Iterable[Site], filters: str) -> "Snapshot":
+        problem = Problem(f"it was narrowed by {filters}", Kind.NARROWED)
+        return replace(self, sites=tuple(sites), problems=(*self.problems, problem))
+
+    @cached_property
+    def printers(self) -> dict[SiteKey, list[Result]]:
+        """The results that are known to hold each site."""
+        printers: dict[SiteKey, list[Result]] = {}
+        for result in self.results:
+            for site in {each.site for each in result.printed or ()}:
+                printers.setdefault(site, []).append(result)
+        return printers
+
+    def updated(self, newer: "Snapshot") -> "Snapshot":
+        """This snapshot with a newer one's results in place of its own for the same units."""
+        keys = {key for result in newer.results for key in result.unit.keys}
+        kept = tuple(result for result in self.results if keys.isdisjoint(result.unit.keys))
+        if not kept:
+            return newer
+        stale = [result for result in self.results if not keys.isdisjoint(result.unit.keys)]
+        if unknown := next((result for result in stale if result.printed is None), None):
+            raise WarnbudgetError(
+                f"the older input does not show which warnings {unknown.unit.name} printed, so a newer one "
+                "cannot take its place. A ninja log, a `make -O` log and a survey do show it."
+            )
+        names = {name for result in stale for name in result.unit.names}
+        older = replace(
+            self,
+            sites=tuple(self._sites_without(stale, kept)),
+            problems=tuple(problem for problem in self.problems if problem.unit not in names),
+            errors=() if all(result.compiled for result in kept) else self.errors,
+            units=frozenset(),
+            results=kept,
+        )
+        return merge([older, newer])
+
+    def _sites_without(self, stale: Sequence[Result], kept: Sequence[Result]) -> Iterator[Site]:
+        lost: Counter[SiteKey] = Counter()
+        for each in (each for result in stale for each in result.printed or ()):
+            lost[each.site] += each.times
+        on_target = {(each.site, each.target) for result in kept for each in result.printed or ()}
+        for site in self.sites:
+            if site.key not in lost:
+                yield site
+            elif left := site.occurrences - lost[site.key]:
+                targets = tuple(target for target in site.targets if (site.key, target) in on_target)
+                yield replace(site, occurrences=left, targets=targets)
+
+    def _missing_shards(self) -> Iterable[Problem]:
+        for total in sorted({total for _, total in self.shards}):
+            absent = [
+                f"{index}/{total}" for index in range(1, total + 1) if (index, total) not in self.shards
+            ]
+            if absent:
+                lack = f"it lacks {count(len(absent), 'shard')} of the survey: {listing(absent)}"
+                yield Problem(lack, Kind.MISSING_SHARD)
+
+
+def group_by_flag(sites: Iterable[Site]) -> dict[str, list[Site]]:
+    groups: dict[str, list[Site]] = {}
+    for site in sites:
+        groups.setdefault(site.label, []).append(site)
+    return groups
+
+
+def refuse_too_many(sites: int) -> None:
+    if sites > MOST_SITES:
+        raise WarnbudgetError(f"the input has more than {MOST_SITES:,} distinct sites, which is the limit.")
+
+
+def merge(snapshots: Iterable[Snapshot]) -> Snapshot:
+    """One snapshot of all the parts. Their order and grouping make no difference."""
+    sites: dict[SiteKey, Site] = {}
+    parts = []
+    for snapshot in snapshots:
+        for site in snapshot.sites:
+            key = site.key
+            sites[key] = sites[key].joined(site) if key in sites else site
+        refuse_too_many(len(sites))
+        parts.append(replace(snapshot, sites=()))
+    errors = {error for part in parts for error in part.errors}
+    results = [result for part in parts for result in part.results]
+    options = [part.warning_options for part in parts if part.warning_options is not None]
+    return Snapshot(
+        sites=tuple(sites[key] for key in sorted(sites)),
+        errors=tuple(sorted(errors, key=lambda error: error.order)[:MOST_ERRORS]),
+        problems=tuple(sorted({problem for part in parts for problem in part.problems})),
+        compilers=most_exact(each for part in parts for each in part.compilers),
+        targets=frozenset(target for part in parts for target in part.targets),
+        warning_options=frozenset().union(*options) if len(options) == len(parts) else None,
+        shards=frozenset(shard for part in parts for shard in part.shards),
+        syntax_only=any(part.syntax_only for part in parts),
+        remarks=tuple(sorted({remark for part in parts for remark in part.remarks})),
+        # One input knows its own units apart, even two that are named alike.
+        results=tuple(results) if len(parts) == 1 else unite(results),
+        lists_every_unit=any(part.lists_every_unit for part in parts),
+    )

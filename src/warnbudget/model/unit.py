@@ -1,0 +1,107 @@
+"""One source file compiled to one output, and what came of it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from warnbudget.model.compiler import Compiler, most_exact
+from warnbudget.model.site import SiteKey
+
+# A CMake target's name is unique in its project, so what comes before its folder is only the build's place.
+_BEFORE_CMAKE_TARGET = re.compile(r"^.*/(?=CMakeFiles/[^/]+\.dir/)")
+# libtool announces x.lo, and then compiles .libs/x.o and x.o.
+_LIBTOOL = re.compile(r"(?:^|(?<=/))\.libs/(?=[^/]+$)|(?<=\.)l(?=o$)")
+
+
+def plain_name(name: str) -> str:
+    """An output's name without what differs from one account of the same compile to another."""
+    return _LIBTOOL.sub("", _BEFORE_CMAKE_TARGET.sub("", name))
+
+
+class Unit(NamedTuple):
+    # Each name that the output went by, from the root or from the top of the build. The first is shown.
+    names: tuple[str, ...]
+    # From the root.
+    source: str | None = None
+    # As the command spells it.
+    output: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.names[0]
+
+    @property
+    def keys(self) -> set[str]:
+        """Two accounts are of the same unit when they share one of these."""
+        keys = set(map(plain_name, self.names))
+        if self.source and self.output:
+            keys.add(f"{self.source} -o {plain_name(self.output)}")
+        return keys
+
+    @property
+    def is_libtools(self) -> bool:
+        return any(map(_LIBTOOL.search, self.names))
+
+
+class Printed(NamedTuple):
+    site: SiteKey
+    target: str | None
+    times: int
+
+
+class Result(NamedTuple):
+    unit: Unit
+    # In order. None where the log cannot say which unit printed what.
+    printed: tuple[Printed, ...] | None = None
+    compiled: bool = True
+    compiler: Compiler | None = None
+    # The command without its compiler and the files that it compiles and writes, so units can share one.
+    options: tuple[str, ...] | None = None
+
+
+def in_order(printed: Iterable[Printed]) -> tuple[Printed, ...]:
+    """Sorted, with one entry for each site and target."""
+    times: Counter[tuple[SiteKey, str]] = Counter()
+    for each in printed:
+        times[each.site, each.target or ""] += each.times
+    return tuple(Printed(site, target or None, times[site, target]) for site, target in sorted(times))
+
+
+def unite(results: Sequence[Result]) -> tuple[Result, ...]:
+    """One result for each unit, in order of name."""
+    leaders = list(range(len(results)))
+
+    def leader(index: int) -> int:
+        while leaders[index] != index:
+            leaders[index] = leaders[leaders[index]]
+            index = leaders[index]
+        return index
+
+    first_with: dict[str, int] = {}
+    for index, result in enumerate(results):
+        for key in result.unit.keys:
+            leaders[leader(first_with.setdefault(key, index))] = leader(index)
+    accounts: dict[int, list[Result]] = {}
+    for index, result in enumerate(results):
+        accounts.setdefault(leader(index), []).append(result)
+    return tuple(sorted(map(_joined, accounts.values()), key=lambda result: result.unit.name))
+
+
+def _joined(accounts: list[Result]) -> Result:
+    if len(accounts) == 1:
+        return accounts[0]
+    units = [each.unit for each in accounts]
+    shown = min(unit.name for unit in units)
+    is_attributed = all(each.printed is not None for each in accounts)
+    return Result(
+        Unit(
+            (shown, *sorted({name for unit in units for name in unit.names} - {shown})),
+            min(filter(None, (unit.source for unit in units)), default=None),
+            min(filter(None, (unit.output for unit in units)), default=None),
+        ),
+        in_order(one for each in accounts for one in each.printed or ()) if is_attributed else None,
+        all(each.compiled for each in accounts),
+        next(iter(most_exact(each.compiler for each in accounts if each.compiler)), None),
+        min((each.options for each in accounts if each.options is not None), default=None),
+    )

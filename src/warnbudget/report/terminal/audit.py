@@ -1,0 +1,113 @@
+"""`audit` in a terminal."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from warnbudget.compare.audit import Audit, FlagChange
+from warnbudget.model.site import Site
+from warnbudget.report.terminal import screen
+from warnbudget.report.terminal.screen import Screen
+from warnbudget.report.views import hotspots
+from warnbudget.support.words import count, listing
+
+_MOST_SHOWN = 5
+
+
+def summary(audit: Audit) -> str:
+    parts = [f"{'' if audit.new.complete else 'at least '}{count(len(audit.new_sites), 'new site')}"]
+    if audit.new.complete:
+        parts.append(f"{len(audit.fixed_sites):,} fixed")
+    if audit.regrouped:
+        parts.append(f"{len(audit.regrouped):,} regrouped")
+    old, new = audit.old.compiler, audit.new.compiler
+    return (f"{old.name} -> {new.name}: " if old and new else "") + ", ".join(parts)
+
+
+def changed_flags(audit: Audit) -> list[FlagChange]:
+    """The largest growth first, with the members of a group together."""
+    changed = [change for change in audit.flags if change.cause or change.old != change.new]
+    growth = {change.flag: change.new - change.old for change in changed}
+    for group in {change.group for change in changed if change.group}:
+        growth[f"group {group}"] = sum(change.new for change in changed if change.group == group)
+    return sorted(
+        changed,
+        key=lambda each: (
+            -growth[f"group {each.group}" if each.group else each.flag],
+            each.group or "",
+            -each.new,
+        ),
+    )
+
+
+def moves(audit: Audit) -> Iterator[str]:
+    pairs = Counter((old.label, new.label) for old, new in audit.regrouped)
+    for (before, after), sites in sorted(pairs.items()):
+        yield f"{count(sites, 'site')} moved from {before} to {after}"
+
+
+def render(audit: Audit, steps: Sequence[tuple[str, str]], colour: bool = False) -> str:
+    out = Screen()
+    out.headline("AUDIT", screen.YELLOW if audit.new_sites else screen.GREEN, summary(audit))
+    _flag_table(out, audit)
+    _where_to_start(out, audit)
+    _list(out, "New", audit.new_sites)
+    _list(out, "Fixed", audit.fixed_sites)
+    if audit.obsolete:
+        out.gap()
+        out.prose(f"In the budget, and unknown to the new compiler: {listing(audit.obsolete, 20)}", hang=2)
+    if not audit.complete:
+        out.gap()
+        out.reasons("The comparison is partial:", audit.incomplete_because, _MOST_SHOWN)
+    out.gap()
+    out.steps(steps)
+    return out.text(colour)
+
+
+def _flag_table(out: Screen, audit: Audit) -> None:
+    changed = changed_flags(audit)
+    rows: list[tuple[str | int, ...]] = [("before", "after", "cause", "flag")]
+    group = None
+    for change in changed:
+        if change.group and change.group != group:
+            rows.append(("", "", "", f"under {change.group}:"))
+        group = change.group
+        rows.append((change.old, change.new, change.cause or "", f"{'  ' * bool(group)}{change.flag}"))
+    out.gap()
+    if changed:
+        out.table(rows)
+    if unchanged := len(audit.flags) - len(changed):
+        out.line(f"  {count(unchanged, 'flag')} unchanged")
+    for move in moves(audit):
+        out.prose(move, indent=2, hang=2)
+
+
+def _where_to_start(out: Screen, audit: Audit) -> None:
+    total = sum(site.occurrences for site in audit.new_sites)
+    if loudest := hotspots.loudest_sites(audit.new_sites, _MOST_SHOWN):
+        out.gap()
+        out.line(
+            f"Start here: {sum(site.occurrences for site in loudest):,} of the {total:,} new warning lines"
+        )
+        out.occurrences(loudest)
+    if len(audit.new_sites) > _MOST_SHOWN:
+        out.gap()
+        rows = [
+            (sites, lines, path)
+            for path, sites, lines in hotspots.loudest_files(audit.new_sites, _MOST_SHOWN)
+        ]
+        out.table([("sites", "lines", "file"), *rows])
+    if lonely := hotspots.on_one_gpu(audit.sites, audit.new):
+        out.gap()
+        out.line("On one GPU target only:")
+        for site in lonely[:_MOST_SHOWN]:
+            out.line(f"  {site.targets[0]}  {site.location}  {site.label}")
+        out.more(len(lonely) - _MOST_SHOWN, "site")
+
+
+def _list(out: Screen, title: str, sites: Sequence[Site]) -> None:
+    if sites:
+        out.gap()
+        out.line(f"{title}:")
+        for site in sites[:_MOST_SHOWN]:
+            out.site(site, with_flag=True, with_source=False)
+        out.more(len(sites) - _MOST_SHOWN, "site")

@@ -1,0 +1,116 @@
+"""What the catalogue and the budget say about a flag, or about a bump."""
+
+from collections.abc import Collection
+from typing import Any
+
+from warnbudget.budget import emit
+from warnbudget.budget.model import Budget
+from warnbudget.model import flags
+from warnbudget.model.catalogue import Catalogue
+from warnbudget.report.terminal.screen import Screen
+from warnbudget.support.words import count, listing, spans
+
+
+def flag_facts(flag: str, budget: Budget | None, catalogue: Catalogue) -> dict[str, Any]:
+    versions = sorted(catalogue.known_in(flag))
+    latest = versions[-1] if versions else None
+    recorded = emit.as_data(budget) if budget else {"flags": {}, "suppress": {}}
+
+    def under(group: str) -> list[int]:
+        return [version for version in versions if group in catalogue.ancestors(flag, version)]
+
+    def entry(section: str) -> dict[str, Any] | None:
+        found = recorded[section].get(flag)
+        return found and {key: str(value) if key == "expires" else value for key, value in found.items()}
+
+    return {
+        "version": 1,
+        "flag": flag,
+        "versions": versions,
+        "prints": sorted(catalogue.prints_in(flag)),
+        "gcc": catalogue.gcc.name if flag in catalogue.gcc_flags else None,
+        "parents": catalogue.parents(flag, latest),
+        "children": catalogue.children(flag, latest),
+        "on_by_default": sorted(catalogue.default_in(flag)),
+        "partly_on_by_default": sorted(catalogue.partly_default_in(flag)),
+        "in_wall": under("-Wall"),
+        "in_wextra": under("-Wextra"),
+        "reference": flags.reference_url(flag) if versions else None,
+        "budget": entry("flags"),
+        "suppression": entry("suppress"),
+    }
+
+
+def of_flag(facts: dict[str, Any], has_budget: bool) -> str:
+    flag, versions = facts["flag"], facts["versions"]
+    switches = {
+        "by default": facts["on_by_default"],
+        "partly by default": facts["partly_on_by_default"],
+        "by -Wall": facts["in_wall"],
+        "by -Wextra": facts["in_wextra"],
+    }
+    on = [how + ("" if when == versions else f" ({_ranges(when)})") for how, when in switches.items() if when]
+    is_group = facts["children"] and not facts["prints"]
+    rows = {
+        "known to": listing(filter(None, [versions and _ranges(versions), facts["gcc"]]))
+        or "no catalogued compiler",
+        "kind": is_group and "a group; warnings print under its children's names",
+        "on": ", ".join(on) or (facts["prints"] and "only by name, by a parent or by -Weverything"),
+        "parents": " ".join(facts["parents"]),
+        "children": " ".join(facts["children"]),
+        "silence": flags.can_be_suppressed(flag)
+        and f"{flags.silencing(flag)}, or demote with {flags.demoting(flag)}",
+        "budget": _entry(facts["budget"]) or (has_budget and not is_group and "not listed, so 0"),
+        "suppress": _entry(facts["suppression"]),
+    }
+    out = Screen()
+    out.line(flag)
+    for name, value in rows.items():
+        if value:
+            out.prose(f"{name + ':':<10}{value}", indent=2, hang=10)
+    if facts["reference"]:
+        out.line(facts["reference"])
+    return out.text()
+
+
+def of_bump(
+    old: str,
+    new: str,
+    added: Collection[str],
+    removed: Collection[str],
+    catalogue: Catalogue,
+    version: int | None,
+) -> str:
+    out = Screen()
+    out.line(f"{old} -> {new}: {count(len(added), 'flag')} added, {len(removed):,} removed")
+    for title, names in (("Added:", added), ("Removed:", removed)):
+        if names:
+            out.gap()
+            out.line(title)
+        for flag in names:
+            out.line(f"  {flag}  {_turned_on(flag, catalogue, version) if names is added else ''}".rstrip())
+    return out.text()
+
+
+def _turned_on(flag: str, catalogue: Catalogue, version: int | None) -> str:
+    if version in catalogue.default_in(flag) | catalogue.partly_default_in(flag):
+        return "(on by default)"
+    groups = catalogue.ancestors(flag, version)
+    return next((f"(in {group})" for group in ("-Wall", "-Wextra") if group in groups), "")
+
+
+def _entry(data: dict[str, Any] | None) -> str:
+    def shown(value: Any) -> str:
+        return (
+            listing(f"{key} {each}" for key, each in value.items())
+            if isinstance(value, dict)
+            else listing(value)
+            if isinstance(value, list)
+            else str(value)
+        )
+
+    return "; ".join(f"{key} {shown(value)}" for key, value in (data or {}).items() if value != {})
+
+
+def _ranges(versions: list[int]) -> str:
+    return "clang " + ", ".join(spans(versions, " to "))

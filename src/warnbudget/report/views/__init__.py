@@ -1,0 +1,1 @@
+"""What to say about a result, whatever the format."""

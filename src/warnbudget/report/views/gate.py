@@ -1,0 +1,148 @@
+"""A verdict, put in the words and the order that every format of `check` shares."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from warnbudget.model.site import Site, SiteKey
+from warnbudget.report.views.invocation import Invocation
+from warnbudget.support.words import count
+from warnbudget.verdict import model, visibility
+from warnbudget.verdict.model import FlagResult, Verdict
+
+TITLES = {
+    model.PASS: "PASS",
+    model.OVER: "OVER BUDGET",
+    model.AVALANCHE: "AVALANCHE",
+    model.INCOMPLETE: "INCOMPLETE",
+}
+
+
+@dataclass(frozen=True)
+class Gate:
+    verdict: Verdict
+    invocation: Invocation
+    today: date
+    # The git ref that new sites were found from, when there was no baseline.
+    since: str | None = None
+    # Smaller for a site more likely to be the new one.
+    distance: Callable[[Site], int] = lambda site: 0
+
+    @property
+    def title(self) -> str:
+        verdict = self.verdict
+        only_expired = verdict.expired and not self.failing
+        return "EXPIRED" if verdict.status == model.OVER and only_expired else TITLES[verdict.status]
+
+    @property
+    def failing(self) -> list[FlagResult]:
+        return [result for result in self.verdict.over if result.fails]
+
+    @property
+    def summary(self) -> str:
+        verdict = self.verdict
+        if verdict.status == model.AVALANCHE:
+            return self._avalanche()
+        if len(self.failing) == 1:
+            return self.standing(self.failing[0])
+        if self.failing:
+            excess = sum(each.excess for each in self.failing)
+            return f"{len(self.failing)} flags are over by {self._sites(excess)}"
+        if verdict.expired:
+            return f"{count(len(verdict.expired), 'date')} in the budget passed"
+        if verdict.fails_on_new:
+            return f"{count(len(self.new_keys), 'new site')}, and --fail-on-new allows none"
+        if verdict.slack_failures:
+            return f"the budget is {count(self.slack, 'site')} too high, and --strict allows no slack"
+        if verdict.status == model.INCOMPLETE:
+            return "nothing is over budget, but this log cannot vouch for the build"
+        return self._passed()
+
+    @property
+    def slack(self) -> int:
+        return sum(result.slack for result in self.verdict.flags)
+
+    def standing(self, result: FlagResult) -> str:
+        if len(result.overruns) > 1:
+            paths = f"{len(result.overruns):,} of its paths"
+            return f"{result.flag}: over by {self._sites(result.excess)} in {paths}"
+        sites, budget, where = len(result.sites), result.budget, ""
+        for overrun in result.overruns:
+            sites, budget = overrun.sites, overrun.budget
+            if sites < len(result.sites) or budget < result.budget:
+                where = f" in {overrun.pattern}" if overrun.pattern else " outside its paths"
+        return f"{result.flag}: {self._sites(sites)}{where}, budget {budget:,}"
+
+    def _sites(self, number: int) -> str:
+        return f"{'' if self.verdict.complete else 'at least '}{count(number, 'site')}"
+
+    @cached_property
+    def new_keys(self) -> frozenset[SiteKey]:
+        return frozenset(site.key for site in self.verdict.new_sites or ())
+
+    @cached_property
+    def culprits(self) -> list[Site]:
+        """The sites to show an author: the new ones, and where none is known, the likeliest."""
+        over = self.verdict.over
+        place = {site.key: index for index, result in enumerate(over) for site in result.suspects}
+        new = sorted(self.verdict.new_sites or (), key=lambda site: place.get(site.key, len(over)))
+        explained = {site.label for site in new if site.key in place}
+        # Each flag's likeliest first, so that one long list does not crowd out the others.
+        ranked = [
+            (turn, site)
+            for result in over
+            if result.flag not in explained
+            for turn, site in enumerate(sorted(result.suspects, key=self.distance))
+        ]
+        return [*new, *(site for _, site in sorted(ranked, key=lambda pair: pair[0]))]
+
+    @cached_property
+    def all_sites(self) -> list[Site]:
+        """Culprits first, so that a limit cuts the others."""
+        first = {site.key for site in self.culprits}
+        rest = (site for result in self.verdict.flags for site in result.sites if site.key not in first)
+        return [*self.culprits, *rest]
+
+    @cached_property
+    def blamed_keys(self) -> frozenset[SiteKey]:
+        """The culprits that fail the check."""
+        failing = {site.key for result in self.failing for site in result.suspects}
+        if self.verdict.fails_on_new:
+            failing |= self.new_keys
+        return frozenset(site.key for site in self.culprits) & failing
+
+    @property
+    def can_accept(self) -> bool:
+        """Whether `update --accept-new` would take this log."""
+        verdict = self.verdict
+        return verdict.complete and not visibility.too_few_units(verdict.snapshot, verdict.budget, 100)
+
+    @property
+    def can_update(self) -> bool:
+        return self.can_accept and not self.verdict.another_compiler
+
+    def _avalanche(self) -> str:
+        results = [result for result in self.failing if result.cause != model.CODE]
+        new = sum(result.cause == model.NEW_FLAG for result in results)
+        budget = self.verdict.budget
+        compiler = budget.bumped_from or budget.compiler
+        kinds = [f"{count(new, 'flag')} that {compiler.name} does not have"] if new and compiler else []
+        if others := len(results) - new:
+            grew = "grew with the compiler" if self.verdict.another_compiler else "the budget does not list"
+            kinds.append(f"{count(others, 'flag')} that {grew}")
+        return f"{' and '.join(kinds)}: {self._sites(sum(each.excess for each in results))}"
+
+    def _passed(self) -> str:
+        results = self.verdict.flags
+        text = self._sites(sum(len(each.sites) for each in results))
+        text += f", budget {sum(each.budget for each in results):,}"
+        if excused := self.verdict.over:
+            return f"{text}; {count(len(excused), 'new flag')} reported only (action: propose)"
+        if not self.verdict.complete:
+            return f"{text}; the log is incomplete, as allowed"
+        return (
+            f"{text}; `warnbudget update` locks in {self.slack:,} fewer"
+            if self.slack and self.can_update
+            else text
+        )

@@ -1,0 +1,1 @@
+"""Files, paths, patterns, words and errors, which every other package shares."""

@@ -1,0 +1,121 @@
+"""Suppressions as a file for clang's --warning-suppression-mappings."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from warnbudget.budget.model import SILENCE, Suppression
+from warnbudget.support.words import listing
+from warnbudget.suppressions.formats.options import TOLERATE_UNKNOWN
+from warnbudget.suppressions.plan import Plan, Rendered, depth
+
+FIRST_VERSION = 20
+_ANY_DIRECTORY = "{,*/}"
+_ONE_STAR = re.compile(r"(?<![*\\])\*(?!\*)")
+_TOKEN = re.compile(r"\\.|\*\*/|\*+|\?|\[[!^]?[\w.-]+\]|.", re.S)
+
+
+@dataclass(frozen=True)
+class Section:
+    flag: str
+    text: str
+    # It only keeps a parent's section from covering this flag.
+    restores: bool
+
+
+def as_file(plan: Plan) -> Rendered:
+    catalogue = plan.catalogue
+    silenced = [flag for flag, entry in plan.entries.items() if entry.mode == SILENCE]
+    known = catalogue.flags_of(plan.only_for)
+    versions = {version for version in catalogue.versions if version >= FIRST_VERSION}
+    # An unknown section fails a -Werror build, so a child's must not make the file fussier than it is.
+    usable = versions.intersection(*(catalogue.known_in(flag) for flag in silenced))
+    kept: list[Section] = []
+    dropped: list[Section] = []
+    for section in sections(plan, silenced):
+        fits = not section.restores or usable <= catalogue.known_in(section.flag)
+        (kept if (fits if known is None else section.flag in known) else dropped).append(section)
+    remarks = [
+        f"{flag} is left out: a mapping file can only silence. Use --format cmake or --format flags"
+        for flag in plan.entries
+        if flag not in silenced
+    ]
+    if dropped and known is None:
+        hidden = listing(section.flag for section in dropped)
+        remarks.append(f"the file also hides {hidden} in those paths; --compiler and --format cmake do not")
+    if any("/" in path and _ONE_STAR.search(path) for flag in silenced for path in plan.entries[flag].paths):
+        remarks.append("in a mapping file, * also matches /, so a pattern with it covers subdirectories too")
+    usage = f"needs clang {FIRST_VERSION} or later: pass --warning-suppression-mappings=FILE"
+    if known is None and usable != versions:
+        usage += f" and {TOLERATE_UNKNOWN}, as not every clang knows these flags"
+    remarks.append(f"the file {usage}. Build tools miss edits to it; --format cmake handles all of this")
+    return Rendered(
+        f"# {plan.headline('mappings')}\n# It {usage}.\n" + "".join(each.text for each in kept),
+        tuple(remarks),
+    )
+
+
+def sections(plan: Plan, silenced: Collection[str]) -> list[Section]:
+    """A warning obeys only the last section that covers it, so parents come first."""
+    catalogue = plan.catalogue
+    children = {child for flag in silenced for child in catalogue.printing_descendants(flag)}
+    found = []
+    for flag in sorted({*silenced, *children}, key=lambda each: (depth(each, catalogue), each)):
+        if flag in silenced:
+            ancestors = [each for each in silenced if flag in catalogue.descendants(each)]
+            rules = [rule for each in (*ancestors, flag) for rule in _rules(plan.entries[each])]
+            comment, lines = plan.comment(flag), _in_precedence_order(rules)
+        else:
+            comment, lines = f"{flag}: not silenced with its parent", ["src:*=emit"]
+        text = "\n".join(["", f"# {comment}".replace("]=", "] ="), f"[{flag[2:]}]", *lines, ""])
+        found.append(Section(flag, text, flag not in silenced))
+    return found
+
+
+def _rules(entry: Suppression) -> list[tuple[str, bool]]:
+    """(glob, whether it exempts), in the order that the budget gives them."""
+    rules = [(_glob(pattern.removeprefix("!")), pattern.startswith("!")) for pattern in entry.paths or ["**"]]
+    for spelling in entry.spellings:
+        # A bare name is how a file is spelled in its own directory; elsewhere it is another file.
+        anywhere = _ANY_DIRECTORY if ".." in spelling else ""
+        rules.append((anywhere + "".join(map(_literal, spelling.removeprefix("./"))), False))
+    return rules
+
+
+def _in_precedence_order(rules: list[tuple[str, bool]]) -> list[str]:
+    """clang 20 and 21 obey the longest glob and later ones the last, so the last must be the longest."""
+    if not any(exempts for _, exempts in rules):
+        return [
+            f"src:{glob}" for glob in sorted({glob for glob, _ in rules}, key=lambda glob: (len(glob), glob))
+        ]
+    lines, longest = [], 0
+    for glob, exempts in rules:
+        glob = glob.replace("*", "*" * max(1, longest + 2 - len(glob)), 1)  # More stars match the same.
+        longest = len(glob)
+        lines.append(f"src:{glob}{'=emit' * exempts}")
+    return lines
+
+
+def _glob(pattern: str) -> str:
+    """A gitignore pattern as a glob that matches the path however the command line spells its start."""
+    pattern = re.sub(r"^(?:\.?/|\*\*/)", "", pattern)
+    if pattern in ("**", "*", ""):
+        return "*"
+    may_be_directory = not re.search(r"[*/]$|\.\w+$", pattern)
+    parts = []
+    for token in _TOKEN.findall(pattern + "*" * pattern.endswith("/")):
+        if token.startswith("*"):
+            parts.append(_ANY_DIRECTORY if token == "**/" else "*")
+        else:
+            parts.append(
+                token if token == "?" or (token[0] == "[" and len(token) > 1) else _literal(token[-1])
+            )
+    return _ANY_DIRECTORY + "".join(parts) + "{,/*}" * may_be_directory
+
+
+def _literal(char: str) -> str:
+    if char == "\ufffd" or not (char.isprintable() or char.isascii()):
+        return "*"
+    if char == "=" or not char.isprintable():
+        return "?"  # `=` would start the category.
+    return f"\\{char}" if char in "\\*?[]{}," else char

@@ -1,0 +1,60 @@
+"""Suppressions as a header of guarded pragmas."""
+
+from warnbudget.budget.model import DEMOTE, SILENCE
+from warnbudget.model.flags import BYPASS_MACRO
+from warnbudget.support.words import listing
+from warnbudget.suppressions.plan import Plan, Rendered
+
+_BEFORE_ANY_SOURCE = ("-Wunused-command-line-argument", "-Woption-ignored", "-Wunknown-warning-option")
+
+
+def as_header(plan: Plan) -> Rendered:
+    return Rendered(_guarded(plan.headline("pragma"), _pragmas(plan)), _remarks(plan))
+
+
+def as_push(plan: Plan) -> Rendered:
+    return Rendered(
+        _guarded(plan.headline("pragma-push"), ["#pragma clang diagnostic push", *_pragmas(plan)]),
+        _remarks(plan),
+    )
+
+
+def as_pop(plan: Plan) -> Rendered:
+    return Rendered(_guarded(plan.headline("pragma-pop"), ["#pragma clang diagnostic pop"]))
+
+
+def _guarded(headline: str, lines: list[str]) -> str:
+    # gcc cannot parse __has_warning(...) even after a false `defined`, so each use is nested inside this.
+    guard = f"#if defined(__clang__) && defined(__has_warning) && !defined({BYPASS_MACRO})"
+    return "\n".join([_comment(headline), guard, *lines, "#endif", ""])
+
+
+def _pragmas(plan: Plan) -> list[str]:
+    lines = []
+    for step in plan.steps():
+        # The `warning` state is never promoted by -Werror.
+        state = "ignored" if step.action == SILENCE else "warning"
+        pragma = f'#pragma clang diagnostic {state} "{step.flag}"'
+        lines += [_comment(step.comment), f'#if __has_warning("{step.flag}")', pragma, "#endif"]
+    return lines
+
+
+def _comment(text: str) -> str:
+    return "/* " + text.replace("*/", "* /").replace("/*", "/ *").replace("??", "? ?") + " */"
+
+
+def _remarks(plan: Plan) -> tuple[str, ...]:
+    early = [flag for flag in plan.entries if flag in _BEFORE_ANY_SOURCE]
+    on = [step.flag for step in plan.steps() if step.action == DEMOTE]
+    return (
+        *plan.left_out_for_scope("a pragma"),
+        *(
+            [f"a pragma cannot demote without turning on, so {listing(on)} will warn in every file"]
+            if on
+            else []
+        ),
+        *(
+            f"a pragma cannot reach {flag} when the command line causes it; use --format flags"
+            for flag in early
+        ),
+    )

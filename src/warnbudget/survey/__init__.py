@@ -1,1 +1,0 @@
-"""Recompiling a compilation database into a snapshot."""

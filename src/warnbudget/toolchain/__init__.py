@@ -1,1 +1,0 @@
-"""What compilers know, and the one place that starts them."""
