@@ -42,7 +42,7 @@ def save(loaded, wanted, catalogue):
 
 def changed(data, change):
     parsed = document.parse(data, Path("b.yaml"), catalogue())
-    return edit.edited(parsed, change(parsed.budget), catalogue())
+    return edit.edited(parsed, parsed.lanes.having(change(parsed.budget)), catalogue())
 
 
 def with_shadow(**values):
