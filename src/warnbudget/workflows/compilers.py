@@ -1,0 +1,73 @@
+"""Finding on this machine the compilers of a project's other lanes."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from warnbudget.budget.model import Budget
+from warnbudget.compile.probe import ask
+from warnbudget.compile.process import find_executable
+from warnbudget.model.compiler import Compiler
+from warnbudget.support.errors import WarnbudgetError
+
+# Each is tried with the version after it, as in clang++-22, and then as it stands.
+_COMMANDS = {"clang": ("clang++", "clang", "amdclang++", "hipcc"), "gcc": ("g++", "gcc")}
+
+
+@dataclass(frozen=True)
+class Compilers:
+    executables: tuple[str, ...]
+    # The configs whose compilers are not on this machine.
+    missing: tuple[Budget, ...]
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        return tuple(
+            f"the config {each.config} was not tried, as {each.compiler.name} is not on PATH. "
+            "Name its executable with --with"
+            for each in self.missing
+            if each.compiler
+        )
+
+
+def find_compilers(
+    given: Iterable[str], configs: Iterable[Budget], besides: Iterable[Compiler] = ()
+) -> Compilers:
+    """The given executables, and one for each config that neither they nor `besides` stand for."""
+    executables = list(dict.fromkeys(map(find_executable, given)))
+    covered = {compiler.name for compiler in (*besides, *map(ask, executables))}
+    missing = []
+    for config in configs:
+        if config.compiler is None or config.compiler.name in covered:
+            continue
+        if found := executable_for(config.compiler):
+            executables.append(found)
+            covered.add(config.compiler.name)
+        else:
+            missing.append(config)
+    return Compilers(tuple(executables), tuple(missing))
+
+
+def executable_for(compiler: Compiler) -> str | None:
+    """The one on PATH with exactly this compiler's flags, or else the first of its release."""
+    same_release = None
+    for executable in _candidates(compiler):
+        try:
+            found = ask(executable)
+        except WarnbudgetError:
+            continue
+        if not found.differs_from(compiler):
+            return executable
+        if found.name == compiler.name:
+            same_release = same_release or executable
+    return same_release
+
+
+def _candidates(compiler: Compiler) -> Iterator[str]:
+    commands = _COMMANDS.get(compiler.family, ())
+    versioned = [f"{command}-{compiler.version}" for command in commands if compiler.version]
+    for name in (*versioned, *commands):
+        for folder in os.get_exec_path():
+            if found := shutil.which(name, path=folder):
+                yield os.path.abspath(found)
