@@ -1,7 +1,7 @@
 """Annotations for GitHub Actions."""
 
 from warnbudget.report.ci.anchors import anchor
-from warnbudget.report.terminal.screen import inert
+from warnbudget.report.inert import inert
 from warnbudget.report.views.gate import Gate
 from warnbudget.support.words import clip, count, printable
 from warnbudget.verdict import model

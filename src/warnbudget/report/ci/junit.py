@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import group_by_flag
-from warnbudget.report.terminal.screen import inert
+from warnbudget.report.inert import inert
 from warnbudget.report.views.gate import Gate
 from warnbudget.support.words import clip, count, printable
 from warnbudget.verdict import model

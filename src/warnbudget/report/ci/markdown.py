@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from warnbudget.compare.audit import Audit
 from warnbudget.model.site import Site
-from warnbudget.report.terminal import audit as audit_terminal
-from warnbudget.report.terminal.screen import inert
+from warnbudget.report.inert import inert
+from warnbudget.report.views import audit as audit_view
 from warnbudget.report.views import hotspots
 from warnbudget.report.views.gate import Gate
 from warnbudget.report.views.next_steps import next_steps
@@ -39,14 +39,14 @@ def of_check(gate: Gate) -> str:
 
 
 def of_audit(audit: Audit) -> str:
-    lines = ["### warnbudget audit", "", _code(audit_terminal.summary(audit)), ""]
+    lines = ["### warnbudget audit", "", _code(audit_view.summary(audit)), ""]
     rows = [
         (_code(each.flag), f"{each.old:,}", f"{each.new:,}", each.cause or "", _code(each.group or ""))
-        for each in audit_terminal.changed_flags(audit)
+        for each in audit_view.changed_flags(audit)
     ]
     lines += _table(("Flag", "Before", "After", "Cause", "Group"), rows)
     lines += _section("The comparison is partial", map(_code, audit.incomplete_because))
-    lines += _section("Regrouped", map(_code, audit_terminal.moves(audit)))
+    lines += _section("Regrouped", map(_code, audit_view.moves(audit)))
     loudest, files = hotspots.loudest_sites(audit.new_sites, 5), hotspots.loudest_files(audit.new_sites, 5)
     starts = [f"{_code(site.location or site.label)} prints {site.occurrences:,} times" for site in loudest]
     starts += [

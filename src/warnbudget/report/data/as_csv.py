@@ -4,7 +4,7 @@ import csv
 import io
 
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.report.terminal.screen import inert
+from warnbudget.report.inert import inert
 from warnbudget.support.words import printable
 
 _COLUMNS = (

@@ -3,7 +3,7 @@
 from warnbudget.compare.audit import Audit
 from warnbudget.model.site import Site
 from warnbudget.report.html import page
-from warnbudget.report.terminal import audit as audit_terminal
+from warnbudget.report.views import audit as audit_view
 from warnbudget.report.views.gate import Gate
 from warnbudget.report.views.next_steps import next_steps
 from warnbudget.verdict import model
@@ -54,7 +54,7 @@ def of_check(gate: Gate) -> str:
 
 
 def of_audit(audit: Audit) -> str:
-    changed = audit_terminal.changed_flags(audit)
+    changed = audit_view.changed_flags(audit)
     changes = [*changed, *(each for each in audit.flags if each not in changed)]
     scale = max((max(each.old, each.new) for each in changes), default=1)
     rows = [
@@ -78,11 +78,11 @@ def of_audit(audit: Audit) -> str:
     return page.page(
         "Audit",
         "unsure" if audit.new_sites or not audit.complete else "good",
-        audit_terminal.summary(audit),
+        audit_view.summary(audit),
         [
             page.bullets("The comparison is partial", audit.incomplete_because),
             page.section("Flags", page.table(["Flag", "#Before", "#After", legend, "Cause"], rows)),
-            page.bullets("Regrouped", list(audit_terminal.moves(audit))),
+            page.bullets("Regrouped", list(audit_view.moves(audit))),
             page.bullets("In the budget, and unknown to the new compiler", audit.obsolete),
             page.breakdowns(audit.sites, lambda site: states.get(site.key) == "new"),
             page.site_list([*listed, *((site, "fixed") for site in audit.fixed_sites)]),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from warnbudget.report.html import page
-from warnbudget.report.terminal import history as history_terminal
+from warnbudget.report.views import history as history_view
 from warnbudget.workflows.history import History
 
 _WIDTH, _HEIGHT, _MARGIN = 900, 220, 50
@@ -28,7 +28,7 @@ def render(history: History) -> str:
     return page.page(
         "History",
         "good" if history.points[-1].total <= history.points[0].total else "unsure",
-        history_terminal.summary(history),
+        history_view.summary(history),
         [
             page.section("Total budget, revision by revision", _chart(history) + legend),
             page.section("Flags", page.table(["Flag", "#First", "#Now", ""], flags)),
@@ -60,7 +60,7 @@ def _chart(history: History) -> str:
     parts.append(f'<text y="{_HEIGHT + 20}">{page.text(points[0].date)}</text>')
     parts.append(f'<text x="{_WIDTH}" y="{_HEIGHT + 20}" text-anchor="end">{points[-1].date}</text>')
     box = f"{-_MARGIN} -24 {_WIDTH + _MARGIN + 10} {_HEIGHT + 54}"
-    label = page.text(history_terminal.summary(history))
+    label = page.text(history_view.summary(history))
     return f'<svg viewBox="{box}" role="img" aria-label="{label}">{"".join(parts)}</svg>'
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from warnbudget.model.site import Site
-from warnbudget.report.terminal.screen import inert
+from warnbudget.report.inert import inert
 from warnbudget.support.words import clip, printable
 
 _MOST_BARS = 10

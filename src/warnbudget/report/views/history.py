@@ -1,0 +1,12 @@
+"""A budget's history, put in the words that every format shares."""
+
+from warnbudget.support.words import count
+from warnbudget.workflows.history import History
+
+
+def summary(history: History) -> str:
+    first, last = history.points[0], history.points[-1]
+    return (
+        f"from {count(first.total, 'site')} on {first.date} to {last.total:,} on {last.date}, "
+        f"in {count(len(history.points), 'revision')}"
+    )
