@@ -21,24 +21,35 @@ class Matching:
     gone: tuple[Site, ...]
     # (old, new) for the same place under another flag.
     regrouped: tuple[tuple[Site, Site], ...]
+    # (old, new) for each site that is still there under its flag, wherever it has moved.
+    kept: tuple[tuple[Site, Site], ...]
 
 
-def match(old: Iterable[Site], new: Iterable[Site]) -> Matching:
+def match(
+    old: Iterable[Site], new: Iterable[Site], may_move: Callable[[Site], bool] = lambda _: True
+) -> Matching:
+    """An old site that may not move is matched only within its own file, so a copy of that file is new."""
     before, after = _by_file(old), _by_file(new)
-    for old_path, new_path in renames(before, after).items():
-        before[new_path] = before.pop(old_path)
+    left = {path: list(filter(may_move, sites)) for path, sites in before.items() if path not in after}
+    arrived = {path: sites for path, sites in after.items() if path not in before}
+    for old_path, new_path in renames(left, arrived).items():
+        before[new_path] = left[old_path]
+        before[old_path] = [site for site in before[old_path] if not may_move(site)]
+    kept: list[tuple[Site, Site]] = []
     fresh: list[Site] = []
     gone: list[Site] = []
     regrouped: list[tuple[Site, Site]] = []
-    for path in before.keys() | after.keys():
+    for path in sorted(before.keys() | after.keys()):
         file = _File(before.get(path, []), after.get(path, []))
-        regrouped += file.match()
+        kept += file.pair_same_flags()
+        regrouped += file.pair_other_flags()
         fresh += file.new
         gone += file.old
     return Matching(
         tuple(sorted(fresh, key=lambda site: site.key)),
         tuple(sorted(gone, key=lambda site: site.key)),
         tuple(sorted(regrouped, key=lambda pair: pair[1].key)),
+        tuple(kept),
     )
 
 
@@ -65,17 +76,22 @@ class _File:
         self.new = sorted(new, key=lambda site: (site.line or 0, site.key))
         self._shifts: list[tuple[int, int]] = []
 
-    def match(self) -> list[tuple[Site, Site]]:
-        """Pair all that can be, and return the pairs that changed flag."""
-        self._pair(lambda site, _: (site.flag, _code(site), site.message), only_unique=True)
-        self._pair(lambda site, _: _code(site) and (site.flag, _code(site), site.column), only_unique=True)
-        self._pair(lambda site, _: (site.flag, _code(site), site.message, site.column))
-        self._pair(lambda site, _: _code(site) and (site.flag, _code(site), site.message))
-        self._pair(lambda site, _: _code(site) and (site.flag, _code(site)))
-        # The line was edited and the warning stayed.
-        self._pair(lambda site, line: (site.flag, line, site.message))
-        self._pair(lambda site, line: line and (site.flag, line, site.column), _either_lacks_source)
-        self._pair(lambda site, _: (site.flag, site.message), _either_lacks_source)
+    def pair_same_flags(self) -> list[tuple[Site, Site]]:
+        return [
+            *self._pair(lambda site, _: (site.flag, _code(site), site.message), only_unique=True),
+            *self._pair(
+                lambda site, _: _code(site) and (site.flag, _code(site), site.column), only_unique=True
+            ),
+            *self._pair(lambda site, _: (site.flag, _code(site), site.message, site.column)),
+            *self._pair(lambda site, _: _code(site) and (site.flag, _code(site), site.message)),
+            *self._pair(lambda site, _: _code(site) and (site.flag, _code(site))),
+            # The line was edited and the warning stayed.
+            *self._pair(lambda site, line: (site.flag, line, site.message)),
+            *self._pair(lambda site, line: line and (site.flag, line, site.column), _either_lacks_source),
+            *self._pair(lambda site, _: (site.flag, site.message), _either_lacks_source),
+        ]
+
+    def pair_other_flags(self) -> list[tuple[Site, Site]]:
         return [
             *self._pair(lambda site, line: line and (line, site.column), _could_be_regrouped),
             *self._pair(lambda site, _: _code(site) and (_code(site), site.column)),

@@ -9,9 +9,8 @@ SitesByFile = Mapping[str, Sequence[Site]]
 
 
 def renames(old: SitesByFile, new: SitesByFile) -> dict[str, str]:
-    """New names for the files that only the old build has: moved, or in another checkout."""
-    gone = {path for path in old if path and path not in new}
-    arrived = {path for path in new if path and path not in old}
+    """Pairs the files that only the old build has with those of only the new: moved, or in another checkout."""
+    gone, arrived = ({path for path, sites in files.items() if path and sites} for files in (old, new))
     found: dict[str, str] = {}
     deepest = max((path.count("/") for path in gone), default=0) + 1
     for depth in range(min(deepest, 40), 0, -1):
