@@ -93,8 +93,8 @@ def test_a_bad_budget_names_the_cause(body, words):
 
 
 def test_versions():
-    assert "Upgrade" in refusal("version: 2\nnew_key: 1\n")
-    assert "new_key" not in refusal("version: 2\nnew_key: 1\n")
+    assert "Upgrade" in refusal("version: 3\nnew_key: 1\n")
+    assert "new_key" not in refusal("version: 3\nnew_key: 1\n")
     assert "version: 1" in refusal("")
 
 

@@ -18,6 +18,7 @@ DEFAULT_PATH = "budgets/default.yaml"
 MOST_BYTES = 4 << 20
 _MOST_PROBLEMS = 100
 _CONFLICT = re.compile(r"^(?:<{7}|>{7}|={7}(?=\r?$))", re.M)
+_UNQUOTED_NVCC_FLAG = re.compile(r" (#\d{1,6}-D): *(?:\d+ *)?(?:[#{,}]|\r?$)", re.M)
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,11 @@ def parse(data: bytes, path: Path, catalogue: Catalogue) -> Document:
     except UnicodeError as error:
         raise WarnbudgetError(f"{path} is damaged: {error}") from error
     problems = [
-        (found.start(), f"found the merge-conflict marker {found[0]}; resolve the conflict")
+        (found.start(), f"found the merge-conflict marker {found[0]}; run `warnbudget merge`")
         for found in _CONFLICT.finditer(text)
+    ] + [
+        (found.start(1), f'YAML takes {found[1]} for a comment; write it in quotes, as "{found[1]}"')
+        for found in _UNQUOTED_NVCC_FLAG.finditer(text)
     ]
     if not problems:
         try:
@@ -60,10 +64,10 @@ def parse(data: bytes, path: Path, catalogue: Catalogue) -> Document:
         except TextError as error:
             raise _refusal(path, text, [(error.index, error.message)]) from error
         schema = Schema(catalogue)
-        budget, problems = schema.budget(root), schema.problems
+        lanes, problems = schema.lanes(root), schema.problems
     if problems:
         raise _refusal(path, text, problems)
-    return Document(path, data, text, encoding.name, root, Lanes.of(budget))
+    return Document(path, data, text, encoding.name, root, lanes)
 
 
 def _refusal(path: Path, text: str, problems: list[tuple[int, str]]) -> WarnbudgetError:

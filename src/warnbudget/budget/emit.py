@@ -6,7 +6,8 @@ from dataclasses import asdict
 from datetime import date
 from typing import Any
 
-from warnbudget.budget.model import VERSION, Allowance, Budget, Suppression
+from warnbudget.budget.lanes import Lanes
+from warnbudget.budget.model import Allowance, Budget, Suppression
 
 Data = dict[str, Any]
 _PLAIN = re.compile(
@@ -22,37 +23,43 @@ _COMMENTS = {
     "units": "files compiled by a full build",
     "compiler_flags": "how its flags differ from warnbudget's catalogue",
 }
+_VERSION_1_ORDER = (
+    "version compiler bumped_from units units_exact ignore avalanche flags suppress compiler_flags"
+)
+
+
+class ByFlag(Data):
+    """A mapping whose keys are flags, which a file may spell in several ways."""
+
+
+class Limit(Data):
+    """An entry of `flags`, which is written as a bare number when it has only `max`."""
+
+
+class OneLine(Data):
+    """A mapping that is short enough for `{key: value}`."""
+
+
+def file_data(lanes: Lanes) -> Data:
+    """The budget in the order and shape of its file, less what has no value."""
+    if lanes.version == 1:
+        return as_data(lanes.choose())
+    configs = {name: _config(budget) for name, budget in lanes.configs.items()}
+    return {"version": lanes.version, **_shared(lanes.shared), "configs": configs}
 
 
 def as_data(budget: Budget) -> Data:
-    """The budget in the order and shape of its file, less what has no value."""
-    compiler = budget.compiler
-    differences = None
-    if compiler and compiler.base:
-        lists = {"added": list(compiler.added) or None, "removed": list(compiler.removed) or None}
-        differences = _present({"of": compiler.name, "base": compiler.base, **lists})
-    return _present(
-        {
-            "version": VERSION,
-            "compiler": compiler and compiler.name,
-            "bumped_from": budget.bumped_from and budget.bumped_from.name,
-            "units": budget.units,
-            "ignore": list(budget.ignore) or None,
-            "avalanche": asdict(budget.avalanche),
-            "flags": {flag: _allowance(entry) for flag, entry in budget.flags.items()},
-            "suppress": {flag: _suppression(entry) for flag, entry in budget.suppress.items()},
-            "compiler_flags": differences,
-        }
-    )
+    """One config with the shared keys, as a version 1 file holds them."""
+    data = {"version": 1, **_shared(budget), **_config(budget)}
+    return {key: data[key] for key in _VERSION_1_ORDER.split() if key in data}
 
 
-def new_file(budget: Budget) -> str:
+def new_file(lanes: Lanes | Budget) -> str:
     lines = []
-    for key, value in as_data(budget).items():
+    for key, value in file_data(lanes if isinstance(lanes, Lanes) else Lanes.of(lanes)).items():
         if key == "avalanche":
             lines += ["# When a new compiler adds this much, exit 3 and propose suppressions."]
-            lines += [f"avalanche: {flow(value)}"]
-        elif key != "suppress":
+        if key != "suppress" or value:
             first, *rest = block({key: value}, 0)
             lines += [f"{first}  # {_COMMENTS[key]}" if key in _COMMENTS else first, *rest]
     return _HEAD + "\n".join(lines) + "\n"
@@ -60,17 +67,18 @@ def new_file(budget: Budget) -> str:
 
 def shortest(value: Any) -> Any:
     """`19` for `{max: 19}`."""
-    return value["max"] if isinstance(value, dict) and value.keys() == {"max"} else value
+    return value["max"] if isinstance(value, Limit) and value.keys() == {"max"} else value
+
+
+def needs_lines(value: Any) -> bool:
+    return isinstance(shortest(value), dict) and bool(value) and not isinstance(value, OneLine)
 
 
 def block(data: Data, indent: int) -> list[str]:
     lines = []
     for key, value in data.items():
         head = f"{' ' * indent}{flow(key)}:"
-        if isinstance(shortest(value), dict) and value:
-            lines += [head, *block(value, indent + 2)]
-        else:
-            lines.append(f"{head} {flow(value)}")
+        lines += [head, *block(value, indent + 2)] if needs_lines(value) else [f"{head} {flow(value)}"]
     return lines
 
 
@@ -80,33 +88,61 @@ def flow(value: Any) -> str:
         return "{" + ", ".join(f"{flow(key)}: {flow(each)}" for key, each in value.items()) + "}"
     if isinstance(value, list):
         return "[" + ", ".join(map(flow, value)) + "]"
-    if isinstance(value, int | date) or _PLAIN.fullmatch(value):
-        return str(value)
-    return double_quoted(value)
+    if isinstance(value, int | date):
+        return str(value).lower()
+    return str(value) if _PLAIN.fullmatch(value) else double_quoted(value)
 
 
 def double_quoted(text: str) -> str:
     quoted = json.dumps(text, ensure_ascii=False)
+    if quoted.isprintable():
+        return quoted
     return "".join(char if char.isprintable() else f"\\U{ord(char):08x}" for char in quoted)
 
 
-def _allowance(entry: Allowance) -> Data:
-    limit = {"max": entry.max} if entry.paths is None else {"paths": dict(entry.paths)}
-    return _present({**limit, "reason": entry.reason, "expires": entry.expires})
+def _shared(budget: Budget) -> Data:
+    return _present(
+        ignore=list(budget.ignore) or None,
+        avalanche=OneLine(asdict(budget.avalanche)),
+        suppress=ByFlag({flag: _suppression(entry) for flag, entry in budget.suppress.items()}),
+    )
+
+
+def _config(budget: Budget) -> Data:
+    compiler = budget.compiler
+    differences = None
+    if compiler and compiler.base:
+        added, removed = list(compiler.added) or None, list(compiler.removed) or None
+        differences = _present(of=compiler.name, base=compiler.base, added=added, removed=removed)
+    return _present(
+        compiler=compiler and compiler.name,
+        bumped_from=budget.bumped_from and budget.bumped_from.name,
+        units=budget.units,
+        units_exact=budget.units_exact or None,
+        flags=ByFlag({flag: _allowance(entry) for flag, entry in budget.flags.items()}),
+        compiler_flags=differences,
+    )
+
+
+def _allowance(entry: Allowance) -> Limit:
+    limit: Data = {"max": entry.max} if entry.paths is None else {"paths": dict(entry.paths)}
+    targets = None if entry.targets is None else OneLine(entry.targets)
+    details = _present(
+        targets=targets, off_in=entry.off_in or None, reason=entry.reason, expires=entry.expires
+    )
+    return Limit(limit | details)
 
 
 def _suppression(entry: Suppression) -> Data:
     return _present(
-        {
-            "reason": entry.reason,
-            "expires": entry.expires,
-            "mode": entry.mode,
-            "paths": list(entry.paths) or None,
-            "spellings": list(entry.spellings) or None,
-            "children": None if entry.children is None else dict(entry.children),
-        }
+        reason=entry.reason,
+        expires=entry.expires,
+        mode=entry.mode,
+        paths=list(entry.paths) or None,
+        spellings=list(entry.spellings) or None,
+        children=None if entry.children is None else ByFlag(entry.children),
     )
 
 
-def _present(data: Data) -> Data:
-    return {key: value for key, value in data.items() if value is not None}
+def _present(**values: Any) -> Data:
+    return {key: value for key, value in values.items() if value is not None}

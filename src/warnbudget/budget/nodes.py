@@ -1,5 +1,6 @@
 """YAML as a tree that remembers where each value stands in the text."""
 
+import contextlib
 import re
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,7 +24,7 @@ class TextError(Exception):
         self.message = message
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Node:
     kind: str
     start: int
@@ -49,17 +50,27 @@ class Node:
 def compose(text: str) -> Node:
     # Bytes that were not UTF-8 must not stop the parser, nor move the offsets.
     readable = re.sub("[\ud800-\udfff\ufeff\x80-\x9f]", "\ufffd", text)
-    composer = _Composer(readable)
+    # libyaml is ten times as fast. PyYAML's own parser explains a fault better, and takes a few more escapes.
+    with contextlib.suppress(yaml.YAMLError):
+        if yaml.__with_libyaml__:
+            return _Composer(readable).root(yaml.CSafeLoader(readable))
+    loader = None
     try:
-        for event in yaml.parse(readable, yaml.SafeLoader):
-            composer.take(event)
+        loader = yaml.SafeLoader(readable)
+        return _Composer(readable).root(loader)
     except yaml.reader.ReaderError as error:
         raise TextError(error.position, f"found the control character {chr(error.character)!a}") from error
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         hint = "; the file has no-break spaces, which YAML does not take for spaces" * ("\xa0" in text)
         raise TextError(mark.index if mark else 0, _explained(error) + hint) from error
-    return composer.documents[0] if composer.documents else Node(SCALAR, 0, 0)
+    except (
+        ValueError,
+        OverflowError,
+    ) as error:  # PyYAML does not check the numbers in escapes and directives.
+        raise TextError(
+            loader.index if loader else 0, "not valid YAML: this number is out of range"
+        ) from error
 
 
 def _explained(error: yaml.MarkedYAMLError) -> str:
@@ -72,15 +83,26 @@ def _explained(error: yaml.MarkedYAMLError) -> str:
 
 class _Composer:
     def __init__(self, text: str) -> None:
-        self.documents: list[Node] = []
+        self._documents: list[Node] = []
         self._text = text
         self._open: list[tuple[Node, str | None]] = []
         self._anchors: dict[str, Node] = {}
         self._values = 0
 
-    def take(self, event: Any) -> None:
+    def root(self, loader: Any) -> Node:
+        for event in iter(loader.get_event, None):
+            self._take(event)
+        return self._documents[0] if self._documents else Node(SCALAR, 0, 0)
+
+    def _take(self, event: Any) -> None:
         start, end = event.start_mark.index, event.end_mark.index
-        if isinstance(event, yaml.CollectionStartEvent):
+        if isinstance(event, yaml.ScalarEvent):
+            written = self._text[start:end].rstrip()
+            end = start + len(written)
+            if event.anchor or event.tag:
+                start = end - len(_PROPERTIES.sub("", written))
+            self._add(Node(SCALAR, start, end, event.value, event.style or ""), event.anchor, 1)
+        elif isinstance(event, yaml.CollectionStartEvent):
             if len(self._open) == MOST_DEPTH:
                 raise TextError(start, f"nesting is deeper than {MOST_DEPTH} levels, which is the limit")
             kind = MAPPING if isinstance(event, yaml.MappingStartEvent) else LIST
@@ -90,10 +112,6 @@ class _Composer:
             node.end = end if node.flow else node.items[-1].end
             node.size += sum(item.size for item in node.items)
             self._add(node, anchor, 1)
-        elif isinstance(event, yaml.ScalarEvent):
-            written = self._text[start:end].rstrip()
-            start, end = start + len(written) - len(_PROPERTIES.sub("", written)), start + len(written)
-            self._add(Node(SCALAR, start, end, event.value, event.style or ""), event.anchor, 1)
         elif isinstance(event, yaml.AliasEvent):
             origin = self._anchors.get(event.anchor or "")
             if origin is None:
@@ -113,7 +131,7 @@ class _Composer:
             self._anchors[anchor] = node
         if self._open:
             self._open[-1][0].items.append(node)
-        elif self.documents and not node.is_null:
+        elif self._documents and not node.is_null:
             raise TextError(node.start, "found a second YAML document; a budget is one")
         else:
-            self.documents.append(node)
+            self._documents.append(node)

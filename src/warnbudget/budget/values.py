@@ -1,7 +1,7 @@
 """Typed values from YAML nodes. Each is taken from the node's text, and each problem is kept."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 
 from warnbudget.budget.nodes import LIST, MAPPING, MOST_DEPTH, SCALAR, Node
@@ -50,22 +50,42 @@ class Values:
                 for source in value.items if value.kind == LIST else [value]:
                     inherited = self.entries(source, what, name_of, depth + 1) | inherited
             elif (name := name_of(key)) in own:
-                self.complain(key, f"{clip(name, 80)} is repeated in {what}; keep one")
+                others = f". It has {listing(own, 50)}" if 1 < len(own) <= 50 else ""
+                self.complain(key, f"{clip(name, 80)} is repeated in {what}; keep one{others}")
             elif name is not None:
                 own[name] = value
         return inherited | own
 
-    def fields(self, node: Node, what: str, allowed: Sequence[str]) -> dict[str, Node]:
+    def fields(
+        self, node: Node, what: str, allowed: Sequence[str], misplaced: Mapping[str, str] | None = None
+    ) -> dict[str, Node]:
+        """`misplaced` says where a key belongs that is right in another place or version."""
+
         def name_of(key: Node) -> str | None:
             if key.text in allowed:
                 return key.text
-            hint = did_you_mean(key.text.lower(), allowed)
-            self.complain(
-                key, f"'{clip(key.text, 60)}' is no key of {what}.{hint} Allowed: {', '.join(allowed)}"
-            )
+            if misplaced and key.text in misplaced:
+                self.complain(key, f"{key.text} {misplaced[key.text]}")
+            else:
+                hint = did_you_mean(key.text.lower(), allowed)
+                self.complain(
+                    key, f"'{clip(key.text, 60)}' is no key of {what}.{hint} Allowed: {', '.join(allowed)}"
+                )
             return None
 
         return self.entries(node, what, name_of)
+
+    def parsed(self, parse: Callable[[str], str], node: Node) -> str | None:
+        try:
+            return parse(node.text)
+        except WarnbudgetError as error:
+            self.complain(node, str(error))
+            return None
+
+    def counts(self, node: Node | None, what: str, name_of: Callable[[Node], str]) -> dict[str, int] | None:
+        if node is None:
+            return None
+        return {name: self.count(each, name) for name, each in self.entries(node, what, name_of).items()}
 
     def count(self, node: Node, what: str, least: int = 0) -> int:
         found = _COUNT.fullmatch(node.text.strip())

@@ -1,0 +1,137 @@
+"""Putting new values into YAML text in the places of the old ones."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from warnbudget.budget import emit
+from warnbudget.budget.nodes import LIST, MAPPING, Node
+from warnbudget.budget.text import Text
+from warnbudget.model import flags
+
+_BLOCK_HEADER_COMMENT = re.compile(r"[|>][-+\d]*([ \t]+#[^\r\n]*)")
+
+
+def spliced(text: str, root: Node, old: emit.Data, new: emit.Data, renamed_keys: Mapping[str, str]) -> str:
+    """The text, which means `old`, changed to mean `new`."""
+    splicer = _Splicer(Text(text), renamed_keys)
+    splicer.mapping(root, old, new)
+    return splicer.result()
+
+
+def own_entries(node: Node, data: emit.Data) -> dict[str, tuple[Node, Node]]:
+    """The keys and values that are written in the mapping itself, under the names that `data` has."""
+    by_flag = isinstance(data, emit.ByFlag)
+    return {
+        flags.typed(key.text) if by_flag and key.text != "<<" else key.text: (key, value)
+        for key, value in node.pairs
+    }
+
+
+class _Splicer:
+    def __init__(self, text: Text, renamed_keys: Mapping[str, str]) -> None:
+        self._text = text
+        self._renamed_keys = renamed_keys
+        # Aliases of a value that changes, which must keep the old one.
+        self._detached: set[Node] = set()
+
+    def result(self) -> str:
+        for alias in [alias for alias in self._detached if not self._text.is_replaced(alias.start)]:
+            self._text.replace(alias.start, alias.end, _spelled_out(alias))
+        return self._text.result()
+
+    def mapping(self, node: Node, old: emit.Data, new: emit.Data) -> None:
+        own, old = own_entries(node, new), dict(old)
+        for name in [name for name in own if name in old and name not in new]:
+            key, value = own.pop(name)
+            if (successor := self._renamed_keys.get(name, name)) in new and successor not in old:
+                self._text.replace(key.start, key.end, _like(key, successor))
+                own[successor], old[successor] = (key, value), old[name]
+            else:
+                self._delete(node, key, value)
+        previous = last = max((value for _, value in own.values()), key=lambda value: value.end, default=None)
+        if node.flow and last and last is not node.items[-1]:
+            self._text.replace(last.end, self._text.after_comma(last), "")
+        additions: dict[Node | None, emit.Data] = {}
+        for name, value in new.items():
+            if name in own:
+                previous = own[name][1]
+                if value != old.get(name):
+                    self._value(node, *own[name], old.get(name), value)
+            elif value != old.get(name):
+                additions.setdefault(previous, {})[name] = value
+        for after, added in additions.items():
+            self._insert(node, after, added)
+
+    def _value(self, parent: Node, key: Node, node: Node, old: Any, new: Any) -> None:
+        text = self._text
+        has_content = node.items or "#" in text.old[node.start : node.end]
+        if node.kind == MAPPING and has_content and not node.is_alias and isinstance(new, dict):
+            self._detached.update(node.aliases)
+            self.mapping(node, old or {}, new)
+            return
+        self._detach_all(node)
+        value = emit.shortest(new)
+        colon = text.old.find(":", key.end, node.start + 1) + 1
+        if emit.needs_lines(value) and not parent.flow:
+            on_key_line = not text.old[colon : node.start].strip()
+            text.replace(colon if on_key_line else node.start, node.end, "")
+            text.add_lines(text.line_end(node.end), emit.block(value, text.column(key) + 2))
+        elif node.kind == LIST and not node.flow and isinstance(value, list):
+            self._block_list(node, value)
+        else:
+            comment = _BLOCK_HEADER_COMMENT.match(text.old, node.start)
+            written = " " * (node.start == colon) + _like(node, value) + (comment[1] if comment else "")
+            text.replace(node.start, node.end, written)
+
+    def _block_list(self, node: Node, values: list[str]) -> None:
+        text = self._text
+        for item in node.items:
+            if item.text not in values:
+                text.replace(text.line_start(item.start), text.line_end(item.end), "")
+        dash = text.old[text.line_start(node.items[-1].start) : node.items[-1].start]
+        present = {item.text for item in node.items}
+        added = [dash + emit.flow(value) for value in values if value not in present]
+        text.add_lines(text.line_end(node.end), added)
+
+    def _insert(self, node: Node, after: Node | None, added: emit.Data) -> None:
+        text = self._text
+        if not node.flow:
+            column = text.column(node.items[0])
+            text.add_lines(text.entry_end(after or node, column), emit.block(added, column))
+            return
+        pairs = emit.flow(added)[1:-1]
+        at = after.end if after else text.old.index("{", node.start) + 1
+        text.replace(at, at, f", {pairs}" if after else pairs)
+
+    def _delete(self, parent: Node, key: Node, value: Node) -> None:
+        text = self._text
+        self._detach_all(value)
+        if parent.flow:
+            text.replace(key.start, text.after_comma(value), "")
+        elif (comment := text.old.find("#", value.end, text.line_end(value.end))) >= 0:
+            text.replace(key.start, comment, "")
+        else:
+            text.replace(text.line_start(key.start), text.line_end(value.end), "")
+
+    def _detach_all(self, node: Node) -> None:
+        self._detached.update(node.aliases)
+        for item in [] if node.is_alias else node.items:
+            self._detach_all(item)
+
+
+def _like(node: Node, value: Any) -> str:
+    """The value, quoted as the one that it replaces was."""
+    if isinstance(value, dict | list | bool) or node.quote not in ("'", '"'):
+        return emit.flow(value)
+    if node.quote == "'" and str(value).isprintable():
+        return "'" + str(value).replace("'", "''") + "'"
+    return emit.double_quoted(str(value))
+
+
+def _spelled_out(node: Node) -> str:
+    if node.kind == MAPPING:
+        return "{" + ", ".join(f"{_spelled_out(key)}: {_spelled_out(each)}" for key, each in node.pairs) + "}"
+    if node.kind == LIST:
+        return "[" + ", ".join(map(_spelled_out, node.items)) + "]"
+    return node.text if re.fullmatch(r"[\w-]*|<<", node.text) and not node.quote else emit.flow(node.text)
