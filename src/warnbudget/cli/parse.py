@@ -1,64 +1,81 @@
 """warnbudget parse"""
 
-from dataclasses import replace
 from typing import Any
 
 import click
 
 from warnbudget.cli import console, inputs, options
-from warnbudget.report.data import as_csv, as_json
+from warnbudget.report.data import parse as parse_data
 from warnbudget.report.terminal import parse as parse_terminal
 from warnbudget.support.patterns import Patterns
+from warnbudget.workflows.parse import GROUPINGS, NO_OWNER, select
 
 _FORMATS = {
     "table": parse_terminal.render,
-    "json": as_json.of_snapshot,
-    "jsonl": as_json.of_sites,
-    "csv": as_csv.render,
+    "json": parse_data.json,
+    "jsonl": parse_data.jsonl,
+    "csv": parse_data.csv,
+    "gcc": parse_data.gcc,
 }
 
 
-@click.command("parse", short_help="List the sites in logs, or save them as a snapshot.")
+def _pattern(text: str) -> str:
+    """A mistake in it shows before the log is read, which can take long."""
+    Patterns([text])
+    return text
+
+
+@click.command("parse", short_help="List or sum the sites in logs, or save them as a snapshot.")
 @click.option("--flag", "flags", multiple=True, type=options.FLAG, help="Only this flag; repeatable.")
-@click.option("--path", "paths", multiple=True, metavar="PATTERN", help="Only these paths; repeatable.")
+@click.option(
+    "--path",
+    "paths",
+    multiple=True,
+    type=options.Parsed("pattern", _pattern),
+    help="Only these paths; repeatable.",
+)
 @click.option(
     "--target", "targets", multiple=True, type=options.TARGET_NAME, help="Only this GPU target; repeatable."
 )
+@click.option(
+    "--owner",
+    "owners",
+    multiple=True,
+    metavar="NAME",
+    help=f"Only the files of this owner in CODEOWNERS, or of {NO_OWNER}; repeatable.",
+)
+@click.option("--by", type=click.Choice(list(GROUPINGS)), help="Sum the sites instead of listing them.")
 @options.formats(_FORMATS)
 @options.logs
 def command(
     flags: tuple[str, ...],
     paths: tuple[str, ...],
     targets: tuple[str, ...],
+    owners: tuple[str, ...],
+    by: str | None,
     form: str,
     output: str | None,
     **reading: Any,
 ) -> None:
     """List the sites in logs and snapshots; - is standard input.
 
-    The json format is a snapshot, which every command takes in place of a log.
+    The json format is a snapshot, which every command takes in place of a log. The gcc format is for an
+    editor's error list.
 
     \b
     Example:
       warnbudget parse build.log --flag -Wshadow --path 'src/**'
+      warnbudget parse build.log --by owner
       warnbudget parse build.log.xz --format json -o snapshot.json
     """
+    if by and form == "gcc":
+        raise click.UsageError("--by gives sums, and --format gcc holds only sites. Use table, json or csv.")
     logs = inputs.Logs(**reading)
     console.protect([*logs.logs, inputs.budget_path(None)], [output])
-    wanted = Patterns(paths) if paths else None
     snapshot = logs.read()
     console.say_if_incomplete(snapshot)
-    if filters := [
-        name for name, given in (("--flag", flags), ("--path", paths), ("--target", targets)) if given
-    ]:
-        sites = (
-            site
-            for site in snapshot.sites
-            if (not flags or site.label in flags)
-            and (wanted is None or wanted.match(site.path))
-            and (not targets or any(map(site.may_be_on, targets)))
-        )
-        # A snapshot of a part cannot vouch for the build, but the part's own count is exact.
-        narrowed = snapshot.narrowed(sites, " and ".join(filters))
-        snapshot = narrowed if form == "json" else replace(snapshot, sites=narrowed.sites)
-    console.result(_FORMATS[form](snapshot), output)
+    selection = select(
+        snapshot, flags=flags, paths=paths, targets=targets, owners=owners, by=by, roots=logs.roots
+    )
+    console.remarks(selection.remarks)
+    console.result(_FORMATS[form](selection), output)

@@ -1,37 +1,26 @@
-"""Sites for a spreadsheet."""
+"""Tables for a spreadsheet."""
 
 import csv
 import io
+from collections.abc import Iterable, Sequence
 
-from warnbudget.model.snapshot import Snapshot
 from warnbudget.report.inert import inert
 from warnbudget.support.words import printable
 
-_COLUMNS = (
-    "flag",
-    "path",
-    "line",
-    "column",
-    "message",
-    "severity",
-    "occurrences",
-    "targets",
-    "unit",
-    "source",
-)
+Cell = str | int | tuple[str, ...] | None
 
 
-def render(snapshot: Snapshot) -> str:
+def table(columns: Sequence[str], rows: Iterable[Iterable[Cell]]) -> str:
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(_COLUMNS)
-    writer.writerows([_cell(getattr(site, column)) for column in _COLUMNS] for site in snapshot.sites)
+    writer.writerow(columns)
+    writer.writerows(map(_cell, row) for row in rows)
     return out.getvalue()
 
 
-def _cell(value: str | int | tuple[str, ...] | None) -> str | int | None:
+def _cell(value: Cell) -> str | int | None:
     if value is None or isinstance(value, int):
         return value
     text = inert(printable(value if isinstance(value, str) else " ".join(value)))
-    # A spreadsheet takes these for the start of a formula, -Wshadow included.
+    # A spreadsheet takes these for the start of a formula, -Wshadow and @team included.
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -1,16 +1,33 @@
-"""A snapshot's sites, flag by flag."""
+"""A snapshot's sites flag by flag, or their sums."""
 
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.report.terminal.screen import Screen
 from warnbudget.support.words import clip, count
+from warnbudget.workflows.parse import Selection
 
 _MOST_MESSAGE_CHARS = 300
 
 
-def render(snapshot: Snapshot) -> str:
+def render(selection: Selection) -> str:
     out = Screen()
-    groups = snapshot.by_flag()
-    for flag, sites in groups.items():
+    if selection.by:
+        _sums(out, selection, selection.by)
+    else:
+        _sites(out, selection.part)
+    out.prose(totals(selection.part))
+    return out.text()
+
+
+def _sums(out: Screen, selection: Selection, by: str) -> None:
+    if rows := [(each.sites, each.occurrences, each.name or f"(no {by})") for each in selection.groups]:
+        out.table([("sites", "lines", by), *rows])
+        out.gap()
+    if sum(each.sites for each in selection.groups) > len(selection.part.sites):
+        out.prose(f"A site with several {by}s counts for each.")
+
+
+def _sites(out: Screen, snapshot: Snapshot) -> None:
+    for flag, sites in snapshot.by_flag().items():
         out.line(f"{flag}: {count(len(sites), 'site')}")
         for site in sites:
             details = [f"{site.occurrences:,} times"] * (site.occurrences > 1) + [" ".join(site.targets)]
@@ -22,8 +39,6 @@ def render(snapshot: Snapshot) -> str:
         for error in snapshot.errors:
             out.line(f"  {clip(str(error), _MOST_MESSAGE_CHARS)}")
         out.gap()
-    out.prose(totals(snapshot))
-    return out.text()
 
 
 def totals(snapshot: Snapshot) -> str:

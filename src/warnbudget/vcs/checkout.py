@@ -1,0 +1,82 @@
+"""The checkout that sites are in: what a report can say of a path beyond what the log did."""
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from warnbudget.support import files
+from warnbudget.support.paths import is_absolute, is_file
+from warnbudget.vcs import origin
+from warnbudget.vcs.owners import Owners, read_owners
+
+_MOST_SOURCE_BYTES = 4 << 20
+
+
+class Checkout:
+    """Paths are taken as sites have them. Nothing is read until it is asked for."""
+
+    def __init__(self, roots: Sequence[str] = ()) -> None:
+        # A root that is in no checkout here is where the project was on the machine that built it.
+        found = (
+            (root, top)
+            for root in (Path(each).resolve() for each in roots if os.path.isdir(each))
+            for top in (root, *root.parents)
+            if (top / ".git").exists()
+        )
+        self._root, self.top = next(found, (files.project_top(),) * 2)
+        self._prefix = "".join(f"{name}/" for name in self._root.relative_to(self.top).parts)
+        self._owners_of: dict[str | None, tuple[str, ...]] = {}
+
+    @cached_property
+    def remote(self) -> origin.Remote | None:
+        return origin.remote_of(self.top)
+
+    @cached_property
+    def commit(self) -> str | None:
+        return origin.commit_of(self.top)
+
+    @cached_property
+    def owners(self) -> Owners | None:
+        return read_owners(self.top, self.remote.service if self.remote else None)
+
+    @property
+    def project(self) -> str:
+        return self.remote.project if self.remote else self.top.name
+
+    def owners_of(self, path: str | None) -> tuple[str, ...]:
+        if path not in self._owners_of:
+            name = self._in_repository(path)
+            self._owners_of[path] = self.owners.of(name) if name and self.owners else ()
+        return self._owners_of[path]
+
+    def link(self, path: str | None) -> str | None:
+        """The file on the web. One that is here and not in git, as a generated one, is not there."""
+        name = self._in_repository(path)
+        if not (name and self.remote and self.commit):
+            return None
+        is_local = name not in self._tracked and os.path.exists(self.top / name)
+        return None if is_local else self.remote.of_file(self.commit, name)
+
+    def lines(self, path: str | None) -> list[bytes]:
+        """Only of a file in git, so that a log cannot have a secret copied into a report."""
+        name = self._in_repository(path)
+        if not name or name not in self._tracked:
+            return []
+        file = self.top / name
+        is_plain = os.path.isfile(file) and file.resolve() == file
+        return file.read_bytes().splitlines() if is_plain and file.stat().st_size < _MOST_SOURCE_BYTES else []
+
+    def from_here(self, path: str) -> str:
+        """The path as an editor that was started in the current directory can open it."""
+        file = os.path.join(self._root, path)
+        return os.path.relpath(file) if self._in_repository(path) and os.path.exists(file) else path
+
+    @cached_property
+    def _tracked(self) -> frozenset[str]:
+        return origin.tracked_files(self.top)
+
+    def _in_repository(self, path: str | None) -> str | None:
+        if not path or not is_file(path) or is_absolute(path) or ".." in path.split("/"):
+            return None
+        return self._prefix + path
