@@ -48,10 +48,12 @@ class Candidates:
     def _read(self, candidate: Candidate) -> Site:
         header, path, unit, directory, excerpt = candidate
         resolve = partial(self._roots.resolve, directory=directory)
-        source, notes = context.source_and_notes(header, excerpt, resolve)
+        source, notes, fixits = context.read(header, excerpt, resolve)
         place = path, header.line, header.column, header.message
         known_unit = None if unit == NO_UNIT else unit
-        return Site(*place, header.flag, header.severity, unit=known_unit, source=source, notes=notes)
+        return Site(
+            *place, header.flag, header.severity, unit=known_unit, source=source, notes=notes, fixits=fixits
+        )
 
 
 def _size(candidate: Candidate) -> int:

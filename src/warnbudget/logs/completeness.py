@@ -9,14 +9,19 @@ from warnbudget.logs.framing import Window
 from warnbudget.logs.passes import Passes
 from warnbudget.model.problem import Kind, Problem
 from warnbudget.model.site import Site
+from warnbudget.model.unit import Result
 from warnbudget.support.words import clip, count, listing
 
 _START_OF_A_HEADER = re.compile(r"\.[a-z+]+:(?:\d+:?){0,2}(?: [a-z]*)?$|In file included")
 _ALWAYS_FLAGGED = re.compile(r"unused (?:variable|parameter|function)|comparison of|implicit conversion")
 
 
-def problems(evidence: Evidence, passes: Passes, sites: Sequence[Site], last: Window) -> list[Problem]:
-    found = [Problem(each, Kind.FAILED) for each in _failures(evidence, sites)]
+def problems(
+    evidence: Evidence, passes: Passes, sites: Sequence[Site], results: Sequence[Result], last: Window
+) -> list[Problem]:
+    failed = [result.unit.name for result in results if not result.compiled]
+    to_blame = failed[0] if len(failed) == 1 else None
+    found = [Problem(each, Kind.FAILED, to_blame) for each in _failures(evidence, sites)]
     found = found or [Problem(each, Kind.CUT) for each in _cuts(evidence, passes, last)]
     if passes.missing or evidence.torn_lines:
         sign = f"{count(evidence.torn_lines, 'line')} mixed with other output"
@@ -36,7 +41,7 @@ def problems(evidence: Evidence, passes: Passes, sites: Sequence[Site], last: Wi
             )
         )
     compiler_spoke = any(site.flag or site.column for site in sites)
-    if not (found or compiler_spoke or evidence.units or passes.summaries):
+    if not (found or compiler_spoke or results or passes.summaries):
         found.append(
             Problem(
                 "nothing was compiled: the build had no work to do; use the log of a clean build"

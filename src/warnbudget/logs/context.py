@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from itertools import islice
 
-from warnbudget.logs import grammar, prefix
+from warnbudget.logs import fixits, grammar, prefix
 from warnbudget.logs.framing import NEWLINE, Window, clean
 from warnbudget.logs.headers import Header
-from warnbudget.model.site import Diagnostic
+from warnbudget.model.site import Diagnostic, FixIt
 from warnbudget.support.words import clip
 
 MOST_NOTES = 8
@@ -16,7 +16,7 @@ _MOST_OF_THE_LAST_LINE = 1 << 15
 
 
 def excerpt(window: Window, end: int) -> bytes:
-    """All that `source_and_notes` could read after the header that ends here, from that newline on."""
+    """All that `read` could read after the header that ends here, from that newline on."""
     data = _within_reach(window, end)
     if (flag := data.find(b"[-W")) >= 0:
         start, line_end = data.rfind(NEWLINE, 0, flag) + 1, data.find(NEWLINE, flag)
@@ -36,29 +36,41 @@ def _within_reach(window: Window, end: int) -> bytes:
     return window.data[end:most].decode(errors="ignore").encode() + b"\n"
 
 
-def source_and_notes(
+def read(
     header: Header, excerpt: bytes, resolve: Callable[[str], str]
-) -> tuple[str | None, tuple[Diagnostic, ...]]:
+) -> tuple[str | None, tuple[Diagnostic, ...], tuple[FixIt, ...]]:
+    """The source line, the notes and the fix-its."""
     window = Window(excerpt, 0, len(excerpt))
     source = None
     notes: list[Diagnostic] = []
-    lines = islice(window.after(0), _MOST_LINES)
-    for index, (line, line_end) in enumerate(lines):
+    # The `fix-it:` lines below the warning, and then those below each note.
+    offers: list[list[str]] = [[]]
+    has_fixits = b'fix-it:"' in excerpt
+    for index, (line, line_end) in enumerate(islice(window.after(0), None if has_fixits else _MOST_LINES)):
         if number := grammar.gutter(line):
             if source is None and not notes and int(number[1]) == header.line:
                 source = line[number.end() :]
         elif index == 0 and header.line and _is_marked(window, line_end):
             source = header.prefix.strip(line)
+        elif has_fixits and (text := header.prefix.strip(line)).startswith('fix-it:"'):
+            offers[-1].append(text)
         elif "ncluded from " in line:
             continue
         elif found := grammar.located(line):
-            if found.severity != "note" or len(notes) == MOST_NOTES:
+            if found.severity != "note" or (len(notes) == MOST_NOTES and not has_fixits):
                 break
             path = resolve(prefix.without_marks(header.prefix.strip(found.lead)))
             notes.append(Diagnostic(path, found.line, found.column, clip(found.text, MOST_CHARS)))
+            offers.append([])
         elif grammar.summary(line) or grammar.unlocated(header.prefix.strip(line)):
             break
-    return source and clip(source.strip(), MOST_CHARS), tuple(notes)
+    owners = [None, *(note.message for note in notes)]
+    offered = (fixits.read(lines, note, resolve) for lines, note in zip(offers, owners, strict=True) if lines)
+    return (
+        source and clip(source.strip(), MOST_CHARS),
+        tuple(notes[:MOST_NOTES]),
+        tuple(filter(None, offered)),
+    )
 
 
 def is_from_gcc(window: Window, start: int) -> bool:

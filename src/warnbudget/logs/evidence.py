@@ -1,20 +1,16 @@
 """What a log shows about the build itself: its units, its compiler, and how it went."""
 
-import posixpath
 from typing import NamedTuple
 
 from warnbudget.logs.directories import Directories
 from warnbudget.logs.framing import Window
 from warnbudget.logs.grammar import Summary
 from warnbudget.logs.progress import Progress
-from warnbudget.logs.tools import Command, ToolLine
+from warnbudget.logs.tools import FAILED_OUTPUT, Command, ToolLine, compiler_named, family_named
 from warnbudget.model import options
-from warnbudget.model.compiler import Compiler, most_exact, versioned
+from warnbudget.model.compiler import Compiler, most_exact
 from warnbudget.model.site import Diagnostic
 from warnbudget.model.snapshot import MOST_ERRORS
-
-MOST_OPTION_SETS = 200
-_WEIGHT_OF_A_NAME = 1
 
 
 class LastCommand(NamedTuple):
@@ -47,25 +43,16 @@ class Evidence:
         self.open_pass: tuple[Window, int] | None = None
         # The same for the last pass of clang's that was still open when another command began.
         self.abandoned_pass: tuple[Window, int] | None = None
-        self._announced: set[str] = set()
-        self._commanded: set[str] = set()
-        self._option_sets: set[str] = set()
-        self._compilers: dict[int, set[Compiler]] = {}
-
-    @property
-    def units(self) -> frozenset[str]:
-        """A verbose build shows each unit both ways, under two names."""
-        return frozenset(self._commanded if len(self._commanded) > len(self._announced) else self._announced)
-
-    @property
-    def warning_options(self) -> frozenset[str] | None:
-        every_command = len(self._commanded) >= max(1, len(self._announced))
-        known = every_command and len(self._option_sets) <= MOST_OPTION_SETS
-        return frozenset(self._option_sets) if known else None
+        self.failed_outputs: set[str] = set()
+        # The compilers that the configure step names for each language. A `--version` is under "".
+        self.identified: dict[str, set[Compiler]] = {}
+        self._drivers: set[Compiler] = set()
 
     def compilers(self, saw_summary: bool) -> tuple[Compiler, ...]:
-        if self._compilers:
-            return most_exact(self._compilers[max(self._compilers)])
+        """Where languages have different compilers, the build's is that of the first of these."""
+        by_language = (self.identified.get(language) for language in ("HIP", "CXX", "C"))
+        if named := next(filter(None, by_language), None) or self._drivers or self.identified.get(""):
+            return most_exact(named)
         return () if saw_summary == self.saw_gcc_wording else (Compiler("clang" if saw_summary else "gcc"),)
 
     def follow(self, earlier: "Evidence") -> None:
@@ -76,37 +63,31 @@ class Evidence:
         self.job_died = earlier.job_died or self.job_died
         self.abandoned_pass = self.abandoned_pass or earlier.abandoned_pass
         self.torn_lines += earlier.torn_lines
-        for weight, compilers in earlier._compilers.items():
-            self._compilers.setdefault(weight, set()).update(compilers)
+        for language, compilers in earlier.identified.items():
+            self.identified.setdefault(language, set()).update(compilers)
         # Every flag says that something was seen, and every set says what.
         for name, seen in vars(earlier).items():
             if isinstance(seen, bool | set):
                 vars(self)[name] |= seen
 
     def add(self, line: ToolLine) -> None:
-        self.saw_tool = True
+        self.saw_tool |= not line.links
         if line.status:
             self.progress.ninja_status(*line.status, line.description)
         elif line.percent is not None:
             self.progress.make_status(line.percent, line.description)
-        if line.unit:
-            # CMake's and meson's object names are unique; automake's `CC util.o` is only so in its directory.
-            is_unique = line.status or line.percent is not None
-            self._announced.add(line.unit if is_unique else self.directories.resolve(line.unit))
         if line.command:
             self._add_command(line.command)
         if line.identified:
-            self._identify(*line.identified)
+            language, compiler = line.identified
+            self.saw_gcc |= compiler.family == "gcc"
+            self.identified.setdefault(language, set()).add(compiler)
         if line.succeeded:
             self.open_pass = None
+        if line.failure and (output := FAILED_OUTPUT.search(line.failure)):
+            self.failed_outputs.add(output[1])
         self.failure = self.failure or line.failure
         self.job_died = self.job_died or line.job_died
-
-    def took_step(self, done: int, total: int, unit: str) -> bool:
-        """Take ninja's status for this unit, if it is the one that was due."""
-        if took := self.progress.took_step(done, total):
-            self._announced.add(unit)
-        return took
 
     def add_error(self, error: Diagnostic) -> None:
         if len(self.errors) < MOST_ERRORS and error not in self.errors:
@@ -120,25 +101,15 @@ class Evidence:
             self.skipped_targets.update(planned[planned.index(summary.target) + 1 :])
 
     def add_driver(self, spelled: str) -> None:
-        name = posixpath.basename(spelled.replace("\\", "/")).removesuffix(".exe")
-        self.saw_gcc |= "clang" not in name and any(word in name for word in ("gcc", "g++", "cc1"))
-        if compiler := versioned(name) or versioned("-".join(name.split("-")[-2:])):
-            self._identify(_WEIGHT_OF_A_NAME, compiler)
-
-    def _identify(self, weight: int, compiler: Compiler) -> None:
-        self.saw_gcc |= compiler.family == "gcc"
-        self._compilers.setdefault(weight, set()).add(compiler)
+        self.saw_gcc |= family_named(spelled) == "gcc"
+        if compiler := compiler_named(spelled):
+            self._drivers.add(compiler)
 
     def _add_command(self, command: Command) -> None:
         self.add_driver(command.compiler)
         if self.open_pass and self.last_command.was_clang:
             self.abandoned_pass = self.open_pass
         is_clang = "clang" in command.compiler or "hipcc" in command.compiler
-        self.last_command = LastCommand(is_clang, tuple(options.targets(command.options)))
-        self.flags_hidden |= "-fno-diagnostics-show-option" in command.options
-        has_object = command.output and command.output.endswith((".o", ".obj", ".lo"))
-        names = [command.output] if command.output and has_object else command.sources
-        self._commanded.update(map(self.directories.resolve, names))
-        if len(self._option_sets) <= MOST_OPTION_SETS:
-            self._option_sets.add(options.about_warnings(command.options))
+        self.last_command = LastCommand(is_clang, tuple(options.targets(command.arguments)))
+        self.flags_hidden |= "-fno-diagnostics-show-option" in command.arguments
         self.targets.update(self.last_command.targets)

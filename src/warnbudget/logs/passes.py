@@ -47,18 +47,19 @@ class Passes:
 
     def start_job(self) -> None:
         if self.printed or self._earlier_count:
-            self._put_aside()
+            self.put_aside()
             self.unclaimed += self._earlier_count
             self._loose.update(self._count_earlier())
             self._earlier_count = 0
 
-    def close(self, claimed: int, target: Target) -> None:
+    def close(self, claimed: int, target: Target) -> bool:
+        """Whether the count is that of the warnings and errors since the last one."""
         self.summaries += 1
         if claimed == len(self.printed) and not (self.unclaimed or self._earlier_count):
             self._settled[target] += self.printed
             self.printed.clear()
-            return
-        self._put_aside()
+            return True
+        self.put_aside()
         surplus, self._earlier_count = self._earlier_count - claimed, 0
         if surplus < 0 and self.unclaimed + surplus != 0:
             explained = min(-surplus, self.maybe_counted)
@@ -71,9 +72,10 @@ class Passes:
         self.unclaimed = max(0, self.unclaimed + surplus)
         if not self.unclaimed:
             self._settle()
+        return not surplus
 
     def keep_memory_flat(self) -> None:
-        if len(self.printed) + sum(map(len, self._settled.values())) > _MOST_LISTED:
+        if sum(map(len, self._settled.values())) > _MOST_LISTED:
             self.fold()
 
     def fold(self) -> None:
@@ -83,14 +85,13 @@ class Passes:
                 tally.occurrences += occurrences
                 _add_target(tally, target)
         self._settled.clear()
-        self._put_aside()
 
     def finish(self) -> None:
         self.fold()
         self.start_job()
         self._settle()
 
-    def _put_aside(self) -> None:
+    def put_aside(self) -> None:
         self._earlier.update(self.printed)
         self._earlier_count += len(self.printed)
         self.printed.clear()

@@ -8,11 +8,13 @@ from itertools import chain
 from warnbudget.logs import source
 from warnbudget.logs.cuts import into_parts
 from warnbudget.logs.scanner import scan
+from warnbudget.logs.source import STDIN, Progress, Tee, describe
 from warnbudget.model import snapshot_json
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import Roots
 
+__all__ = ["STDIN", "Progress", "Tee", "describe", "read_input", "read_units", "scan"]
 MOST_SNAPSHOT_CHARS = 1 << 30
 _SNIFFED_CHARS = 8192
 _log = logging.getLogger(__name__)
@@ -26,13 +28,8 @@ def read_input(
     progress: source.Progress | None = None,
     processes: int = 1,
 ) -> Snapshot:
-    texts = source.read_text(name, tee, progress)
-    beginning = ""
-    while len(beginning) < _SNIFFED_CHARS and (text := next(texts, None)) is not None:
-        beginning += text
-    source.refuse_binary(beginning[:_SNIFFED_CHARS], name)
-    whole = chain([beginning], texts)
-    if snapshot_json.looks_like_snapshot(beginning[:_SNIFFED_CHARS]):
+    whole, is_snapshot = _opened(name, tee, progress)
+    if is_snapshot:
         snapshot = snapshot_json.from_json(_gathered(whole, name), source.describe(name), roots)
     elif sys.platform == "linux" and not tee and (parts := into_parts(name, processes)):
         from warnbudget.logs.parts import scan_parts
@@ -49,6 +46,36 @@ def read_input(
         "; ".join(snapshot.incomplete_because) or "complete",
     )
     return snapshot
+
+
+def read_units(
+    name: str,
+    roots: Roots,
+    build_dir: str | None = None,
+    tee: Tee | None = None,
+    progress: Progress | None = None,
+) -> Iterator[Snapshot]:
+    """A snapshot for each unit that a log shows compiled whole, as if its output had been read alone.
+
+    A snapshot file has none: it does not say when its units were compiled.
+    """
+    from warnbudget.logs.whole_units import whole_units
+
+    whole, is_snapshot = _opened(name, tee, progress)
+    if is_snapshot:
+        snapshot_json.from_json(_gathered(whole, name), describe(name), roots)
+    else:
+        yield from whole_units(whole, roots, build_dir)
+
+
+def _opened(name: str, tee: Tee | None, progress: Progress | None) -> tuple[Iterator[str], bool]:
+    """The text, and whether it is a snapshot's."""
+    texts = source.read_text(name, tee, progress)
+    beginning = ""
+    while len(beginning) < _SNIFFED_CHARS and (text := next(texts, None)) is not None:
+        beginning += text
+    source.refuse_binary(beginning[:_SNIFFED_CHARS], name)
+    return chain([beginning], texts), snapshot_json.looks_like_snapshot(beginning[:_SNIFFED_CHARS])
 
 
 def _gathered(texts: Iterator[str], name: str) -> str:

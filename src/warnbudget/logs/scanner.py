@@ -8,24 +8,30 @@ import io
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from stringzilla import Str
-
 from warnbudget.logs import completeness, context, lines, tools
+from warnbudget.logs.attribution import UnitJobs, units_of
 from warnbudget.logs.directories import Directories, Entered
 from warnbudget.logs.evidence import NO_COMMAND, Evidence, LastCommand
 from warnbudget.logs.framing import Window, clean, windows
 from warnbudget.logs.grammar import Summary
 from warnbudget.logs.headers import Header
+from warnbudget.logs.jobs import Compile, Job
 from warnbudget.logs.memo import Memo
 from warnbudget.logs.passes import Passes
+from warnbudget.logs.results import Results
 from warnbudget.logs.sites import Printing, Sites
-from warnbudget.logs.tools import ToolLine
+from warnbudget.logs.tally import Tally
+from warnbudget.logs.tools import Command, ToolLine
 from warnbudget.logs.triggers import with_hits
+from warnbudget.model import options
 from warnbudget.model.site import Diagnostic
 from warnbudget.model.snapshot import Snapshot, refuse_too_many
-from warnbudget.support.paths import Roots
+from warnbudget.model.unit import Printed, Result, in_order
+from warnbudget.support.paths import Roots, is_source
 from warnbudget.support.words import clip
 
+MOST_OPTION_SETS = 200
+_Pass = tuple[str | None, tuple[Tally, ...]]
 # False is a line that means nothing.
 _Event = Printing | Summary | ToolLine | Header | bool
 
@@ -60,6 +66,12 @@ class Scanner:
         self._pass_start = self._overrun = 0
         # Where ninja's status began in the last line that had one.
         self._status_at = 0
+        self.jobs = [self.sites.job]
+        self.results: list[tuple[UnitJobs, Result]] = []
+        self._offset = 0
+        self._job_passes: list[_Pass] = []
+        self._printed: dict[tuple[_Pass, ...], tuple[Printed, ...]] = {}
+        self._options: dict[tuple[str, ...], tuple[str, ...]] = {}
 
     @property
     def carried(self) -> Carried | None:
@@ -72,17 +84,22 @@ class Scanner:
         """Do what was put off and drop what is only kept for speed, before processes join their work."""
         self.sites.candidates.read_all()
         self._memo = Memo()
+        self._end_output()
+        self._printed.clear()
 
     def follow(self, earlier: "Scanner") -> None:
         """Add what another scanner read, up to where this one began with what it carried."""
         self._evidence.follow(earlier._evidence)
         self._passes.follow(earlier._passes)
         self.sites.follow(earlier.sites)
+        earlier._end_output()
+        earlier.jobs[-1].extend(self.jobs[0])
+        self.jobs[:1] = earlier.jobs
+        self.sites.job = self.jobs[-1]
 
     def read(self, window: Window, hits: list[int]) -> None:
         """This loop runs for every warning line of a log, so it keeps to local names."""
-        # Both take half the time a call that the methods of bytes do.
-        stream, rfind, memo = io.BytesIO(window.data), Str(window.data).rfind, self._memo
+        stream, rfind, memo = io.BytesIO(window.data), window.data.rfind, self._memo
         seek, readline, count = stream.seek, stream.readline, self._passes.printed.append
         recall, unprefixed = memo.known.get, memo.unprefixed
         unit, pass_start, read_to = self._unit, window.start + self._pass_start, window.start + self._overrun
@@ -97,7 +114,7 @@ class Scanner:
                 count(event.tally)
                 continue
             if event is None:
-                if self._took_next_step(raw):
+                if self._took_next_step(raw, self._offset + start - window.start):
                     unit, pass_start = "", read_to
                     continue
                 event, read_to = self._recall_or_parse(raw, window, start, hit)
@@ -108,37 +125,70 @@ class Scanner:
                 self._close_pass(event)
                 unit, pass_start = "", read_to
             elif type(event) is ToolLine:
-                if self._follow_tool(event, raw):
+                if self._follow_tool(event, raw, self._offset + start - window.start):
                     unit, pass_start = "", read_to
                 recall = memo.known.get
             elif type(event) is Header:
                 self._note_other(event)
         self._unit, self._last = unit, window
+        self._offset += window.end - window.start
         self._pass_start, self._overrun = pass_start - window.end, max(0, read_to - window.end)
         self._passes.keep_memory_flat()
         refuse_too_many(len(self.sites))
 
     def finish(self) -> Snapshot:
+        self._end_output()
         self._passes.finish()
         evidence, sites = self._evidence, self.sites.finished()
+        units = units_of(self.jobs)
+        reader = Results(units, evidence.identified, evidence.failed_outputs)
+        self.results = [(unit, result) for unit in units for result in reader.of(unit)]
+        results = sorted((result for _, result in self.results), key=lambda result: result.unit.names)
+        commands = {result.options for result in results}
+        option_sets = frozenset(options.about_warnings(each) for each in commands if each is not None)
+        knows_options = None not in commands and 0 < len(option_sets) <= MOST_OPTION_SETS
         return Snapshot(
             sites=sites,
             errors=tuple(evidence.errors),
-            problems=tuple(completeness.problems(evidence, self._passes, sites, self._last)),
+            problems=tuple(completeness.problems(evidence, self._passes, sites, results, self._last)),
             compilers=evidence.compilers(self._passes.summaries > 0),
-            units=evidence.units,
+            results=tuple(results),
             targets=frozenset(evidence.targets),
-            warning_options=evidence.warning_options,
+            warning_options=option_sets if knows_options else None,
             remarks=tuple(completeness.remarks(evidence, sites)),
         )
 
-    def _took_next_step(self, raw: bytes) -> bool:
+    def _took_next_step(self, raw: bytes, offset: int) -> bool:
         """No two status lines are equal, so the usual one is known by its form and its number."""
         step = tools.USUAL_STATUS.match(raw, self._status_at)
-        if step is None or not self._evidence.took_step(int(step[1]), int(step[2]), step[3].decode()):
+        if step is None or not self._evidence.progress.took_step(int(step[1]), int(step[2])):
             return False
-        self._passes.start_job()
+        self._start_job(
+            Job(offset, self._directories.current, step[4].decode(), step[3].decode(), int(step[1]))
+        )
         return True
+
+    def _start_job(self, job: Job) -> None:
+        self._end_output()
+        self._passes.start_job()
+        self.jobs.append(job)
+        self.sites.job = job
+
+    def _end_output(self) -> None:
+        job, passes, uncounted = self.sites.job, self._job_passes, self.sites.uncounted
+        if rest := (*self._passes.printed, *uncounted):
+            passes.append((None, rest))
+            job.ended = False
+            job.shown += tuple({tally.key[1] for tally in rest if is_source(tally.key[1])})
+            uncounted.clear()
+            self._passes.put_aside()
+        if passes:
+            key = tuple(passes)
+            if (printed := self._printed.get(key)) is None:
+                each = (Printed(tally.key, target, 1) for target, tallies in passes for tally in tallies)
+                printed = self._printed[key] = in_order(each)
+            job.printed = in_order(job.printed + printed) if job.printed else printed
+            passes.clear()
 
     def _recall_or_parse(self, raw: bytes, window: Window, start: int, hit: int) -> tuple[_Event, int]:
         """What the line means, and where the next starts, after any that its message runs on to."""
@@ -165,12 +215,17 @@ class Scanner:
 
     def _close_pass(self, summary: Summary) -> None:
         warnings, errors, target = summary
-        self._passes.close(warnings + errors, target)
+        job, printed = self.sites.job, tuple(self._passes.printed)
+        adds_up = self._passes.close(warnings + errors, target)
+        self._job_passes.append((target if adds_up else None, printed))
+        job.miscounted |= not adds_up
+        job.family, job.ended = "clang", target is None
+        job.failed |= errors > 0
         self._evidence.open_pass = None
         if errors:
             self._evidence.add_failed_pass(summary)
 
-    def _follow_tool(self, line: ToolLine, raw: bytes) -> bool:
+    def _follow_tool(self, line: ToolLine, raw: bytes, offset: int) -> bool:
         """Whether the line starts a job."""
         self._evidence.add(line)
         if line.status:
@@ -178,15 +233,34 @@ class Scanner:
         if line.directory:
             self._directories.follow(*line.directory)
             self._memo.switch(self._directories.current)
-        if starts_job := bool(line.unit or line.command):
-            self._passes.start_job()
-        return starts_job
+        if line.unit or line.command:
+            # CMake's and meson's object names are unique; automake's `CC util.o` is only so in its directory.
+            is_unique = line.status or line.percent is not None
+            name = line.unit and (line.unit if is_unique else self._directories.resolve(line.unit))
+            # waf numbers its steps too, but names their sources, and prints each as it starts.
+            step = line.status[0] if line.status and not is_source(line.unit or "") else None
+            command = line.command and self._resolved(line.command)
+            self._start_job(Job(offset, self._directories.current, name, line.language, step, command))
+            return True
+        if line.status or line.percent is not None or (line.links and self.sites.job.step is None):
+            self._end_output()
+            self.sites.job = Job(offset, step=line.status and line.status[0])
+            self.jobs.append(self.sites.job)
+        return False
+
+    def _resolved(self, command: Command) -> Compile:
+        resolve, output = self._directories.resolve, command.output
+        sources = tuple(map(resolve, command.sources))
+        names = (resolve(output),) if output and output.endswith((".o", ".obj", ".lo")) else sources
+        shared = options.shared(command.arguments)
+        return Compile(command.compiler, names, sources, output, self._options.setdefault(shared, shared))
 
     def _note_other(self, header: Header) -> None:
         """An error, or a warning that is no site."""
         is_limit = header.message.startswith("too many errors emitted")
         self._evidence.hit_error_limit |= is_limit
         if header.is_hard_error:
+            self.sites.job.failed = True
             path = header.path and self._directories.resolve(header.path)
             message = clip(header.message, context.MOST_CHARS)
             self._evidence.add_error(Diagnostic(path or None, header.line, header.column, message))

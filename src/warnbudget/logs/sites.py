@@ -7,6 +7,7 @@ from warnbudget.logs.candidates import Candidate, Candidates
 from warnbudget.logs.evidence import Evidence
 from warnbudget.logs.framing import Window
 from warnbudget.logs.headers import Header
+from warnbudget.logs.jobs import Job
 from warnbudget.logs.passes import Passes
 from warnbudget.logs.tally import ABOVE_ANY_UNIT, NO_UNIT, Tally
 from warnbudget.model.site import Site, SiteKey, site_key
@@ -37,6 +38,9 @@ class Sites:
         self.candidates = Candidates(self._directories.roots)
         self._tallies: dict[SiteKey, Tally] = {}
         self._earlier: tuple[Site, ...] = ()
+        self.job = Job()
+        # The job's warnings that no count of clang's includes.
+        self.uncounted: list[Tally] = []
 
     def __len__(self) -> int:
         return len(self._tallies)
@@ -47,7 +51,7 @@ class Sites:
     def printing(self, header: Header) -> Printing:
         path = self._directories.resolve(header.path) if header.path else None
         key = site_key(header.flag, path, header.line, header.column, header.message)
-        tally = self._tallies.get(key) or self._tallies.setdefault(key, Tally())
+        tally = self._tallies.get(key) or self._tallies.setdefault(key, Tally(key))
         spelling = header.path and self._directories.unusual_spelling(header.path)
         if spelling and spelling not in tally.spellings:
             tally.spellings += (spelling,)
@@ -69,6 +73,10 @@ class Sites:
             self._passes.printed.append(event.tally)
         else:
             event.tally.occurrences += 1
+            self.uncounted.append(event.tally)
+            if grammar.is_gcc_wording(event.header.message):
+                self.job.family = "gcc"
+        self.job.failed |= event.header.severity != "warning"
         if not event.is_in_a_file:
             self._offer(event, NO_UNIT, window, start, end)
             return unit
@@ -77,6 +85,8 @@ class Sites:
             unit = self._unit(event, units.top_of_includes(window, start)) or unit or NO_UNIT
         elif not unit:
             unit = self._unit(event, units.top_of_pass(window, pass_start, start)) or NO_UNIT
+        if unit not in self.job.shown and unit != NO_UNIT:
+            self.job.shown += (unit,)
         if event.is_counted and self._evidence.open_pass is None:
             self._evidence.open_pass = window, end
         if unit < event.bar:
@@ -100,5 +110,5 @@ class Sites:
                 evidence.saw_gcc = context.is_from_gcc(window, start)
             directory, excerpt = self._directories.current, context.excerpt(window, end)
             self.candidates.add(tally, Candidate(header, event.path, unit, directory, excerpt))
-        if event.is_counted and event.is_in_a_file:
+        if event.is_counted and event.is_in_a_file and header.severity == "warning":
             event.bar = tally.bar(header)

@@ -1,7 +1,7 @@
 """A site while its log is still being read."""
 
 from warnbudget.logs.headers import Header
-from warnbudget.model.site import Site
+from warnbudget.model.site import Site, SiteKey
 
 # Sorts after every real file, so that an occurrence whose unit is known is preferred.
 NO_UNIT = "\U0010fffe"
@@ -12,9 +12,10 @@ _TIES_COMPARED = 2
 
 
 class Tally:
-    __slots__ = ("best", "least", "occurrences", "spellings", "targets", "ties", "uncertain")
+    __slots__ = ("best", "key", "least", "occurrences", "spellings", "targets", "ties", "uncertain")
 
-    def __init__(self) -> None:
+    def __init__(self, key: SiteKey) -> None:
+        self.key = key
         # The least (severity, message, unit) so far, and the least occurrence whose context has been read.
         self.least: tuple[str, str, str] | None = None
         self.best: Site | None = None
@@ -51,4 +52,5 @@ class Tally:
             tuple(sorted(self.targets)),
             *(best.unit, best.source, best.notes, self.uncertain),
             tuple(sorted(self.spellings)),
+            best.fixits,
         )

@@ -1,6 +1,10 @@
 """The lines that build tools print."""
 
+import contextlib
 import re
+import shlex
+from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from warnbudget.logs.grammar import HEAD_CHARS, names_compiler
@@ -23,7 +27,7 @@ _COMPILE_STEP = re.compile(
     r"(?i:compil|build|cc\b|c\+\+|cxx\b)\S* (?:\S+ )?(\S+(?:\.o|" + SOURCE_SUFFIX + "))$"
 )
 # CMake's status, with a name that can hide no diagnostic.
-USUAL_STATUS = re.compile(rb"\[(\d{1,9})/(\d{1,9})\] Building (?:C|CXX|HIP|CUDA) object ([!-9;-~]+)\n")
+USUAL_STATUS = re.compile(rb"\[(\d{1,9})/(\d{1,9})\] Building (C|CXX|HIP|CUDA) object ([!-9;-~]+)\n")
 _IDENTIFIED = re.compile(
     r"The (C|CXX|HIP) compiler identification is (?:ROCM)?(\w+) (\d+)"
     r"|\b(C|C\+\+) compiler for the host machine: .*?\((\w+) (\d+)"
@@ -45,15 +49,20 @@ _JOB_DIED = re.compile(
 _ENDED = re.compile(r"Build succeeded\.$|ninja: no work to do")
 _ARGUMENT = re.compile(r"""(?:"[^"]*"|'[^']*'|\\ |\S)+""")
 _GLUE = re.compile(r"[\]:|>=]")
-# Where languages have different compilers, the heaviest is the build's. 1 is for a name in a command.
-_LANGUAGE_WEIGHT = {"": 0, "C": 2, "C++": 3, "CXX": 3, "HIP": 4}
+_LANGUAGE = re.compile(r"(?:Building|Compiling) (C|CXX|C\+\+|HIP|CUDA) object ")
+_SHELL_OPERATOR = re.compile(r"&&|\|\|?|;|\d?>.*")
+_LINK = re.compile(
+    r"(?:^|[\s/])(?:ar|llvm-ar) +-?[a-zA-Z]+ +\S+\.a |\s-o (?=.*\.o\b)"
+    r"|\.o -o |\b(?:CC|CXX)LD +\S+$"
+)
+FAILED_OUTPUT = re.compile(r"(?:FAILED: (?:\[code=\d+\] )?|\[(?:[^\]]*: )?)([^\s\]]+\.(?:o|obj|lo))\b")
 
 
 class Command(NamedTuple):
     compiler: str
     sources: tuple[str, ...]
     output: str | None
-    options: tuple[str, ...]
+    arguments: tuple[str, ...]
 
 
 class ToolLine(NamedTuple):
@@ -67,11 +76,17 @@ class ToolLine(NamedTuple):
     command: Command | None = None
     # (tool, whether it enters or leaves, directory)
     directory: tuple[str, bool, str] | None = None
-    # (how much the statement counts, the compiler)
-    identified: tuple[int, Compiler] | None = None
+    # (the language or "", its compiler)
+    identified: tuple[str, Compiler] | None = None
     failure: str | None = None
     job_died: str | None = None
     succeeded: bool = False
+    links: bool = False
+
+    @property
+    def language(self) -> str | None:
+        found = _LANGUAGE.match(self.description)
+        return found and found[1].replace("++", "XX")
 
 
 def read(line: str) -> ToolLine | None:
@@ -80,8 +95,9 @@ def read(line: str) -> ToolLine | None:
         status, description = (int(found[1]), int(found[2])), head[found.end() :]
         if announced := _ANNOUNCED.match(description):  # By far the commonest, so it goes first.
             return ToolLine(found.start(), status, None, description, announced[announced.lastindex or 0])
-        if (inner := _read_plain(line[found.end() :])) and not (inner.unit or inner.command):
+        if (inner := _read_plain(line[found.end() :])) and not (inner.unit or inner.command or inner.links):
             return inner  # A label such as `[1/2] ` before every line of a shard.
+        inner = None if inner and inner.links else inner
         step = _COMPILE_STEP.match(head, found.end())
         unit = inner.unit if inner else step and step[1]
         return ToolLine(found.start(), status, None, description, unit, inner and inner.command)
@@ -105,10 +121,12 @@ def _read_plain(line: str) -> ToolLine | None:
         language, vendor, version = (group for group in found.groups() if group is not None)
         compiler = versioned(f"{vendor.replace('GNU', 'gcc').replace(' ', '')}-{version}")
         return (
-            ToolLine(found.start(), identified=(_LANGUAGE_WEIGHT[language], compiler)) if compiler else None
+            ToolLine(found.start(), identified=(language.replace("++", "XX"), compiler)) if compiler else None
         )
     if found := _JOB_DIED.search(head):
         return ToolLine(found.start(), job_died=head[found.start() :])
+    if (found := _LINK.search(head)) and " -c " not in line and "warning" not in head and "error" not in head:
+        return ToolLine(found.start(), links=True)
     found = _ENDED.search(head)
     return found and ToolLine(found.start(), succeeded=True)
 
@@ -127,7 +145,7 @@ def _command(line: str) -> Command | None:
     if " -" not in line and " /c " not in line:
         return None
     quoted = '"' in line or "'" in line or "\\ " in line
-    words = [word.strip("\"'") for word in _ARGUMENT.findall(line)] if quoted else line.split()
+    words = list(map(_unquoted, _ARGUMENT.findall(line))) if quoted else line.split()
     action = next(
         (index for index, word in enumerate(words) if word in ("-c", "/c", "-o", "-fsyntax-only")), 0
     )
@@ -145,5 +163,33 @@ def _command(line: str) -> Command | None:
         word for before, word in pairs if is_source(word) and word[0] != "-" and before != "-include"
     )
     output = next((word for before, word in pairs if before == "-o"), None)
-    options = tuple(word for word in arguments if word.startswith("-"))
-    return Command(_unglued(words[drivers[-1]]), sources, output, options) if sources else None
+    own = tuple(takewhile(lambda word: word[:1] == "-" or not _SHELL_OPERATOR.fullmatch(word), arguments))
+    return Command(_unglued(words[drivers[-1]]), sources, output, own) if sources else None
+
+
+@lru_cache(4096)
+def _unquoted(word: str) -> str:
+    """Other backslashes are left alone, because they are Windows paths."""
+    if '"' in word or "'" in word or "\\ " in word:
+        with contextlib.suppress(ValueError):
+            return " ".join(shlex.split(word))
+    return word.strip("\"'")
+
+
+@lru_cache(256)
+def compiler_named(driver: str) -> Compiler | None:
+    """The compiler of a driver that has its version in its name, such as `x86_64-linux-gnu-g++-12`."""
+    name = _program(driver)
+    return versioned(name) or versioned("-".join(name.split("-")[-2:]))
+
+
+@lru_cache(256)
+def family_named(driver: str) -> str | None:
+    name = _program(driver)
+    if "clang" in name or "hipcc" in name:
+        return "clang"
+    return "gcc" if any(word in name for word in ("gcc", "g++", "cc1")) else None
+
+
+def _program(driver: str) -> str:
+    return driver.replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
