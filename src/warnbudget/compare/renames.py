@@ -9,7 +9,7 @@ SitesByFile = Mapping[str, Sequence[Site]]
 
 
 def renames(old: SitesByFile, new: SitesByFile) -> dict[str, str]:
-    """Pairs the files that only the old build has with those of only the new: moved, or in another checkout."""
+    """Pairs files that only the old build has with those of only the new, as after a move."""
     gone, arrived = ({path for path, sites in files.items() if path and sites} for files in (old, new))
     found: dict[str, str] = {}
     deepest = max((path.count("/") for path in gone), default=0) + 1

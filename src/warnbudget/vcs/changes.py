@@ -1,29 +1,151 @@
-"""Placing sites in a diff."""
+"""What a change did to a checkout, and where sites lie in it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import os
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
 
 from warnbudget.model.site import Diagnostic, Site
+from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.paths import Roots, is_absolute
+from warnbudget.vcs import git
+from warnbudget.vcs.diff import diff
+from warnbudget.vcs.worktree import Comparison
 
+_Value = TypeVar("_Value")
 _FAR = 1 << 40
+_DEEPEN = "Run `git fetch --unshallow`, or check out with fetch-depth: 0 (GitHub) or GIT_DEPTH: 0 (GitLab)."
 
 
 @dataclass(frozen=True)
 class Changes:
-    """The changed lines of each file, under the names that sites have for them."""
+    """A work tree against a commit. Files have the names that sites have for them, except in `before`."""
 
+    # Each file's changed lines, in order. An empty range stands where lines were only removed.
     lines: Mapping[str, Sequence[range]]
+    top: Path = Path()
+    base: str = ""
+    files: frozenset[str] = frozenset()
+    renames: Mapping[str, str] = field(default_factory=dict)
+    # What each changed or deleted file held at the base, by absolute path. None for a new one.
+    before: Mapping[Path, bytes | None] = field(default_factory=dict)
+
+    def holds(self, path: str | None) -> bool:
+        """Whether this is a file of the checkout, so that a change to it would be seen."""
+        return path in self.files
 
     def touch(self, place: Diagnostic) -> bool:
-        return place.line is not None and any(
-            place.line in span for span in self.lines.get(place.path or "", ())
-        )
+        return place.line is not None and any(place.line in span for span in self._spans_around(place))
 
     def distance(self, site: Site) -> int:
         """Smaller for a site that the change more likely caused from another line."""
         if any(map(self.touch, site.notes)):
             return 0
-        if spans := self.lines.get(site.path or ""):
+        if spans := self._spans_around(site):
             line = site.line or 0
             return min(max(span.start - line, line - span.stop + 1, 1) for span in spans)
         return _FAR if site.unit in self.lines else 2 * _FAR
+
+    def _spans_around(self, place: Diagnostic) -> Sequence[range]:
+        spans = self.lines.get(place.path or "", ())
+        below = bisect_right(spans, place.line or 0, key=lambda span: span.start)
+        return spans[max(below - 2, 0) : below + 1]
+
+
+def since(ref: str, folder: Path, roots: Roots | None = None) -> Changes:
+    """The work tree against its merge base with `ref`. Without `roots`, names are from the checkout's top."""
+    top = git.top_of(folder)
+    base = _merge_base(top, ref)
+    tree = Comparison(top, base)
+    for path, commit in tree.unfetched:
+        raise WarnbudgetError(
+            f"--since {ref}: the submodule {path} lacks the commit that it had then. "
+            f"Run `git fetch origin {commit}` in it."
+        )
+    modified, deleted = tree.modified(), tree.old_contents(tree.deleted)
+    edited, renames = diff(
+        modified | deleted, _contents(tree, [*modified, *_rename_candidates(tree, deleted)])
+    )
+    lines = {path: [range(_FAR)] for path in tree.added} | edited
+    before: dict[str, bytes | None] = {**dict.fromkeys(tree.added), **modified, **deleted}
+    return Changes(
+        _as_sites_name(_through_links(tree, lines), top, roots),
+        top,
+        base,
+        frozenset(_as_sites_name(_through_links(tree, dict.fromkeys(tree.files)), top, roots)),
+        _renames_as_sites_name(renames, top, roots),
+        {top / path: content for path, content in before.items()},
+    )
+
+
+def renames_since_last_change(file: Path, roots: Roots | None = None) -> dict[str, str]:
+    """The new name of each file that moved since the last commit of `file`. Empty where git cannot say."""
+    try:
+        top = git.top_of(file.resolve().parent)
+        last = git.must(top, "rev-list", "-1", "HEAD", "--", git.exactly(file)).decode().strip()
+        tree = Comparison(top, last or "HEAD")
+        deleted = tree.old_contents(tree.deleted)
+        _, renames = diff(deleted, _contents(tree, _rename_candidates(tree, deleted)))
+    except WarnbudgetError:
+        return {}
+    return _renames_as_sites_name(renames, top, roots)
+
+
+def _merge_base(top: Path, ref: str) -> str:
+    commit = git.commit_of(top, ref)
+    if commit is None:
+        cure = _DEEPEN if git.is_shallow(top) else "Check its spelling, or run `git fetch` to get it."
+        raise WarnbudgetError(f"--since {ref}: git knows no such commit. {cure}")
+    base = git.run(top, "merge-base", commit, "HEAD")
+    if base is None:
+        shallow = git.is_shallow(top)
+        cure = f"This clone is shallow. {_DEEPEN}" if shallow else "Name the branch that this one left."
+        raise WarnbudgetError(f"--since {ref}: it has no commit in common with HEAD. {cure}")
+    return base.decode().strip()
+
+
+def _rename_candidates(tree: Comparison, deleted: Mapping[str, bytes]) -> list[str]:
+    """A rename keeps half of a file, so a log or an object that nobody ignored need not be read."""
+    most = 2 * max(map(len, deleted.values()), default=0)
+    return [path for path in tree.added if most and (tree.top / path).stat().st_size <= most]
+
+
+def _contents(tree: Comparison, paths: Iterable[str]) -> dict[str, bytes]:
+    return {path: tree.content(path) for path in paths}
+
+
+def _through_links(tree: Comparison, by_path: dict[str, _Value]) -> dict[str, _Value]:
+    """Also under the names that symbolic links give, since a compiler prints the name that it opened."""
+    linked = {}
+    for link in tree.links:
+        target = os.path.relpath(os.path.realpath(tree.top / link), tree.top)
+        if target in by_path:
+            linked[link] = by_path[target]
+        elif (tree.top / target).is_dir():
+            prefix = "" if target == "." else f"{target}/"
+            inside = (path for path in by_path if path.startswith(prefix))
+            linked |= {f"{link}/{path.removeprefix(prefix)}": by_path[path] for path in inside}
+    return linked | by_path
+
+
+def _site_names(path: str, top: Path, roots: Roots | None) -> list[str]:
+    """git names a file from the top of the checkout, and a site from --root, which may be elsewhere."""
+    name = os.fsencode(path).decode(errors="replace")
+    local = roots.resolve(f"{top}/{name}") if roots else name
+    return [local, name] if is_absolute(local) else [local]
+
+
+def _as_sites_name(by_path: Mapping[str, _Value], top: Path, roots: Roots | None) -> dict[str, _Value]:
+    # The names under a root come last, so that they win.
+    names = {path: _site_names(path, top, roots) for path in by_path}
+    return {names[path][index]: by_path[path] for index in (-1, 0) for path in by_path}
+
+
+def _renames_as_sites_name(renames: Mapping[str, str], top: Path, roots: Roots | None) -> dict[str, str]:
+    return {
+        _site_names(old, top, roots)[index]: _site_names(new, top, roots)[index]
+        for index in (-1, 0)
+        for old, new in renames.items()
+    }

@@ -1,109 +1,128 @@
-"""What git can say about the checkout: the lines that a change touched, and a file's past."""
+"""Running git so that it only reads, and answers for the folder that it is asked about."""
 
-import codecs
-import re
+import contextlib
+import os
 import subprocess
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from warnbudget.support.errors import WarnbudgetError
 
-_WHOLE_FILE = range(1 << 40)
-_HUNK = re.compile(r"@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
-_DEEPEN = "Run `git fetch --unshallow`, or check out with fetch-depth: 0 (GitHub) or GIT_DEPTH: 0 (GitLab)."
+# These say how to run git and what it may trust. The others, which a hook sets, aim it at one repository.
+_KEPT_VARIABLES = (
+    "GIT_CONFIG_",
+    "GIT_EXEC_PATH",
+    "GIT_CEILING_",
+    "GIT_DISCOVERY_",
+    "GIT_SSH",
+    "GIT_SSL_",
+    "GIT_ASKPASS",
+)
+# Settings with which git would miss a change, leave a commit out, or write into the repository.
+_OVERRIDES = (
+    "core.fsmonitor=",
+    "core.checkStat=default",
+    "core.trustctime=true",
+    "core.splitIndex=false",
+    f"core.hooksPath={os.devnull}",
+    "log.diffMerges=separate",
+    "log.showRoot=true",
+    "log.showSignature=false",
+)
 
 
-@dataclass(frozen=True)
-class Revision:
-    commit: str
-    date: str
-    subject: str
-    path: str
-    # None in a commit that deleted the file.
-    content: bytes | None
+def run(
+    folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+) -> bytes | None:
+    """What git prints, or None if it fails."""
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("GIT_") or name.startswith(_KEPT_VARIABLES)
+    }
+    overrides = [word for setting in _OVERRIDES for word in ("-c", setting)]
+    done = _start(folder, [*overrides, *arguments], stdin, {**kept, **(env or {})})
+    return None if done.returncode else done.stdout
 
 
-def changed_lines(ref: str, folder: Path) -> dict[str, list[range]]:
-    """The lines of the work tree that differ from the merge base with `ref`, by path from the top.
-
-    Where lines were only removed, the range is empty and starts at the place.
-    """
-    top = top_of(folder)
-    commit = _git(top, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
-    if commit is None:
-        cure = _DEEPEN if is_shallow(top) else "Check its spelling, or run `git fetch` to get it."
-        raise WarnbudgetError(f"--since {ref}: git knows no such commit. {cure}")
-    base = _git(top, "merge-base", commit.decode().strip(), "HEAD")
-    if base is None:
-        cure = (
-            f"This clone is shallow. {_DEEPEN}" if is_shallow(top) else "Name the branch that this one left."
+def must(folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+    output = run(folder, *arguments, stdin=stdin, env=env)
+    if output is None:
+        raise WarnbudgetError(
+            f"`git {arguments[0]}` failed in {folder}. Run `git status` and `git fsck` there to see why."
         )
-        raise WarnbudgetError(f"--since {ref}: it has no commit in common with HEAD. {cure}")
-    layout = [
-        "-U0",
-        "--inter-hunk-context=0",
-        "--no-color",
-        "--no-ext-diff",
-        "--no-textconv",
-        "--dst-prefix=b/",
-    ]
-    diff = _git(top, "diff", *layout, "--find-renames", "--submodule=diff", base.decode().strip(), "--")
-    if diff is None:
-        raise WarnbudgetError(f"--since {ref}: `git diff` failed. {_DEEPEN}")
-    untracked = (_git(top, "ls-files", "--others", "--exclude-standard", "-z") or b"").decode(
-        errors="replace"
-    )
-    return _hunks(diff) | {path: [_WHOLE_FILE] for path in untracked.split("\0") if path}
+    return output
 
 
-def revisions(file: Path) -> Iterator[Revision]:
-    """The file in each commit of the main line that changed it, oldest first, through renames."""
-    top = top_of(file.resolve().parent)
-    options = ["--follow", "--first-parent", "-m", "--name-only", "-z", "--no-show-signature"]
-    log = _git(
-        top, "--literal-pathspecs", "log", *options, "--format=%x01%H %cs %s", "--", str(file.resolve())
-    )
-    for record in reversed((log or b"").decode(errors="replace").split("\x01")[1:]):
-        head, path = record.split("\0")[:2]
-        commit, day, subject = head.split(" ", 2)
-        path = path.lstrip("\n")
-        yield Revision(commit, day, subject, path, _git(top, "cat-file", "blob", f"{commit}:{path}"))
+def names(folder: Path, command: str, *arguments: str) -> list[str]:
+    """The records of a command that takes -z."""
+    return os.fsdecode(must(folder, command, "-z", *arguments)).split("\0")[:-1]
+
+
+def diff_folders(parent: Path, *arguments: str) -> bytes:
+    """`git diff --no-index`, out of reach of every repository, setting and attribute."""
+    bare = {
+        name: os.environ[name] for name in ("PATH", "LD_LIBRARY_PATH", "SYSTEMROOT") if name in os.environ
+    }
+    bare |= {"GIT_DIR": os.devnull, "HOME": str(parent), "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
+    done = _start(parent, ["diff", "--no-index", *arguments], b"", bare)
+    if done.returncode != bool(done.stdout):
+        raise WarnbudgetError(f"`git diff` failed: {done.stderr.decode(errors='replace').strip()}")
+    return done.stdout
 
 
 def top_of(folder: Path) -> Path:
-    top = _git(folder, "rev-parse", "--show-toplevel")
+    top = run(folder, "rev-parse", "--show-toplevel")
     if top is None:
         raise WarnbudgetError(
             f"{folder} is not in a git checkout that git will read. Run `git status` there to see why."
         )
-    return Path(top.decode(errors="surrogateescape").rstrip("\n"))
+    return Path(os.fsdecode(top).rstrip("\n"))
 
 
 def is_shallow(folder: Path) -> bool:
-    return _git(folder, "rev-parse", "--is-shallow-repository") == b"true\n"
+    return run(folder, "rev-parse", "--is-shallow-repository") == b"true\n"
 
 
-def _hunks(diff: bytes) -> dict[str, list[range]]:
-    changed: dict[str, list[range]] = {}
-    path, content_lines = "", 0
-    for raw in diff.split(b"\n"):
-        if content_lines:  # An added line may look like a header.
-            content_lines -= not raw.startswith(b"\\")
-        elif raw.startswith(b"+++ "):
-            name = raw[4:].rstrip(b"\t")
-            name = codecs.escape_decode(name[1:-1])[0] if name.startswith(b'"') else name
-            path = name.decode(errors="replace").removeprefix("b/")
-        elif found := _HUNK.match(raw.decode(errors="replace")):
-            start, added = int(found[2]), int(found[3] or 1)
-            changed.setdefault(path, []).append(range(start, start + added))
-            content_lines = int(found[1] or 1) + added
-    return changed
+def commit_of(folder: Path, ref: str) -> str | None:
+    found = run(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+    return found.decode().strip() if found else None
 
 
-def _git(folder: Path, *arguments: str) -> bytes | None:
+def exactly(file: Path) -> str:
+    """A pathspec in which no character is a wildcard."""
+    return f":(literal){file.resolve()}"
+
+
+def is_ignored(file: Path) -> bool:
+    return _about(file, "check-ignore", "-q") is not None
+
+
+def is_generated(file: Path) -> bool:
+    """Whether .gitattributes says so, in the way that GitHub and GitLab read."""
+    return (_about(file, "check-attr", "-z", "linguist-generated") or b"").endswith((b"\0set\0", b"\0true\0"))
+
+
+def _about(file: Path, *arguments: str) -> bytes | None:
+    """Asked in the file's own folder, which may be a submodule's. None also where git is not installed."""
+    with contextlib.suppress(WarnbudgetError):
+        return run(file.parent, *arguments, "--", f"./{file.name}")
+    return None
+
+
+_git = run
+
+
+def changed_lines(ref: str, folder: Path) -> Mapping[str, Sequence[range]]:
+    from warnbudget.vcs.changes import since
+
+    return since(ref, folder).lines
+
+
+def _start(
+    folder: Path, arguments: list[str], stdin: bytes, env: Mapping[str, str]
+) -> subprocess.CompletedProcess[bytes]:
     try:
-        run = subprocess.run(["git", "-C", folder, *arguments], stdin=subprocess.DEVNULL, capture_output=True)
+        return subprocess.run(["git", "-C", folder, *arguments], input=stdin, capture_output=True, env=env)
     except OSError as error:
         raise WarnbudgetError(f"cannot run git: {error.strerror}") from error
-    return None if run.returncode else run.stdout

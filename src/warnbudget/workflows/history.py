@@ -8,6 +8,7 @@ from warnbudget.budget.model import Allowance, Budget
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.vcs import git
+from warnbudget.vcs.revisions import revisions
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class History:
 def read_history(path: Path, catalogue: Catalogue) -> History:
     points, skipped = [], []
     previous = None
-    for revision in git.revisions(path):
+    for revision in revisions(path):
         if revision.content is None:
             skipped.append((revision.commit, "it deletes the file"))
             continue

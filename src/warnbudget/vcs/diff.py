@@ -1,0 +1,41 @@
+"""Changed lines and renames, from the contents of files alone."""
+
+import re
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from warnbudget.vcs import git
+
+# With no context, every line of content starts with +, - or \, so none can be taken for these.
+_HEADING = re.compile(rb"^(?:diff --git (\w+)/(\d+) (\w+)/(\d+)|@@ -\S+ \+(\d+)(?:,(\d+))?)", re.M)
+
+
+def diff(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> tuple[dict[str, list[range]], dict[str, str]]:
+    """The changed lines of each new file that had an old form, and the new name of each renamed one.
+
+    Where lines were only removed, the range is empty and starts at the place.
+    """
+    if not (old and new):
+        return {}, {}
+    paths = sorted({*old, *new})
+    with tempfile.TemporaryDirectory(prefix="warnbudget-") as scratch:
+        for side, contents in (("old", old), ("new", new)):
+            Path(scratch, side).mkdir()
+            for number, path in enumerate(paths):
+                if path in contents:  # Compilers end a line at any of the three line endings.
+                    lines = contents[path].replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+                    Path(scratch, side, str(number)).write_bytes(lines)
+        options = ["--unified=0", "--text", "--no-prefix", "--find-renames", "-l5000", "--diff-filter=MR"]
+        patch = git.diff_folders(Path(scratch), *options, "old", "new")
+    changed: dict[str, list[range]] = {}
+    renames = {}
+    spans: list[range] = []
+    for _, before, _, after, start, length in _HEADING.findall(patch):
+        if start:
+            spans.append(range(int(start), int(start) + int(length or 1)))
+        else:
+            spans = changed[paths[int(after)]] = []
+            if before != after:
+                renames[paths[int(before)]] = paths[int(after)]
+    return changed, renames

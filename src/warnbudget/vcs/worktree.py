@@ -1,0 +1,128 @@
+"""Which files of a work tree and its submodules differ from a commit, and what they held then."""
+
+import hashlib
+import os
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from warnbudget.vcs import git
+
+_SUBMODULE, _LINK = "160000", "120000"
+_AS_USUAL, _OUTSIDE_SPARSE_CHECKOUT = "H", "S"
+
+
+class _Entry(NamedTuple):
+    repository: Path
+    mode: str
+    id: str
+    name: str
+
+
+class Comparison:
+    """Paths are from `top`, also those of a submodule's files."""
+
+    def __init__(self, top: Path, base: str) -> None:
+        self.top = top
+        # The files that are tracked, or that no .gitignore names.
+        self.files: set[str] = set()
+        self.links: list[str] = []
+        # (path, commit) for each submodule that lacks the commit which the base has for it.
+        self.unfetched: list[tuple[str, str]] = []
+        self._old: dict[str, _Entry] = {}
+        self._suspects: set[str] = set()
+        self._walk("", base)
+        self.added = sorted(self.files - self._old.keys())
+        self.deleted = sorted(path for path in self._suspects if not (top / path).is_file())
+
+    def modified(self) -> dict[str, bytes]:
+        """What each file held that is still there and differs."""
+        present = [path for path in self._suspects.difference(self.deleted) if not self._has_same_id(path)]
+        return {path: old for path, old in self.old_contents(present).items() if old != self.content(path)}
+
+    def content(self, path: str) -> bytes:
+        return (self.top / path).read_bytes()
+
+    def old_contents(self, paths: Iterable[str]) -> dict[str, bytes]:
+        """As a checkout would write them, with its line endings and filters."""
+        by_repository = defaultdict(list)
+        for path in sorted(paths):
+            by_repository[self._old[path].repository].append(path)
+        contents: dict[str, bytes] = {}
+        for repository, group in by_repository.items():
+            written = _checked_out(repository, [self._old[path] for path in group])
+            contents |= dict(zip(group, written, strict=True))
+        for path in [path for path in contents if self._old[path].mode == _LINK]:
+            target = os.path.normpath(os.path.join(os.path.dirname(path), os.fsdecode(contents.pop(path))))
+            if target in self._old and self._old[target].mode != _LINK:
+                contents[path] = self.old_contents([target])[target]
+            elif (self.top / target).is_file():
+                contents[path] = self.content(target)
+        return contents
+
+    def _walk(self, prefix: str, base: str | None) -> None:
+        folder = self.top / prefix
+        tracked = {record[2:]: record[0] for record in git.names(folder, "ls-files", "--cached", "-v")}
+        # Not --exclude-standard, with which one user's own settings would hide a new file.
+        untracked = git.names(folder, "ls-files", "--others", "--exclude-per-directory=.gitignore")
+        submodules = self._remember(folder, base, prefix) if base else {}
+        suspects = {name for name, state in tracked.items() if state != _AS_USUAL}
+        if base:
+            suspects.update(
+                git.names(folder, "diff-index", "--name-only", "--ignore-submodules=all", base, "--")
+            )
+        nested = []
+        for name in [*tracked, *(name.rstrip("/") for name in untracked)]:
+            path = os.path.join(folder, name)
+            if os.path.islink(path):
+                self.links.append(prefix + name)
+            if os.path.isfile(path):
+                self.files.add(prefix + name)
+            elif os.path.exists(os.path.join(path, ".git")) and not os.path.islink(path):
+                nested.append(name)
+            elif tracked.get(name) == _OUTSIDE_SPARSE_CHECKOUT:
+                suspects.remove(name)
+        self._suspects.update(prefix + name for name in suspects if prefix + name in self._old)
+        for name in nested:
+            self._walk_submodule(f"{prefix}{name}", submodules.pop(name, None))
+        for name, commit in submodules.items():
+            # Where a submodule was moved, the repository in its new place still has the old files.
+            if home := next((folder / each for each in nested if git.commit_of(folder / each, commit)), None):
+                self._remember(home, commit, f"{prefix}{name}/")
+                self._suspects.update(path for path in self._old if path.startswith(f"{prefix}{name}/"))
+
+    def _walk_submodule(self, path: str, base: str | None) -> None:
+        if base and not git.commit_of(self.top / path, base):
+            self.unfetched.append((path, base))
+        elif git.run(self.top / path, "rev-parse", "--show-prefix") == b"\n":
+            self._walk(f"{path}/", base)
+
+    def _remember(self, repository: Path, commit: str, prefix: str) -> dict[str, str]:
+        """Note the commit's files, and return the commit that it has for each submodule."""
+        submodules = {}
+        for record in git.names(repository, "ls-tree", "-r", commit):
+            facts, name = record.split("\t", 1)
+            mode, _, object_id = facts.split()
+            if mode == _SUBMODULE:
+                submodules[name] = object_id
+            else:
+                self._old[prefix + name] = _Entry(repository, mode, object_id, name)
+        return submodules
+
+    def _has_same_id(self, path: str) -> bool:
+        """In a checkout that was copied every file is a suspect, and this clears them without git."""
+        content = self.content(path)
+        digest = hashlib.sha1(b"blob %d\0%s" % (len(content), content), usedforsecurity=False)
+        return digest.hexdigest() == self._old[path].id
+
+
+def _checked_out(repository: Path, entries: list[_Entry]) -> list[bytes]:
+    """Through an index and into a folder of our own. A link gives the name of its target."""
+    with tempfile.TemporaryDirectory(prefix="warnbudget-") as scratch:
+        env = {"GIT_INDEX_FILE": f"{scratch}/index"}
+        listed = os.fsencode("".join(f"100644 {entry.id}\t{entry.name}\0" for entry in entries))
+        git.must(repository, "update-index", "-z", "--index-info", stdin=listed, env=env)
+        git.must(repository, "checkout-index", "--all", f"--prefix={scratch}/files/", env=env)
+        return [Path(scratch, "files", entry.name).read_bytes() for entry in entries]
