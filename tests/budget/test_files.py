@@ -1,0 +1,108 @@
+import multiprocessing
+import os
+import stat
+import sys
+from pathlib import Path
+
+import pytest
+from support import tool, write
+
+from warnbudget import WarnbudgetError
+from warnbudget.support import files
+
+
+def in_shell(statement, redirection, succeeds=True):
+    program = f"import os; from pathlib import Path; from warnbudget.support.files import *; {statement}"
+    return tool("bash", "-c", f'"$0" -c "$1" {redirection}', sys.executable, program, succeeds=succeeds)
+
+
+@pytest.mark.parametrize(
+    ("name", "number"),
+    [
+        ("/dev/stderr", 2),
+        ("/dev/stdout", 1),
+        ("/dev/fd/5", 5),
+        ("/proc/self/fd/5", 5),
+        ("link", 2),
+        ("job.log", 2),
+    ],
+)
+@pytest.mark.parametrize("redirection", [">>", ">"])
+def test_a_redirected_descriptor_is_appended_to(name, number, redirection):
+    write("job.log", "0")
+    os.symlink("/dev/stderr", "link")
+    in_shell(
+        f"os.write({number}, b'1'); write_whole(Path('{name}'), b'2'); os.write({number}, b'3')",
+        f"{number}{redirection} job.log",
+    )
+    assert Path("job.log").read_text() == "0" * (redirection == ">>") + "123"
+
+
+def test_a_named_pipe_stays_a_pipe():
+    os.mkfifo("pipe")
+    reader = os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)
+    files.write_whole(Path("pipe"), b"report")
+    assert (os.read(reader, 99), stat.S_ISFIFO(os.stat("pipe").st_mode)) == (b"report", True)
+    with pytest.raises(WarnbudgetError, match="plain file"):
+        files.write_whole(Path("pipe"), b"new", replacing=b"old")
+    os.close(reader)
+
+
+@pytest.mark.parametrize("output", ["build.log", "hard.log", "/dev/stdin"])
+def test_the_file_on_standard_input_is_no_output(output):
+    os.link(write("build.log", "log"), "hard.log")
+    assert "standard input" in in_shell(f"protect(['-'], ['{output}'])", "< build.log", succeeds=False)
+
+
+@pytest.mark.parametrize(
+    ("outputs", "words"),
+    [
+        (["hard.log"], "also read"),
+        (["soft.log"], "also read"),
+        (["new", "./new"], "also written"),
+        (["."], "directory"),
+    ],
+)
+def test_an_output_replaces_no_input_and_no_other_output(outputs, words):
+    os.link(write("build.log", "log"), "hard.log")
+    os.symlink("build.log", "soft.log")
+    files.protect(
+        ["build.log", None, "-"], ["new", None, "-", os.devnull, os.devnull, "/dev/stderr", "/dev/stderr"]
+    )
+    with pytest.raises(WarnbudgetError, match=words):
+        files.protect(["build.log"], outputs)
+
+
+def append_or_refuse(start, name):
+    written = 0
+    path = Path(name)
+    start.wait()
+    for _ in range(40):
+        old = path.read_bytes() if path.exists() else None
+        try:
+            files.write_whole(path, (old or b"") + b"x", replacing=old, creating=old is None)
+            written += 1
+        except WarnbudgetError:
+            pass
+    sys.exit(written)
+
+
+def test_of_racing_writers_none_is_lost(monkeypatch):
+    replace = os.replace
+    # Without a lock, this pause lets all writers compare before any replaces.
+    monkeypatch.setattr(os, "replace", lambda *paths: (files.time.sleep(0.002), replace(*paths)))
+    context = multiprocessing.get_context("fork")
+    start = context.Barrier(4)
+    writers = [context.Process(target=append_or_refuse, args=(start, "b.yaml")) for _ in range(4)]
+    for writer in writers:
+        writer.start()
+    for writer in writers:
+        writer.join()
+    assert len(Path("b.yaml").read_bytes()) == sum(writer.exitcode for writer in writers) >= 40
+    assert os.listdir() == ["b.yaml"]
+
+
+def test_creating_refuses_a_file_that_appeared():
+    write("b.yaml", "")
+    with pytest.raises(WarnbudgetError, match="changed while"):
+        files.write_whole(Path("b.yaml"), b"new", creating=True)
