@@ -1,36 +1,30 @@
 """What the commands that compile share."""
 
 import contextlib
-import signal
-import sys
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import Any
 
 import click
 
-from warnbudget.cli import exits, options
+from warnbudget.cli import console, options
 from warnbudget.cli.progress import Bar
 from warnbudget.compile import database
-from warnbudget.compile.command import Recipe
-from warnbudget.compile.database import Database
-from warnbudget.compile.process import find_executable
-from warnbudget.compile.trial import Surveyor
-from warnbudget.support import files
-
-_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+from warnbudget.compile.trials import Progress, Trials
+from warnbudget.support.words import count
+from warnbudget.workflows import build as builds
 
 
-def build_options(required: bool) -> Callable[[options.Command], options.Command]:
+def build_options(required: bool, repeatable: bool = False) -> Callable[[options.Command], options.Command]:
     return options.together(
         click.option(
             "-p",
             "build",
             required=required,
+            multiple=repeatable,
             type=click.Path(),
             metavar="BUILD",
-            help=f"The directory with {database.NAME}.",
+            help=f"The directory with {database.NAME}{'; repeatable' * repeatable}.",
         ),
         click.option(
             "-j",
@@ -50,49 +44,78 @@ def build_options(required: bool) -> Callable[[options.Command], options.Command
             metavar="SECONDS",
             help="For one file. Default: 3600.",
         ),
+        click.option(
+            "--cache",
+            type=click.Path(readable=False),
+            metavar="DIR",
+            help=f"Keep results here (or set {builds.CACHE_VARIABLE}). Default: your cache folder.",
+        ),
+        click.option("--no-cache", is_flag=True, help="Compile every file, and keep nothing."),
     )
 
 
+def take(
+    given: dict[str, Any], roots: Sequence[str] = (), compiler: str | None = None
+) -> builds.Build | None:
+    """Remove `build_options` from a command's keyword arguments. None without -p."""
+    return next(iter(take_all(given, roots, compiler)), None)
+
+
+def take_all(
+    given: dict[str, Any], roots: Sequence[str] = (), compiler: str | None = None
+) -> list[builds.Build]:
+    """A build for each -p."""
+    paths, folder, no_cache = (given.pop(name) for name in ("build", "cache", "no_cache"))
+    shared = {name: given.pop(name) for name in ("jobs", "codegen", "extra", "timeout")}
+    cache = not no_cache and (folder or True)
+    return [
+        builds.Build(path, compiler, cache=cache, roots=tuple(roots), progress=_Display().show, **shared)
+        for path in ([paths] if isinstance(paths, str) else paths or ())
+    ]
+
+
+class _Display:
+    """A bar while compilers run, and then a line on what was reused."""
+
+    def __init__(self) -> None:
+        self._bar: Bar | None = None
+
+    def show(self, progress: Progress) -> None:
+        if progress.done < progress.total and not progress.finished:
+            self._bar = self._bar or Bar(progress.title, patient=False, counts=True)
+            self._bar.update(progress.done, progress.total)
+        elif self._bar:
+            self._bar.close()
+            self._bar = None
+        if progress.finished:
+            console.remarks(filter(None, [progress.trouble]))
+            console.aside(_reuse(progress))
+
+
+def _reuse(progress: Progress) -> str:
+    files = progress.compiled + progress.logged + progress.cached
+    reused = {"log": progress.logged, "cache": progress.cached}
+    parts = [f"{progress.compiled:,} compiled"]
+    parts += [f"{number:,} from the {source}" for source, number in reused.items() if number]
+    subject = "" if progress.title == builds.COMPILING else f"{progress.title}: "
+    return f"{subject}{count(files, 'file')}: {', '.join(parts)}, {progress.seconds:.1f} s\n" if files else ""
+
+
 @dataclass(frozen=True)
-class Build:
-    """A compilation database, with the options that say how to compile it."""
+class Build(builds.Build):
+    """The former form of `workflows.build.Build`."""
 
     path: str
-    jobs: int | None
-    codegen: bool
-    extra: tuple[str, ...]
-    timeout: float
 
     @classmethod
     def take(cls, given: dict[str, Any]) -> "Build":
-        """Remove its options from a command's keyword arguments."""
-        return cls(*(given.pop(name) for name in ("build", "jobs", "codegen", "extra", "timeout")))
-
-    @property
-    def database_file(self) -> Path | None:
-        return database.file_in(Path(self.path)) if self.path else None
-
-    def database(self) -> Database:
-        return database.load(Path(self.path))
-
-    def recipe(self, compiler: str | None) -> Recipe:
-        return Recipe(compiler and find_executable(compiler), self.codegen, extra=self.extra)
+        return cls(**vars(take(given) or builds.Build("")))
 
     @contextlib.contextmanager
-    def surveyor(self, roots: Sequence[str]) -> Iterator[Surveyor]:
-        """While it is open, Ctrl-C ends the compilers and leaves us running."""
-        with Bar("Compiling", patient=False) as bar:
-            surveyor = Surveyor(
-                files.local_roots(list(roots)), self.jobs or options.cores(), self.timeout, bar.update
-            )
-            handlers = {each: signal.signal(each, lambda *_: surveyor.interrupt()) for each in _STOP_SIGNALS}
-            try:
-                yield surveyor
-            finally:
-                for each, handler in handlers.items():
-                    signal.signal(each, handler)
+    def surveyor(self, roots: Sequence[str]) -> Iterator[Trials]:
+        with replace(self, roots=roots).trials() as trials:
+            yield trials
 
 
-def exit_if_interrupted(surveyor: Surveyor) -> None:
-    if surveyor.interrupted:
-        sys.exit(exits.INTERRUPTED)
+def exit_if_interrupted(surveyor: Trials) -> None:
+    """No longer needed."""

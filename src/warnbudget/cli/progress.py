@@ -11,8 +11,9 @@ _PATIENCE_SECONDS = 0.5
 
 
 class Bar:
-    def __init__(self, title: str, patient: bool = True, enabled: bool = True) -> None:
-        self._title = title
+    def __init__(self, title: str, patient: bool = True, enabled: bool = True, counts: bool = False) -> None:
+        """With `counts`, it shows how many are done, and not only what share."""
+        self._title, self._counts = title, counts
         self._due = (
             time.monotonic() + _PATIENCE_SECONDS * patient if enabled and sys.stderr.isatty() else None
         )
@@ -22,6 +23,9 @@ class Bar:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         if self._progress:
             self._progress.stop()
 
@@ -29,10 +33,26 @@ class Bar:
         if self._due is None or time.monotonic() < self._due:
             return
         if self._progress is None:
-            from rich.console import Console
-            from rich.progress import Progress
-
-            self._progress = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
-            self._progress.add_task(self._title, total=total)
-            self._progress.start()
+            self._progress = _started(self._title, total, self._counts)
         self._progress.update(self._progress.task_ids[0], completed=done, total=total)
+
+
+def _started(title: str, total: int | None, counts: bool) -> "Progress":
+    from rich import progress as parts
+    from rich.console import Console
+
+    progress = parts.Progress(
+        parts.TextColumn("{task.description}", markup=False),
+        parts.BarColumn(),
+        parts.MofNCompleteColumn() if counts else parts.TaskProgressColumn(),
+        parts.TimeRemainingColumn(),
+        parts.TextColumn("left"),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        # One file can take minutes, and the usual half minute would then hold nothing to estimate from.
+        speed_estimate_period=3600,
+    )
+    progress.add_task(title, total=total)
+    progress.start()
+    return progress

@@ -6,10 +6,15 @@ from typing import Any
 import click
 
 from warnbudget.cli import compiling, console, exits, inputs, options
-from warnbudget.compile.project import survey_project
+from warnbudget.compile.trials import Interrupted
+from warnbudget.model.problem import Kind
+from warnbudget.model.snapshot import Snapshot
 from warnbudget.model.snapshot_json import parse_shard
 from warnbudget.report.data import as_json
 from warnbudget.report.terminal import parse as parse_terminal
+from warnbudget.workflows.survey import survey
+
+_ASKED_FOR = (Kind.NARROWED, Kind.UNSUPPRESSED)
 
 
 @click.command("survey", short_help="Recompile with -Werror off, into a snapshot.")
@@ -39,14 +44,18 @@ def command(
     Example:
       warnbudget survey -p build --compiler clang-23 -o survey.json
     """
-    build = compiling.Build.take(given)
+    [build] = compiling.take_all(given, roots, compiler)
     console.protect([build.database_file, inputs.budget_path(None)], [output])
-    database, recipe = build.database(), build.recipe(compiler)
-    with build.surveyor(roots) as surveyor:
-        snapshot = survey_project(surveyor, database, recipe, paths, shard)
-        console.result(as_json.of_snapshot(snapshot), output)
+    try:
+        snapshot = survey(build, paths, shard)
+    except Interrupted as stop:
+        _write(stop.gathered, output)
+        raise
+    _write(snapshot, output)
+    sys.exit(exits.OK if all(each.kind in _ASKED_FOR for each in snapshot.problems) else exits.INCOMPLETE)
+
+
+def _write(snapshot: Snapshot, output: str | None) -> None:
+    console.result(as_json.of_snapshot(snapshot), output)
     console.say_if_incomplete(snapshot)
     console.remarks([parse_terminal.totals(snapshot)])
-    compiling.exit_if_interrupted(surveyor)
-    # Narrowing and sharding were asked for; only a file that failed is a shortfall.
-    sys.exit(exits.INCOMPLETE if len(snapshot.problems) > bool(paths) else exits.OK)

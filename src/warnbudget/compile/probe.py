@@ -12,7 +12,8 @@ from warnbudget.support.errors import WarnbudgetError
 
 
 @cache
-def ask(command: str) -> Compiler:
+def ask(command: str, edition: object = None) -> Compiler:
+    """The answer is remembered, until `edition` says that the executable has been replaced."""
     executable = find_executable(command)
     name = name_of(executable)
     return catalogue().describe(name, flags_of(executable, name))

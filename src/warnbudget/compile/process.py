@@ -6,10 +6,17 @@ import shutil
 import signal
 import subprocess
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from warnbudget.support.errors import WarnbudgetError
+
+_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+def cores() -> int:
+    """How many this process may use."""
+    return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) or 1
 
 
 def find_executable(command: str) -> str:
@@ -24,14 +31,24 @@ def _environment(**extra: str) -> dict[str, str]:
     return {"HIP_PLATFORM": "amd", **os.environ, "LANGUAGE": "en", "CCACHE_DISABLE": "1", **extra}
 
 
-def output_of(arguments: Sequence[str]) -> str:
-    """What a short query prints, or nothing if it fails."""
+def query(arguments: Sequence[str], directory: str | None = None) -> "subprocess.CompletedProcess[bytes]":
+    """Ask a compiler something that takes no time."""
     try:
-        run = subprocess.run(
-            arguments, stdin=subprocess.DEVNULL, capture_output=True, env=_environment(), timeout=120
+        return subprocess.run(
+            arguments,
+            cwd=directory,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            env=_environment(),
+            timeout=120,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise WarnbudgetError(f"cannot run the compiler {arguments[0]}: {error}") from error
+
+
+def output_of(arguments: Sequence[str]) -> str:
+    """What a query prints, or nothing if it fails."""
+    run = query(arguments)
     return "" if run.returncode else run.stdout.decode(errors="replace")
 
 
@@ -39,17 +56,18 @@ class Launcher:
     """Runs compilers from many threads, and can end them all."""
 
     def __init__(self, scratch: Path, timeout: float) -> None:
+        self.scratch = scratch
         self._environment = _environment(TMPDIR=str(scratch))
         self._timeout = timeout
         self._running: set[subprocess.Popen[bytes]] = set()
-        self._lock = threading.Lock()
-        self._stopped = False
+        self._lock = threading.RLock()  # A signal can arrive while `stop` holds it.
+        self.stopped = False
 
     def run(self, arguments: Sequence[str], directory: str, log: Path) -> str | None:
         """Compile with all output in `log`. Returns what went wrong, if anything did."""
         try:
             with self._lock, log.open("wb") as output:
-                if self._stopped:
+                if self.stopped:
                     return "it was interrupted"
                 # A session of its own, so that the driver's children can be ended with it.
                 process = subprocess.Popen(
@@ -83,9 +101,26 @@ class Launcher:
 
     def stop(self) -> None:
         with self._lock:
-            self._stopped = True
+            self.stopped = True
             for process in self._running:
                 _end(process)
+
+    @contextlib.contextmanager
+    def stopping_on_signals(self) -> Iterator[None]:
+        """While it is open, Ctrl-C ends the compilers and leaves us running, to keep what they have done."""
+        in_main_thread = threading.current_thread() is threading.main_thread()
+        heeded = [each for each in _STOP_SIGNALS if in_main_thread and not _is_ignored_hangup(each)]
+        handlers = {each: signal.signal(each, lambda *_: self.stop()) for each in heeded}
+        try:
+            yield
+        finally:
+            for each, handler in handlers.items():
+                signal.signal(each, handler)
+
+
+def _is_ignored_hangup(number: signal.Signals) -> bool:
+    """Under nohup, a long survey must outlive its terminal."""
+    return number.name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:

@@ -1,0 +1,47 @@
+"""Where the project is on this machine, which stored and written results must not depend on."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from warnbudget.support import files
+from warnbudget.support.paths import fold
+
+# Private-use characters, one for each name that a root goes by.
+_FIRST_MARK = 0xF0000
+
+
+class Checkout:
+    def __init__(self, roots: Sequence[str]) -> None:
+        self.roots = files.local_roots(list(roots))
+        given = list(roots) or [str(files.project_top())]
+        in_shell = [os.path.join(os.environ.get("PWD", ""), os.path.relpath(root)) for root in given]
+        names = [*map(os.path.realpath, given), *map(os.path.abspath, [*given, *in_shell])]
+        self.tops = [top for top in dict.fromkeys(names) if top != os.sep and self._is_root(top)]
+        marks = [(top, chr(_FIRST_MARK + index)) for index, top in enumerate(self.tops)]
+        self._marks = dict(sorted(marks, key=lambda mark: -len(mark[0])))
+        any_top = "|".join(map(re.escape, self._marks)) or "(?!)"
+        self._path = re.compile(rf"(?=/)(?<![\w./-])(?:{any_top})(?![\w.-])")
+        self._in_option = re.compile(rf"""(^(?:-[\w-]+)?|[=,"'])(?:{any_top})(?![\w.-])""")
+
+    def portable(self, text: str) -> str:
+        """The text with a mark in place of each root that begins a path."""
+        return self._path.sub(lambda found: self._marks[found[0]], text)
+
+    def portable_command(self, text: str) -> str:
+        """The same for text that is only compared, where a path may follow `-I` directly."""
+        for top, mark in self._marks.items():
+            text = text.replace(top, ascii(mark))
+        return text
+
+    def local(self, text: str) -> str:
+        for top, mark in self._marks.items():
+            text = text.replace(mark, top)
+        return text
+
+    def from_root(self, option: str) -> str:
+        """`-I./include` for `-I/home/me/project/include`."""
+        return self._in_option.sub(r"\1.", option) if "/" in option else option
+
+    def _is_root(self, folder: str) -> bool:
+        return self.roots.relative(fold(folder)) == "."

@@ -1,0 +1,120 @@
+"""Everything on disk that decided a unit's result: the files it read, and the places where it found none.
+
+A compiler lists only the first. But a new header can shadow an old one or turn `__has_include` true, so each
+name that the unit may have asked for is also looked up in each folder that it searches.
+"""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, compress
+from typing import NamedTuple
+
+from warnbudget.compile.tree import Memo, Tree
+
+_NAME = rb"""(?:"([^"\n\0]+)"|<([^>\n\0]+)>)"""
+_GAP = rb"(?:[ \t]|\\\r?\n|/\*.*?\*/)*"
+# Also finds wrappers such as QT_HAS_INCLUDE(<x>). Directives in comments or under `#if 0` do no harm.
+_ASKED = re.compile(rb"(?:include(?:_next)?|INCLUDE|import|embed)" + _GAP + rb"\(?" + _GAP + _NAME)
+_INCLUDES_A_MACRO = re.compile(rb"#[ \t]*include(?:_next)?[ \t]+\w")
+_TESTS_A_MACRO = re.compile(rb"__has_include(?:_next)?[ \t]*\([ \t]*(\w+)")
+_ESCAPED_IN_RULE = re.compile(r"\\([ #])|\$(\$)")
+
+
+class Footprint(NamedTuple):
+    # Absolute, and otherwise as the compiler spelled them, so that a changed symbolic link is followed anew.
+    reads: Sequence[str]
+    # Where `#include "x"` looked first, beside the including file, in vain.
+    beside: Sequence[str]
+    folders: Sequence[str]
+    names: Sequence[str]
+
+    def state(self, tree: Tree) -> bytes:
+        """Equal for two trees only if the unit would read the same in both."""
+        digest = hashlib.sha256(b"".join(map(tree.digest.__getitem__, self.reads)))
+        digest.update(bytes(map(tree.exists.__getitem__, self.beside)))
+        digest.update(b"".join(map(tree.holders[tuple(self.folders)].__getitem__, self.names)))
+        return digest.digest()
+
+    def found(self, tree: Tree) -> set[str]:
+        """The files that it read, and the others that are in a place where it looks."""
+        holders = tree.holders[tuple(self.folders)]
+        held = (f"{folder}/{name}" for name in self.names for folder in compress(self.folders, holders[name]))
+        return {*self.reads, *filter(tree.exists.__getitem__, self.beside), *held}
+
+    def to_text(self) -> str:
+        return "\0".join(map("\n".join, self))
+
+    @classmethod
+    def from_text(cls, text: str) -> "Footprint":
+        return cls._make(part.split("\n") if part else [] for part in text.split("\0"))
+
+
+class _Asks(NamedTuple):
+    names: frozenset[str]
+    beside: frozenset[str]
+    includes_a_macro: bool
+    tested_macros: frozenset[bytes]
+
+
+class Tracer:
+    """Works out footprints, reading each header once."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._asks = Memo(self._asks_of)
+
+    def footprint(
+        self, reads: Iterable[str], folders: Iterable[str], defines: Sequence[str]
+    ) -> Footprint | None:
+        """None when there is no telling what it looked for. `defines` are the command's, as `NAME=value`."""
+        reads, folders = sorted(set(reads)), set(folders)
+        asks = [self._asks[path] for path in reads]
+        names: set[str] = set().union(*(each.names for each in asks))
+        beside: set[str] = set().union(*(each.beside for each in asks))
+        indirect = [path for path, each in zip(reads, asks, strict=True) if any(each[2:])]
+        folders.update(map(os.path.dirname, indirect))
+        if any(each.includes_a_macro for each in asks):
+            # The macro stood for some file that was read, by its path from one of the folders.
+            names.update(path[len(at) + 1 :] for at in folders for path in reads if path.startswith(at + "/"))
+        for macro in set(chain.from_iterable(each.tested_macros for each in asks)):
+            for value in self._definitions(macro, reads, defines):
+                literal = re.match(_NAME, value)
+                if literal is None:
+                    return None
+                names.add(os.fsdecode(literal[1] or literal[2]))
+        return Footprint(reads, sorted(beside.difference(reads)), sorted(folders), sorted(names))
+
+    def _asks_of(self, path: str) -> _Asks:
+        text = self._tree.read(path) or b""
+        asked = [(os.fsdecode(quoted), os.fsdecode(angled)) for quoted, angled in _ASKED.findall(text)]
+        names = {quoted or angled for quoted, angled in asked}
+        near = {quoted for quoted, _ in asked if quoted} | set(filter(os.path.isabs, names))
+        tested = _TESTS_A_MACRO.findall(text)
+        return _Asks(
+            frozenset(names),
+            frozenset(os.path.join(os.path.dirname(path), name) for name in near),
+            _INCLUDES_A_MACRO.search(text) is not None,
+            frozenset(macro for macro in tested if not _is_a_parameter(macro, text)),
+        )
+
+    def _definitions(self, macro: bytes, reads: Sequence[str], defines: Sequence[str]) -> Iterator[bytes]:
+        pattern = re.compile(rb"define[ \t]+%b\b[ \t=]*(.*)" % macro)
+        given = os.fsencode("".join(f"define {each}\n" for each in defines))
+        for text in chain([given], map(self._tree.read, reads)):
+            yield from pattern.findall(text or b"")
+
+
+def _is_a_parameter(name: bytes, text: bytes) -> bool:
+    """As in `#define HAS_INCLUDE(x) __has_include(x)`, whose uses name the headers."""
+    return re.search(rb"define[ \t]+\w*(?i:include)\w*\([ \t]*%b[ \t]*\)" % name, text) is not None
+
+
+def prerequisites(rule: str) -> list[str]:
+    """The files in the make rule that `-M` writes."""
+    text = rule.partition(": ")[2].replace("\\\n", " ")
+    if "\\" not in text and "$" not in text:
+        return [word for word in text.replace("\n", " ").split(" ") if word]
+    words = re.findall(r"(?:\\ |[^ \n])+", text)
+    return [_ESCAPED_IN_RULE.sub(lambda found: found[1] or found[2], word) for word in words]

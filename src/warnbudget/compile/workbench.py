@@ -1,0 +1,135 @@
+"""Running one job's compiler in a scratch folder: for its warnings, for what it reads, or for its code."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from warnbudget.compile import code
+from warnbudget.compile.arguments import words_of
+from warnbudget.compile.command import LENIENT, action
+from warnbudget.compile.footprint import prerequisites
+from warnbudget.compile.job import Job
+from warnbudget.compile.mirror import Mirror
+from warnbudget.compile.process import Launcher
+from warnbudget.logs.reader import read_input
+from warnbudget.model import flags
+from warnbudget.model.snapshot import Snapshot
+from warnbudget.support.errors import WarnbudgetError
+
+_MOST_TRIES = 8
+
+
+class Compiled(NamedTuple):
+    output: Snapshot
+    # What went wrong, if anything did.
+    failure: str | None
+    reads: list[str]
+
+
+class Workbench:
+    def __init__(self, job: Job, launcher: Launcher, folder: Path) -> None:
+        self._job, self._launcher, self._folder = job, launcher, folder
+        self._log, self._rule, self._headers = folder / "log", folder / "rule", folder / "headers"
+        # By the clock that stamps files, which runs a little behind the system's.
+        self.began = folder.stat().st_ctime_ns
+        self._mirror = Mirror(folder / "mirror", job.tree) if job.tree.contents else None
+        if self._mirror:
+            for each in (job.entry.directory, os.path.dirname(job.entry.file), *job.own_include_folders):
+                self._mirror.enter(each)
+            self._mirror.adapt(map(self._mirror.inside, job.option_files))
+            for _ in range(_MOST_TRIES):
+                if not self._mirror.adapt(self._preprocess()[1]):
+                    break
+
+    def compile(self) -> Compiled:
+        job, demoted = self._job, set[str]()
+        making = action(job.executable, job.is_clang, job.recipe.codegen, job.words, self._folder)
+        making += ["-MD", "-MT", "x", "-MF", str(self._rule)]
+        if job.toolchain.is_for_gpu:
+            # The rule is one pass's, and each pass adds to this list.
+            listing = ("-header-include-file", str(self._headers), "-sys-header-deps")
+            making += [word for each in listing for word in ("-Xclang", each)]
+        for _ in range(_MOST_TRIES):
+            lenient = [] if job.recipe.keep_fatal else [*sorted(demoted), *LENIENT]
+            failure = self._run(job.words, [*making, *lenient])
+            try:
+                output = self._output()
+            except WarnbudgetError as error:
+                return Compiled(Snapshot(), str(error), [])
+            # A warning that is an error by default, or by a config file, needs its own option.
+            fatal = {flags.demoting(site.flag) for site in output.sites if site.flag and site.is_fatal}
+            if job.recipe.keep_fatal or fatal <= demoted:
+                break
+            demoted |= fatal
+        reads = [] if failure else self._listed()
+        if self._mirror and (path := self._mirror.escaped(reads)):
+            failure = f"it reaches {path} in a way that other contents cannot be put in place of"
+        return Compiled(output, failure, self._outside(reads))
+
+    def reads(self) -> list[str] | None:
+        """What a compile would read, at the cost of preprocessing. None if that fails."""
+        works, reads = self._preprocess()
+        return self._outside(reads) if works else None
+
+    def code(self) -> str | None:
+        """None when there is no code to compare, as for a header or a file that the back end refuses."""
+        job, file = self._job, self._folder / "code"
+
+        def outputs() -> Iterator[bytes]:
+            for options in job.passes:
+                plain = words_of(each for each in options if not code.INSTRUMENTS.match(each.option))
+                file.unlink(missing_ok=True)
+                if self._run(plain, [*code.options(job.is_clang), *LENIENT, "-o", str(file)]):
+                    raise FileNotFoundError
+                yield file.read_bytes()
+
+        try:
+            return code.digest(outputs(), job.is_clang)
+        except FileNotFoundError:
+            return None
+
+    def _preprocess(self) -> tuple[bool, list[str]]:
+        failures, reads = [], []
+        for options in self._job.passes:
+            making = ["-w", "-M", "-MG", "-MT", "x", "-MF", str(self._rule)]
+            failures.append(self._run(words_of(options), making))
+            reads += self._listed()
+        return not any(failures), reads
+
+    def _run(self, options: Sequence[str], making: Sequence[str]) -> str | None:
+        job, mirror = self._job, self._mirror
+        words = mirror.arguments(options) if mirror else options
+        return self._launcher.run([job.executable, *words, *making], self._directory, self._log)
+
+    @property
+    def _directory(self) -> str:
+        directory = self._job.entry.directory
+        return self._mirror.inside(directory) if self._mirror else directory
+
+    def _output(self) -> Snapshot:
+        if not self._log.exists() or not self._log.stat().st_size:
+            return Snapshot()
+        if self._mirror:
+            self._log.write_bytes(os.fsencode(self._mirror.outside(os.fsdecode(self._log.read_bytes()))))
+        return read_input(str(self._log), self._job.tree.checkout.roots, self._job.entry.directory)
+
+    def _listed(self) -> list[str]:
+        """The files that the last run read, which it listed in one or two ways."""
+        spelled = prerequisites(_taken(self._rule))
+        spelled += [re.sub(r"\\(.)", r"\1", line) for line in set(_taken(self._headers).splitlines())]
+        directory = self._directory
+        return [each if each[0] == "/" else f"{directory}/{each}" for each in spelled if each != os.devnull]
+
+    def _outside(self, reads: list[str]) -> list[str]:
+        return list(map(self._mirror.outside, reads)) if self._mirror else reads
+
+
+def _taken(file: Path) -> str:
+    try:
+        text = os.fsdecode(file.read_bytes())
+    except FileNotFoundError:
+        return ""
+    file.unlink()
+    return text
