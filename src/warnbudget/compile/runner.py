@@ -39,7 +39,7 @@ class Runner:
         self._toolchains, self._translator = toolchains, translator
         self._tree = Tree(toolchains.checkout, recipe.contents)
         self._tracer = Tracer(self._tree)
-        self._from_root = Memo(lambda words: tuple(map(toolchains.checkout.from_root, words)))
+        self._from_root = Memo(self._without_checkout)
 
     def job(self, entry: Entry) -> Job | None:
         """None for a unit in a language that a foreign compiler does not have."""
@@ -114,3 +114,6 @@ class Runner:
         recorded = self._from_root[options.shared(words_of(job.options) if recipe.foreign else given)]
         snapshot = outcome.snapshot_of(job, unit, recorded, output, failure)
         return Outcome(entry, snapshot, not failure, spelled_reads=reads)
+
+    def _without_checkout(self, words: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(map(self._tree.checkout.from_root, words))
