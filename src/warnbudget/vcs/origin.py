@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from warnbudget.support.errors import WarnbudgetError
-from warnbudget.vcs.git import _git
+from warnbudget.vcs import git
 
 GITHUB, GITLAB = "GitHub", "GitLab"
 # Only the host, the port and the path are taken: the rest of a remote's address may hold a token.
@@ -77,6 +77,6 @@ def tracked_files(top: Path) -> frozenset[str]:
 def _said(top: Path, *arguments: str) -> str:
     """Nothing where there is no checkout or no git, since a report is of use without them."""
     try:
-        return os.fsdecode(_git(top, *arguments) or b"").strip()
+        return os.fsdecode(git.run(top, *arguments) or b"").strip()
     except WarnbudgetError:
         return ""
