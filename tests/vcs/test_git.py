@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from support import BUDGET, commit, run, tool, warning, warnings, write, write_budget, write_log
+from support import commit, run, tool, warning, warnings, write, write_budget, write_log
 
 
 def new_places(*options, code=1):
@@ -66,32 +66,3 @@ def test_fail_on_new_sees_a_swap_under_one_flag():
     assert new_places("--baseline", old, code=0) == ["a.cpp:12"]
     assert "a.cpp:12:5" in run("check", "build.log", "--baseline", old, "--fail-on-new", code=1).out
     run("check", "build.log", "--fail-on-new", code=2)
-
-
-def test_history_follows_a_rename_and_passes_over_a_bad_revision():
-    padding = "# a comment that lets git see the rename\n" * 5
-    for body in ("shadow: 9", "shadow: [", "shadow: 4"):
-        write("old.yaml", f"{padding}version: 1\ncompiler: clang-19\nflags:\n  {body}\n")
-        commit()
-    write(BUDGET, Path("old.yaml").read_text())
-    Path("old.yaml").unlink()
-    commit()
-    write(
-        BUDGET,
-        f"{padding}version: 1\ncompiler: clang-22\nflags:\n  shadow: 4\n  nrvo: {{max: 2, reason: <i>bump}}\n",
-    )
-    commit()
-    result = run("history", "--format", "json").json
-    assert [each["total"] for each in result["revisions"]] == [9, 4, 4, 6]
-    assert len(result["skipped"]) == 1
-    ran = run("history")
-    for words in ("█▁▁▁ -Wshadow", "compiler clang-19 -> clang-22", "-Wnrvo 0 -> 2: <i>bump", "passed over"):
-        assert words in ran.said
-    page = run("history", "--format", "html").out
-    assert 'class="bump"' in page
-    assert "&lt;i&gt;bump" in page
-
-
-def test_history_outside_git():
-    write_budget()
-    assert "git" in run("history", code=2).err

@@ -3,10 +3,10 @@
 import click
 
 from warnbudget.cli import console, inputs, options
-from warnbudget.model.shipped import catalogue
 from warnbudget.report.data import history as history_json
 from warnbudget.report.html import history as history_page
 from warnbudget.report.terminal import history as history_terminal
+from warnbudget.support import files
 from warnbudget.workflows.history import read_history
 
 _FORMATS = {"terminal": history_terminal.render, "json": history_json.render, "html": history_page.render}
@@ -15,8 +15,9 @@ _FORMATS = {"terminal": history_terminal.render, "json": history_json.render, "h
 @click.command("history", short_help="The budget over its git history.")
 @options.formats(_FORMATS)
 @options.budget
+@click.option("--config", metavar="NAME", envvar="WARNBUDGET_CONFIG", help="Only this config. Default: all.")
 @options.verbose
-def command(form: str, output: str | None, budget: str | None) -> None:
+def command(form: str, output: str | None, budget: str | None, config: str | None) -> None:
     """Show each flag's budget at each commit, with compiler bumps and accepted debt.
 
     \b
@@ -24,11 +25,7 @@ def command(form: str, output: str | None, budget: str | None) -> None:
       warnbudget history --format html -o history.html
     """
     path = inputs.budget_path(budget) or inputs.no_budget()
-    console.protect([path], [output])
-    history = read_history(path, catalogue())
-    console.remarks(f"passed over {commit[:8]}: {why}" for commit, why in history.skipped)
-    if history.shallow:
-        console.remarks(
-            ["this clone is shallow, so older revisions are missing; run `git fetch --unshallow`"]
-        )
+    files.protect([path], [output])
+    history = read_history(path, config)
+    console.remarks(history.remarks)
     console.result(_FORMATS[form](history), output)

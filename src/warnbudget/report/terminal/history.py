@@ -1,35 +1,22 @@
 """`history` as sparklines."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from warnbudget.report.terminal.screen import Screen
-from warnbudget.support.words import count
+from warnbudget.report.views.history import summary
 from warnbudget.workflows.history import History
 
 _BLOCKS = "▁▂▃▄▅▆▇█"
 _MOST_BLOCKS = 16
 
 
-def summary(history: History) -> str:
-    first, last = history.points[0], history.points[-1]
-    return (
-        f"from {count(first.total, 'site')} on {first.date} to {last.total:,} on {last.date}, "
-        f"in {count(len(history.points), 'revision')}"
-    )
-
-
 def render(history: History) -> str:
     out = Screen()
     out.prose(f"The budget went {summary(history)}")
     out.gap()
-    series = {"total": [point.total for point in history.points], **history.series}
-    out.table(
-        [
-            ("first", "now", "", "flag"),
-            *((each[0], each[-1], _sparkline(each), name) for name, each in series.items()),
-        ]
-    )
-    out.gap()
+    if len(history.configs) > 1:
+        _table(out, "config", history.totals)
+    _table(out, "flag", {"total": [point.total for point in history.points], **history.series})
     for point in history.points:
         for event in point.events:
             reason = f": {event.reason}" if event.reason else ""
@@ -37,11 +24,30 @@ def render(history: History) -> str:
     return out.text()
 
 
-def _sparkline(values: Sequence[int]) -> str:
+def _table(out: Screen, heading: str, series: Mapping[str, Sequence[int | None]]) -> None:
+    rows = [
+        (
+            next(value for value in each if value is not None),
+            each[-1] or 0,
+            _sparkline(each),
+            name + " (dropped)" * (each[-1] is None),
+        )
+        for name, each in series.items()
+    ]
+    out.table([("first", "now", "", heading), *rows])
+    out.gap()
+
+
+def _sparkline(values: Sequence[int | None]) -> str:
+    """Blank where a config did not exist."""
     if len(values) > _MOST_BLOCKS:
         values = [
             values[round(index * (len(values) - 1) / (_MOST_BLOCKS - 1))] for index in range(_MOST_BLOCKS)
         ]
     # From the least to the most, since a budget often moves by a small part of itself.
-    least, span = min(values), max(values) - min(values) or 1
-    return "".join(_BLOCKS[round((value - least) * (len(_BLOCKS) - 1) / span)] for value in values)
+    known = [value for value in values if value is not None] or [0]
+    least, span = min(known), max(known) - min(known) or 1
+    return "".join(
+        " " if value is None else _BLOCKS[round((value - least) * (len(_BLOCKS) - 1) / span)]
+        for value in values
+    )
