@@ -36,12 +36,19 @@ class Document:
 
     def encoded(self, text: str) -> bytes:
         """Another text as this file would hold it: the same BOM, encoding and stray bytes."""
-        bom = self.data[: len(self.data) - len(self.text.encode(self.encoding, "surrogateescape"))]
-        return bom + text.encode(self.encoding, "surrogateescape")
+        try:
+            bom = self.data[: len(self.data) - len(self.text.encode(self.encoding, "surrogateescape"))]
+            return bom + text.encode(self.encoding, "surrogateescape")
+        except UnicodeError as error:
+            raise WarnbudgetError(f"{self.path} cannot be written as {self.encoding}: {error}") from error
+
+
+def read_bytes(path: Path) -> bytes:
+    return files.read_bytes(path, MOST_BYTES, "a budget")
 
 
 def load(path: Path, catalogue: Catalogue) -> Document:
-    return parse(files.read_bytes(path, MOST_BYTES, "a budget"), path, catalogue)
+    return parse(read_bytes(path), path, catalogue)
 
 
 def parse(data: bytes, path: Path, catalogue: Catalogue) -> Document:

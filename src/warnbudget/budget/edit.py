@@ -27,16 +27,24 @@ def edited(document: Document, wanted: Lanes, catalogue: Catalogue, renames: Ren
 
     `renames` has the new path of each file that moved, whose entry then keeps its line and its comment.
     """
-    patterns = {exactly(old): exactly(new) for old, new in (renames or {}).items()}
     try:
-        if document.lanes.version < wanted.version:
-            migrated = to_version_2(document.text, document.root)
-            document = parse(document.encoded(migrated), document.path, catalogue)
-        old, new = emit.file_data(document.lanes), emit.file_data(wanted)
-        data = document.encoded(spliced(document.text, document.root, old, new, patterns))
+        data = document.encoded(unchecked_text(document, wanted, catalogue, renames))
         problem = "" if parse(data, document.path, catalogue).lanes == wanted else "its layout is unusual"
     except WarnbudgetError as error:
         problem = f"the result would be refused:\n{error}"
     if problem:
         raise WarnbudgetError(f"{document.path} is unchanged. Edit it by hand, because {problem}")
     return data
+
+
+def unchecked_text(
+    document: Document, wanted: Lanes, catalogue: Catalogue, renames: Renames | None = None
+) -> str:
+    if document.lanes.version < wanted.version:
+        document = parse(
+            document.encoded(to_version_2(document.text, document.root)), document.path, catalogue
+        )
+    patterns = {exactly(old): exactly(new) for old, new in (renames or {}).items()}
+    return spliced(
+        document.text, document.root, emit.file_data(document.lanes), emit.file_data(wanted), patterns
+    )

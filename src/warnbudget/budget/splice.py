@@ -19,7 +19,7 @@ def spliced(text: str, root: Node, old: emit.Data, new: emit.Data, renamed_keys:
     return splicer.result()
 
 
-def own_entries(node: Node, data: emit.Data) -> dict[str, tuple[Node, Node]]:
+def _own_entries(node: Node, data: emit.Data) -> dict[str, tuple[Node, Node]]:
     """The keys and values that are written in the mapping itself, under the names that `data` has."""
     by_flag = isinstance(data, emit.ByFlag)
     return {
@@ -41,7 +41,7 @@ class _Splicer:
         return self._text.result()
 
     def mapping(self, node: Node, old: emit.Data, new: emit.Data) -> None:
-        own, old = own_entries(node, new), dict(old)
+        own, old = _own_entries(node, new), dict(old)
         for name in [name for name in own if name in old and name not in new]:
             key, value = own.pop(name)
             if (successor := self._renamed_keys.get(name, name)) in new and successor not in old:
@@ -49,9 +49,11 @@ class _Splicer:
                 own[successor], old[successor] = (key, value), old[name]
             else:
                 self._delete(node, key, value)
-        previous = last = max((value for _, value in own.values()), key=lambda value: value.end, default=None)
+        last = max((value for _, value in own.values()), key=lambda value: value.end, default=None)
         if node.flow and last and last is not node.items[-1]:
             self._text.replace(last.end, self._text.after_comma(last), "")
+        # None stands for the start: the order of `paths` matters. A key that overrides `<<` goes below it.
+        previous = last if "<<" in own else None
         additions: dict[Node | None, emit.Data] = {}
         for name, value in new.items():
             if name in own:
@@ -61,7 +63,10 @@ class _Splicer:
             elif value != old.get(name):
                 additions.setdefault(previous, {})[name] = value
         for after, added in additions.items():
-            self._insert(node, after, added)
+            if after or not own:
+                self._append(node, after, added)
+            else:
+                self._prepend(node, min((key for key, _ in own.values()), key=lambda key: key.start), added)
 
     def _value(self, parent: Node, key: Node, node: Node, old: Any, new: Any) -> None:
         text = self._text
@@ -90,11 +95,24 @@ class _Splicer:
             if item.text not in values:
                 text.replace(text.line_start(item.start), text.line_end(item.end), "")
         dash = text.old[text.line_start(node.items[-1].start) : node.items[-1].start]
-        present = {item.text for item in node.items}
-        added = [dash + emit.flow(value) for value in values if value not in present]
-        text.add_lines(text.line_end(node.end), added)
+        present = {item.text: item for item in node.items}
+        waiting: list[str] = []
+        for value in values:
+            if value in present:
+                text.add_lines(text.entry_start(present[value]), waiting)
+                waiting = []
+            else:
+                waiting.append(dash + emit.flow(value))
+        text.add_lines(text.line_end(node.end), waiting)
 
-    def _insert(self, node: Node, after: Node | None, added: emit.Data) -> None:
+    def _prepend(self, node: Node, first: Node, added: emit.Data) -> None:
+        text = self._text
+        if node.flow:
+            text.replace(first.start, first.start, f"{emit.flow(added)[1:-1]}, ")
+        else:
+            text.add_lines(text.entry_start(first), emit.block(added, text.column(first)))
+
+    def _append(self, node: Node, after: Node | None, added: emit.Data) -> None:
         text = self._text
         if not node.flow:
             column = text.column(node.items[0])

@@ -1,0 +1,34 @@
+"""warnbudget merge"""
+
+import sys
+
+import click
+
+from warnbudget.cli import console, exits, inputs, options
+from warnbudget.report.terminal import merge as merge_terminal
+from warnbudget.workflows.merge import merge_budgets, resolve_conflict
+
+
+@click.command("merge", short_help="Resolve a budget that two branches changed.")
+@click.argument("versions", nargs=-1, type=click.Path(), metavar="[BASE OURS THEIRS]")
+@options.budget
+@options.verbose
+def command(versions: tuple[str, ...], budget: str | None) -> None:
+    """Resolve a budget that git left in conflict, with no rebuild.
+
+    A number becomes the base's, less the larger of the two falls, plus both rises. What cannot be decided
+    stays in conflict, with exit 1. With three files it is a git merge driver, and writes OURS.
+
+    \b
+    Example:
+      git merge main || warnbudget merge
+      git config merge.warnbudget.driver 'warnbudget merge %O %A %B'
+    """
+    if len(versions) not in (0, 3) or (versions and budget):
+        raise click.UsageError("Give the three files BASE OURS THEIRS, or no file, or one with -b.")
+    if versions:
+        resolution = merge_budgets(*versions)
+    else:
+        resolution = resolve_conflict(inputs.budget_path(budget) or inputs.no_budget())
+    console.result(merge_terminal.render(resolution, as_driver=bool(versions)))
+    sys.exit(exits.OK if resolution.resolved else exits.FAILED)

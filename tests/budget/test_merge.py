@@ -1,0 +1,275 @@
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import BUDGET, DATA, EXECUTABLE, commit, run, tool, write
+
+from warnbudget.budget import document, edit
+from warnbudget.budget.model import Allowance, Suppression
+from warnbudget.model.shipped import catalogue
+
+GIT = ["git", "-c", "user.name=t", "-c", "user.email=t@example.invalid"]
+ONE, TWO = "version: 1\n", "version: 2\nconfigs:\n"
+
+
+def parsed(data):
+    return document.parse(data.encode() if isinstance(data, str) else data, Path("b.yaml"), catalogue())
+
+
+def merged(base, ours, theirs, code=0):
+    run("merge", write("base", base), write("ours", ours), write("theirs", theirs), code=code)
+    return Path("ours").read_bytes().decode()
+
+
+def choosing(side, text):
+    return re.sub(r"<{7} ours\n(.*?)={7}\n(.*?)>{7} theirs\n", rf"\{side}", text, flags=re.S)
+
+
+def branches(base, ours, theirs):
+    write("other", "file")
+    if base:
+        write(BUDGET, base)
+    commit()
+    tool("git", "checkout", "-qb", "topic")
+    write(BUDGET, theirs)
+    commit()
+    tool("git", "checkout", "-q", "main")
+    write(BUDGET, ours)
+    commit()
+
+
+def shadow(number, rest=""):
+    return f"{ONE}flags:\n  shadow: {number}  # café\n{rest}"
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        shadow("@"),
+        ONE + "units: @",
+        ONE + "flags:\n  nrvo:\n    paths:\n      /a.c: @\n      /b.c: 1\n",
+        TWO + "  a:\n    flags:\n      nrvo: {max: @, targets: {host: 1, gfx90a: @}}\n  b: {units: 10}\n",
+    ],
+)
+@pytest.mark.parametrize(
+    "numbers", [(10, 8, 7, 7), (10, 12, 13, 15), (10, 8, 13, 11), (10, 10, 4, 4), (0, 1, 1, 2)]
+)
+def test_a_number_takes_the_larger_fall_and_both_rises(layout, numbers):
+    *sides, result = (layout.replace("@", str(number)) for number in numbers)
+    assert merged(*sides) == result
+
+
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs", "result"),
+    [
+        ("flags: {nrvo: 5}", "flags: {}", "flags: {nrvo: 3}", "flags: {}"),
+        ("flags: {nrvo: 5}", "flags: {}", "flags: {nrvo: 7}", "flags: {nrvo: 2}"),
+        ("flags: {}", "flags: {nrvo: 2}", "flags: {-Wnrvo: 3, padded: 1}", "flags: {nrvo: 5, padded: 1}"),
+        (
+            "flags: {nrvo: 5}",
+            "flags: {nrvo: {max: 6, reason: a, expires: 2031-01-01}}",
+            "flags: {nrvo: {max: 7, reason: b, expires: 2030-01-01}}",
+            "flags: {nrvo: {max: 8, reason: a; b, expires: 2030-01-01}}",
+        ),
+        (
+            "flags: {nrvo: {paths: {/a.c: 2, /b.c: 2}}}",
+            "flags: {nrvo: {paths: {/b.c: 2, /c.c: 1}}}",
+            "flags: {nrvo: {paths: {'**': 4, /a.c: 1, /b.c: 1}}}",
+            "flags: {nrvo: {paths: {'**': 4, /b.c: 1, /c.c: 1}}}",
+        ),
+        ("units: 30", "units: 33", "units: 10\nunits_exact: true", "units: 10\nunits_exact: true"),
+        (
+            "",
+            "flags: {nrvo: {max: 1, off_in: 2}}",
+            "flags: {nrvo: {max: 1, off_in: 2}}",
+            "flags: {nrvo: {max: 2, off_in: 2}}",
+        ),
+        ("ignore: [a, b]", "ignore: [b, c]", "ignore: [a, b, d]", "ignore: [b, c, d]"),
+        ("ignore:\n- a\n- b", "ignore:\n- z\n- a\n- b", "ignore:\n- a\n- y\n- b", "ignore: [z, a, y, b]"),
+        (
+            "avalanche: {sites: 5}",
+            "avalanche: {sites: 6}",
+            "avalanche: {sites: 5, action: propose}",
+            "avalanche: {sites: 6, action: propose}",
+        ),
+        (
+            "suppress:\n  nrvo: {}",
+            "suppress:\n  padded: {reason: a, paths: [x/]}",
+            "suppress:\n  nrvo: {}\n  padded: {reason: b, paths: [y/]}\n  comma: {mode: demote}",
+            "suppress:\n  padded: {reason: a; b, paths: [x/, y/]}\n  comma: {mode: demote}",
+        ),
+    ],
+)
+def test_what_both_sides_changed_is_joined(base, ours, theirs, result):
+    after, wanted = parsed(merged(ONE + base, ONE + ours, ONE + theirs)).lanes, parsed(ONE + result).lanes
+    assert after == wanted
+    assert [list(each.paths or ()) for each in after.choose().flags.values()] == [
+        list(each.paths or ()) for each in wanted.choose().flags.values()
+    ]
+
+
+def test_comments_and_spellings_of_both_sides_stay():
+    base = f"# old\n{ONE}flags:\n  a: 1  # stale\n  b: 5\n  c: 5\n"
+    ours = f"# old\n{ONE}flags:\n  a: 1  # stale\n  b: 4  # ours\n  # about c\n  c: 5\n  d: 1  # our d\n"
+    theirs = (
+        f"# new\n{ONE}flags:\n  '-Wa': 1\n  b: 3  # theirs\n  c: 5  # c\n\n  # about e\n  e: {{max: 2}}\n"
+    )
+    assert merged(base, ours, theirs) == (
+        f"# new\n{ONE}flags:\n  '-Wa': 1\n  b: 3  # ours  # theirs\n  # about c\n  c: 5  # c\n  d: 1  # our d\n"
+        "\n  # about e\n  e: {max: 2}\n"
+    )
+
+
+def test_where_both_sides_laid_out_one_line_ours_stays_with_their_comment():
+    base, ours, theirs = (
+        f"{ONE}flags:\n  {line}\n" for line in ("nrvo: 5", "-Wnrvo: 4", "'nrvo': 3  # theirs")
+    )
+    assert merged(base, ours, theirs) == f"{ONE}flags:\n  -Wnrvo: 3\n  # theirs\n"
+
+
+def test_both_sides_add_a_config_to_a_version_1_budget():
+    default = TWO + "  default:\n    flags:\n      shadow: @  # café\n"
+    ours, theirs = "  gcc:  # ours\n    units: 1\n", "  # theirs\n  cuda:\n    units: 2\n"
+    result = merged(shadow(9), default.replace("@", "8") + ours, default.replace("@", "9") + theirs)
+    assert result == default.replace("@", "8") + ours + theirs
+
+
+def test_one_side_migrates_and_the_other_lowers():
+    migrated = TWO + "  default:\n    flags:\n      shadow: 9  # café\n  gcc: {}\n"
+    assert merged(shadow(9), shadow(7), migrated) == migrated.replace("9", "7")
+
+
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs"),
+    [
+        ("  a: {compiler: clang-19}\n", "  a: {compiler: clang-22}\n", "  a: {compiler: clang-23}\n"),
+        ("", "  a: {flags: {nrvo: 1}}\n", "  a: {flags: {nrvo: 2}}\n"),
+        ("  a: {units: 1}\n", "", "  a: {units: 2}  # theirs\n"),
+        (
+            "  a: {flags: {nrvo: 4}}\n",
+            "  a: {flags: {nrvo: 3}}\n",
+            "  a: {flags: {nrvo: {paths: {/a.c: 4}}}}\n",
+        ),
+        ("", "suppress: {nrvo: {}}\n", "suppress: {nrvo: {mode: demote}}\n"),
+        ("", "suppress: {nrvo: {}}\n", "suppress: {nrvo: {paths: [a/]}}\n"),
+        ("suppress: {nrvo: {}}\n", "", "suppress: {nrvo: {reason: needed}}\n"),
+        ("ignore: [a/]\n", "ignore: [a/, '!a/b']\n", "ignore: [a/, b]\n"),
+    ],
+)
+def test_what_cannot_be_decided_stays_in_conflict_and_the_rest_is_merged(base, ours, theirs):
+    def text(units, rest):
+        return f"{TWO}  first:\n    units: {units}\n{rest}"
+
+    result = merged(text(10, base), text(11, ours), text(12, theirs), code=1)
+    assert parsed(choosing(1, result)).lanes == parsed(text(13, ours)).lanes
+    assert parsed(choosing(2, result)).lanes == parsed(text(13, theirs)).lanes
+    assert ("# theirs" in result) == ("# theirs" in theirs)
+
+
+def test_a_bad_side_exits_2_and_changes_nothing():
+    assert merged(shadow(3), shadow(2), shadow("many"), code=2) == shadow(2)
+    run("merge", "base", "ours", code=2)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        str.encode,
+        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
+        lambda text: text.encode("latin-1"),
+    ],
+)
+@pytest.mark.parametrize("verb", ["merge", "rebase"])
+def test_a_conflict_that_git_left_needs_no_set_up(saved, verb, monkeypatch):
+    branches(*(saved(shadow(number)) for number in (10, 8, 13)))
+    tool(*GIT, verb, "topic", succeeds=False)
+    monkeypatch.chdir("budgets")
+    assert "git add default.yaml" in run("merge").out
+    assert Path("default.yaml").read_bytes() == saved(shadow(11))
+    assert "no conflict" in run("merge").out
+    assert Path("default.yaml").read_bytes() == saved(shadow(11))
+
+
+def test_as_a_merge_driver():
+    write(".gitattributes", "budgets/*.yaml merge=warnbudget\n")
+    branches(shadow(10), shadow(8), shadow(13))
+    tool("git", "config", "merge.warnbudget.driver", f"{EXECUTABLE} merge %O %A %B")
+    tool(*GIT, "merge", "--no-edit", "topic")
+    assert tool("git", "show", f"HEAD:{BUDGET}") == shadow(11)
+
+
+def test_a_budget_that_both_sides_created():
+    branches(None, shadow(3), shadow(3, "suppress: {nrvo: {}}  # theirs\n"))
+    tool(*GIT, "merge", "topic", succeeds=False)
+    run("merge")
+    assert parsed(BUDGET.read_bytes()).lanes == parsed(shadow(3, "suppress: {nrvo: {}}")).lanes
+    assert re.findall("#.*", BUDGET.read_text()) == ["# café", "# theirs"]
+
+
+def test_a_second_run_and_an_edit_by_hand_lose_nothing():
+    branches(*(shadow(number, f"compiler: gcc-{number}\n") for number in (10, 11, 12)))
+    tool(*GIT, "merge", "topic", succeeds=False)
+    for _ in range(2):
+        assert "changed compiler" in run("merge", code=1).said
+        assert choosing(2, BUDGET.read_text()) == shadow(13, "compiler: gcc-12\n")
+    by_hand = write(BUDGET, BUDGET.read_text() + "# mine\n").read_bytes()
+    assert "git checkout --merge" in run("merge", code=1).said
+    assert BUDGET.read_bytes() == by_hand
+
+
+def test_markers_are_enough_only_when_they_show_the_base():
+    head, tail = f"{ONE}<<<<<<< a\nunits: 11\n", "=======\nunits: 12\n>>>>>>> b\n# end\n"
+    write(BUDGET, head + tail)
+    run("merge", code=1)
+    assert BUDGET.read_text() == head + tail
+    write(BUDGET, f"{head}||||||| base\nunits: 10\n{tail}")
+    run("merge")
+    assert BUDGET.read_text() == f"{ONE}units: 13\n# end\n"
+
+
+def changed_at_random(base, random, side):
+    """As commands and a person with comments would, and by how much each total moved."""
+    before = parsed(base)
+    lanes, moves = before.lanes, {}
+    for _ in range(3):
+        budget = random.choice(list(lanes))
+        flag = random.choice(["-Wnrvo", "-Wcomma", "-Wshadow"])
+        if (budget.config, flag) not in moves and budget.config != side:
+            old = budget.flags.get(flag, Allowance())
+            move = moves[budget.config, flag] = random.randint(-min(old.max, 3), 3)
+            new = replace(old, max=old.max + move, reason=random.choice([old.reason, side]))
+            lanes = lanes.having(replace(budget, flags={**budget.flags, flag: new}))
+        if random.random() < 0.2:
+            lanes = lanes.having(
+                replace(
+                    lanes.choose(budget.config), suppress={**budget.suppress, flag: Suppression(reason=side)}
+                )
+            )
+        if random.random() < 0.2:
+            lanes = lanes.having(replace(lanes.shared, config=side, units=1))
+    lines = edit.edited(before, lanes, catalogue()).decode().splitlines()
+    for number in range(4):
+        row = random.randrange(len(lines))
+        lines[row] = random.choice(["{}  # {}", "# {1}\n{0}"]).format(lines[row], f"{side}{number}")
+    return "\n".join(lines) + "\n", moves
+
+
+@settings(max_examples=100)
+@given(st.sampled_from([1, 2]), st.randoms(use_true_random=True))
+def test_any_two_branches_merge_with_every_comment(version, random):
+    base = (DATA / f"version-{version}/budget.yaml").read_text()
+    (ours, our_moves), (theirs, their_moves) = (
+        changed_at_random(base, random, side) for side in ("ours", "theirs")
+    )
+    result = merged(base, ours, theirs)
+    assert set(re.findall(r"# \w+", result)) == set(re.findall(r"# \w+", ours + theirs))
+    for config, flag in our_moves | their_moves:
+        moves = [side.get((config, flag), 0) for side in (our_moves, their_moves)]
+        was, now = (
+            parsed(text).lanes.choose(config).flags.get(flag, Allowance()).max for text in (base, result)
+        )
+        assert now - was == (min(moves) if max(moves) <= 0 else sum(moves))
