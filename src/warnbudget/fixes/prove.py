@@ -1,0 +1,57 @@
+"""Keeping, of some changes, those that trial compiles show to be harmless."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from warnbudget.compile.trials import Trials
+from warnbudget.fixes.bench import Bench, Lane, LaneUnit, problem_of
+from warnbudget.fixes.change import Change
+from warnbudget.fixes.draft import Draft
+from warnbudget.fixes.reasons import Reason
+from warnbudget.fixes.rounds import Rounds
+from warnbudget.fixes.sources import Sources
+from warnbudget.model.site import Site
+from warnbudget.model.snapshot import merge
+from warnbudget.support.words import count
+
+
+@dataclass(frozen=True)
+class Proof:
+    # Its changes are those that were kept.
+    draft: Draft
+    refused: Mapping[Change, Reason]
+    # What each lane prints with the draft.
+    sites: Mapping[Lane, tuple[Site, ...]]
+    # The units that another compiler failed on before any edit.
+    unproved: Sequence[LaneUnit]
+    remarks: tuple[str, ...]
+
+
+def prove(trials: Trials, sources: Sources, lanes: Sequence[Lane], changes: Iterable[Change]) -> Proof:
+    """The changes must not overlap. Raises IncompleteError if a lane's own commands fail without them."""
+    bench = Bench(trials, sources, lanes)
+    refusals = {change: bench.refusal(each.path for each in change.splices) for change in changes}
+    rounds = Rounds(bench, (change for change, reason in refusals.items() if reason is None))
+    rounds.refused |= {change: reason for change, reason in refusals.items() if reason}
+    rounds.run()
+    return proof_of(bench, rounds)
+
+
+def proof_of(bench: Bench, rounds: Rounds) -> Proof:
+    sites = {
+        lane: merge(
+            trial.outcome.snapshot for unit, trial in rounds.latest.items() if unit.lane is lane
+        ).sites
+        for lane in bench.sites_before
+    }
+    remarks = []
+    for lane in bench.sites_before:
+        name, total = lane.compiler.name, len(lane.entries)
+        if failed := [unit for unit in bench.failed if unit.lane is lane]:
+            remarks.append(
+                f"{name} fails on {len(failed):,} of {count(total, 'file')} before any edit, so nothing is "
+                f"proved for it there. {problem_of(failed[0].before)}"
+            )
+        if skipped := sum(unit.lane is lane for unit in bench.skipped):
+            remarks.append(f"{name} was not tried on {count(skipped, 'GPU file')}, which it cannot compile")
+    return Proof(rounds.draft, rounds.refused, sites, bench.failed, tuple(remarks))
