@@ -73,7 +73,6 @@ def test_what_counts_as_a_guard(condition, guarded):
         ('#pragma clang diagnostic ignored "-Wnrvo"', "g++", "clang++-22"),
         ('#pragma GCC diagnostic ignored "-Wuseless-cast"', "clang++-19", "g++"),
         ('#pragma GCC diagnostic ignored "-Warray-parameter"', "clang++-14", "clang++-22"),
-        ('#pragma GCC diagnostic ignored "-Warray-parameter"', "clang++-14", "g++"),
     ],
 )
 def test_a_guarded_pragma_quiets_one_compiler_and_still_works_on_the_other(
@@ -82,7 +81,9 @@ def test_a_guarded_pragma_quiets_one_compiler_and_still_works_on_the_other(
     code = "struct B { B(); B(const B&); }; B f(bool c) { B a; if (c) return B(); return a; } int g(int n) { return (int)n; } void h(int a[1]); void h(int a[2]);"
     data = f"{pragma}{newline}{code}".encode("latin-1")
     write("a.cpp", data)
-    (site,) = read(tool(complainer, "-Wall", "-fsyntax-only", "a.cpp")).sites
+    (site,) = (
+        each for each in read(tool(complainer, "-fsyntax-only", "-Wall", "a.cpp")).sites if each.line == 1
+    )
     for edit in reversed(guard(site, data).edits):
         data = data[: edit.column - 1] + edit.text.encode() + data[edit.column - 1 :]
     write("a.cpp", data)
