@@ -1,0 +1,117 @@
+"""Record what an installed release answers, for tests/test_compatibility.py to hold later ones to.
+
+usage: RELEASE/bin/python scripts/record_release.py > tests/data/release-VERSION.json
+"""
+
+import dataclasses
+import inspect
+import json
+import os
+import shlex
+import shutil
+import tempfile
+from pathlib import Path
+
+import click
+from click.testing import CliRunner
+
+import warnbudget
+from warnbudget.cli.main import main
+
+REPOSITORY = Path(__file__).resolve().parent.parent
+SHAPES = """ansi-osc8 bazel clang-cl docker-buildx flag-forms gitlab-timestamps
+hip-occupancy hip-per-arch-repeat hip-wrapped-flag lifetime-werror msbuild-clangcl no-location pip-indent
+therock-label xcode"""
+# In order, as each may need what those before it wrote.
+COMMANDS = [
+    *(f"parse shapes/{name}.log --format json" for name in SHAPES.split()),
+    "parse version-1/snapshot.json --format json",
+    "parse clang-22.log --format json",
+    "parse clang-23-werror.log --format json",
+    "parse clang-23.log --flag unused-parameter --target gfx90a --format json",
+    "parse clang-23.log --format csv",
+    "parse absent.log",
+    "check clang-22.log",
+    "init clang-23-werror.log",
+    "init clang-22.log --per-file -o -",
+    "init clang-22.log",
+    "init clang-22.log",
+    *(f"check clang-{name}.log --format json" for name in ("22", "23", "23-werror")),
+    "check clang-22.log --target gfx90a --strict --format json",
+    "check clang-23.log --baseline clang-22.log --fail-on-new --format json",
+    "check version-1/snapshot.json --format json",
+    "check shapes/bazel.log --allow-incomplete --format json",
+    "check clang-23.log --format gitlab",
+    "audit clang-22.log clang-23.log --format json",
+    "audit clang-23.log clang-22.log --format json",
+    "audit clang-22.log clang-23-werror.log --format json",
+    "explain -Wunused-variable --format json",
+    "explain --from clang-22 --to clang-23 --format json",
+    "suppress clang-23.log --format json",
+    "suppress clang-23.log --compiler clang-23",
+    "suppress -b version-1/budget.yaml --format json",
+    "update clang-23.log",
+    "update clang-23-werror.log --accept-new --reason bump",
+    "update clang-23.log --accept-new --reason bump",
+    "suppress clang-23.log --flag unused-parameter --save --reason noise --format json",
+    "check clang-23.log --strict --format json",
+]
+
+
+def lay_out() -> None:
+    for folder in ("shapes", "version-1"):
+        shutil.copytree(REPOSITORY / "tests/data" / folder, folder)
+    shutil.copytree(REPOSITORY / "examples/tiles/logs", ".", dirs_exist_ok=True)
+
+
+def answer(command: str) -> dict:
+    """Screens are for people, so only what a script would read is kept."""
+    result = CliRunner().invoke(main, shlex.split(command))
+    budget = Path("budgets/default.yaml")
+    found = {"command": command, "exit": result.exit_code}
+    if any(word in command for word in ("--format json", "--format gitlab")):
+        found["json"] = json.loads(result.stdout)
+    elif any(word in command for word in ("--format", "-o -", "suppress")):
+        found["text"] = result.stdout
+    if command.startswith(("init", "update")) or "--save" in command:
+        found["budget"] = budget.read_text() if budget.exists() else None
+    return found
+
+
+def options() -> dict:
+    context = click.Context(main)
+    return {
+        name: {
+            spelling: {
+                "flag": getattr(each, "is_flag", False),
+                "choices": list(getattr(each.type, "choices", [])),
+            }
+            for each in main.get_command(context, name).params
+            if isinstance(each, click.Option)
+            for spelling in each.opts
+        }
+        for name in main.list_commands(context)
+    }
+
+
+def interface() -> dict:
+    """Each public name's parameters in order, and a class's attributes."""
+    found = {}
+    for name in warnbudget.__all__:
+        value = getattr(warnbudget, name)
+        has_signature = dataclasses.is_dataclass(value) or inspect.isfunction(value)
+        parameters = inspect.signature(value).parameters.values() if has_signature else ()
+        found[name] = {
+            "parameters": [f"{each.name} {each.kind.name}" for each in parameters],
+            "attributes": [each for each in vars(value) if not each.startswith("_")],
+        }
+    return found
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        lay_out()
+        answers = ",\n".join(json.dumps(answer(command)) for command in COMMANDS)
+    head = json.dumps({"options": options(), "interface": interface()})[:-1]
+    print(f'{head},\n"answers": [\n{answers}\n]}}')

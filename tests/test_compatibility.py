@@ -1,0 +1,53 @@
+"""A script written against a release keeps working. The recording is of the release itself."""
+
+import json
+
+import pytest
+import record_release
+from support import DATA
+
+import warnbudget
+
+RELEASES = [
+    pytest.param(json.loads(path.read_text()), id=path.stem) for path in sorted(DATA.glob("release-*.json"))
+]
+
+
+def narrowed(new, old):
+    """The new value without the keys that were added since the old one."""
+    if isinstance(new, dict) and isinstance(old, dict):
+        return {key: narrowed(new[key], old[key]) for key in old if key in new}
+    if isinstance(new, list) and isinstance(old, list) and len(new) == len(old):
+        return list(map(narrowed, new, old))
+    return new
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_exit_codes_json_values_and_written_budgets(release):
+    record_release.lay_out()
+    for old in release["answers"]:
+        assert narrowed(record_release.answer(old["command"]), old) == old, old["command"]
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_options(release):
+    today = record_release.options()
+    for command, options in release["options"].items():
+        for name, old in options.items():
+            assert today[command][name]["flag"] == old["flag"], (command, name)
+            assert set(today[command][name]["choices"]) >= set(old["choices"]), (command, name)
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_the_python_interface(release):
+    today = record_release.interface()
+    for name, old in release["interface"].items():
+        assert today[name]["parameters"][: len(old["parameters"])] == old["parameters"], name
+        assert [each for each in old["attributes"] if not hasattr(getattr(warnbudget, name), each)] == []
+
+
+def test_records_can_still_be_made_from_plain_values():
+    snapshot = warnbudget.Snapshot(problems=("cut",), units=frozenset(["a.o", "b.o"]))
+    verdict = warnbudget.judge(snapshot, warnbudget.Budget(units=2))
+    assert (verdict.status, verdict.incomplete_because) == ("incomplete", ("cut",))
+    assert json.dumps(snapshot.problems) == '["cut"]'
