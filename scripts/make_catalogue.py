@@ -145,6 +145,16 @@ def gcc_facts(gcc: str) -> dict:
     }
 
 
+def gpu_targets(clangs: list[str]) -> list[str]:
+    """Every name that a summary line can give a pass."""
+    names = {"host", "amdgcnspirv", "spirv64-amd-amdhsa"}
+    for clang, triple in itertools.product(clangs, ("amdgcn-amd-amdhsa", "nvptx64-nvidia-cuda")):
+        command = [clang, "-cc1", "-triple", triple, "-target-cpu", "none", "-xc", os.devnull]
+        valid = subprocess.run(command, capture_output=True, text=True).stderr
+        names.update(re.findall(r"\b(?:gfx|sm_)[\w-]+", valid))
+    return sorted(names)
+
+
 def as_ranges(versions: list[int]) -> str:
     return ",".join(spans(versions, "-"))
 
@@ -180,6 +190,7 @@ def main(gcc: str, *clangs: str) -> None:
     head = {
         "versions": as_ranges(sorted(by_version)),
         "tree_derived_without_diagtool": as_ranges(derived),
+        "targets": gpu_targets(list(by_version.values())),
         "gcc": gcc_facts(gcc),
     }
     print(json.dumps(head)[:-1] + ',\n"clang": {\n' + ",\n".join(rows) + "\n}}")

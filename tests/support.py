@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -12,7 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 from warnbudget.cli.main import main
-from warnbudget.logs.scanner import scan
+from warnbudget.logs.reader import scan
 from warnbudget.support.paths import Roots
 
 REPOSITORY = Path(__file__).resolve().parent.parent
@@ -40,10 +41,16 @@ class Ran:
         """Everything printed, without its line wrapping."""
         return " ".join((self.err + self.out).split())
 
+    @property
+    def advice(self):
+        """The arguments of each command that it suggests."""
+        return [shlex.split(line)[1:] for line in self.out.splitlines() if line.startswith("  warnbudget ")]
+
 
 def run(*arguments, code=0, stdin=None, env=None):
+    """`code=None` takes any exit code but that of a bug."""
     result = CliRunner().invoke(main, list(map(str, arguments)), input=stdin, env=env, catch_exceptions=False)
-    assert result.exit_code == code, result.output
+    assert result.exit_code == code or (code is None and result.exit_code != 70), result.output
     return Ran(result.exit_code, result.stdout, result.stderr)
 
 
@@ -97,6 +104,20 @@ def cmake_build(directory, compiler, *options, succeeds=True, generator="Ninja")
     need("ninja")
     log = tool("cmake", "-B", directory, "-G", generator, f"-DCMAKE_CXX_COMPILER={need(compiler)}", *options)
     return write(f"{directory}.log", log + tool("cmake", "--build", directory, succeeds=succeeds))
+
+
+def unused(name, *variables):
+    """A C file with a -Wunused-variable site for each variable, from line 2 on."""
+    body = "".join(f"    int {variable};\n" for variable in variables)
+    return write(name, f"void {Path(name).stem}(void) {{\n{body}}}\n")
+
+
+def c_project(files, compiler):
+    """f0.c, f1.c and so on with a site each, configured for ninja in build/."""
+    names = " ".join(str(unused(f"f{n}.c", f"v{n}")) for n in range(files))
+    head = "cmake_minimum_required(VERSION 3.19)\nproject(p C)\nset(CMAKE_EXPORT_COMPILE_COMMANDS ON)\n"
+    write("CMakeLists.txt", f"{head}add_compile_options(-Wall)\nadd_library(p {names})\n")
+    tool("cmake", "-B", "build", "-G", "Ninja", f"-DCMAKE_C_COMPILER={need(compiler)}")
 
 
 def commit(message="change"):

@@ -193,6 +193,6 @@ def test_a_bad_logging_value_names_the_variable():
 
 def test_a_bug_is_one_line_and_exit_70(monkeypatch):
     write_budget()
-    monkeypatch.setattr(check, "judge", None)
+    monkeypatch.setattr(check, "check", None)
     assert run("check", LOG_22, code=70).err.count("\n") == 1
     assert "Traceback" in run("check", LOG_22, "-v", code=70).err

@@ -77,7 +77,7 @@ def test_a_child_comes_back_only_as_the_project_had_it(project_option, child_fai
 
 def test_saving_from_a_failed_log_still_blames_the_compiler_for_what_it_hid():
     run("init", LOG_22)
-    assert "warnbudget survey" in run("suppress", LOG_WERROR, "--save", "--reason", "LLVM 23").err
+    assert "warnbudget check -p" in run("suppress", LOG_WERROR, "--save", "--reason", "LLVM 23").err
     budget = warnbudget.load_budget(BUDGET)
     assert (budget.compiler.name, budget.bumped_from.name) == ("clang-23", "clang-22")
     assert "-Wlifetime-safety-intra-tu-suggestions" in proposed(LOG_23)

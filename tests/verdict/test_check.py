@@ -24,7 +24,7 @@ def test_the_example_passes_then_avalanches():
     assert f"-Wno-{NEW}" in result["proposed"]
     cut_short = run("check", LOG_WERROR, code=3)
     assert "at least" in cut_short.out
-    assert cut_short.out.splitlines()[-1].startswith("  warnbudget survey -p build")
+    assert cut_short.out.splitlines()[-1].startswith("  warnbudget check -p build")
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain, count
 
 from warnbudget.budget.model import DEFAULT_CONFIG, Budget
 from warnbudget.model.compiler import Compiler
@@ -40,8 +41,9 @@ class Lanes:
             )
             for each in self
         } | {budget.config: budget}
-        has_targets = any(allowance.targets is not None for allowance in budget.flags.values())
-        return Lanes(configs, 2 if has_targets or list(configs) != [DEFAULT_CONFIG] else self.version)
+        return Lanes(
+            configs, 2 if budget.is_per_target or list(configs) != [DEFAULT_CONFIG] else self.version
+        )
 
     def without(self, name: str) -> "Lanes":
         self.choose(name)
@@ -54,9 +56,9 @@ class Lanes:
         if name is not None:
             if name not in self.configs:
                 hint = did_you_mean(name, self.configs)
-                raise WarnbudgetError(f"the budget has no config '{clip(name, 60)}'.{hint} {self._choices}")
+                raise WarnbudgetError(f"the budget has no config '{clip(name, 60)}'.{hint} {self.choices}")
             return self.configs[name]
-        fitting = list(self) if len(self) == 1 else self._fitting(compiler)
+        fitting = list(self) if len(self) == 1 else self.fitting(compiler)
         if len(fitting) == 1:
             return fitting[0]
         if compiler is None:
@@ -65,9 +67,20 @@ class Lanes:
             why = f"{compiler.name} fits the configs {listing(each.config for each in fitting)}"
         else:
             why = f"no config is for {compiler.name} or an older release of it"
-        raise WarnbudgetError(f"{why}. Pass --config NAME. {self._choices}")
+        raise WarnbudgetError(f"{why}. Pass --config NAME. {self.choices}")
 
-    def _fitting(self, compiler: Compiler | None) -> list[Budget]:
+    def name_for(self, compiler: Compiler, after: Budget | None = None) -> str:
+        """A free name for this compiler's config, such as clang-23-debug after clang-22-debug."""
+        name = compiler.name.replace(" ", "-")
+        if after and after.compiler and after.compiler.name in after.config:
+            name = after.config.replace(after.compiler.name, name)
+        elif after and any(each.compiler and each.compiler.name == compiler.name for each in self):
+            name = f"{after.config}-{name}"
+        return next(
+            free for free in chain([name], (f"{name}-{n}" for n in count(2))) if free not in self.configs
+        )
+
+    def fitting(self, compiler: Compiler | None) -> list[Budget]:
         """Those with this compiler, or else those with the newest older one of its kind."""
         named = [(each, each.compiler) for each in self if each.compiler]
         if compiler is None:
@@ -79,6 +92,6 @@ class Lanes:
         return [each for each, version in older if version == newest]
 
     @property
-    def _choices(self) -> str:
+    def choices(self) -> str:
         names = (each.config + (f" ({each.compiler.name})" if each.compiler else "") for each in self)
         return f"Its configs: {listing(names, most=50)}."

@@ -1,16 +1,16 @@
 """A budget as plain values."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
+from itertools import repeat
 
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import Site
 from warnbudget.support.patterns import Patterns
 
-VERSION = 1
 DEFAULT_CONFIG = "default"
 SILENCE, DEMOTE = "silence", "demote"
 # How a child of a silenced flag is turned back on: as the build has it, or never as an error.
@@ -41,8 +41,14 @@ class Allowance:
     def limit(self, pattern: str | None) -> int:
         return self.max if self.paths is None else self.paths.get(pattern or "", 0)
 
-    def charges(self, sites: Iterable[Site]) -> Counter[str | None]:
-        return Counter(map(self.pattern_for, sites))
+    def charges(self, sites: Sequence[Site]) -> Counter[str | None]:
+        return Counter(map(self.pattern_for, sites) if self.paths else repeat(None, len(sites)))
+
+    def spare(self, sites: Sequence[Site]) -> int:
+        """How much of the allowance these sites leave unused."""
+        return self.total - sum(
+            min(used, self.limit(pattern)) for pattern, used in self.charges(sites).items()
+        )
 
     @cached_property
     def _patterns(self) -> Patterns:
@@ -84,7 +90,13 @@ class Budget:
     # Release 0.1.0 counted a libtool unit once for each of its names. This says that `units` does not.
     units_exact: bool = False
 
+    @property
+    def is_per_target(self) -> bool:
+        return any(allowance.targets is not None for allowance in self.flags.values())
+
     def counted(self, sites: Iterable[Site]) -> list[Site]:
         """The sites that `ignore` leaves."""
+        if not self.ignore:
+            return list(sites)
         ignored = Patterns(self.ignore)
         return [site for site in sites if site.path is None or not ignored.match(site.path)]

@@ -1,36 +1,26 @@
 """warnbudget check"""
 
+import contextlib
 import functools
-import importlib
 import logging
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
 from typing import Any
 
 import click
 
 from warnbudget.cli import console, exits, inputs, options
-from warnbudget.model.shipped import catalogue
-from warnbudget.report.terminal import check as check_terminal
-from warnbudget.report.views.gate import Gate
+from warnbudget.report import formats
+from warnbudget.report.terminal import board as board_screen
+from warnbudget.report.terminal.check import MOST_LINES
+from warnbudget.report.views.board import Board
 from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.files import protect
 from warnbudget.verdict import model
-from warnbudget.verdict.judge import judge
+from warnbudget.workflows.check import check
+from warnbudget.workflows.inputs import budget_path
 
-TERMINAL = "terminal"
-# By name, so that only the formats in use are imported.
-_REPORTS = {
-    TERMINAL: "terminal.check:render",
-    "json": "data.check:render",
-    "github": "ci.github:render",
-    "markdown": "ci.markdown:of_check",
-    "sarif": "ci.sarif:render",
-    "gitlab": "ci.gitlab:render",
-    "junit": "ci.junit:render",
-    "html": "html.builds:of_check",
-}
 _EXITS = {
     model.PASS: exits.OK,
     model.OVER: exits.FAILED,
@@ -43,17 +33,18 @@ _log = logging.getLogger(__name__)
 
 def _report(text: str) -> tuple[str, str]:
     name, _, file = text.partition("=")
-    if name not in _REPORTS or not file:
-        raise ValueError(f"'{text}' must be NAME=FILE, with NAME one of {', '.join(_REPORTS)}")
+    if name not in formats.OF_CHECK or not file:
+        raise ValueError(f"'{text}' must be NAME=FILE, with NAME one of {', '.join(formats.OF_CHECK)}")
     return name, file
 
 
 @click.command("check", short_help="The gate: fail when a flag is over its budget.")
 @click.option("--strict", is_flag=True, help="Also fail when the budget could be lower.")
-@click.option("--allow-incomplete", is_flag=True, help="Pass an incomplete log if nothing in it is over.")
+@click.option(
+    "--allow-incomplete", is_flag=True, help="Exit 0 for an incomplete log if nothing in it is over."
+)
 @click.option("--target", type=options.TARGET_NAME, help="Count only this GPU target's sites.")
-@click.option("--tee", is_flag=True, help="Show the log while reading it.")
-@click.option("--since", metavar="REF", help="Name the sites on lines changed since this git ref.")
+@click.option("--since", metavar="REF", help="Name the sites new since this git ref; exact with -p.")
 @click.option(
     "--baseline",
     multiple=True,
@@ -62,7 +53,7 @@ def _report(text: str) -> tuple[str, str]:
     help="Name the sites not in this log or snapshot.",
 )
 @click.option("--fail-on-new", is_flag=True, help="With --baseline or --since, fail on any new site.")
-@options.formats(_REPORTS)
+@options.formats(formats.OF_CHECK)
 @click.option(
     "--report",
     "reports",
@@ -70,113 +61,54 @@ def _report(text: str) -> tuple[str, str]:
     type=options.Parsed("NAME=FILE", _report),
     help="Also write this format; repeatable.",
 )
-@options.budget
-@options.logs
+@click.option("--tee", is_flag=True, help="Show the log while reading it.")
+@inputs.of_lanes
 def command(
     tee: bool,
-    since: str | None,
-    baseline: tuple[str, ...],
     form: str,
     output: str | None,
     reports: tuple[tuple[str, str], ...],
     budget: str | None,
-    strict: bool,
-    allow_incomplete: bool,
-    target: str | None,
-    fail_on_new: bool,
-    **reading: Any,
+    **given: Any,
 ) -> None:
     """Compare the sites of each flag with the budget.
 
-    Exits 0 within budget, 1 over it, 3 for an avalanche from a new compiler, and 4 when the log cannot vouch
-    for the build.
+    Exits 0 within budget, 1 over it, 3 for an avalanche from a new compiler, and 4 when the input cannot
+    vouch for the build.
 
     \b
     Example:
-      warnbudget check build.log --since origin/main --report sarif=out.sarif
-      ninja -C build 2>&1 | warnbudget check - --tee
+      warnbudget check -p build --since origin/main
+      ninja -C build 2>&1 | warnbudget check - --tee --report sarif=out.sarif
+      warnbudget check --lane rocm-7=rocm.log --lane gcc-debug=gcc.log
     """
-    if fail_on_new and not (baseline or since):
-        raise click.UsageError("--fail-on-new needs --baseline OLD or --since REF.")
-    logs = inputs.Logs(**reading)
-    current = inputs.required_budget(budget)
-    console.protect([*logs.logs, *baseline, current.path], [output, *(file for _, file in reports)])
-    # These come first so that a mistake in them shows before the build is read, which can take hours.
-    novelty = None
-    if since is not None or baseline:
-        from warnbudget.cli.novelty import Novelty
-
-        novelty = Novelty(since, replace(logs, logs=baseline, compiler=None))
-    stream = sys.stdout if form == TERMINAL or console.is_file(output) else sys.stderr
-    snapshot = logs.read(functools.partial(console.write, stream) if tee else None)
-    today = date.today()
-    verdict = judge(
-        snapshot,
-        current.budget,
-        catalogue(),
-        today,
-        strict=strict,
-        allow_incomplete=allow_incomplete,
-        target=target,
-        new_sites=novelty.new_sites(snapshot) if novelty else None,
-        fail_on_new=fail_on_new,
-    )
-    gate = Gate(verdict, logs.invocation(budget, current), today)
-    if novelty and novelty.changes:
-        gate = replace(gate, since=None if baseline else since, distance=novelty.changes.distance)
-    _explain(gate)
-    _write(gate, form, output, reports)
-    sys.exit(_EXITS[verdict.status])
+    sources = inputs.take_lanes(given)
+    read = [*inputs.files_read(sources), *given["baseline"], budget_path(budget)]
+    protect(read, [output, *(file for _, file in reports)])
+    if tee:
+        stream = sys.stdout if form == formats.TERMINAL or console.is_file(output) else sys.stderr
+        show = functools.partial(console.write, stream)
+        sources = [replace(source, tee=show, progress=contextlib.nullcontext) for source in sources]
+    board = Board.of(check(*sources, budget=budget, **given), budget)
+    _write(board, form, output, reports)
+    sys.exit(_EXITS[board.status])
 
 
-def _write(gate: Gate, form: str, output: str | None, reports: Sequence[tuple[str, str]]) -> None:
+def _write(board: Board, form: str, output: str | None, reports: Sequence[tuple[str, str]]) -> None:
     for name, file in reports:
         try:
-            console.result(_rendered(name, gate), file)
+            console.result(formats.render(name, board), file)
         except WarnbudgetError as error:  # A report never changes the exit code.
             console.complain(str(error))
-    remarks = console.remarks_text(_remarks(gate))
+    said = board.all_remarks
+    if len(said) > _MOST_REMARKS and not _log.isEnabledFor(logging.DEBUG):
+        said = [*said[:_MOST_REMARKS], f"{len(said) - _MOST_REMARKS:,} more remarks; -v shows them"]
+    remarks = console.remarks_text(said)
     console.aside(remarks)
-    if form == TERMINAL:
-        room = max(check_terminal.MOST_LINES - remarks.count("\n"), 24)
-        console.result(check_terminal.render(gate, console.use_colour(output), room), output)
+    if form == formats.TERMINAL:
+        room = max(MOST_LINES - remarks.count("\n"), 28)
+        console.result(board_screen.render(board, console.use_colour(output), room), output)
     else:
-        console.result(_rendered(form, gate), output)
+        console.result(formats.render(form, board), output)
     if console.is_file(output):
-        console.remarks([f"{gate.title}  {gate.summary}"])
-
-
-def _rendered(name: str, gate: Gate) -> str:
-    module, function = _REPORTS[name].split(":")
-    return str(getattr(importlib.import_module(f"warnbudget.report.{module}"), function)(gate))
-
-
-def _remarks(gate: Gate) -> list[str]:
-    verdict = gate.verdict
-    remarks = [*verdict.snapshot.remarks, *verdict.remarks]
-    if verdict.status == model.PASS:
-        remarks += [f"allowed: {reason}" for reason in verdict.incomplete_because]
-    if verdict.another_compiler and not verdict.over and verdict.budget.compiler:
-        remarks.append(f"the log is not from the budget's {verdict.budget.compiler.name}")
-    if len(remarks) > _MOST_REMARKS and not _log.isEnabledFor(logging.DEBUG):
-        return [*remarks[:_MOST_REMARKS], f"{len(remarks) - _MOST_REMARKS:,} more remarks; -v shows them"]
-    return remarks
-
-
-def _explain(gate: Gate) -> None:
-    verdict = gate.verdict
-    counted = sum(len(result.sites) for result in verdict.flags)
-    _log.debug("%d of %d sites count, after `ignore` and --target", counted, len(verdict.snapshot.sites))
-    _log.debug(
-        "there is %s sign of a compiler other than the budget's", "a" if verdict.another_compiler else "no"
-    )
-    for result in verdict.flags:
-        outcome = f"over by {result.excess}, cause {result.cause}" if result.overruns else "within budget"
-        _log.debug("%s: %d sites, budget %d: %s", result.flag, len(result.sites), result.budget, outcome)
-    policy = verdict.budget.avalanche
-    _log.debug(
-        "status %s; an avalanche is %d sites or %d lines not caused by code",
-        verdict.status,
-        policy.sites,
-        policy.occurrences,
-    )
+        console.remarks([f"{board.title}  {board.summary}"])

@@ -3,12 +3,13 @@
 import logging
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TextIO
 
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.report.terminal.screen import Screen, inert
+from warnbudget.report.inert import inert
+from warnbudget.report.terminal.screen import Screen
 from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import printable
@@ -77,16 +78,7 @@ def is_file(output: str | None) -> bool:
     return output not in (None, STDOUT, "/dev/stdout")
 
 
-def protect(inputs: Iterable[str | Path | None], outputs: Sequence[str | None]) -> None:
-    """Refuse, before any work, an output that would replace an input or another output."""
-    taken = {os.path.realpath(each): "read" for each in inputs if each not in (None, STDOUT) and each}
-    for output in filter(is_file, outputs):
-        real = os.path.realpath(str(output))
-        if os.path.isdir(real):
-            raise WarnbudgetError(f"{output} is a directory; name a file to write.")
-        if real in taken and (os.path.isfile(real) or not os.path.exists(real)):
-            raise WarnbudgetError(f"{output} is also {taken[real]} by this command; write to another file.")
-        taken[real] = "written"
+protect = files.protect  # SHIM
 
 
 def explain_decisions() -> None:

@@ -2,13 +2,14 @@
 
 import click
 
-from warnbudget.cli import console, inputs, options
+from warnbudget.cli import console, options
 from warnbudget.model.shipped import catalogue
 from warnbudget.report.data import as_json
 from warnbudget.report.terminal import explain as explanation
 from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.files import protect
 from warnbudget.support.words import listing, nearest
-from warnbudget.workflows import inputs as api
+from warnbudget.workflows.inputs import budget_path, identify, optional_budget
 
 
 class _TakesAFlag(click.Command):
@@ -34,7 +35,7 @@ def command(
       warnbudget explain -Wno-unused-variable
       warnbudget explain --from clang-19 --to clang-23
     """
-    console.protect([inputs.budget_path(budget)], [output])
+    protect([budget_path(budget)], [output])
     if flag and not (old or new):
         console.result(_of_flag(flag, budget, form), output)
     elif old and new and not flag:
@@ -44,7 +45,7 @@ def command(
 
 
 def _of_flag(flag: str, budget: str | None, form: str) -> str:
-    current = inputs.optional_budget(budget)
+    current = optional_budget(budget)
     facts = explanation.flag_facts(flag, current.budget if current else None, catalogue())
     if not any(facts[key] for key in ("versions", "gcc", "budget", "suppression")):
         versions = catalogue().versions
@@ -55,7 +56,7 @@ def _of_flag(flag: str, budget: str | None, form: str) -> str:
 
 
 def _of_bump(old: str, new: str, form: str) -> str:
-    compilers = [api.identify(old), api.identify(new)]
+    compilers = [identify(old), identify(new)]
     known = []
     for compiler in compilers:
         if (flags := catalogue().flags_of(compiler)) is None:

@@ -1,109 +1,117 @@
-"""Finding and reading what a command works on."""
+"""Turning a command's options into what it works on."""
 
+import contextlib
+import glob
 import os
-import shutil
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NoReturn
+from typing import Any
 
-from warnbudget.budget import document
-from warnbudget.budget.document import DEFAULT_PATH, Document
-from warnbudget.cli import console, options
+import click
+
+from warnbudget.cli import compiling, console, options
 from warnbudget.cli.progress import Bar
-from warnbudget.logs.source import STDIN, Tee, describe
-from warnbudget.model.shipped import catalogue
-from warnbudget.model.snapshot import Snapshot, merge
-from warnbudget.report.views.invocation import Invocation
-from warnbudget.support import files
-from warnbudget.support.errors import WarnbudgetError
-from warnbudget.support.paths import is_absolute
-from warnbudget.support.words import listing
-from warnbudget.workflows import inputs as api
+from warnbudget.workflows import inputs as workflow_inputs
+from warnbudget.workflows.inputs import Input
 
 # More would take the memory of them all past 100 MB.
 _MOST_PROCESSES = 4
 
 
-@dataclass(frozen=True)
-class Logs:
-    """The logs of a command line, with the options that say how to read them."""
-
-    logs: Sequence[str]
-    roots: Sequence[str] = ()
-    build_dir: str | None = None
-    compiler: str | None = None
-
-    def read(self, tee: Tee | None = None) -> Snapshot:
-        if self.logs.count(STDIN) > 1:
-            raise WarnbudgetError("- is given twice, and standard input can be read only once.")
-        incomplete: list[str] = []
-        snapshot = merge(self._read_one(log, tee, incomplete) for log in self.logs)
-        if incomplete and len(self.logs) > 1:
-            console.remarks([f"incomplete: {listing(incomplete)}"])
-        if len(snapshot.compilers) > 1:
-            names = listing(each.name for each in snapshot.compilers)
-            console.remarks([f"the input mixes compilers: {names}. A budget is for one"])
-        return snapshot
-
-    def invocation(self, budget_option: str | None, budget: Document | None) -> Invocation:
-        reading = {"--build-dir": self.build_dir, "--compiler": self.compiler}
-        path = files.local_roots(list(self.roots)).resolve(os.path.abspath(budget.path)) if budget else "/"
-        return Invocation(
-            tuple(self.logs),
-            tuple(word for name, value in reading.items() if value for word in (name, value)),
-            ("-b", budget_option) if budget_option else (),
-            tuple(word for root in self.roots for word in ("--root", root)),
-            DEFAULT_PATH if is_absolute(path) else path,
-            _build_with_database(self.build_dir, self.logs),
-            self.compiler if self.compiler and shutil.which(self.compiler) else None,
-        )
-
-    def _read_one(self, log: str, tee: Tee | None, incomplete: list[str]) -> Snapshot:
-        size = os.path.getsize(log) if os.path.isfile(log) else None
-        with Bar("Reading", enabled=tee is None) as bar:
-            snapshot = api.read_logs(
-                log,
-                roots=self.roots,
-                build_dir=self.build_dir,
-                compiler=self.compiler,
-                tee=tee,
-                progress=lambda done: bar.update(done or 0, size),
-                processes=min(_MOST_PROCESSES, options.cores()),
-            )
-        if snapshot.problems:
-            incomplete.append(describe(log))
-        return snapshot
+def _lane_option(text: str) -> tuple[str, str]:
+    name, _, path = text.partition("=")
+    if not (name and path):
+        raise ValueError(f"'{text}' must be NAME=INPUT: a config, and its log, glob or build folder")
+    return name, path
 
 
-def budget_path(given: str | None) -> Path | None:
-    if given:
-        return Path(given)
-    folder = files.find_upward(DEFAULT_PATH)
-    return folder and Path(os.path.relpath(folder / DEFAULT_PATH))
+of_one_build = options.together(
+    click.argument("logs", nargs=-1, type=options.LOG, metavar="[LOG...]"),
+    options.reading,
+    compiling.build_options(required=False),
+)
+of_lanes = options.together(
+    options.budget,
+    options.config,
+    click.option(
+        "--lane",
+        "lanes",
+        multiple=True,
+        type=options.Parsed("NAME=INPUT", _lane_option),
+        help="A config with its own log, glob or build folder; repeatable.",
+    ),
+    of_one_build,
+)
 
 
-def optional_budget(given: str | None) -> Document | None:
-    path = budget_path(given)
-    return document.load(path, catalogue()) if path else None
-
-
-def required_budget(given: str | None) -> Document:
-    return optional_budget(given) or no_budget()
-
-
-def no_budget() -> NoReturn:
-    raise WarnbudgetError(
-        f"there is no {DEFAULT_PATH} here or in a directory above. Make one with `warnbudget init LOG`, "
-        "or name one with -b."
+def take(given: dict[str, Any]) -> Input:
+    """Remove the options that say what to read from a command's keyword arguments."""
+    roots, compiler = given.pop("roots"), given.pop("compiler")
+    return Input(
+        given.pop("logs"),
+        compiling.take(given, roots, compiler) if "build" in given else None,
+        given.pop("config", None),
+        roots,
+        given.pop("build_dir"),
+        compiler,
+        progress=_reading,
+        say=lambda remark: console.remarks([remark]),
+        processes=min(_MOST_PROCESSES, options.cores()),
     )
 
 
-def _build_with_database(build_dir: str | None, logs: Sequence[str]) -> str | None:
-    """The likeliest place of compile_commands.json, and of several the one configured last."""
-    for folder in filter(None, [build_dir, *map(os.path.dirname, logs)]):
-        if os.path.exists(f"{folder}/compile_commands.json"):
-            return folder
-    found = [*Path().glob("compile_commands.json"), *Path().glob("*/compile_commands.json")]
-    newest = max(filter(os.path.isfile, found), key=os.path.getmtime, default=None)
-    return str(newest.parent) if newest else None
+def take_required(given: dict[str, Any]) -> Input:
+    source = take(given)
+    if not (source.logs or source.build):
+        raise click.UsageError("Missing argument 'LOG...': give a log, or -p BUILD.")
+    return source
+
+
+def take_lanes(given: dict[str, Any], required: bool = True) -> list[Input]:
+    """One input for each name in --lane, or else the command's own."""
+    words: dict[str, list[str]] = {}
+    for name, pattern in given.pop("lanes"):
+        words.setdefault(name, []).extend(
+            [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern)) or [pattern]
+        )
+    if not words:
+        source = take_required(given) if required else take(given)
+        return [source] if source.logs or source.build else []
+    if given["logs"] or given["build"] or (len(words) > 1 and given["compiler"]):
+        raise click.UsageError(
+            "--lane NAME=INPUT names all the input, so it goes with no LOG, -p or --compiler."
+        )
+    lanes = [_lane(name, paths, given) for name, paths in words.items()]
+    take(given)
+    return lanes
+
+
+def files_read(sources: list[Input]) -> list[str | Path]:
+    databases = [source.build.database_file for source in sources if source.build]
+    return [*(name for source in sources for name in source.names), *databases]
+
+
+def _lane(name: str, paths: list[str], given: dict[str, Any]) -> Input:
+    builds = [path for path in paths if os.path.isdir(path) or path.endswith("compile_commands.json")]
+    if len(builds) > 1:
+        raise click.UsageError(f"--lane {name} has {len(builds)} build folders, and a lane is one build.")
+    logs = [path for path in paths if path not in builds]
+    return take(given | {"logs": logs, "build": builds[0] if builds else None, "config": name})
+
+
+@contextlib.contextmanager
+def _reading() -> Iterator[Callable[[int, int | None], None]]:
+    with Bar("Reading") as bar:
+        yield bar.update
+
+
+def Logs(**given: Any) -> Input:  # SHIM
+    return take(given)
+
+
+def no_budget() -> Path:  # SHIM
+    return workflow_inputs.required_budget_path(None)
+
+
+budget_path, optional_budget = workflow_inputs.budget_path, workflow_inputs.optional_budget  # SHIM
+required_budget = workflow_inputs.open_budget  # SHIM

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from warnbudget.budget.document import DEFAULT_PATH
+from warnbudget.budget.schema import config_name
 from warnbudget.budget.values import parse_date
 from warnbudget.cli import console
 from warnbudget.model import flags
@@ -100,6 +101,12 @@ verbose = click.option(
 budget = click.option(
     "-b", "--budget", type=click.Path(), metavar="FILE", help=f"Default: the nearest {DEFAULT_PATH} upward."
 )
+config = click.option(
+    "--config",
+    type=Parsed("name", config_name),
+    envvar="WARNBUDGET_CONFIG",
+    help="The budget's config for this lane (or set WARNBUDGET_CONFIG). Default: by the compiler.",
+)
 root = click.option(
     "--root",
     "roots",
@@ -114,7 +121,9 @@ reading = together(
         "--build-dir", type=click.Path(), metavar="DIR", help="Where the log's relative paths start."
     ),
     click.option(
-        "--compiler", metavar="NAME|EXE", help="The log's compiler: clang-22, or an executable to ask."
+        "--compiler",
+        metavar="NAME|EXE",
+        help="The log's compiler: clang-22, or an executable to ask. With -p: the one to compile with.",
     ),
     verbose,
 )

@@ -71,11 +71,17 @@ def command(
     if by and form == "gcc":
         raise click.UsageError("--by gives sums, and --format gcc holds only sites. Use table, json or csv.")
     logs = inputs.Logs(**reading)
-    console.protect([*logs.logs, inputs.budget_path(None)], [output])
+    console.protect([*logs.names, inputs.budget_path(None)], [output])
     snapshot = logs.read()
     console.say_if_incomplete(snapshot)
     selection = select(
-        snapshot, flags=flags, paths=paths, targets=targets, owners=owners, by=by, roots=logs.roots
+        snapshot,
+        flags=flags,
+        paths=paths,
+        targets=targets,
+        owners=owners,
+        by=by,
+        roots=list(map(str, logs.roots)),
     )
     console.remarks(selection.remarks)
     console.result(_FORMATS[form](selection), output)

@@ -15,8 +15,8 @@ from warnbudget.budget.model import DEMOTE, SILENCE, Budget
 from warnbudget.cli import compiling, console, exits, inputs, options, verifying
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
+from warnbudget.report.inert import inert
 from warnbudget.report.terminal import budget as budget_terminal
-from warnbudget.report.terminal.screen import inert
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support import files
 from warnbudget.support.words import listing, printable
@@ -26,6 +26,7 @@ from warnbudget.suppressions.plan import Plan, Rendered, make_plan
 from warnbudget.suppressions.propose import Wishes
 from warnbudget.verdict.model import Verdict
 from warnbudget.workflows import inputs as api
+from warnbudget.workflows.check import judge
 
 _MOST_GENERATED_BYTES = 64 << 20
 
@@ -85,20 +86,28 @@ def command(
     if check_only and (save or not console.is_file(output)):
         raise click.UsageError("--check needs -o FILE, and writes nothing, so it cannot go with --save.")
     current = inputs.required_budget(budget) if save or not logs.logs else inputs.optional_budget(budget)
-    console.protect([*logs.logs, inputs.budget_path(budget), proof.build.database_file], [output])
+    console.protect([*logs.names, inputs.budget_path(budget), proof.build.database_file], [output])
     only_for = api.identify(logs.compiler) if logs.compiler else None
 
     def plan_for(proposed: Budget) -> Plan:
         return make_plan(proposed, catalogue(), demote_budgeted, only_for)
 
-    verdict = api.judge(logs.read() if logs.logs else Snapshot(), current.budget if current else Budget())
+    verdict = judge(logs.read() if logs.logs else Snapshot(), current.budget if current else Budget())
     wishes = replace(wishes, everything=wishes.everything or not (current or wishes.flags))
     chosen = propose.choose(verdict, wishes, catalogue())
     proposed = propose.with_suppressions(verdict.budget, chosen, verdict.snapshot, wishes, catalogue())
     if logs.logs:
-        _comment(verdict, chosen, proposed, logs.invocation(budget, current), demote_budgeted)
+        _comment(
+            verdict,
+            chosen,
+            proposed,
+            Invocation(logs, current.path if current else None, budget),
+            demote_budgeted,
+        )
     if proof.wanted:
-        proposed, added = proof.run(verdict, chosen, proposed, wishes, form, plan_for, logs.roots)
+        proposed, added = proof.run(
+            verdict, chosen, proposed, wishes, form, plan_for, list(map(str, logs.roots))
+        )
         chosen += added
     if save and current:
         proposed = _save(current, verdict, proposed, chosen)
@@ -130,7 +139,7 @@ def _comment(verdict: Verdict, chosen: list[str], proposed: Budget, ran: Invocat
     elif not chosen and not verdict.over:
         console.remarks(["nothing to propose: no flag is over budget. --flag or --all chooses others"])
     if not snapshot.complete and not snapshot.syntax_only:
-        purpose, survey = ran.survey(verdict.another_compiler)
+        purpose, survey = ran.full_count(verdict.another_compiler)
         console.remarks([f"more flags may follow. {purpose}:"])
         console.aside(inert(f"  {printable(survey)}\n"))
 

@@ -1,61 +1,49 @@
 """warnbudget update"""
 
-from datetime import date
 from typing import Any
 
 import click
 
-from warnbudget.budget import edit
 from warnbudget.cli import console, inputs, options
-from warnbudget.model.shipped import catalogue
-from warnbudget.report.terminal import budget as budget_terminal
-from warnbudget.verdict import ratchet
-from warnbudget.workflows import inputs as api
+from warnbudget.report.terminal import budget as budget_screen
+from warnbudget.workflows.update import update
 
 
-@click.command("update", short_help="Lower the budget to today's counts.")
+@click.command("update", short_help="Lower the budget to today's counts, or accept more.")
 @click.option(
     "--accept", multiple=True, type=options.FLAG, help="Raise this flag to today's count; repeatable."
 )
-@click.option("--accept-new", is_flag=True, help="Raise all that the compiler caused, and move `compiler:`.")
+@click.option("--accept-all", is_flag=True, help="Raise every flag that is over.")
+@click.option(
+    "--accept-new", is_flag=True, help="Raise all that a new compiler caused, and record that compiler."
+)
 @click.option("--accept-units", is_flag=True, help="Files were removed, so this is a full build.")
+@click.option(
+    "--accept-off", multiple=True, type=options.FLAG, help="This flag was turned off on purpose; repeatable."
+)
+@click.option("--no-lower", "lower", flag_value=False, default=True, help="Change only what is accepted.")
 @options.justification
+@click.option(
+    "--drop-config", "drop_configs", multiple=True, metavar="NAME", help="Retire this lane; needs no input."
+)
 @click.option("--dry-run", is_flag=True, help="Show the changes and write nothing.")
-@options.budget
-@options.logs
-def command(
-    accept: tuple[str, ...],
-    accept_new: bool,
-    accept_units: bool,
-    reason: str | None,
-    expires: date | None,
-    dry_run: bool,
-    budget: str | None,
-    **reading: Any,
-) -> None:
-    """Lower the budget to the counts of a full, successful build.
+@inputs.of_lanes
+def command(**given: Any) -> None:
+    """Lower the budget to the counts of a build tree, or of a full, successful build's log.
 
     \b
     Example:
-      warnbudget update build.log
+      warnbudget update -p build
       warnbudget update build.log --accept -Wshadow --reason "vendored code"
+      warnbudget update --drop-config rocm-6
     """
-    if (accept or accept_new) and not reason:
-        raise click.UsageError("--accept and --accept-new need --reason TEXT.")
-    if expires and not (accept or accept_new):
-        raise click.UsageError("--expires goes with --accept or --accept-new.")
-    logs = inputs.Logs(**reading)
-    current = inputs.required_budget(budget)
-    snapshot = logs.read()
-    acceptance = ratchet.Acceptance(accept, accept_new, accept_units, reason, expires, bool(logs.compiler))
-    wanted, remarks = ratchet.updated(api.judge(snapshot, current.budget), catalogue(), acceptance)
-    if wanted == current.budget:
-        outcome = f"Nothing to change in {current.path}"
-    elif dry_run:
-        edit.edited(current, current.lanes.having(wanted), catalogue())
-        outcome = f"Dry run: {current.path} is unchanged"
+    if given["expires"] and not (given["accept"] or given["accept_all"] or given["accept_new"]):
+        raise click.UsageError("--expires goes with --accept, --accept-all or --accept-new.")
+    sources = inputs.take_lanes(given, required=not given["drop_configs"])
+    result = update(*sources, **given)
+    if not result.changed:
+        outcome = f"Nothing to change in {result.path}"
     else:
-        edit.save(current, current.lanes.having(wanted), catalogue())
-        outcome = f"Updated {current.path}"
-    console.remarks([*snapshot.remarks, *remarks])
-    console.result(budget_terminal.render(current.budget, wanted, outcome))
+        outcome = f"Dry run: {result.path} is unchanged" if given["dry_run"] else f"Updated {result.path}"
+    console.remarks(result.remarks)
+    console.result(budget_screen.of_lanes(result.before or result.after, result.after, outcome))

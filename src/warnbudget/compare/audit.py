@@ -1,15 +1,22 @@
 """What changed between two builds, and why."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 
-from warnbudget.budget.model import Budget
-from warnbudget.compare.matching import Matching, match
+from warnbudget.budget.model import Allowance, Budget
+from warnbudget.compare.matching import match
 from warnbudget.model.catalogue import Catalogue
-from warnbudget.model.flags import UNFLAGGED
+from warnbudget.model.flags import is_flag
+from warnbudget.model.problem import Kind, Problem
 from warnbudget.model.site import Site
-from warnbudget.model.snapshot import Snapshot
+from warnbudget.model.snapshot import Snapshot, group_by_flag
+from warnbudget.support.words import count
+from warnbudget.verdict.absence import Absence
+from warnbudget.verdict.causes import Causes
+from warnbudget.verdict.model import CODE, NEW_FLAG
+from warnbudget.verdict.proof import Proof, vouch
 
 
 @dataclass(frozen=True)
@@ -21,6 +28,10 @@ class FlagChange:
     cause: str | None
     # For a new flag, the new group that it shares with others.
     group: str | None = None
+    # Its sites, by what the matching made of them.
+    added: int = 0
+    fixed: int = 0
+    unchanged: int = 0
 
 
 @dataclass(frozen=True)
@@ -35,69 +46,90 @@ class Audit:
     regrouped: tuple[tuple[Site, Site], ...]
     # Budgeted or suppressed flags that the new compiler does not know.
     obsolete: tuple[str, ...]
+    # Old sites that the new build lacks, and cannot show to be fixed.
+    unjudged_sites: tuple[Site, ...] = ()
+    incomplete_because: tuple[Problem, ...] = ()
 
     @property
     def complete(self) -> bool:
         return not self.incomplete_because
 
-    @property
-    def incomplete_because(self) -> tuple[str, ...]:
-        return (
-            *(f"in the old build, {reason}" for reason in self.old.incomplete_because),
-            *(f"in the new build, {reason}" for reason in self.new.incomplete_because),
-        )
 
-
-def compare(old: Snapshot, new: Snapshot, budget: Budget, catalogue: Catalogue) -> Audit:
-    old_sites, new_sites = budget.counted(old.sites), budget.counted(new.sites)
-    matching = match(old_sites, new_sites)
-    before, after = _per_flag(old_sites), _per_flag(new_sites)
-    fixed = tuple(
-        site
-        for site in matching.gone
-        if new.complete
-        and not (new.syntax_only and not old.syntax_only and catalogue.needs_codegen(site.label))
-    )
+def compare(
+    old: Snapshot,
+    new: Snapshot,
+    budget: Budget,
+    catalogue: Catalogue,
+    budgeted: Collection[str] = (),
+    exists: Callable[[str], bool] = lambda path: False,
+) -> Audit:
+    """`budget` has the keys that all configs share, and `budgeted` their flags."""
+    old_proof, new_proof = vouch(old, budget, catalogue), vouch(new, budget, catalogue)
+    before, after = old_proof.sites, new_proof.sites
+    new_sites = budget.counted(new.sites)
+    is_gone = Absence(old, new_proof, exists).is_proved
+    matching = match(budget.counted(old.sites), new_sites, is_gone)
+    fixed = tuple(filter(is_gone, matching.gone))
+    unjudged = tuple(filterfalse(is_gone, matching.gone))
     knew, knows = catalogue.flags_of(old.compiler), catalogue.flags_of(new.compiler)
-    added = {flag for flag in after if knew and flag not in knew and flag not in before} - {UNFLAGGED}
-    dropped = {flag for flag in before if knows and flag not in knows and flag not in after} - {UNFLAGGED}
-    bumped = bool(added or dropped) or any(
+    # A flag that the old compiler did not know either was printed by a second compiler in the build.
+    dropped = set(filter(is_flag, before.keys() - after.keys() - knows)) if knows else set()
+    dropped -= catalogue.gcc_flags - knew if knew else set()
+    as_budget = Budget(old.compiler, flags=dict.fromkeys(before, Allowance()))
+    vaguely = old.compiler is None and any(
         a.differs_from(b) for a in old.compilers[:1] for b in new.compilers[:1]
     )
-    same = bool(old.compiler and new.compiler and not bumped)
-    # Fewer sites are put down to the code only when the compiler is known to be the same.
-    causes = _causes(matching, fixed if bumped or same else (), bumped)
-    if knew is None and not same:
-        causes |= {flag: "unknown" for flag in after if flag not in before and causes[flag] != "regrouped"}
-    causes |= dict.fromkeys(added, "new-flag") | dict.fromkeys(dropped, "dropped")
-    groups = _groups(added, knew or frozenset(), catalogue)
-    listed = {*budget.flags, *budget.suppress} - {UNFLAGGED, *after}
+    blame = Causes(after, new, as_budget, catalogue, changed=bool(dropped) or vaguely)
+    # Later entries win, as new sites say the most about a flag.
+    causes = {site.label: "regrouped" for pair in matching.regrouped for site in pair}
+    if blame.another_compiler or (old.compiler and new.compiler):
+        causes |= {site.label: "narrowed" if blame.another_compiler else CODE for site in fixed}
+    added = group_by_flag(matching.new)
+    causes |= {flag: blame.of(flag, sites) for flag, sites in added.items()}
+    new_flags = {flag for flag, sites in after.items() if blame.of(flag, sites) == NEW_FLAG}
+    causes |= dict.fromkeys(new_flags, NEW_FLAG) | dict.fromkeys(dropped, "dropped")
+    groups = _groups(new_flags, knew or frozenset(), catalogue)
+    fixed_of, kept_of = (
+        Counter(site.label for site in fixed),
+        Counter(site.label for _, site in matching.kept),
+    )
+    changes = (
+        FlagChange(
+            flag,
+            len(before.get(flag, ())),
+            len(after.get(flag, ())),
+            causes.get(flag),
+            groups.get(flag),
+            len(added.get(flag, ())),
+            fixed_of[flag],
+            kept_of[flag],
+        )
+        for flag in sorted(before | after)
+    )
+    listed = set(filter(is_flag, (*budgeted, *budget.suppress))) - after.keys()
+    obsolete = tuple(sorted(listed - knows)) if knows else ()
+    problems = tuple(_problems(old_proof, new_proof, unjudged))
     return Audit(
         old,
         new,
         tuple(new_sites),
-        tuple(
-            FlagChange(flag, before[flag], after[flag], causes.get(flag), groups.get(flag))
-            for flag in sorted(before | after)
-        ),
+        tuple(changes),
         matching.new,
         fixed,
         matching.regrouped,
-        tuple(sorted(listed - knows)) if knows else (),
+        obsolete,
+        unjudged,
+        problems,
     )
 
 
-def _per_flag(sites: Iterable[Site]) -> Counter[str]:
-    return Counter(site.label for site in sites)
-
-
-def _causes(matching: Matching, fixed: Iterable[Site], bumped: bool) -> dict[str, str]:
-    """Later entries win: new sites say the most about a flag."""
-    return (
-        {site.label: "regrouped" for pair in matching.regrouped for site in pair}
-        | {site.label: "narrowed" if bumped else "code" for site in fixed}
-        | {site.label: "widened" if bumped else "code" for site in matching.new}
-    )
+def _problems(old: Proof, new: Proof, unjudged: Sequence[Site]) -> Iterator[Problem]:
+    for age, proof in (("old", old), ("new", new)):
+        for problem in proof.problems:
+            yield Problem(f"in the {age} build, {problem}", problem.kind, problem.unit)
+    if not new.problems and (unseen := [site for site in unjudged if not new.hides(site.label)]):
+        lack = "their files were not compiled again, or not with the flag on"
+        yield Problem(f"{count(len(unseen), 'old site')} may or may not be fixed: {lack}", Kind.TOO_FEW_UNITS)
 
 
 def _groups(added: set[str], knew: frozenset[str], catalogue: Catalogue) -> dict[str, str]:

@@ -32,6 +32,7 @@ class Catalogue:
         # The flags that gcc refuses or warns about in the other language.
         self.gcc_only_in = {language: frozenset(each) for language, each in table["gcc"]["only_in"].items()}
         self._gcc_switches: dict[str, list[list[str]]] = table["gcc"]["switches"]
+        self.targets = frozenset(table["targets"])
         self.names = self._rows.keys()
 
     def known_in(self, flag: str) -> frozenset[int]:

@@ -45,6 +45,11 @@ class Compiler:
         return same_product and (self.version or 0) >= (other.version or 0)
 
 
+def is_gcc_wording(message: str) -> bool:
+    """Only gcc uses typographic quotes."""
+    return "‘" in message and "'" not in message
+
+
 def versioned(text: str) -> Compiler | None:
     """`clang-22` for `clang++-22`, `Clang 22.1.8` and the like."""
     found = _VERSIONED.fullmatch(text)

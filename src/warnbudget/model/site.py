@@ -84,6 +84,10 @@ class Site(Diagnostic):
         return self.severity != "warning"
 
     @property
+    def has_own_fixit(self) -> bool:
+        return any(fixit.note is None for fixit in self.fixits)
+
+    @property
     def rank(self) -> tuple[object, ...]:
         """Errors sort before warnings, and an occurrence with context before one without."""
         context = self.unit is None, self.unit, self.source is None, self.source

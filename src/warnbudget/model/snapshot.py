@@ -60,8 +60,18 @@ class Snapshot:
         return named[0] if len(named) == 1 else None
 
     @property
+    def main_compiler(self) -> Compiler | None:
+        """The same, or else the family if that is all that the input shows."""
+        return self.compiler or (self.compilers[0] if len(self.compilers) == 1 else None)
+
+    @property
     def failed(self) -> bool:
         return bool(self.errors) or any(site.is_fatal for site in self.sites)
+
+    @cached_property
+    def targets_seen(self) -> frozenset[str]:
+        """Those that the commands name, and those that printed a warning."""
+        return self.targets.union(*{site.targets for site in self.sites})
 
     def by_flag(self) -> dict[str, list[Site]]:
         return group_by_flag(self.sites)

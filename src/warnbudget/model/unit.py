@@ -40,8 +40,10 @@ class Unit(NamedTuple):
         return keys
 
     @property
-    def is_libtools(self) -> bool:
-        return any(map(_LIBTOOL.search, self.names))
+    def libtool_names(self) -> int:
+        """How many of x.lo, .libs/x.o and x.o it went by, or 0 if libtool did not compile it."""
+        forms = {(name.endswith(".lo"), ".libs/" in name) for name in self.names}
+        return len(forms) if any(map(any, forms)) else 0
 
 
 class Printed(NamedTuple):

@@ -1,33 +1,80 @@
-"""Whether the code or the compiler is to blame for a flag's excess."""
+"""Whether the code or the compiler is to blame for a flag's new sites."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
 from warnbudget.budget.model import Budget
 from warnbudget.model.catalogue import Catalogue
-from warnbudget.model.flags import UNFLAGGED
+from warnbudget.model.compiler import Compiler, is_gcc_wording
+from warnbudget.model.flags import is_flag
+from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.verdict.model import CODE, NEW_FLAG, UNKNOWN, WIDENED
 
 
 class Causes:
-    def __init__(self, seen: Iterable[str], snapshot: Snapshot, budget: Budget, catalogue: Catalogue) -> None:
-        self._budget = budget
-        self._known = catalogue.flags_of(budget.compiler)
-        self._known_before_bump = catalogue.flags_of(budget.bumped_from)
-        ours = budget.compiler
-        differs = ours is not None and any(ours.differs_from(each) for each in snapshot.compilers)
-        self.another_compiler = differs or any(map(self._is_new, seen))
+    """`before` is a budget, or an older build in the form of one. `changed` is any other sign of a bump."""
+
+    def __init__(
+        self,
+        sites: Mapping[str, Sequence[Site]],
+        snapshot: Snapshot,
+        before: Budget,
+        catalogue: Catalogue,
+        changed: bool = False,
+    ) -> None:
+        self._sites, self._snapshot, self._before, self._catalogue = sites, snapshot, before, catalogue
+        self._known = catalogue.flags_of(before.compiler)
+        self._known_before_bump = catalogue.flags_of(before.bumped_from)
+        ours = before.compiler
+        # A budget names one compiler. A build may have a second beside it, such as gcc for its C files.
+        self._main = [each for each in snapshot.compilers if ours and each.family == ours.family]
+        differs = ours is not None and any(map(ours.differs_from, self._main or snapshot.compilers))
+        self.another_compiler = (
+            changed or differs or any(self._is_new(flag) and self._by_main(sites[flag]) for flag in sites)
+        )
         self._same_compiler = bool(ours and snapshot.compiler and not self.another_compiler)
 
-    def of(self, flag: str) -> str:
+    def of(self, flag: str, sites: Iterable[Site]) -> str:
+        """`sites` are those among which the new ones are."""
+        if not self._by_main(sites):
+            return CODE
         if self._is_new(flag):
             return NEW_FLAG
-        if flag not in self._budget.flags and self._known is None and not self._same_compiler:
+        if flag not in self._before.flags and self._known is None and not self._same_compiler:
             return UNKNOWN
         return WIDENED if self.another_compiler else CODE
 
     def _is_new(self, flag: str) -> bool:
-        if flag == UNFLAGGED or flag in self._budget.flags:
+        if not is_flag(flag) or flag in self._before.flags:
             return False
-        before = None if flag in self._budget.suppress else self._known_before_bump
+        before = None if flag in self._before.suppress else self._known_before_bump
         return any(known is not None and flag not in known for known in (self._known, before))
+
+    def _by_main(self, sites: Iterable[Site]) -> bool:
+        """Whether the compiler that the budget is about, or its successor, may have printed one of these."""
+        return not self._yardstick or any(
+            not (compilers := self._compilers_of(site))
+            or any(not each.differs_from(main) for each in compilers for main in self._yardstick)
+            for site in sites
+        )
+
+    @cached_property
+    def _yardstick(self) -> list[Compiler]:
+        """The build's compilers of the budget's family. Empty when the whole build is another's."""
+        ours = self._before.compiler
+        if self._snapshot.compilers or ours is None:
+            return self._main
+        shown = (
+            each for sites in self._sites.values() for site in sites for each in self._compilers_of(site)
+        )
+        return [Compiler(ours.family)] * any(each.family == ours.family for each in shown)
+
+    def _compilers_of(self, site: Site) -> list[Compiler]:
+        """From its units, or else from what only one compiler prints."""
+        if known := [each.compiler for each in self._snapshot.printers.get(site.key, ()) if each.compiler]:
+            return known
+        in_gcc, in_clang = site.label in self._catalogue.gcc_flags, site.label in self._catalogue.names
+        if is_gcc_wording(site.message) or (in_gcc and not in_clang):
+            return [Compiler("gcc")]
+        return [Compiler("clang")] * (in_clang and not in_gcc)

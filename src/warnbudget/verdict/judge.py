@@ -6,14 +6,16 @@ from datetime import date
 
 from warnbudget.budget.model import Allowance, Avalanche, Budget
 from warnbudget.model.catalogue import Catalogue
+from warnbudget.model.problem import Problem
 from warnbudget.model.site import Site
-from warnbudget.model.snapshot import Snapshot, group_by_flag
-from warnbudget.support.words import listing
-from warnbudget.verdict import model, remarks, visibility
+from warnbudget.model.snapshot import Snapshot
+from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.words import did_you_mean, listing
+from warnbudget.verdict import model, remarks
 from warnbudget.verdict.causes import Causes
-from warnbudget.verdict.model import CODE, NEW_FLAG, UNKNOWN, FlagResult, Overrun, Verdict
-
-FULL_BUILD_PERCENT = 90
+from warnbudget.verdict.measure import measure
+from warnbudget.verdict.model import CODE, NEW_FLAG, UNKNOWN, FlagResult, Verdict
+from warnbudget.verdict.proof import vouch
 
 
 def judge(
@@ -27,25 +29,27 @@ def judge(
     target: str | None = None,
     new_sites: Iterable[Site] | None = None,
     fail_on_new: bool = False,
+    problems: Sequence[Problem] = (),
 ) -> Verdict:
-    def counted(sites: Iterable[Site]) -> list[Site]:
-        return [site for site in budget.counted(sites) if target is None or site.may_be_on(target)]
-
-    sites = group_by_flag(counted(snapshot.sites))
-    reasons = _incomplete_because(snapshot, budget, target)
+    """`problems` are those of the search for new sites."""
+    if target:
+        _require_known(target, snapshot, budget, catalogue)
+    proof = vouch(snapshot, budget, catalogue, target)
+    sites, reasons = proof.sites, (*proof.problems, *problems)
     causes = Causes(sites, snapshot, budget, catalogue)
-    unseen = visibility.unseen_flags(snapshot, budget, catalogue)
     excused = NEW_FLAG if budget.avalanche.action == "propose" else None
     results = []
     for flag in sorted({*sites, *budget.flags}):
-        result = _measure(flag, sites.get(flag, []), budget.flags.get(flag, Allowance()))
-        cause = causes.of(flag) if result.overruns else None
-        slack = 0 if reasons or flag in unseen or (target and not strict) else result.slack
+        result = measure(flag, sites.get(flag, []), budget.flags.get(flag, Allowance()), target)
+        cause = causes.of(flag, result.suspects) if result.overruns else None
+        slack = 0 if reasons or proof.hides(flag) or (target and not strict) else result.slack
         results.append(replace(result, cause=cause, slack=slack, fails=cause not in (None, excused)))
     failing = [each for each in results if each.fails]
     avalanche = _is_avalanche(failing, budget.avalanche)
     innocent = (None, CODE) if avalanche else (None, CODE, UNKNOWN)
-    new = None if new_sites is None else tuple(counted(new_sites))
+    new = None
+    if new_sites is not None:
+        new = tuple(site for site in budget.counted(new_sites) if target is None or site.may_be_on(target))
     excused_flags = {each.flag for each in results if each.cause and not each.fails}
     regroupings = tuple(remarks.regroupings(results, catalogue))
     verdict = Verdict(
@@ -66,6 +70,7 @@ def judge(
             *remarks.about_target(snapshot, target),
             *remarks.remarks(budget, sites, catalogue, today),
         ),
+        proof=proof,
     )
     if avalanche:
         return replace(verdict, status=model.AVALANCHE)
@@ -74,27 +79,16 @@ def judge(
     return replace(verdict, status=model.INCOMPLETE) if reasons and not allow_incomplete else verdict
 
 
-def _incomplete_because(snapshot: Snapshot, budget: Budget, target: str | None) -> tuple[str, ...]:
-    reasons = visibility.blindness(snapshot)
-    if not reasons and (partial := visibility.too_few_units(snapshot, budget, FULL_BUILD_PERCENT)):
-        reasons.append(partial)
-    built = snapshot.targets.union(*(site.targets for site in snapshot.sites if target))
-    if target and snapshot.targets and target not in built:
-        reasons.append(f"nothing was compiled for {target}, only for {listing(sorted(built))}")
-    return tuple(reasons)
-
-
-def _measure(flag: str, sites: Sequence[Site], allowance: Allowance) -> FlagResult:
-    charges = allowance.charges(sites)
-    overruns = {
-        pattern: Overrun(pattern, charged, allowance.limit(pattern))
-        for pattern, charged in charges.items()
-        if charged > allowance.limit(pattern)
-    }
-    within = sum(min(charged, allowance.limit(pattern)) for pattern, charged in charges.items())
-    suspects = tuple(site for site in sites if overruns and allowance.pattern_for(site) in overruns)
-    total = allowance.total
-    return FlagResult(flag, tuple(sites), total, tuple(overruns.values()), suspects, total - within)
+def _require_known(target: str, snapshot: Snapshot, budget: Budget, catalogue: Catalogue) -> None:
+    """Without the commands, a mistyped target would look like one with no warnings."""
+    budgeted = (each for allowance in budget.flags.values() for each in allowance.targets or ())
+    known = {*catalogue.targets, *snapshot.targets_seen, *budgeted}
+    if target not in known and not snapshot.targets:
+        shown = f" The log shows {listing(sorted(snapshot.targets_seen))}." * bool(snapshot.targets_seen)
+        raise WarnbudgetError(
+            f"--target {target}: neither the log nor any known compiler has it."
+            f"{did_you_mean(target, snapshot.targets_seen or known)}{shown}"
+        )
 
 
 def _is_avalanche(failing: Sequence[FlagResult], policy: Avalanche) -> bool:

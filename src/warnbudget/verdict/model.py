@@ -1,23 +1,27 @@
 """The result of judging a snapshot against a budget."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from warnbudget.budget.model import Budget
 from warnbudget.model import flags
+from warnbudget.model.problem import Problem
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
+from warnbudget.verdict.proof import Proof
 
 PASS, OVER, AVALANCHE, INCOMPLETE = "pass", "over", "avalanche", "incomplete"
+SEVERITY = (PASS, INCOMPLETE, OVER, AVALANCHE)
 NEW_FLAG, WIDENED, CODE, UNKNOWN = "new-flag", "widened", "code", "unknown"
 
 
 @dataclass(frozen=True)
 class Overrun:
-    """A limit that is exceeded: a pattern's, or with no pattern the flag's own or that of unlisted paths."""
+    """A limit that is exceeded: a target's, a pattern's, or else the flag's own or that of unlisted paths."""
 
     pattern: str | None
     sites: int
     budget: int
+    target: str | None = None
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,9 @@ class FlagResult:
 
     @property
     def excess(self) -> int:
-        return sum(overrun.sites - overrun.budget for overrun in self.overruns)
+        """A site is charged to one pattern, but may be on every target."""
+        by_target = [each.sites - each.budget for each in self.overruns if each.target]
+        return max([sum(each.sites - each.budget for each in self.overruns if not each.target), *by_target])
 
     @property
     def occurrences(self) -> int:
@@ -52,7 +58,7 @@ class Verdict:
     flags: tuple[FlagResult, ...]
     snapshot: Snapshot
     budget: Budget
-    incomplete_because: tuple[str, ...] = ()
+    incomplete_because: tuple[Problem, ...] = ()
     another_compiler: bool = False
     # The flags whose excess is the compiler's doing.
     blamed_on_compiler: tuple[str, ...] = ()
@@ -66,6 +72,7 @@ class Verdict:
     remarks: tuple[str, ...] = ()
     # Those of the remarks that warn against silencing a flag which may hold another's old sites.
     regroupings: tuple[str, ...] = ()
+    proof: Proof | None = field(default=None, compare=False, repr=False)
 
     @property
     def fatal_debt(self) -> list[str]:

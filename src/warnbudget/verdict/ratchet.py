@@ -1,61 +1,82 @@
-"""The budget that a snapshot calls for: a first one, or the present one lowered."""
+"""The numbers that a snapshot calls for: a first budget, or the present one lowered and raised."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
 from warnbudget.budget.model import Allowance, Budget
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.compiler import Compiler, most_exact
+from warnbudget.model.problem import Kind
 from warnbudget.model.site import Site
-from warnbudget.model.snapshot import Snapshot, group_by_flag
+from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import IncompleteError, WarnbudgetError
 from warnbudget.support.patterns import exactly
 from warnbudget.support.words import did_you_mean, listing
-from warnbudget.verdict import visibility
+from warnbudget.verdict.measure import sites_per_target
 from warnbudget.verdict.model import Verdict
+from warnbudget.verdict.proof import FULL_BUILD_PERCENT, Proof, vouch
 
 
 @dataclass(frozen=True)
 class Acceptance:
-    """What the user agrees to, beyond lowering."""
+    """What the user agrees to."""
 
     flags: tuple[str, ...] = ()
+    # Every flag that is over, or all that the compiler caused.
+    everything: bool = False
     new: bool = False
+    # Files were removed, or these flags were turned off, on purpose.
     units: bool = False
+    off: tuple[str, ...] = ()
+    lowering: bool = True
     reason: str | None = None
     expires: date | None = None
     # The user named the log's compiler, so a budget that names none should record it.
     compiler: bool = False
 
 
-def first_budget(snapshot: Snapshot, per_file: bool, ignore: tuple[str, ...]) -> Budget:
-    require_complete(visibility.blindness(snapshot))
-    budget = Budget(snapshot.compiler, units=len(snapshot.units) or None, ignore=ignore)
-    empty = Allowance(paths={} if per_file else None)
-    groups = group_by_flag(budget.counted(snapshot.sites))
-    return replace(budget, flags={flag: raised(empty, sites) for flag, sites in groups.items()})
+def first_budget(
+    snapshot: Snapshot, shared: Budget, catalogue: Catalogue, per_file: bool, per_target: bool
+) -> Budget:
+    """`shared` has the config's name and the keys that all configs share."""
+    proof = vouch(snapshot, shared, catalogue)
+    require_complete(proof.problems)
+    if per_target and not snapshot.targets_seen:
+        raise WarnbudgetError("--per-target needs a GPU build, and the input shows no target such as gfx90a.")
+    empty = Allowance(paths={} if per_file else None, targets={} if per_target else None)
+    flags = {
+        flag: replace(raised(empty, sites), off_in=proof.units_without(flag))
+        for flag, sites in proof.sites.items()
+    }
+    budget = _with_units(replace(shared, compiler=snapshot.compiler, flags=flags), snapshot)
+    require_complete(vouch(snapshot, budget, catalogue).problems)
+    return budget
 
 
-def updated(verdict: Verdict, catalogue: Catalogue, accept: Acceptance) -> tuple[Budget, list[str]]:
+def updated(verdict: Verdict, proof: Proof, accept: Acceptance) -> tuple[Budget, list[str]]:
     """The new budget, and remarks on what was left as it is."""
     snapshot, budget = verdict.snapshot, verdict.budget
-    _require_comparable(verdict, accept)
-    unseen = visibility.unseen_flags(snapshot, budget, catalogue)
-    accepted = {*accept.flags, *(verdict.blamed_on_compiler if accept.new else ())}
+    _require_comparable(verdict, proof, accept)
+    accepted = {
+        *accept.flags,
+        *(verdict.blamed_on_compiler if accept.new else ()),
+        *(each.flag for each in verdict.over if accept.everything),
+    }
     allowances = dict(budget.flags)
-    remarks = []
+    remarks: list[str] = []
     for result in verdict.flags:
-        flag, allowance = result.flag, budget.flags.get(result.flag, Allowance())
-        if flag not in unseen:
-            allowance = _lowered(allowance, result.sites)
-        elif len(result.sites) < result.budget:
-            remarks.append(f"{flag} stays at {result.budget:,}, because {unseen[flag]}")
+        flag = result.flag
+        allowance = old = budget.flags.get(flag, Allowance(targets={} if budget.is_per_target else None))
+        if accept.lowering or flag in accept.off:
+            allowance = _lowered(flag, allowance, proof, flag in accept.off, remarks)
         if flag in accepted:
             allowance = raised(allowance, result.sites)
             allowance = replace(allowance, reason=accept.reason, expires=accept.expires or allowance.expires)
-        if flag in accepted or flag in allowances:
+        if allowance != old and (flag in accept.off or flag not in proof.turned_off):
+            allowances[flag] = replace(allowance, off_in=_off_in(flag, allowance, proof))
+        elif flag in accepted:
             allowances[flag] = allowance
     if still_over := [each.flag for each in verdict.over if each.flag not in accepted]:
         remarks.append(
@@ -71,8 +92,8 @@ def updated(verdict: Verdict, catalogue: Catalogue, accept: Acceptance) -> tuple
         remarks += advice
     elif compiler or accept.compiler:
         compiler = _refined(compiler, snapshot.compiler)
-    units = len(snapshot.units) or None
-    return replace(budget, compiler=compiler, bumped_from=None, units=units, flags=allowances), remarks
+    budget = replace(budget, compiler=compiler, bumped_from=None, flags=allowances)
+    return _with_units(budget, snapshot) if accept.lowering else budget, remarks
 
 
 def moved_compiler(verdict: Verdict) -> tuple[Compiler | None, list[str]]:
@@ -84,21 +105,35 @@ def moved_compiler(verdict: Verdict) -> tuple[Compiler | None, list[str]]:
             f"`compiler:` is still {old.name}, because the log does not show which compiler took its "
             "place. Pass --compiler with its name or its executable"
         ]
-    silent = [each.flag for each in verdict.flags if each.slack and not each.sites]
-    if old and new and silent and new.differs_from(old):
-        return new, [
-            f"{new.name} no longer prints {listing(silent)}. If you still build with {old.name} and "
-            "-Werror, list them under `suppress:` with `mode: demote`, as --demote-budgeted drops a flag at 0"
-        ]
     return new, []
 
 
 def raised(allowance: Allowance, sites: Sequence[Site]) -> Allowance:
+    if allowance.targets is not None:
+        allowance = replace(allowance, targets=_at_least(allowance.targets, sites_per_target(sites)))
     if allowance.paths is None:
         return replace(allowance, max=max(allowance.max, len(sites)))
     needed = Counter(allowance.pattern_for(site) or exactly(site.path) for site in sites)
-    limits = {pattern: max(allowance.limit(pattern), charged) for pattern, charged in needed.items()}
-    return replace(allowance, paths={**allowance.paths, **limits})
+    return replace(allowance, paths=_at_least(allowance.paths, needed))
+
+
+def renamed(budget: Budget, renames: Mapping[str, str]) -> Budget:
+    """With each renamed file's own allowance under its new name."""
+    if not renames:
+        return budget
+    names = {exactly(old): exactly(new) for old, new in renames.items()}
+
+    def moved(paths: Mapping[str, int]) -> dict[str, int]:
+        limits: Counter[str] = Counter()
+        for pattern, limit in paths.items():
+            limits[names.get(pattern, pattern)] += limit
+        return dict(limits)
+
+    flags = {
+        flag: replace(each, paths=moved(each.paths)) if each.paths else each
+        for flag, each in budget.flags.items()
+    }
+    return replace(budget, flags=flags)
 
 
 def require_complete(reasons: Sequence[str]) -> None:
@@ -108,7 +143,22 @@ def require_complete(reasons: Sequence[str]) -> None:
         )
 
 
-def _lowered(allowance: Allowance, sites: Sequence[Site]) -> Allowance:
+def _lowered(
+    flag: str, allowance: Allowance, proof: Proof, on_purpose: bool, remarks: list[str]
+) -> Allowance:
+    sites = proof.sites.get(flag, [])
+    why = proof.hides(flag)
+    if unseen := [each for each, limit in (allowance.targets or {}).items() if limit and not proof.saw(each)]:
+        why = why or f"the log does not show that {listing(unseen)} was compiled"
+    if why and not on_purpose:
+        if allowance.spare(sites) or unseen:
+            cure = f". If that is on purpose, pass --accept-off {flag}" * bool(
+                unseen or flag in proof.turned_off
+            )
+            remarks.append(f"{flag} stays at {allowance.total:,}, because {why}{cure}")
+        return allowance
+    if allowance.targets is not None:
+        allowance = replace(allowance, targets=_at_most(allowance.targets, sites_per_target(sites)))
     if allowance.paths is None:
         return replace(allowance, max=min(allowance.max, len(sites)))
     charges = allowance.charges(sites)
@@ -117,15 +167,37 @@ def _lowered(allowance: Allowance, sites: Sequence[Site]) -> Allowance:
     )
 
 
+def _at_least(limits: Mapping[str, int], counts: Mapping[str, int]) -> dict[str, int]:
+    return {**limits, **{name: max(limits.get(name, 0), counts[name]) for name in sorted(counts)}}
+
+
+def _at_most(limits: Mapping[str, int], counts: Counter[str]) -> dict[str, int]:
+    return {name: min(limit, counts[name]) for name, limit in limits.items()}
+
+
+def _off_in(flag: str, allowance: Allowance, proof: Proof) -> int:
+    """Only a log that shows its commands can change it, and at 0 there is nothing left to protect."""
+    if not allowance.total:
+        return 0
+    return allowance.off_in if proof.snapshot.warning_options is None else proof.units_without(flag)
+
+
+def _with_units(budget: Budget, snapshot: Snapshot) -> Budget:
+    has_libtool = any(result.unit.libtool_names for result in snapshot.results)
+    return replace(budget, units=len(snapshot.units) or None, units_exact=budget.units_exact or has_libtool)
+
+
 def _refined(old: Compiler | None, new: Compiler | None) -> Compiler | None:
     """The new compiler, unless it is only a vaguer account of the old one."""
     return old if new is None or (old and most_exact([old, new]) == (old,)) else new
 
 
-def _require_comparable(verdict: Verdict, accept: Acceptance) -> None:
+def _require_comparable(verdict: Verdict, proof: Proof, accept: Acceptance) -> None:
     snapshot, budget = verdict.snapshot, verdict.budget
-    require_complete(visibility.blindness(snapshot))
-    if not accept.units and (partial := visibility.too_few_units(snapshot, budget, percent=100)):
+    require_complete(
+        [each for each in proof.problems if each.kind not in (Kind.TURNED_OFF, Kind.TOO_FEW_UNITS)]
+    )
+    if not accept.units and (partial := proof.lacking_units(100 if accept.lowering else FULL_BUILD_PERCENT)):
         require_complete([f"{partial}. If files were removed from the project, pass --accept-units"])
     if verdict.another_compiler and not accept.new and budget.compiler:
         others = [each.name for each in snapshot.compilers if each.differs_from(budget.compiler)]
@@ -133,10 +205,10 @@ def _require_comparable(verdict: Verdict, accept: Acceptance) -> None:
             listing(name for name in others if name != budget.compiler.name) or "a compiler with other flags"
         )
         raise WarnbudgetError(
-            f"the budget is for {budget.compiler.name}, and the log is from {other}. To move the "
-            "budget to it, pass --accept-new --reason TEXT."
+            f"the budget is for {budget.compiler.name}, and the log is from {other}. To keep both, run "
+            "`warnbudget init --config NAME` on it. For a bump, pass --accept-new --reason TEXT."
         )
     present = [each.flag for each in verdict.flags]
-    for flag in accept.flags:
-        if flag not in present:
-            raise WarnbudgetError(f"--accept {flag}: it is not in the log.{did_you_mean(flag, present)}")
+    for option, flags, where in (("--accept", accept.flags, "log"), ("--accept-off", accept.off, "budget")):
+        for flag in set(flags) - set(present):
+            raise WarnbudgetError(f"{option} {flag}: it is not in the {where}.{did_you_mean(flag, present)}")

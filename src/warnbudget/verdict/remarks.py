@@ -59,9 +59,7 @@ def regroupings(results: Sequence[FlagResult], catalogue: Catalogue) -> Iterator
 
 def about_target(snapshot: Snapshot, target: str | None) -> Iterator[str]:
     """A pass with no warning prints nothing, so without the commands it looks like one that never ran."""
-    seen = (
-        {each for site in snapshot.sites for each in site.targets} if target and not snapshot.targets else ()
-    )
+    seen = snapshot.targets_seen if target and not snapshot.targets else ()
     if seen and target not in seen:
         yield f"the log never names {target}, only {listing(sorted(seen))}: it was either clean or not built"
 

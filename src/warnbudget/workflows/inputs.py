@@ -1,26 +1,125 @@
-"""The functions of the Python interface."""
+"""Finding and reading what a job works on: logs, snapshots, a build tree and the budget."""
 
 import os
 import shutil
-from collections.abc import Iterable
-from dataclasses import replace
-from datetime import date
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 from warnbudget.budget import document
+from warnbudget.budget.document import DEFAULT_PATH, Document
+from warnbudget.budget.lanes import Lanes
 from warnbudget.budget.model import Budget
-from warnbudget.logs.reader import read_input
-from warnbudget.logs.source import Progress, Tee
+from warnbudget.logs.reader import STDIN, Progress, Tee, describe, read_input
 from warnbudget.model.compiler import Compiler, most_exact, versioned
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot, merge
 from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import Roots, fold, is_absolute
-from warnbudget.verdict import judge as gate
-from warnbudget.verdict.model import Verdict
+from warnbudget.support.words import listing
+
+if TYPE_CHECKING:
+    from warnbudget.workflows.build import Build
 
 PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Input:
+    """What one lane is judged on: logs or snapshots, a build tree, or a build tree with its logs."""
+
+    logs: Sequence[PathLike | Snapshot] = ()
+    build: "Build | None" = None
+    config: str | None = None
+    roots: Sequence[PathLike] = ()
+    build_dir: PathLike | None = None
+    compiler: str | None = None
+    # Given each block of a log's bytes as it is read.
+    tee: Tee | None = None
+    # Opened for each log. What it gives is told the bytes read so far, and the log's size if it has one.
+    progress: Callable[[], AbstractContextManager[Callable[[int, int | None], None] | None]] = nullcontext
+    # Given remarks on the logs as a set, which belong to no snapshot.
+    say: Callable[[str], None] = lambda remark: None
+    processes: int = 1
+
+    @classmethod
+    def of(cls, given: "Source") -> "Input":
+        if isinstance(given, Input):
+            return given
+        if isinstance(given, str | os.PathLike | Snapshot):
+            return cls([given])
+        return cls(build=given, roots=given.roots)
+
+    @property
+    def names(self) -> list[str]:
+        return [os.fspath(log) for log in self.logs if not isinstance(log, Snapshot)]
+
+    @property
+    def known_roots(self) -> Roots:
+        return files.local_roots([os.fspath(root) for root in self.roots])
+
+    @cached_property
+    def top(self) -> str:
+        """Where the checkout is on this machine."""
+        return next((os.fspath(root) for root in self.roots if os.path.isdir(root)), str(files.project_top()))
+
+    def exists(self, path: str) -> bool:
+        return os.path.exists(os.path.join(self.top, path))
+
+    def read_since(self, ref: str | None, lanes: Lanes) -> tuple[Snapshot, Snapshot | None]:
+        """The build now, and as it was at the merge base with `ref` if there is a build tree to compile."""
+        return self.read(lanes), None
+
+    def read(self, lanes: Lanes | None = None, newest_wins: bool = False) -> Snapshot:
+        """With `lanes`, it sees what their flags need, and refuses to count two lanes as one."""
+        if self.names.count(STDIN) > 1:
+            raise WarnbudgetError("- is given twice, and standard input can be read only once.")
+        if self.build:
+            from warnbudget.workflows.survey import survey
+
+            return survey(self.build_for(lanes))
+        if not self.logs:
+            raise WarnbudgetError("no log was given.")
+        parts = self._parts(of_one_lane=lanes is not None and len(lanes) > 1)
+        snapshot = merge([reduce(Snapshot.updated, parts)] if newest_wins else parts)
+        if len(snapshot.compilers) > 1:
+            names = listing(each.name for each in snapshot.compilers)
+            self.say(f"the input mixes compilers: {names}. A config of the budget is for one")
+        return snapshot
+
+    def build_for(self, lanes: Lanes | None) -> "Build":
+        """The build, generating code if a config that it may be for has a budget for a back-end flag."""
+        assert self.build is not None
+        configs = [each for each in lanes or () if self.config in (None, each.config)]
+        needed = any(catalogue().needs_codegen(flag) for each in configs for flag in each.flags)
+        return replace(self.build, codegen=self.build.codegen or needed)
+
+    def _parts(self, of_one_lane: bool) -> Iterator[Snapshot]:
+        roots, named = self.known_roots, self.compiler and identify(self.compiler)
+        directory = None if self.build_dir is None else _build_directory(os.fspath(self.build_dir), roots)
+        earlier: dict[str, Snapshot] = {}
+        for log in self.logs:
+            name = "a snapshot" if isinstance(log, Snapshot) else describe(os.fspath(log))
+            part = log if isinstance(log, Snapshot) else self._read(os.fspath(log), roots, directory)
+            for other, seen in earlier.items() if of_one_lane else ():
+                _require_one_lane(other, seen, name, part)
+            earlier[name] = replace(part, sites=())
+            yield _from_compiler(part, named) if named else part
+        if len(self.logs) > 1 and (incomplete := [name for name, part in earlier.items() if part.problems]):
+            self.say(f"incomplete: {listing(incomplete)}")
+
+    def _read(self, log: str, roots: Roots, directory: str | None) -> Snapshot:
+        size = os.path.getsize(log) if os.path.isfile(log) else None
+        with self.progress() as show:
+            progress: Progress | None = (lambda done: show(done or 0, size)) if show else None
+            return read_input(log, roots, directory, self.tee, progress, self.processes)
+
+
+Source: TypeAlias = "Input | Build | Snapshot | PathLike"
 
 
 def read_logs(
@@ -38,33 +137,57 @@ def read_logs(
     each block of bytes as it is read, and `progress` how far into the current file that is. On Linux,
     `processes` above 1 lets a large log be read by that many forked processes at once.
     """
-    if not logs:
-        raise WarnbudgetError("no log was given.")
-    known_roots = files.local_roots([os.fspath(root) for root in roots])
-    directory = None if build_dir is None else _build_directory(os.fspath(build_dir), known_roots)
-    named = None if compiler is None else identify(compiler)
-    snapshot = merge(
-        read_input(os.fspath(log), known_roots, directory, tee, progress, processes) for log in logs
-    )
-    return snapshot if named is None else _from_compiler(snapshot, named)
+
+    def show(done: int, size: int | None) -> None:
+        if progress:
+            progress(None if size is None else done)
+
+    return Input(
+        logs,
+        None,
+        None,
+        list(roots),
+        build_dir,
+        compiler,
+        tee,
+        lambda: nullcontext(show),
+        processes=processes,
+    ).read()
 
 
-def load_budget(path: PathLike) -> Budget:
-    """Read and validate a budget file."""
-    return document.load(Path(path), catalogue()).budget
+def load_budget(path: PathLike, config: str | None = None) -> Budget:
+    """Read and validate a budget file. `config` chooses among several."""
+    return open_budget(path).lanes.choose(config)
 
 
-def judge(
-    snapshot: Snapshot,
-    budget: Budget,
-    *,
-    today: date | None = None,
-    strict: bool = False,
-    allow_incomplete: bool = False,
-) -> Verdict:
-    """What `warnbudget check` decides. `today` is the day that expiry is judged on."""
-    day = today or date.today()
-    return gate.judge(snapshot, budget, catalogue(), day, strict=strict, allow_incomplete=allow_incomplete)
+def load_configs(path: PathLike) -> dict[str, Budget]:
+    """Every config of a budget file, by name."""
+    return dict(open_budget(path).lanes.configs)
+
+
+def budget_path(given: PathLike | None) -> Path | None:
+    """The given file, or else the nearest default one."""
+    if given:
+        return Path(given)
+    folder = files.find_upward(DEFAULT_PATH)
+    return folder and Path(os.path.relpath(folder / DEFAULT_PATH))
+
+
+def required_budget_path(given: PathLike | None) -> Path:
+    if (path := budget_path(given)) is None:
+        raise WarnbudgetError(
+            f"there is no {DEFAULT_PATH} here or in a directory above. Make one with `warnbudget init LOG`, "
+            "or name one with -b."
+        )
+    return path
+
+
+def open_budget(given: PathLike | None) -> Document:
+    return document.load(required_budget_path(given), catalogue())
+
+
+def optional_budget(given: PathLike | None) -> Document | None:
+    return open_budget(given) if budget_path(given) else None
 
 
 def identify(compiler: str) -> Compiler:
@@ -85,8 +208,40 @@ def _build_directory(given: str, roots: Roots) -> str:
 
 def _from_compiler(snapshot: Snapshot, named: Compiler) -> Snapshot:
     same = [each for each in snapshot.compilers if each.name == named.name and not named.base]
-    others = [
-        each.name for each in snapshot.compilers if each.name != named.name and each.differs_from(named)
-    ]
-    remarks = [f"the log says {name}, and is taken as {named.name} as you asked" for name in others]
-    return replace(snapshot, compilers=most_exact([named, *same]), remarks=(*snapshot.remarks, *remarks))
+    others = [each for each in snapshot.compilers if each.name != named.name and each.differs_from(named)]
+    remarks = [f"the log says {each.name}, and is taken as {named.name} as you asked" for each in others]
+    results = snapshot.results
+    if all(result.compiler is None or result.compiler.differs_from(named) for result in results):
+        results = tuple(result._replace(compiler=None) for result in results)
+    return replace(
+        snapshot, compilers=most_exact([named, *same]), results=results, remarks=(*snapshot.remarks, *remarks)
+    )
+
+
+def _require_one_lane(name: str, snapshot: Snapshot, other_name: str, other: Snapshot) -> None:
+    ours, theirs = snapshot.main_compiler, other.main_compiler
+    commands = {
+        key: _defining(each.options) for each in snapshot.results if each.options for key in each.unit.keys
+    }
+    clashes = (
+        each.unit.name
+        for each in other.results
+        if each.options
+        and any(
+            commands.get(key, _defining(each.options)) != _defining(each.options) for key in each.unit.keys
+        )
+    )
+    if ours and theirs and ours.differs_from(theirs):
+        sign = f"are from {ours.name} and {theirs.name}"
+    elif unit := next(clashes, None):
+        sign = f"compile {unit} with different options"
+    else:
+        return
+    raise WarnbudgetError(
+        f"{name} and {other_name} {sign}, so they are of two lanes. Give each as --lane NAME=LOG."
+    )
+
+
+def _defining(options: Iterable[str]) -> set[str]:
+    """The options that tell Debug from Release, and that hold no path."""
+    return {each for each in options if each.startswith(("-O", "-DNDEBUG", "-std="))}

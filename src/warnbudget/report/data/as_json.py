@@ -8,7 +8,7 @@ from warnbudget.model import snapshot_json
 from warnbudget.model.flags import UNFLAGGED
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.model.snapshot_json import site_to_json
-from warnbudget.report.terminal.screen import HASH_COMMAND
+from warnbudget.report.inert import HASH_COMMAND
 
 VERSION = 1
 _encode = json.JSONEncoder(sort_keys=True).encode

@@ -19,6 +19,7 @@ def render(audit: Audit) -> str:
             "flags": [asdict(change) | {"flag": flag_value(change.flag)} for change in audit.flags],
             "new_sites": map(site_to_json, audit.new_sites),
             "fixed_sites": map(site_to_json, audit.fixed_sites),
+            "unjudged_sites": map(site_to_json, audit.unjudged_sites),
             "regrouped_sites": [site_to_json(new) | {"old_flag": old.flag} for old, new in audit.regrouped],
             "one_target_sites": map(site_to_json, hotspots.on_one_gpu(audit.sites, audit.new)),
             "obsolete_flags": list(audit.obsolete),

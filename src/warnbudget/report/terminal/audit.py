@@ -1,48 +1,16 @@
 """`audit` in a terminal."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from warnbudget.compare.audit import Audit, FlagChange
+from warnbudget.compare.audit import Audit
 from warnbudget.model.site import Site
 from warnbudget.report.terminal import screen
 from warnbudget.report.terminal.screen import Screen
 from warnbudget.report.views import hotspots
+from warnbudget.report.views.audit import changed_flags, moves, summary
 from warnbudget.support.words import count, listing
 
 _MOST_SHOWN = 5
-
-
-def summary(audit: Audit) -> str:
-    parts = [f"{'' if audit.new.complete else 'at least '}{count(len(audit.new_sites), 'new site')}"]
-    if audit.new.complete:
-        parts.append(f"{len(audit.fixed_sites):,} fixed")
-    if audit.regrouped:
-        parts.append(f"{len(audit.regrouped):,} regrouped")
-    old, new = audit.old.compiler, audit.new.compiler
-    return (f"{old.name} -> {new.name}: " if old and new else "") + ", ".join(parts)
-
-
-def changed_flags(audit: Audit) -> list[FlagChange]:
-    """The largest growth first, with the members of a group together."""
-    changed = [change for change in audit.flags if change.cause or change.old != change.new]
-    growth = {change.flag: change.new - change.old for change in changed}
-    for group in {change.group for change in changed if change.group}:
-        growth[f"group {group}"] = sum(change.new for change in changed if change.group == group)
-    return sorted(
-        changed,
-        key=lambda each: (
-            -growth[f"group {each.group}" if each.group else each.flag],
-            each.group or "",
-            -each.new,
-        ),
-    )
-
-
-def moves(audit: Audit) -> Iterator[str]:
-    pairs = Counter((old.label, new.label) for old, new in audit.regrouped)
-    for (before, after), sites in sorted(pairs.items()):
-        yield f"{count(sites, 'site')} moved from {before} to {after}"
 
 
 def render(audit: Audit, steps: Sequence[tuple[str, str]], colour: bool = False) -> str:
@@ -52,6 +20,9 @@ def render(audit: Audit, steps: Sequence[tuple[str, str]], colour: bool = False)
     _where_to_start(out, audit)
     _list(out, "New", audit.new_sites)
     _list(out, "Fixed", audit.fixed_sites)
+    if fixable := sum(site.has_own_fixit for site in audit.new_sites):
+        out.gap()
+        out.prose(f"The compiler offers a fix for {count(fixable, 'new site')}.")
     if audit.obsolete:
         out.gap()
         out.prose(f"In the budget, and unknown to the new compiler: {listing(audit.obsolete, 20)}", hang=2)

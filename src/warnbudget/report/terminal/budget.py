@@ -2,16 +2,46 @@
 
 from collections.abc import Iterator
 
+from warnbudget.budget.lanes import Lanes
 from warnbudget.budget.model import Allowance, Budget
 from warnbudget.report.terminal.screen import Screen
+from warnbudget.support.words import count
+from warnbudget.workflows.update import Update
 
 
 def render(old: Budget, new: Budget, outcome: str) -> str:
     out = Screen()
-    for change in _changes(old, new):
+    for change in (*_changes(old, new), *_suppression_changes(old, new)):
         out.line(f"  {change}")
     out.line(outcome)
     return out.text()
+
+
+def of_lanes(old: Lanes, new: Lanes, outcome: str) -> str:
+    out = Screen()
+    for name in old.configs.keys() - new.configs.keys():
+        out.line(f"  {name}: dropped")
+    for lane in new:
+        before = old.configs.get(lane.config)
+        changes = [f"a new lane, with {_size(lane)}"] if before is None else _changes(before, lane)
+        for change in changes:
+            out.line(f"  {f'{lane.config}: ' * (new.version > 1)}{change}")
+    for change in _suppression_changes(old.shared, new.shared):
+        out.line(f"  {change}")
+    out.line(outcome)
+    return out.text()
+
+
+def of_new(made: Update, config: str) -> str:
+    out = Screen()
+    done = f"Wrote {made.path}" if made.before is None else f"Wrote the config {config} in {made.path}"
+    out.line(f"{done}: {_size(made.after.configs[config])}")
+    return out.text()
+
+
+def _size(budget: Budget) -> str:
+    sites = sum(each.total for each in budget.flags.values())
+    return f"{count(sites, 'site')} of {count(len(budget.flags), 'flag')}"
 
 
 def _changes(old: Budget, new: Budget) -> Iterator[str]:
@@ -29,6 +59,9 @@ def _changes(old: Budget, new: Budget) -> Iterator[str]:
         yield f"units: {old.units or 'none'} -> {new.units or 'none'}"
     for flag, allowance in new.flags.items():
         yield from _allowance_changes(flag, old.flags.get(flag, Allowance()), allowance)
+
+
+def _suppression_changes(old: Budget, new: Budget) -> Iterator[str]:
     for flag in sorted({*old.suppress, *new.suppress}):
         if old.suppress.get(flag) != new.suppress.get(flag):
             yield (
@@ -44,6 +77,11 @@ def _allowance_changes(flag: str, old: Allowance, new: Allowance) -> Iterator[st
     for pattern, limit in (new.paths or {}).items():
         if limit != old.limit(pattern):
             yield f"{flag} {pattern}: {old.limit(pattern):,} -> {limit:,}"
+    for target, limit in (new.targets or {}).items():
+        if limit != (before := (old.targets or {}).get(target, 0)):
+            yield f"{flag} on {target}: {before:,} -> {limit:,}"
+    if new.off_in != old.off_in:
+        yield f"{flag}: off in {count(new.off_in, 'file')}"
     if old.reason and new.reason != old.reason:
         yield f"{flag}: the reason was: {old.reason}"
     if new.expires != old.expires:

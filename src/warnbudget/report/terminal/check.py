@@ -6,21 +6,33 @@ from warnbudget.report.views import hotspots
 from warnbudget.report.views.gate import Gate
 from warnbudget.report.views.invocation import SAVED_LOG
 from warnbudget.report.views.next_steps import next_steps
-from warnbudget.support.words import count
+from warnbudget.support.words import count, listing
 from warnbudget.verdict import model
+from warnbudget.verdict.model import FlagResult
 
 MOST_LINES = 40
-_COLOURS = {model.PASS: screen.GREEN, model.INCOMPLETE: screen.YELLOW}
+
+
+def colour_of(gate: Gate) -> str:
+    if gate.verdict.status in (model.PASS, model.INCOMPLETE):
+        return screen.GREEN if gate.verdict.complete else screen.YELLOW
+    return screen.RED
 
 
 def render(gate: Gate, colour: bool = False, most_lines: int = MOST_LINES) -> str:
+    steps = Screen()
+    if gate.verdict.status != model.PASS or gate.verdict.over:
+        if gate.invocation.read_a_pipe:
+            steps.prose(f"The log came from a pipe. Save it with `| tee {SAVED_LOG}` for these commands.")
+        steps.steps(next_steps(gate))
+    most_lines = max(4, most_lines - len(steps.lines))
     for room in range(12, 0, -1):
         out = _screen(gate, room)
         if len(out.lines) <= most_lines:
             break
     else:
-        steps = 2 * len(next_steps(gate)) + 4
-        out.lines[most_lines - steps - 1 : -steps] = ["  ..."]
+        out.lines[most_lines - 2 :] = ["  ...", ""]
+    out.lines += steps.lines
     return out.text(colour)
 
 
@@ -28,7 +40,7 @@ def _screen(gate: Gate, room: int) -> Screen:
     """`room` is the most items that any one list may show."""
     verdict = gate.verdict
     out = Screen()
-    out.headline(gate.title, _COLOURS.get(verdict.status, screen.RED), gate.summary)
+    out.headline(gate.title, colour_of(gate), gate.summary)
     if verdict.status == model.PASS and not verdict.over:
         return out
     _flag_table(out, gate, room)
@@ -41,14 +53,13 @@ def _screen(gate: Gate, room: int) -> Screen:
     if not verdict.complete:
         out.gap()
         out.reasons("The counts are a lower bound:", verdict.incomplete_because, min(room, 4))
+    out.gap()
     if verdict.proposed:
-        out.gap()
         out.prose(f"Proposed: {' '.join(verdict.proposed[:room])}", hang=2)
         out.more(len(verdict.proposed) - room, "flag")
+    if fixable := len(gate.fixable):
+        out.prose(f"The compiler offers a fix for {count(fixable, 'site')}.")
     out.gap()
-    if gate.invocation.read_a_pipe:
-        out.prose(f"The log came from a pipe. Save it with `| tee {SAVED_LOG}` for these commands.")
-    out.steps(next_steps(gate))
     return out
 
 
@@ -61,13 +72,18 @@ def _flag_table(out: Screen, gate: Gate, room: int) -> None:
     if not results or (results == gate.failing[:1] and results[0].cause == model.CODE):
         return
     out.gap()
-    rows = [(len(each.sites), each.budget, each.cause or "slack", each.flag) for each in results[:room]]
+    rows = [(len(each.sites), each.budget, each.cause or "slack", _named(each)) for each in results[:room]]
     out.table([("sites", "budget", "cause", "flag"), *rows])
     out.more(len(results) - room, "flag")
     if within := sum(bool(each.budget) for each in verdict.flags) - sum(
         bool(each.budget) for each in results
     ):
         out.line(f"  {count(within, 'other flag')} within budget" + ("" if verdict.complete else ", so far"))
+
+
+def _named(result: FlagResult) -> str:
+    over_on = [f"{each.target} {each.sites:,}/{each.budget:,}" for each in result.overruns if each.target]
+    return result.flag + f" ({listing(over_on, 3)})" * bool(over_on)
 
 
 def _sites(out: Screen, gate: Gate, room: int) -> None:
@@ -97,6 +113,8 @@ def _sites(out: Screen, gate: Gate, room: int) -> None:
     if len(shown) <= room:
         for site in shown:
             out.site(site, several, with_source=True, only_on=screen.only_on(site, targets))
+            if note := gate.changed_note(site):
+                out.line(f"  from your change at {note.location}")
         return
     # With no telling which is new, more places help more than more words.
     for site in shown[: 2 * room]:
@@ -105,7 +123,7 @@ def _sites(out: Screen, gate: Gate, room: int) -> None:
 
 
 def _what_is_known(gate: Gate, first_is_new: bool) -> str:
-    where = f"on a line changed since {gate.since}" if gate.since else "new since the baseline"
+    where = f"{'new' if gate.novelty_is_exact else 'on a line changed'} since {gate.since or 'the baseline'}"
     if not first_is_new:
         return f"No site is {where}. The likeliest:"
     rest = ", then the likeliest for the other flags" if len(gate.culprits) > len(gate.new_keys) else ""

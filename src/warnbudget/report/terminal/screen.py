@@ -1,21 +1,14 @@
 """Text for an 80-column terminal or a CI log, in which nothing from a build log can act."""
 
-import re
 import textwrap
 from collections.abc import Iterable, Sequence
 
 from warnbudget.model.site import Site
+from warnbudget.report.inert import inert
 from warnbudget.support.words import clip, count, listing, printable
 
 WIDTH = 80
 RED, GREEN, YELLOW = "1;31", "1;32", "1;33"
-# CI runners obey these in any output: GitHub's `::` at the start of a line, the others anywhere.
-HASH_COMMAND = re.compile(r"##(?=\[|vso\[|teamcity\[)")
-_COMMAND = re.compile(rf"^\s*:(?=:)|{HASH_COMMAND.pattern}", re.M)
-
-
-def inert(text: str) -> str:
-    return _COMMAND.sub(r"\g<0> ", text)
 
 
 class Screen:
@@ -69,7 +62,7 @@ class Screen:
             self.line(f"{site.location}{flag}".strip() or "(no location)")
             self.line(f"  {clip(printable(site.message[:WIDTH]), WIDTH - 2)}")
         if with_source and site.source:
-            self.line(clip(printable(f"{site.line:>5} | {site.source}"), WIDTH))
+            self.line(clip(printable(f"{site.line or '':>5} | {site.source}"), WIDTH))
         if only_on:
             self.line(f"  only on {only_on}")
 

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from warnbudget.compare.audit import Audit, FlagChange
+from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.words import count
+from warnbudget.verdict.model import NEW_FLAG, UNKNOWN, WIDENED
 
 
 def summary(audit: Audit) -> str:
@@ -37,3 +39,22 @@ def moves(audit: Audit) -> Iterator[str]:
     pairs = Counter((old.label, new.label) for old, new in audit.regrouped)
     for (before, after), sites in sorted(pairs.items()):
         yield f"{count(sites, 'site')} moved from {before} to {after}"
+
+
+def remarks(audit: Audit) -> list[str]:
+    said = list(dict.fromkeys([*audit.old.remarks, *audit.new.remarks]))
+    if any(change.cause == UNKNOWN for change in audit.flags):
+        said.append("the old compiler's flags are not known, so neither is the cause. Pass --old-compiler")
+    return said
+
+
+def next_steps(audit: Audit, ran: Invocation) -> list[tuple[str, str]]:
+    if audit.new.failed and not audit.new.lists_every_unit:
+        return [ran.full_count(another_compiler=True)]
+    steps = []
+    if ran.build and (fixable := sorted({site.label for site in audit.new_sites if site.has_own_fixit})):
+        named = (word for flag in fixable for word in ("--flag", flag))
+        steps.append(("Apply the compiler's own fixes, each one proved", ran.on_build("fix", *named)))
+    if any(change.cause in (NEW_FLAG, WIDENED) for change in audit.flags):
+        steps.append(("Propose suppressions", ran.on_input("suppress", "--format", ran.generated.syntax)))
+    return steps

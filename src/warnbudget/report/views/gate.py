@@ -1,15 +1,23 @@
 """A verdict, put in the words and the order that every format of `check` shares."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from warnbudget.model.site import Site, SiteKey
+from warnbudget.budget.lanes import Lanes
+from warnbudget.model.problem import Kind
+from warnbudget.model.site import Diagnostic, Site, SiteKey
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.words import count
-from warnbudget.verdict import model, visibility
+from warnbudget.verdict import model
 from warnbudget.verdict.model import FlagResult, Verdict
+from warnbudget.verdict.proof import Proof
+from warnbudget.workflows.inputs import Input
+
+if TYPE_CHECKING:
+    from warnbudget.vcs.changes import Changes
+    from warnbudget.workflows.novelty import Novelty
 
 TITLES = {
     model.PASS: "PASS",
@@ -24,16 +32,38 @@ class Gate:
     verdict: Verdict
     invocation: Invocation
     today: date
+    lanes: Lanes
     # The git ref that new sites were found from, when there was no baseline.
     since: str | None = None
-    # Smaller for a site more likely to be the new one.
-    distance: Callable[[Site], int] = lambda site: 0
+    changes: "Changes | None" = None
+    novelty: "Novelty | None" = None
+
+    @property
+    def config(self) -> str:
+        return self.verdict.budget.config
+
+    @property
+    def proof(self) -> Proof:
+        assert self.verdict.proof is not None
+        return self.verdict.proof
 
     @property
     def title(self) -> str:
         verdict = self.verdict
+        if verdict.status == model.PASS and not verdict.complete:
+            return "UNPROVED"
         only_expired = verdict.expired and not self.failing
         return "EXPIRED" if verdict.status == model.OVER and only_expired else TITLES[verdict.status]
+
+    @property
+    def remarks(self) -> list[str]:
+        verdict = self.verdict
+        remarks = [*verdict.snapshot.remarks, *verdict.remarks]
+        if verdict.status == model.PASS:
+            remarks += [f"allowed: {reason}" for reason in verdict.incomplete_because]
+        if verdict.another_compiler and not verdict.over and verdict.budget.compiler:
+            remarks.append(f"the log is not from the budget's {verdict.budget.compiler.name}")
+        return remarks
 
     @property
     def failing(self) -> list[FlagResult]:
@@ -64,13 +94,15 @@ class Gate:
         return sum(result.slack for result in self.verdict.flags)
 
     def standing(self, result: FlagResult) -> str:
-        if len(result.overruns) > 1:
-            paths = f"{len(result.overruns):,} of its paths"
-            return f"{result.flag}: over by {self._sites(result.excess)} in {paths}"
+        overruns = [each for each in result.overruns if not each.target] or result.overruns[:1]
+        if len(overruns) > 1:
+            return f"{result.flag}: over by {self._sites(result.excess)} in {len(overruns):,} of its paths"
         sites, budget, where = len(result.sites), result.budget, ""
-        for overrun in result.overruns:
+        for overrun in overruns:
             sites, budget = overrun.sites, overrun.budget
-            if sites < len(result.sites) or budget < result.budget:
+            if overrun.target:
+                where = f" on {overrun.target}"
+            elif sites < len(result.sites) or budget < result.budget:
                 where = f" in {overrun.pattern}" if overrun.pattern else " outside its paths"
         return f"{result.flag}: {self._sites(sites)}{where}, budget {budget:,}"
 
@@ -93,7 +125,7 @@ class Gate:
             (turn, site)
             for result in over
             if result.flag not in explained
-            for turn, site in enumerate(sorted(result.suspects, key=self.distance))
+            for turn, site in enumerate(sorted(result.suspects, key=self._distance))
         ]
         return [*new, *(site for _, site in sorted(ranked, key=lambda pair: pair[0]))]
 
@@ -113,14 +145,65 @@ class Gate:
         return frozenset(site.key for site in self.culprits) & failing
 
     @property
+    def novelty_is_exact(self) -> bool:
+        """Whether the new sites come from comparing two builds, and not from the lines that changed."""
+        return self.novelty is not None and self.novelty.is_exact
+
+    @property
+    def fixed_sites(self) -> tuple[Site, ...]:
+        return self.novelty.fixed if self.novelty else ()
+
+    @property
+    def placed(self) -> Input | None:
+        return self.novelty.placed if self.novelty else None
+
+    @property
+    def fixable(self) -> list[Site]:
+        """The sites of failing flags for which the compiler offers its own fix."""
+        return [site for result in self.failing for site in result.suspects if site.has_own_fixit]
+
+    def changed_note(self, site: Site) -> Diagnostic | None:
+        """For a site on an untouched line, the changed line that led there, such as an instantiation."""
+        if self.changes is None or self.changes.touch(site):
+            return None
+        return next(filter(self.changes.touch, site.notes), None)
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether the input is from an older compiler than the budget's, or from another make."""
+        ours, theirs = self.verdict.budget.compiler, self.verdict.snapshot.main_compiler
+        return bool(ours and theirs and ours.differs_from(theirs) and not theirs.may_succeed(ours))
+
+    @property
+    def has_debt(self) -> bool:
+        return any(allowance.total for lane in self.lanes for allowance in lane.flags.values())
+
+    @property
+    def has_werror(self) -> bool:
+        snapshot = self.verdict.snapshot
+        in_commands = any("-Werror" in each for each in snapshot.warning_options or ())
+        return (
+            in_commands
+            or any(site.is_fatal for site in snapshot.sites)
+            or self.invocation.generated.demotes_budgeted
+        )
+
+    @property
+    def can_raise(self) -> bool:
+        """Whether `update --no-lower` would take this input."""
+        return all(each.kind in (Kind.TURNED_OFF, Kind.UNPLACED) for each in self.verdict.incomplete_because)
+
+    @property
     def can_accept(self) -> bool:
-        """Whether `update --accept-new` would take this log."""
-        verdict = self.verdict
-        return verdict.complete and not visibility.too_few_units(verdict.snapshot, verdict.budget, 100)
+        """Whether `update --accept-new` would."""
+        return self.can_raise and not self.proof.lacking_units(100)
 
     @property
     def can_update(self) -> bool:
         return self.can_accept and not self.verdict.another_compiler
+
+    def _distance(self, site: Site) -> int:
+        return self.changes.distance(site) if self.changes else 0
 
     def _avalanche(self) -> str:
         results = [result for result in self.failing if result.cause != model.CODE]
@@ -136,7 +219,9 @@ class Gate:
     def _passed(self) -> str:
         results = self.verdict.flags
         text = self._sites(sum(len(each.sites) for each in results))
-        text += f", budget {sum(each.budget for each in results):,}"
+        text += f", budget {sum(each.budget for each in results):,}" + f" ({self.config})" * (
+            len(self.lanes) > 1
+        )
         if excused := self.verdict.over:
             return f"{text}; {count(len(excused), 'new flag')} reported only (action: propose)"
         if not self.verdict.complete:

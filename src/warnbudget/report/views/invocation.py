@@ -1,55 +1,107 @@
 """How the user ran us, so that a suggested command works when it is pasted."""
 
+import os
 import re
 import shlex
+import shutil
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 
 from warnbudget.budget.document import DEFAULT_PATH
+from warnbudget.support.paths import is_absolute
+from warnbudget.workflows import surroundings
+from warnbudget.workflows.inputs import Input
 
 SAVED_LOG = "build.log"
-SURVEY_FILE = "survey.json"
 
 
 @dataclass(frozen=True)
 class Invocation:
-    logs: tuple[str, ...] = ()
-    # The options for reading the logs, and for finding the budget.
-    reading: tuple[str, ...] = ()
-    budget_option: tuple[str, ...] = ()
-    roots_option: tuple[str, ...] = ()
-    # The budget from the top of the project, where a report needs a file to point at.
-    budget_path: str = DEFAULT_PATH
-    # A directory that has a compilation database, if one was found.
-    build: str | None = None
-    # The log's compiler, if the user gave one that can be run.
-    executable: str | None = None
+    given: Input
+    # The budget, and -b if that named it.
+    path: Path | None = None
+    budget_option: str | None = None
+
+    @property
+    def roots(self) -> list[str]:
+        return [os.fspath(root) for root in self.given.roots]
+
+    @property
+    def inputs(self) -> list[str]:
+        """What was read, for a report's heading."""
+        return [*self.given.names, *([f"-p {self.build}"] if self.given.build else [])]
+
+    @cached_property
+    def budget_path(self) -> str:
+        """From the top of the project, where a report needs a file to point at."""
+        path = self.given.known_roots.resolve(os.path.abspath(self.path)) if self.path else "/"
+        return DEFAULT_PATH if is_absolute(path) else path
+
+    @cached_property
+    def build(self) -> str | None:
+        return surroundings.likeliest_build(self.given)
+
+    @cached_property
+    def generated(self) -> surroundings.GeneratedFile:
+        return surroundings.generated_file(Path(self.given.top))
 
     @property
     def read_a_pipe(self) -> bool:
-        return "-" in self.logs or any(log.startswith(("/dev/", "/proc/")) for log in self.logs)
+        is_pipe = (log == "-" or log.startswith(("/dev/", "/proc/")) for log in self.given.names)
+        return not self.given.build and any(is_pipe)
 
-    def on_logs(self, verb: str, *options: str) -> str:
+    def on_input(self, verb: str, *options: str) -> str:
+        """The command on the same input. With -p, the cache now holds all that the logs did."""
+        given = self.given
+        if given.build:
+            return self.on_build(verb, *options)
         logs = (
-            [SAVED_LOG] if self.read_a_pipe else [f"./{log}" if log[0] == "-" else log for log in self.logs]
+            [SAVED_LOG] if self.read_a_pipe else [f"./{log}" if log[0] == "-" else log for log in given.names]
         )
-        budget = () if verb == "parse" else self.budget_option
-        return command(verb, *logs, *options, *budget, *self.roots_option, *self.reading)
+        reading = _named("--build-dir", given.build_dir) + _named("--compiler", given.compiler)
+        return command(verb, *logs, *options, *self._shared(verb, options), *reading)
 
-    def survey(self, another_compiler: bool = False) -> tuple[str, str]:
+    def on_build(self, verb: str, *options: str) -> str:
+        build, compiler = self.given.build, self.given.compiler
+        words = _named("--compiler", compiler if compiler and shutil.which(compiler) else None)
+        if build:
+            words += ["--codegen"] * build.codegen + [f"--extra-arg={each}" for each in build.extra]
+            words += (
+                ["--no-cache"] * (not build.cache)
+                if isinstance(build.cache, bool)
+                else _named("--cache", build.cache)
+            )
+        return command(verb, "-p", self.build or "build", *options, *self._shared(verb, options), *words)
+
+    def on_budget(self, verb: str, *options: str) -> str:
+        return command(verb, *options, *_named("-b", self.budget_option))
+
+    def full_count(self, another_compiler: bool = False) -> tuple[str, str]:
         hints = ["-p is the directory with compile_commands.json"] if self.build is None else []
-        if another_compiler and self.build and not self.executable:
+        if another_compiler and self.build and not shutil.which(self.given.compiler or ""):
             hints.append(f"add --compiler EXE if {self.build} is configured for the old one")
-        purpose = "For a full count, recompile with -Werror off" + "".join(f" ({hint})" for hint in hints)
-        compiler = ("--compiler", self.executable) if self.executable else ()
-        return purpose, command(
-            "survey", "-p", self.build or "build", "-o", SURVEY_FILE, *compiler, *self.roots_option
+        purpose = "For a full count, survey the build with -Werror off" + "".join(
+            f" ({hint})" for hint in hints
+        )
+        return purpose, self.on_build("check") if self.path else self.on_build("survey", "-o", "survey.json")
+
+    def _shared(self, verb: str, options: tuple[str, ...]) -> list[str]:
+        words = [word for root in self.roots for word in ("--root", root)]
+        if verb in ("parse", "survey"):
+            return words
+        has_lanes = verb in ("check", "update", "suppress") and "--config" not in options
+        return (
+            _named("--config", self.given.config if has_lanes else None)
+            + _named("-b", self.budget_option)
+            + words
         )
 
 
 def command(*words: str) -> str:
-    return " ".join(
-        [
-            "warnbudget",
-            *(f'"{word}"' if re.fullmatch(r"\w+( [\w-]+)+", word) else shlex.quote(word) for word in words),
-        ]
-    )
+    quoted = (f'"{word}"' if re.fullmatch(r"\w+( [\w-]+)+", word) else shlex.quote(word) for word in words)
+    return " ".join(["warnbudget", *quoted])
+
+
+def _named(option: str, value: str | os.PathLike[str] | None) -> list[str]:
+    return [option, os.fspath(value)] if value else []

@@ -1,54 +1,115 @@
-"""What to do after a check. Each command must work when it is pasted."""
+"""What to do after a check. Each command must work when it is pasted, and leave the other lanes alone."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import timedelta
 
+from warnbudget.model.problem import Kind
 from warnbudget.report.views.gate import Gate
-from warnbudget.report.views.invocation import command
+from warnbudget.report.views.invocation import Invocation
 
 # (purpose, command)
 Step = tuple[str, str]
 _EXTENSION = timedelta(days=90)
+_MOST_FLAGS_NAMED = 5
 
 
 def next_steps(gate: Gate) -> list[Step]:
-    verdict, ran = gate.verdict, gate.invocation
-    steps = [*_for_the_code(gate), *_for_the_compiler(gate), *_for_a_date(gate)]
-    if verdict.slack_failures and gate.can_update:
-        steps.append(("Lower the budget", ran.on_logs("update")))
-    # After a survey, another would only fail in the same way.
-    if not verdict.complete and (verdict.snapshot.failed or ran.build) and not verdict.snapshot.syntax_only:
-        steps.append(ran.survey(verdict.another_compiler))
-    elif not verdict.complete and not steps:
-        purpose = "Check the whole log of a clean build, or see how this one was read"
-        steps.append((purpose, ran.on_logs("check", "-v")))
-    return steps or [("List the sites", ran.on_logs("parse"))]
+    ran = gate.invocation
+    if gate.is_foreign and gate.verdict.over:
+        steps = list(_for_another_lane(gate))
+    else:
+        steps = [*_for_the_code(gate), *_for_the_compiler(gate)]
+    steps += _for_a_date(gate)
+    if gate.verdict.slack_failures and gate.can_update:
+        steps.append(("Lower the budget", ran.on_input("update")))
+    steps += _for_a_proof(gate, has_advice=bool(steps))
+    return steps or [("List the sites", ran.on_input("parse"))]
+
+
+def silence(ran: Invocation, reason: str, demotes: bool) -> Step:
+    save = ("--save", "--reason", reason, *_generate(ran, demotes))
+    return f"Silence them safely{_hook(ran)}", ran.on_input("suppress", *save)
 
 
 def _for_the_code(gate: Gate) -> Iterator[Step]:
     ran = gate.invocation
     flags = [result.flag for result in gate.failing if result.flag not in gate.verdict.blamed_on_compiler]
-    if flags:
-        yield "List every site", ran.on_logs("parse", "--flag", flags[0])
-    if flags and gate.can_update:
-        accepts = [word for flag in flags[:3] for word in ("--accept", flag)]
-        yield "Fix the code, or raise the budget", ran.on_logs("update", *accepts, "--reason", "say why")
+    if not flags:
+        return
+    yield "List every site", ran.on_input("parse", *_each("--flag", flags[:_MOST_FLAGS_NAMED]))
+    yield from _fix(gate, flags)
+    if gate.can_raise and not gate.verdict.another_compiler:
+        accepts = _each("--accept", flags) if len(flags) <= _MOST_FLAGS_NAMED else ["--accept-all"]
+        options = (*accepts, "--no-lower", "--reason", "say why")
+        yield "Fix the code, or raise the budget", ran.on_input("update", *options)
+        yield from _demote(gate)
 
 
 def _for_the_compiler(gate: Gate) -> Iterator[Step]:
     verdict, ran = gate.verdict, gate.invocation
-    # A project whose build can fail on a warning needs its debt demoted in the same file.
-    has_debt = any(result.budget for result in verdict.flags)
-    options = ["--demote-budgeted"] * (has_debt and verdict.snapshot.failed) + ["--format", "cmake"]
+    compiler = verdict.snapshot.compiler
+    reason = f"move to {compiler.name}" if compiler else "compiler bump"
+    yield from _fix(gate, list(verdict.blamed_on_compiler))
     if verdict.proposed:
-        yield "Silence them safely", ran.on_logs("suppress", *options)
+        # A project whose build can fail on a warning needs its debt demoted in the same file.
+        yield silence(ran, reason, demotes=gate.has_debt and gate.has_werror)
     elif verdict.fatal_debt:
-        purpose = "Budgeted warnings failed the compile. Let them through -Werror with"
-        yield purpose, command("suppress", *options, *ran.budget_option)
-    if verdict.blamed_on_compiler and gate.can_accept:
-        compiler = verdict.snapshot.compiler
-        reason = f"move to {compiler.name}" if compiler else "compiler bump"
-        yield "Accept them as debt", ran.on_logs("update", "--accept-new", "--reason", reason)
+        purpose = f"Budgeted warnings failed the compile. Let them through -Werror{_hook(ran)}"
+        yield purpose, ran.on_budget("suppress", *_generate(ran, demotes=True))
+    if not (verdict.blamed_on_compiler and gate.can_accept):
+        return
+    old = verdict.budget.compiler
+    is_bump = old and compiler and old.name != compiler.name
+    moves = is_bump and gate.lanes.version == 1
+    where = (
+        f", and move the budget to {compiler.name}"
+        if moves and compiler
+        else ", in a new lane" * bool(is_bump)
+    )
+    yield f"Accept them as debt{where}", ran.on_input("update", "--accept-new", "--reason", reason)
+    if moves and old and compiler:
+        yield (
+            f"Or keep a lane for {old.name} too",
+            ran.on_input("init", "--config", gate.lanes.name_for(compiler)),
+        )
+    yield from _demote(gate)
+
+
+def _for_another_lane(gate: Gate) -> Iterator[Step]:
+    """The numbers are another compiler's, so they are never moved."""
+    ran, compiler = gate.invocation, gate.verdict.snapshot.main_compiler
+    assert compiler is not None
+    own = [
+        each for each in gate.lanes.fitting(compiler) if each.compiler and each.compiler.name == compiler.name
+    ]
+    if own:
+        yield f"{compiler.name} has a config of its own", ran.on_input("check", "--config", own[0].config)
+    elif not gate.proof.of_the_input:
+        adding = ran.on_input("init", "--config", gate.lanes.name_for(compiler))
+        yield f"The budget is for another compiler. Give {compiler.name} a lane of its own", adding
+        yield from _demote(gate)
+
+
+def _fix(gate: Gate, flags: list[str]) -> Iterator[Step]:
+    """A log shows fix-its only if the build asked for them, so a bump's may have some all the same."""
+    ran = gate.invocation
+    fixable = sorted({site.label for site in gate.fixable if site.label in flags})
+    may_have_some = not ran.given.build and flags and flags[0] in gate.verdict.blamed_on_compiler
+    if ran.build and (fixable or may_have_some):
+        yield (
+            "Apply the compiler's own fixes, each one proved",
+            ran.on_build("fix", *_each("--flag", fixable or flags)),
+        )
+
+
+def _demote(gate: Gate) -> Iterator[Step]:
+    if gate.has_werror:
+        ran = gate.invocation
+        yield (
+            f"Then let that debt through -Werror{_hook(ran)}",
+            ran.on_budget("suppress", *_generate(ran, True)),
+        )
 
 
 def _for_a_date(gate: Gate) -> Iterator[Step]:
@@ -57,13 +118,49 @@ def _for_a_date(gate: Gate) -> Iterator[Step]:
         entry = gate.verdict.budget.flags.get(flag)
         is_allowance = entry and entry.expires and entry.expires < gate.today
         if is_allowance and gate.can_update:
-            options = ("--accept", flag, "--reason", "say why", "--expires", str(gate.today + _EXTENSION))
-            yield "Fix the sites, or set a new date", ran.on_logs("update", *options)
+            options = ("--no-lower", "--reason", "say why", "--expires", str(gate.today + _EXTENSION))
+            yield "Fix the sites, or set a new date", ran.on_input("update", "--accept", flag, *options)
         elif ran.build and not is_allowance:
-            purpose = "Delete the entry or set a new date. To see if it is still needed"
-            yield purpose, command("prune", "-p", ran.build, *ran.budget_option, *ran.roots_option)
+            yield "Delete the entry or set a new date. To see if it is still needed", ran.on_build("prune")
         else:
-            yield (
-                "Delete the entry or set a new date. To see it",
-                command("explain", flag, *ran.budget_option),
-            )
+            yield "Delete the entry or set a new date. To see it", ran.on_budget("explain", flag)
+
+
+def _for_a_proof(gate: Gate, has_advice: bool) -> Iterator[Step]:
+    verdict, ran = gate.verdict, gate.invocation
+    kinds = {problem.kind for problem in verdict.incomplete_because}
+    if gate.placed and gate.since:
+        again = replace(ran, given=gate.placed).on_input("check", "--since", gate.since, "--fail-on-new")
+        yield "Check again, with the paths placed", again
+    elif kinds == {Kind.TURNED_OFF} and not verdict.another_compiler:
+        options = (*_each("--accept-off", sorted(gate.proof.turned_off)), "--no-lower")
+        yield "Turn them on again, or say that it is on purpose", ran.on_input("update", *options)
+    elif kinds == {Kind.TOO_FEW_UNITS} and verdict.snapshot.lists_every_unit and not verdict.another_compiler:
+        yield "If files were removed from the project", ran.on_input("update", "--accept-units")
+    # After a survey, another would only fail in the same way.
+    elif kinds and (verdict.snapshot.failed or ran.build) and not verdict.snapshot.lists_every_unit:
+        yield ran.full_count(verdict.another_compiler)
+    elif kinds and not has_advice:
+        yield (
+            "Check the whole of a build that compiles, or see how this one was read",
+            ran.on_input("check", "-v"),
+        )
+
+
+def _generate(ran: Invocation, demotes: bool) -> list[str]:
+    file = ran.generated
+    return [
+        *["--demote-budgeted"] * (demotes or file.demotes_budgeted),
+        "--format",
+        file.syntax,
+        "-o",
+        file.path,
+    ]
+
+
+def _hook(ran: Invocation) -> str:
+    return f" (and add `{ran.generated.hook}` to the build)" if ran.generated.hook else ""
+
+
+def _each(option: str, values: list[str]) -> list[str]:
+    return [word for value in values for word in (option, value)]

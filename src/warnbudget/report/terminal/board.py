@@ -1,0 +1,41 @@
+"""`check` of several lanes on one screen."""
+
+from warnbudget.report.terminal import check
+from warnbudget.report.terminal.screen import Screen
+from warnbudget.report.views.board import Board
+from warnbudget.report.views.next_steps import next_steps
+from warnbudget.verdict.model import FlagResult
+
+_MOST_FLAGS = 10
+_MOST_SITES = 3
+
+
+def render(board: Board, colour: bool = False, most_lines: int = check.MOST_LINES) -> str:
+    if len(board.gates) == 1:
+        return check.render(board.worst, colour, most_lines)
+    out = Screen()
+    out.headline(board.title, check.colour_of(board.worst), board.summary)
+    if not board.failing:
+        return out.text(colour)
+    out.gap()
+    rows = [(*map(_cell, row.results), row.flag) for row in board.rows[:_MOST_FLAGS]]
+    out.table([(*(gate.config for gate in board.gates), "sites/budget of"), *rows])
+    out.more(len(board.rows) - _MOST_FLAGS, "flag")
+    for gate in board.failing:
+        out.gap()
+        out.prose(f"{gate.config}: {gate.title}  {gate.summary}", hang=2)
+        for reason in gate.verdict.incomplete_because[:1]:
+            out.prose(f"- {reason}", indent=2, hang=2)
+        if gate is board.worst:
+            for site in gate.culprits[:_MOST_SITES]:
+                out.place(site, with_flag=True)
+            out.steps(next_steps(gate))
+        else:
+            out.line(f"  {gate.invocation.on_input('check')}")
+    return out.text(colour)
+
+
+def _cell(result: FlagResult | None) -> str:
+    return (
+        "-" if result is None else f"{len(result.sites):,}/{result.budget:,}{' over' * bool(result.overruns)}"
+    )

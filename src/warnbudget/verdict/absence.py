@@ -1,0 +1,100 @@
+"""Whether a site that an older build printed, and a newer one lacks, is really gone."""
+
+import posixpath
+from collections.abc import Callable
+from functools import cached_property
+
+from warnbudget.model.options import turns_off
+from warnbudget.model.site import Site
+from warnbudget.model.snapshot import Snapshot
+from warnbudget.model.unit import Result
+from warnbudget.support.paths import is_source
+from warnbudget.verdict.proof import Proof
+
+
+class Absence:
+    """It is gone only if each unit that could have printed it was removed, or compiled with its flag on."""
+
+    def __init__(
+        self, old: Snapshot, proof: Proof, exists: Callable[[str], bool] = lambda path: False
+    ) -> None:
+        """`proof` is the newer build's. `exists` says whether a source file is in the checkout."""
+        self._old, self._new, self._proof, self._exists = old, proof.snapshot, proof, exists
+        self._answers: dict[object, bool] = {}
+
+    def is_proved(self, site: Site) -> bool:
+        proof, old, new = self._proof, self._old, self._new
+        hidden_from_both = old.syntax_only and proof.catalogue.needs_codegen(site.label)
+        if proof.of_the_input or (proof.hides(site.label) and not hidden_from_both):
+            return False
+        if new.targets and not all(map(proof.saw, site.targets)):
+            return False
+        if not old.results:
+            return not new.results or proof.units_without(site.label) < len(new.results)
+        printers = old.printers.get(site.key, [])
+        question = site.label, site.path, site.unit, *map(id, printers)
+        if question not in self._answers:
+            self._answers[question] = all(
+                self._answers_for(each, site) for each in self._suspects(site, printers)
+            )
+        return self._answers[question]
+
+    def _suspects(self, site: Site, printers: list[Result]) -> list[Result]:
+        if site.path and is_source(site.path) and site.unit == site.path:
+            return printers or self._unattributed_by_stem.get(_stem(site.path)) or self._unattributed
+        return [*printers, *self._unattributed]
+
+    def _answers_for(self, old: Result, site: Site) -> bool:
+        keys = (*old.unit.keys, old.unit.source)
+        new = next((self._recompiled[key] for key in keys if key in self._recompiled), None)
+        if new is None:
+            own_file = site.unit if old.printed is not None or site.unit == site.path else None
+            return self._was_removed(old.unit.source or own_file)
+
+        def is_off(result: Result) -> bool:
+            compiler = new.compiler or self._new.compiler
+            options, catalogue = result.options, self._proof.catalogue
+            return options is not None and turns_off(options, site.label, compiler, catalogue)
+
+        return not is_off(new) or is_off(old)
+
+    def _was_removed(self, source: str | None) -> bool:
+        """A log cannot tell a unit that left the build from one that was up to date."""
+        if self._new.lists_every_unit:
+            return True
+        if source and self._checkout_is_here:
+            return not self._exists(source)
+        return len(self._new.units) >= len(self._old.units)
+
+    @cached_property
+    def _recompiled(self) -> dict[str | None, Result]:
+        """By each key, and by source for a unit whose output has moved."""
+        old_keys = {key for result in self._old.results for key in result.unit.keys}
+        moved = (
+            each for each in self._new.results if each.unit.source and old_keys.isdisjoint(each.unit.keys)
+        )
+        by_source: dict[str | None, Result] = {result.unit.source: result for result in moved}
+        return by_source | {key: result for result in self._new.results for key in result.unit.keys}
+
+    @cached_property
+    def _unattributed(self) -> list[Result]:
+        return [result for result in self._old.results if result.printed is None]
+
+    @cached_property
+    def _unattributed_by_stem(self) -> dict[str, list[Result]]:
+        found: dict[str, list[Result]] = {}
+        for result in self._unattributed:
+            found.setdefault(_stem(result.unit.source or result.unit.name), []).append(result)
+        return found
+
+    @cached_property
+    def _checkout_is_here(self) -> bool:
+        sources = {result.unit.source for result in self._old.results} | {
+            site.unit for site in self._old.sites
+        }
+        return any(map(self._exists, filter(None, sources)))
+
+
+def _stem(path: str) -> str:
+    """`a` for src/a.c, a.o and a.c.o."""
+    return posixpath.basename(path).partition(".")[0]

@@ -1,0 +1,40 @@
+"""One flag's sites against its allowance."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from warnbudget.budget.model import Allowance
+from warnbudget.model.site import Site
+from warnbudget.verdict.model import FlagResult, Overrun
+
+
+def measure(flag: str, sites: Sequence[Site], allowance: Allowance, target: str | None = None) -> FlagResult:
+    """With `target`, the sites are those that may be on it."""
+    overruns = [
+        Overrun(pattern, charged, allowance.limit(pattern))
+        for pattern, charged in allowance.charges(sites).items()
+        if charged > allowance.limit(pattern)
+    ]
+    budget, slack = allowance.total, allowance.spare(sites)
+    if allowance.targets is not None:
+        limits, counts = Counter(allowance.targets), sites_per_target(sites)
+        judged = [target] if target else sorted({*limits, *counts})
+        spare = max((limits[each] - counts[each] for each in judged), default=0)
+        slack = max(0, spare, 0 if target else slack)
+        if target and not overruns:
+            sites, budget = [site for site in sites if target in site.targets], limits[target]
+        overruns += [
+            Overrun(None, counts[each], limits[each], each) for each in judged if counts[each] > limits[each]
+        ]
+    patterns = {overrun.pattern for overrun in overruns if not overrun.target}
+    targets = {overrun.target for overrun in overruns}
+    suspects = (
+        site
+        for site in (sites if overruns else ())
+        if allowance.pattern_for(site) in patterns or not targets.isdisjoint(site.targets)
+    )
+    return FlagResult(flag, tuple(sites), budget, tuple(overruns), tuple(suspects), slack)
+
+
+def sites_per_target(sites: Sequence[Site]) -> Counter[str]:
+    return Counter(target for site in sites for target in site.targets)

@@ -1,0 +1,152 @@
+"""What a snapshot can vouch for. Every command that passes, lowers, prunes or calls fixed asks here."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from warnbudget.budget.model import SILENCE, Allowance, Budget
+from warnbudget.model.catalogue import Catalogue
+from warnbudget.model.compiler import Compiler
+from warnbudget.model.options import turns_off
+from warnbudget.model.problem import Kind, Problem
+from warnbudget.model.site import Site
+from warnbudget.model.snapshot import Snapshot, group_by_flag
+from warnbudget.support.patterns import Patterns
+from warnbudget.support.words import count, listing
+
+FULL_BUILD_PERCENT = 90
+
+
+def vouch(snapshot: Snapshot, budget: Budget, catalogue: Catalogue, target: str | None = None) -> "Proof":
+    """`target` narrows the question to one GPU target."""
+    return Proof(snapshot, budget, catalogue, target)
+
+
+@dataclass(frozen=True)
+class Proof:
+    snapshot: Snapshot
+    budget: Budget
+    catalogue: Catalogue
+    target: str | None
+
+    @cached_property
+    def sites(self) -> dict[str, list[Site]]:
+        """Each flag's sites that count against the budget."""
+        counted = self.budget.counted(self.snapshot.sites)
+        return group_by_flag(site for site in counted if self.target is None or site.may_be_on(self.target))
+
+    @cached_property
+    def problems(self) -> tuple[Problem, ...]:
+        """Why the counts are only a lower bound."""
+        found = self.of_the_input or tuple(filter(None, [self.lacking_units(FULL_BUILD_PERCENT)]))
+        turned_off = (
+            Problem(f"{flag} fell below its budget, but {why}", Kind.TURNED_OFF)
+            for flag, why in ({} if found else self.turned_off).items()
+        )
+        return (*found, *turned_off, *self._of_targets())
+
+    @cached_property
+    def of_the_input(self) -> tuple[Problem, ...]:
+        """The problems that it has whatever the budget."""
+        options = self.snapshot.warning_options
+        muted = Problem("every command has -w, which turns all warnings off", Kind.NO_FLAGS)
+        is_muted = bool(options) and all("-w" in each.split() for each in options or ())
+        return (*self.snapshot.incomplete_because, *[muted] * is_muted)
+
+    def lacking_units(self, percent: int) -> Problem | None:
+        compiled, full = len(self.snapshot.units), self.budget.units
+        if full is None or max(compiled, self._units_by_name) * 100 >= full * percent:
+            return None
+        hint = "" if compiled else " (a quiet build, such as make -s, shows none)"
+        shown = f"the log shows {count(compiled, 'file')} compiled{hint}, and a full build has {full:,}"
+        return Problem(shown, Kind.TOO_FEW_UNITS)
+
+    def hides(self, flag: str) -> str | None:
+        """Why this flag's missing warnings are no sign of a fix, if they are not."""
+        if flag in self._silenced:
+            return self._silenced[flag]
+        if self.snapshot.syntax_only and self.catalogue.needs_codegen(flag):
+            return "a syntax-only survey may not see it (survey --codegen does)"
+        return self.turned_off.get(flag)
+
+    @cached_property
+    def turned_off(self) -> dict[str, str]:
+        """The flags that fell while the commands stopped asking for them, and how."""
+        found = {
+            flag: self._how_turned_off(flag, allowance)
+            for flag, allowance in self.budget.flags.items()
+            if flag not in self._silenced and allowance.spare(self.sites.get(flag, ()))
+        }
+        return {flag: how for flag, how in found.items() if how}
+
+    def units_without(self, flag: str) -> int:
+        """How many units have the flag off, of those whose own warnings count."""
+        return sum(
+            units
+            for (options, compiler), units in self._commands.items()
+            if turns_off(options, flag, compiler, self.catalogue)
+        )
+
+    def saw(self, target: str) -> bool:
+        """Whether the target was compiled. A pass with no warning shows only in the commands."""
+        return target in self.snapshot.targets_seen
+
+    def _how_turned_off(self, flag: str, allowance: Allowance) -> str | None:
+        numbered = [target for target, sites in (allowance.targets or {}).items() if sites]
+        if (
+            self.snapshot.targets
+            and not self.target
+            and (unbuilt := [t for t in numbered if not self.saw(t)])
+        ):
+            return f"nothing was compiled for {listing(unbuilt)}"
+        off, units = self.units_without(flag), len(self.snapshot.results)
+        if off <= allowance.off_in:
+            return None
+        if off == sum(self._commands.values()) and self.snapshot.warning_options is not None:
+            # If it prints all the same, a pragma turns it on.
+            return None if flag in self.sites else "the commands turn it off"
+        # New units that never had it on take nothing away.
+        was_on_in = (self.budget.units or 0) - allowance.off_in
+        return (
+            f"the commands turn it off in {off:,} of {count(units, 'file')}"
+            if units - off < was_on_in
+            else None
+        )
+
+    def _of_targets(self) -> Iterator[Problem]:
+        if self.target and self.snapshot.targets and not self.saw(self.target):
+            built = listing(sorted(self.snapshot.targets_seen))
+            yield Problem(f"nothing was compiled for {self.target}, only for {built}", Kind.NO_TARGET)
+        for flag, allowance in self.budget.flags.items():
+            sites = self.sites.get(flag, ()) if allowance.targets is not None else ()
+            if any(site.targets_uncertain for site in sites):
+                mixed = f"the jobs' output is mixed, which hides the targets of {flag}; build with `make -O`"
+                yield Problem(mixed, Kind.NO_TARGET)
+
+    @cached_property
+    def _commands(self) -> Counter[tuple[tuple[str, ...], Compiler | None]]:
+        ignored = Patterns(self.budget.ignore)
+        return Counter(
+            (result.options, result.compiler or self.snapshot.compiler)
+            for result in self.snapshot.results
+            if result.options is not None and not (result.unit.source and ignored.match(result.unit.source))
+        )
+
+    @cached_property
+    def _silenced(self) -> Mapping[str, str]:
+        silenced: dict[str, str] = {}
+        for flag, entry in self.budget.suppress.items():
+            if entry.mode == SILENCE:
+                hidden = self.catalogue.descendants(flag) - set(entry.children or ())
+                silenced |= dict.fromkeys(hidden, f"silencing {flag} hides it") | {flag: "it is silenced"}
+        return silenced
+
+    @property
+    def _units_by_name(self) -> int:
+        """The count that release 0.1.0 would have put in the budget, if that may be what it holds."""
+        return (
+            0
+            if self.budget.units_exact
+            else sum(result.unit.libtool_names or 1 for result in self.snapshot.results)
+        )

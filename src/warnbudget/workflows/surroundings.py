@@ -1,0 +1,73 @@
+"""What a suggested command needs to know about the checkout: its build folder and its generated file."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from warnbudget.model.flags import GENERATED_MARK
+from warnbudget.workflows.inputs import Input
+
+_DATABASE = "compile_commands.json"
+_HEADLINE = re.compile(
+    rf"{GENERATED_MARK} from the budget.* --format (cmake|meson|make)( --demote-budgeted)?"
+)
+_PLACES = (
+    "*.cmake",
+    "*.mk",
+    "*/*.cmake",
+    "*/*.mk",
+    "*/meson.build",
+    "*/*/*.cmake",
+    "*/*/*.mk",
+    "*/*/meson.build",
+)
+# For the file that marks a build system: the format, a place for it, and the line that uses it.
+_BUILD_SYSTEMS = {
+    "CMakeLists.txt": ("cmake", "suppressions.cmake", "include({})"),
+    "meson.build": ("meson", "warnings/meson.build", "subdir('warnings')"),
+    "Makefile.am": ("make", "suppressions.mk", "include $(top_srcdir)/{}"),
+    "Makefile": ("make", "suppressions.mk", "include {}"),
+}
+
+
+@dataclass(frozen=True)
+class GeneratedFile:
+    path: str
+    syntax: str
+    demotes_budgeted: bool = False
+    # What to add to the build, if it does not use the file yet.
+    hook: str | None = None
+
+
+def likeliest_build(given: Input) -> str | None:
+    """A folder with a compilation database: the log's own, or else the one configured last."""
+    if given.build:
+        return os.fspath(given.build.path)
+    beside = [each for log in given.names for each in (os.path.dirname(log), log.partition(".log")[0])]
+    for folder in filter(None, [given.build_dir, *beside]):
+        if Path(folder, _DATABASE).exists():
+            return os.fspath(folder)
+    found = [*Path().glob(_DATABASE), *Path().glob(f"*/{_DATABASE}")]
+    newest = max(filter(os.path.isfile, found), key=os.path.getmtime, default=None)
+    return str(newest.parent) if newest else None
+
+
+def generated_file(top: Path) -> GeneratedFile:
+    """The file that `suppress` wrote for this project, or else a free name that suits its build system."""
+    for path in filter(Path.is_file, (path for place in _PLACES for path in sorted(top.glob(place)))):
+        if os.access(path, os.R_OK) and (found := _HEADLINE.search(_text(path, 300))):
+            return GeneratedFile(os.path.relpath(path), found[1], bool(found[2]))
+    marker = next((name for name in _BUILD_SYSTEMS if (top / name).is_file()), None)
+    syntax, name, hook = _BUILD_SYSTEMS[marker or "CMakeLists.txt"]
+    while os.path.lexists(top / name):
+        name, hook = f"warnbudget-{name}", hook.replace("('", "('warnbudget-")
+    is_used = (
+        marker and name.removesuffix("/meson.build") in _text(top / marker, 1 << 20) and syntax != "meson"
+    )
+    return GeneratedFile(os.path.relpath(top / name), syntax, hook=None if is_used else hook.format(name))
+
+
+def _text(path: Path, most: int) -> str:
+    with path.open(encoding="utf-8", errors="replace") as file:
+        return file.read(most)
