@@ -2,23 +2,42 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
-# These record columns, dates or the like in the code.
-INSTRUMENTS = re.compile(
-    r"-f(?:no-)?(?:sanitize|profile-(?:arcs|instr-gen|gen)|coverage|record-(?:gcc|comm))|-g(?!cc)"
-)
-_STEADY = ["-w", "-g0", "-fno-lto", "-S", '-D__DATE__="Jan  1 1970"', '-D__TIME__="00:00:00"']
-_STEADY.append('-D__TIMESTAMP__="Thu Jan  1 00:00:00 1970"')
-_CLANG = ["-emit-llvm", "-Xclang", "-disable-llvm-passes", "-fdiscard-value-names", "-fuse-cuid=none"]
+from warnbudget.compile.arguments import Group, words_of
+from warnbudget.compile.job import Job
+
+# These put columns or the command line in the code.
+_INSTRUMENTS = re.compile(r"-f(?:no-)?(?:sanitize|profile-(?:arcs|instr-gen|gen)|coverage)")
+_DESCRIBES = re.compile(r"-g(?!cc)|-frecord-(?:gcc|comm)")
+# clang stops before it optimises: equal input to the optimiser gives equal output.
+_CLANG = ["-emit-llvm", "-Xclang", "-disable-llvm-passes", "-fdiscard-value-names"]
+_FIRST_CLANG_WITH_SOURCE_DATE_EPOCH = 16
+_DATES = ['-D__DATE__="Jan  1 1970"', '-D__TIME__="00:00:00"', "-Wno-builtin-macro-redefined"]
 _PLACES_IN_ASSEMBLY = re.compile(rb'^(?:\t\.file\t|# \d+ ").*', re.M)
 # gcc numbers these labels by the functions that it has parsed, used or not. Strings are passed over.
 _LABEL = re.compile(rb'"(?:[^"\\\n]|\\.)*"|(\.L[A-Z]+\d+)')
 
 
-def options(is_clang: bool) -> list[str]:
-    """clang stops before it optimises: equal input to the optimiser gives equal output."""
-    return [*_STEADY, *(_CLANG if is_clang else ["-frandom-seed=0"])]
+def command(job: Job, options: Sequence[Group], output: Path) -> list[str]:
+    """For one pass, which has these options."""
+    words = words_of(
+        each for each in options if not (_INSTRUMENTS.match(each.option) or _DESCRIBES.match(each.option))
+    )
+    words += [*(_CLANG if job.is_clang else ["-frandom-seed=0"]), "-g0", "-fno-lto", "-S", "-o", str(output)]
+    if job.toolchain.is_for_gpu:
+        # Each pass is given the options of all, and would call the others' unused.
+        words += ["-fuse-cuid=none", "-Qunused-arguments"]
+    return words + _DATES * (
+        job.is_clang and (job.compiler.version or 0) < _FIRST_CLANG_WITH_SOURCE_DATE_EPOCH
+    )
+
+
+def shows_every_warning(job: Job) -> bool:
+    """Whether the compile that writes the code can also stand for the usual one, which halves the cost."""
+    needs_back_end = job.is_clang and job.recipe.codegen
+    return not needs_back_end and not any(_INSTRUMENTS.match(each.option) for each in job.options)
 
 
 def digest(outputs: Iterable[bytes], is_clang: bool) -> str:

@@ -65,13 +65,13 @@ def trial_options(entry: Entry, recipe: Recipe, is_clang: bool) -> list[Group]:
     return kept
 
 
-def action(
-    executable: str, is_clang: bool, codegen: bool, options: Sequence[str], scratch: Path
-) -> list[str]:
-    """The options that make the compiler print every warning, and write only in `scratch`."""
-    # gcc finds many warnings, even unused functions, only while it generates code.
-    words = ["-c", "-o", str(scratch / "out.o")] if codegen or not is_clang else syntax_only(executable)
-    words.append("-fdiagnostics-parseable-fixits")
+def action(executable: str, is_syntax_only: bool, scratch: Path) -> list[str]:
+    return syntax_only(executable) if is_syntax_only else ["-c", "-o", str(scratch / "out.o")]
+
+
+def reporting(is_clang: bool, options: Sequence[str], scratch: Path) -> list[str]:
+    """The options that make the compiler print all that it has to say, and write only in `scratch`."""
+    words = ["-fdiagnostics-parseable-fixits"]
     if is_clang:
         words += ["-ferror-limit=0", "-fno-crash-diagnostics"]
         if has_clang_modules(options):

@@ -86,6 +86,15 @@ class Database:
     skipped: int
     path: Path = Path(NAME)
 
+    @property
+    def home(self) -> str:
+        return home_of(self.path)
+
+
+def home_of(file: Path) -> str:
+    """The top of the build. Many checkouts keep a link to the database at their own top."""
+    return os.path.dirname(os.path.realpath(file))
+
 
 def is_hipcc(executable: str) -> bool:
     return os.path.basename(executable).startswith("hipcc")

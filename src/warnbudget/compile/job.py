@@ -34,6 +34,7 @@ class Job:
 
     @property
     def is_syntax_only(self) -> bool:
+        """gcc finds many warnings, even unused functions, only while it generates code."""
         return self.is_clang and not self.recipe.codegen
 
     @cached_property

@@ -25,6 +25,7 @@ class Mirror:
         self._top, self._tree = os.path.realpath(top), tree
         self._opened: set[str] = set()
         self._checked: set[str] = set()
+        self._scratch = str(top.parent)
         self._open(os.sep)
         for path, data in tree.contents.items():
             self._put(path, data)
@@ -36,7 +37,10 @@ class Mirror:
         return text.replace(self._top + "/", "/").replace(self._top, "/")
 
     def arguments(self, words: Sequence[str]) -> list[str]:
-        moved = [_PATH_IN_OPTION.sub(lambda found: f"{found[1]}{self._top}/", word) for word in words]
+        def move(word: str) -> str:
+            return _PATH_IN_OPTION.sub(lambda found: f"{found[1]}{self._top}/", word)
+
+        moved = [word if word.startswith(self._scratch) else move(word) for word in words]
         # So that __FILE__ is what it would be outside.
         return [f"-fmacro-prefix-map={self._top}/=/", *moved]
 
@@ -50,17 +54,18 @@ class Mirror:
 
     def adapt(self, reads: Iterable[str]) -> bool:
         """Close the ways out of the mirror that these files offer. True if the compile must be run again."""
-        changed = False
+        opened = leads_out = rewritten = False
         for path in {self.outside(each) for each in reads if each.startswith(self._top)} - self._checked:
             self._checked.add(path)
             data = self._tree.read(path)
             if data is not None:
                 real = self._tree.real[path]
-                changed |= self.enter(os.path.dirname(path)) | self.enter(os.path.dirname(real))
+                opened |= self.enter(os.path.dirname(path)) | self.enter(os.path.dirname(real))
+                leads_out |= b"../" in data or real != path
                 if real not in self._tree.contents and _PATH_IN_FILE.search(data):
                     self._put(real, data)
-                    changed = True
-        return changed
+                    rewritten = True
+        return rewritten or (opened and leads_out)
 
     def escaped(self, reads: Iterable[str]) -> str | None:
         """A file that the compiler read from the user's tree, although it has other contents here."""

@@ -31,6 +31,7 @@ class Outcome:
     spelled_reads: Sequence[str] = ()
     # A digest of the generated code, where it was asked for and there is any.
     code: str | None = None
+    from_log: bool = False
 
     @cached_property
     def reads(self) -> frozenset[str]:
@@ -42,8 +43,9 @@ def unit_of(entry: Entry, roots: Roots, home: str) -> Unit:
     """Named by its output from the root, and from `home`, the database's folder, as ninja names it."""
     output = os.path.normpath(os.path.join(entry.directory, entry.output or entry.file))
     names = [roots.resolve(output)]
-    if entry.output and output.startswith(home + os.sep):
-        names.append(output[len(home) + 1 :])
+    real = os.path.normpath(os.path.join(_real(entry.directory), entry.output or ""))
+    if entry.output and real.startswith(home + os.sep):
+        names.append(real[len(home) + 1 :])
     spelled = entry.output and (roots.resolve(entry.output) if os.path.isabs(entry.output) else entry.output)
     return Unit(tuple(dict.fromkeys(names)), roots.resolve(entry.file), spelled)
 
@@ -101,6 +103,7 @@ def snapshot_of(
     )
 
 
-# Most units share their options with many others.
+# Most units share their folder and options with many others.
+_real = lru_cache(maxsize=256)(os.path.realpath)
 _targets = lru_cache(maxsize=256)(options.targets)
 _about_warnings = lru_cache(maxsize=256)(options.about_warnings)

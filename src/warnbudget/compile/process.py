@@ -57,16 +57,17 @@ class Launcher:
 
     def __init__(self, scratch: Path, timeout: float) -> None:
         self.scratch = scratch
-        self._environment = _environment(TMPDIR=str(scratch))
+        # The date makes __DATE__ and __TIME__ the same in every compile.
+        self._environment = _environment(TMPDIR=str(scratch), SOURCE_DATE_EPOCH="0")
         self._timeout = timeout
         self._running: set[subprocess.Popen[bytes]] = set()
         self._lock = threading.RLock()  # A signal can arrive while `stop` holds it.
         self.stopped = False
 
     def run(self, arguments: Sequence[str], directory: str, log: Path) -> str | None:
-        """Compile with all output in `log`. Returns what went wrong, if anything did."""
+        """Compile with all output added to `log`. Returns what went wrong, if anything did."""
         try:
-            with self._lock, log.open("wb") as output:
+            with self._lock, log.open("ab") as output:
                 if self.stopped:
                     return "it was interrupted"
                 # A session of its own, so that the driver's children can be ended with it.

@@ -1,9 +1,10 @@
 """Getting the outcomes of one recipe's jobs, from the cache or from the compiler."""
 
+import contextlib
 import logging
 import os
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from warnbudget.compile.database import Entry
 from warnbudget.compile.footprint import Footprint, Tracer
 from warnbudget.compile.foreign import Translator
 from warnbudget.compile.job import Job
+from warnbudget.compile.logged import Claim
 from warnbudget.compile.outcome import Outcome
 from warnbudget.compile.process import Launcher
 from warnbudget.compile.toolchain import Toolchains
@@ -25,7 +27,9 @@ from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import WarnbudgetError
 
 # A result from a build's log has no fix-its, so it is kept apart from a trial's.
-TRIAL, LOGGED = "trial", "logged"
+_TRIAL, _LOGGED = "trial", "logged"
+# What logs say of the units. None where a result from a log will not do, even one from the cache.
+Claims = Mapping[Entry, Claim] | None
 _log = logging.getLogger(__name__)
 
 
@@ -33,9 +37,17 @@ class Runner:
     """It sees the files as they were when it first looked, so it serves for one pass over the units."""
 
     def __init__(
-        self, recipe: Recipe, home: str, toolchains: Toolchains, translator: Translator, cache: Cache
+        self,
+        recipe: Recipe,
+        code: bool,
+        claims: Claims,
+        home: str,
+        toolchains: Toolchains,
+        translator: Translator,
+        cache: Cache,
     ) -> None:
         self._recipe, self._home, self._cache = recipe, home, cache
+        self._code, self._claims = code, claims
         self._toolchains, self._translator = toolchains, translator
         self._tree = Tree(toolchains.checkout, recipe.contents)
         self._tracer = Tracer(self._tree)
@@ -55,34 +67,50 @@ class Runner:
         toolchain = self._toolchains.of(executable, entry, chosen)
         return Job(entry, recipe, executable, compiler, chosen, toolchain, self._tree)
 
-    def recalled(self, job: Job, code: bool, kind: str = TRIAL) -> Outcome | None:
-        kept = self._cache.get(job.key(kind), self._tree)
-        digest = self._cache.get(self._code_key(job), self._tree) if kept and code else None
-        if kept is None or (code and digest is None):
-            return None
-        try:
-            found = self._outcome(job, outcome.from_text(kept[1]), None, kept[0].reads)
-        except WarnbudgetError:
-            return None
-        return replace(found, code=digest[1]) if digest else found
+    def recalled(self, job: Job) -> Outcome | None:
+        if self._code:
+            return self._recalled(job, _with_code(job))
+        return self._recalled(job, _TRIAL) or (None if self._claims is None else self._recalled(job, _LOGGED))
 
-    def compiled(self, job: Job, code: bool, launcher: Launcher) -> Outcome:
+    def obtained(self, job: Job, launcher: Launcher) -> Outcome:
+        """From a log if it can vouch for the unit, and else from the compiler."""
         with tempfile.TemporaryDirectory(dir=launcher.scratch) as folder:
             bench = Workbench(job, launcher, Path(folder))
-            found = self.recalled(job, code=False) if code else None
-            if found is None:
-                _log.debug("compiling %s", job.entry.file)
-                output, failure, reads = bench.compile()
-                output = outcome.essence(output)
-                found = self._outcome(job, output, failure, [] if failure else [*reads, *job.option_files])
-                if found.snapshot.complete:
-                    self._keep(job, job.key(TRIAL), found, outcome.to_text(output), bench.began)
-            if code and found.compiled and (digest := bench.code()):
-                self._keep(job, self._code_key(job), found, digest, bench.began)
-                return replace(found, code=digest)
-            return found
+            if logged := self._from_log(job, bench):
+                return logged
+            _log.debug("compiling %s", job.entry.file)
+            output, failure, reads, code = bench.compile_with_code() if self._code else bench.compile()
+        output = outcome.essence(output)
+        reads = [] if failure else [*reads, *job.option_files]
+        found = replace(self._outcome(job, output, failure, reads), code=code)
+        if (
+            found.snapshot.complete
+            and (code or not self._code)
+            and (footprint := self._footprint(job, reads))
+        ):
+            self._keep(job, _with_code(job) if code else _TRIAL, footprint, output, bench.began, code or "")
+        return found
 
-    def footprint(self, job: Job, reads: Sequence[str]) -> Footprint | None:
+    def _from_log(self, job: Job, bench: Workbench) -> Outcome | None:
+        claim = self._claims.get(job.entry) if self._claims else None
+        output = claim and claim.output(job)
+        reads = output and bench.reads()
+        footprint = self._footprint(job, [*reads, *job.option_files]) if reads else None
+        if not (claim and output and footprint and claim.holds(job, output, footprint)):
+            return None
+        self._keep(job, _LOGGED, footprint, output, claim.began)
+        return replace(self._outcome(job, output, None, footprint.reads), from_log=True)
+
+    def _recalled(self, job: Job, kind: str) -> Outcome | None:
+        if kept := self._cache.get(job.key(kind), self._tree):
+            code, _, text = kept[1].partition("\n")
+            with contextlib.suppress(WarnbudgetError):
+                return replace(
+                    self._outcome(job, outcome.from_text(text), None, kept[0].reads), code=code or None
+                )
+        return None
+
+    def _footprint(self, job: Job, reads: Sequence[str]) -> Footprint | None:
         """None when the compiler's list cannot be all that it read."""
         is_listed = any(os.path.basename(path) == os.path.basename(job.entry.file) for path in reads)
         if not is_listed or has_clang_modules(job.words) or "\n" in job.entry.directory:
@@ -95,17 +123,15 @@ class Runner:
             beside=[*found.beside, *map(job.absolute, forced)], names=[*found.names, *forced]
         )
 
-    def _keep(self, job: Job, key: bytes, found: Outcome, text: str, began: int) -> None:
-        footprint = self.footprint(job, found.spelled_reads)
-        state = footprint and footprint.state(self._tree)
-        if footprint and state and self._tree.unchanged_since(began, footprint.found(self._tree)):
-            self._cache.put(key, footprint, state, text, self._tree)
+    def _keep(
+        self, job: Job, kind: str, footprint: Footprint, output: Snapshot, began: int, code: str = ""
+    ) -> None:
+        state = footprint.state(self._tree)
+        is_same_compiler = self._tree.unchanged_since(self._toolchains.began, job.toolchain.programs)
+        if is_same_compiler and self._tree.unchanged_since(began, footprint.found(self._tree)):
+            self._cache.put(job.key(kind), footprint, state, f"{code}\n{outcome.to_text(output)}", self._tree)
         else:
-            _log.debug("not keeping %s: what it read is unknown, or changed meanwhile", job.entry.file)
-
-    def _code_key(self, job: Job) -> bytes:
-        # The checkout's place is in the code wherever __FILE__ is, so a digest does not move with it.
-        return job.key("code " + os.fsencode(job.entry.file).hex())
+            _log.debug("not keeping %s: something that it read changed meanwhile", job.entry.file)
 
     def _outcome(self, job: Job, output: Snapshot, failure: str | None, reads: Sequence[str]) -> Outcome:
         entry, recipe = job.entry, job.recipe
@@ -117,3 +143,8 @@ class Runner:
 
     def _without_checkout(self, words: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(map(self._tree.checkout.from_root, words))
+
+
+def _with_code(job: Job) -> str:
+    """The checkout's place is in the code wherever __FILE__ is, so it is hidden from `Checkout` here."""
+    return "with code " + os.fsencode(job.entry.file).hex()

@@ -29,7 +29,7 @@ def stale_because(database: Database) -> str | None:
 
 
 def _build_files(database: Database, home: Path) -> Iterator[tuple[Path, int]]:
-    is_generated = _tool(home) is not None
+    is_generated = generator_of(home) is not None
     if is_generated:
         yield from ((home / name, _GENERATING_SECONDS) for name in _GENERATED)
     folders: set[Path] = set()
@@ -39,7 +39,7 @@ def _build_files(database: Database, home: Path) -> Iterator[tuple[Path, int]]:
     yield from ((folder / name, 0) for folder in sorted(folders) for name in names)
 
 
-def _tool(home: Path) -> str | None:
+def generator_of(home: Path) -> str | None:
     return (
         "cmake" if (home / "CMakeCache.txt").exists() else "meson" if (home / "meson-info").exists() else None
     )
@@ -51,4 +51,4 @@ def _remake(home: str) -> str:
         "meson": f"`meson setup --reconfigure {shlex.quote(home)}`",
         None: "`bear -- make -B`",
     }
-    return by_tool[_tool(Path(home))]
+    return by_tool[generator_of(Path(home))]

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import shutil
+import time
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -73,7 +74,7 @@ class Toolchains:
     """Asks each question once."""
 
     def __init__(self, checkout: Checkout) -> None:
-        self.checkout = checkout
+        self.checkout, self.began = checkout, time.time_ns()
         self._toolchains: dict[tuple[str, ...], Toolchain] = {}
         self._compilers: dict[str, tuple[str, Compiler]] = {}
         self._libraries: dict[str, list[str]] = {}

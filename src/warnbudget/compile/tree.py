@@ -52,7 +52,7 @@ class Tree:
             return None
 
     def unchanged_since(self, moment: int, paths: Iterable[str]) -> bool:
-        """Whether these files, which we have looked at, have been as we saw them since before `moment`."""
+        """Whether these files have been as they are, and as we saw them, since before `moment`."""
         for path in paths:
             if self.contents and self.real[path] in self.contents:
                 continue

@@ -17,7 +17,7 @@ from warnbudget.compile.foreign import Translator
 from warnbudget.compile.job import Job
 from warnbudget.compile.outcome import Outcome
 from warnbudget.compile.process import Launcher
-from warnbudget.compile.runner import Runner
+from warnbudget.compile.runner import Claims, Runner
 from warnbudget.compile.staleness import stale_because
 from warnbudget.compile.toolchain import Toolchains
 from warnbudget.model.compiler import Compiler
@@ -79,7 +79,7 @@ class Trials:
     def name_of(self, entry: Entry) -> str:
         return self.roots.resolve(entry.file)
 
-    def run(self, entries: Sequence[Entry], recipe: Recipe) -> Snapshot:
+    def run(self, entries: Sequence[Entry], recipe: Recipe, claims: Claims = None) -> Snapshot:
         gathered = 0
 
         def snapshots(outcomes: Iterable[tuple[int, Outcome]]) -> Iterator[Snapshot]:
@@ -89,7 +89,9 @@ class Trials:
                 yield outcome.snapshot
 
         with self._launcher() as launcher:
-            snapshot = merge(snapshots(self._outcomes(entries, recipe, False, launcher)))
+            snapshot = merge(
+                snapshots(self._outcomes(entries, self._runner(recipe, False, claims), launcher))
+            )
             if launcher.stopped:
                 stop = f"the survey was interrupted after {gathered:,} of {count(len(entries), 'file')}"
                 problems = (*snapshot.problems, Problem(stop, Kind.INTERRUPTED))
@@ -99,7 +101,7 @@ class Trials:
     def each(self, entries: Sequence[Entry], recipe: Recipe, code: bool = False) -> list[Outcome]:
         """In the order of `entries`. With `code`, each also has a digest of the code that it compiles to."""
         with self._launcher() as launcher:
-            outcomes = dict(self._outcomes(entries, recipe, code, launcher))
+            outcomes = dict(self._outcomes(entries, self._runner(recipe, code, None), launcher))
             if launcher.stopped:
                 raise Interrupted
         return [outcomes[index] for index in range(len(entries))]
@@ -110,6 +112,7 @@ class Trials:
         recipe: Recipe,
         paths: Sequence[str] = (),
         shard: tuple[int, int] | None = None,
+        claims: Claims = None,
     ) -> Snapshot:
         """The whole project, or a part that says it is one."""
         entries = self._chosen(database, paths)
@@ -130,7 +133,7 @@ class Trials:
             return snapshot.narrowed(snapshot.sites, "--path") if paths else snapshot
 
         try:
-            return labelled(self.run(entries[shard[0] - 1 :: shard[1]] if shard else entries, recipe))
+            return labelled(self.run(entries[shard[0] - 1 :: shard[1]] if shard else entries, recipe, claims))
         except Interrupted as stop:
             raise Interrupted(labelled(stop.gathered)) from None
 
@@ -163,24 +166,26 @@ class Trials:
                 finally:
                     launcher.stop()
 
+    def _runner(self, recipe: Recipe, code: bool, claims: Claims) -> Runner:
+        return Runner(recipe, code, claims, self._home, self._toolchains, self._translator, self._cache)
+
     def _outcomes(
-        self, entries: Sequence[Entry], recipe: Recipe, code: bool, launcher: Launcher
+        self, entries: Sequence[Entry], runner: Runner, launcher: Launcher
     ) -> Iterator[tuple[int, Outcome]]:
-        runner = Runner(recipe, self._home, self._toolchains, self._translator, self._cache)
         missing: list[tuple[int, Job]] = []
         for index, entry in enumerate(entries):
             if launcher.stopped:
                 return
             if (job := runner.job(entry)) is None:
-                remark = f"skipped the GPU files, which {self.main_compiler([], recipe).name} cannot compile"
+                remark = "skipped the GPU files, which gcc cannot compile"
                 nothing = Snapshot(remarks=(remark,), warning_options=frozenset())
                 yield index, Outcome(entry, nothing, skipped=True)
-            elif outcome := runner.recalled(job, code):
+            elif outcome := runner.recalled(job):
                 self._progress.cached += 1
                 yield index, outcome
             else:
                 missing.append((index, job))
-        yield from self._in_parallel(missing, lambda job: runner.compiled(job, code, launcher), launcher)
+        yield from self._in_parallel(missing, lambda job: runner.obtained(job, launcher), launcher)
 
     def _in_parallel(
         self, jobs: list[tuple[int, Job]], work: Callable[[Job], Outcome], launcher: Launcher
@@ -201,7 +206,8 @@ class Trials:
                         index, outcome = running.pop(future), future.result()
                         if outcome.compiled or not launcher.stopped:
                             progress.done += 1
-                            progress.compiled += 1
+                            progress.compiled += not outcome.from_log
+                            progress.logged += outcome.from_log
                             yield index, outcome
                     if launcher.stopped:
                         jobs.clear()

@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from warnbudget.compile import code
 from warnbudget.compile.arguments import words_of
-from warnbudget.compile.command import LENIENT, action
+from warnbudget.compile.command import LENIENT, action, reporting
 from warnbudget.compile.footprint import prerequisites
 from warnbudget.compile.job import Job
 from warnbudget.compile.mirror import Mirror
@@ -26,6 +26,7 @@ class Compiled(NamedTuple):
     # What went wrong, if anything did.
     failure: str | None
     reads: list[str]
+    code: str | None = None
 
 
 class Workbench:
@@ -44,16 +45,41 @@ class Workbench:
                     break
 
     def compile(self) -> Compiled:
+        job = self._job
+        return self._compile([[*job.words, *action(job.executable, job.is_syntax_only, self._folder)]])
+
+    def compile_with_code(self) -> Compiled:
+        """The code is None when there is none to compare, as for a file that the back end refuses."""
+        job = self._job
+        files = [self._folder / f"code-{index}" for index in range(len(job.passes))]
+        commands = [code.command(job, *each) for each in zip(job.passes, files, strict=True)]
+        both = self._compile(commands) if code.shows_every_warning(job) else None
+        compiled = both if both and not both.failure else self.compile()
+        if compiled.failure or (compiled is not both and any(self._run([*each, "-w"]) for each in commands)):
+            return compiled
+        if not all(map(Path.exists, files)):
+            return compiled
+        return compiled._replace(code=code.digest(map(Path.read_bytes, files), job.is_clang))
+
+    def reads(self) -> list[str] | None:
+        """What a compile would read, at the cost of preprocessing. None if that fails."""
+        works, reads = self._preprocess()
+        return self._outside(reads) if works else None
+
+    def _compile(self, commands: Sequence[Sequence[str]]) -> Compiled:
         job, demoted = self._job, set[str]()
-        making = action(job.executable, job.is_clang, job.recipe.codegen, job.words, self._folder)
-        making += ["-MD", "-MT", "x", "-MF", str(self._rule)]
+        ours = [*reporting(job.is_clang, job.words, self._folder), "-MD", "-MT", "x", "-MF", str(self._rule)]
         if job.toolchain.is_for_gpu:
             # The rule is one pass's, and each pass adds to this list.
             listing = ("-header-include-file", str(self._headers), "-sys-header-deps")
-            making += [word for each in listing for word in ("-Xclang", each)]
+            ours += [word for each in listing for word in ("-Xclang", each)]
         for _ in range(_MOST_TRIES):
             lenient = [] if job.recipe.keep_fatal else [*sorted(demoted), *LENIENT]
-            failure = self._run(job.words, [*making, *lenient])
+            self._log.unlink(missing_ok=True)
+            failure, reads = None, []
+            for command in commands:
+                failure = failure or self._run([*command, *ours, *lenient])
+                reads += self._listed()
             try:
                 output = self._output()
             except WarnbudgetError as error:
@@ -63,45 +89,21 @@ class Workbench:
             if job.recipe.keep_fatal or fatal <= demoted:
                 break
             demoted |= fatal
-        reads = [] if failure else self._listed()
         if self._mirror and (path := self._mirror.escaped(reads)):
             failure = f"it reaches {path} in a way that other contents cannot be put in place of"
         return Compiled(output, failure, self._outside(reads))
-
-    def reads(self) -> list[str] | None:
-        """What a compile would read, at the cost of preprocessing. None if that fails."""
-        works, reads = self._preprocess()
-        return self._outside(reads) if works else None
-
-    def code(self) -> str | None:
-        """None when there is no code to compare, as for a header or a file that the back end refuses."""
-        job, file = self._job, self._folder / "code"
-
-        def outputs() -> Iterator[bytes]:
-            for options in job.passes:
-                plain = words_of(each for each in options if not code.INSTRUMENTS.match(each.option))
-                file.unlink(missing_ok=True)
-                if self._run(plain, [*code.options(job.is_clang), *LENIENT, "-o", str(file)]):
-                    raise FileNotFoundError
-                yield file.read_bytes()
-
-        try:
-            return code.digest(outputs(), job.is_clang)
-        except FileNotFoundError:
-            return None
 
     def _preprocess(self) -> tuple[bool, list[str]]:
         failures, reads = [], []
         for options in self._job.passes:
             making = ["-w", "-M", "-MG", "-MT", "x", "-MF", str(self._rule)]
-            failures.append(self._run(words_of(options), making))
+            failures.append(self._run([*words_of(options), *making]))
             reads += self._listed()
         return not any(failures), reads
 
-    def _run(self, options: Sequence[str], making: Sequence[str]) -> str | None:
-        job, mirror = self._job, self._mirror
-        words = mirror.arguments(options) if mirror else options
-        return self._launcher.run([job.executable, *words, *making], self._directory, self._log)
+    def _run(self, options: Sequence[str]) -> str | None:
+        words = self._mirror.arguments(options) if self._mirror else options
+        return self._launcher.run([self._job.executable, *words], self._directory, self._log)
 
     @property
     def _directory(self) -> str:

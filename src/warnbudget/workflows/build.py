@@ -14,6 +14,7 @@ from warnbudget.compile.command import Recipe
 from warnbudget.compile.database import Database
 from warnbudget.compile.process import cores, find_executable
 from warnbudget.compile.trials import Progress, Trials
+from warnbudget.support.paths import Roots
 
 CACHE_VARIABLE = "WARNBUDGET_CACHE"
 COMPILING = "Compiling"
@@ -40,6 +41,14 @@ class Build:
     def database_file(self) -> Path:
         return databases.file_in(Path(self.path))
 
+    @property
+    def home(self) -> str:
+        return databases.home_of(self.database_file)
+
+    @property
+    def known_roots(self) -> Roots:
+        return self._checkout().roots
+
     def database(self) -> Database:
         return databases.load(Path(self.path))
 
@@ -49,10 +58,8 @@ class Build:
 
     @contextlib.contextmanager
     def trials(self, title: str = COMPILING) -> Iterator[Trials]:
-        home = os.path.dirname(os.path.realpath(self.database_file))
-        checkout = Checkout([os.fspath(root) for root in self.roots])
-        cache = Cache(self._cache_folder())
-        trials = Trials(home, checkout, cache, self.jobs or cores(), self.timeout, self.progress, title)
+        checkout, cache = self._checkout(), Cache(self._cache_folder())
+        trials = Trials(self.home, checkout, cache, self.jobs or cores(), self.timeout, self.progress, title)
         with contextlib.closing(trials):
             yield trials
 
@@ -64,6 +71,9 @@ class Build:
             return
         with tempfile.TemporaryDirectory(prefix="warnbudget-") as folder:
             yield replace(self, cache=folder)
+
+    def _checkout(self) -> Checkout:
+        return Checkout([os.fspath(root) for root in self.roots])
 
     def _cache_folder(self) -> Path | None:
         if self.cache is False:

@@ -1,0 +1,169 @@
+"""Taking a unit's result from the build's own log, where a trial would be sure to give the same."""
+
+import locale
+import os
+import re
+import shutil
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+from warnbudget.compile import outcome
+from warnbudget.compile.arguments import groups
+from warnbudget.compile.command import Recipe, is_dropped
+from warnbudget.compile.database import Database, Entry
+from warnbudget.compile.footprint import Footprint
+from warnbudget.compile.job import Job
+from warnbudget.compile.staleness import generator_of, stale_because
+from warnbudget.compile.timeline import Timeline
+from warnbudget.compile.tree import changed_at
+from warnbudget.model import options
+from warnbudget.model.compiler import versioned
+from warnbudget.model.shipped import catalogue
+from warnbudget.model.site import Diagnostic
+from warnbudget.model.snapshot import Snapshot
+from warnbudget.model.unit import Result
+from warnbudget.support.paths import Roots, is_file
+
+_Said = TypeVar("_Said", bound=Diagnostic)
+# With these, the build prints something other than a trial does: less, or more, or in another form.
+_PRINTS_OTHERWISE = re.compile(
+    r"-include-pch|-Winvalid-pch|--?save-temps|-parallel-jobs|-[SEM]$|-fsyntax-only"
+    r"|-f(?:diagnostics-format|message-length|no-(?:diagnostics-show-(?:option|caret)|caret-diag|show-))"
+)
+_QUOTED = re.compile(r"(?<!\w)'([^']*)'(?!\w)")
+_QUOTES_THE_USER = ("-Wcpp", "-Wdeprecated-declarations", "-Wattribute-warning")
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What a log says of one unit."""
+
+    result: Result
+    # Packed, since every unit's warnings wait here until the log has ended.
+    packed: bytes
+    timeline: Timeline
+    began: int
+
+    def output(self, job: Job) -> Snapshot | None:
+        """What the job would print. None if the log's compile was not the same as the job."""
+        if not self._had_its_compiler(job) or not _prints_the_same(job):
+            return None
+        output = outcome.from_text(zlib.decompress(self.packed).decode())
+        if job.is_syntax_only and any(catalogue().needs_codegen(site.label) for site in output.sites):
+            return None
+        return output if job.is_clang or not output.sites else _as_our_gcc_words_it(output)
+
+    def holds(self, job: Job, output: Snapshot, footprint: Footprint) -> bool:
+        """Whether all that the unit reads today is what it read then."""
+        roots = job.tree.checkout.roots
+        places = {site.path for site in output.sites if is_file(site.path)}
+        return (
+            (not places or places <= set(map(roots.resolve, footprint.reads)))
+            and job.tree.unchanged_since(self.began, [*footprint.found(job.tree), *job.toolchain.programs])
+            and all(self._lost_nothing(folder, job.entry) for folder in _searched(footprint))
+        )
+
+    def _lost_nothing(self, folder: str, entry: Entry) -> bool:
+        """A header that was removed leaves no trace but the time of its folder."""
+        while not os.path.exists(folder):
+            folder = os.path.dirname(folder)
+        # The build itself writes in its folders.
+        is_the_builds = (os.path.realpath(folder) + "/").startswith(os.path.realpath(entry.directory) + "/")
+        latest = self.timeline.ended if is_the_builds else self.began
+        return max(changed_at(os.stat(folder)), changed_at(os.lstat(folder))) <= latest
+
+    def _had_its_compiler(self, job: Job) -> bool:
+        named = self.result.compiler
+        if named and named.differs_from(job.compiler):
+            return False
+        # `make CC=clang` does not run the database's clang-19, and its commands show that.
+        recorded = versioned(os.path.basename(job.entry.compiler))
+        return self.result.options is None or not recorded or bool(named and not named.is_vague)
+
+
+def packed_units(units: Iterable[Snapshot]) -> list[tuple[Result, bytes]]:
+    texts = ((unit.results[0], outcome.to_text(outcome.essence(unit))) for unit in units)
+    return [(result, zlib.compress(text.encode(), 1)) for result, text in texts]
+
+
+def claims(
+    log: str, units: Sequence[tuple[Result, bytes]], database: Database, recipe: Recipe, roots: Roots
+) -> Iterator[tuple[Entry, Claim]]:
+    """The log's units that are this build's latest compiles of the database's commands."""
+    if recipe.extra or not units:
+        return
+    home = database.home
+    timeline = Timeline(log, Path(home))
+    keys = {entry: outcome.unit_of(entry, roots, home).keys for entry in database.entries}
+    uses = Counter(key for each in keys.values() for key in each)
+    entries = {key: entry for entry, each in keys.items() for key in each if uses[key] == 1}
+    # make leaves warnings on stderr, so a log without one may be a log without stderr.
+    has_stderr = any(result.printed for result, _ in units)
+    runs_the_database = timeline.is_of_this_build and generator_of(Path(home)) and not stale_because(database)
+    configured = changed_at(database.path.stat())
+    for result, packed in units:
+        entry = next((entries[key] for key in sorted(result.unit.keys) if key in entries), None)
+        began = entry and timeline.began(entry)
+        if not (entry and began and (has_stderr or timeline.is_ninjas(entry))):
+            continue
+        if result.options is None:
+            is_its_command = runs_the_database and configured <= began
+        else:
+            is_its_command = _essential(result.options) == _essential(options.shared(entry.arguments))
+        if is_its_command and all(changed_at(os.stat(each)) < began for each in entry.response_files):
+            yield entry, Claim(result, packed, timeline, began)
+
+
+def _essential(words: Iterable[str]) -> list[tuple[str, ...]]:
+    return [
+        each.words for each in groups(words) if not (is_dropped(each.option) or each.option[-7:] == ".modmap")
+    ]
+
+
+def _prints_the_same(job: Job) -> bool:
+    recorded = shutil.which(job.entry.compiler)
+    if not recorded or os.path.abspath(recorded) != job.executable:
+        return False
+    # A compiler cache does not notice an edit to a mapping or config file, and replays the old warnings.
+    if job.option_files and any(map(shutil.which, ("ccache", "sccache"))):
+        return False
+    precompiled = (job.absolute(name + suffix) for name in job.forced_includes for suffix in (".gch", ".pch"))
+    return not any(map(_PRINTS_OTHERWISE.match, job.entry.arguments)) and not any(
+        map(os.path.exists, precompiled)
+    )
+
+
+def _searched(footprint: Footprint) -> set[str]:
+    below = set(map(os.path.dirname, footprint.names))
+    folders = {
+        os.path.join(folder, each).rstrip("/") or "/" for folder in footprint.folders for each in below
+    }
+    return folders | set(map(os.path.dirname, [*footprint.beside, *footprint.reads]))
+
+
+def _as_our_gcc_words_it(output: Snapshot) -> Snapshot | None:
+    """gcc's quotes follow the locale, and Python turns the C locale into UTF-8 for what it starts."""
+    names = (os.environ.get(each) for each in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    if not next(filter(None, names), "C").startswith(("C", "POSIX", "en")):
+        return None
+    is_curly = any("‘" in site.message for site in output.sites)
+    if locale.nl_langinfo(locale.CODESET) != "UTF-8":
+        return None if is_curly else output
+    if is_curly:
+        return output
+    sites = tuple(replace(_curled(site), notes=tuple(map(_curled, site.notes))) for site in output.sites)
+    is_unsure = any(
+        site.flag in _QUOTES_THE_USER
+        or not site.line
+        or any("'" in each.message for each in (site, *site.notes))
+        for site in sites
+    )
+    return None if is_unsure else replace(output, sites=sites)
+
+
+def _curled(said: _Said) -> _Said:
+    return replace(said, message=_QUOTED.sub(r"‘\1’", said.message))

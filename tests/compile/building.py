@@ -1,0 +1,52 @@
+"""What the tests of the cache share: a build's answer, and what it cost."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from support import places, write
+
+from warnbudget.model.snapshot import Snapshot
+from warnbudget.workflows.build import Build
+from warnbudget.workflows.current import current
+from warnbudget.workflows.survey import survey
+
+
+class Answer(NamedTuple):
+    snapshot: Snapshot
+    compiled: int
+    logged: int
+    cached: int
+
+    @property
+    def sites(self):
+        return [location.rpartition(":")[0] for _, location in places(self.snapshot)]
+
+
+def spare(name):
+    """One line with one -Wunused-variable site, in C and C++."""
+    return f"__attribute__((unused)) static void {name}(void) {{ int spare; }}\n"
+
+
+def ask(*logs, path=".", job=current, **options):
+    reports = []
+    snapshot = job(Build(path, progress=reports.append, **options), *([logs] if logs else []))
+    return Answer(snapshot, reports[-1].compiled, reports[-1].logged, reports[-1].cached)
+
+
+def exact(*logs, path=".", **options):
+    """The answer, which must be that of a survey from nothing."""
+    answer = ask(*logs, path=path, **options)
+    assert _without_fixits(answer.snapshot) == _without_fixits(
+        survey(Build(path, **options | {"cache": False}))
+    )
+    return answer
+
+
+def script(name, body):
+    write(name, f"#!/bin/sh\n{body}\n").chmod(0o755)
+    return str(Path(name).absolute())
+
+
+def _without_fixits(snapshot):
+    return replace(snapshot, sites=tuple(replace(site, fixits=()) for site in snapshot.sites))
