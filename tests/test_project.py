@@ -43,7 +43,9 @@ def test_the_bump_pages_commands():
 
 def test_the_examples_logs_are_what_its_script_records():
     shutil.copytree(EXAMPLE, "tiles")
-    tool("sh", "tiles/record.sh", need("clang++-22"), need("clang++-23"))
+    for compiler in ("clang++-19", "clang++-22", "clang++-23", "g++"):
+        need(compiler)
+    tool("sh", "tiles/record.sh")
     for log in (EXAMPLE / "logs").iterdir():
         fresh, stored = (warnbudget.read_logs(each).sites for each in (f"tiles/logs/{log.name}", log))
         assert [site.key for site in fresh] == [site.key for site in stored]

@@ -130,7 +130,7 @@ def test_every_suggested_command_works_when_pasted(body, diagnostics, options):
     assert screen.splitlines()[-1].strip() == commands[-1]
     for command in commands:
         write("my budget.yaml", text)
-        run(*shlex.split(command)[1:])
+        run(*shlex.split(command)[1:], code=4 if body == "units: 50" and " check " in command else 0)
 
 
 def test_tee_shows_each_line_as_it_comes():

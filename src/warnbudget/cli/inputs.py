@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from warnbudget.compile.process import cores
 from warnbudget.cli import compiling, console, options
 from warnbudget.cli.progress import Bar
 from warnbudget.workflows import inputs as workflow_inputs
@@ -56,7 +57,7 @@ def take(given: dict[str, Any]) -> Input:
         compiler,
         progress=_reading,
         say=lambda remark: console.remarks([remark]),
-        processes=min(_MOST_PROCESSES, options.cores()),
+        processes=min(_MOST_PROCESSES, cores()),
     )
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from warnbudget.budget import document
 from warnbudget.budget.document import DEFAULT_PATH, Document
 from warnbudget.budget.lanes import Lanes
-from warnbudget.budget.model import Budget
+from warnbudget.budget.model import DEFAULT_CONFIG, Budget
 from warnbudget.logs.reader import STDIN, Progress, Tee, describe, read_input
 from warnbudget.model.compiler import Compiler, most_exact, versioned
 from warnbudget.model.shipped import catalogue
@@ -156,8 +156,9 @@ def read_logs(
 
 
 def load_budget(path: PathLike, config: str | None = None) -> Budget:
-    """Read and validate a budget file. `config` chooses among several."""
-    return open_budget(path).lanes.choose(config)
+    """Read and validate a budget file. Of several configs, it gives `config` or the one named `default`."""
+    lanes = open_budget(path).lanes
+    return lanes.choose(config or (DEFAULT_CONFIG if DEFAULT_CONFIG in lanes.configs else None))
 
 
 def load_configs(path: PathLike) -> dict[str, Budget]:

@@ -53,12 +53,21 @@ def likeliest_build(given: Input) -> str | None:
     return str(newest.parent) if newest else None
 
 
-def generated_file(top: Path) -> GeneratedFile:
-    """The file that `suppress` wrote for this project, or else a free name that suits its build system."""
+def generated_file(top: Path, source: str | None) -> GeneratedFile:
+    """The file that `suppress` wrote for this project, or else a free name that suits its build system.
+
+    The project may be in a folder of the checkout, so it is looked for on the way to one of its sources.
+    """
+    folders = [
+        top / each
+        for each in reversed(Path(source or "x").parents)
+        if not each.is_absolute() and ".." not in each.parts
+    ] or [top]
+    marked = ((folder, name) for name in _BUILD_SYSTEMS for folder in folders if (folder / name).is_file())
+    top, marker = next(marked, (top, None))
     for path in filter(Path.is_file, (path for place in _PLACES for path in sorted(top.glob(place)))):
         if os.access(path, os.R_OK) and (found := _HEADLINE.search(_text(path, 300))):
             return GeneratedFile(os.path.relpath(path), found[1], bool(found[2]))
-    marker = next((name for name in _BUILD_SYSTEMS if (top / name).is_file()), None)
     syntax, name, hook = _BUILD_SYSTEMS[marker or "CMakeLists.txt"]
     while os.path.lexists(top / name):
         name, hook = f"warnbudget-{name}", hook.replace("('", "('warnbudget-")

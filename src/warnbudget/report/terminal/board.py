@@ -6,7 +6,9 @@ from warnbudget.report.views.board import Board
 from warnbudget.report.views.next_steps import next_steps
 from warnbudget.verdict.model import FlagResult
 
-_MOST_FLAGS = 10
+_MOST_FLAGS = 8
+_MOST_LANES = 6
+_MOST_OTHERS = 2
 _MOST_SITES = 3
 
 
@@ -18,10 +20,15 @@ def render(board: Board, colour: bool = False, most_lines: int = check.MOST_LINE
     if not board.failing:
         return out.text(colour)
     out.gap()
-    rows = [(*map(_cell, row.results), row.flag) for row in board.rows[:_MOST_FLAGS]]
-    out.table([(*(gate.config for gate in board.gates), "sites/budget of"), *rows])
+    # The failing lanes first, as not all may fit.
+    shown = sorted(range(len(board.gates)), key=lambda at: board.gates[at] not in board.failing)[:_MOST_LANES]
+    shown.sort()
+    rows = [(*(_cell(row.results[at]) for at in shown), row.flag) for row in board.rows[:_MOST_FLAGS]]
+    out.table([(*(board.gates[at].config for at in shown), "sites/budget of"), *rows])
+    out.more(len(board.gates) - len(shown), "lane")
     out.more(len(board.rows) - _MOST_FLAGS, "flag")
-    for gate in board.failing:
+    others = [gate for gate in board.failing if gate is not board.worst]
+    for gate in (*others[:_MOST_OTHERS], board.worst):
         out.gap()
         out.prose(f"{gate.config}: {gate.title}  {gate.summary}", hang=2)
         for reason in gate.verdict.incomplete_because[:1]:

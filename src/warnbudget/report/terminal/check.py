@@ -59,6 +59,8 @@ def _screen(gate: Gate, room: int) -> Screen:
         out.more(len(verdict.proposed) - room, "flag")
     if fixable := len(gate.fixable):
         out.prose(f"The compiler offers a fix for {count(fixable, 'site')}.")
+    elif verdict.blamed_on_compiler and not gate.invocation.build:
+        out.prose("With a compile_commands.json, `warnbudget fix -p BUILD` applies the compiler's own fixes.")
     out.gap()
     return out
 

@@ -7,7 +7,7 @@ from warnbudget.report.views.gate import Gate
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.words import count, listing
 from warnbudget.verdict import model
-from warnbudget.verdict.model import FlagResult
+from warnbudget.verdict.model import FlagResult, Verdict
 from warnbudget.workflows.check import Check
 
 
@@ -31,7 +31,7 @@ class Board:
         gates = (
             Gate(
                 lane.verdict,
-                Invocation(lane.given, check.path, budget_option),
+                Invocation(lane.given, check.path, budget_option, _a_source(lane.verdict)),
                 check.today,
                 check.configs,
                 check.since,
@@ -87,3 +87,7 @@ class Board:
         flags = sorted({flag for lane in lanes for flag in lane})
         rows = (Row(flag, tuple(lane.get(flag) for lane in lanes)) for flag in flags)
         return sorted(rows, key=lambda row: -row.excess)
+
+
+def _a_source(verdict: Verdict) -> str | None:
+    return next((site.unit for result in verdict.over for site in result.suspects[:1] if site.unit), None)

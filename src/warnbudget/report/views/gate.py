@@ -27,7 +27,7 @@ TITLES = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Gate:
     verdict: Verdict
     invocation: Invocation

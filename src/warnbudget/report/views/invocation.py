@@ -22,6 +22,8 @@ class Invocation:
     # The budget, and -b if that named it.
     path: Path | None = None
     budget_option: str | None = None
+    # Any source file of the project.
+    source: str | None = None
 
     @property
     def roots(self) -> list[str]:
@@ -44,7 +46,7 @@ class Invocation:
 
     @cached_property
     def generated(self) -> surroundings.GeneratedFile:
-        return surroundings.generated_file(Path(self.given.top))
+        return surroundings.generated_file(Path(self.given.top), self.source)
 
     @property
     def read_a_pipe(self) -> bool:
