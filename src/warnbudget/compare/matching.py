@@ -8,11 +8,17 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter, itemgetter
+from typing import TypeVar
 
 from warnbudget.compare.renames import renames
 from warnbudget.model.site import Site
 
-Key = Callable[[Site, int], Hashable]
+Pair = tuple[Site, Site]
+Key = Callable[[Site], Hashable]
+Allowed = Callable[[Site, Site], bool]
+_Name = TypeVar("_Name")
+_WORDING = attrgetter("flag", "source", "message", "column")
 
 
 @dataclass(frozen=True)
@@ -20,25 +26,25 @@ class Matching:
     new: tuple[Site, ...]
     gone: tuple[Site, ...]
     # (old, new) for the same place under another flag.
-    regrouped: tuple[tuple[Site, Site], ...]
+    regrouped: tuple[Pair, ...]
     # (old, new) for each site that is still there under its flag, wherever it has moved.
-    kept: tuple[tuple[Site, Site], ...]
+    kept: tuple[Pair, ...]
 
 
 def match(
     old: Iterable[Site], new: Iterable[Site], may_move: Callable[[Site], bool] = lambda _: True
 ) -> Matching:
     """An old site that may not move is matched only within its own file, so a copy of that file is new."""
-    before, after = _by_file(old), _by_file(new)
+    before, after = (_grouped(sites, lambda site: site.path or "") for sites in (old, new))
     left = {path: list(filter(may_move, sites)) for path, sites in before.items() if path not in after}
     arrived = {path: sites for path, sites in after.items() if path not in before}
     for old_path, new_path in renames(left, arrived).items():
         before[new_path] = left[old_path]
         before[old_path] = [site for site in before[old_path] if not may_move(site)]
-    kept: list[tuple[Site, Site]] = []
+    kept: list[Pair] = []
     fresh: list[Site] = []
     gone: list[Site] = []
-    regrouped: list[tuple[Site, Site]] = []
+    regrouped: list[Pair] = []
     for path in sorted(before.keys() | after.keys()):
         file = _File(before.get(path, []), after.get(path, []))
         kept += file.pair_same_flags()
@@ -53,11 +59,11 @@ def match(
     )
 
 
-def _by_file(sites: Iterable[Site]) -> dict[str, list[Site]]:
-    files: dict[str, list[Site]] = {}
+def _grouped(sites: Iterable[Site], key: Callable[[Site], _Name]) -> dict[_Name, list[Site]]:
+    groups = defaultdict(list)
     for site in sites:
-        files.setdefault(site.path or "", []).append(site)
-    return files
+        groups[key(site)].append(site)
+    return groups
 
 
 def _code(site: Site) -> str | None:
@@ -68,69 +74,94 @@ def _either_lacks_source(old: Site, new: Site) -> bool:
     return not (old.source and new.source)
 
 
+def _place(site: Site) -> tuple[int, str, int, str]:
+    return site.line or 0, site.label, site.column or 0, site.message
+
+
+def _unique(sites: list[Site], key: Key) -> dict[Hashable, Site | None]:
+    """The site that has each key, or None where several have it."""
+    found: dict[Hashable, Site | None] = {}
+    for name, site in zip(map(key, sites), sites, strict=True):
+        found[name] = None if name in found else site
+    return found
+
+
 class _File:
     """The sites of one file that are still unpaired."""
 
     def __init__(self, old: list[Site], new: list[Site]) -> None:
-        self.old = sorted(old, key=lambda site: (site.line or 0, site.key))
-        self.new = sorted(new, key=lambda site: (site.line or 0, site.key))
-        self._shifts: list[tuple[int, int]] = []
+        self.old, self.new = sorted(old, key=_place), sorted(new, key=_place)
+        self._paired: list[Pair] = []
+        # (old line, how far it moved) for those pairs. Worked out on demand, as most files never need it.
+        self._shifts: list[tuple[int, int]] | None = None
 
-    def pair_same_flags(self) -> list[tuple[Site, Site]]:
+    def pair_same_flags(self) -> list[Pair]:
+        # In most files the warnings have at most moved.
+        if list(map(_WORDING, self.old)) == list(map(_WORDING, self.new)):
+            pairs, self.old, self.new = list(zip(self.old, self.new, strict=True)), [], []
+            return pairs
         return [
-            *self._pair(lambda site, _: (site.flag, _code(site), site.message), only_unique=True),
-            *self._pair(
-                lambda site, _: _code(site) and (site.flag, _code(site), site.column), only_unique=True
-            ),
-            *self._pair(lambda site, _: (site.flag, _code(site), site.message, site.column)),
-            *self._pair(lambda site, _: _code(site) and (site.flag, _code(site), site.message)),
-            *self._pair(lambda site, _: _code(site) and (site.flag, _code(site))),
+            *self._pair_unique(lambda site: (site.flag, _code(site), site.message)),
+            *self._pair_unique(lambda site: (code := _code(site)) and (site.flag, code, site.column)),
+            *self._pair(lambda site: (site.flag, _code(site), site.message, site.column)),
+            *self._pair(lambda site: _code(site) and (site.flag, _code(site), site.message)),
+            *self._pair(lambda site: _code(site) and (site.flag, _code(site))),
             # The line was edited and the warning stayed.
-            *self._pair(lambda site, line: (site.flag, line, site.message)),
-            *self._pair(lambda site, line: line and (site.flag, line, site.column), _either_lacks_source),
-            *self._pair(lambda site, _: (site.flag, site.message), _either_lacks_source),
+            *self._pair_on_line(lambda site, line: (site.flag, line, site.message)),
+            *self._pair_on_line(
+                lambda site, line: line and (site.flag, line, site.column), _either_lacks_source
+            ),
+            *self._pair(lambda site: (site.flag, site.message), _either_lacks_source),
         ]
 
-    def pair_other_flags(self) -> list[tuple[Site, Site]]:
+    def pair_other_flags(self) -> list[Pair]:
         return [
-            *self._pair(lambda site, line: line and (line, site.column), _could_be_regrouped),
-            *self._pair(lambda site, _: _code(site) and (_code(site), site.column)),
+            *self._pair_on_line(lambda site, line: line and (line, site.column), _could_be_regrouped),
+            *self._pair(lambda site: _code(site) and (_code(site), site.column)),
         ]
 
-    def _pair(
-        self, key: Key, allowed: Callable[[Site, Site], bool] | None = None, only_unique: bool = False
-    ) -> list[tuple[Site, Site]]:
+    def _pair_unique(self, key: Key) -> list[Pair]:
+        old, new = _unique(self.old, key), _unique(self.new, key)
+        return self._take(
+            [(site, twin) for name, site in old.items() if name and site and (twin := new.get(name))]
+        )
+
+    def _pair_on_line(
+        self, key: Callable[[Site, int], Hashable], allowed: Allowed | None = None
+    ) -> list[Pair]:
+        return self._pair(
+            lambda site: key(site, site.line or 0), allowed, lambda site: key(site, self._expected_line(site))
+        )
+
+    def _pair(self, key: Key, allowed: Allowed | None = None, old_key: Key | None = None) -> list[Pair]:
         if not (self.old and self.new):
             return []
-        groups: defaultdict[Hashable, tuple[list[Site], list[Site]]] = defaultdict(lambda: ([], []))
-        for site in self.old:
-            groups[key(site, self._expected_line(site))][0].append(site)
-        for site in self.new:
-            groups[key(site, site.line or 0)][1].append(site)
-        pairs = [
-            pair
-            for name, (old, new) in groups.items()
-            if name and (not only_unique or len(old) == len(new) == 1)
-            for pair in self._aligned(old, new)
-            if allowed is None or allowed(*pair)
-        ]
-        paired_old, paired_new = {id(old) for old, _ in pairs}, {id(new) for _, new in pairs}
-        self.old = [site for site in self.old if id(site) not in paired_old]
-        self.new = [site for site in self.new if id(site) not in paired_new]
-        self._shifts += [(old.line, new.line - old.line) for old, new in pairs if old.line and new.line]
-        self._shifts.sort()
+        old, new = _grouped(self.old, old_key or key), _grouped(self.new, key)
+        pairs = [pair for name in old if name and name in new for pair in self._aligned(old[name], new[name])]
+        return self._take([pair for pair in pairs if allowed(*pair)] if allowed else pairs)
+
+    def _take(self, pairs: list[Pair]) -> list[Pair]:
+        if pairs:
+            paired_old, paired_new = {id(old) for old, _ in pairs}, {id(new) for _, new in pairs}
+            self.old = [site for site in self.old if id(site) not in paired_old]
+            self.new = [site for site in self.new if id(site) not in paired_new]
+            self._paired += pairs
+            self._shifts = None
         return pairs
 
     def _expected_line(self, site: Site) -> int:
         """Where the old site should be now, had it moved like the paired site above it."""
+        if self._shifts is None:
+            moves = ((old.line, new.line - old.line) for old, new in self._paired if old.line and new.line)
+            self._shifts = sorted(moves)
         if not (site.line and self._shifts):
             return site.line or 0
-        above = max(0, bisect_right(self._shifts, site.line, key=lambda shift: shift[0]) - 1)
+        above = max(0, bisect_right(self._shifts, site.line, key=itemgetter(0)) - 1)
         return site.line + self._shifts[above][1]
 
-    def _aligned(self, old: Sequence[Site], new: Sequence[Site]) -> Iterable[tuple[Site, Site]]:
-        if len(old) == len(new) or not (old and new):
-            return zip(old, new, strict=False)
+    def _aligned(self, old: Sequence[Site], new: Sequence[Site]) -> Iterable[Pair]:
+        if len(old) == len(new):
+            return zip(old, new, strict=True)
         expected, actual = [self._expected_line(site) for site in old], [site.line or 0 for site in new]
         if len(old) < len(new):
             return zip(old, (new[index] for index in _nearest_in_order(expected, actual)), strict=True)
