@@ -9,9 +9,9 @@ from typing import Any
 
 import click
 
-from warnbudget.compile.process import cores
 from warnbudget.cli import compiling, console, options
 from warnbudget.cli.progress import Bar
+from warnbudget.compile.process import cores
 from warnbudget.workflows import inputs as workflow_inputs
 from warnbudget.workflows.inputs import Input
 

@@ -96,9 +96,9 @@ def check(
     checked = []
     for given in inputs:
         with about_lane(given, len(inputs) > 1):
-            snapshot, before = given.read_since(None if baseline else since, current.lanes)
+            snapshot, before = given.read_since(None if baseline else changes, current.lanes)
             lane = renamed(current.lanes.choose(given.config, snapshot.main_compiler), moved)
-            novelty = _novelty(snapshot, old or before, changes, lane, given)
+            novelty = _novelty(snapshot, old or before, None if old else changes, lane, given)
             problems = novelty.problems if novelty else ()
             verdict = gate.judge(
                 snapshot,
@@ -163,7 +163,7 @@ def _novelty(
 
         proof = vouch(snapshot, budget, catalogue())
         if old:
-            return novelty.against(old, proof, given)
+            return novelty.against(old, proof, given, changes)
         if changes:
             return novelty.on_changed_lines(changes, proof, given)
     return None

@@ -23,6 +23,7 @@ from warnbudget.support.paths import Roots, fold, is_absolute
 from warnbudget.support.words import listing
 
 if TYPE_CHECKING:
+    from warnbudget.vcs.changes import Changes
     from warnbudget.workflows.build import Build
 
 PathLike = str | os.PathLike[str]
@@ -70,18 +71,24 @@ class Input:
     def exists(self, path: str) -> bool:
         return os.path.exists(os.path.join(self.top, path))
 
-    def read_since(self, ref: str | None, lanes: Lanes) -> tuple[Snapshot, Snapshot | None]:
-        """The build now, and as it was at the merge base with `ref` if there is a build tree to compile."""
-        return self.read(lanes), None
+    def read_since(self, changes: "Changes | None", lanes: Lanes) -> tuple[Snapshot, Snapshot | None]:
+        """The build now, and as it was before the changes if there is a build tree to compile."""
+        if not (changes and self.build):
+            return self.read(lanes), None
+        from warnbudget.workflows.current import at_merge_base
+
+        with self._build_for(self.build, lanes).remembering() as build:
+            return replace(self, build=build).read(lanes), at_merge_base(build, changes)
 
     def read(self, lanes: Lanes | None = None, newest_wins: bool = False) -> Snapshot:
         """With `lanes`, it sees what their flags need, and refuses to count two lanes as one."""
         if self.names.count(STDIN) > 1:
             raise WarnbudgetError("- is given twice, and standard input can be read only once.")
         if self.build:
-            from warnbudget.workflows.survey import survey
+            from warnbudget.workflows.current import current
 
-            return survey(self.build_for(lanes))
+            directory = os.fspath(self.build_dir) if self.build_dir else None
+            return current(self._build_for(self.build, lanes), self.names, directory, self.tee)
         if not self.logs:
             raise WarnbudgetError("no log was given.")
         parts = self._parts(of_one_lane=lanes is not None and len(lanes) > 1)
@@ -91,12 +98,11 @@ class Input:
             self.say(f"the input mixes compilers: {names}. A config of the budget is for one")
         return snapshot
 
-    def build_for(self, lanes: Lanes | None) -> "Build":
+    def _build_for(self, build: "Build", lanes: Lanes | None) -> "Build":
         """The build, generating code if a config that it may be for has a budget for a back-end flag."""
-        assert self.build is not None
         configs = [each for each in lanes or () if self.config in (None, each.config)]
         needed = any(catalogue().needs_codegen(flag) for each in configs for flag in each.flags)
-        return replace(self.build, codegen=self.build.codegen or needed)
+        return replace(build, codegen=build.codegen or needed)
 
     def _parts(self, of_one_lane: bool) -> Iterator[Snapshot]:
         roots, named = self.known_roots, self.compiler and identify(self.compiler)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from warnbudget.compare.matching import match
+from warnbudget.compare.reformatting import without_reformatted
 from warnbudget.model.problem import Kind, Problem
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
@@ -30,10 +31,21 @@ class Novelty:
     placed: Input | None = None
 
 
-def against(old: Snapshot, proof: Proof, given: Input) -> Novelty:
+def against(old: Snapshot, proof: Proof, given: Input, changes: Changes | None = None) -> Novelty:
+    """`changes`, if given, lead from the sources of the old build to today's."""
     is_gone = Absence(old, proof, given.exists).is_proved
     matching = match(old.sites, proof.snapshot.sites, is_gone)
-    return Novelty(matching.new, True, tuple(proof.budget.counted(filter(is_gone, matching.gone))))
+    new, gone = matching.new, matching.gone
+    if changes and new and gone:
+        paths = {given.known_roots.resolve(str(path)): path for path in changes.before}
+        before = {name: changes.before[path] for name, path in paths.items()}
+        after = {
+            name: path.read_bytes()
+            for name, path in paths.items()
+            if name in changes.lines and path.is_file()
+        }
+        new, gone = without_reformatted(new, after, gone, before)
+    return Novelty(new, True, tuple(proof.budget.counted(filter(is_gone, gone))))
 
 
 def on_changed_lines(changes: Changes, proof: Proof, given: Input) -> Novelty:

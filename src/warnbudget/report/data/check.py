@@ -1,5 +1,6 @@
 """The result of `check` as JSON."""
 
+from dataclasses import replace
 from typing import Any
 
 from warnbudget.model.site import Site
@@ -54,4 +55,5 @@ def _flag(result: FlagResult) -> dict[str, Any]:
 
 def _new_site(site: Site, gate: Gate) -> dict[str, Any]:
     note = gate.changed_note(site)
-    return site_to_json(site) | ({"caused_at": diagnostic_to_json(note)} if note else {})
+    # Fix-its are known only for what was compiled, and the answer must not depend on what was reused.
+    return site_to_json(replace(site, fixits=())) | ({"caused_at": diagnostic_to_json(note)} if note else {})

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
 
+from warnbudget.model.flags import is_flag
 from warnbudget.model.problem import Kind
 from warnbudget.report.views.gate import Gate
 from warnbudget.report.views.invocation import Invocation
@@ -94,13 +95,9 @@ def _for_another_lane(gate: Gate) -> Iterator[Step]:
 def _fix(gate: Gate, flags: list[str]) -> Iterator[Step]:
     """A log shows fix-its only if the build asked for them, so a bump's may have some all the same."""
     ran = gate.invocation
-    fixable = sorted({site.label for site in gate.fixable if site.label in flags})
-    may_have_some = not ran.given.build and flags and flags[0] in gate.verdict.blamed_on_compiler
-    if ran.build and (fixable or may_have_some):
-        yield (
-            "Apply the compiler's own fixes, each one proved",
-            ran.on_build("fix", *_each("--flag", fixable or flags)),
-        )
+    fixable = {*(site.label for site in gate.fixable), *gate.verdict.blamed_on_compiler}
+    if ran.build and (named := sorted(filter(is_flag, fixable.intersection(flags)))):
+        yield "Apply the compiler's own fixes, each one proved", ran.on_build("fix", *_each("--flag", named))
 
 
 def _demote(gate: Gate) -> Iterator[Step]:

@@ -1,0 +1,108 @@
+"""`check`, `init` and `update` on a build tree, and the sites that are new since a commit."""
+
+from pathlib import Path
+
+import pytest
+from support import BUDGET, c_project, commit, need, run, tool, unused, write, write_budget, write_database
+
+import warnbudget
+
+
+@pytest.fixture(params=["clang-22", "gcc"])
+def project(request):
+    c_project(4, request.param)
+    write(".gitignore", "build/\n*.log\n")
+    run("init", "-p", "build")
+    commit()
+
+
+@pytest.mark.usefixtures("project")
+def test_the_edit_loop_compiles_only_what_changed():
+    assert "0 compiled, 4 from the cache" in run("check", "-p", "build", "--strict").err
+    unused("f1.c", "v1", "added")
+    failure = run("check", "-p", "build", code=1)
+    assert "1 compiled, 3 from the cache" in failure.err
+    for command in failure.advice:
+        run(*command)
+    unused("f1.c")
+    run("update", "-p", "build")
+    assert warnbudget.load_budget(BUDGET).flags["-Wunused-variable"].max == 3
+
+
+@pytest.mark.usefixtures("project")
+def test_the_log_of_an_incremental_build_gives_the_answer_of_a_survey():
+    tool("ninja", "-C", "build")
+    unused("f1.c", "v1", "added")
+    log = write("part.log", tool("ninja", "-C", "build"))
+    assert run("check", log, code=4).advice == [["check", "-p", "build"]]
+    with_log = run("check", log, "-p", "build", "--since", "HEAD", "--format", "json", code=1)
+    assert (
+        with_log.out
+        == run("check", "-p", "build", "--no-cache", "--since", "HEAD", "--format", "json", code=1).out
+    )
+
+
+@pytest.mark.usefixtures("project")
+def test_since_is_exact_with_a_build_tree():
+    write("f0.c", "void f0(void) {\n\n  int   v0 ;\n}\n")
+    write("f1.c", "int f1(void) {\n    int v1 = 1;\n    return v1;\n}\n")
+    commit()
+    write("f0.c", "void f0(void) { int v0; }\n")
+    write("f1.c", "int f1(void) {\n    int v1 = 1;\n    return 1;\n}\n")
+    new = run("check", "-p", "build", "--since", "HEAD", "--fail-on-new", "--format", "json", code=1).json[
+        "new_sites"
+    ]
+    assert [(site["path"], site["line"]) for site in new] == [("f1.c", 2)]
+
+
+@pytest.mark.parametrize("compiler", ["clang++-22", "g++"])
+def test_a_new_instantiation_is_traced_to_its_line(compiler):
+    write("less.hpp", "template <class T> bool less(T a, int b) { return a < b; }\n")
+    write("a.cpp", '#include "less.hpp"\nbool a() { return less(1, 2); }\n')
+    write_database(f"{need(compiler)} -Wall -Wextra -c a.cpp")
+    run("init", "-p", ".")
+    commit()
+    write("a.cpp", Path("a.cpp").read_text() + "bool b() { return less(1u, 2); }\n")
+    screen = run("check", "-p", ".", "--since", "HEAD", code=1).out
+    assert "less.hpp:1:" in screen
+    assert "from your change at a.cpp:3:" in screen
+
+
+def test_a_budget_with_a_back_end_flag_generates_code():
+    write("a.c", "void use(char *); void f(void) { char big[4000]; use(big); }\n")
+    write_database(f"{need('clang-22')} -Wframe-larger-than=100 -c a.c")
+    write_budget("flags: {frame-larger-than: 0}")
+    run("check", "-p", ".", code=1)
+
+
+@pytest.mark.parametrize("spelled", ["../src/a.c", "a.c", "/ci/checkout/src/a.c"])
+def test_since_does_not_pass_a_site_that_it_cannot_place(spelled):
+    unused("src/a.c", "old")
+    commit()
+    write_budget("flags: {unused-variable: 9}\n", compiler=None)
+    output = tool("clang-19", "-Wall", "-fsyntax-only", unused("src/a.c", "old", "new"))
+    log = write("build.log", output.replace("src/a.c", spelled))
+    assert "cannot find 1 path" in run("check", log, "--since", "HEAD").said
+    [again] = run("check", log, "--since", "HEAD", "--fail-on-new", code=4).advice
+    assert "src/a.c:3:" in run(*again, code=1).out
+
+
+def test_a_build_dir_that_would_not_help_is_not_suggested():
+    unused("src/a.c", "old")
+    commit()
+    write_budget("flags: {unused-variable: 9}\n", compiler=None)
+    output = tool("clang-19", "-Wall", "-fsyntax-only", unused("src/a.c", "old", "new"))
+    log = write("build.log", output + output.replace("src/a.c", "lib/a.c").replace("src/a.c", "../a.c"))
+    assert "places them" not in run("check", log, "--since", "HEAD", "--fail-on-new", code=1).said
+
+
+def test_the_python_interface_does_whole_jobs():
+    c_project(2, "clang-19")
+    build = warnbudget.Build("build")
+    before = warnbudget.survey(build)
+    assert warnbudget.init(before).after.choose().units == 2
+    unused("f0.c")
+    assert [site.path for site in warnbudget.audit(before, build).fixed_sites] == ["f0.c"]
+    assert warnbudget.check(build, strict=True).status == "over"
+    assert warnbudget.update(build).changed
+    assert warnbudget.check(build, strict=True).status == "pass"
