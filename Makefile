@@ -1,14 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
-LOGS := examples/tiles/logs
 
 .PHONY: demo test lint benchmark
 
-# A pass, then an avalanche, which exits 3.
 demo: $(READY)
-	$(BIN)/warnbudget check $(LOGS)/clang-22.log
-	$(BIN)/warnbudget check $(LOGS)/clang-23.log; test $$? -eq 3
+	PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/tiles/demo.sh
 
 test: .venv/.test
 	$(BIN)/pytest -n auto

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 import yaml
-from support import EXAMPLE, EXECUTABLE, LOG_22, LOG_23, REPOSITORY, need, run, tool, write
+from support import EXAMPLE, EXECUTABLE, LOG_22, LOG_23, REPOSITORY, commit, need, run, tool, write
 
 import warnbudget
+from warnbudget.cli.help import COMMANDS
 
 ON_PATH = {"PATH": f"{Path(EXECUTABLE).parent}{os.pathsep}{os.environ['PATH']}"}
 ACTION = yaml.safe_load((REPOSITORY / "action.yml").read_text())
@@ -26,19 +27,61 @@ def test_the_readmes_screen_is_real(monkeypatch):
     assert run(*command.split()[2:], code=3).out == screen
 
 
-def test_the_readmes_commands():
+def in_the_example(script, *programs):
+    """Run a page's commands in a committed copy of the example, configured in build/ for clang 22."""
+    for program in programs:
+        need(program)
     shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True)
+    write(".gitignore", "build*\n")
+    commit()
     tool("cmake", "-B", "build", f"-DCMAKE_CXX_COMPILER={need('clang++-22')}")
-    assert "PASS  4 sites" in tool("bash", "-ec", blocks("README.md", "sh")[1], env=ON_PATH)
+    return tool("bash", "-ec", script, env=ON_PATH)
+
+
+def test_the_readmes_commands():
+    output = in_the_example("".join(blocks("README.md", "sh")[1:]), "clang++-23")
+    assert output.count("PASS  4 sites") == 2
+    assert "AVALANCHE" in output
+    assert "lifetimebound" in Path("include/tiles/tile.hpp").read_text()
+
+
+def test_the_adopting_pages_commands():
+    table = re.findall(
+        r"(?m)^\| [^|]+ \| `(.*warnbudget .*)` \|$", (REPOSITORY / "docs/adopting.md").read_text()
+    )
+    commit_it = "git -c user.name=t -c user.email=t@example.invalid commit -qam budget"
+    script = [*blocks("docs/adopting.md", "sh"), commit_it, *(row.replace("\\|", "|") for row in table)]
+    output = in_the_example("\n".join(script), "g++")
+    assert len(table) > 5
+    assert "PASS  2 lanes: default and gcc" in output
 
 
 def test_the_bump_pages_commands():
-    for program in ("clang++-22", "clang++-23", "cmake", "ninja"):
-        need(program)
-    shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True)
-    output = tool("bash", "-ec", "".join(blocks("docs/llvm-bump.md", "sh")), env=ON_PATH)
+    output = in_the_example("".join(blocks("docs/llvm-bump.md", "sh")), "clang++-19", "clang++-23", "ninja")
     assert "11 new sites, 0 fixed" in output
-    assert "PASS  4 sites" in output
+    assert "PASS  3 lanes" in output
+    budget = warnbudget.load_budget("budgets/default.yaml", "clang-23")
+    assert not budget.suppress
+    assert "lifetime" not in Path("suppressions.cmake").read_text()
+
+
+def test_every_link_between_the_pages_leads_somewhere():
+    for page in [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")]:
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / name if name else page
+            assert target.exists(), (page.name, name)
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", target.read_text())
+                assert anchor in [
+                    re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings
+                ], (page.name, anchor)
+
+
+@pytest.mark.parametrize("command", [name for names in COMMANDS.values() for name in names])
+def test_each_command_has_an_example_and_grouped_options(command):
+    text = run(command, "--help").out
+    assert "Example:\n" in text.replace("Examples:", "Example:")
+    assert "\nOutput:\n" in text
 
 
 def test_the_examples_logs_are_what_its_script_records():
@@ -55,7 +98,7 @@ def test_the_python_example(capsys):
     run("init", LOG_22)
     shutil.copy(LOG_23, "build.log")
     exec(blocks("docs/json.md", "python")[0])
-    assert "-Wlifetime-safety-intra-tu-suggestions 7 0 new-flag" in capsys.readouterr().out
+    assert "default -Wlifetime-safety-intra-tu-suggestions 7 0 new-flag" in capsys.readouterr().out
     assert all(f"`{name}" in (REPOSITORY / "docs/json.md").read_text() for name in warnbudget.__all__)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from warnbudget.cli import compiling, console, inputs, options
+from warnbudget.cli import compiling, console, help, inputs, options
 from warnbudget.report.ci import markdown
 from warnbudget.report.data import as_json
 from warnbudget.report.data import audit as audit_json
@@ -21,7 +21,7 @@ from warnbudget.workflows.inputs import budget_path
 _FORMATS = {"json": audit_json.render, "markdown": markdown.of_audit, "html": builds.of_audit}
 
 
-@click.command("audit", short_help="What changed between two builds, and why.")
+@click.command("audit", cls=help.Command, short_help="What changed between two builds, and why.")
 @click.argument("logs", nargs=-1, type=options.LOG, metavar="[OLD NEW]")
 @click.option("--old-compiler", metavar="NAME|EXE", help="The compiler of OLD, as --compiler is of NEW.")
 @click.option("--old", metavar="EXE", help="With -p: survey with this. Default: the recorded compiler.")

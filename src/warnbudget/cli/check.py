@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from warnbudget.cli import console, exits, inputs, options
+from warnbudget.cli import console, exits, help, inputs, options
 from warnbudget.report import formats
 from warnbudget.report.terminal import board as board_screen
 from warnbudget.report.terminal.check import MOST_LINES
@@ -38,7 +38,7 @@ def _report(text: str) -> tuple[str, str]:
     return name, file
 
 
-@click.command("check", short_help="The gate: fail when a flag is over its budget.")
+@click.command("check", cls=help.Command, short_help="The gate: fail when a flag is over its budget.")
 @click.option("--strict", is_flag=True, help="Also fail when the budget could be lower.")
 @click.option(
     "--allow-incomplete", is_flag=True, help="Exit 0 for an incomplete log if nothing in it is over."

@@ -7,13 +7,15 @@ import click
 from warnbudget.budget import emit
 from warnbudget.budget.document import DEFAULT_PATH
 from warnbudget.budget.model import DEFAULT_CONFIG
-from warnbudget.cli import console, inputs, options
+from warnbudget.cli import console, help, inputs, options
 from warnbudget.report.terminal import budget as budget_screen
 from warnbudget.support.files import protect
 from warnbudget.workflows.init import init, new_budget_path
 
 
-@click.command("init", short_help="Write a budget from today's counts, or add a lane to one.")
+@click.command(
+    "init", cls=help.Command, short_help="Write a budget from today's counts, or add a lane to one."
+)
 @click.option("--per-file", is_flag=True, help="Give each file its own count.")
 @click.option("--per-target", is_flag=True, help="Give each GPU target its own count too.")
 @click.option("--ignore", multiple=True, metavar="PATTERN", help="Paths not to count; repeatable.")

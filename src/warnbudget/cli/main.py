@@ -10,11 +10,15 @@ from typing import Any
 import click
 
 from warnbudget import __version__
-from warnbudget.cli import console, exits, options
+from warnbudget.cli import console, exits, help, options
 from warnbudget.support.errors import IncompleteError, WarnbudgetError
 
-_COMMANDS = ("init", "check", "update", "parse", "survey", "audit", "explain", "suppress", "prune", "history")
-_COMMANDS += tuple(name for name in ("fix", "merge") if importlib.util.find_spec(f"warnbudget.cli.{name}"))  # type: ignore[assignment]
+_COMMANDS = [
+    name
+    for names in help.COMMANDS.values()
+    for name in names
+    if importlib.util.find_spec(f"warnbudget.cli.{name}")
+]
 _log = logging.getLogger(__name__)
 
 
@@ -36,6 +40,17 @@ class _Warnbudget(click.Group):
             return None
         command: click.Command = importlib.import_module(f"warnbudget.cli.{cmd_name}").command
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        rows = {
+            name: (name, each.get_short_help_str(80))
+            for name in _COMMANDS
+            if (each := self.get_command(ctx, name))
+        }
+        help.write_sections(
+            formatter,
+            {job: [rows[name] for name in names if name in rows] for job, names in help.COMMANDS.items()},
+        )
 
     def invoke(self, ctx: click.Context) -> Any:
         _tune_memory()
@@ -63,13 +78,13 @@ class _Warnbudget(click.Group):
 @click.version_option(__version__, prog_name="warnbudget")
 @options.verbose
 def main() -> None:
-    """Keep clang and hipcc warnings within a budget.
+    """Keep clang, hipcc and gcc warnings within a budget.
 
     \b
     Example:
-      ninja -C build 2>&1 | tee build.log
-      warnbudget init build.log
-      warnbudget check build.log
+      warnbudget init -p build
+      warnbudget check -p build --since HEAD
+      ninja -C build 2>&1 | warnbudget check - --tee
 
     \b
     Exit codes: 0 done or within budget, 1 over budget, 2 bad usage or input,

@@ -4,12 +4,12 @@ from typing import Any
 
 import click
 
-from warnbudget.cli import console, inputs, options
+from warnbudget.cli import console, help, inputs, options
 from warnbudget.report.terminal import budget as budget_screen
 from warnbudget.workflows.update import update
 
 
-@click.command("update", short_help="Lower the budget to today's counts, or accept more.")
+@click.command("update", cls=help.Command, short_help="Lower the budget to today's counts, or accept more.")
 @click.option(
     "--accept", multiple=True, type=options.FLAG, help="Raise this flag to today's count; repeatable."
 )

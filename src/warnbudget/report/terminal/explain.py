@@ -1,47 +1,16 @@
-"""What the catalogue and the budget say about a flag, or about a bump."""
+"""`explain` in a terminal."""
 
-from collections.abc import Collection
 from typing import Any
 
-from warnbudget.budget import emit
-from warnbudget.budget.model import Budget
 from warnbudget.model import flags
 from warnbudget.model.catalogue import Catalogue
+from warnbudget.model.shipped import catalogue
 from warnbudget.report.terminal.screen import Screen
 from warnbudget.support.words import count, listing, spans
+from warnbudget.workflows.explain import Bump
 
 
-def flag_facts(flag: str, budget: Budget | None, catalogue: Catalogue) -> dict[str, Any]:
-    versions = sorted(catalogue.known_in(flag))
-    latest = versions[-1] if versions else None
-    recorded = emit.as_data(budget) if budget else {"flags": {}, "suppress": {}}
-
-    def under(group: str) -> list[int]:
-        return [version for version in versions if group in catalogue.ancestors(flag, version)]
-
-    def entry(section: str) -> dict[str, Any] | None:
-        found = recorded[section].get(flag)
-        return found and {key: str(value) if key == "expires" else value for key, value in found.items()}
-
-    return {
-        "version": 1,
-        "flag": flag,
-        "versions": versions,
-        "prints": sorted(catalogue.prints_in(flag)),
-        "gcc": catalogue.gcc.name if flag in catalogue.gcc_flags else None,
-        "parents": catalogue.parents(flag, latest),
-        "children": catalogue.children(flag, latest),
-        "on_by_default": sorted(catalogue.default_in(flag)),
-        "partly_on_by_default": sorted(catalogue.partly_default_in(flag)),
-        "in_wall": under("-Wall"),
-        "in_wextra": under("-Wextra"),
-        "reference": flags.reference_url(flag) if versions else None,
-        "budget": entry("flags"),
-        "suppression": entry("suppress"),
-    }
-
-
-def of_flag(facts: dict[str, Any], has_budget: bool) -> str:
+def of_flag(facts: dict[str, Any]) -> str:
     flag, versions = facts["flag"], facts["versions"]
     switches = {
         "by default": facts["on_by_default"],
@@ -60,27 +29,26 @@ def of_flag(facts: dict[str, Any], has_budget: bool) -> str:
         "children": " ".join(facts["children"]),
         "silence": flags.can_be_suppressed(flag)
         and f"{flags.silencing(flag)}, or demote with {flags.demoting(flag)}",
-        "budget": _entry(facts["budget"]) or (has_budget and not is_group and "not listed, so 0"),
+        **{
+            "budget" if len(facts["configs"]) == 1 else f"in {config}": _entry(entry)
+            or (not is_group and "not listed, so 0")
+            for config, entry in facts["configs"].items()
+        },
         "suppress": _entry(facts["suppression"]),
     }
     out = Screen()
     out.line(flag)
     for name, value in rows.items():
         if value:
-            out.prose(f"{name + ':':<10}{value}", indent=2, hang=10)
+            out.prose(f"{name + ': ':<10}{value}", indent=2, hang=10)
     if facts["reference"]:
         out.line(facts["reference"])
     return out.text()
 
 
-def of_bump(
-    old: str,
-    new: str,
-    added: Collection[str],
-    removed: Collection[str],
-    catalogue: Catalogue,
-    version: int | None,
-) -> str:
+def of_bump(bump: Bump) -> str:
+    old, new, added, removed = bump.old.name, bump.new.name, bump.added, bump.removed
+    version = catalogue().version_of(bump.new)
     out = Screen()
     out.line(f"{old} -> {new}: {count(len(added), 'flag')} added, {len(removed):,} removed")
     for title, names in (("Added:", added), ("Removed:", removed)):
@@ -88,7 +56,7 @@ def of_bump(
             out.gap()
             out.line(title)
         for flag in names:
-            out.line(f"  {flag}  {_turned_on(flag, catalogue, version) if names is added else ''}".rstrip())
+            out.line(f"  {flag}  {_turned_on(flag, catalogue(), version) if names is added else ''}".rstrip())
     return out.text()
 
 
