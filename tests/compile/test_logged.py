@@ -114,7 +114,7 @@ def test_make_without_its_stderr():
 
 @pytest.mark.parametrize(("override", "logged"), [("", 1), ("CFLAGS=-Wunused-variable", 0), ("CC=gcc", 0)])
 def test_the_commands_in_a_log_must_be_the_database_s(override, logged):
-    write("Makefile", "CC=clang-19\nCFLAGS=-Wall\nlib.a: a.o\n\tar r lib.a a.o\n")
+    write("Makefile", "CC=clang-19\nCFLAGS=-Wall\nlib.a: a.o\n\tar r lib.a a.o\n\t@echo built\n")
     write("a.c", spare("a"))
     write_database(f"{need('clang-19')} -Wall -c -o a.o a.c")
     shell(f"sleep 0.02; make {override} > build.log 2>&1")

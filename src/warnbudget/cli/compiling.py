@@ -1,18 +1,17 @@
-"""What the commands that compile share."""
+"""What the commands that compile share. Every command loads this, so it imports what compiles late."""
 
-import contextlib
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from warnbudget.cli import console, options
 from warnbudget.cli.progress import Bar
-from warnbudget.compile import database
-from warnbudget.compile.trials import Progress, Trials
 from warnbudget.support.words import count
-from warnbudget.workflows import build as builds
+
+if TYPE_CHECKING:
+    from warnbudget.compile.trials import Progress
+    from warnbudget.workflows.build import Build
 
 
 def build_options(required: bool, repeatable: bool = False) -> Callable[[options.Command], options.Command]:
@@ -24,7 +23,7 @@ def build_options(required: bool, repeatable: bool = False) -> Callable[[options
             multiple=repeatable,
             type=click.Path(),
             metavar="BUILD",
-            help=f"The directory with {database.NAME}{'; repeatable' * repeatable}.",
+            help=f"The directory with compile_commands.json{'; repeatable' * repeatable}.",
         ),
         click.option(
             "-j",
@@ -48,29 +47,29 @@ def build_options(required: bool, repeatable: bool = False) -> Callable[[options
             "--cache",
             type=click.Path(readable=False),
             metavar="DIR",
-            help=f"Keep results here (or set {builds.CACHE_VARIABLE}). Default: your cache folder.",
+            help="Keep results here (or set WARNBUDGET_CACHE). Default: your cache folder.",
         ),
         click.option("--no-cache", is_flag=True, help="Compile every file, and keep nothing."),
     )
 
 
-def take(
-    given: dict[str, Any], roots: Sequence[str] = (), compiler: str | None = None
-) -> builds.Build | None:
+def take(given: dict[str, Any], roots: Sequence[str] = (), compiler: str | None = None) -> "Build | None":
     """Remove `build_options` from a command's keyword arguments. None without -p."""
     return next(iter(take_all(given, roots, compiler)), None)
 
 
-def take_all(
-    given: dict[str, Any], roots: Sequence[str] = (), compiler: str | None = None
-) -> list[builds.Build]:
+def take_all(given: dict[str, Any], roots: Sequence[str] = (), compiler: str | None = None) -> list["Build"]:
     """A build for each -p."""
     paths, folder, no_cache = (given.pop(name) for name in ("build", "cache", "no_cache"))
     shared = {name: given.pop(name) for name in ("jobs", "codegen", "extra", "timeout")}
     cache = not no_cache and (folder or True)
+    if not paths:
+        return []
+    from warnbudget.workflows.build import Build
+
     return [
-        builds.Build(path, compiler, cache=cache, roots=tuple(roots), progress=_Display().show, **shared)
-        for path in ([paths] if isinstance(paths, str) else paths or ())
+        Build(path, compiler, cache=cache, roots=tuple(roots), progress=_Display().show, **shared)
+        for path in ([paths] if isinstance(paths, str) else paths)
     ]
 
 
@@ -80,9 +79,9 @@ class _Display:
     def __init__(self) -> None:
         self._bar: Bar | None = None
 
-    def show(self, progress: Progress) -> None:
+    def show(self, progress: "Progress") -> None:
         if progress.done < progress.total and not progress.finished:
-            self._bar = self._bar or Bar(progress.title, patient=False, counts=True)
+            self._bar = self._bar or Bar(progress.title or "Compiling", patient=False, counts=True)
             self._bar.update(progress.done, progress.total)
         elif self._bar:
             self._bar.close()
@@ -92,30 +91,31 @@ class _Display:
             console.aside(_reuse(progress))
 
 
-def _reuse(progress: Progress) -> str:
+def _reuse(progress: "Progress") -> str:
     files = progress.compiled + progress.logged + progress.cached
     reused = {"log": progress.logged, "cache": progress.cached}
     parts = [f"{progress.compiled:,} compiled"]
     parts += [f"{number:,} from the {source}" for source, number in reused.items() if number]
-    subject = "" if progress.title == builds.COMPILING else f"{progress.title}: "
+    subject = progress.title and f"{progress.title}: "
     return f"{subject}{count(files, 'file')}: {', '.join(parts)}, {progress.seconds:.1f} s\n" if files else ""
 
 
-@dataclass(frozen=True)
-class Build(builds.Build):
+def __getattr__(name: str) -> Any:
     """The former form of `workflows.build.Build`."""
+    if name == "exit_if_interrupted":
+        return lambda trials: None
+    if name != "Build":
+        raise AttributeError(name)
+    from dataclasses import replace
 
-    path: str
+    from warnbudget.workflows.build import Build
 
-    @classmethod
-    def take(cls, given: dict[str, Any]) -> "Build":
-        return cls(**vars(take(given) or builds.Build("")))
+    class Former(Build):
+        @classmethod
+        def take(cls, given: dict[str, Any]) -> Any:
+            return cls(**vars(take(given) or Build("")))
 
-    @contextlib.contextmanager
-    def surveyor(self, roots: Sequence[str]) -> Iterator[Trials]:
-        with replace(self, roots=roots).trials() as trials:
-            yield trials
+        def surveyor(self, roots: Sequence[str]) -> Any:
+            return replace(self, roots=roots).trials()
 
-
-def exit_if_interrupted(surveyor: Trials) -> None:
-    """No longer needed."""
+    return Former

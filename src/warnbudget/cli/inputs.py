@@ -11,7 +11,7 @@ import click
 
 from warnbudget.cli import compiling, console, options
 from warnbudget.cli.progress import Bar
-from warnbudget.compile.process import cores
+from warnbudget.support.machine import cores
 from warnbudget.workflows import inputs as workflow_inputs
 from warnbudget.workflows.inputs import Input
 

@@ -5,19 +5,21 @@ from typing import Any
 
 import click
 
-from warnbudget.cli import compiling, console, exits, inputs, options
+from warnbudget.cli import compiling, console, exits, help, options
 from warnbudget.compile.trials import Interrupted
 from warnbudget.model.problem import Kind
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.model.snapshot_json import parse_shard
 from warnbudget.report.data import as_json
 from warnbudget.report.terminal import parse as parse_terminal
+from warnbudget.support import files
+from warnbudget.workflows.inputs import budget_path
 from warnbudget.workflows.survey import survey
 
 _ASKED_FOR = (Kind.NARROWED, Kind.UNSUPPRESSED)
 
 
-@click.command("survey", short_help="Recompile with -Werror off, into a snapshot.")
+@click.command("survey", cls=help.Command, short_help="Recompile with -Werror off, into a snapshot.")
 @compiling.build_options(required=True)
 @click.option("--compiler", metavar="EXE", help="Default: the one that each command records.")
 @click.option(
@@ -45,7 +47,7 @@ def command(
       warnbudget survey -p build --compiler clang-23 -o survey.json
     """
     [build] = compiling.take_all(given, roots, compiler)
-    console.protect([build.database_file, inputs.budget_path(None)], [output])
+    files.protect([build.database_file, budget_path(None)], [output])
     try:
         snapshot = survey(build, paths, shard)
     except Interrupted as stop:

@@ -14,11 +14,6 @@ from warnbudget.support.errors import WarnbudgetError
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
-def cores() -> int:
-    """How many this process may use."""
-    return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) or 1
-
-
 def find_executable(command: str) -> str:
     found = shutil.which(os.path.expanduser(command))
     if found is None:

@@ -12,12 +12,12 @@ from warnbudget.compile.cache import Cache, default_folder
 from warnbudget.compile.checkout import Checkout
 from warnbudget.compile.command import Recipe
 from warnbudget.compile.database import Database
-from warnbudget.compile.process import cores, find_executable
+from warnbudget.compile.process import find_executable
 from warnbudget.compile.trials import Progress, Trials
+from warnbudget.support.machine import cores
 from warnbudget.support.paths import Roots
 
 CACHE_VARIABLE = "WARNBUDGET_CACHE"
-COMPILING = "Compiling"
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,8 @@ class Build:
         return Recipe(find_executable(chosen) if chosen else None, self.codegen, extra=tuple(self.extra))
 
     @contextlib.contextmanager
-    def trials(self, title: str = COMPILING) -> Iterator[Trials]:
+    def trials(self, title: str = "") -> Iterator[Trials]:
+        """`title` tells this work apart from any other that the same command does."""
         checkout, cache = self._checkout(), Cache(self._cache_folder())
         trials = Trials(self.home, checkout, cache, self.jobs or cores(), self.timeout, self.progress, title)
         with contextlib.closing(trials):

@@ -1,0 +1,8 @@
+"""What this machine gives us to work with."""
+
+import os
+
+
+def cores() -> int:
+    """How many this process may use."""
+    return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) or 1
