@@ -200,6 +200,8 @@ def test_renames_since_the_budget_changed_committed_staged_or_neither():
     commit()
     shell("git mv b.c staged.c; mv c.c loose.c; echo more >> loose.c")
     assert renames_since_last_change(BUDGET) == {"a.c": "committed.c", "b.c": "staged.c", "c.c": "loose.c"}
+    missing = [Path("d.c"), Path("never.c"), Path("/outside.c")]
+    assert renames_since_last_change(BUDGET, missing=missing)["d.c"] == "earlier.c"
     shutil.rmtree(".git")
     assert renames_since_last_change(BUDGET) == {}
 

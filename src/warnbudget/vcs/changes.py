@@ -2,7 +2,7 @@
 
 import os
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
@@ -16,6 +16,7 @@ from warnbudget.vcs.worktree import Comparison
 
 _Value = TypeVar("_Value")
 _FAR = 1 << 40
+_MOST_DELETIONS = 20
 _DEEPEN = "Run `git fetch --unshallow`, or check out with fetch-depth: 0 (GitHub) or GIT_DEPTH: 0 (GitLab)."
 
 
@@ -80,17 +81,50 @@ def since(ref: str, folder: Path, roots: Roots | None = None) -> Changes:
     )
 
 
-def renames_since_last_change(file: Path, roots: Roots | None = None) -> dict[str, str]:
-    """The new name of each file that moved since the last commit of `file`. Empty where git cannot say."""
+def renames_since_last_change(
+    file: Path, roots: Roots | None = None, missing: Iterable[Path] = ()
+) -> dict[str, str]:
+    """The new name of each file that moved since the last commit of `file`. Empty where git cannot say.
+
+    The `missing` files are also looked for further back: that commit may have been about another config.
+    """
     try:
         top = git.top_of(file.resolve().parent)
         last = git.must(top, "rev-list", "-1", "HEAD", "--", git.exactly(file)).decode().strip()
         tree = Comparison(top, last or "HEAD")
-        deleted = tree.old_contents(tree.deleted)
-        _, renames = diff(deleted, _contents(tree, _rename_candidates(tree, deleted)))
+        renames = _renames(tree)
+        inside = (
+            path.relative_to(top).as_posix()
+            for path in map(Path.resolve, missing)
+            if path.is_relative_to(top)
+        )
+        older = set(inside).difference(tree.deleted)
+        for commit in _commits_that_deleted(top, older):
+            earlier = _renames(Comparison(top, f"{commit}^"))
+            renames = {old: new for old, new in earlier.items() if old in older} | renames
     except WarnbudgetError:
         return {}
     return _renames_as_sites_name(renames, top, roots)
+
+
+def _renames(tree: Comparison) -> dict[str, str]:
+    deleted = tree.old_contents(tree.deleted)
+    return diff(deleted, _contents(tree, _rename_candidates(tree, deleted)))[1]
+
+
+def _commits_that_deleted(top: Path, paths: Collection[str]) -> list[str]:
+    if not paths:
+        return []
+    listed = os.fsencode("HEAD\n--\n" + "".join(f":(literal){path}\n" for path in paths))
+    options = [
+        "--format=%H",
+        "--no-patch",
+        "--no-renames",
+        "--no-follow",
+        "--diff-filter=D",
+        f"-{_MOST_DELETIONS}",
+    ]
+    return git.must(top, "log", *options, "--stdin", stdin=listed).decode().split()
 
 
 def _merge_base(top: Path, ref: str) -> str:
