@@ -1,3 +1,4 @@
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -5,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import BUDGET, DATA, EXECUTABLE, commit, run, tool, write
+from support import BUDGET, DATA, EXECUTABLE, REPOSITORY, commit, run, tool, write
 
 from warnbudget.budget import document, edit
 from warnbudget.budget.model import Allowance, Suppression
@@ -200,6 +201,21 @@ def test_as_a_merge_driver():
     tool("git", "config", "merge.warnbudget.driver", f"{EXECUTABLE} merge %O %A %B")
     tool(*GIT, "merge", "--no-edit", "topic")
     assert tool("git", "show", f"HEAD:{BUDGET}") == shadow(11)
+
+
+def test_the_pages_examples_and_commands():
+    page = (REPOSITORY / "docs/budget.md").read_text()
+    one, two = re.findall(r"```yaml\n(.*?)```", page, re.S)
+    assert (parsed(one).lanes.version, list(parsed(two).lanes.configs)) == (1, ["rocm-7", "gcc-debug"])
+    by_hand, driver, history = re.findall(r"```sh\n(.*?)```", page, re.S)
+    branches(*(two.replace("-Wnrvo: 19", f"-Wnrvo: {number}") for number in (10, 8, 13)))
+    script = f"git config user.name t; git config user.email t@example.invalid\n{by_hand}grep 'nrvo: 11' {BUDGET}\n"
+    script += f"git merge --abort\n{driver}git merge --no-edit topic\n{history}"
+    output = tool(
+        "bash", "-ec", script, env={"PATH": f"{Path(EXECUTABLE).parent}{os.pathsep}{os.environ['PATH']}"}
+    )
+    assert "from 21 sites" in output
+    assert "to 22 on" in output
 
 
 def test_a_budget_that_both_sides_created():

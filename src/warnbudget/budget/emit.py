@@ -54,9 +54,9 @@ def as_data(budget: Budget) -> Data:
     return {key: data[key] for key in _VERSION_1_ORDER.split() if key in data}
 
 
-def new_file(lanes: Lanes | Budget) -> str:
+def new_file(lanes: Lanes) -> str:
     lines = []
-    for key, value in file_data(lanes if isinstance(lanes, Lanes) else Lanes.of(lanes)).items():
+    for key, value in file_data(lanes).items():
         if key == "avalanche":
             lines += ["# When a new compiler adds this much, exit 3 and propose suppressions."]
         if key != "suppress" or value:

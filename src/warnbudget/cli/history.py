@@ -2,12 +2,14 @@
 
 import click
 
-from warnbudget.cli import console, inputs, options
+from warnbudget.budget.schema import config_name
+from warnbudget.cli import console, options
 from warnbudget.report.data import history as history_json
 from warnbudget.report.html import history as history_page
 from warnbudget.report.terminal import history as history_terminal
 from warnbudget.support import files
 from warnbudget.workflows.history import read_history
+from warnbudget.workflows.inputs import required_budget_path
 
 _FORMATS = {"terminal": history_terminal.render, "json": history_json.render, "html": history_page.render}
 
@@ -15,7 +17,12 @@ _FORMATS = {"terminal": history_terminal.render, "json": history_json.render, "h
 @click.command("history", short_help="The budget over its git history.")
 @options.formats(_FORMATS)
 @options.budget
-@click.option("--config", metavar="NAME", envvar="WARNBUDGET_CONFIG", help="Only this config. Default: all.")
+@click.option(
+    "--config",
+    type=options.Parsed("name", config_name),
+    envvar="WARNBUDGET_CONFIG",
+    help="Only this config. Default: all.",
+)
 @options.verbose
 def command(form: str, output: str | None, budget: str | None, config: str | None) -> None:
     """Show each flag's budget at each commit, with compiler bumps and accepted debt.
@@ -24,7 +31,7 @@ def command(form: str, output: str | None, budget: str | None, config: str | Non
     Example:
       warnbudget history --format html -o history.html
     """
-    path = inputs.budget_path(budget) or inputs.no_budget()
+    path = required_budget_path(budget)
     files.protect([path], [output])
     history = read_history(path, config)
     console.remarks(history.remarks)

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from warnbudget.cli import console, exits, inputs, options
+from warnbudget.cli import console, exits, options
 from warnbudget.report.terminal import merge as merge_terminal
 from warnbudget.workflows.merge import merge_budgets, resolve_conflict
 
@@ -26,9 +26,6 @@ def command(versions: tuple[str, ...], budget: str | None) -> None:
     """
     if len(versions) not in (0, 3) or (versions and budget):
         raise click.UsageError("Give the three files BASE OURS THEIRS, or no file, or one with -b.")
-    if versions:
-        resolution = merge_budgets(*versions)
-    else:
-        resolution = resolve_conflict(inputs.budget_path(budget) or inputs.no_budget())
+    resolution = merge_budgets(*versions) if versions else resolve_conflict(budget)
     console.result(merge_terminal.render(resolution, as_driver=bool(versions)))
     sys.exit(exits.OK if resolution.resolved else exits.FAILED)

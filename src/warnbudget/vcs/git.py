@@ -3,7 +3,7 @@
 import contextlib
 import os
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
 from warnbudget.support.errors import WarnbudgetError
@@ -108,15 +108,6 @@ def _about(file: Path, *arguments: str) -> bytes | None:
     with contextlib.suppress(WarnbudgetError):
         return run(file.parent, *arguments, "--", f"./{file.name}")
     return None
-
-
-_git = run
-
-
-def changed_lines(ref: str, folder: Path) -> Mapping[str, Sequence[range]]:
-    from warnbudget.vcs.changes import since
-
-    return since(ref, folder).lines
 
 
 def _start(

@@ -1,6 +1,5 @@
 """A budget through its git history."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -14,6 +13,7 @@ from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import count
 from warnbudget.vcs import git
 from warnbudget.vcs.revisions import Revision, revisions
+from warnbudget.workflows.inputs import PathLike, required_budget_path
 
 
 @dataclass(frozen=True)
@@ -102,9 +102,9 @@ class History:
         return [f"passed over {commit[:8]}: {why}" for commit, why in self.skipped] + shallow * self.shallow
 
 
-def read_history(budget: str | os.PathLike[str], config: str | None = None) -> History:
+def read_history(budget: PathLike | None = None, config: str | None = None) -> History:
     """The budget in each commit of the main line that changed it, or with `config` only that config."""
-    path = Path(budget)
+    path = required_budget_path(budget)
     points, skipped = [], []
     previous = None
     for revision in revisions(path):

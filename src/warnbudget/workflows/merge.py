@@ -1,6 +1,5 @@
 """Resolving a budget that two branches changed."""
 
-import os
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,8 +11,7 @@ from warnbudget.support import files
 from warnbudget.support.words import listing
 from warnbudget.vcs import conflicts
 from warnbudget.vcs.diff import differing_lines
-
-_Path = str | os.PathLike[str]
+from warnbudget.workflows.inputs import PathLike, required_budget_path
 
 
 @dataclass(frozen=True)
@@ -29,16 +27,16 @@ class Resolution:
         return self.obstacle is None
 
 
-def merge_budgets(base: _Path, ours: _Path, theirs: _Path) -> Resolution:
+def merge_budgets(base: PathLike, ours: PathLike, theirs: PathLike) -> Resolution:
     """Merge into `ours`, as a git merge driver does. `base` is empty where both sides created the file."""
     paths = [Path(base), Path(ours), Path(theirs)]
     versions = [document.read_bytes(path) for path in paths]
     return _saved(paths[1], versions[1], _merged(versions, paths))
 
 
-def resolve_conflict(budget: _Path) -> Resolution:
+def resolve_conflict(budget: PathLike | None = None) -> Resolution:
     """Merge the versions that git holds of a budget in conflict, into that file. The index is left alone."""
-    path = Path(budget)
+    path = required_budget_path(budget)
     data, name = document.read_bytes(path), shlex.quote(str(path))
     has_markers = conflicts.MARKER.search(data) is not None
     staged = conflicts.from_index(path)
