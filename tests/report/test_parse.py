@@ -5,7 +5,7 @@ import io
 from pathlib import Path
 
 import pytest
-from support import LOG_23, commit, run, tool, warning, write, write_log
+from support import LOG_23, commit, need, run, tool, warning, write, write_database, write_log
 
 
 @pytest.fixture
@@ -107,3 +107,21 @@ def test_vim_jumps_to_each_site_from_another_directory(compiler, monkeypatch):
     write("build/build.log", tool(compiler, "-Wall", "-fsyntax-only", "my src/a.cpp"))
     monkeypatch.chdir("build")
     assert quickfix(run("parse", "build.log", "--format", "gcc").out) == ["7  int x;", "9    int y;"]
+
+
+def test_a_later_log_replaces_the_units_that_it_compiled():
+    first, second = (
+        f"[{step}/2] Building CXX object {name}.cpp.o\n"
+        + warning("shadow", path=f"{name}.cpp")
+        + "1 warning generated.\n"
+        for step, name in ((1, "a"), (2, "b"))
+    )
+    logs = write("full.log", first + second), write("later.log", "[1/1] Building CXX object a.cpp.o\n")
+    assert sums(*logs, "--by", "file") == [("a.cpp", 1, 1), ("b.cpp", 1, 1)]
+    assert sums(*logs, "--by", "file", "--newest-wins") == [("b.cpp", 1, 1)]
+
+
+def test_a_build_folder():
+    write("a.cpp", "void f() { int x; }")
+    write_database(f"{need('g++')} -Wall -c a.cpp")
+    assert sums("-p", ".", "--by", "flag") == [("-Wunused-variable", 1, 1)]

@@ -7,18 +7,15 @@ from typing import Any
 import click
 
 from warnbudget.cli import compiling, console, help, inputs, options
-from warnbudget.report.ci import markdown
+from warnbudget.report.ci import audit_summary
 from warnbudget.report.data import as_json
 from warnbudget.report.data import audit as audit_json
-from warnbudget.report.html import builds
 from warnbudget.report.terminal import audit as audit_screen
 from warnbudget.report.views import audit as view
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.files import protect
 from warnbudget.workflows.audit import audit
 from warnbudget.workflows.inputs import budget_path
-
-_FORMATS = {"json": audit_json.render, "markdown": markdown.of_audit, "html": builds.of_audit}
 
 
 @click.command("audit", cls=help.Command, short_help="What changed between two builds, and why.")
@@ -27,7 +24,7 @@ _FORMATS = {"json": audit_json.render, "markdown": markdown.of_audit, "html": bu
 @click.option("--old", metavar="EXE", help="With -p: survey with this. Default: the recorded compiler.")
 @click.option("--new", metavar="EXE", help="With -p: and then with this.")
 @click.option("--keep", type=click.Path(), metavar="DIR", help="With -p: save old.json and new.json here.")
-@options.formats(["terminal", *_FORMATS])
+@options.formats(["terminal", "json", "markdown", "html"])
 @options.budget
 @options.reading
 @compiling.build_options(required=False)
@@ -66,10 +63,15 @@ def command(
     for snapshot, file in zip((result.old, result.new), kept, strict=False):
         console.result(as_json.of_snapshot(snapshot), file)
     console.remarks(view.remarks(result))
-    steps = view.next_steps(result, Invocation(after, budget_path(budget), budget))
-    if form == "terminal":
-        text = audit_screen.render(result, steps, console.use_colour(output))
-    else:
+    if form != "terminal":
         console.remarks(f"incomplete: {reason}" for reason in result.incomplete_because[:3])
-        text = _FORMATS[form](result)
+    ran = Invocation(after, budget_path(budget), budget)
+    if form == "terminal":
+        text = audit_screen.render(result, view.next_steps(result, ran), console.use_colour(output))
+    elif form == "html":
+        from warnbudget.report.html import audit as audit_page
+
+        text = audit_page.render(result, ran, Invocation(before).inputs)
+    else:
+        text = audit_json.render(result) if form == "json" else audit_summary.render(result, ran)
     console.result(text, output)

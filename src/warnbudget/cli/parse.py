@@ -4,10 +4,12 @@ from typing import Any
 
 import click
 
-from warnbudget.cli import console, inputs, options
+from warnbudget.cli import console, help, inputs, options
 from warnbudget.report.data import parse as parse_data
 from warnbudget.report.terminal import parse as parse_terminal
+from warnbudget.support.files import protect
 from warnbudget.support.patterns import Patterns
+from warnbudget.workflows.inputs import budget_path
 from warnbudget.workflows.parse import GROUPINGS, NO_OWNER, select
 
 _FORMATS = {
@@ -25,7 +27,9 @@ def _pattern(text: str) -> str:
     return text
 
 
-@click.command("parse", short_help="List or sum the sites in logs, or save them as a snapshot.")
+@click.command(
+    "parse", cls=help.Command, short_help="List or sum the sites in logs, or save them as a snapshot."
+)
 @click.option("--flag", "flags", multiple=True, type=options.FLAG, help="Only this flag; repeatable.")
 @click.option(
     "--path",
@@ -45,19 +49,25 @@ def _pattern(text: str) -> str:
     help=f"Only the files of this owner in CODEOWNERS, or of {NO_OWNER}; repeatable.",
 )
 @click.option("--by", type=click.Choice(list(GROUPINGS)), help="Sum the sites instead of listing them.")
+@click.option(
+    "--newest-wins",
+    is_flag=True,
+    help="The logs are in time order, and a unit's later result replaces its earlier one.",
+)
 @options.formats(_FORMATS)
-@options.logs
+@inputs.of_one_build
 def command(
     flags: tuple[str, ...],
     paths: tuple[str, ...],
     targets: tuple[str, ...],
     owners: tuple[str, ...],
     by: str | None,
+    newest_wins: bool,
     form: str,
     output: str | None,
     **reading: Any,
 ) -> None:
-    """List the sites in logs and snapshots; - is standard input.
+    """List the sites in logs, snapshots or a build folder; - is standard input.
 
     The json format is a snapshot, which every command takes in place of a log. The gcc format is for an
     editor's error list.
@@ -65,23 +75,17 @@ def command(
     \b
     Example:
       warnbudget parse build.log --flag -Wshadow --path 'src/**'
-      warnbudget parse build.log --by owner
+      warnbudget parse -p build --by owner
       warnbudget parse build.log.xz --format json -o snapshot.json
     """
     if by and form == "gcc":
         raise click.UsageError("--by gives sums, and --format gcc holds only sites. Use table, json or csv.")
-    logs = inputs.Logs(**reading)
-    console.protect([*logs.names, inputs.budget_path(None)], [output])
-    snapshot = logs.read()
+    source = inputs.take_required(reading)
+    protect([*inputs.files_read([source]), budget_path(None)], [output])
+    snapshot = source.read(newest_wins=newest_wins)
     console.say_if_incomplete(snapshot)
     selection = select(
-        snapshot,
-        flags=flags,
-        paths=paths,
-        targets=targets,
-        owners=owners,
-        by=by,
-        roots=list(map(str, logs.roots)),
+        snapshot, flags=flags, paths=paths, targets=targets, owners=owners, by=by, roots=source.roots
     )
     console.remarks(selection.remarks)
     console.result(_FORMATS[form](selection), output)

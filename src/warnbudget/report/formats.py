@@ -1,23 +1,23 @@
-"""The formats of `check`. Each is a module with a `render(board)`, imported only when it is used."""
+"""The formats of `check`. A new one is a module with `render(board)`, and a line here."""
 
 import importlib
 
 from warnbudget.report.views.board import Board
 
 TERMINAL = "terminal"
+# By name, so that only the formats in use are imported.
 OF_CHECK = {
-    TERMINAL: "terminal.board:render",
-    "json": "data.check:render",
-    "github": "ci.github:render",
-    "markdown": "ci.markdown:of_check",
-    "sarif": "ci.sarif:render",
-    "gitlab": "ci.gitlab:render",
-    "junit": "ci.junit:render",
-    "html": "html.builds:of_check",
+    TERMINAL: "terminal.board",
+    "json": "data.check",
+    "github": "ci.github",
+    "markdown": "ci.check_summary",
+    "sarif": "ci.sarif",
+    "gitlab": "ci.gitlab",
+    "junit": "ci.junit",
+    "html": "html.check",
+    "gcc": "ci.error_list",
 }
 
 
 def render(name: str, board: Board) -> str:
-    module, function = OF_CHECK[name].split(":")
-    subject = board if name in (TERMINAL, "json") else board.worst
-    return str(getattr(importlib.import_module(f"warnbudget.report.{module}"), function)(subject))
+    return str(importlib.import_module(f"warnbudget.report.{OF_CHECK[name]}").render(board))

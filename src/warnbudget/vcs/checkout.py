@@ -1,7 +1,7 @@
 """The checkout that sites are in: what a report can say of a path beyond what the log did."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -16,7 +16,7 @@ _MOST_SOURCE_BYTES = 4 << 20
 class Checkout:
     """Paths are taken as sites have them. Nothing is read until it is asked for."""
 
-    def __init__(self, roots: Sequence[str] = ()) -> None:
+    def __init__(self, roots: Iterable[str | os.PathLike[str]] = ()) -> None:
         # A root that is in no checkout here is where the project was on the machine that built it.
         found = (
             (root, top)

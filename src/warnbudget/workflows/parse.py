@@ -1,5 +1,6 @@
 """Picking sites out of a snapshot, and summing them by what they have in common."""
 
+import os
 import posixpath
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -56,7 +57,7 @@ def select(
     targets: Sequence[str] = (),
     owners: Sequence[str] = (),
     by: str | None = None,
-    roots: Sequence[str] = (),
+    roots: Iterable[str | os.PathLike[str]] = (),
 ) -> Selection:
     """What `warnbudget parse` lists. `roots` are those that the logs were read with."""
     if by is not None and by not in GROUPINGS:

@@ -2,44 +2,41 @@
 
 from warnbudget.report.ci.anchors import anchor
 from warnbudget.report.inert import inert
-from warnbudget.report.views.gate import Gate
+from warnbudget.report.views import findings
+from warnbudget.report.views.board import Board
+from warnbudget.report.views.findings import Finding
 from warnbudget.support.words import clip, count, printable
-from warnbudget.verdict import model
 
 # GitHub shows this many of each level for a step.
 MOST_A_LEVEL = 10
+_MOST_DETAILS = 5
 
 
-def render(gate: Gate) -> str:
-    verdict = gate.verdict
-    status = f"{gate.title}: {gate.summary}"
-    details = [*verdict.incomplete_because, *(why for _, why in verdict.expired)][:5]
-    # The sites are the errors. Only when there are none does the verdict take one of the ten.
-    needs_error = verdict.status != model.PASS and not gate.blamed_keys
+def render(board: Board) -> str:
+    culprits = findings.culprits(board)
+    lanes = [f"{gate.config}: {gate.summary}" for gate in board.failing if len(board.gates) > 1]
+    details = [*lanes, *findings.problems(board), *findings.expired(board)][:_MOST_DETAILS]
+    # The sites are the errors. The verdict takes one of the ten only for a lane that fails without any.
+    needs_error = any(not gate.blamed_keys for gate in board.failing)
+    status = f"{board.title}: {board.summary}"
     lines = [_command("error" if needs_error else "notice", {"title": "warnbudget"}, [status, *details])]
-    room = {"error": MOST_A_LEVEL, "warning": MOST_A_LEVEL}
-    results = {result.flag: result for result in verdict.flags}
-    left_out = 0
-    for site in gate.culprits:
-        level = "error" if site.key in gate.blamed_keys else "warning"
-        if not room[level]:
-            left_out += 1
-            continue
-        room[level] -= 1
-        at = anchor(site, gate)
-        place = {
-            "file": at.path,
-            "line": at.line,
-            "col": at.column,
-            "title": gate.standing(results[site.label]),
-        }
-        lines.append(_command(level, place, [at.message]))
-    if left_out:
+    errors = [each for each in culprits if each.is_blamed][: MOST_A_LEVEL - needs_error]
+    warnings = [each for each in culprits if not each.is_blamed][:MOST_A_LEVEL]
+    lines += [_annotation("error", each) for each in errors]
+    lines += [_annotation("warning", each) for each in warnings]
+    if left_out := len(culprits) - len(errors) - len(warnings):
         message = (
             f"{count(left_out, 'more site')} left out: GitHub shows {MOST_A_LEVEL} annotations of a kind."
         )
         lines.append(_command("notice", {"title": "warnbudget"}, [message]))
     return "".join(lines)
+
+
+def _annotation(level: str, finding: Finding) -> str:
+    at, gate = anchor(finding), finding.gates[0]
+    result = next(each for each in gate.verdict.flags if each.flag == finding.site.label)
+    title = findings.in_lane(gate, gate.standing(result))
+    return _command(level, {"file": at.path, "line": at.line, "col": at.column, "title": title}, [at.message])
 
 
 def _command(level: str, properties: dict[str, object], message: list[str]) -> str:

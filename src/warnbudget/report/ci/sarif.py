@@ -4,10 +4,10 @@ from typing import Any
 from urllib.parse import quote
 
 from warnbudget.model.flags import reference_url
-from warnbudget.model.site import Site
 from warnbudget.report.ci.anchors import anchor, fingerprints
 from warnbudget.report.data import as_json
-from warnbudget.report.views.gate import Gate
+from warnbudget.report.views.board import Board
+from warnbudget.report.views.findings import Finding, every_site, problems
 from warnbudget.support.version import VERSION
 from warnbudget.support.words import count, printable
 
@@ -15,30 +15,26 @@ MOST_RESULTS = 25_000
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
 
-def render(gate: Gate) -> str:
-    verdict = gate.verdict
-    notices = [f"The counts are a lower bound: {reason}" for reason in verdict.incomplete_because]
-    if (left_out := len(gate.all_sites) - MOST_RESULTS) > 0:
+def render(board: Board) -> str:
+    findings = every_site(board)
+    notices = [f"The counts are a lower bound: {problem}" for problem in problems(board)]
+    if (left_out := len(findings) - MOST_RESULTS) > 0:
         notices.append(f"{count(left_out, 'site')} left out: code scanning takes {MOST_RESULTS:,} results.")
-    prints = fingerprints(gate)
-    run = {
-        "tool": {
-            "driver": {
-                "name": "warnbudget",
-                "version": VERSION,
-                "rules": [_rule(result.flag) for result in verdict.flags if result.sites],
-            }
-        },
-        "invocations": [
-            {
-                "executionSuccessful": verdict.complete,
-                "toolExecutionNotifications": [
-                    {"level": "warning", "message": _message(text)} for text in notices
-                ],
-            }
-        ],
-        "results": [_result(site, gate, prints[site.key]) for site in gate.all_sites[:MOST_RESULTS]],
+    prints = fingerprints(findings)
+    rules = [_rule(flag) for flag in sorted({each.site.label for each in findings})]
+    # GitHub rejects a run that was not successful, so an incomplete log is only a notification.
+    invocation = {
+        "executionSuccessful": True,
+        "toolExecutionNotifications": [{"level": "warning", "message": _message(text)} for text in notices],
     }
+    run = {
+        "tool": {"driver": {"name": "warnbudget", "version": VERSION, "rules": rules}},
+        "invocations": [invocation],
+        "results": [_result(each, prints[each.site.key]) for each in findings[:MOST_RESULTS]],
+    }
+    if len(board.gates) == 1 < len(board.worst.lanes):
+        # Without a category of its own, one lane's upload would close the alerts of another.
+        run["automationDetails"] = {"id": f"warnbudget/{board.worst.config}/"}
     return as_json.line({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}) + "\n"
 
 
@@ -54,17 +50,18 @@ def _rule(flag: str) -> dict[str, Any]:
     }
 
 
-def _result(site: Site, gate: Gate, fingerprint: str) -> dict[str, Any]:
-    at = anchor(site, gate)
+def _result(finding: Finding, fingerprint: str) -> dict[str, Any]:
+    at = anchor(finding)
     region = {"startLine": at.line} | ({"startColumn": at.column} if at.column else {})
     location = {"artifactLocation": {"uri": quote(at.path, errors="replace")}, "region": region}
     return {
-        "ruleId": site.label,
-        "level": "error" if site.key in gate.blamed_keys else "warning",
+        "ruleId": finding.site.label,
+        "level": "error" if finding.is_blamed else "warning",
         "message": _message(at.message),
         "locations": [{"physicalLocation": location}],
+        # GitHub reads only primaryLocationLineHash, which its upload action adds and wants left to it.
         "partialFingerprints": {"warnbudget/v1": fingerprint},
-    } | ({"baselineState": "new"} if site.key in gate.new_keys else {})
+    } | ({"baselineState": "new"} if finding.is_new else {})
 
 
 def _message(text: str) -> dict[str, str]:

@@ -7,6 +7,11 @@ from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 
 
+def place(site: Site) -> str:
+    """Never blank. A warning about the command line has no location."""
+    return site.location or "(no location)"
+
+
 def loudest_sites(sites: Sequence[Site], most: int) -> list[Site]:
     """The fewest sites that print half of the lines, or `most` of them."""
     half = sum(site.occurrences for site in sites) / 2

@@ -1,0 +1,132 @@
+"""The sites of a page, as the data that its script reads.
+
+Paths, notes and lists of units repeat thousands of times, so the data is a list of distinct values. A list
+in it holds the positions of earlier values. The last value is (the fields' names, a row for each site).
+"""
+
+import functools
+import hashlib
+import json
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+from warnbudget.model.flags import reference_url
+from warnbudget.model.site import Site
+from warnbudget.model.snapshot import Snapshot
+from warnbudget.report.html import excerpts
+from warnbudget.support.words import printable
+from warnbudget.vcs.checkout import Checkout
+from warnbudget.workflows.parse import directory_of
+
+NEW, FIXED, UNCHANGED, REGROUPED, UNKNOWN = "new", "fixed", "unchanged", "regrouped", "unknown"
+OVER, SUSPECT = "over", "suspect"
+_MOST_UNITS = 100
+_MOST_EXCERPTS = 5_000
+
+
+class Standing(NamedTuple):
+    """What is known of a site in one lane."""
+
+    # Empty on a page with one lane.
+    lane: str
+    # Empty when there was nothing to compare with.
+    state: str
+    # OVER if it counts toward a limit of 0, and SUSPECT if any site of its limit could be the one too many.
+    blame: str = ""
+
+
+class Entry(NamedTuple):
+    site: Site
+    standings: tuple[Standing, ...]
+    # The builds that say which units printed it.
+    snapshots: Sequence[Snapshot] = ()
+    old_flag: str = ""
+
+    @property
+    def is_gone(self) -> bool:
+        """Its line is one of the old build, where today's file may have other code."""
+        return all(each.state in (FIXED, UNKNOWN) for each in self.standings)
+
+
+def site_id(site: Site, is_gone: bool = False) -> str:
+    """Its name in the page's address, which therefore needs no text from the log."""
+    return hashlib.sha256(ascii((site.key, is_gone)).encode()).hexdigest()[:12]
+
+
+def encode(entries: Sequence[Entry], checkout: Checkout) -> str:
+    """JSON that can stand inside a script element. Empty for no sites."""
+    if not entries:
+        return ""
+    describe = _Describer(checkout)
+    described = (describe(entry, index < _MOST_EXCERPTS) for index, entry in enumerate(entries))
+    rows = tuple(tuple(row.values()) for row in described)
+    pool = _Pool()
+    pool.position((tuple(describe(entries[0], False)), rows))
+    # `<` could end the element, and `#` start a command to a CI runner that the page is printed to.
+    return json.dumps(pool.values, separators=(",", ":")).replace("<", "\\u003c").replace("#", "\\u0023")
+
+
+class _Pool:
+    def __init__(self) -> None:
+        self.values: list[object] = []
+        self._positions: dict[Hashable, int] = {}
+
+    def position(self, value: Hashable) -> int:
+        if (found := self._positions.get(value)) is None:
+            self.values.append(self._plain(value))
+            found = self._positions[value] = len(self.values) - 1
+        return found
+
+    def _plain(self, value: Hashable) -> object:
+        if isinstance(value, tuple):
+            return list(map(self.position, value))
+        if isinstance(value, str):
+            return "\n".join(map(printable, value.split("\n")))
+        # True and 1 are the same key, so both must come out as the number.
+        return int(value) if isinstance(value, int) else 0
+
+
+class _Describer:
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
+        self._link = functools.cache(checkout.link)
+        self._manual = functools.cache(reference_url)
+        self._lines = functools.lru_cache(64)(checkout.lines)
+
+    def __call__(self, entry: Entry, may_quote: bool) -> dict[str, Hashable]:
+        site, is_here = entry.site, not entry.is_gone
+        lines = self._lines(site.path) if may_quote and is_here else []
+        units = sorted(
+            {
+                result.unit.source or result.unit.name
+                for snapshot in entry.snapshots
+                for result in snapshot.printers.get(site.key, ())
+            }
+        )
+        return {
+            "id": site_id(site, entry.is_gone),
+            "flag": site.label,
+            "path": site.path or "",
+            "line": site.line,
+            "column": site.column,
+            "message": site.message,
+            "source": site.source or "",
+            "times": site.occurrences,
+            "isFatal": site.is_fatal,
+            "targets": site.targets,
+            "mayHaveMoreTargets": site.targets_uncertain and bool(site.targets),
+            "units": tuple(units[:_MOST_UNITS] or filter(None, [site.unit])),
+            "unitCount": len(units),
+            "notes": tuple(
+                (note.path or "", note.line, note.column, note.message, is_here and self._link(note.path))
+                for note in site.notes
+            ),
+            "excerpt": excerpts.around(site, lines),
+            "fixits": tuple(excerpts.of_fixit(fixit, site, lines) for fixit in site.fixits),
+            "standings": entry.standings,
+            "oldFlag": entry.old_flag,
+            "directory": directory_of(site.path),
+            "owners": self._checkout.owners_of(site.path),
+            "link": is_here and self._link(site.path),
+            "manual": site.flag and self._manual(site.flag),
+        }
