@@ -26,7 +26,7 @@ def generate(form, *options, output="generated"):
 @pytest.mark.parametrize("form", ["flags", "rsp"])
 def test_a_list_is_harmless_everywhere(form, compiler):
     write_budget(BUDGET)
-    assert "gcc rejects an unknown -Wno-error=x" in generate(form).said
+    assert "do not give this list to gcc" not in generate(form).said
     options = ["@generated"] if form == "rsp" else Path("generated").read_text().split()
     compile_(compiler, write("a.cpp", UNUSED), succeeds=False)
     assert compile_(compiler, *options, "a.cpp") == ""
@@ -191,7 +191,7 @@ def test_cmake_wires_mappings_in_and_falls_back():
     assert "unused variable" in tool("cmake", "--build", "new", succeeds=False)
 
 
-@pytest.mark.parametrize("form", ["flags", "cmake", "pragma", "mappings", "json"])
+@pytest.mark.parametrize("form", ["flags", "cmake", "meson", "make", "pragma", "mappings", "json"])
 def test_check_sees_drift(form):
     write_budget(BUDGET)
     run("suppress", "--format", form, "-o", "generated", "--check", code=1)

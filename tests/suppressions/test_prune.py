@@ -1,7 +1,8 @@
 import pytest
-from support import BUDGET, need, run, write, write_budget, write_database
+from support import BUDGET, cmake_build, need, run, tool, write, write_budget, write_database
 
 import warnbudget
+from warnbudget.workflows.prune import prune
 
 
 def statuses(*options, code=0):
@@ -56,3 +57,95 @@ def test_write_refuses_an_incomplete_survey_and_an_older_compiler():
     write("a.cpp", "")
     assert "clang-22" in run("prune", "-p", ".", "--write", "--compiler", need("clang++-19"), code=2).err
     assert "-Wshadow" in warnbudget.load_budget(BUDGET).suppress
+
+
+def test_gcc_is_judged_by_its_own_groups():
+    write("a.c", "int static late;\nint a(void) { return late; }\n")
+    write_budget("suppress: {extra: {}, shadow: {}}", compiler=None)
+    write_database(f"{need('gcc')} -Wextra -Wno-extra -c a.c")
+    assert statuses() == {"extra": ("needed", 1), "shadow": ("unused", 0)}
+    write_database("gcc -Wextra -c a.c")
+    assert statuses()["extra"] == ("needed", 1)
+
+
+def test_of_two_options_that_hide_the_same_site_one_is_needed():
+    write("a.c", "static const int idle = 1;\n")
+    write("b.c", "static const int idle = 1;\n")
+    both = f"{need('clang-19')} -Wall -Wno-unused-variable -Wno-unused-const-variable -c a.c"
+    write_database(both)
+    assert statuses() == {"unused-variable": ("unused", 0), "unused-const-variable": ("needed", 1)}
+    write_database(both, "clang-19 -Wall -Wno-unused-variable -c b.c")
+    assert statuses() == {"unused-variable": ("needed", 2), "unused-const-variable": ("unused", 0)}
+
+
+def test_a_childs_entry_stays_when_its_parent_would_turn_it_back_on():
+    write("a.c", "static const int idle = 1;\nvoid f(void) { int spare; }\n")
+    write_budget("suppress: {unused-variable: {}, unused-const-variable: {}}")
+    write_database(f"{need('clang-22')} -Wall {run('suppress', '--compiler', 'clang-22').out.strip()} -c a.c")
+    assert {status for status, _ in statuses("--write").values()} == {"needed"}
+
+
+def test_entries_that_reveal_each_other_are_both_needed():
+    write("a.cpp", "int f(int); auto p = reinterpret_cast<void (*)(double, double)>(f);\n")
+    write_budget("suppress: {cast-function-type-strict: {}, cast-function-type-mismatch: {}}")
+    write_database(f"{need('clang++-22')} -Wcast-function-type -c a.cpp")
+    assert set(statuses().values()) == {("needed", 1)}
+
+
+def test_a_database_with_too_few_files_proves_nothing():
+    write_budget("units: 5\nsuppress: {shadow: {}}")
+    write_database(f"{need('clang++-22')} -c {write('a.cpp', '')}")
+    assert statuses("--write", code=4) == {"shadow": ("unknown", 0)}
+
+
+def test_paths_that_match_no_site():
+    write_budget("suppress: {unused-variable: {paths: [src/**, gone/**, '!src/x.cpp']}}")
+    write_database(f"{need('clang++-22')} -Wall -c {write('src/a.cpp', 'void f() { int spare; }')}")
+    (finding,) = prune(".").flags
+    assert (finding.status, finding.stale_paths) == ("needed", ("gone/**",))
+    assert "no site matches its path gone/**" in run("prune", "-p", ".").said
+
+
+def declared(build):
+    flags = run("prune", "-p", build, "--format", "json").json["flags"]
+    return {
+        each["flag"]: ([f"{at['path']}:{at['line']}" for at in each["declared_at"]], each["text_match"])
+        for each in flags
+    }
+
+
+@pytest.mark.parametrize("saved", [str.encode, lambda text: text.replace("\n", "\r\n").encode("utf-8-sig")])
+def test_options_are_traced_to_their_lines_in_cmake(saved):
+    lines = [
+        "cmake_minimum_required(VERSION 3.19)",
+        "project(p CXX)  # -Wno-shadow was here",
+        "set(QUIET -Wno-unused)",
+        "if(MSVC)\n  add_compile_options(-Wno-shadow)\nendif()",
+        "add_compile_options(${QUIET}\n  -Wno-shadow -Wno-unused-value)",
+        "add_library(p a.cpp)\n",
+    ]
+    write("CMakeLists.txt", saved("\n".join(lines)))
+    write("a.cpp", "")
+    cmake_build("build", "clang++-19", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
+    assert declared("build")["-Wshadow"] == (["CMakeLists.txt:5", "CMakeLists.txt:8"], True)
+    assert "only a text match" in run("prune", "-p", "build").out
+    write("build/.cmake/api/v1/query/codemodel-v2", "")
+    tool("cmake", "build")
+    assert declared("build") == {
+        "-Wshadow": (["CMakeLists.txt:8"], False),
+        "-Wunused-value": (["CMakeLists.txt:8"], False),
+        "-Wunused": (["CMakeLists.txt:3"], True),
+    }
+
+
+def test_options_are_traced_to_meson_and_make_files():
+    write("sub/meson.build", "\nadd_project_arguments('-Wno-shadow', language: 'c')\n")
+    write("Makefile.am", "AM_CFLAGS = -Wno-vla -Wno-\\#warnings # -Wno-shadow\n")
+    write("Makefile", "AM_CFLAGS = -Wno-vla\n")
+    write_database(f"{need('clang-19')} -Wno-shadow -Wno-vla -Wno-#warnings -Wno-comma -c {write('a.c', '')}")
+    assert declared(".") == {
+        "-Wshadow": (["sub/meson.build:2"], True),
+        "-Wvla": (["Makefile.am:1"], True),
+        "-W#warnings": (["Makefile.am:1"], True),
+        "-Wcomma": ([], False),
+    }

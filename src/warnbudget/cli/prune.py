@@ -1,66 +1,57 @@
 """warnbudget prune"""
 
 import sys
-from dataclasses import replace
 from typing import Any
 
 import click
 
-from warnbudget.budget import edit
-from warnbudget.budget.model import Budget
-from warnbudget.cli import compiling, console, exits, inputs, options
-from warnbudget.compile.project import main_compiler
-from warnbudget.model.shipped import catalogue
+from warnbudget.cli import compiling, console, exits, options
+from warnbudget.model.snapshot import Snapshot
 from warnbudget.report.data import prune as prune_json
-from warnbudget.report.terminal import budget as budget_terminal
-from warnbudget.report.terminal import prune as prune_terminal
-from warnbudget.suppressions.prune import prune, require_no_older
+from warnbudget.report.terminal import budget as budget_screen
+from warnbudget.report.terminal import prune as screen
+from warnbudget.report.views.invocation import Invocation
+from warnbudget.support import files
+from warnbudget.workflows.inputs import Input, budget_path
+from warnbudget.workflows.prune import prune
 
 
 @click.command("prune", short_help="Find suppressions that no longer hide anything.")
-@compiling.build_options(required=True)
+@compiling.build_options(required=True, repeatable=True)
 @click.option("--compiler", metavar="EXE", help="Default: the one that each command records.")
-@click.option("--write", is_flag=True, help="Remove the unused entries from the budget.")
+@click.option(
+    "--with", "compilers", multiple=True, metavar="EXE", help="Judge on this compiler too; repeatable."
+)
+@click.option("--write", is_flag=True, help="Remove from the budget the entries that no lane needs.")
+@click.option("--pragmas", is_flag=True, help="With --write: remove such pragmas from the sources too.")
 @options.formats(["terminal", "json"])
 @options.budget
 @options.root
 @options.verbose
 def command(
-    compiler: str | None,
-    write: bool,
-    form: str,
-    output: str | None,
-    budget: str | None,
-    roots: tuple[str, ...],
-    **given: Any,
+    compiler: str | None, form: str, output: str | None, roots: tuple[str, ...], **given: Any
 ) -> None:
-    """Survey with every -Wno-x of the build and the budget undone, and say which are still needed.
+    """Compile without the build's -Wno-x options, the budget's suppressions and the sources' pragmas, and say
+    which are still needed.
 
     \b
     Example:
-      warnbudget prune -p build --write
+      warnbudget prune -p build
+      warnbudget prune -p debug -p release --with g++ --write --pragmas
     """
-    build = compiling.Build.take(given)
-    current = inputs.required_budget(budget) if write else inputs.optional_budget(budget)
-    console.protect([build.database_file, inputs.budget_path(budget)], [output])
-    recorded = current.budget if current else Budget()
-    database, recipe = build.database(), build.recipe(compiler)
-    if write:
-        require_no_older(main_compiler(database.entries, recipe), recorded, catalogue())
-    with build.surveyor(roots) as surveyor:
-        pruning = prune(surveyor, database, recipe, recorded, catalogue())
-    compiling.exit_if_interrupted(surveyor)
-    console.say_if_incomplete(pruning.survey)
-    removed = pruning.removable if write else []
-    if removed and current:
-        wanted = replace(
-            recorded, suppress={flag: each for flag, each in recorded.suppress.items() if flag not in removed}
-        )
-        edit.save(current, current.lanes.having(wanted), catalogue())
-        outcome = f"Updated {current.path}. Generate your suppression files again."
-        console.aside(budget_terminal.render(recorded, wanted, outcome))
+    builds, budget = compiling.take_all(given, roots, compiler), budget_path(given["budget"])
+    files.protect([*(build.database_file for build in builds), budget], [output])
+    pruning = prune(*builds, **given)
+    console.say_if_incomplete(Snapshot(problems=pruning.incomplete_because, remarks=pruning.remarks))
+    if (saved := pruning.saved) and saved.before:
+        outcome = f"Updated {saved.path}. Generate your suppression files again."
+        console.aside(budget_screen.of_lanes(saved.before, saved.after, outcome))
+    invocation = Invocation(Input(build=builds[0], roots=roots, compiler=compiler), budget, given["budget"])
+    lanes = [
+        *(word for build in builds[1:] for word in ("-p", str(build.path))),
+        *(word for each in given["compilers"] for word in ("--with", each)),
+    ]
     console.result(
-        prune_json.render(pruning, removed) if form == "json" else prune_terminal.render(pruning),
-        output,
+        prune_json.render(pruning) if form == "json" else screen.render(pruning, invocation, lanes), output
     )
-    sys.exit(exits.OK if pruning.survey.complete else exits.INCOMPLETE)
+    sys.exit(exits.OK if pruning.complete else exits.INCOMPLETE)

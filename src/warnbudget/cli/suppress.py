@@ -1,75 +1,60 @@
 """warnbudget suppress"""
 
 import sys
-from collections.abc import Callable
-from dataclasses import replace
-from datetime import date
 from pathlib import Path
 from typing import Any
 
 import click
 
-from warnbudget.budget import edit
-from warnbudget.budget.document import Document
-from warnbudget.budget.model import DEMOTE, SILENCE, Budget
-from warnbudget.cli import compiling, console, exits, inputs, options, verifying
-from warnbudget.model.shipped import catalogue
-from warnbudget.model.snapshot import Snapshot
-from warnbudget.report.inert import inert
-from warnbudget.report.terminal import budget as budget_terminal
+from warnbudget.cli import console, exits, inputs, options
+from warnbudget.report.terminal import budget as budget_screen
+from warnbudget.report.terminal import suppress as screen
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support import files
-from warnbudget.support.words import listing, printable
-from warnbudget.suppressions import propose
 from warnbudget.suppressions.formats.table import SYNTAXES
-from warnbudget.suppressions.plan import Plan, Rendered, make_plan
-from warnbudget.suppressions.propose import Wishes
-from warnbudget.verdict.model import Verdict
-from warnbudget.workflows import inputs as api
-from warnbudget.workflows.check import judge
+from warnbudget.workflows.inputs import Input, budget_path
+from warnbudget.workflows.suppress import LANGUAGES, MODES, SCOPES, Suppressions, suppress
 
-_MOST_GENERATED_BYTES = 64 << 20
+_NOT_IN_PLACE = ("mode", "scope", "save", "demote_budgeted", "language", "verify", "verify_all")
 
 
 @click.command("suppress", short_help="Propose suppressions, or render those in the budget.")
-@click.argument("logs", nargs=-1, type=options.LOG, metavar="[LOG...]")
 @click.option(
     "--flag", "flags", multiple=True, type=options.FLAG, help="This flag, whatever caused it; repeatable."
 )
 @click.option("--all", "everything", is_flag=True, help="Every flag in the log.")
 @click.option(
-    "--mode",
-    type=click.Choice([SILENCE, DEMOTE]),
-    help="-Wno-x (the default), or -Wno-error=x, which is still counted.",
+    "--mode", type=click.Choice(MODES), help="-Wno-x (the default), or -Wno-error=x, which is still counted."
 )
 @click.option(
     "--scope",
-    type=click.Choice([propose.PROJECT, propose.DIRECTORY, propose.FILE]),
+    type=click.Choice(SCOPES),
     help="Silence everywhere (the default, but for mappings), or where it warns today.",
 )
 @click.option("--save", is_flag=True, help="Record the proposal in the budget; needs --reason.")
 @options.justification
-@click.option("--demote-budgeted", is_flag=True, help="Also -Wno-error=x for each flag with a budget.")
+@click.option(
+    "--demote-budgeted", is_flag=True, help="Also -Wno-error=x for each flag with a budget on any lane."
+)
 @options.formats(SYNTAXES)
+@click.option(
+    "--language", type=click.Choice(LANGUAGES), help="Make a list of flags that gcc takes in this one."
+)
 @click.option("--check", "check_only", is_flag=True, help="With -o: exit 1 if the file is out of date.")
+@click.option("--in-place", is_flag=True, help="Wrap the headers that warn in guarded pragmas; needs -p.")
+@click.option("--diff", is_flag=True, help="With --in-place: print a patch, and edit nothing.")
 @click.option("--verify", is_flag=True, help="Prove it by compiling the files behind the sites; needs -p.")
 @click.option("--verify-all", is_flag=True, help="Prove it on every file.")
 @click.option(
-    "--with", "executables", multiple=True, metavar="EXE", help="Prove it on this compiler; repeatable."
+    "--with", "compilers", multiple=True, metavar="EXE", help="Prove it on this compiler too; repeatable."
 )
-@compiling.build_options(required=False)
 @options.budget
-@options.reading
+@options.config
+@inputs.of_one_build
 def command(
-    save: bool,
-    demote_budgeted: bool,
-    form: str,
-    output: str | None,
-    check_only: bool,
-    budget: str | None,
-    **given: Any,
+    form: str, output: str | None, check_only: bool, in_place: bool, diff: bool, **given: Any
 ) -> None:
-    """With logs, propose suppressions for what a new compiler caused. Without, render the budget's.
+    """With logs or -p, propose suppressions for what a new compiler caused. Without, render the budget's.
 
     The output always includes what the budget already records. With --compiler, a list of flags is bare and
     for that compiler alone.
@@ -78,97 +63,57 @@ def command(
     Example:
       warnbudget suppress build.log --save --reason "LLVM 23" --expires 2030-06-01
       warnbudget suppress --format cmake -o cmake/suppressions.cmake
-      warnbudget suppress build.log --verify -p build --with clang-22 --with clang-23
+      warnbudget suppress build.log --verify -p build --with clang++-19
+      warnbudget suppress --in-place -p build --flag -Wnrvo --reason "LLVM 23" --diff
     """
-    proof = verifying.Request.take(given)
-    wishes = _take_wishes(given, form, save)
-    logs = inputs.Logs(**given)
-    if check_only and (save or not console.is_file(output)):
+    source, budget = inputs.take(given), budget_path(given["budget"])
+    files.protect([*inputs.files_read([source]), budget], [output])
+    if in_place:
+        if any([*map(given.pop, _NOT_IN_PLACE), check_only, form != "flags", output and not diff]):
+            raise click.UsageError(
+                "--in-place edits the headers themselves. It takes --flag, --all, --reason, --expires, "
+                "--with, and --diff with or without -o."
+            )
+        return _in_place(source, diff, output, given)
+    if diff:
+        raise click.UsageError("--diff goes with --in-place.")
+    if check_only and (given["save"] or not console.is_file(output)):
         raise click.UsageError("--check needs -o FILE, and writes nothing, so it cannot go with --save.")
-    current = inputs.required_budget(budget) if save or not logs.logs else inputs.optional_budget(budget)
-    console.protect([*logs.names, inputs.budget_path(budget), proof.build.database_file], [output])
-    only_for = api.identify(logs.compiler) if logs.compiler else None
-
-    def plan_for(proposed: Budget) -> Plan:
-        return make_plan(proposed, catalogue(), demote_budgeted, only_for)
-
-    verdict = judge(logs.read() if logs.logs else Snapshot(), current.budget if current else Budget())
-    wishes = replace(wishes, everything=wishes.everything or not (current or wishes.flags))
-    chosen = propose.choose(verdict, wishes, catalogue())
-    proposed = propose.with_suppressions(verdict.budget, chosen, verdict.snapshot, wishes, catalogue())
-    if logs.logs:
-        _comment(
-            verdict,
-            chosen,
-            proposed,
-            Invocation(logs, current.path if current else None, budget),
-            demote_budgeted,
-        )
-    if proof.wanted:
-        proposed, added = proof.run(
-            verdict, chosen, proposed, wishes, form, plan_for, list(map(str, logs.roots))
-        )
-        chosen += added
-    if save and current:
-        proposed = _save(current, verdict, proposed, chosen)
-    _deliver(SYNTAXES[form], plan_for(proposed), output, check_only)
-    if current and proposed != current.budget and not save:
-        console.remarks(["this is only a proposal. Add --save --reason TEXT to record it in the budget"])
-
-
-def _take_wishes(given: dict[str, Any], form: str, save: bool) -> Wishes:
-    flags, everything, mode, scope = (given.pop(name) for name in ("flags", "everything", "mode", "scope"))
-    reason: str | None = given.pop("reason")
-    expires: date | None = given.pop("expires")
-    if not given["logs"] and (flags or everything or mode or scope or save or reason or expires):
-        raise click.UsageError("--flag, --all, --mode, --scope, --save, --reason and --expires need a LOG.")
-    if save and not reason:
-        raise click.UsageError("--save needs --reason TEXT.")
-    if mode == DEMOTE and (form == "mappings" or scope not in (None, propose.PROJECT)):
-        raise click.UsageError("no compiler can demote by path: --mode demote is for the whole project.")
-    scope = scope or (propose.FILE if form == "mappings" else propose.PROJECT)
-    return Wishes(flags, everything, mode or SILENCE, scope, reason, expires)
-
-
-def _comment(verdict: Verdict, chosen: list[str], proposed: Budget, ran: Invocation, demotes: bool) -> None:
-    snapshot = verdict.snapshot
-    console.say_if_incomplete(snapshot)
-    console.remarks(propose.advice(verdict, chosen, proposed.suppress, catalogue()))
-    if (debt := [flag for flag in verdict.fatal_debt if flag not in chosen]) and not demotes:
-        console.remarks([f"{listing(debt)} has a budget and is fatal; --demote-budgeted lets it compile"])
-    elif not chosen and not verdict.over:
-        console.remarks(["nothing to propose: no flag is over budget. --flag or --all chooses others"])
-    if not snapshot.complete and not snapshot.syntax_only:
-        purpose, survey = ran.full_count(verdict.another_compiler)
-        console.remarks([f"more flags may follow. {purpose}:"])
-        console.aside(inert(f"  {printable(survey)}\n"))
-
-
-def _save(current: Document, verdict: Verdict, proposed: Budget, chosen: list[str]) -> Budget:
-    if not any(flag in proposed.suppress for flag in chosen):
-        console.remarks([f"nothing to save; {current.path} is unchanged"])
-        return proposed
-    wanted, remarks = propose.to_save(verdict, proposed, chosen)
-    edit.save(current, current.lanes.having(wanted), catalogue())
-    console.remarks(remarks)
-    console.aside(budget_terminal.render(current.budget, wanted, f"Saved in {current.path}"))
-    return wanted
-
-
-def _deliver(syntax: Callable[[Plan], Rendered], plan: Plan, output: str | None, check_only: bool) -> None:
-    rendered = syntax(plan)
-    path = Path(output or "")
-    on_disk = files.read_bytes(path, _MOST_GENERATED_BYTES, "a generated file") if path.is_file() else None
-    # git may have checked the file out with CRLF.
-    is_current = on_disk is not None and on_disk.splitlines() == rendered.text.encode().splitlines()
-    if check_only and not is_current:
-        state = "is missing" if on_disk is None else "has drifted from the budget"
-        console.remarks([f"{output} {state}. Run this command again without --check"])
+    result = suppress(source, format=form, **given)
+    _comment(result, Invocation(source, budget, given["budget"]))
+    if result.text is None:
+        sys.exit(exits.FAILED)
+    drift = result.drift(str(output)) if console.is_file(output) else None
+    if check_only and drift:
+        console.remarks([f"{output} {drift}. Run this command again without --check"])
         sys.exit(exits.FAILED)
     if not check_only:
-        console.remarks(rendered.remarks)
-        if on_disk and b"--demote-budgeted" in on_disk[:300] and not plan.demotes_budgeted:
-            console.remarks([f"{output} was made with --demote-budgeted, and now is not"])
+        console.remarks([*result.notes, *result.lost_from(output)])
         # An untouched file does not make the build start over.
-        if not (is_current and console.is_file(output)):
-            console.result(rendered.text, output)
+        if drift or not console.is_file(output):
+            console.result(result.text, output)
+    return None
+
+
+def _comment(result: Suppressions, invocation: Invocation) -> None:
+    if result.verdict:
+        console.say_if_incomplete(result.verdict.snapshot)
+        console.aside(screen.of_partial_log(result.verdict, invocation))
+    if result.verification:
+        console.aside(screen.of_verification(result.verification))
+    console.remarks(result.remarks)
+    if (saved := result.saved) and saved.before:
+        console.aside(budget_screen.of_lanes(saved.before, saved.after, f"Saved in {saved.path}"))
+
+
+def _in_place(source: Input, diff: bool, output: str | None, given: dict[str, Any]) -> None:
+    from warnbudget.workflows.in_place import suppress_in_place
+
+    wrapping = suppress_in_place(source, write=not diff, **given)
+    console.remarks(wrapping.remarks)
+    if diff and console.is_file(output):
+        files.write_whole(Path(str(output)), wrapping.patch)
+    elif diff:
+        console.write(sys.stdout, wrapping.patch)
+    (console.aside if diff else console.result)(screen.of_wrapping(wrapping))
+    sys.exit(exits.FAILED if wrapping.refused else exits.OK)

@@ -6,9 +6,9 @@ compile commands prove that it is on for every file and clang version. One that 
 comes back as a warning that is never an error (`warn`), and the budget still counts it.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 
-from warnbudget.budget.model import KEEP, WARN
+from warnbudget.budget.model import KEEP, WARN, Allowance, Budget
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.options import clang_has_on
 
@@ -37,6 +37,26 @@ def to_restore(
             restored[child] = KEEP if surety == _PROVEN else WARN
             covered |= family
     return dict(sorted(restored.items()))
+
+
+def safe_on_lanes(
+    children: Mapping[str, str], lanes: Sequence[Budget], catalogue: Catalogue
+) -> dict[str, str]:
+    """The children that can come back without adding warnings to lanes whose commands are not known."""
+
+    def cannot_surprise(flag: str, lane: Budget) -> bool:
+        version = catalogue.version_of(lane.compiler)
+        versions = catalogue.prints_in(flag) & {version} if version else catalogue.prints_in(flag)
+        return versions <= catalogue.default_in(flag) or lane.flags.get(flag, Allowance()).total > 0
+
+    clangs = [lane for lane in lanes if not lane.compiler or lane.compiler.family == "clang"]
+    return {
+        child: WARN if clangs else action
+        for child, action in children.items()
+        if all(
+            cannot_surprise(each, lane) for each in (child, *catalogue.descendants(child)) for lane in clangs
+        )
+    }
 
 
 def _how_surely_on(child: str, parent: str, option_sets: Collection[str] | None, catalogue: Catalogue) -> int:

@@ -3,12 +3,23 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from warnbudget.budget.model import DEMOTE, KEEP, SILENCE, WARN, Budget, Suppression
+from warnbudget.budget.lanes import Lanes
+from warnbudget.budget.model import DEMOTE, KEEP, SILENCE, WARN, Suppression
 from warnbudget.model import flags
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.compiler import Compiler
-from warnbudget.support.words import printable
-from warnbudget.suppressions.children import to_restore
+from warnbudget.support.words import listing, printable
+from warnbudget.suppressions import gcc
+from warnbudget.suppressions.children import safe_on_lanes, to_restore
+
+
+# clang lists these among its warnings, but they are for -R, and it refuses them after -W.
+_REMARKS = frozenset(
+    f"-W{name}"
+    for name in """ctu-remarks module-build module-import module-include-translation module-lock module-map
+    module-validation modules-driver pass pass-analysis pass-missed remark-backend-plugin round-trip-cc1-args
+    sanitize-address search-path-usage sloc-usage""".split()  # noqa: SIM905
+)
 
 
 @dataclass(frozen=True)
@@ -22,18 +33,12 @@ class Step:
     def restores(self) -> bool:
         return self.action in (KEEP, WARN)
 
-    @property
-    def options(self) -> list[str]:
-        turn_on = [self.flag] if self.restores else []
+    def options(self, family: str) -> list[str]:
+        """As `clang` or `gcc` spells it."""
         if self.action == SILENCE:
-            return [flags.silencing(self.flag)]
-        return turn_on if self.action == KEEP else [*turn_on, flags.demoting(self.flag)]
-
-
-@dataclass(frozen=True)
-class Rendered:
-    text: str
-    remarks: tuple[str, ...] = ()
+            return gcc.silencing(self.flag) if family == "gcc" else [flags.silencing(self.flag)]
+        demoting = gcc.demoting(self.flag) if family == "gcc" else [flags.demoting(self.flag)]
+        return [self.flag] * self.restores + demoting * (self.action != KEEP)
 
 
 @dataclass(frozen=True)
@@ -41,9 +46,11 @@ class Plan:
     # Parents before their children, because the last option or section that covers a warning wins.
     entries: Mapping[str, Suppression]
     catalogue: Catalogue
-    # Set when the output is for one compiler only.
-    only_for: Compiler | None = None
+    lanes: Lanes
     demotes_budgeted: bool = False
+    # Set when a list of options is for one compiler only, or for `c` or `c++` only.
+    only_for: Compiler | None = None
+    language: str | None = None
 
     def headline(self, syntax: str) -> str:
         options = f"--format {syntax}{' --demote-budgeted' * self.demotes_budgeted}"
@@ -53,7 +60,19 @@ class Plan:
     def scoped(self) -> list[str]:
         return [flag for flag, entry in self.entries.items() if entry.paths]
 
-    def steps(self) -> list[Step]:
+    def known_to(self, compiler: Compiler | None) -> frozenset[str] | None:
+        """The flags that a compiler has, or None when that is not known."""
+        known = self.catalogue.flags_of(compiler)
+        if known is not None or compiler is None or compiler.family != "gcc":
+            return known and known - _REMARKS
+        # A gcc that was only named has at least the flags that it printed.
+        printed = [lane.flags for lane in self.lanes if lane.compiler and lane.compiler.name == compiler.name]
+        silenced = silenced_everywhere(self.entries)  # gcc passes over an unknown -Wno-x.
+        not_clangs = self.entries.keys() - self.catalogue.names
+        is_newer = (compiler.version or 0) > (self.catalogue.gcc.version or 0)
+        return self.catalogue.gcc_flags.union(*printed, *([silenced, not_clangs] if is_newer else []))
+
+    def steps(self, family: str = "clang") -> list[Step]:
         """For the entries that hold for the whole project."""
         steps = {}
         everywhere = {flag: entry for flag, entry in self.entries.items() if not entry.paths}
@@ -63,7 +82,9 @@ class Plan:
                     how = KEEP if child in everywhere else action  # Its own entry demotes it.
                     steps[child, 0] = Step(child, how, f"{child}: turned back on after {flag}")
             steps[flag, 1] = Step(flag, entry.mode, self.comment(flag))
-        return [steps[key] for key in sorted(steps, key=lambda key: (depth(key[0], self.catalogue), key))]
+        order = sorted(steps, key=lambda key: (depth(key[0], self.catalogue), key))
+        found = [steps[key] for key in order]
+        return self._for_gcc(found) if family == "gcc" else found
 
     def comment(self, flag: str) -> str:
         entry = self.entries[flag]
@@ -77,20 +98,49 @@ class Plan:
             for flag in self.scoped
         ]
 
+    @property
+    def remarks(self) -> list[str]:
+        """What holds for every syntax."""
+        debt = [flag for lane in self.lanes for flag, allowance in lane.flags.items() if allowance.total]
+        wanted = {*self.lanes.shared.suppress, *(debt if self.demotes_budgeted else ())}
+        numbers = sorted(filter(flags.is_number, wanted))
+        return [about_numbers(numbers)] if numbers else []
 
-def make_plan(budget: Budget, catalogue: Catalogue, demote_budgeted: bool, only_for: Compiler | None) -> Plan:
-    budgeted = [flag for flag, allowance in budget.flags.items() if allowance.total]
-    entries = {}
-    if demote_budgeted:
-        for flag in filter(flags.can_be_suppressed, budgeted):
-            entries[flag] = Suppression(DEMOTE, budget.flags[flag].reason or "has a budget")
-    silenced = silenced_everywhere(budget.suppress)
-    for flag, entry in budget.suppress.items():
+    def _for_gcc(self, steps: list[Step]) -> list[Step]:
+        """gcc's flags nest differently, so no child is turned back on."""
+        steps = [step for step in steps if not (step.restores or gcc.is_foreign(step.flag, self.catalogue))]
+        if any((step.flag, step.action) == ("-Wformat", SILENCE) for step in steps):
+            steps += [
+                Step(flag, SILENCE, f"{flag}: gcc refuses it without -Wformat") for flag in gcc.NEED_FORMAT
+            ]
+        return steps
+
+
+def make_plan(lanes: Lanes, catalogue: Catalogue, demote_budgeted: bool = False) -> Plan:
+    """One plan for all lanes, since they share the generated file."""
+    debt = {flag: each for lane in lanes for flag, each in lane.flags.items() if each.total}
+    entries = {
+        flag: Suppression(DEMOTE, allowance.reason or "has a budget")
+        for flag, allowance in debt.items()
+        if demote_budgeted
+    }
+    recorded = lanes.shared.suppress
+    silenced = silenced_everywhere(recorded)
+    for flag, entry in recorded.items():
         if entry.children is None and flag in silenced:
-            entry = replace(entry, children=to_restore(flag, silenced, budgeted, None, catalogue))
+            children = to_restore(flag, silenced, debt, None, catalogue)
+            sharing = list(lanes) if len(lanes) > 1 else []
+            entry = replace(entry, children=safe_on_lanes(children, sharing, catalogue))
         entries[flag] = entry
-    order = sorted(entries, key=lambda flag: (depth(flag, catalogue), flag))
-    return Plan({flag: entries[flag] for flag in order}, catalogue, only_for, demote_budgeted)
+    order = sorted(filter(flags.can_be_suppressed, entries), key=lambda flag: (depth(flag, catalogue), flag))
+    return Plan({flag: entries[flag] for flag in order}, catalogue, lanes, demote_budgeted)
+
+
+def about_numbers(numbers: list[str]) -> str:
+    return (
+        f"{listing(numbers)}: suppressions are for clang and gcc, and do not cover the numbers of nvcc and "
+        "cl.exe. Give nvcc --diag-suppress=NUMBER, and cl.exe /wdNUMBER"
+    )
 
 
 def silenced_everywhere(entries: Mapping[str, Suppression]) -> set[str]:
@@ -100,3 +150,8 @@ def silenced_everywhere(entries: Mapping[str, Suppression]) -> set[str]:
 def depth(flag: str, catalogue: Catalogue) -> int:
     """Sorts each flag after all of its ancestors."""
     return -len(catalogue.descendants(flag))
+
+
+def with_entries(lanes: Lanes, entries: Mapping[str, Suppression]) -> Lanes:
+    """The budget with these suppressions, which all of its configs share."""
+    return lanes.having(replace(next(iter(lanes)), suppress=entries))

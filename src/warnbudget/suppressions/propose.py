@@ -1,53 +1,48 @@
-"""Choosing suppressions for a log, and recording them in a budget."""
+"""Choosing suppressions for a log."""
 
 import posixpath
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from warnbudget.budget.model import DEMOTE, SILENCE, Allowance, Budget, Suppression
+from warnbudget.budget.model import DEMOTE, SILENCE, Budget, Suppression
 from warnbudget.model import flags
 from warnbudget.model.catalogue import Catalogue
-from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import is_file
 from warnbudget.support.patterns import exactly
-from warnbudget.support.words import count, did_you_mean, listing
-from warnbudget.suppressions.children import to_restore
+from warnbudget.support.words import did_you_mean
+from warnbudget.suppressions import gcc
+from warnbudget.suppressions.children import safe_on_lanes, to_restore
 from warnbudget.suppressions.plan import silenced_everywhere
-from warnbudget.verdict import ratchet
 from warnbudget.verdict.model import Verdict
 
 PROJECT, DIRECTORY, FILE = "project", "directory", "file"
-_LIKELY_BUG = re.compile(
-    r"dangling(?!-else)|use-after|stack-addr|return-local|invalidation|uninitialized|-Wformat(?!-pedantic)"
-    r"|return-type$|return-mismatch|array-bounds|null-dereference|nonnull$|infinite-recursion|division-by-zero"
-    r"|delete-(?:non|abstract|incomplete)|mismatched-new|free-nonheap|memaccess|memcall|fortify|overflow"
-    r"|unsequenced|thread-safety|sizeof-|implicit-function|-Wint-conversion|incompatible-(?:function-)?pointer"
-)
 
 
 @dataclass(frozen=True)
-class Wishes:
+class Request:
+    """Which flags the user wants suppressed, and how."""
+
     flags: tuple[str, ...] = ()
     everything: bool = False
-    mode: str = SILENCE
+    # None is to silence, unless that would hide another lane's debt.
+    mode: str | None = None
     scope: str = PROJECT
     reason: str | None = None
     expires: date | None = None
 
 
-def choose(verdict: Verdict, wishes: Wishes, catalogue: Catalogue) -> list[str]:
+def choose(verdict: Verdict, request: Request, catalogue: Catalogue) -> list[str]:
     """The flags to suppress. A group stands for those of its descendants that the log shows."""
     present = verdict.snapshot.by_flag()
-    if wishes.everything:
+    if request.everything:
         return list(present)
-    if wishes.flags:
+    if request.flags:
         chosen = []
-        for flag in wishes.flags:
+        for flag in request.flags:
             found = [flag] if flag in present else sorted(catalogue.descendants(flag) & present.keys())
             if not found:
                 raise WarnbudgetError(f"--flag {flag}: it is not in the log.{did_you_mean(flag, present)}")
@@ -60,101 +55,81 @@ def choose(verdict: Verdict, wishes: Wishes, catalogue: Catalogue) -> list[str]:
     return sorted({*verdict.blamed_on_compiler, *ignored})
 
 
-def with_suppressions(
-    budget: Budget, chosen: Sequence[str], snapshot: Snapshot, wishes: Wishes, catalogue: Catalogue
-) -> Budget:
-    sites = snapshot.by_flag()
-    entries = dict(budget.suppress)
-    chosen = [flag for flag in chosen if flags.can_be_suppressed(flag)]
-    for flag in chosen:
-        entries[flag] = _entry(entries.get(flag), sites[flag], wishes)
-    silenced = silenced_everywhere(entries)
-    printing = {*sites, *(flag for flag, allowance in budget.flags.items() if allowance.total)}
-    for flag in silenced.intersection(chosen):
-        if entries[flag].children is None and set(catalogue.printing_descendants(flag)) - silenced:
-            children = to_restore(flag, silenced, printing, snapshot.warning_options, catalogue)
-            entries[flag] = replace(entries[flag], children=children)
-    return replace(budget, suppress=entries)
+@dataclass(frozen=True)
+class Proposer:
+    request: Request
+    # The configs of every lane but the log's own. They share whatever is proposed.
+    others: Sequence[Budget]
+    catalogue: Catalogue
+    # The log is complete, so a demoted flag can be given a budget.
+    has_counts: bool
 
+    def extended(self, budget: Budget, chosen: Sequence[str], snapshot: Snapshot) -> Budget:
+        """The budget with an entry for each chosen flag of this log."""
+        sites, catalogue = snapshot.by_flag(), self.catalogue
+        entries = dict(budget.suppress)
+        chosen = [flag for flag in chosen if flags.can_be_suppressed(flag)]
+        for flag in chosen:
+            entries[flag] = self._entry(flag, entries.get(flag), sites[flag])
+        silenced = silenced_everywhere(entries)
+        printing = {*sites, *(flag for flag, allowance in budget.flags.items() if allowance.total)}
+        for flag in silenced.intersection(chosen):
+            if entries[flag].children is None and set(catalogue.printing_descendants(flag)) - silenced:
+                children = to_restore(flag, silenced, printing, snapshot.warning_options, catalogue)
+                entries[flag] = replace(
+                    entries[flag], children=safe_on_lanes(children, self.others, catalogue)
+                )
+        return replace(budget, suppress=entries)
 
-def to_save(verdict: Verdict, proposed: Budget, chosen: Sequence[str]) -> tuple[Budget, list[str]]:
-    """The proposal with what `--save` adds: the new compiler, and a budget for each demoted flag."""
-    budget = verdict.budget
-    allowances = dict(budget.flags)
-    for result in verdict.flags:
-        entry = proposed.suppress.get(result.flag)
-        if entry and entry.mode == DEMOTE and result.flag in chosen:
-            ratchet.require_complete(verdict.incomplete_because)
-            allowances[result.flag] = ratchet.raised(allowances.get(result.flag, Allowance()), result.sites)
-    compiler, remarks = ratchet.moved_compiler(verdict)
-    bumped_from = budget.bumped_from
-    if verdict.complete:
-        bumped_from = None
-    elif budget.compiler and compiler and compiler.differs_from(budget.compiler):
-        bumped_from = bumped_from or Compiler(budget.compiler.name)
-    return replace(proposed, compiler=compiler, bumped_from=bumped_from, flags=allowances), remarks
+    def in_debt(self, flag: str) -> list[str]:
+        """The other configs that have a budget for sites which silencing this flag would hide."""
+        hidden = {flag, *self.catalogue.gcc_descendants(flag)}
+        return [
+            lane.config
+            for lane in self.others
+            if any(lane.flags[each].total for each in hidden & lane.flags.keys())
+        ]
 
-
-def advice(
-    verdict: Verdict, chosen: Sequence[str], entries: Mapping[str, Suppression], catalogue: Catalogue
-) -> Iterator[str]:
-    sites = verdict.snapshot.by_flag()
-    for flag in chosen:
-        if flag not in entries:
-            yield (
-                f"{count(len(sites[flag]), 'site')} with no flag of its own cannot be suppressed, such as "
-                f"{sites[flag][0].location or sites[flag][0].message}; fix the code"
+    def _mode(self, flag: str, old: Suppression | None) -> str:
+        was_silenced = old is not None and old.mode == SILENCE
+        if self.request.mode == DEMOTE and was_silenced and self.others:
+            raise WarnbudgetError(
+                f"{flag} is silenced for every config. Demoting it would bring back sites that "
+                f"{self.others[0].config} has no budget for, so change its `mode` by hand, and update each."
             )
-        elif flag in sites:
-            yield from _about(flag, sites[flag], entries, verdict.budget, catalogue)
-    yield from verdict.regroupings
-    if skipped := [each.flag for each in verdict.over if each.flag not in chosen]:
-        yield (
-            f"not proposed, as nothing shows that the compiler caused the excess: {listing(skipped)}. "
-            "Fix the code, or choose with --flag"
+        if self.request.mode:
+            return self.request.mode
+        # gcc rejects -Wno-error=x for a flag that it lacks, and a plain list of options may reach it.
+        has_gcc = any(lane.compiler and lane.compiler.family == "gcc" for lane in self.others)
+        suits_gcc = flag in self.catalogue.gcc_flags and not gcc.is_foreign(flag, self.catalogue)
+        can_demote = self.has_counts and self.request.scope == PROJECT and (suits_gcc or not has_gcc)
+        return DEMOTE if can_demote and not was_silenced and self.in_debt(flag) else SILENCE
+
+    def _entry(self, flag: str, old: Suppression | None, sites: Sequence[Site]) -> Suppression:
+        entry, request = old or Suppression(), self.request
+        entry = replace(
+            entry,
+            mode=self._mode(flag, old),
+            reason=request.reason or entry.reason,
+            expires=request.expires or entry.expires,
         )
-
-
-def _about(
-    flag: str, sites: Sequence[Site], entries: Mapping[str, Suppression], budget: Budget, catalogue: Catalogue
-) -> Iterator[str]:
-    entry = entries[flag]
-    others = [each for each in catalogue.printing_descendants(flag) if each not in entries]
-    if entry.mode == DEMOTE:
-        if others:
-            yield f"{flags.demoting(flag)} also keeps {listing(others)} from being errors"
-        return
-    if _LIKELY_BUG.search(flag):
-        yield f"{flag} points at likely bugs. Better fix them, or use --mode demote, than silence it"
-    if budget.flags.get(flag, Allowance()).total and not entry.paths:
-        yield f"silencing {flag} also hides its budgeted sites; --mode demote keeps them counted"
-    if entry.paths and not all(is_file(site.path) for site in sites):
-        yield f"{flag} also warns outside any file, where no path can silence it; use --scope project"
-    restored = {each for child in entry.children or () for each in (child, *catalogue.descendants(child))}
-    if back := [each for each in others if each in restored]:
-        yield f"{flags.silencing(flag)} would also hide {listing(back)}; turned back on where the format can"
-    if not entry.paths and (hidden := [each for each in others if each not in restored]):
-        yield f"{flags.silencing(flag)} also hides {listing(hidden)}, which the build is not known to enable"
-
-
-def _entry(old: Suppression | None, sites: Sequence[Site], wishes: Wishes) -> Suppression:
-    entry = old or Suppression()
-    entry = replace(
-        entry, mode=wishes.mode, reason=wishes.reason or entry.reason, expires=wishes.expires or entry.expires
-    )
-    if wishes.mode == DEMOTE:
-        return replace(entry, paths=(), spellings=(), children=None)
-    scope = FILE if wishes.scope == PROJECT and entry.paths else wishes.scope  # Never widen by accident.
-    in_files = [site for site in sites if is_file(site.path)]
-    if scope == PROJECT or not in_files or (old and old.mode == SILENCE and not old.paths):
-        return entry
-    paths = sorted({_pattern(site.path or "", scope) for site in in_files})
-    spellings = sorted({spelling for site in in_files for spelling in site.spellings})
-    return replace(
-        entry,
-        paths=tuple(dict.fromkeys([*entry.paths, *paths])),
-        spellings=tuple(dict.fromkeys([*entry.spellings, *spellings])),
-    )
+        if entry.mode == DEMOTE:
+            return replace(entry, paths=(), spellings=(), children=None)
+        scope = (
+            FILE if request.scope == PROJECT and entry.paths else request.scope
+        )  # Never widen by accident.
+        in_files = [site for site in sites if is_file(site.path)]
+        if scope == PROJECT or not in_files or (old and old.mode == SILENCE and not old.paths):
+            return entry
+        if old and old.mode == DEMOTE and self.others:
+            return old  # The other lanes may need it demoted outside these paths.
+        paths = sorted({_pattern(site.path or "", scope) for site in in_files})
+        spellings = sorted({spelling for site in in_files for spelling in site.spellings})
+        return replace(
+            entry,
+            paths=tuple(dict.fromkeys([*entry.paths, *paths])),
+            spellings=tuple(dict.fromkeys([*entry.spellings, *spellings])),
+        )
 
 
 def _pattern(path: str, scope: str) -> str:

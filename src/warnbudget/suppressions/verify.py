@@ -1,19 +1,20 @@
 """Proving suppressions by compiling with them, under the project's own -Werror."""
 
-import tempfile
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+import hashlib
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from warnbudget.budget.model import Budget
-from warnbudget.compile.command import MAPPINGS_OPTION, Recipe
+from warnbudget.compile.command import Recipe
 from warnbudget.compile.database import Entry
-from warnbudget.compile.probe import accepts, ask
-from warnbudget.compile.trial import Surveyor
+from warnbudget.compile.probe import ask
+from warnbudget.compile.trials import Trials
 from warnbudget.model import flags
 from warnbudget.model.compiler import Compiler
-from warnbudget.model.snapshot import Snapshot
-from warnbudget.suppressions.formats import cmake, mappings, options, pragma
+from warnbudget.model.site import Site
+from warnbudget.model.snapshot import Snapshot, merge
+from warnbudget.suppressions.formats.syntax import Syntax, Toolchain
 from warnbudget.suppressions.plan import Plan, silenced_everywhere
 
 _MOST_ROUNDS = 12
@@ -22,7 +23,7 @@ _NEVER_ADDED = ("-Wunknown-warning-option",)
 
 
 @dataclass(frozen=True)
-class Trial:
+class Attempt:
     executable: str
     compiler: Compiler
     output: Snapshot
@@ -42,83 +43,103 @@ class Verification:
     budget: Budget
     files: tuple[str, ...]
     files_in_project: int
-    trials: tuple[Trial, ...]
+    attempts: tuple[Attempt, ...]
     # (flag, the compiler that showed it) for each suppression that compiling called for.
     added: tuple[tuple[str, str], ...]
 
     @property
     def passed(self) -> bool:
-        return not any(trial.problems for trial in self.trials)
+        return not any(attempt.problems for attempt in self.attempts)
 
 
 @dataclass(frozen=True)
 class Verifier:
-    surveyor: Surveyor
+    trials: Trials
     executables: Sequence[str]
-    syntax: str
+    syntax: Syntax
     recipe: Recipe
     plan_for: Callable[[Budget], Plan]
     # The budget with suppressions for these flags of this output.
     extend: Callable[[Budget, Sequence[str], Snapshot], Budget]
 
     def verify(
-        self, budget: Budget, entries: Sequence[Entry], total: int, off_limits: Collection[str]
+        self, budget: Budget, project: Sequence[Entry], sites: Iterable[Site], off_limits: Collection[str]
     ) -> Verification:
-        """Compile until the files pass or nothing more may be added. `off_limits` flags never are."""
+        """Compile the files behind the sites until they pass or nothing more may be added."""
+        entries = self._covering(sites, project)
         added: dict[str, str] = {}
         for rounds_left in reversed(range(_MOST_ROUNDS)):
             plan = self.plan_for(budget)
-            trials = tuple(self._try(plan, entries, executable) for executable in self.executables)
+            attempts = tuple(self._try(plan, entries, executable) for executable in self.executables)
             children = {child for flag in plan.entries for child in plan.catalogue.descendants(flag)}
             extended = budget
-            for trial in trials:
+            for attempt in attempts:
                 # A child that came back or was demoted compiles, and would then fail `check`.
-                shown = {site.label for site in trial.output.sites if site.is_fatal or site.label in children}
+                shown = {
+                    site.label for site in attempt.output.sites if site.is_fatal or site.label in children
+                }
                 found = sorted(filter(flags.can_be_suppressed, shown - {*off_limits, *_NEVER_ADDED}))
-                extended = self.extend(extended, found, trial.output)
-                added = {flag: trial.compiler.name for flag in found if flag not in budget.suppress} | added
-            if extended == budget or not rounds_left or self.surveyor.interrupted:
+                extended = self.extend(extended, found, attempt.output)
+                added = {flag: attempt.compiler.name for flag in found if flag not in budget.suppress} | added
+            if extended == budget or not rounds_left:
                 break
             budget = extended
-        names = tuple(sorted({self.surveyor.name_of(entry) for entry in entries}))
+        names = tuple(sorted(set(map(self.trials.name_of, entries))))
         kept = tuple(sorted(item for item in added.items() if item[0] in budget.suppress))
-        return Verification(budget, names, total, trials, kept)
+        return Verification(budget, names, len({entry.file for entry in project}), attempts, kept)
 
-    def _try(self, plan: Plan, entries: Sequence[Entry], executable: str) -> Trial:
+    def _try(self, plan: Plan, entries: Sequence[Entry], executable: str) -> Attempt:
         compiler = ask(executable)
-        with tempfile.TemporaryDirectory(prefix="warnbudget-") as folder:
-            recipe = Recipe(
-                executable,
-                codegen=self.recipe.codegen or any(map(plan.catalogue.needs_codegen, plan.entries)),
-                keep_fatal=True,
-                # The database may hold what an earlier list gave to another compiler.
-                without=frozenset(_once_generated(plan)),
-                without_our_mappings=True,
-                extra=(*self.recipe.extra, *self._arguments(plan, executable, Path(folder, "generated"))),
-            )
-            output = self.surveyor.run(entries, recipe)
-        silenced = silenced_everywhere(plan.entries) & output.by_flag().keys()
-        return Trial(executable, compiler, output, tuple(sorted(silenced)))
+        contents: dict[str, bytes] = {}
 
-    def _arguments(self, plan: Plan, executable: str, file: Path) -> list[str]:
-        """What using the chosen format amounts to on this compiler's command line."""
-        if self.syntax.startswith("pragma"):
-            file.write_text(pragma.as_header(plan).text, encoding="utf-8")
-            return ["-include", str(file)]
-        if self.syntax == "mappings":
-            file.write_text(mappings.as_file(plan).text, encoding="utf-8")
-            return [f"{MAPPINGS_OPTION}{file}", *([] if plan.only_for else [options.TOLERATE_UNKNOWN])]
-        if self.syntax != "cmake":
-            return options.options_of(plan)[0]
-        file.touch()
-        has_mappings = bool(plan.scoped) and accepts(executable, f"{MAPPINGS_OPTION}{file}")
-        arguments, text = cmake.equivalent(plan, ask(executable), has_mappings)
-        file.write_text(text, encoding="utf-8")
-        return [*arguments, *([f"{MAPPINGS_OPTION}{file}"] if text else [])]
+        def file_with(text: str) -> Path:
+            # It is never written. Named by its content, it is the same file to the cache each time.
+            path = Path(entries[0].directory, f"warnbudget-{hashlib.sha256(text.encode()).hexdigest()[:16]}")
+            contents[str(path)] = text.encode()
+            return path
+
+        recipe = replace(
+            self.recipe,
+            compiler=executable,
+            codegen=self.recipe.codegen or any(map(plan.catalogue.needs_codegen, plan.entries)),
+            keep_fatal=True,
+            # The database may hold what an earlier list gave to another compiler.
+            without=frozenset(_once_generated(plan)),
+            without_our_mappings=True,
+            foreign=True,
+            contents=contents,
+        )
+        outputs = []
+        for language in ("c", "c++"):
+            if alike := [entry for entry in entries if (entry.spoken_language == "c") == (language == "c")]:
+                options = self.syntax.arguments(plan, Toolchain(executable, compiler, language, file_with))
+                outputs.append(self.trials.run(alike, replace(recipe, extra=(*recipe.extra, *options))))
+        output = merge(outputs)
+        silenced = silenced_everywhere(plan.entries) & output.by_flag().keys()
+        return Attempt(executable, compiler, output, tuple(sorted(silenced)))
+
+    def _covering(self, sites: Iterable[Site], entries: Sequence[Entry]) -> list[Entry]:
+        """A few files that reach the sites. All, if there are none or the file behind one is not known."""
+        by_name: dict[str, list[Entry]] = {}
+        by_ending: dict[str, set[str]] = {}
+        for entry in entries:
+            name = self.trials.name_of(entry)
+            by_name.setdefault(name, []).append(entry)
+            by_ending.setdefault(name.rpartition("/")[2], set()).add(name)
+        names = set()
+        for unit in {site.unit or site.path for site in sites}:
+            if unit is None:
+                names.add(min(by_name))  # It comes from the command line, so any file shows it.
+                continue
+            # A log from another directory or checkout spells the start of the path differently.
+            found = {unit} & by_name.keys() or by_ending.get(unit.rpartition("/")[2])
+            if not found:
+                return list(entries)
+            names |= found
+        return [entry for name in sorted(names) for entry in by_name[name]] or list(entries)
 
 
 def _once_generated(plan: Plan) -> list[str]:
-    everywhere = [step for step in plan.steps() if not step.restores]
     # A child that all compilers know may be the project's own option, and is harmless if it is ours.
-    children = [step for step in plan.steps() if step.restores and step.flag not in plan.catalogue.gcc_flags]
-    return [option for step in (*everywhere, *children) for option in step.options]
+    steps = [step for step in plan.steps() if not (step.restores and step.flag in plan.catalogue.gcc_flags)]
+    return [option for step in steps for family in ("clang", "gcc") for option in step.options(family)]

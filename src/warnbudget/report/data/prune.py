@@ -3,17 +3,26 @@
 from dataclasses import asdict
 
 from warnbudget.report.data.as_json import VERSION, document
-from warnbudget.suppressions.prune import Pruning
+from warnbudget.workflows.prune import Pruning
 
 
-def render(pruning: Pruning, removed: list[str]) -> str:
+def render(pruning: Pruning) -> str:
     return document(
         {
             "version": VERSION,
             "compiler": pruning.compiler.name,
-            "complete": pruning.survey.complete,
-            "incomplete_because": list(pruning.survey.incomplete_because),
-            "flags": [asdict(finding) for finding in pruning.findings],
-            "removed": removed,
+            "lanes": pruning.lanes,
+            "unproved": pruning.unproved,
+            "complete": pruning.complete,
+            "incomplete_because": pruning.incomplete_because,
+            "flags": [
+                asdict(each) | {"declared_at": [place._asdict() for place in each.declared_at]}
+                for each in pruning.flags
+            ],
+            "pragmas": list(map(asdict, pruning.pragmas)),
+            "removed": pruning.removed,
+            "removed_pragmas": [
+                {"path": each.path, "line": each.line, "flag": each.flag} for each in pruning.removed_pragmas
+            ],
         }
     )

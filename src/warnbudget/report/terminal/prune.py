@@ -1,33 +1,109 @@
 """The result of `prune`."""
 
+from collections.abc import Iterable, Iterator, Sequence
+
 from warnbudget.report.terminal.screen import Screen
-from warnbudget.suppressions.prune import Pruning
+from warnbudget.report.views.invocation import Invocation
+from warnbudget.support.words import count, listing
+from warnbudget.suppressions.pruning.findings import UNUSED, FlagFinding, PragmaFinding
+from warnbudget.workflows.prune import Pruning
 
 
-def render(pruning: Pruning) -> str:
+def render(pruning: Pruning, invocation: Invocation, lanes: Sequence[str]) -> str:
+    """`lanes` are the options that named the lanes after the first."""
     out = Screen()
+    others = "and this configuration; another may" if len(pruning.lanes) == 1 else "only; another lane may"
     out.prose(
-        f"With {pruning.compiler.name} and this configuration; another may need other suppressions. "
+        f"With {listing(pruning.lanes, 20)} {others} need other suppressions. "
         "A flag's sites include its children's."
     )
     out.gap()
+    if pruning.flags:
+        _flags(out, pruning.flags)
+    else:
+        out.line("Neither the compile commands nor the budget suppress anything.")
+    if pruning.pragmas:
+        out.gap()
+        _pragmas(out, pruning.pragmas)
+    out.gap()
+    if removed := pruning.removed_pragmas:
+        out.line(f"Removed {count(len(removed), 'pragma')}: {listing(map(_place, removed), 3)}")
+    out.steps(_next_steps(pruning, invocation, lanes))
+    return out.text()
+
+
+def _flags(out: Screen, findings: Sequence[FlagFinding]) -> None:
     rows = [
         (
             each.status,
             each.sites,
             "+".join(["budget"] * each.in_budget + ["build"] * each.in_commands),
             each.flag,
+            listing((f"{path}:{line}" for path, line in each.declared_at), 2) + " *" * each.text_match,
         )
-        for each in sorted(pruning.findings, key=lambda each: each.status)
+        for each in sorted(findings, key=lambda each: each.status)
     ]
-    if rows:
-        out.table([("status", "sites", "in", "flag"), *rows])
-    else:
-        out.line("Neither the compile commands nor the budget suppress anything.")
+    heading = "declared at" * any(each.declared_at for each in findings)
+    out.table([("status", "sites", "in", "flag", heading), *rows])
+    if any(each.text_match for each in findings):
+        out.line("  * only a text match")
     out.gap()
-    for because in sorted({each.because for each in pruning.findings if each.because}):
-        out.prose(
-            f"{' '.join(each.flag for each in pruning.findings if each.because == because)}: {because}",
-            hang=2,
+    _grouped(out, ((each.because, each.flag) for each in findings), most=100)
+    for each in findings:
+        if each.stale_paths:
+            out.prose(f"{each.flag}: no site matches its path {listing(each.stale_paths, last='or')}", hang=2)
+
+
+def _pragmas(out: Screen, findings: Sequence[PragmaFinding]) -> None:
+    rows = [
+        (each.status, each.sites, each.flag, _place(each))
+        for each in sorted(findings, key=lambda each: each.status)
+    ]
+    out.table([("status", "sites", "pragma", "at"), *rows])
+    out.gap()
+    _grouped(out, ((each.because, _place(each)) for each in findings))
+    _grouped(out, ((_exposure(each), _place(each)) for each in findings))
+    leak = "no push and pop around it, so it leaks into the code that includes the header"
+    _grouped(out, ((leak, _place(each)) for each in findings if each.leaks))
+
+
+def _exposure(pragma: PragmaFinding) -> str | None:
+    if pragma.floods:
+        how = "its guard is not enough" if pragma.guarded else "unguarded"
+        return f"{how}, so {pragma.flag} floods {listing(pragma.floods)}"
+    if pragma.too_new_for:
+        return f"unguarded, so {pragma.flag} would flood {pragma.too_new_for} and older"
+    return None
+
+
+def _grouped(out: Screen, remarks: Iterable[tuple[str | None, str]], most: int = 3) -> None:
+    """Each remark once, after the things that it is about."""
+    subjects: dict[str, list[str]] = {}
+    for remark, subject in remarks:
+        if remark:
+            subjects.setdefault(remark, []).append(subject)
+    for remark in sorted(subjects):
+        out.prose(f"{listing(subjects[remark], most)}: {remark}", hang=2)
+
+
+def _place(pragma: PragmaFinding) -> str:
+    return f"{pragma.path}:{pragma.line}"
+
+
+def _next_steps(pruning: Pruning, invocation: Invocation, lanes: Sequence[str]) -> Iterator[tuple[str, str]]:
+    flooded = {
+        name for each in pruning.pragmas if not each.in_macro for name in each.floods
+    } & pruning.flooded.keys()
+    if flooded and not pruning.removed_pragmas:
+        flags = ["-Wunknown-warning-option"] * any("clang" in name for name in flooded)
+        flags += ["-Wunknown-pragmas", "-Wpragmas"] * any("gcc" in name for name in flooded)
+        words = [word for flag in flags for word in ("--flag", flag)]
+        words += [word for name in sorted(flooded) for word in ("--with", pruning.flooded[name])]
+        yield "Guard the pragmas that flood", invocation.on_build("fix", *words)
+    entries = any(each.status == UNUSED and each.in_budget and not pruning.removed for each in pruning.flags)
+    pragmas = any(each.status == UNUSED for each in pruning.pragmas) and not pruning.removed_pragmas
+    if (entries or pragmas) and pruning.complete and not pruning.unproved:
+        yield (
+            "Remove what is unused",
+            invocation.on_build("prune", *lanes, "--write", *["--pragmas"] * pragmas),
         )
-    return out.text()

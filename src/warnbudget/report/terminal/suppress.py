@@ -1,8 +1,15 @@
-"""The result of `suppress --verify`."""
+"""What `suppress` says beside the text that it renders."""
+
+from typing import TYPE_CHECKING
 
 from warnbudget.report.terminal.screen import Screen
-from warnbudget.support.words import count
+from warnbudget.report.views.invocation import Invocation
+from warnbudget.support.words import count, listing
 from warnbudget.suppressions.verify import Verification
+from warnbudget.verdict.model import Verdict
+
+if TYPE_CHECKING:
+    from warnbudget.workflows.in_place import Wrapping
 
 _MOST_SHOWN = 10
 
@@ -19,17 +26,47 @@ def of_verification(result: Verification) -> str:
     out.more(len(result.files) - _MOST_SHOWN, "file")
     out.gap()
     rows = [
-        (trial.compiler.name, "FAILED" if trial.problems else "ok", trial.executable)
-        for trial in result.trials
+        (attempt.compiler.name, "FAILED" if attempt.problems else "ok", attempt.executable)
+        for attempt in result.attempts
     ]
     out.table([("compiler", "result", "executable"), *rows])
     out.gap()
     for flag, compiler in result.added:
         out.line(f"Added {flag}, which {compiler} showed next")
-    for trial in result.trials:
-        if trial.problems:
+    for attempt in result.attempts:
+        if attempt.problems:
             out.gap()
-            out.reasons(f"With {trial.compiler.name}:", trial.problems, 3)
-            if fatal := sorted({site.label for site in trial.output.sites if site.is_fatal}):
+            out.reasons(f"With {attempt.compiler.name}:", attempt.problems, 3)
+            if fatal := sorted({site.label for site in attempt.output.sites if site.is_fatal}):
                 out.prose(f"Still fatal: {' '.join(fatal[:_MOST_SHOWN])}", indent=2, hang=2)
+    return out.text()
+
+
+def of_partial_log(verdict: Verdict, invocation: Invocation) -> str:
+    if verdict.snapshot.complete or verdict.snapshot.syntax_only or invocation.given.build:
+        return ""
+    purpose, command = invocation.full_count(verdict.another_compiler)
+    out = Screen()
+    out.prose(f"warnbudget: more flags may follow. {purpose}:", hang=2)
+    out.line(f"  {command}")
+    return out.text()
+
+
+def of_wrapping(wrapping: "Wrapping") -> str:
+    out = Screen()
+    if wrapping.headers:
+        lanes, verb = wrapping.proved_on, "Wrapped" if wrapping.written else "The patch wraps"
+        out.prose(
+            f"{verb} {count(len(wrapping.headers), 'header')}, "
+            f"which hides {count(wrapping.sites, 'site')}. {listing(lanes)} "
+            f"{'has' if len(lanes) == 1 else 'have'} nothing new."
+        )
+        for path, flags in list(wrapping.headers.items())[:_MOST_SHOWN]:
+            out.prose(f"{path}  {' '.join(flags)}", indent=2, hang=2)
+        out.more(len(wrapping.headers) - _MOST_SHOWN, "header")
+    elif not wrapping.refused:
+        out.line("No header has a site to hide, so nothing was changed. --flag or --all chooses flags.")
+    if wrapping.refused:
+        out.gap()
+        out.reasons("Not wrapped:", [f"{path}: {why}" for path, why in wrapping.refused.items()], _MOST_SHOWN)
     return out.text()

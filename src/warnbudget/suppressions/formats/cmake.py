@@ -1,26 +1,26 @@
 """Suppressions as a CMake file that probes each compiler."""
 
 import hashlib
+import os
 from collections.abc import Iterator
-from pathlib import Path
 
 from warnbudget.budget.model import SILENCE
+from warnbudget.compile.command import MAPPINGS_OPTION
+from warnbudget.compile.probe import accepts
 from warnbudget.model import flags
-from warnbudget.model.compiler import Compiler
 from warnbudget.support.words import listing
-from warnbudget.suppressions.formats import mappings, options
-from warnbudget.suppressions.plan import Plan, Rendered
+from warnbudget.suppressions import gcc
+from warnbudget.suppressions.formats import mappings, probing
+from warnbudget.suppressions.formats.syntax import Rendered, Syntax, Toolchain
+from warnbudget.suppressions.plan import Plan
 
 
-def as_file(plan: Plan) -> Rendered:
+def _render(plan: Plan) -> Rendered:
     results = ['set(options "${options}" PARENT_SCOPE)', 'set(mappings "${mappings}" PARENT_SCOPE)']
     steps = "\n".join(f"  {line}" for line in [*_option_lines(plan), *_section_lines(plan), *results])
     # Names of its own, so that a subproject's generated file cannot replace this one's functions.
     identity = hashlib.sha256(steps.encode()).hexdigest()[:8]
-    template = Path(__file__).with_name("template.cmake").read_text(encoding="utf-8")
-    body = (
-        template.replace("@ID@", identity).replace("@MARK@", flags.GENERATED_MARK).replace("@STEPS@", steps)
-    )
+    body = probing.filled("template.cmake", id=identity, mark=flags.GENERATED_MARK, steps=steps)
     remarks = []
     if by_path := _silenced_by_path(plan):
         remarks.append(
@@ -34,13 +34,15 @@ def as_file(plan: Plan) -> Rendered:
     return Rendered(f"# {plan.headline('cmake')}\n{body}", tuple(remarks))
 
 
-def equivalent(plan: Plan, compiler: Compiler, has_mappings: bool) -> tuple[list[str], str]:
-    """The options and the mapping file that the CMake file gives this compiler."""
-    known = plan.catalogue.flags_of(compiler) or frozenset()
-    by_path = _silenced_by_path(plan) if has_mappings else []
-    demoted = [flags.demoting(flag) for flag in plan.scoped if flag in known and flag not in by_path]
-    text = "".join(section.text for section in mappings.sections(plan, by_path) if section.flag in known)
-    return [*options.exact_options(plan, compiler), *demoted], text
+def _arguments(plan: Plan, toolchain: Toolchain) -> list[str]:
+    has_mappings = plan.scoped and accepts(toolchain.executable, f"{MAPPINGS_OPTION}{os.devnull}")
+    mapped = _silenced_by_path(plan) if has_mappings else []
+    known = plan.known_to(toolchain.compiler) or frozenset()
+    text = "".join(section.text for section in mappings.sections(plan, mapped) if section.flag in known)
+    return [
+        *probing.arguments(plan, toolchain, mapped),
+        *([mappings.option_for(text, toolchain)] if text else []),
+    ]
 
 
 def _silenced_by_path(plan: Plan) -> list[str]:
@@ -48,15 +50,15 @@ def _silenced_by_path(plan: Plan) -> list[str]:
 
 
 def _option_lines(plan: Plan) -> Iterator[str]:
-    clang, gcc = plan.steps(), options.steps_for_gcc(plan)
-    for step in dict.fromkeys([*clang, *gcc]):
-        family = "|".join(name for name, steps in (("clang", clang), ("gcc", gcc)) if step in steps)
+    for step, families in probing.all_steps(plan, _silenced_by_path(plan)):
         yield f"# {step.comment}"
-        yield _call("option", family, step.flag[2:], *step.options)
-    for flag in plan.scoped:
-        if flag not in _silenced_by_path(plan):
-            yield f"# {plan.comment(flag)}; no compiler can demote by path"
-            yield _call("option", "clang|gcc", flag[2:], flags.demoting(flag))
+        calls: dict[tuple[str, ...], list[str]] = {}
+        for family in families:
+            asked = gcc.turning_on(step.flag) if family == "gcc" else step.flag
+            calls.setdefault((asked[2:], *step.options(family)), []).append(family)
+        for arguments, alike in calls.items():
+            quoted = " ".join(f'"{word}"' for word in ("|".join(alike), *arguments))
+            yield f"_warnbudget_option({quoted})"
 
 
 def _section_lines(plan: Plan) -> Iterator[str]:
@@ -68,7 +70,9 @@ def _section_lines(plan: Plan) -> Iterator[str]:
         fallback = "" if section.restores else flags.demoting(section.flag)
         # No section holds `]==]`: a path's `=` is written `?`, and a comment's `]=` is spaced.
         yield f'_warnbudget_section("{section.flag[2:]}" "{fallback}" [==[\n{section.text}]==])'
+        if not section.restores and gcc.demoting(section.flag) != [fallback]:
+            spelled = " ".join(f'"{word}"' for word in gcc.demoting(section.flag))
+            yield f'_warnbudget_option("gcc" "{gcc.turning_on(section.flag)[2:]}" {spelled})'
 
 
-def _call(function: str, *arguments: str) -> str:
-    return f"_warnbudget_{function}(" + " ".join(f'"{argument}"' for argument in arguments) + ")"
+SYNTAX = Syntax(_render, _arguments, probes=True)

@@ -5,9 +5,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from warnbudget.budget.model import SILENCE, Suppression
+from warnbudget.compile.command import MAPPINGS_OPTION
 from warnbudget.support.words import listing
 from warnbudget.suppressions.formats.options import TOLERATE_UNKNOWN
-from warnbudget.suppressions.plan import Plan, Rendered, depth
+from warnbudget.suppressions.formats.syntax import Rendered, Syntax, Toolchain
+from warnbudget.suppressions.plan import Plan, depth
 
 FIRST_VERSION = 20
 _ANY_DIRECTORY = "{,*/}"
@@ -23,7 +25,7 @@ class Section:
     restores: bool
 
 
-def as_file(plan: Plan) -> Rendered:
+def _render(plan: Plan) -> Rendered:
     catalogue = plan.catalogue
     silenced = [flag for flag, entry in plan.entries.items() if entry.mode == SILENCE]
     known = catalogue.flags_of(plan.only_for)
@@ -53,6 +55,14 @@ def as_file(plan: Plan) -> Rendered:
         f"# {plan.headline('mappings')}\n# It {usage}.\n" + "".join(each.text for each in kept),
         tuple(remarks),
     )
+
+
+def _arguments(plan: Plan, toolchain: Toolchain) -> list[str]:
+    return [option_for(_render(plan).text, toolchain), *([] if plan.only_for else [TOLERATE_UNKNOWN])]
+
+
+def option_for(text: str, toolchain: Toolchain) -> str:
+    return f"{MAPPINGS_OPTION}{toolchain.file_with(text)}"
 
 
 def sections(plan: Plan, silenced: Collection[str]) -> list[Section]:
@@ -119,3 +129,6 @@ def _literal(char: str) -> str:
     if char == "=" or not char.isprintable():
         return "?"  # `=` would start the category.
     return f"\\{char}" if char in "\\*?[]{}," else char
+
+
+SYNTAX = Syntax(_render, _arguments, by_path=True)

@@ -1,70 +1,107 @@
 """Suppressions as compiler options: one line of flags, or a response file."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from warnbudget.budget.model import DEMOTE, SILENCE, WARN
 from warnbudget.model import flags
 from warnbudget.model.compiler import Compiler
 from warnbudget.support.words import listing
-from warnbudget.suppressions.plan import Plan, Rendered, Step
+from warnbudget.suppressions import gcc
+from warnbudget.suppressions.formats.syntax import Rendered, Syntax, Toolchain
+from warnbudget.suppressions.plan import Plan, Step
 
 TOLERATE_UNKNOWN = "-Wno-unknown-warning-option"
-# gcc warns that each of these is ignored without -Wformat, and distributions turn some of them on.
-_GCC_NEEDS_FORMAT = ("-Wformat-nonliteral", "-Wformat-security", "-Wformat-y2k")
+_PROBING_FORMATS = "--format cmake, meson and make"
 
 
-def as_line(plan: Plan) -> Rendered:
+def options_of(plan: Plan) -> tuple[list[str], tuple[str, ...]]:
+    """The list, and remarks on what it leaves out or where it does not fit."""
+    known = plan.known_to(plan.only_for)
+    if plan.only_for and known is not None:
+        options, remarks = _for_one_compiler(plan, plan.only_for, known)
+    else:
+        options, remarks = _for_any_compiler(plan)
+    if known is None or (plan.only_for and plan.only_for.family == "gcc"):
+        remarks += _about_languages(plan)
+    return options, (*plan.left_out_for_scope("a compiler option"), *remarks)
+
+
+def _for_one_compiler(plan: Plan, compiler: Compiler, known: frozenset[str]) -> tuple[list[str], list[str]]:
+    steps = [step for step in plan.steps(compiler.family) if step.flag in known]
+    unknown = [step.flag for step in plan.steps() if step not in steps and not step.restores]
+    if compiler.family == "gcc":
+        steps = [_in_language(step, plan) for step in steps]
+    options = [option for step in steps for option in step.options(compiler.family)]
+    return options, [f"left out, because {compiler.name} does not know: {listing(unknown)}"] * bool(unknown)
+
+
+def _for_any_compiler(plan: Plan) -> tuple[list[str], list[str]]:
+    # The list may meet gcc, which rejects an unknown -Wchild and gives some children a wider meaning.
+    gcc_lanes = [lane.config for lane in plan.lanes if lane.compiler and lane.compiler.family == "gcc"]
+    restorable = frozenset() if gcc_lanes and len(plan.lanes) > 1 else plan.catalogue.portable_flags
+    steps = [step for step in plan.steps() if not step.restores or step.flag in restorable]
+    lenient = [replace(step, action=WARN) if step.restores else _in_language(step, plan) for step in steps]
+    options = list(dict.fromkeys(option for step in lenient for option in step.options("gcc")))
+    if flags.silencing("-Wformat") in options:
+        options += map(flags.demoting, gcc.NEED_FORMAT)
+    remarks = []
+    if hidden := [step.flag for step in plan.steps() if step not in steps]:
+        remarks.append(
+            f"this list also hides {listing(hidden)}, because gcc would reject or widen the option that "
+            "turns it back on. --compiler and --format cmake do turn it on"
+        )
+    if options:
+        remarks.append(
+            f"{TOLERATE_UNKNOWN} keeps the list harmless on an older clang; put the list after -Wall"
+        )
+    accepted = {step.flag for step in plan.steps("gcc")} & plan.catalogue.gcc_flags
+    rejected = [
+        step.flag
+        for step in steps
+        if not (step.restores or step.flag in accepted)
+        and (step.action == DEMOTE or step.flag in plan.catalogue.gcc_flags)
+    ]
+    if rejected:
+        own_list = f"--config {gcc_lanes[0]}" if gcc_lanes and len(plan.lanes) > 1 else "--compiler gcc"
+        remarks.append(
+            f"do not give this list to gcc, which rejects the option for {listing(rejected)}. {own_list} "
+            f"makes a list for it, and {_PROBING_FORMATS} suit every compiler"
+        )
+    return [*options, TOLERATE_UNKNOWN] if options else [], remarks
+
+
+def _in_language(step: Step, plan: Plan) -> Step:
+    """gcc refuses -Wno-x for a flag of the other language, and takes -Wno-error=x."""
+    is_refused = plan.language and gcc.only_language(step.flag, plan.catalogue) not in (None, plan.language)
+    return replace(step, action=DEMOTE) if is_refused else step
+
+
+def _about_languages(plan: Plan) -> Iterator[str]:
+    silenced = [step.flag for step in plan.steps("gcc") if step.action == SILENCE]
+    for language, other in (("c", "c++"), ("c++", "c")):
+        names = listing(flag for flag in silenced if gcc.only_language(flag, plan.catalogue) == language)
+        if names and plan.language == other:
+            yield f"{names}: only demoted, as this list is for {other.upper()}. See --language"
+        elif names and not plan.language:
+            yield (
+                f"{names}: gcc takes the option in {language.upper()} only, and fails on {other.upper()} "
+                f"under -Werror. --language {other} makes a list for that, and {_PROBING_FORMATS} suit both"
+            )
+
+
+def _as_line(plan: Plan) -> Rendered:
     options, remarks = options_of(plan)
     return Rendered(" ".join(options) + "\n", remarks)
 
 
-def as_response_file(plan: Plan) -> Rendered:
+def _as_response_file(plan: Plan) -> Rendered:
     options, remarks = options_of(plan)
     return Rendered("".join(f"{option}\n" for option in options), remarks)
 
 
-def options_of(plan: Plan) -> tuple[list[str], tuple[str, ...]]:
-    remarks = plan.left_out_for_scope("a compiler option")
-    known, planned = plan.catalogue.flags_of(plan.only_for), plan.steps()
-    if plan.only_for and known is not None:
-        if unknown := [step.flag for step in planned if step.flag not in known and not step.restores]:
-            remarks.append(f"left out, because {plan.only_for.name} does not know: {listing(unknown)}")
-        return exact_options(plan, plan.only_for), tuple(remarks)
-    # The list may meet gcc, which rejects an unknown -Wchild and gives some children a wider meaning.
-    steps = [step for step in planned if not step.restores or step.flag in plan.catalogue.portable_flags]
-    options = list(dict.fromkeys(option for step in steps for option in _at_most_a_warning(step).options))
-    if flags.silencing("-Wformat") in options:
-        options += map(flags.demoting, _GCC_NEEDS_FORMAT)
-    if hidden := [step.flag for step in planned if step not in steps]:
-        remarks.append(
-            f"this list also hides {listing(hidden)}, because gcc would reject the option that turns it "
-            "back on. --compiler and --format cmake do turn it on"
-        )
-    if options:
-        remarks.append(
-            f"{TOLERATE_UNKNOWN} keeps the list harmless on an older clang; put the list after -Wall. gcc "
-            f"rejects an unknown -Wno-error=x{', as here' * any(step.action == DEMOTE for step in steps)}; "
-            "--format cmake suits gcc too, and --compiler gives a bare list"
-        )
-    return [*options, TOLERATE_UNKNOWN] if options else [], tuple(remarks)
+def arguments(plan: Plan, _: Toolchain) -> list[str]:
+    return options_of(plan)[0]
 
 
-def exact_options(plan: Plan, compiler: Compiler) -> list[str]:
-    """The options for one compiler whose flags are known."""
-    known = plan.catalogue.flags_of(compiler) or frozenset()
-    steps = steps_for_gcc(plan) if compiler.family == "gcc" else plan.steps()
-    return [option for step in steps if step.flag in known for option in step.options]
-
-
-def steps_for_gcc(plan: Plan) -> list[Step]:
-    """gcc's flags nest differently, so no child is turned back on."""
-    steps = [step for step in plan.steps() if not step.restores]
-    if any((step.flag, step.action) == ("-Wformat", SILENCE) for step in steps):
-        steps += [
-            Step(flag, SILENCE, f"{flag}: gcc refuses it without -Wformat") for flag in _GCC_NEEDS_FORMAT
-        ]
-    return steps
-
-
-def _at_most_a_warning(step: Step) -> Step:
-    return replace(step, action=WARN) if step.restores else step
+LINE, RESPONSE_FILE = Syntax(_as_line, arguments), Syntax(_as_response_file, arguments)

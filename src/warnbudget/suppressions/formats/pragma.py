@@ -3,30 +3,35 @@
 from warnbudget.budget.model import DEMOTE, SILENCE
 from warnbudget.model.flags import BYPASS_MACRO
 from warnbudget.support.words import listing
-from warnbudget.suppressions.plan import Plan, Rendered
+from warnbudget.suppressions.formats.syntax import Rendered, Syntax, Toolchain
+from warnbudget.suppressions.plan import Plan
 
 _BEFORE_ANY_SOURCE = ("-Wunused-command-line-argument", "-Woption-ignored", "-Wunknown-warning-option")
 
 
-def as_header(plan: Plan) -> Rendered:
+def _as_header(plan: Plan) -> Rendered:
     return Rendered(_guarded(plan.headline("pragma"), _pragmas(plan)), _remarks(plan))
 
 
-def as_push(plan: Plan) -> Rendered:
+def _as_push(plan: Plan) -> Rendered:
     return Rendered(
         _guarded(plan.headline("pragma-push"), ["#pragma clang diagnostic push", *_pragmas(plan)]),
         _remarks(plan),
     )
 
 
-def as_pop(plan: Plan) -> Rendered:
+def _as_pop(plan: Plan) -> Rendered:
     return Rendered(_guarded(plan.headline("pragma-pop"), ["#pragma clang diagnostic pop"]))
+
+
+def _arguments(plan: Plan, toolchain: Toolchain) -> list[str]:
+    return ["-include", str(toolchain.file_with(_as_header(plan).text))]
 
 
 def _guarded(headline: str, lines: list[str]) -> str:
     # gcc cannot parse __has_warning(...) even after a false `defined`, so each use is nested inside this.
     guard = f"#if defined(__clang__) && defined(__has_warning) && !defined({BYPASS_MACRO})"
-    return "\n".join([_comment(headline), guard, *lines, "#endif", ""])
+    return "\n".join([comment(headline), guard, *lines, "#endif", ""])
 
 
 def _pragmas(plan: Plan) -> list[str]:
@@ -35,11 +40,11 @@ def _pragmas(plan: Plan) -> list[str]:
         # The `warning` state is never promoted by -Werror.
         state = "ignored" if step.action == SILENCE else "warning"
         pragma = f'#pragma clang diagnostic {state} "{step.flag}"'
-        lines += [_comment(step.comment), f'#if __has_warning("{step.flag}")', pragma, "#endif"]
+        lines += [comment(step.comment), f'#if __has_warning("{step.flag}")', pragma, "#endif"]
     return lines
 
 
-def _comment(text: str) -> str:
+def comment(text: str) -> str:
     return "/* " + text.replace("*/", "* /").replace("/*", "/ *").replace("??", "? ?") + " */"
 
 
@@ -58,3 +63,6 @@ def _remarks(plan: Plan) -> tuple[str, ...]:
             for flag in early
         ),
     )
+
+
+HEADER, PUSH, POP = (Syntax(render, _arguments) for render in (_as_header, _as_push, _as_pop))

@@ -1,0 +1,75 @@
+"""One lane as it builds today, to compare with how it builds without some suppressions."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from functools import cache
+
+from warnbudget.budget.model import Budget
+from warnbudget.compile.command import Recipe
+from warnbudget.compile.trials import Trials
+from warnbudget.fixes.bench import Lane
+from warnbudget.model.catalogue import Catalogue
+from warnbudget.model.problem import Problem
+from warnbudget.model.site import Site
+from warnbudget.model.snapshot import merge
+from warnbudget.suppressions.pruning.findings import IDLE, UNKNOWN, UNUSED, Judgement
+from warnbudget.suppressions.pruning.search import Revealed
+from warnbudget.suppressions.unsuppressed import without_generated_files
+from warnbudget.verdict.proof import FULL_BUILD_PERCENT, vouch
+
+
+class Baseline:
+    def __init__(self, trials: Trials, lane: Lane, budget: Budget, catalogue: Catalogue) -> None:
+        """`budget` is the lane's config, or what all configs share."""
+        self._trials, self.lane, self.budget, self.catalogue = trials, lane, budget, catalogue
+        # With nothing to look past, the commands stay those that `check -p` has cached.
+        self.recipe = without_generated_files(lane.recipe) if budget.suppress else lane.recipe
+        self.outcomes = trials.each(lane.entries, self.recipe)
+        self.snapshot = merge(each.snapshot for each in self.outcomes)
+        proof = vouch(self.snapshot, budget, catalogue)
+        self.problems: dict[Problem, None] = dict.fromkeys(
+            filter(None, [*proof.of_the_input, proof.lacking_units(FULL_BUILD_PERCENT)])
+        )
+        # A build may have a second compiler beside its main one, such as gcc for its C files.
+        self.compilers = self.snapshot.compilers or (lane.compiler,)
+        self.known = frozenset[str]().union(*(catalogue.flags_of(each) or () for each in self.compilers))
+        self.covered_by = cache(self._covered_by)
+
+    def having(self, recipe: Recipe) -> "Baseline":
+        other = Baseline(
+            self._trials, replace(self.lane, recipe=recipe), replace(self.budget, suppress={}), self.catalogue
+        )
+        self.problems |= other.problems
+        other.problems = self.problems
+        return other
+
+    def new_sites(self, recipe: Recipe, units: Collection[int]) -> Revealed:
+        """The sites that these units have with this recipe, and do not have today."""
+        outcomes = self._trials.each([self.lane.entries[unit] for unit in units], recipe)
+        revealed: dict[int, list[Site]] = {}
+        for unit, outcome in zip(units, outcomes, strict=True):
+            self.problems |= dict.fromkeys(outcome.snapshot.problems)
+            before = {site.key for site in self.outcomes[unit].snapshot.sites}
+            if sites := [site for site in outcome.snapshot.sites if site.key not in before]:
+                revealed[unit] = sites
+        return revealed
+
+    def without_sites(self, flag: str) -> Judgement:
+        """For a suppression that was not seen to hide anything."""
+        if flag not in self.known and flag != "-Weverything":
+            return Judgement(IDLE, f"{self.lane.compiler.name} does not know it")
+        if self.snapshot.syntax_only and any(map(self.catalogue.needs_codegen, self.covered_by(flag))):
+            return Judgement(UNKNOWN, "not judged without --codegen")
+        if self.problems:
+            return Judgement(UNKNOWN, "not judged, as the survey is incomplete")
+        return Judgement(UNUSED)
+
+    def _covered_by(self, flag: str) -> set[str]:
+        """The flags that -Wno-x turns off, by the groups of the lane's own compilers."""
+        covered = {flag}
+        for compiler in self.compilers:
+            if compiler.family == "gcc":
+                covered |= self.catalogue.gcc_descendants(flag)
+            else:
+                covered |= self.catalogue.descendants(flag, self.catalogue.version_of(compiler))
+        return covered

@@ -1,0 +1,57 @@
+"""Compiling with the suppressions taken away."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from warnbudget.compile.command import MAPPINGS_OPTION, Recipe
+from warnbudget.compile.database import Database, Entry
+from warnbudget.fixes.pragmas import COMPLAINTS, IGNORED
+from warnbudget.fixes.project_files import disarmed, files_under, pragmas_in
+from warnbudget.fixes.sources import Sources
+from warnbudget.model import flags
+
+
+def unsuppressed(database: Database, recipe: Recipe, top: Path) -> Recipe:
+    """Without any -w, -Wno-x or mapping file, and without the `ignored` pragmas of the files under `top`."""
+    sources = Sources([top])
+    # Those for unknown flags hide nothing about the code.
+    options = {
+        flag: words for flag, words in silencing_options(database.entries).items() if flag not in COMPLAINTS
+    }
+    mappings = (
+        word for entry in database.entries for word in entry.arguments if word.startswith(MAPPINGS_OPTION)
+    )
+    pragmas = [
+        pragma
+        for pragma in pragmas_in(files_under([top]), sources)
+        if pragma.action == IGNORED and pragma.flag not in COMPLAINTS
+    ]
+    # Each becomes a pragma for a flag that no compiler has, so the compiler must not mind that.
+    quiet = ["-Wno-unknown-warning-option", "-Wno-pragmas"] * bool(pragmas)
+    return replace(
+        without_generated_files(recipe, *quiet),
+        without=recipe.without.union(["-w"], mappings, *options.values()),
+        contents={**recipe.contents, **disarmed(pragmas, sources)},
+    )
+
+
+def silencing_options(entries: Iterable[Entry]) -> dict[str, set[str]]:
+    """Each flag that the commands silence, with the ways in which they spell it."""
+    options: dict[str, set[str]] = {}
+    for word in {word for entry in entries for word in entry.arguments}:
+        if (
+            re.match("-Wno-(?!error)", word)
+            and flags.is_flag(word)
+            and flags.can_be_suppressed(flags.canonical(word))
+        ):
+            options.setdefault(flags.canonical(word), set()).add(word)
+    return options
+
+
+def without_generated_files(recipe: Recipe, *extra: str) -> Recipe:
+    """The headers and mapping files that `suppress` wrote then do nothing."""
+    return replace(
+        recipe, without_our_mappings=True, extra=(*recipe.extra, f"-D{flags.BYPASS_MACRO}", *extra)
+    )

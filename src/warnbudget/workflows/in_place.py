@@ -1,0 +1,134 @@
+"""Suppressing warnings inside the headers that have them, for users who do not get a library's options."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import TYPE_CHECKING
+
+from warnbudget.budget.lanes import Lanes
+from warnbudget.budget.model import SILENCE, Budget, Suppression
+from warnbudget.compile.trials import Trials
+from warnbudget.fixes.bench import Lane
+from warnbudget.fixes.lanes import family, other_lanes, own_lanes
+from warnbudget.fixes.patch import as_patch
+from warnbudget.fixes.sources import Sources, build_folder_of
+from warnbudget.model.flags import can_be_suppressed, typed
+from warnbudget.model.shipped import catalogue
+from warnbudget.model.snapshot import Snapshot
+from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.words import did_you_mean, listing, printable
+from warnbudget.suppressions.headers import Headers
+from warnbudget.suppressions.propose import Request, choose
+from warnbudget.suppressions.saving import Destination
+from warnbudget.suppressions.unsuppressed import silencing_options, without_generated_files
+from warnbudget.workflows.build import Build
+from warnbudget.workflows.check import judge
+from warnbudget.workflows.compilers import find_compilers
+from warnbudget.workflows.inputs import Input, PathLike, optional_budget
+
+if TYPE_CHECKING:
+    from warnbudget.workflows.inputs import Source
+
+
+@dataclass(frozen=True)
+class Wrapping:
+    # Each edited header, with the flags that it now ignores.
+    headers: Mapping[str, tuple[str, ...]]
+    sites: int
+    proved_on: tuple[str, ...]
+    patch: bytes
+    written: bool
+    # The headers whose edit failed its proof, and why.
+    refused: Mapping[str, str]
+    remarks: tuple[str, ...]
+
+
+def suppress_in_place(
+    source: "Source",
+    *,
+    budget: PathLike | None = None,
+    flags: Iterable[str] = (),
+    everything: bool = False,
+    reason: str | None = None,
+    expires: date | None = None,
+    compilers: Iterable[str] = (),
+    write: bool = True,
+    today: date | None = None,
+) -> Wrapping:
+    """What `warnbudget suppress --in-place` does. `source` is a build, and `write=False` is --diff."""
+    given = Input.of(source if isinstance(source, Input | Build | Snapshot) else Build(source))
+    if given.build is None:
+        raise WarnbudgetError("--in-place needs -p BUILD, to prove its edits with.")
+    build, current = given.build, optional_budget(budget)
+    configs = current.lanes if current else Lanes.of(Budget())
+    database, recipe = build.database(), build.recipe()
+    own = own_lanes(database.entries, recipe)
+    others = find_compilers(compilers, configs, besides=[lane.compiler for lane in own])
+    lanes = [*own, *other_lanes(database.entries, recipe, others.executables)]
+    request = Request(
+        tuple(map(typed, flags)), everything or not (current or flags), reason=reason, expires=expires
+    )
+    sources = Sources(build.roots, configs.shared.ignore, build_folder_of(build.database_file, database))
+    with build.trials() as trials:
+        wanted = _entries(request, given, configs, lanes, trials)
+        lanes = [_as_users_have_it(lane, wanted) for lane in lanes]
+        headers = Headers(
+            sources, {flag: _note(each, request, today) for flag, each in wanted.items()}, wanted, catalogue()
+        )
+        proof = headers.proved(trials, lanes)
+    if write:
+        sources.write(proof.draft.contents)
+    return Wrapping(
+        {path: headers.flags(path) for path in headers.hidden},
+        sum(headers.hidden.values()),
+        tuple(
+            sorted(
+                {lane.compiler.name for lane in lanes} - {each.lane.compiler.name for each in proof.unproved}
+            )
+        ),
+        as_patch(proof.draft),
+        write,
+        {change.splices[0].path: why.sentence for change, why in proof.refused.items()},
+        (*others.remarks, *proof.remarks, *headers.remarks()),
+    )
+
+
+def _entries(
+    request: Request, given: Input, configs: Lanes, lanes: Sequence[Lane], trials: Trials
+) -> dict[str, Suppression]:
+    """The named flags; or else those that `suppress` would propose, and those that the budget silences."""
+    recorded = {flag: entry for flag, entry in configs.shared.suppress.items() if entry.mode == SILENCE}
+    if request.flags:
+        known = set[str]().union(*(catalogue().flags_of(lane.compiler) or () for lane in lanes))
+        for flag in request.flags:
+            if flag not in known or not can_be_suppressed(flag):
+                names = listing(sorted({lane.compiler.name for lane in lanes}), last="or")
+                raise WarnbudgetError(f"--flag {flag} is no warning of {names}.{did_you_mean(flag, known)}")
+        return {flag: recorded.get(flag, Suppression()) for flag in request.flags}
+    if request.everything:
+        chosen = [site.label for lane in lanes for site in trials.run(lane.entries, lane.recipe).sites]
+    else:
+        assert given.build is not None
+        snapshot = (
+            replace(given, build=None).read(configs)
+            if given.logs
+            else trials.survey(given.build.database(), given.build.recipe())
+        )
+        chosen = choose(
+            judge(snapshot, Destination.of(snapshot, configs, given.config).yardstick), request, catalogue()
+        )
+    return dict.fromkeys(filter(can_be_suppressed, chosen), Suppression()) | recorded
+
+
+def _as_users_have_it(lane: Lane, wanted: Mapping[str, Suppression]) -> Lane:
+    """Without the project's own -Wno-x for these flags. Of the code, a pragma can change only __LINE__."""
+    options = silencing_options(lane.entries)
+    dropped = (word for flag in family(wanted, lane.compiler, catalogue()) for word in options.get(flag, ()))
+    recipe = replace(without_generated_files(lane.recipe), without=frozenset(dropped))
+    return replace(lane, recipe=recipe, compares_code=False)
+
+
+def _note(entry: Suppression, request: Request, today: date | None) -> str:
+    expires = request.expires or entry.expires
+    words = filter(None, [request.reason or entry.reason, f"expires {expires}" if expires else None])
+    return printable(": ".join(filter(None, [str(today or date.today()), "; ".join(words)])))

@@ -1,0 +1,173 @@
+"""Finding, and removing, the suppressions that no lane needs."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from warnbudget.budget import edit
+from warnbudget.budget.lanes import Lanes
+from warnbudget.budget.model import Budget
+from warnbudget.compile.database import Database
+from warnbudget.compile.process import find_executable
+from warnbudget.compile.trials import Trials
+from warnbudget.fixes.bench import Lane
+from warnbudget.fixes.lanes import other_lanes
+from warnbudget.fixes.pragmas import Pragma
+from warnbudget.fixes.project_files import files_under, pragmas_in
+from warnbudget.fixes.prove import Proof, prove
+from warnbudget.fixes.sources import Sources, build_folder_of
+from warnbudget.model.compiler import Compiler
+from warnbudget.model.problem import Problem
+from warnbudget.model.shipped import catalogue
+from warnbudget.support import files
+from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.patterns import Patterns
+from warnbudget.suppressions.plan import with_entries
+from warnbudget.suppressions.pruning.baseline import Baseline
+from warnbudget.suppressions.pruning.declarations import Declarations
+from warnbudget.suppressions.pruning.findings import UNUSED, FlagFinding, PragmaFinding
+from warnbudget.suppressions.pruning.judge import Judge
+from warnbudget.suppressions.pruning.lanes import match, refusal
+from warnbudget.suppressions.pruning.removal import removal
+from warnbudget.workflows.build import Build
+from warnbudget.workflows.compilers import executable_for
+from warnbudget.workflows.inputs import PathLike, open_budget, optional_budget
+from warnbudget.workflows.update import Update
+
+
+@dataclass(frozen=True)
+class Pruning:
+    # The first build's.
+    compiler: Compiler
+    # The lanes that were compiled, and the configs that none of them stands for.
+    lanes: tuple[str, ...]
+    unproved: tuple[str, ...]
+    incomplete_because: tuple[Problem, ...]
+    flags: tuple[FlagFinding, ...]
+    pragmas: tuple[PragmaFinding, ...]
+    # An executable for each compiler that a pragma floods, where this machine has one.
+    flooded: Mapping[str, str]
+    remarks: tuple[str, ...]
+    # The budget entries and the pragmas that were taken out.
+    removed: tuple[str, ...] = ()
+    removed_pragmas: tuple[PragmaFinding, ...] = ()
+    saved: Update | None = None
+
+    @property
+    def complete(self) -> bool:
+        return not self.incomplete_because
+
+
+def prune(
+    *builds: Build | PathLike,
+    budget: PathLike | None = None,
+    compilers: Iterable[str] = (),
+    write: bool = False,
+    pragmas: bool = False,
+) -> Pruning:
+    """What `warnbudget prune` does. Each build is a lane, and so is each with one of `compilers` (--with)."""
+    if not builds:
+        raise WarnbudgetError("no build was given.")
+    if pragmas and not write:
+        raise WarnbudgetError("--pragmas goes with --write. Pragmas are always listed.")
+    first, *_ = each_build = [each if isinstance(each, Build) else Build(each) for each in builds]
+    current = open_budget(budget) if write and not pragmas else optional_budget(budget)
+    configs = current.lanes if current else Lanes.of(Budget())
+    databases = [(build, build.database()) for build in each_build]
+    folders = [folder for build, each in databases for folder in build_folder_of(build.database_file, each)]
+    sources = Sources(first.roots, configs.shared.ignore, folders)
+    tree = list(files_under(first.roots or [files.project_top()], folders))
+    with first.trials() as trials:
+        lanes = _lanes(databases, list(map(find_executable, compilers)), trials)
+        matched, unproved = match(lanes, configs, catalogue())
+        if write and unproved:
+            raise WarnbudgetError(refusal(unproved, lanes, configs))
+        baselines = {
+            name: Baseline(trials, lane, matched.get(name, configs.shared), catalogue())
+            for name, lane in lanes.items()
+        }
+        read = {file for baseline in baselines.values() for each in baseline.outcomes for file in each.reads}
+        ignored = Patterns(configs.shared.ignore)
+        found = [each for each in pragmas_in(tree, sources, read) if not ignored.match(each.file.path)]
+        judge = Judge(baselines, found, sources, configs, unproved, catalogue())
+        judged = dict(judge.pragmas())
+        problems = tuple(dict.fromkeys(problem for each in baselines.values() for problem in each.problems))
+        unused = [
+            pragma for pragma, each in judged.items() if each.status == UNUSED and pragmas and not problems
+        ]
+        proof = _without(unused, found, trials, sources, list(lanes.values()))
+    declarations = Declarations(
+        tree, [build.database_file.resolve().parent for build in each_build], sources.name
+    )
+    result = Pruning(
+        next(iter(lanes.values())).compiler,
+        tuple(lanes),
+        tuple(each.config for each in unproved),
+        problems,
+        tuple(judge.flags(declarations)),
+        tuple(judged.values()),
+        _executables({name for each in judged.values() for name in each.floods}, lanes.values()),
+        tuple(dict.fromkeys(remark for each in baselines.values() for remark in each.snapshot.remarks)),
+    )
+    if proof:
+        sources.write(proof.draft.contents)
+        result = _with_removals(result, {pragma: judged[pragma] for pragma in unused}, proof, sources)
+    removed = [each.flag for each in result.flags if each.in_budget and each.status == UNUSED]
+    if not (current and write and removed and result.complete):
+        return result
+    after = with_entries(
+        configs, {flag: each for flag, each in configs.shared.suppress.items() if flag not in removed}
+    )
+    edit.save(current, after, catalogue())
+    return replace(result, removed=tuple(removed), saved=Update(current.path, configs, after))
+
+
+def _lanes(
+    databases: Sequence[tuple[Build, Database]], executables: Sequence[str], trials: Trials
+) -> dict[str, Lane]:
+    lanes: dict[str, Lane] = {}
+    for build, database in databases:
+        entries, recipe = database.entries, build.recipe()
+        own = Lane(trials.main_compiler(entries, recipe), entries, recipe)
+        others = [each for each in other_lanes(entries, recipe, executables) if each.compiler != own.compiler]
+        for lane in (own, *others):
+            name = lane.compiler.name + f" in {build.path}" * (len(databases) > 1)
+            lanes[f"{name} ({lane.recipe.compiler})" if name in lanes else name] = lane
+    return lanes
+
+
+def _without(
+    unused: Sequence[Pragma], every: Sequence[Pragma], trials: Trials, sources: Sources, lanes: Sequence[Lane]
+) -> Proof | None:
+    by_file = {file: list(own) for file, own in groupby(every, lambda pragma: pragma.file)}
+    removable = groupby((each for each in unused if each.removable), lambda pragma: pragma.file)
+    changes = [removal(set(own), by_file[file]) for file, own in removable]
+    return prove(trials, sources, lanes, changes) if unused else None
+
+
+def _with_removals(
+    result: Pruning, unused: Mapping[Pragma, PragmaFinding], proof: Proof, sources: Sources
+) -> Pruning:
+    gone = [
+        each for each in unused if each.removable and sources.file(each.file.path) in proof.draft.contents
+    ]
+    remarks = [
+        *(
+            f"{change.splices[0].path} keeps its pragmas: {why.sentence}"
+            for change, why in proof.refused.items()
+        ),
+        *(
+            f"{each.file.path}:{each.line} is kept, as its macro does more than ignore {each.flag}"
+            for each in unused
+            if not each.removable
+        ),
+    ]
+    return replace(
+        result, removed_pragmas=tuple(unused[each] for each in gone), remarks=(*result.remarks, *remarks)
+    )
+
+
+def _executables(names: Iterable[str], lanes: Iterable[Lane]) -> dict[str, str]:
+    given = {lane.compiler.name: lane.recipe.compiler for lane in lanes}
+    found = {name: given.get(name) or executable_for(Compiler(name)) for name in sorted(names)}
+    return {name: executable for name, executable in found.items() if executable}

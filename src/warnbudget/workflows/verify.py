@@ -1,0 +1,89 @@
+"""The --verify part of `suppress`: which compilers to try, how strictly, and what to say if one fails."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from warnbudget.budget.lanes import Lanes
+from warnbudget.budget.model import Budget
+from warnbudget.compile.command import Recipe
+from warnbudget.compile.database import Entry
+from warnbudget.model.snapshot import Snapshot
+from warnbudget.suppressions.formats.syntax import Syntax
+from warnbudget.suppressions.plan import Plan, with_entries
+from warnbudget.suppressions.propose import Proposer
+from warnbudget.suppressions.verify import Verification, Verifier
+from warnbudget.verdict.model import Verdict
+from warnbudget.workflows.compilers import executable_for, find_compilers
+from warnbudget.workflows.inputs import Input
+
+
+def verified(
+    given: Input,
+    compilers: Sequence[str],
+    syntax: Syntax,
+    plan_for: Callable[[Lanes], Plan],
+    lanes: Lanes,
+    verdict: Verdict | None,
+    chosen: Sequence[str],
+    proposed: Budget,
+    proposer: Proposer,
+    every_file: bool,
+) -> tuple[Verification, list[str]]:
+    """Without a verdict the budget is the one source, so it is proved as it stands."""
+    assert given.build is not None
+    build, log = replace(given.build, compiler=None), verdict.snapshot if verdict else Snapshot()
+    entries = build.database().entries
+    only_for = None if syntax.probes else plan_for(lanes).only_for
+    configs = [
+        each for each in lanes if not (only_for and each.compiler and each.compiler.differs_from(only_for))
+    ]
+    logs_own = None if compilers or not (compiler := only_for or log.compiler) else executable_for(compiler)
+    found = find_compilers([*compilers, *filter(None, [logs_own])], configs)
+    recipe, remarks = _under_werror(build.recipe(), entries, log)
+    # Debt and regressions were passed over on purpose, and must not be hidden to make the proof pass.
+    debt = {flag for lane in lanes for flag, allowance in lane.flags.items() if allowance.total}
+    off_limits = debt.union(each.flag for each in (verdict.over if verdict else ())) - {*chosen}
+    with build.trials() as trials:
+        verifier = Verifier(
+            trials,
+            found.executables or _recorded(entries),
+            syntax,
+            recipe,
+            lambda budget: plan_for(with_entries(lanes, budget.suppress)),
+            proposer.extended if verdict else lambda budget, *_: budget,
+        )
+        sites = [site for site in log.sites if site.label in chosen and not every_file]
+        result = verifier.verify(proposed, entries, sites, off_limits)
+    remarks += [
+        *found.remarks,
+        *dict.fromkeys(each for one in result.attempts for each in one.output.remarks),
+    ]
+    if not result.passed:
+        remarks += _cures(result, debt, syntax)
+    elif not log.complete and len(result.files) < result.files_in_project:
+        remarks.append("the log was cut short, so other files may fail on other flags. Use --verify-all")
+    return result, remarks
+
+
+def _recorded(entries: Sequence[Entry]) -> list[str]:
+    """The database's own compiler: that of its C++ files, which can also compile the C ones."""
+    return [max(entries, key=lambda entry: entry.spoken_language != "c").compiler]
+
+
+def _under_werror(recipe: Recipe, entries: Sequence[Entry], log: Snapshot) -> tuple[Recipe, list[str]]:
+    """The database may be from a configuration that is more lenient than the log's."""
+    if any("-Werror" in (*entry.arguments, *recipe.extra) for entry in entries):
+        return recipe, []
+    has_own_errors = any(word.startswith("-Werror") for entry in entries for word in entry.arguments)
+    if any(site.is_fatal for site in log.sites) and not has_own_errors:
+        added = "warnings were fatal in the log and the database has no -Werror, so it is added"
+        return replace(recipe, extra=(*recipe.extra, "-Werror")), [added]
+    return recipe, ["the database has no -Werror, so other warnings cannot fail; --extra-arg=-Werror adds it"]
+
+
+def _cures(result: Verification, debt: set[str], syntax: Syntax) -> Iterator[str]:
+    if any(site.is_fatal and site.label in debt for each in result.attempts for site in each.output.sites):
+        yield "a flag with a budget is fatal under -Werror; --demote-budgeted lets it compile"
+    if not syntax.probes and len({each.compiler.name for each in result.attempts}) > 1:
+        yield "--format cmake, meson and make give each compiler only the options that it knows"
+    yield "the suppressions are not proved, so nothing was written"
