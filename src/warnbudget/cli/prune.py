@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from warnbudget.cli import compiling, console, exits, options
+from warnbudget.cli import compiling, console, exits, help, options
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.report.data import prune as prune_json
 from warnbudget.report.terminal import budget as budget_screen
@@ -16,7 +16,7 @@ from warnbudget.workflows.inputs import Input, budget_path
 from warnbudget.workflows.prune import prune
 
 
-@click.command("prune", short_help="Find suppressions that no longer hide anything.")
+@click.command("prune", cls=help.Command, short_help="Find suppressions that no longer hide anything.")
 @compiling.build_options(required=True, repeatable=True)
 @click.option("--compiler", metavar="EXE", help="Default: the one that each command records.")
 @click.option(

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from warnbudget.cli import console, exits, inputs, options
+from warnbudget.cli import console, exits, help, inputs, options
 from warnbudget.report.terminal import budget as budget_screen
 from warnbudget.report.terminal import suppress as screen
 from warnbudget.report.views.invocation import Invocation
@@ -18,7 +18,9 @@ from warnbudget.workflows.suppress import LANGUAGES, MODES, SCOPES, Suppressions
 _NOT_IN_PLACE = ("mode", "scope", "save", "demote_budgeted", "language", "verify", "verify_all")
 
 
-@click.command("suppress", short_help="Propose suppressions, or render those in the budget.")
+@click.command(
+    "suppress", cls=help.Command, short_help="Propose suppressions, or render those in the budget."
+)
 @click.option(
     "--flag", "flags", multiple=True, type=options.FLAG, help="This flag, whatever caused it; repeatable."
 )

@@ -12,7 +12,6 @@ from warnbudget.support.words import listing, printable
 from warnbudget.suppressions import gcc
 from warnbudget.suppressions.children import safe_on_lanes, to_restore
 
-
 # clang lists these among its warnings, but they are for -R, and it refuses them after -W.
 _REMARKS = frozenset(
     f"-W{name}"

@@ -1,5 +1,6 @@
 """The --verify part of `suppress`: which compilers to try, how strictly, and what to say if one fails."""
 
+import shutil
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
@@ -7,6 +8,8 @@ from warnbudget.budget.lanes import Lanes
 from warnbudget.budget.model import Budget
 from warnbudget.compile.command import Recipe
 from warnbudget.compile.database import Entry
+from warnbudget.compile.probe import ask
+from warnbudget.model.compiler import Compiler
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.suppressions.formats.syntax import Syntax
 from warnbudget.suppressions.plan import Plan, with_entries
@@ -37,8 +40,8 @@ def verified(
     configs = [
         each for each in lanes if not (only_for and each.compiler and each.compiler.differs_from(only_for))
     ]
-    logs_own = None if compilers or not (compiler := only_for or log.compiler) else executable_for(compiler)
-    found = find_compilers([*compilers, *filter(None, [logs_own])], configs)
+    own = [] if compilers else _own_executables(given, entries, only_for or log.compiler)
+    found = find_compilers([*compilers, *own], configs)
     recipe, remarks = _under_werror(build.recipe(), entries, log)
     # Debt and regressions were passed over on purpose, and must not be hidden to make the proof pass.
     debt = {flag for lane in lanes for flag, allowance in lane.flags.items() if allowance.total}
@@ -46,7 +49,7 @@ def verified(
     with build.trials() as trials:
         verifier = Verifier(
             trials,
-            found.executables or _recorded(entries),
+            found.executables,
             syntax,
             recipe,
             lambda budget: plan_for(with_entries(lanes, budget.suppress)),
@@ -65,9 +68,14 @@ def verified(
     return result, remarks
 
 
-def _recorded(entries: Sequence[Entry]) -> list[str]:
-    """The database's own compiler: that of its C++ files, which can also compile the C ones."""
-    return [max(entries, key=lambda entry: entry.spoken_language != "c").compiler]
+def _own_executables(given: Input, entries: Sequence[Entry], wanted: Compiler | None) -> list[str]:
+    """One for the input's compiler, which need not be any config's yet."""
+    # The compiler of the C++ files can also compile the C ones.
+    recorded = max(entries, key=lambda entry: entry.spoken_language != "c").compiler
+    for executable in filter(shutil.which, filter(None, [given.compiler, recorded])):
+        if wanted is None or ask(executable).name == wanted.name:
+            return [executable]
+    return [(wanted and executable_for(wanted)) or recorded]
 
 
 def _under_werror(recipe: Recipe, entries: Sequence[Entry], log: Snapshot) -> tuple[Recipe, list[str]]:
