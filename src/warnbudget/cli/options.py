@@ -132,8 +132,3 @@ justification = together(
     click.option("--reason", type=Parsed("text", _reason), help="Why; recorded in the budget."),
     click.option("--expires", type=Parsed("date", _future_date), help="YYYY-MM-DD; `check` fails after it."),
 )
-
-
-def cores() -> int:
-    """How many this process may use."""
-    return (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()) or 1

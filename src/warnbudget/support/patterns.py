@@ -17,6 +17,12 @@ def exactly(path: str | None) -> str:
     return "/" + _SPECIAL.sub(r"\\\g<0>", _subject(path))
 
 
+def exact_name(pattern: str) -> str | None:
+    """The one file that a pattern of that kind names. None for any other pattern."""
+    found = _EXACT.fullmatch(pattern)
+    return found and re.sub(r"\\(.)", r"\1", found[1])
+
+
 class Patterns:
     """Patterns in the order written: the last one that matches decides, and `!` negates."""
 
@@ -27,8 +33,8 @@ class Patterns:
         self._globs: list[tuple[int, re.Pattern[str]]] = []
         self._answers: dict[str | None, str | None] = {}
         for index, pattern in enumerate(self._patterns):
-            if found := _EXACT.fullmatch(pattern):
-                self._exact[re.sub(r"\\(.)", r"\1", found[1])] = index
+            if name := exact_name(pattern):
+                self._exact[name] = index
             else:
                 self._globs.append((index, _compile(pattern)))
 

@@ -56,7 +56,7 @@ class Proof:
 
     def lacking_units(self, percent: int) -> Problem | None:
         compiled, full = len(self.snapshot.units), self.budget.units
-        if full is None or max(compiled, self._units_by_name) * 100 >= full * percent:
+        if full is None or compiled * 100 >= full * percent or self._units_by_name * 100 >= full * percent:
             return None
         hint = "" if compiled else " (a quiet build, such as make -s, shows none)"
         shown = f"the log shows {count(compiled, 'file')} compiled{hint}, and a full build has {full:,}"

@@ -13,6 +13,7 @@ from warnbudget.budget.model import Budget
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.patterns import exact_name
 from warnbudget.support.words import listing
 from warnbudget.verdict import judge as gate
 from warnbudget.verdict.model import SEVERITY, Verdict
@@ -141,12 +142,20 @@ def about_lane(given: Input, is_one_of_several: bool) -> Iterator[None]:
 
 
 def renames(lanes: Lanes, given: Input, path: Path) -> dict[str, str]:
-    """The files that git shows renamed since the budget was written, if it has a number for each file."""
-    if not any(allowance.paths for budget in lanes for allowance in budget.flags.values()):
+    """What git shows to have become of the files that have a number of their own and are gone."""
+    numbered = {
+        pattern
+        for lane in lanes
+        for each in lane.flags.values()
+        for pattern, n in (each.paths or {}).items()
+        if n
+    }
+    missing = {Path(given.top, name) for name in map(exact_name, numbered) if name and not given.exists(name)}
+    if not missing:
         return {}
     from warnbudget.vcs.changes import renames_since_last_change
 
-    return renames_since_last_change(path, given.known_roots)
+    return renames_since_last_change(path, given.known_roots, missing)
 
 
 def _changes(since: str, given: Input) -> "Changes":
