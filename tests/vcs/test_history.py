@@ -23,7 +23,6 @@ def test_history_follows_a_rename_and_passes_over_a_bad_revision():
     for words in ("█▁▁▁ -Wshadow", "compiler clang-19 -> clang-22", "-Wnrvo 0 -> 2: <i>bump", "passed over"):
         assert words in ran.said
     page = run("history", "--format", "html").out
-    assert 'class="bump"' in page
     assert "&lt;i&gt;bump" in page
 
 

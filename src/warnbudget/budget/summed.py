@@ -8,7 +8,8 @@ from warnbudget.budget.lanes import Lanes
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.support.errors import WarnbudgetError
 
-_FILE = rb"""(?:"/[^"\\*?\[\n]+"|'/[^'\\*?\[\n]+'|/[\w./+-]+)"""
+# A key with a slash or a dot, and a number for its value, can only be a path.
+_FILE = rb"""(?:"[\w-]*[/.][^"\\*?\[\n]+"|'[\w-]*[/.][^'\\*?\[\n]+'|[\w-]*[/.][\w./+-]+)"""
 _REST = rb": \d{1,9}(?: +#[^\r\n]*)?\r?\n"
 _RUN = re.compile(rb"\n( +)%s%s(?:\1%s%s)+" % (_FILE, _REST, _FILE, _REST))
 _ENTRY = re.compile(rb"\n +(%s): (\d+)" % _FILE)

@@ -3,7 +3,7 @@
 import click
 
 from warnbudget.budget.schema import config_name
-from warnbudget.cli import console, options
+from warnbudget.cli import console, help, options
 from warnbudget.report.data import history as history_json
 from warnbudget.report.html import history as history_page
 from warnbudget.report.terminal import history as history_terminal
@@ -14,7 +14,7 @@ from warnbudget.workflows.inputs import required_budget_path
 _FORMATS = {"terminal": history_terminal.render, "json": history_json.render, "html": history_page.render}
 
 
-@click.command("history", short_help="The budget over its git history.")
+@click.command("history", cls=help.Command, short_help="The budget over its git history.")
 @options.formats(_FORMATS)
 @options.budget
 @click.option(

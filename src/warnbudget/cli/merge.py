@@ -4,12 +4,12 @@ import sys
 
 import click
 
-from warnbudget.cli import console, exits, options
+from warnbudget.cli import console, exits, help, options
 from warnbudget.report.terminal import merge as merge_terminal
 from warnbudget.workflows.merge import merge_budgets, resolve_conflict
 
 
-@click.command("merge", short_help="Resolve a budget that two branches changed.")
+@click.command("merge", cls=help.Command, short_help="Resolve a budget that two branches changed.")
 @click.argument("versions", nargs=-1, type=click.Path(), metavar="[BASE OURS THEIRS]")
 @options.budget
 @options.verbose

@@ -60,7 +60,8 @@ def since(ref: str, folder: Path, roots: Roots | None = None) -> Changes:
     top = git.top_of(folder)
     base = _merge_base(top, ref)
     tree = Comparison(top, base)
-    for path, commit in tree.unfetched:
+    if tree.unfetched:
+        path, commit = tree.unfetched[0]
         raise WarnbudgetError(
             f"--since {ref}: the submodule {path} lacks the commit that it had then. "
             f"Run `git fetch origin {commit}` in it."

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from warnbudget.support.errors import WarnbudgetError
 from warnbudget.vcs import git
 
 _SUBMODULE, _LINK = "160000", "120000"
@@ -94,9 +95,14 @@ class Comparison:
                 self._suspects.update(path for path in self._old if path.startswith(f"{prefix}{name}/"))
 
     def _walk_submodule(self, path: str, base: str | None) -> None:
-        if base and not git.commit_of(self.top / path, base):
+        if git.run(self.top / path, "rev-parse", "--show-prefix") != b"\n":
+            if base:
+                raise WarnbudgetError(
+                    f"git will not read the submodule {path}. Run `git status` there to see why."
+                )
+        elif base and not git.commit_of(self.top / path, base):
             self.unfetched.append((path, base))
-        elif git.run(self.top / path, "rev-parse", "--show-prefix") == b"\n":
+        else:
             self._walk(f"{path}/", base)
 
     def _remember(self, repository: Path, commit: str, prefix: str) -> dict[str, str]:
