@@ -21,35 +21,32 @@ from warnbudget.workflows.check import check, judge
 from warnbudget.workflows.inputs import Input, load_budget, load_configs, read_logs
 
 if TYPE_CHECKING:
-    from warnbudget.workflows.audit import audit
-    from warnbudget.workflows.build import Build
-    from warnbudget.workflows.init import init
-    from warnbudget.workflows.survey import survey
-    from warnbudget.workflows.update import update
+    from warnbudget.workflows.audit import audit as audit
+    from warnbudget.workflows.build import Build as Build
+    from warnbudget.workflows.history import read_history as read_history
+    from warnbudget.workflows.in_place import suppress_in_place as suppress_in_place
+    from warnbudget.workflows.init import init as init
+    from warnbudget.workflows.merge import merge_budgets as merge_budgets
+    from warnbudget.workflows.prune import prune as prune
+    from warnbudget.workflows.suppress import suppress as suppress
+    from warnbudget.workflows.survey import survey as survey
+    from warnbudget.workflows.update import update as update
 
+# Each name's module in workflows/, which is imported on first use so that `check` starts fast.
+_LATE = {
+    **{name: name for name in ("audit", "init", "prune", "suppress", "survey", "update")},
+    "Build": "build",
+    "merge_budgets": "merge",
+    "read_history": "history",
+    "suppress_in_place": "in_place",
+}
 __version__ = VERSION
-__all__ = [
-    "Budget",
-    "Build",
-    "Input",
-    "Site",
-    "Snapshot",
-    "Verdict",
-    "WarnbudgetError",
-    "audit",
-    "check",
-    "init",
-    "judge",
-    "load_budget",
-    "load_configs",
-    "read_logs",
-    "survey",
-    "update",
-]
+__all__ = ["Budget", "Input", "Site", "Snapshot", "Verdict", "WarnbudgetError"]
+__all__ += ["check", "judge", "load_budget", "load_configs", "read_logs"]
+__all__ += _LATE
 
 
 def __getattr__(name: str) -> Any:
-    """The other jobs are imported on first use, so that `check` starts fast."""
-    if name not in __all__:
+    if name not in _LATE:
         raise AttributeError(f"module 'warnbudget' has no attribute '{name}'")
-    return getattr(importlib.import_module(f"warnbudget.workflows.{name.lower()}"), name)
+    return getattr(importlib.import_module(f"warnbudget.workflows.{_LATE[name]}"), name)

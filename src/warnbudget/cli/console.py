@@ -78,9 +78,6 @@ def is_file(output: str | None) -> bool:
     return output not in (None, STDOUT, "/dev/stdout")
 
 
-protect = files.protect  # SHIM
-
-
 def explain_decisions() -> None:
     logger = logging.getLogger("warnbudget")
     if not logger.handlers:

@@ -12,7 +12,6 @@ import click
 from warnbudget.cli import compiling, console, options
 from warnbudget.cli.progress import Bar
 from warnbudget.support.machine import cores
-from warnbudget.workflows import inputs as workflow_inputs
 from warnbudget.workflows.inputs import Input
 
 # More would take the memory of them all past 100 MB.
@@ -104,15 +103,3 @@ def _lane(name: str, paths: list[str], given: dict[str, Any]) -> Input:
 def _reading() -> Iterator[Callable[[int, int | None], None]]:
     with Bar("Reading") as bar:
         yield bar.update
-
-
-def Logs(**given: Any) -> Input:  # SHIM
-    return take(given)
-
-
-def no_budget() -> Path:  # SHIM
-    return workflow_inputs.required_budget_path(None)
-
-
-budget_path, optional_budget = workflow_inputs.budget_path, workflow_inputs.optional_budget  # SHIM
-required_budget = workflow_inputs.open_budget  # SHIM

@@ -127,7 +127,6 @@ reading = together(
     ),
     verbose,
 )
-logs = together(click.argument("logs", nargs=-1, required=True, type=LOG, metavar="LOG..."), reading)
 justification = together(
     click.option("--reason", type=Parsed("text", _reason), help="Why; recorded in the budget."),
     click.option("--expires", type=Parsed("date", _future_date), help="YYYY-MM-DD; `check` fails after it."),

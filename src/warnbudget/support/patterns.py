@@ -9,7 +9,8 @@ from warnbudget.support.words import clip
 NO_FILE = "<no file>"
 MOST_WILDCARDS = 8
 _SPECIAL = re.compile(r"[\\*?\[\]]| $")
-_EXACT = re.compile(r"/((?:[^\\*?\[]|\\.)*(?:[^\\*?\[/ ]|\\.))")
+# A slash inside a pattern anchors it, as one at its start does.
+_EXACT = re.compile(r"(?:/|(?=[\w-][^\\]*/[^\\]+$))((?:[^\\*?\[]|\\.)*(?:[^\\*?\[/ ]|\\.))")
 
 
 def exactly(path: str | None) -> str:

@@ -139,6 +139,8 @@ class Proof:
         for flag, entry in self.budget.suppress.items():
             if entry.mode == SILENCE:
                 hidden = self.catalogue.descendants(flag) - set(entry.children or ())
+                if (compiler := self.snapshot.main_compiler) and compiler.family == "gcc":
+                    hidden |= self.catalogue.gcc_descendants(flag)
                 silenced |= dict.fromkeys(hidden, f"silencing {flag} hides it") | {flag: "it is silenced"}
         return silenced
 

@@ -12,7 +12,7 @@ from warnbudget.model.problem import Kind
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import IncompleteError, WarnbudgetError
-from warnbudget.support.patterns import exactly
+from warnbudget.support.patterns import exact_name, exactly
 from warnbudget.support.words import did_you_mean, listing
 from warnbudget.verdict.measure import sites_per_target
 from warnbudget.verdict.model import Verdict
@@ -121,12 +121,12 @@ def renamed(budget: Budget, renames: Mapping[str, str]) -> Budget:
     """With each renamed file's own allowance under its new name."""
     if not renames:
         return budget
-    names = {exactly(old): exactly(new) for old, new in renames.items()}
 
     def moved(paths: Mapping[str, int]) -> dict[str, int]:
         limits: Counter[str] = Counter()
         for pattern, limit in paths.items():
-            limits[names.get(pattern, pattern)] += limit
+            name = exact_name(pattern)
+            limits[exactly(renames[name]) if name and name in renames else pattern] += limit
         return dict(limits)
 
     flags = {
