@@ -215,6 +215,11 @@ def test_configs_that_share_an_anchor_change_alone(second, change):
     assert parsed(changed(text, change)).lanes == change(parsed(text).lanes)
 
 
+def test_a_flag_of_gccs_stays_suppressed_when_its_config_is_dropped():
+    text = "version: 2\nsuppress: {reorder: {}}\nconfigs:\n  a: {compiler: clang-22}\n"
+    assert changed(text + "  b: {compiler: gcc-12}\n", lambda lanes: lanes.without("b")).decode() == text
+
+
 def test_a_renamed_file_keeps_its_line_and_comment():
     text = "version: 1\nflags:\n  shadow:\n    paths:\n      '/a.c': 4  # why\n      /b.c: 1\n"
     moved = setting("default", "-Wshadow", Allowance(paths={"/b.c": 1, "/z.c": 3}))
@@ -233,7 +238,7 @@ def test_a_renamed_file_keeps_its_line_and_comment():
         ("version: 2\nconfigs: {a: {suppress: {}}}", "suppress is shared"),
         ("version: 2\nconfigs: {a: {flags: {nrvo: {max: 1, targets: {mi300: 1}}}}}", "'mi300'"),
         ("version: 2\nconfigs: {a: {units_exact: 2}}", "false or true"),
-        ("version: 2\nconfigs: {a: {compiler: clang-22}}\nsuppress: {reorder: {}}", "group"),
+        ("version: 2\nconfigs: {a: {compiler: clang-22}}\nsuppress: {unused: {}}", "group"),
         ("version: 1\nconfigs: {a: {}}", "needs `version: 2`"),
         ("version: 1\nflags: {nrvo: {max: 1, targets: {}}}", "needs `version: 2`"),
         ("configs: {a: {}}", "add `version: 2`"),

@@ -61,8 +61,7 @@ class Schema(Values):
             misplaced = dict.fromkeys(CONFIG_KEYS, "belongs in a config under `configs` in version 2")
             top = self.fields(root, "a budget", [*SHARED_KEYS, "configs"], misplaced)
             configs = self._configs(top.get("configs", replace(_ABSENT, start=root.start)))
-        suppressible = partial(self._suppressible_flag, [each.compiler for each in configs] or [None])
-        suppressions = self.entries(top.get("suppress", _ABSENT), "suppress", suppressible)
+        suppressions = self.entries(top.get("suppress", _ABSENT), "suppress", self._suppressible_flag)
         with_shared = partial(
             replace,
             ignore=tuple(map(self.pattern, self.items(top.get("ignore"), "ignore"))),
@@ -101,7 +100,7 @@ class Schema(Values):
     def _config(self, name: str, fields: dict[str, Node]) -> Budget:
         compiler = self._asked(self._named(fields.get("compiler"), "compiler"), fields.get("compiler_flags"))
         allowances = self.entries(
-            fields.get("flags", _ABSENT), "flags", partial(self._printed_flag, [compiler])
+            fields.get("flags", _ABSENT), "flags", partial(self._printed_flag, compiler)
         )
         return Budget(
             config=name,
@@ -136,17 +135,17 @@ class Schema(Values):
     def _flag(self, node: Node) -> str | None:
         return self.parsed(flags.typed, node)
 
-    def _printed_flag(self, compilers: list[Compiler | None], node: Node) -> str | None:
+    def _printed_flag(self, compiler: Compiler | None, node: Node) -> str | None:
         flag = self._flag(node)
-        if flag and all(self._catalogue.is_mere_group(flag, compiler) for compiler in compilers):
+        if flag and self._catalogue.is_mere_group(flag, compiler):
             children = listing(self._catalogue.children(flag), most=20)
             self.complain(node, f"{flag} is a group that clang never prints. Use its children: {children}")
         elif flag == "-Weverything":
             self.complain(node, f"{flag} is never printed. Use the flag in each warning's brackets")
         return flag
 
-    def _suppressible_flag(self, compilers: list[Compiler | None], node: Node) -> str | None:
-        flag = self._printed_flag(compilers, node)
+    def _suppressible_flag(self, node: Node) -> str | None:
+        flag = self._printed_flag(None, node)  # A suppression may be for a compiler that no config has.
         if flag and not flags.can_be_suppressed(flag):
             self.complain(node, f"{flag} cannot be suppressed; only a warning's own flag can")
         return flag
