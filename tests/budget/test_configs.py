@@ -223,7 +223,9 @@ def test_a_flag_of_gccs_stays_suppressed_when_its_config_is_dropped():
 def test_a_renamed_file_keeps_its_line_and_comment():
     text = "version: 1\nflags:\n  shadow:\n    paths:\n      '/a.c': 4  # why\n      /b.c: 1\n"
     moved = setting("default", "-Wshadow", Allowance(paths={"/b.c": 1, "/z.c": 3}))
-    assert changed(text, moved, {"a.c": "z.c"}).decode() == text.replace("'/a.c': 4", "'/z.c': 3")
+    after = text.replace("'/a.c': 4", "'/z.c': 3").encode()
+    assert changed(text, moved, {"a.c": "z.c"}) == after
+    assert changed(text.replace("/a.c", "src/a.c"), moved, {"src/a.c": "z.c"}) == after
 
 
 @pytest.mark.parametrize(

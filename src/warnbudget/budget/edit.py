@@ -44,7 +44,6 @@ def unchecked_text(
         document = parse(
             document.encoded(to_version_2(document.text, document.root)), document.path, catalogue
         )
-    patterns = {exactly(old): exactly(new) for old, new in (renames or {}).items()}
-    return spliced(
-        document.text, document.root, emit.file_data(document.lanes), emit.file_data(wanted), patterns
-    )
+    new_keys = {old: exactly(new) for old, new in (renames or {}).items()}
+    old, new = emit.file_data(document.lanes), emit.file_data(wanted)
+    return spliced(document.text, document.root, old, new, new_keys)

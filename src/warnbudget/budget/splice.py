@@ -8,12 +8,16 @@ from warnbudget.budget import emit
 from warnbudget.budget.nodes import LIST, MAPPING, Node
 from warnbudget.budget.text import Text
 from warnbudget.model import flags
+from warnbudget.support.patterns import exact_name
 
 _BLOCK_HEADER_COMMENT = re.compile(r"[|>][-+\d]*([ \t]+#[^\r\n]*)")
 
 
 def spliced(text: str, root: Node, old: emit.Data, new: emit.Data, renamed_keys: Mapping[str, str]) -> str:
-    """The text, which means `old`, changed to mean `new`."""
+    """The text, which means `old`, changed to mean `new`.
+
+    `renamed_keys` has the new key of each file that moved, by its old path.
+    """
     splicer = _Splicer(Text(text), renamed_keys)
     splicer.mapping(root, old, new)
     return splicer.result()
@@ -44,7 +48,8 @@ class _Splicer:
         own, old = _own_entries(node, new), dict(old)
         for name in [name for name in own if name in old and name not in new]:
             key, value = own.pop(name)
-            if (successor := self._renamed_keys.get(name, name)) in new and successor not in old:
+            successor = self._renamed_keys.get(exact_name(name) or "", name)
+            if successor in new and successor not in old:
                 self._text.replace(key.start, key.end, _like(key, successor))
                 own[successor], old[successor] = (key, value), old[name]
             else:
