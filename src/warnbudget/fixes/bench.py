@@ -11,7 +11,7 @@ from warnbudget.compile.command import Recipe
 from warnbudget.compile.database import Entry
 from warnbudget.compile.outcome import Outcome
 from warnbudget.compile.trials import Trials
-from warnbudget.fixes.change import Change
+from warnbudget.fixes.change import Change, Splice
 from warnbudget.fixes.draft import Draft, Origin
 from warnbudget.fixes.reasons import Reason, Why
 from warnbudget.fixes.sources import Sources
@@ -33,6 +33,8 @@ class Lane:
     # The commands were written for this compiler, so it has to compile every one.
     is_own: bool = True
     compares_code: bool = False
+    # Made in what is compiled and never written. Each is as long as the text that it covers.
+    masks: Sequence[Splice] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +110,7 @@ class Bench:
         done = []
         for lane, group in groupby(sorted(units, key=self._lane_order), lambda unit: unit.lane):
             members, allowed = list(group), self._allowed(lane, draft)
-            recipe = replace(lane.recipe, contents={**lane.recipe.contents, **draft.contents})
+            recipe = _recipe(lane, draft)
             outcomes = self.trials.each([unit.before.entry for unit in members], recipe, lane.compares_code)
             for unit, outcome in zip(members, outcomes, strict=True):
                 trial = Trial(unit, draft, outcome)
@@ -123,7 +125,7 @@ class Bench:
         return Counter(mark.spot(draft) for its_lane, mark in claims if its_lane is lane)
 
     def _begin(self, lane: Lane) -> None:
-        outcomes = self.trials.each(lane.entries, lane.recipe, lane.compares_code)
+        outcomes = self.trials.each(lane.entries, _recipe(lane, self.untouched), lane.compares_code)
         if lane.is_own and (broken := [each for each in outcomes if not _is_whole(each)]):
             problems = [problem_of(each) for each in broken[:_MOST_PROBLEMS]]
             raise IncompleteError(
@@ -150,6 +152,15 @@ class Bench:
 
 def problem_of(outcome: Outcome) -> str:
     return next(iter(outcome.snapshot.problems), f"{outcome.entry.file} did not compile")
+
+
+def _recipe(lane: Lane, draft: Draft) -> Recipe:
+    file = draft.sources.file
+    masks = [
+        Change((each,)) for each in lane.masks if not draft.change_at(Origin(file(each.path), each.start))
+    ]
+    masked = Draft(draft.sources, [*draft.changes, *masks]) if masks else draft
+    return replace(lane.recipe, contents={**lane.recipe.contents, **masked.contents})
 
 
 def _is_whole(outcome: Outcome) -> bool:

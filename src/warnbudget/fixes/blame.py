@@ -38,7 +38,8 @@ class Blame:
     def for_damage(self, trial: Trial, damage: Reason) -> Blamed:
         if damage.kind is Why.NO_CODE:
             return {change: damage for change in trial.changes if not change.may_alter_code}
-        if direct := _at(trial, ((error, damage) for error in trial.outcome.snapshot.errors)):
+        errors = ((error, damage._replace(detail=str(error))) for error in trial.outcome.snapshot.errors)
+        if direct := _at(trial, errors):
             return direct
         blamed = self._sifted(trial, self.damage, set(trial.changes) - self._cleared)
         self._cleared.update(without(trial.changes, blamed))

@@ -1,13 +1,12 @@
-"""The compilers that an edit is proved on, each with the flags to be fixed turned on."""
+"""The compilers that an edit is proved on."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from warnbudget.compile.command import Recipe
 from warnbudget.compile.database import Entry
 from warnbudget.compile.probe import ask
 from warnbudget.fixes.bench import Lane
-from warnbudget.model import flags
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.compiler import Compiler
 
@@ -27,33 +26,8 @@ def other_lanes(entries: Sequence[Entry], recipe: Recipe, executables: Sequence[
     ]
 
 
-def family(named: Collection[str], compiler: Compiler, catalogue: Catalogue) -> Iterator[str]:
+def family(named: Collection[str], compiler: Compiler, catalogue: Catalogue) -> set[str]:
     """The flags, and those that they switch in this compiler."""
-    for flag in named:
-        yield flag
-        if compiler.family == "gcc":
-            yield from catalogue.gcc_descendants(flag)
-        else:
-            yield from catalogue.descendants(flag, catalogue.version_of(compiler))
-
-
-def showing(lane: Lane, named: Collection[str], catalogue: Catalogue) -> Lane:
-    """The lane with these flags on, whatever its options and warnbudget's generated files say."""
-    known = catalogue.flags_of(lane.compiler) or frozenset()
-    shown = sorted(known.intersection(named))
-    if not shown:
-        return lane
-    silencers = map(flags.silencing, family(shown, lane.compiler, catalogue))
-    recipe = replace(
-        lane.recipe,
-        without=lane.recipe.without | {"-w", *silencers},
-        without_our_mappings=True,
-        extra=(*lane.recipe.extra, f"-D{flags.BYPASS_MACRO}", *shown),
-    )
-    return replace(lane, recipe=recipe)
-
-
-def silenced(entries: Sequence[Entry]) -> set[str]:
-    """The flags that some command turns off by name."""
-    words = {word for entry in entries for word in entry.arguments if word.startswith("-Wno-")}
-    return {flags.canonical(word) for word in words if not word.startswith("-Wno-error")}
+    if compiler.family == "gcc":
+        return set(named).union(*map(catalogue.gcc_descendants, named))
+    return set(named).union(*(catalogue.descendants(flag, catalogue.version_of(compiler)) for flag in named))

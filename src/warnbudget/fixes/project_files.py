@@ -7,8 +7,7 @@ from pathlib import Path
 
 from warnbudget.fixes.directives import SourceFile
 from warnbudget.fixes.pragmas import Pragma, find_macros, find_pragmas
-from warnbudget.fixes.sources import MOST_BYTES, Sources
-from warnbudget.fixes.sources import _is_configured as is_configured
+from warnbudget.fixes.sources import MOST_BYTES, Sources, is_configured
 from warnbudget.model.flags import GENERATED_MARK
 from warnbudget.support.paths import SOURCE_SUFFIX
 

@@ -101,7 +101,7 @@ class Sources:
 
     def _is_generated(self, file: Path, root: Path) -> bool:
         folders = [folder for folder in file.parents if root in folder.parents]
-        if any(folder in self._build_folders or _is_configured(folder) for folder in folders):
+        if any(folder in self._build_folders or is_configured(folder) for folder in folders):
             return True
         data = self.read(str(file))
         opening = _OPENING_COMMENTS.match(data[:8192])
@@ -116,7 +116,7 @@ def build_folder_of(database_file: Path, database: Database) -> list[Path]:
     return [folder] if 2 * inside <= len(database.entries) and not _has(folder, _DEFINES_A_BUILD) else []
 
 
-def _is_configured(folder: Path) -> bool:
+def is_configured(folder: Path) -> bool:
     return _has(folder, _LEFT_BY_CONFIGURING) and not _has(folder, _DEFINES_A_BUILD)
 
 

@@ -1,0 +1,70 @@
+"""warnbudget fix"""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from warnbudget.cli import compiling, console, help, options
+from warnbudget.report.data import fix as fix_json
+from warnbudget.report.terminal import fix as fix_screen
+from warnbudget.report.views.invocation import Invocation
+from warnbudget.support import files
+from warnbudget.workflows.fix import fix
+from warnbudget.workflows.inputs import Input, budget_path
+
+_REPEATED = {"--path": "paths", "--with": "compilers"}
+
+
+@click.command(
+    "fix", cls=help.Command, short_help="Apply the compiler's fix-its, where trial compiles prove them."
+)
+@compiling.build_options(required=True)
+@click.option(
+    "--flag",
+    "flags",
+    multiple=True,
+    type=options.FLAG,
+    help="Only this flag, even if suppressed; repeatable.",
+)
+@click.option("--path", "paths", multiple=True, metavar="PATTERN", help="Edit only these files; repeatable.")
+@click.option(
+    "--with", "compilers", multiple=True, metavar="EXE", help="Prove on this compiler too; repeatable."
+)
+@click.option("--compiler", metavar="EXE", help="Default: the one that each command records.")
+@click.option("--diff", is_flag=True, help="Print a patch for `git apply`, and edit nothing.")
+@click.option("--unsafe", is_flag=True, help="Allow a warning's own fix to change the generated code.")
+@options.formats(["terminal", "json"])
+@options.budget
+@options.root
+@options.verbose
+def command(
+    compiler: str | None, diff: bool, form: str, output: str | None, roots: tuple[str, ...], **given: Any
+) -> None:
+    """Apply fix-its round by round. Keep an edit only if its warning is gone, no compiler has a new one,
+    and the generated code is the same.
+
+    \b
+    Example:
+      warnbudget fix -p build --with g++
+      warnbudget fix -p build --flag -Wparentheses --diff > parentheses.patch
+    """
+    (build,) = compiling.take_all(given, roots, compiler)
+    budget = budget_path(given["budget"])
+    files.protect([build.database_file, budget], [output])
+    fixing = fix(build, write=not diff, **given)
+    console.remarks(fixing.remarks)
+    again = [word for name, each in _REPEATED.items() for value in given[each] for word in (name, value)]
+    invocation = Invocation(Input(build=build, roots=roots, compiler=compiler), budget, given["budget"])
+    if form == "json":
+        console.result(fix_json.render(fixing), output)
+    elif not diff:
+        console.result(fix_screen.render(fixing, invocation, again), output)
+    else:
+        # A patch is the files' own bytes, in whatever encoding they have.
+        if console.is_file(output):
+            files.write_whole(Path(str(output)), fixing.patch)
+        else:
+            console.write(sys.stdout, fixing.patch)
+        console.aside(fix_screen.render(fixing, invocation, again))

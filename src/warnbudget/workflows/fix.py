@@ -1,0 +1,131 @@
+"""Applying the compiler's own fix-its, as far as trial compiles prove them."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from warnbudget.budget.model import Budget
+from warnbudget.fixes import tally
+from warnbudget.fixes.attributes import Macro, macros_for
+from warnbudget.fixes.bench import Bench, Lane
+from warnbudget.fixes.lanes import family, other_lanes, own_lanes
+from warnbudget.fixes.offers import Offers, Scope
+from warnbudget.fixes.patch import as_patch
+from warnbudget.fixes.pragmas import COMPLAINTS, IGNORED
+from warnbudget.fixes.project_files import files_under, pragmas_in
+from warnbudget.fixes.prove import proof_of
+from warnbudget.fixes.reach import showing
+from warnbudget.fixes.rounds import Rounds
+from warnbudget.fixes.sources import Sources, build_folder_of
+from warnbudget.fixes.tally import Left
+from warnbudget.model.compiler import Compiler
+from warnbudget.model.flags import UNFLAGGED, can_be_suppressed, typed
+from warnbudget.model.shipped import catalogue
+from warnbudget.model.site import Site
+from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.patterns import Patterns
+from warnbudget.support.words import did_you_mean, listing
+from warnbudget.suppressions.unsuppressed import silencing_options
+from warnbudget.workflows.build import Build
+from warnbudget.workflows.compilers import find_compilers
+from warnbudget.workflows.inputs import Input, PathLike, optional_budget
+
+
+@dataclass(frozen=True)
+class Fixing:
+    fixed: tuple[Site, ...]
+    left: tuple[Left, ...]
+    files: tuple[str, ...]
+    # The rounds that brought an edit which was kept.
+    rounds: int
+    patch: bytes
+    written: bool
+    code_is_same: bool
+    # The compilers that have nothing new in any file, and those that are missing or fail on some file.
+    proved_on: tuple[str, ...]
+    unproved_on: tuple[str, ...]
+    # What to define so that an attribute which one compiler rejects can be used.
+    macros: tuple[Macro, ...]
+    # The suppressed flags, among those asked for, that have no site left.
+    retired: tuple[str, ...]
+    # The budget's configs for the build's compiler.
+    configs: tuple[str, ...]
+    remarks: tuple[str, ...]
+
+
+def fix(
+    build: Build | PathLike,
+    *,
+    flags: Iterable[str] = (),
+    paths: Iterable[str] = (),
+    compilers: Iterable[str] = (),
+    budget: PathLike | None = None,
+    write: bool = True,
+    unsafe: bool = False,
+) -> Fixing:
+    """What `warnbudget fix` does. `compilers` are those of `--with`, and `write=False` is `--diff`.
+
+    Raises IncompleteError, with nothing written, if the build does not compile with its warnings not fatal.
+    """
+    build = build if isinstance(build, Build) else Build(build)
+    named, patterns, top = frozenset(map(typed, flags)), list(paths), Input.of(build).top
+    document = optional_budget(budget)
+    configs, shared = (list(document.lanes), document.lanes.shared) if document else ([], Budget())
+    database, recipe = build.database(), build.recipe()
+    own = own_lanes(database.entries, recipe)
+    others = find_compilers(compilers, configs, besides=[lane.compiler for lane in own])
+    lanes = [*own, *other_lanes(database.entries, recipe, others.executables)]
+    _require_known(named, lanes)
+    wanted = frozenset(flag for lane in own for flag in family(named, lane.compiler, catalogue()))
+    scope = Scope(named, wanted, Patterns(patterns) if patterns else None, unsafe)
+    build_folder = build_folder_of(build.database_file, database)
+    sources = Sources(build.roots, shared.ignore, build_folder)
+    pragmas = pragmas_in(files_under(build.roots or [top], build_folder), sources) if named else []
+    with build.trials() as trials:
+        bench = Bench(trials, sources, [showing(lane, named, pragmas, catalogue()) for lane in lanes])
+        if patterns and not any(scope.has_path(sources.name(file)) for file in bench.reads):
+            raise WarnbudgetError(f"--path {listing(patterns)} matches no file that the build reads.")
+        rounds = Rounds(bench, offer=Offers(bench, scope).for_site)
+        rounds.run()
+        left, compiler = tally.left_sites(rounds, scope), trials.main_compiler(database.entries, recipe)
+    proof, draft = proof_of(bench, rounds), rounds.draft
+    unproved = {unit.lane.compiler.name for unit in proof.unproved}
+    missing = {config.compiler.name for config in others.missing if config.compiler}
+    suppressed = {*shared.suppress, *silencing_options(database.entries)}
+    suppressed.update(pragma.flag for pragma in pragmas if pragma.action == IGNORED)
+    result = Fixing(
+        fixed=tally.fixed_sites(bench, rounds, scope),
+        left=left,
+        files=tuple(sorted(map(sources.name, draft.contents))),
+        rounds=len({rounds.steps[change].round for change in draft.changes}),
+        patch=as_patch(draft),
+        written=write,
+        code_is_same=all(trial.outcome.code == unit.before.code for unit, trial in rounds.latest.items()),
+        proved_on=tuple(sorted({unit.lane.compiler.name for unit in bench.first} - unproved)),
+        unproved_on=tuple(sorted(unproved | missing)),
+        macros=macros_for(tally.rejected_elsewhere(rounds), Path(top).resolve().name),
+        retired=() if patterns else _without_sites(suppressed & wanted, left, compiler),
+        configs=tuple(
+            each.config for each in configs if not (each.compiler or compiler).differs_from(compiler)
+        ),
+        remarks=(*others.remarks, *proof.remarks),
+    )
+    if write:
+        sources.write(draft.contents)
+    return result
+
+
+def _require_known(named: Collection[str], lanes: Sequence[Lane]) -> None:
+    known = {flag for lane in lanes for flag in catalogue().flags_of(lane.compiler) or ()}
+    for flag in sorted(set(named) - {UNFLAGGED}):
+        if not can_be_suppressed(flag):
+            raise WarnbudgetError(f"--flag {flag} names no warning. Leave --flag out to fix every flag.")
+        if flag not in known and flag not in catalogue().names and flag not in catalogue().gcc_flags:
+            names = listing(sorted({lane.compiler.name for lane in lanes}), last="or")
+            raise WarnbudgetError(f"--flag {flag} is no flag of {names}.{did_you_mean(flag, known)}")
+
+
+def _without_sites(flags: Collection[str], left: Iterable[Left], compiler: Compiler) -> tuple[str, ...]:
+    printing = {each.site.label for each in left}
+    known = (catalogue().flags_of(compiler) or frozenset()).intersection(flags).difference(COMPLAINTS)
+    return tuple(sorted(flag for flag in known if printing.isdisjoint(family([flag], compiler, catalogue()))))
