@@ -49,6 +49,7 @@ def _own_code() -> bytes:
     """A result is what this code made of the compiler's output, so other code must not take it."""
     package = Path(__file__).parent.parent
     sources = [path for name in ("compile", "logs", "model") for path in package.glob(f"{name}/**/*.py")]
+    sources.append(package / "model/catalogue.json")
     return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(sources)))).digest()
 
 

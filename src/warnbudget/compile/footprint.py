@@ -8,7 +8,7 @@ import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, compress
+from itertools import chain
 from typing import NamedTuple
 
 from warnbudget.compile.tree import Memo, Tree
@@ -25,23 +25,22 @@ _ESCAPED_IN_RULE = re.compile(r"\\([ #])|\$(\$)")
 class Footprint(NamedTuple):
     # Absolute, and otherwise as the compiler spelled them, so that a changed symbolic link is followed anew.
     reads: Sequence[str]
-    # Where `#include "x"` looked first, beside the including file, in vain.
-    beside: Sequence[str]
+    # Those that it searches, and those of the including files, where `#include "x"` looks first.
     folders: Sequence[str]
     names: Sequence[str]
 
     def state(self, tree: Tree) -> bytes:
         """Equal for two trees only if the unit would read the same in both."""
-        digest = hashlib.sha256(b"".join(map(tree.digest.__getitem__, self.reads)))
-        digest.update(bytes(map(tree.exists.__getitem__, self.beside)))
-        digest.update(b"".join(map(tree.holders[tuple(self.folders)].__getitem__, self.names)))
-        return digest.digest()
+        held = "\0".join(map("\n".join, tree.headers.held(self.folders, self.names)))
+        return hashlib.sha256(b"".join(map(tree.digest.__getitem__, self.reads)) + os.fsencode(held)).digest()
 
     def found(self, tree: Tree) -> set[str]:
         """The files that it read, and the others that are in a place where it looks."""
-        holders = tree.holders[tuple(self.folders)]
-        held = (f"{folder}/{name}" for name in self.names for folder in compress(self.folders, holders[name]))
-        return {*self.reads, *filter(tree.exists.__getitem__, self.beside), *held}
+        held = zip(self.folders, tree.headers.held(self.folders, self.names), strict=True)
+        return {
+            *self.reads,
+            *(name if name[0] == "/" else f"{at}/{name}" for at, names in held for name in names),
+        }
 
     def to_text(self) -> str:
         return "\0".join(map("\n".join, self))
@@ -53,7 +52,8 @@ class Footprint(NamedTuple):
 
 class _Asks(NamedTuple):
     names: frozenset[str]
-    beside: frozenset[str]
+    # Its own folder, unless it asks for nothing that would be looked for there.
+    folder: str | None
     includes_a_macro: bool
     tested_macros: frozenset[bytes]
 
@@ -72,9 +72,7 @@ class Tracer:
         reads, folders = sorted(set(reads)), set(folders)
         asks = [self._asks[path] for path in reads]
         names: set[str] = set().union(*(each.names for each in asks))
-        beside: set[str] = set().union(*(each.beside for each in asks))
-        indirect = [path for path, each in zip(reads, asks, strict=True) if any(each[2:])]
-        folders.update(map(os.path.dirname, indirect))
+        folders.update(each.folder for each in asks if each.folder)
         if any(each.includes_a_macro for each in asks):
             # The macro stood for some file that was read, by its path from one of the folders.
             names.update(path[len(at) + 1 :] for at in folders for path in reads if path.startswith(at + "/"))
@@ -84,20 +82,18 @@ class Tracer:
                 if literal is None:
                     return None
                 names.add(os.fsdecode(literal[1] or literal[2]))
-        return Footprint(reads, sorted(beside.difference(reads)), sorted(folders), sorted(names))
+        return Footprint(reads, sorted(folders), sorted(names))
 
     def _asks_of(self, path: str) -> _Asks:
         text = self._tree.read(path) or b""
-        asked = [(os.fsdecode(quoted), os.fsdecode(angled)) for quoted, angled in _ASKED.findall(text)]
-        names = {quoted or angled for quoted, angled in asked}
-        near = {quoted for quoted, _ in asked if quoted} | set(filter(os.path.isabs, names))
-        tested = _TESTS_A_MACRO.findall(text)
-        return _Asks(
-            frozenset(names),
-            frozenset(os.path.join(os.path.dirname(path), name) for name in near),
-            _INCLUDES_A_MACRO.search(text) is not None,
-            frozenset(macro for macro in tested if not _is_a_parameter(macro, text)),
+        asked = _ASKED.findall(text)
+        includes_a_macro = _INCLUDES_A_MACRO.search(text) is not None
+        tested = frozenset(
+            macro for macro in _TESTS_A_MACRO.findall(text) if not _is_a_parameter(macro, text)
         )
+        looks_beside = includes_a_macro or tested or any(quoted for quoted, _ in asked)
+        names = frozenset(os.fsdecode(quoted or angled) for quoted, angled in asked)
+        return _Asks(names, os.path.dirname(path) if looks_beside else None, includes_a_macro, tested)
 
     def _definitions(self, macro: bytes, reads: Sequence[str], defines: Sequence[str]) -> Iterator[bytes]:
         pattern = re.compile(rb"define[ \t]+%b\b[ \t=]*(.*)" % macro)

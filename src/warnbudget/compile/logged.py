@@ -11,19 +11,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
-from warnbudget.compile import outcome
+from warnbudget.compile import records
 from warnbudget.compile.arguments import groups
 from warnbudget.compile.command import Recipe, is_dropped
 from warnbudget.compile.database import Database, Entry
 from warnbudget.compile.footprint import Footprint
 from warnbudget.compile.job import Job
+from warnbudget.compile.outcome import unit_of
 from warnbudget.compile.staleness import generator_of, stale_because
 from warnbudget.compile.timeline import Timeline
 from warnbudget.compile.tree import changed_at
 from warnbudget.model import options
 from warnbudget.model.compiler import versioned
 from warnbudget.model.shipped import catalogue
-from warnbudget.model.site import Diagnostic
+from warnbudget.model.site import Diagnostic, Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.model.unit import Result
 from warnbudget.support.paths import Roots, is_file
@@ -48,33 +49,36 @@ class Claim:
     timeline: Timeline
     began: int
 
-    def output(self, job: Job) -> Snapshot | None:
-        """What the job would print. None if the log's compile was not the same as the job."""
+    def text(self, job: Job) -> str | None:
+        """The `records` of what the job would print. None if the log's compile was another."""
         if not self._had_its_compiler(job) or not _prints_the_same(job):
             return None
-        output = outcome.from_text(zlib.decompress(self.packed).decode())
-        if job.is_syntax_only and any(catalogue().needs_codegen(site.label) for site in output.sites):
+        text = zlib.decompress(self.packed).decode()
+        sites = [record.site for record in records.from_text(text)]
+        if job.is_syntax_only and any(catalogue().needs_codegen(site.label) for site in sites):
             return None
-        return output if job.is_clang or not output.sites else _as_our_gcc_words_it(output)
+        if job.is_clang or not sites:
+            return text
+        reworded = _as_our_gcc_words_them(sites)
+        return None if reworded is None else records.to_text(Snapshot(tuple(reworded)))
 
-    def holds(self, job: Job, output: Snapshot, footprint: Footprint) -> bool:
+    def holds(self, job: Job, text: str, footprint: Footprint) -> bool:
         """Whether all that the unit reads today is what it read then."""
-        roots = job.tree.checkout.roots
-        places = {site.path for site in output.sites if is_file(site.path)}
+        tree = job.tree
+        places = {site.path for site, _ in records.from_text(text) if is_file(site.path)}
         return (
-            (not places or places <= set(map(roots.resolve, footprint.reads)))
-            and job.tree.unchanged_since(self.began, [*footprint.found(job.tree), *job.toolchain.programs])
-            and all(self._lost_nothing(folder, job.entry) for folder in _searched(footprint))
+            (not places or places <= set(map(tree.checkout.roots.resolve, footprint.reads)))
+            and tree.unchanged_since(self.began, [*footprint.found(tree), *job.toolchain.programs])
+            and all(self._lost_nothing(folder, job) for folder in _searched(footprint))
         )
 
-    def _lost_nothing(self, folder: str, entry: Entry) -> bool:
+    def _lost_nothing(self, folder: str, job: Job) -> bool:
         """A header that was removed leaves no trace but the time of its folder."""
-        while not os.path.exists(folder):
-            folder = os.path.dirname(folder)
+        changed, real = job.tree.folder_changed_at[folder], job.tree.real
         # The build itself writes in its folders.
-        is_the_builds = (os.path.realpath(folder) + "/").startswith(os.path.realpath(entry.directory) + "/")
-        latest = self.timeline.ended if is_the_builds else self.began
-        return max(changed_at(os.stat(folder)), changed_at(os.lstat(folder))) <= latest
+        return changed <= self.began or (
+            changed <= self.timeline.ended and Path(real[folder]).is_relative_to(real[job.entry.directory])
+        )
 
     def _had_its_compiler(self, job: Job) -> bool:
         named = self.result.compiler
@@ -86,8 +90,7 @@ class Claim:
 
 
 def packed_units(units: Iterable[Snapshot]) -> list[tuple[Result, bytes]]:
-    texts = ((unit.results[0], outcome.to_text(outcome.essence(unit))) for unit in units)
-    return [(result, zlib.compress(text.encode(), 1)) for result, text in texts]
+    return [(unit.results[0], zlib.compress(records.to_text(unit).encode(), 1)) for unit in units]
 
 
 def claims(
@@ -98,7 +101,7 @@ def claims(
         return
     home = database.home
     timeline = Timeline(log, Path(home))
-    keys = {entry: outcome.unit_of(entry, roots, home).keys for entry in database.entries}
+    keys = {entry: unit_of(entry, roots, home).keys for entry in database.entries}
     uses = Counter(key for each in keys.values() for key in each)
     entries = {key: entry for entry, each in keys.items() for key in each if uses[key] == 1}
     # make leaves warnings on stderr, so a log without one may be a log without stderr.
@@ -142,27 +145,27 @@ def _searched(footprint: Footprint) -> set[str]:
     folders = {
         os.path.join(folder, each).rstrip("/") or "/" for folder in footprint.folders for each in below
     }
-    return folders | set(map(os.path.dirname, [*footprint.beside, *footprint.reads]))
+    return folders | set(map(os.path.dirname, footprint.reads))
 
 
-def _as_our_gcc_words_it(output: Snapshot) -> Snapshot | None:
+def _as_our_gcc_words_them(sites: list[Site]) -> list[Site] | None:
     """gcc's quotes follow the locale, and Python turns the C locale into UTF-8 for what it starts."""
     names = (os.environ.get(each) for each in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
     if not next(filter(None, names), "C").startswith(("C", "POSIX", "en")):
         return None
-    is_curly = any("‘" in site.message for site in output.sites)
+    is_curly = any("‘" in site.message for site in sites)
     if locale.nl_langinfo(locale.CODESET) != "UTF-8":
-        return None if is_curly else output
+        return None if is_curly else sites
     if is_curly:
-        return output
-    sites = tuple(replace(_curled(site), notes=tuple(map(_curled, site.notes))) for site in output.sites)
+        return sites
+    sites = [replace(_curled(site), notes=tuple(map(_curled, site.notes))) for site in sites]
     is_unsure = any(
         site.flag in _QUOTES_THE_USER
         or not site.line
         or any("'" in each.message for each in (site, *site.notes))
         for site in sites
     )
-    return None if is_unsure else replace(output, sites=sites)
+    return None if is_unsure else sites
 
 
 def _curled(said: _Said) -> _Said:

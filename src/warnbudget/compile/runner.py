@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from warnbudget.compile import outcome
-from warnbudget.compile.arguments import Group, groups, words_of
+from warnbudget.compile import records
+from warnbudget.compile.arguments import Group, groups
 from warnbudget.compile.cache import Cache
 from warnbudget.compile.command import Recipe, has_clang_modules, trial_options
 from warnbudget.compile.database import Entry
@@ -17,14 +17,14 @@ from warnbudget.compile.footprint import Footprint, Tracer
 from warnbudget.compile.foreign import Translator
 from warnbudget.compile.job import Job
 from warnbudget.compile.logged import Claim
-from warnbudget.compile.outcome import Outcome
+from warnbudget.compile.outcome import Outcome, outcome_of, troubles_of, unit_of
 from warnbudget.compile.process import Launcher
 from warnbudget.compile.toolchain import Toolchains
 from warnbudget.compile.tree import Memo, Tree
 from warnbudget.compile.workbench import Workbench
 from warnbudget.model import options
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.support.errors import WarnbudgetError
+from warnbudget.model.unit import Unit
 
 # A result from a build's log has no fix-its, so it is kept apart from a trial's.
 _TRIAL, _LOGGED = "trial", "logged"
@@ -80,34 +80,29 @@ class Runner:
                 return logged
             _log.debug("compiling %s", job.entry.file)
             output, failure, reads, code = bench.compile_with_code() if self._code else bench.compile()
-        output = outcome.essence(output)
-        reads = [] if failure else [*reads, *job.option_files]
-        found = replace(self._outcome(job, output, failure, reads), code=code)
-        if (
-            found.snapshot.complete
-            and (code or not self._code)
-            and (footprint := self._footprint(job, reads))
-        ):
-            self._keep(job, _with_code(job) if code else _TRIAL, footprint, output, bench.began, code or "")
-        return found
+        text, reads = records.to_text(output), [] if failure else [*reads, *job.option_files]
+        troubles = troubles_of(job, self._unit(job), output, failure)
+        if troubles.complete and (code or not self._code) and (footprint := self._footprint(job, reads)):
+            self._keep(
+                job, _with_code(job) if code else _TRIAL, footprint, f"{code or ''}\n{text}", bench.began
+            )
+        return replace(self._outcome(job, text, troubles), spelled_reads=reads, code=code)
 
     def _from_log(self, job: Job, bench: Workbench) -> Outcome | None:
         claim = self._claims.get(job.entry) if self._claims else None
-        output = claim and claim.output(job)
-        reads = output and bench.reads()
+        text = claim.text(job) if claim else None
+        reads = None if text is None else bench.reads()
         footprint = self._footprint(job, [*reads, *job.option_files]) if reads else None
-        if not (claim and output and footprint and claim.holds(job, output, footprint)):
+        if not (claim and text is not None and footprint and claim.holds(job, text, footprint)):
             return None
-        self._keep(job, _LOGGED, footprint, output, claim.began)
-        return replace(self._outcome(job, output, None, footprint.reads), from_log=True)
+        self._keep(job, _LOGGED, footprint, f"\n{text}", claim.began)
+        return replace(self._outcome(job, text), spelled_reads=footprint.reads, from_log=True)
 
     def _recalled(self, job: Job, kind: str) -> Outcome | None:
         if kept := self._cache.get(job.key(kind), self._tree):
             code, _, text = kept[1].partition("\n")
-            with contextlib.suppress(WarnbudgetError):
-                return replace(
-                    self._outcome(job, outcome.from_text(text), None, kept[0].reads), code=code or None
-                )
+            with contextlib.suppress(ValueError, TypeError):
+                return replace(self._outcome(job, text), spelled_reads=kept[0].reads, code=code or None)
         return None
 
     def _footprint(self, job: Job, reads: Sequence[str]) -> Footprint | None:
@@ -119,27 +114,26 @@ class Runner:
         found = self._tracer.footprint(reads, folders, job.defines)
         forced = [name for name in job.forced_includes if not os.path.isabs(name)]
         # A file that -include names is looked for in the working directory, and then like any header.
-        return found and found._replace(
-            beside=[*found.beside, *map(job.absolute, forced)], names=[*found.names, *forced]
-        )
+        if not (found and forced):
+            return found
+        return found._replace(folders=[*found.folders, job.entry.directory], names=[*found.names, *forced])
 
-    def _keep(
-        self, job: Job, kind: str, footprint: Footprint, output: Snapshot, began: int, code: str = ""
-    ) -> None:
+    def _keep(self, job: Job, kind: str, footprint: Footprint, result: str, began: int) -> None:
         state = footprint.state(self._tree)
         is_same_compiler = self._tree.unchanged_since(self._toolchains.began, job.toolchain.programs)
         if is_same_compiler and self._tree.unchanged_since(began, footprint.found(self._tree)):
-            self._cache.put(job.key(kind), footprint, state, f"{code}\n{outcome.to_text(output)}", self._tree)
+            self._cache.put(job.key(kind), footprint, state, result, self._tree)
         else:
             _log.debug("not keeping %s: something that it read changed meanwhile", job.entry.file)
 
-    def _outcome(self, job: Job, output: Snapshot, failure: str | None, reads: Sequence[str]) -> Outcome:
-        entry, recipe = job.entry, job.recipe
-        unit = outcome.unit_of(entry, self._tree.checkout.roots, self._home)
-        given = [word for word in entry.arguments if word not in recipe.without] + list(recipe.extra)
-        recorded = self._from_root[options.shared(words_of(job.options) if recipe.foreign else given)]
-        snapshot = outcome.snapshot_of(job, unit, recorded, output, failure)
-        return Outcome(entry, snapshot, not failure, spelled_reads=reads)
+    def _unit(self, job: Job) -> Unit:
+        return unit_of(job.entry, self._tree.checkout.roots, self._home)
+
+    def _outcome(self, job: Job, text: str, troubles: Snapshot | None = None) -> Outcome:
+        recipe = job.recipe
+        given = [word for word in job.entry.arguments if word not in recipe.without] + list(recipe.extra)
+        recorded = self._from_root[options.shared(job.words if recipe.foreign else given)]
+        return outcome_of(job, self._unit(job), recorded, text, troubles)
 
     def _without_checkout(self, words: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(map(self._tree.checkout.from_root, words))

@@ -6,15 +6,18 @@ import re
 import shutil
 import time
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from warnbudget.compile import shell
 from warnbudget.compile.arguments import Group, words_of
+from warnbudget.compile.cache import Cache, key_of
 from warnbudget.compile.checkout import Checkout
 from warnbudget.compile.command import syntax_only
 from warnbudget.compile.database import Entry
+from warnbudget.compile.footprint import Footprint
 from warnbudget.compile.probe import ask
 from warnbudget.compile.process import find_executable, query
+from warnbudget.compile.tree import Tree
 from warnbudget.model.compiler import Compiler
 
 # The driver passes these on untouched, so units that differ only in them can share one question.
@@ -73,7 +76,8 @@ class Toolchain:
 class Toolchains:
     """Asks each question once."""
 
-    def __init__(self, checkout: Checkout) -> None:
+    def __init__(self, checkout: Checkout, cache: Cache) -> None:
+        self._cache = cache
         self.checkout, self.began = checkout, time.time_ns()
         self._toolchains: dict[tuple[str, ...], Toolchain] = {}
         self._compilers: dict[str, tuple[str, Compiler]] = {}
@@ -85,11 +89,11 @@ class Toolchains:
         if command not in self._compilers:
             executable = find_executable(command)
             edition = self._toolchain([executable, "-x", "c", os.devnull], os.sep).fingerprint
-            self._compilers[command] = executable, ask(executable, edition)
+            self._compilers[command] = executable, self._identify(executable, edition)
         return self._compilers[command]
 
     def of(self, executable: str, entry: Entry, options: Sequence[Group]) -> Toolchain:
-        words = words_of(each for each in options if not (each.is_input or _PASSED_ON.match(each.option)))
+        words = words_of(each for each in options if _matters(each.option))
         names_a_file = any(os.sep in word or "." in word for word in words)
         directory = entry.directory if names_a_file and os.path.isdir(entry.directory) else os.sep
         return self._toolchain([executable, *words, "-x", entry.spoken_language, os.devnull], directory)
@@ -117,11 +121,26 @@ class Toolchains:
             self._samples[program] = hashlib.sha256(data).hexdigest()
         return self._samples[program]
 
+    def _identify(self, executable: str, fingerprint: str) -> Compiler:
+        key, nothing, tree = key_of(fingerprint), Footprint((), (), ()), Tree(self.checkout, {})
+        if kept := self._cache.get(key, tree):
+            name, base, added, removed = kept[1].split("\n")
+            return Compiler(name, base, tuple(added.split()), tuple(removed.split()))
+        found = ask(executable, fingerprint)
+        lines = found.name, found.base, " ".join(found.added), " ".join(found.removed)
+        self._cache.put(key, nothing, nothing.state(tree), "\n".join(lines), tree)
+        return found
+
     def _toolchain(self, command: list[str], directory: str) -> Toolchain:
         key = (directory, *command)
         if key not in self._toolchains:
             self._toolchains[key] = Toolchain(command, directory, self)
         return self._toolchains[key]
+
+
+@lru_cache(maxsize=4096)
+def _matters(option: str) -> bool:
+    return option.startswith("-") and not _PASSED_ON.match(option)
 
 
 def _words(line: str) -> list[str]:

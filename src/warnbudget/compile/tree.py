@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 from warnbudget.compile.checkout import Checkout
+from warnbudget.compile.headers import HeaderIndex
 
 _Key = TypeVar("_Key")
 _Value = TypeVar("_Value")
@@ -33,8 +34,8 @@ class Tree:
         self.real = Memo(self._real)
         self.digest = Memo(self._digest)
         self.exists = Memo(self._exists)
-        # For a list of folders, and then a header's name: a byte for each folder, which is 1 if it has it.
-        self.holders = Memo(self._holders)
+        self.headers = HeaderIndex(self._listing, self._exists)
+        self.folder_changed_at = Memo(_folder_changed_at)
         self._real_folder: Memo[str, str] = Memo(os.path.realpath)
         self._seen_at: dict[str, int | None] = {}
 
@@ -82,8 +83,20 @@ class Tree:
             return self.contents[self.real[path]] is not None
         return os.path.isfile(path)
 
-    def _holders(self, folders: tuple[str, ...]) -> Memo[str, bytes]:
-        return Memo(lambda name: bytes(self.exists[f"{folder}/{name}"] for folder in folders))
+    def _listing(self, folder: str) -> list[str]:
+        inside = self._real_folder[folder].rstrip("/") + "/" if self.contents else ""
+        added = [path[len(inside) :].partition("/")[0] for path in self.contents if path.startswith(inside)]
+        try:
+            return added + os.listdir(folder)
+        except OSError:
+            return added
+
+
+def _folder_changed_at(folder: str) -> int:
+    """For one that is not there, the folder that it was removed from, if it ever was."""
+    while not os.path.exists(folder):
+        folder = os.path.dirname(folder)
+    return max(changed_at(os.stat(folder)), changed_at(os.lstat(folder)))
 
 
 def real_contents(contents: Mapping[str, bytes | None]) -> dict[str, bytes | None]:

@@ -17,6 +17,7 @@ from warnbudget.compile.foreign import Translator
 from warnbudget.compile.job import Job
 from warnbudget.compile.outcome import Outcome
 from warnbudget.compile.process import Launcher
+from warnbudget.compile.records import Gathering
 from warnbudget.compile.runner import Claims, Runner
 from warnbudget.compile.staleness import stale_because
 from warnbudget.compile.toolchain import Toolchains
@@ -67,7 +68,7 @@ class Trials:
         """`home` is the database's folder."""
         self.roots, self.title = checkout.roots, title
         self._home, self._cache, self._jobs, self._timeout = home, cache, jobs, timeout
-        self._toolchains, self._translator = Toolchains(checkout), Translator()
+        self._toolchains, self._translator = Toolchains(checkout, cache), Translator()
         self._report, self._progress, self._began = report, Progress(title), time.monotonic()
 
     def close(self) -> None:
@@ -84,9 +85,18 @@ class Trials:
 
         def snapshots(outcomes: Iterable[tuple[int, Outcome]]) -> Iterator[Snapshot]:
             nonlocal gathered
+            sites = Gathering()
             for _, outcome in outcomes:
                 gathered += 1
-                yield outcome.snapshot
+                sites.add(outcome.records, outcome.source)
+                is_due = sites.is_full or gathered == len(entries)
+                yield (
+                    replace(outcome.without_sites, sites=tuple(sites.take()))
+                    if is_due
+                    else outcome.without_sites
+                )
+            if gathered < len(entries):
+                yield Snapshot(sites=tuple(sites.take()), warning_options=frozenset())
 
         with self._launcher() as launcher:
             snapshot = merge(
