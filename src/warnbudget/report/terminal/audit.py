@@ -71,7 +71,7 @@ def _where_to_start(out: Screen, audit: Audit) -> None:
         out.gap()
         out.line("On one GPU target only:")
         for site in lonely[:_MOST_SHOWN]:
-            out.line(f"  {site.targets[0]}  {site.location}  {site.label}")
+            out.line(f"  {site.targets[0]}  {hotspots.place(site)}  {site.label}")
         out.more(len(lonely) - _MOST_SHOWN, "site")
 
 

@@ -75,7 +75,7 @@ class Screen:
 
     def occurrences(self, sites: Iterable[Site]) -> None:
         for site in sites:
-            self.line(f"  {site.location or site.label}  {site.occurrences:,} times")
+            self.line(f"  {site.location or f'(no location) {site.label}'}  {site.occurrences:,} times")
 
     def reasons(self, title: str, reasons: Sequence[str], most: int) -> None:
         self.prose(title)
