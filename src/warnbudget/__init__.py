@@ -23,6 +23,7 @@ from warnbudget.workflows.inputs import Input, load_budget, load_configs, read_l
 if TYPE_CHECKING:
     from warnbudget.workflows.audit import audit as audit
     from warnbudget.workflows.build import Build as Build
+    from warnbudget.workflows.fix import fix as fix
     from warnbudget.workflows.history import read_history as read_history
     from warnbudget.workflows.in_place import suppress_in_place as suppress_in_place
     from warnbudget.workflows.init import init as init
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 
 # Each name's module in workflows/, which is imported on first use so that `check` starts fast.
 _LATE = {
-    **{name: name for name in ("audit", "init", "prune", "suppress", "survey", "update")},
+    **{name: name for name in ("audit", "fix", "init", "prune", "suppress", "survey", "update")},
     "Build": "build",
     "merge_budgets": "merge",
     "read_history": "history",

@@ -2,7 +2,6 @@
 
 import gc
 import importlib
-import importlib.util
 import logging
 import sys
 from typing import Any
@@ -13,12 +12,7 @@ from warnbudget import __version__
 from warnbudget.cli import console, exits, help, options
 from warnbudget.support.errors import IncompleteError, WarnbudgetError
 
-_COMMANDS = [
-    name
-    for names in help.COMMANDS.values()
-    for name in names
-    if importlib.util.find_spec(f"warnbudget.cli.{name}")
-]
+_COMMANDS = [name for names in help.COMMANDS.values() for name in names]
 _log = logging.getLogger(__name__)
 
 
@@ -49,7 +43,7 @@ class _Warnbudget(click.Group):
         }
         help.write_sections(
             formatter,
-            {job: [rows[name] for name in names if name in rows] for job, names in help.COMMANDS.items()},
+            {job: [rows[name] for name in names] for job, names in help.COMMANDS.items()},
         )
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -55,7 +55,8 @@ def update(
     for name in drop_configs:
         lanes = lanes.without(name)
     remarks: list[str] = []
-    moved: dict[str, str] = {}
+    inputs = lane_inputs(sources, lanes)
+    moved = renames(lanes, inputs[0], current.path) if inputs else {}
     wanted = Acceptance(
         tuple(map(typed, accept)),
         accept_all,
@@ -66,9 +67,8 @@ def update(
         reason,
         expires,
     )
-    for given in lane_inputs(sources, lanes):
+    for given in inputs:
         snapshot = given.read(lanes)
-        moved |= renames(lanes, given, current.path)
         with about_lane(given, len(sources) > 1):
             lane, said = _updated(
                 given, snapshot, lanes, moved, replace(wanted, compiler=bool(given.compiler))
