@@ -193,3 +193,6 @@ def test_ctrl_c_ends_the_children_and_keeps_what_was_gathered():
         1,
         "",
     )
+    os.remove("never.h")
+    write("never.h", "\n")
+    assert "1 compiled, 1 from the cache" in run("survey", "-p", ".").err

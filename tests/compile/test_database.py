@@ -1,0 +1,167 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import need, run, tool, unused, write, write_database
+
+HEAD = "project(p C CXX)\nset(CMAKE_EXPORT_COMPILE_COMMANDS ON)\nadd_compile_options(-Wall)\n"
+
+
+def places(*options):
+    snapshot = run("survey", "-p", "build", *options).json
+    assert snapshot["remarks"] == []
+    return [(site["path"], site["line"]) for site in snapshot["sites"]]
+
+
+def current_cmake():
+    return need(os.path.join(os.environ.get("CURRENT_BUILD_TOOLS", "/absent"), "cmake"))
+
+
+def age(path, seconds):
+    os.utime(path, (os.path.getmtime(path) - seconds,) * 2)
+
+
+def test_a_configured_cxx20_tree_that_uses_no_modules():
+    unused("a.cpp", "x")
+    write(
+        "CMakeLists.txt",
+        f"cmake_minimum_required(VERSION 3.28)\n{HEAD}set(CMAKE_CXX_STANDARD 20)\nadd_library(p a.cpp)\n",
+    )
+    tool(current_cmake(), "-B", "build", "-G", "Ninja", f"-DCMAKE_CXX_COMPILER={need('clang++-22')}")
+    assert ".modmap" in Path("build/compile_commands.json").read_text()
+    assert places() == [("a.cpp", 2)]
+    Path("CMakeLists.txt").touch()
+    tool(current_cmake(), "build")
+    assert places() == [("a.cpp", 2)]
+
+
+@pytest.mark.parametrize(
+    ("cmake", "generator"),
+    [(lambda: "cmake", "Ninja"), (lambda: "cmake", "Unix Makefiles"), (current_cmake, "Ninja")],
+)
+def test_dollar_signs_in_definitions_and_folders(cmake, generator):
+    write("$ x/h.h", "\n")
+    write(
+        "a.c",
+        '#include <h.h>\n_Static_assert(sizeof(ONE) == 8 && sizeof(TWO) == 6, "");\nvoid a(void) { int x; }\n',
+    )
+    target = 'add_library(p a.c)\ninclude_directories([[$ x]])\ntarget_compile_definitions(p PRIVATE [[ONE="$ORIGIN"]] [[TWO="$$ `x"]])\n'
+    write("CMakeLists.txt", f"cmake_minimum_required(VERSION 3.19)\n{HEAD.replace(' CXX', '')}{target}")
+    tool(cmake(), "-B", "build", "-G", generator, f"-DCMAKE_C_COMPILER={need('clang-19')}")
+    assert places() == [("a.c", 3)]
+    assert "0 compiled" in run("survey", "-p", "build").err
+
+
+@pytest.mark.parametrize("compiler", ["clang-19", "gcc"])
+def test_a_meson_precompiled_header(compiler):
+    write("pch/all.h", "#include <stddef.h>\n")
+    write("a.c", "void a(void) {\n    size_t x;\n}\n")
+    write("meson.build", "project('p', 'c')\nstatic_library('p', 'a.c', c_pch: 'pch/all.h')\n")
+    tool("meson", "setup", "build", env={"CC": need(compiler)})
+    assert places() == [("a.c", 2)]
+    tool("ninja", "-C", "build")
+    assert places() == places("--compiler", need("clang-22")) == [("a.c", 2)]
+
+
+def test_a_missing_database_says_how_to_make_one():
+    said = run("survey", "-p", "build", code=2).said
+    assert all(way in said for way in ("-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "meson setup", "bear -- make"))
+
+
+def test_a_database_older_than_the_build_files_says_how_to_remake_it():
+    unused("a.c", "x")
+    write("Makefile", f"a.o: a.c\n\t{need('clang-19')} -Wall -c a.c\n")
+    tool("bear", "--", "make")
+    assert "older" not in run("survey", "-p", ".").said
+    age("compile_commands.json", 10)
+    assert (
+        "is older than Makefile, so it may be out of date. Make it again: `bear -- make -B`"
+        in run("survey", "-p", ".").said
+    )
+
+
+def test_a_cmake_tree_that_no_longer_exports_its_commands():
+    unused("a.c", "x")
+    write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.19)\nproject(p C)\nadd_library(p a.c)\n")
+    tool("cmake", "-B", "build", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
+    age("build/compile_commands.json", 3600)
+    [remark] = run("survey", "-p", "build").json["remarks"]
+    tool(*remark.split("`")[1].split())
+    assert places() == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_database_as_windows_saves_it(encoding):
+    unused("é.c", "x")
+    entry = {"directory": os.getcwd(), "file": "é.c", "command": f"{need('clang-19')} -Wall -c é.c"}
+    write(
+        "build/compile_commands.json",
+        json.dumps([entry], ensure_ascii=False, indent=1).replace("\n", "\r\n").encode(encoding),
+    )
+    assert places() == [("é.c", 2)]
+
+
+def test_a_command_that_is_only_a_compiler():
+    write_database("clang-19")
+    assert "entry 1 names a compiler and gives it nothing" in run("survey", "-p", ".", code=2).said
+
+
+WORDS = [
+    "-x",
+    "-o",
+    "-I",
+    "-D",
+    "-include",
+    "-include-pch",
+    "-Xclang",
+    "--config",
+    "@",
+    "@a.c",
+    "@loop",
+    "",
+    " ",
+    "'",
+    '"',
+    "\\",
+    "\0",
+]
+WORDS += [
+    "\ud800",
+    "\udc80",
+    "\n",
+    "-MF",
+    "--offload-arch=",
+    "-xhip",
+    "--warning-suppression-mappings=",
+    "-###",
+    "--version",
+    "a.c",
+    ".",
+    "x" * 5000,
+]
+ODD = st.sampled_from([None, 1, True, [], {}, [1], [""], *WORDS])
+
+
+@given(
+    st.lists(st.tuples(st.integers(1, 4), st.sampled_from(WORDS)), max_size=3),
+    st.dictionaries(
+        st.sampled_from(["directory", "file", "command", "arguments", "output"]), ODD, max_size=1
+    ),
+    st.booleans(),
+    st.sampled_from([None] * 8 + [0, 30]),
+)
+def test_a_damaged_database_is_never_a_bug(insertions, fields, as_text, cut):
+    unused("a.c", "x")
+    write("loop", "@loop @loop")
+    words = [need("clang-19"), "-Wall", "-c", "a.c"]
+    for index, word in insertions:
+        words.insert(index, word)
+    entry = {"directory": os.getcwd(), "file": "a.c"} | (
+        {"command": " ".join(words)} if as_text else {"arguments": words}
+    )
+    write("compile_commands.json", json.dumps([entry | fields])[:cut])
+    assert run("survey", "-p", ".", code=None).code in (0, 2, 4)
+    assert Path("a.c").read_text() == "void a(void) {\n    int x;\n}\n"
