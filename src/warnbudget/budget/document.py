@@ -7,7 +7,6 @@ from pathlib import Path
 import webencodings
 
 from warnbudget.budget.lanes import Lanes
-from warnbudget.budget.model import Budget
 from warnbudget.budget.nodes import LINE_END, Node, TextError, compose
 from warnbudget.budget.schema import Schema
 from warnbudget.model.catalogue import Catalogue
@@ -29,10 +28,6 @@ class Document:
     encoding: str
     root: Node
     lanes: Lanes
-
-    @property
-    def budget(self) -> Budget:
-        return self.lanes.choose()
 
     def encoded(self, text: str) -> bytes:
         """Another text as this file would hold it: the same BOM, encoding and stray bytes."""
