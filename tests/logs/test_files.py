@@ -10,7 +10,8 @@ from support import DATA, LOG_22, build_log, read, run, warning, write, write_bu
 from xopen import xopen
 
 import warnbudget
-from warnbudget.logs import context, framing
+from warnbudget.logs.input.windows import windows
+from warnbudget.logs.syntax import context
 from warnbudget.model import snapshot
 from warnbudget.report.data import as_json
 
@@ -102,7 +103,7 @@ def test_only_the_start_of_a_long_note_is_held(shift):
     log = f"{header}b.h:3:4: note: {shift}{'€' * 400_000}\n"
     [note] = read(log).sites[0].notes
     assert (note.location, note.message[:400]) == ("b.h:3:4", (shift + "€" * 400)[:400])
-    assert len(context.excerpt(next(framing.windows([log, "\n" * 40_000])), len(header) - 1)) < 70_000
+    assert len(context.cut(next(windows([log, "\n" * 40_000])), len(header) - 1, len(log))) < 70_000
 
 
 def test_too_many_sites(monkeypatch):

@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 from support import EXECUTABLE, LOG_23, build_log, warning, write
 
 import warnbudget
-from warnbudget.logs import cuts, parts, triggers
+from warnbudget.logs import workers
+from warnbudget.logs.input import parts
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux reads a log in parts")
 
@@ -33,6 +34,10 @@ ASIDES = [
     "fatal error: too many errors emitted, stopping now\n1 error generated.\n",
     "FAILED: u{n}.o\n",
     "Killed\n",
+    "[output clipped, log limit 2MiB reached]\n",
+    '"a.c", line {n}: warning: unread\n',
+    "k.cu({n}): warning #177-D: idle\n",
+    '[{"kind": "warning", "message": "m{n}",\n "option": "-Wx"}]\n',
     "warning: from a script\n",
     "2 warnings generated.\n",
     "b.c:1a.c:2:3: warning: glued [-Wshadow]\n1 warning generated.\n",
@@ -47,15 +52,14 @@ ASIDES = [
 
 @pytest.fixture
 def small_parts(monkeypatch):
-    monkeypatch.setattr(cuts, "LEAST_PART_BYTES", 100)
-    monkeypatch.setattr(cuts, "HEAD_BYTES", 10)
-    monkeypatch.setattr(triggers, "_CLOSING_LINES", 2)  # They are all in the last part.
+    monkeypatch.setattr(parts, "LEAST_PART_BYTES", 100)
+    monkeypatch.setattr(parts, "HEAD_BYTES", 10)
 
 
 @pytest.fixture
-def helped(caplog):
+def by_workers(caplog):
     """How many parts other processes have read."""
-    caplog.set_level(logging.DEBUG, "warnbudget.logs.parts")
+    caplog.set_level(logging.DEBUG, "warnbudget.logs.workers")
     return lambda: caplog.text.count("another process read")
 
 
@@ -111,7 +115,7 @@ def test_evidence_in_any_part_is_kept(aside, before):
 
 @pytest.mark.usefixtures("small_parts")
 @pytest.mark.parametrize(
-    ("saved", "helpers"),
+    ("saved", "others"),
     [
         (lambda log: log.encode(), 3),
         (lambda log: LOG_23.read_bytes() * 5, 3),
@@ -122,41 +126,49 @@ def test_evidence_in_any_part_is_kept(aside, before):
         (lambda log: gzip.compress(log.encode(), compresslevel=0), 0),
     ],
 )
-def test_which_logs_are_read_by_several_processes(saved, helpers, helped):
+def test_which_logs_are_read_by_several_processes(saved, others, by_workers):
     log = write("log", saved(long_build()))
     snapshot = in_parts(log)
-    assert (helped(), snapshot.complete) == (helpers, True)
+    assert (by_workers(), snapshot.complete) == (others, True)
     assert snapshot == in_parts(log, 1)
 
 
 @pytest.mark.usefixtures("small_parts")
-def test_a_part_whose_helper_dies_is_read_again(monkeypatch, helped):
-    monkeypatch.setattr(parts, "_help", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
-    log = write("log", long_build())
-    assert (in_parts(log), helped()) == (in_parts(log, 1), 0)
+def test_a_fault_in_a_worker_is_raised(monkeypatch):
+    monkeypatch.setattr(workers, "_work", lambda *_: 1 / 0)
+    with pytest.raises(RuntimeError, match="ZeroDivisionError"):
+        in_parts(write("log", long_build()))
 
 
 @pytest.mark.usefixtures("small_parts")
-def test_a_part_with_very_many_sites_is_left_to_one_process(monkeypatch, helped):
-    monkeypatch.setattr(parts, "MOST_SITES_A_HELPER", 2)
+def test_a_part_whose_worker_dies_is_read_again_with_a_warning(monkeypatch, by_workers, caplog):
+    monkeypatch.setattr(workers, "_work", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
     log = write("log", long_build())
-    assert (in_parts(log), helped()) == (in_parts(log, 1), 0)
+    assert (in_parts(log), by_workers()) == (in_parts(log, 1), 0)
+    assert "died" in caplog.text
 
 
 @pytest.mark.usefixtures("small_parts")
-def test_a_machine_that_allows_no_more_processes(monkeypatch, helped):
+def test_a_part_with_very_many_sites_is_left_to_one_process(monkeypatch, by_workers):
+    monkeypatch.setattr(workers, "MOST_SITES_A_WORKER", 2)
+    log = write("log", long_build())
+    assert (in_parts(log), by_workers()) == (in_parts(log, 1), 0)
+
+
+@pytest.mark.usefixtures("small_parts")
+def test_a_machine_that_allows_no_more_processes(monkeypatch, by_workers):
     def refuse():
         raise BlockingIOError
 
     monkeypatch.setattr(os, "fork", refuse)
     log = write("log", long_build())
-    assert (in_parts(log), helped()) == (in_parts(log, 1), 0)
+    assert (in_parts(log), by_workers()) == (in_parts(log, 1), 0)
 
 
 @pytest.mark.usefixtures("small_parts")
-def test_a_limit_is_kept_in_a_helpers_part():
+def test_a_limit_is_kept_in_a_workers_part():
     log = write("log", long_build(60_000) + "x" * (17 << 20))
-    assert len(cuts.into_parts(str(log), 2)) == 3
+    assert len(parts.into_parts(str(log), 2)) == 3
     with pytest.raises(warnbudget.WarnbudgetError, match="16 MiB"):
         in_parts(log, 2)
 
@@ -178,9 +190,9 @@ def test_stopping_the_command_is_quiet_and_leaves_no_process(stop, sent, code):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     process = subprocess.Popen([EXECUTABLE, "parse", "log"], start_new_session=True, **pipes)
     children = ["pgrep", "-P", str(process.pid), "warnbudget"]
-    while not (helpers := subprocess.run(children, capture_output=True, text=True).stdout.split()):
+    while not (others := subprocess.run(children, capture_output=True, text=True).stdout.split()):
         assert process.poll() is None
     stop(process.pid, sent)
     assert (process.communicate(), process.returncode) == ((b"", b""), code)
-    while any(map(is_running, helpers)):
+    while any(map(is_running, others)):
         time.sleep(0.05)

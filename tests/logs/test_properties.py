@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from support import LOG_23, read, write
 
 import warnbudget
-from warnbudget.logs import candidates, framing
-from warnbudget.logs.directories import Directories
-from warnbudget.logs.scanner import scan
+from warnbudget.logs.build.directories import Directories
+from warnbudget.logs.input import windows
+from warnbudget.logs.reader import scan
+from warnbudget.logs.syntax.usual import UsualWarning
 from warnbudget.model.snapshot import merge
 from warnbudget.report.data import as_json
 from warnbudget.support.paths import Roots
@@ -137,21 +138,27 @@ def test_colour_and_line_endings_change_nothing(texts, ending, gcc_style):
 @given(jobs(), st.integers(1, 400), st.sampled_from(["", *PREFIXES[:2]]))
 def test_block_boundaries_change_nothing(texts, size, shape):
     log = prefixed("".join(texts), [shape])
-    with mock.patch.multiple(framing, WINDOW_BYTES=size, REACH_BYTES=900):
+    with mock.patch.multiple(windows, WINDOW_BYTES=size, REACH_BYTES=900):
         in_blocks = scan((log[at : at + size] for at in range(0, len(log), size)), Roots(["/src"]), None)
     assert in_blocks == read(log)
 
 
 @given(jobs())
-def test_context_read_late_is_that_read_at_once(texts):
+def test_context_is_read_in_the_directory_that_it_was_printed_in(texts):
     log = "".join(
         f"make: Entering directory '/src/d{number}'\n{text.replace('/src/u', 'u')}make: Leaving directory '/src/d{number}'\n"
         for number, text in zip([3, 2, 4, 1], texts, strict=False)
     )
-    with mock.patch.object(candidates, "_MOST_BYTES", 0):
-        at_once = read(log)
-    assert read(log) == at_once
-    assert all(site.notes[0].path == site.unit for site in at_once.sites)
+    assert all(site.notes[0].path == site.unit for site in read(log).sites)
+
+
+@given(jobs(), st.lists(st.sampled_from(PREFIXES), max_size=2), st.booleans(), st.booleans())
+def test_the_pattern_for_the_usual_warning_agrees_with_the_grammar(texts, shapes, quotes_source, is_gccs):
+    log = "".join(texts) if quotes_source else re.sub(r"(?m)^.*(puts|\^).*\n", "", "".join(texts))
+    log = prefixed(re.sub("'(.)'", r"‘\1’", log) if is_gccs else log, shapes)
+    with mock.patch.object(UsualWarning, "read", return_value=None):
+        by_the_grammar = read(log)
+    assert read(log) == by_the_grammar
 
 
 PATH_PIECES = ["/", "/", "\\", ".", "..", "src", "a.c", "c:", "<", "*"]

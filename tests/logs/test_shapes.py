@@ -10,12 +10,14 @@ from warnbudget.model.site import Diagnostic
 @pytest.mark.parametrize("log", sorted((DATA / "shapes").glob("*.log")), ids=lambda log: log.stem)
 def test_recorded_shape(log):
     expected = json.loads(log.with_suffix(".expected.json").read_text())
-    snapshot = warnbudget.read_logs(log)
+    snapshot = warnbudget.read_logs(log, roots=[expected.get("root", ".")])
     if expected.get("torn") and not snapshot.complete:
         assert "make -O" in " ".join(snapshot.incomplete_because)
         return
     found = [(site.flag, site.path, site.line, site.column) for site in snapshot.sites]
-    assert sorted(found, key=str) == sorted((tuple(site.values()) for site in expected["sites"]), key=str)
+    assert sorted(found, key=str) == sorted(
+        ((site["flag"], site["path"], site["line"], site["column"]) for site in expected["sites"]), key=str
+    )
     assert snapshot.complete == expected.get("complete", snapshot.complete)
 
 

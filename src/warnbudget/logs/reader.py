@@ -5,10 +5,11 @@ import sys
 from collections.abc import Iterator
 from itertools import chain
 
-from warnbudget.logs import source
-from warnbudget.logs.cuts import into_parts
+from warnbudget.logs.input import source
+from warnbudget.logs.input.parts import into_parts
+from warnbudget.logs.input.source import STDIN, Progress, Tee, describe
 from warnbudget.logs.scanner import scan
-from warnbudget.logs.source import STDIN, Progress, Tee, describe
+from warnbudget.logs.syntax.dialects import sarif
 from warnbudget.model import snapshot_json
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import WarnbudgetError
@@ -32,7 +33,7 @@ def read_input(
     if is_snapshot:
         snapshot = snapshot_json.from_json(_gathered(whole, name), source.describe(name), roots)
     elif sys.platform == "linux" and not tee and (parts := into_parts(name, processes)):
-        from warnbudget.logs.parts import scan_parts
+        from warnbudget.logs.workers import scan_parts
 
         snapshot = scan_parts(name, parts, roots, build_dir, progress)
     else:
@@ -75,7 +76,8 @@ def _opened(name: str, tee: Tee | None, progress: Progress | None) -> tuple[Iter
     while len(beginning) < _SNIFFED_CHARS and (text := next(texts, None)) is not None:
         beginning += text
     source.refuse_binary(beginning[:_SNIFFED_CHARS], name)
-    return chain([beginning], texts), snapshot_json.looks_like_snapshot(beginning[:_SNIFFED_CHARS])
+    head = beginning[:_SNIFFED_CHARS]
+    return chain([beginning], texts), snapshot_json.looks_like_snapshot(head) and not sarif.opening(head)
 
 
 def _gathered(texts: Iterator[str], name: str) -> str:

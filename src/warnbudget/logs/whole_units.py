@@ -6,12 +6,13 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import IO
 
-from warnbudget.logs.attribution import UnitJobs
-from warnbudget.logs.framing import windows
-from warnbudget.logs.jobs import Job
+from warnbudget.logs.build.attribution import UnitJobs
+from warnbudget.logs.build.jobs import Job
+from warnbudget.logs.build.results import warning_options
+from warnbudget.logs.counting.findings import Findings
+from warnbudget.logs.input.search import with_hits
+from warnbudget.logs.input.windows import windows
 from warnbudget.logs.scanner import Scanner, scan
-from warnbudget.logs.triggers import with_hits
-from warnbudget.model import options
 from warnbudget.model.problem import Kind
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.model.unit import Result
@@ -20,14 +21,15 @@ from warnbudget.support.paths import Roots
 
 def whole_units(texts: Iterable[str], roots: Roots, build_dir: str | None) -> Iterator[Snapshot]:
     """Only the end of a log shows which units can be trusted, so their output waits in a file."""
-    scanner = Scanner(roots, build_dir)
+    found = Findings(roots, build_dir)
+    scanner = Scanner(found)
     with tempfile.TemporaryFile() as copy:
         for window, hits in with_hits(windows(texts)):
             scanner.read(window, hits)
             copy.write(memoryview(window.data)[window.start : window.end])
-        log = scanner.finish()
-        following = {job.offset: after for job, after in pairwise([*scanner.jobs, Job(copy.tell())])}
-        for unit, result in _trusted(log, scanner.results, scanner.jobs, following):
+        log = found.snapshot()
+        following = {job.offset: after for job, after in pairwise([*found.jobs, Job(copy.tell())])}
+        for unit, result in _trusted(log, found.results, found.jobs, following):
             start, end = unit.jobs[0].offset, following[unit.jobs[-1].offset].offset
             alone = scan(_text(copy, start, end), roots, unit.jobs[0].directory)
             # A cut is no news, since one job is never a whole build.
@@ -70,7 +72,5 @@ def _with_result(alone: Snapshot, result: Result) -> Snapshot:
         compilers=(result.compiler,) if result.compiler else (),
         units=frozenset(),
         results=(result,),
-        warning_options=None
-        if result.options is None
-        else frozenset([options.about_warnings(result.options)]),
+        warning_options=warning_options([result]),
     )

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from warnbudget.model.flags import UNFLAGGED
 
@@ -10,8 +10,14 @@ TARGET = re.compile(r"host|gfx\d[0-9a-f]*(?:-\d+)?(?:-generic)?|sm_\d+[a-z]?|(?:
 SiteKey = tuple[str, str, int, int, str]
 
 
+class _MayBeUnread:
+    """Room for a site's unread context, outside the fields of its dataclass."""
+
+    __slots__ = ("_unread",)
+
+
 @dataclass(frozen=True, slots=True)
-class Diagnostic:
+class Diagnostic(_MayBeUnread):
     """A message at a place: a note or a hard error."""
 
     path: str | None
@@ -50,6 +56,25 @@ class FixIt(NamedTuple):
     note: str | None = None
 
 
+class Context(NamedTuple):
+    """What the compiler printed below one occurrence."""
+
+    source: str | None
+    notes: tuple[Diagnostic, ...]
+    fixits: tuple[FixIt, ...]
+
+    @property
+    def rank(self) -> tuple[object, ...]:
+        return self.source is None, self.source, [note.order for note in self.notes], -len(self.fixits)
+
+    def read(self) -> "Context":
+        return self
+
+
+class Unread(Protocol):
+    def read(self) -> Context: ...
+
+
 @dataclass(frozen=True, slots=True)
 class Site(Diagnostic):
     """One flag at one place, however often it prints.
@@ -69,6 +94,27 @@ class Site(Diagnostic):
     # How the compiler spelled the path, where that does not end in `path`.
     spellings: tuple[str, ...] = ()
     fixits: tuple[FixIt, ...] = ()
+
+    @classmethod
+    def deferred(cls, fields: tuple[object, ...], contexts: tuple[Unread, ...]) -> "Site":
+        """A site that takes the least of these contexts when one is first asked for, as few ever are.
+
+        `fields` has the values of all the other fields, in order.
+        """
+        site = cls.__new__(cls)
+        for put, value in zip(_SETTERS, (*fields, contexts), strict=True):
+            put(site, value)
+        return site
+
+    if not TYPE_CHECKING:  # Or every misspelt attribute would pass the type check.
+
+        def __getattr__(self, name):
+            if name not in Context._fields:
+                raise AttributeError(f"'Site' object has no attribute '{name}'")
+            context = min((each.read() for each in self._unread), key=lambda each: each.rank)
+            for field, value in zip(Context._fields, context, strict=True):
+                object.__setattr__(self, field, value)
+            return getattr(context, name)
 
     @property
     def label(self) -> str:
@@ -90,8 +136,8 @@ class Site(Diagnostic):
     @property
     def rank(self) -> tuple[object, ...]:
         """Errors sort before warnings, and an occurrence with context before one without."""
-        context = self.unit is None, self.unit, self.source is None, self.source
-        return self.severity, self.message, *context, [note.order for note in self.notes], -len(self.fixits)
+        context = Context(self.source, self.notes, self.fixits)
+        return self.severity, self.message, self.unit is None, self.unit, *context.rank
 
     def may_be_on(self, target: str) -> bool:
         return target in self.targets or not self.targets or self.targets_uncertain
@@ -105,6 +151,11 @@ class Site(Diagnostic):
             targets_uncertain=self.targets_uncertain or other.targets_uncertain,
             spellings=tuple(sorted({*self.spellings, *other.spellings})),
         )
+
+
+_SETTERS = [
+    getattr(Site, name).__set__ for name in (*Site.__match_args__, "_unread") if name not in Context._fields
+]
 
 
 def site_key(

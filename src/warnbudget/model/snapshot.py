@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, islice, pairwise
 
 from warnbudget.model.compiler import Compiler, most_exact
 from warnbudget.model.problem import Kind, Problem
@@ -150,17 +151,22 @@ def merge(snapshots: Iterable[Snapshot]) -> Snapshot:
     """One snapshot of all the parts. Their order and grouping make no difference."""
     sites: dict[SiteKey, Site] = {}
     parts = []
-    for snapshot in snapshots:
-        for site in snapshot.sites:
+    inputs = iter(snapshots)
+    first = list(islice(inputs, 2))
+    # A log's sites come distinct and in order, and keying very many of them again takes time and memory.
+    is_ready = len(first) == 1 and all(a < b for a, b in pairwise(site.key for site in first[0].sites))
+    ready = first[0].sites if is_ready else ()
+    for snapshot in chain((first.pop(0) for _ in range(len(first))), inputs):
+        for site in () if is_ready else snapshot.sites:
             key = site.key
             sites[key] = sites[key].joined(site) if key in sites else site
-        refuse_too_many(len(sites))
+        refuse_too_many(len(ready or sites))
         parts.append(replace(snapshot, sites=()))
     errors = {error for part in parts for error in part.errors}
     results = [result for part in parts for result in part.results]
     options = [part.warning_options for part in parts if part.warning_options is not None]
     return Snapshot(
-        sites=tuple(sites[key] for key in sorted(sites)),
+        sites=ready or tuple(sites[key] for key in sorted(sites)),
         errors=tuple(sorted(errors, key=lambda error: error.order)[:MOST_ERRORS]),
         problems=tuple(sorted({problem for part in parts for problem in part.problems})),
         compilers=most_exact(each for part in parts for each in part.compilers),

@@ -1,0 +1,142 @@
+"""Which unit each job compiles, and whether the output below a job's line is that unit's own.
+
+ninja, serial make and `make -O` print a job's output straight after its line. `make -j` does not, and nothing
+in its log says so. What does show is a warning whose chain of includes starts in another job's source.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from warnbudget.logs.build.jobs import Compile, Job
+from warnbudget.model.unit import plain_name
+
+_CMAKE_OBJECT = re.compile(r"CMakeFiles/[^/]+\.dir/(?:__/)*(.+\.\w+)\.o(?:bj)?$")
+# meson puts the folders in front of an object's name with `_`, and automake the target with `-`.
+_NAME_PARTS = re.compile(r"[-_]")
+
+
+@dataclass(slots=True, eq=False)
+class UnitJobs:
+    """Every job of one unit: its status line, its command, and libtool's further commands."""
+
+    jobs: list[Job] = field(default_factory=list)
+    announced: str | None = None
+    commands: tuple[Compile, ...] = ()
+    # False once the log turns out not to show what it printed.
+    is_attributed: bool = True
+
+    @property
+    def is_ninjas(self) -> bool:
+        return self.jobs[0].step is not None
+
+    @property
+    def stems(self) -> set[str]:
+        """What its source may be called, less folder and suffix."""
+        if self.commands:
+            return {_stem(source) for command in self.commands for source in command.sources}
+        stem = _stem(self.announced or "")
+        return {stem, *(stem[part.end() :] for part in _NAME_PARTS.finditer(stem))}
+
+    def may_compile(self, path: str) -> bool:
+        if self.commands:
+            return any(_ends_alike(path, source) for each in self.commands for source in each.sources)
+        if cmake := _CMAKE_OBJECT.search(self.announced or ""):
+            return _ends_alike(path, cmake[1])
+        return _stem(path) in self.stems
+
+
+def units_of(jobs: Sequence[Job]) -> list[UnitJobs]:
+    """The units, in the order that they first appear."""
+    owners = _owners(jobs)
+    units = list(dict.fromkeys(filter(None, owners)))
+    for unit in _in_doubt(jobs, owners, units):
+        unit.is_attributed = False
+    return units
+
+
+def _owners(jobs: Sequence[Job]) -> list[UnitJobs | None]:
+    announced: dict[str, UnitJobs] = {}
+    commanded: dict[tuple[str, ...], UnitJobs] = {}
+    # The units that a status line has named and no command has yet, by the stem of that name.
+    waiting: dict[str, list[UnitJobs]] = {}
+    is_verbose = any(job.command for job in jobs)
+    owners: list[UnitJobs | None] = []
+    for job in jobs:
+        unit: UnitJobs | None = None
+        if job.announced and (unit := announced.get(job.announced)) is None:
+            unit = announced[job.announced] = UnitJobs([], job.announced)
+            if is_verbose:
+                waiting.setdefault(_stem(job.announced), []).append(unit)
+        if command := job.command:
+            # Two build folders in one log may each have a CMake target of one name.
+            key = tuple(name if "CMakeFiles/" in name else plain_name(name) for name in command.names)
+            unit = commanded[key] = unit or commanded.get(key) or _announcer(command, waiting) or UnitJobs()
+            unit.commands += (command,) * (command not in unit.commands)
+        if unit:
+            unit.jobs.append(job)
+        owners.append(unit)
+    return owners
+
+
+def _announcer(command: Compile, waiting: dict[str, list[UnitJobs]]) -> UnitJobs | None:
+    """Under `make -j`, other lines come between a status line and its command."""
+    for stem in map(_stem, (*command.names, *command.sources)):
+        alike = waiting.get(stem, [])
+        for unit in reversed(alike):
+            name = plain_name(unit.announced or "")
+            spellings = (*command.names, *command.sources, command.output or "")
+            if any(_ends_alike(name, plain_name(each)) for each in spellings):
+                alike.remove(unit)
+                return unit
+    return None
+
+
+def _in_doubt(
+    jobs: Sequence[Job], owners: Sequence[UnitJobs | None], units: Sequence[UnitJobs]
+) -> Iterable[UnitJobs]:
+    doubted = {unit for job, unit in zip(jobs, owners, strict=True) if unit and job.miscounted}
+    if all(unit.is_ninjas for unit in units) and _is_one_run(jobs):
+        return doubted
+    by_stem: dict[str, list[UnitJobs]] = {}
+    for unit in units:
+        for stem in unit.stems:
+            by_stem.setdefault(stem, []).append(unit)
+    # Under `make -j`, any job that has started and printed nothing may be the one that is printing.
+    silent: set[UnitJobs] = set()
+    for job, owner in zip(jobs, owners, strict=True):
+        if not (job.passes or job.miscounted):
+            silent.update([owner] if owner and not owner.is_ninjas and job is owner.jobs[0] else [])
+            continue
+        named = [
+            {unit for unit in by_stem.get(_stem(path), ()) if unit.may_compile(path)} for path in job.shown
+        ]
+        named = list(filter(None, named))
+        if job.step is not None or (owner and owner.is_ninjas):
+            if owner and named and not any(owner in each for each in named):
+                return units
+        elif (job.miscounted and owner) or any(owner not in each for each in named):
+            return doubted.union(unit for unit in units if not unit.is_ninjas)
+        else:
+            silent -= {owner}
+            suspects = silent.intersection(set().union(*named)) if named else silent
+            doubted.update(suspects, [owner] if suspects and owner else [])
+            silent = silent - suspects
+    return doubted
+
+
+def _is_one_run(jobs: Sequence[Job]) -> bool:
+    """Two ninjas that write to one log at once can come between each other's status and output."""
+    steps = [job.step for job in jobs if job.step is not None]
+    return steps == sorted(steps)
+
+
+def _stem(path: str) -> str:
+    return posixpath.basename(path.replace("\\", "/")).partition(".")[0]
+
+
+def _ends_alike(one: str, other: str) -> bool:
+    """Whether the two can be one file, spelled from different folders."""
+    one, other = (f"/{path.rpartition('../')[2]}".replace("//", "/") for path in (one, other))
+    return one.endswith(other) or other.endswith(one)

@@ -1,0 +1,130 @@
+"""The directory that the build is in, by its tools' own account."""
+# ruff: noqa: RUF001
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from warnbudget.support.paths import Roots, fold, is_absolute, is_file, is_source
+
+_MOST_REMEMBERED = 5_000
+_MOST_OPEN = 1000
+_ENGLISH = re.compile(
+    r"(make|ninja|Waf|scons)(?:\.exe)?(?:\[\d+\])?: (Entering|Leaving) directory [`'\"‘]?(.*?)['\"’]?$"
+)
+_TRANSLATED = re.compile(
+    r"""make(?:\.exe)?(?:\[\d+\])? ?: ([^/]*?)['"„“”«「] ?((?:[A-Z]:)?/.*?) ?['"“”»」]([^/]*)$"""
+)
+_ENTERS = re.compile(
+    "влизане в|Vstupuje se|Går til|betreten|se entra en|Siirrytään|on entre dans|dul isteach|Ulazi se"
+    "|Memasuki|ingresso nella|に入ります|들어감|binnengegaan|Wejście do|a entrar na|Entrando no"
+    "|вход в|Улазим у|входимо до|Vào thư|进入目录|進入目錄"
+)
+_LEAVES = re.compile(
+    "излизане от|Opouští se|Forlader|verlassen|se sale del|Poistutaan|on quitte|dul amach|Izlazi se"
+    "|Meninggalkan|uscita dalla|から出ます|나감|verlaten|Opuszczenie|a sair da|Saindo do|выход из|Напуштам"
+    "|Lämnar|Залишаю|Rời khỏi|离开目录|離開目錄"
+)
+_NEVER_LEAVES = ("ninja", "scons")
+# (tool, directory)
+Entered = tuple[str, str]
+
+
+class Move(NamedTuple):
+    at: int
+    tool: str
+    enters: bool
+    directory: str
+
+
+class Place(NamedTuple):
+    path: str | None
+    # The compiler's spelling, unless that ends in the path. `src/x/../a.h` does not end in `src/a.h`.
+    unusual_spelling: str | None
+    is_file: bool
+    # The path again, if it is a source file's.
+    source: str | None
+
+
+def move_in(line: str) -> Move | None:
+    if " directory " in line and (found := _ENGLISH.search(line)):
+        return Move(found.start(), found[1], found[2] == "Entering", found[3])
+    if "make" in line and (found := _TRANSLATED.search(line)):
+        words = found[1] + found[3]
+        if (enters := _ENTERS.search(words)) or _LEAVES.search(words):
+            return Move(found.start(), "make", bool(enters), found[2])
+    return None
+
+
+class Directories:
+    def __init__(self, roots: Roots, build_dir: str | None, entered: Sequence[Entered] = ()) -> None:
+        self.roots = roots
+        self._build_dir = build_dir
+        self.reset(entered)
+
+    def reset(self, entered: Sequence[Entered]) -> None:
+        self.entered = list(entered)
+        self.current = entered[-1][1] if entered else self._build_dir
+        self._folders: dict[str, str] = {}
+        self._places: dict[str | None, Place] = {}
+
+    @property
+    def running(self) -> str | None:
+        """A tool that has yet to leave a directory that it entered."""
+        return next((tool for tool, _ in self.entered if tool not in _NEVER_LEAVES), None)
+
+    def move(self, move: Move) -> None:
+        if move.enters:
+            self._enter(move.tool, fold(move.directory))
+        else:
+            self._leave(fold(move.directory))
+        self.reset(self.entered[-_MOST_OPEN:])
+
+    def resolve(self, spelled: str) -> str:
+        """A build has many files in few folders, so it is the folder that is remembered."""
+        folder, slash, name = spelled.rpartition("/")
+        if not slash or "\\" in name or name in ("", ".", ".."):
+            return self.roots.resolve(spelled, self.current)
+        if (resolved := self._folders.get(folder)) is None:
+            if len(self._folders) > _MOST_REMEMBERED:
+                self._folders.clear()
+            resolved = self._folders[folder] = self.roots.resolve(f"{folder}/*", self.current)[:-1]
+        return resolved + name
+
+    def resolve_from(self, spelled: str, base: str | None) -> str:
+        """SARIF says where a relative path starts. That helps only if it is a place in this project."""
+        if base and not is_absolute(path := self.roots.resolve(spelled, fold(base))):
+            return path
+        return self.resolve(spelled)
+
+    def place(self, spelled: str | None) -> Place:
+        if (place := self._places.get(spelled)) is None:
+            if len(self._places) > _MOST_REMEMBERED:
+                self._places.clear()
+            place = self._places[spelled] = (
+                self._place(spelled) if spelled else Place(None, None, False, None)
+            )
+        return place
+
+    def _place(self, spelled: str) -> Place:
+        path, spelled = self.resolve(spelled), spelled.replace("\\", "/")
+        unusual = None if f"/{spelled}".endswith(f"/{path}") else self.roots.relative(spelled)
+        return Place(path, unusual, is_file(path), path if is_source(path) else None)
+
+    def _enter(self, tool: str, directory: str) -> None:
+        if self.entered and self.entered[-1][0] == tool and tool in _NEVER_LEAVES:
+            self.entered.pop()
+        if not is_absolute(directory) and self.entered:
+            directory = fold(f"{self.entered[-1][1]}/{directory}")
+        elif not is_absolute(directory) and self._build_dir:
+            directory = self._build_dir  # The same place, and the user knows where it is.
+        self.entered.append((tool, directory))
+
+    def _leave(self, directory: str) -> None:
+        while self.entered and self.entered[-1][0] in _NEVER_LEAVES:
+            self.entered.pop()
+        # Under make -j, directories are not left in the order that they were entered.
+        for index in reversed(range(len(self.entered))):
+            if self.entered[index][1] == directory or not is_absolute(directory):
+                del self.entered[index]
+                break

@@ -1,0 +1,82 @@
+"""Whether the log runs from the start of the build to its end, by each build tool's own evidence."""
+
+import re
+
+from warnbudget.logs.build.ninja import Runs, Steps
+from warnbudget.logs.build.tools import LIKE_A_STATUS
+
+_COMPILES = re.compile(r"Building|Compiling|CC |CXX |.* -c ")
+_INSTALLS = re.compile(r"Install|.*-P cmake_install")
+_CONFIGURES = re.compile(r"Re-checking globbed|VerifyGlobs|Re-running CMake|Regenerating build|regenerate")
+
+
+class Progress:
+    def __init__(self) -> None:
+        self._statuses: list[Steps] = []
+        self._percent: tuple[int, str] | None = None
+        # The numbers in lines that look like a status and were not taken as one, such as `[3/9] COPY a b`.
+        self._doubtful: set[tuple[int, int]] = set()
+        # ninja prints a job's output after its status, so a build that ends on a compile shows no end.
+        self.ends_on_a_compile = False
+
+    @property
+    def showed_an_end(self) -> bool:
+        return bool(self._percent or self._statuses) and not (self.gaps() or self.ends_on_a_compile)
+
+    def merge(self, later: "Progress") -> None:
+        for steps in later._statuses:
+            self._add(steps)
+        self.ends_on_a_compile = later.ends_on_a_compile if later._statuses else self.ends_on_a_compile
+        self._percent = later._percent or self._percent
+        self._doubtful |= later._doubtful
+
+    def ninja_status(self, done: int, total: int, description: str) -> None:
+        compiles = _COMPILES.match(description) is not None
+        self.ends_on_a_compile = compiles or "Building".startswith(description)
+        configures = done == 0 and _CONFIGURES.search(description) is not None
+        steps = Steps(done, done, total, compiles, _INSTALLS.match(description) is not None, configures)
+        if not (compiles and self.took_step(done, total)):
+            self._add(steps)
+
+    def took_step(self, done: int, total: int) -> bool:
+        """Take the status of a compile, if it carries on from another's and is not the last."""
+        if not self._statuses:
+            return False
+        steps = self._statuses[-1]
+        if follows := steps.compiles and steps.last + 1 == done < total == steps.total:
+            steps.last = done
+        return follows
+
+    def other_line(self, line: str) -> None:
+        if found := LIKE_A_STATUS.search(line, 0, 8192):
+            self._doubtful.add((int(found[1]), int(found[2])))
+
+    def make_status(self, percent: int, description: str) -> None:
+        self._percent = percent, description
+
+    def gaps(self) -> list[str]:
+        runs, doubtful_totals = Runs(self._statuses), {total for _, total in self._doubtful}
+        found = [
+            f"the log stops at step {done:,} of {total:,}, before the end of the build"
+            for done, total in runs.stopped
+            if not self._are_doubtful(done + 1, total, total)
+        ]
+        if self._percent and (self._percent[0] < 100 or self._percent[1].startswith("Building")):
+            found.append(f"the log stops at {self._percent[0]}%, before the end of the build")
+        if (late := runs.late_start) and not self._are_doubtful(1, late[0] - 1, late[1]):
+            found.append(f"the log starts at [{late[0]}/{late[1]}], after the start of the build")
+        return found + [
+            f"the log goes from step {steps.first - 1:,} to step {steps.last + 1:,} of {steps.total:,}, "
+            "so the output of those between is lost"
+            for total, skipped in runs.skipped.items()
+            if total not in doubtful_totals
+            for steps in skipped
+        ]
+
+    def _are_doubtful(self, first: int, last: int, total: int) -> bool:
+        return all((step, total) in self._doubtful for step in range(first, last + 1))
+
+    def _add(self, steps: Steps) -> None:
+        # A label that looks like a status is on every line, and twice says all that it can.
+        if self._statuses[-2:] != [steps, steps]:
+            self._statuses.append(steps)

@@ -1,0 +1,101 @@
+"""The result of each unit that a log shows."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence, Set
+
+from warnbudget.logs.build.attribution import UnitJobs
+from warnbudget.logs.build.commands import compiler_named, family_named
+from warnbudget.logs.counting.passes import Pass
+from warnbudget.model import options
+from warnbudget.model.compiler import Compiler
+from warnbudget.model.unit import Printed, Result, Unit, in_order, plain_name
+from warnbudget.support.paths import fold, is_source
+
+_MOST_OPTION_SETS = 200
+_SUFFIX = re.compile(r"\.(\w+)(?:\.o|\.obj)?$")
+_LANGUAGES = {"c": "C", "cu": "CUDA", "hip": "HIP"}
+
+
+class Results:
+    def __init__(
+        self, units: Sequence[UnitJobs], identified: Mapping[str, Set[Compiler]], failed_outputs: Set[str]
+    ) -> None:
+        """`identified` has the compilers that the configure step named for each language."""
+        self._identified = identified
+        # Many units print the same warnings, and share one tuple.
+        self._printed_by: dict[tuple[Pass, ...], tuple[Printed, ...]] = {}
+        self._failed_outputs = set(map(plain_name, failed_outputs))
+        commanded = {name for unit in units for command in unit.commands for name in command.names}
+        # A verbose build has two names for a unit. The kind that covers more of the log is shown.
+        self._shows_commanded = len(commanded) > sum(bool(unit.announced) for unit in units)
+
+    def of(self, unit: UnitJobs) -> Iterator[Result]:
+        """One result, unless a command compiles several sources."""
+        printed, compiler = self._printed(unit), self._compiler(unit)
+        command = unit.commands[0] if unit.commands else None
+        if command and len(command.names) > 1:
+            identities = [Unit((source,), source) for source in command.sources]
+            printed = None if printed else printed
+        else:
+            identities = [self._identity(unit)]
+        for identity in identities:
+            yield Result(
+                identity, printed, self._compiled(unit, identity), compiler, command and command.options
+            )
+
+    def _identity(self, unit: UnitJobs) -> Unit:
+        if not unit.commands:
+            name = unit.announced or ""
+            return Unit((name,), name) if is_source(name) else Unit((name,), None, name)
+        first = unit.commands[0]
+        commanded = [name for command in unit.commands for name in command.names]
+        names = [*commanded, unit.announced] if self._shows_commanded else [unit.announced, *commanded]
+        # ninja runs every command from the top of the build, so this is the name in its status line.
+        if unit.is_ninjas and first.output and first.names != first.sources:
+            names.append(fold(first.output))
+        return Unit(tuple(dict.fromkeys(filter(None, names))), first.sources[0], first.output)
+
+    def _compiled(self, unit: UnitJobs, identity: Unit) -> bool:
+        if self._failed_outputs and any(
+            plain_name(name) in self._failed_outputs for name in (*identity.names, identity.output or "")
+        ):
+            return False
+        return not any(job.failed for job in unit.jobs)
+
+    def _compiler(self, unit: UnitJobs) -> Compiler | None:
+        driver = unit.commands[0].driver if unit.commands else ""
+        if driver and (named := compiler_named(driver)):
+            return named
+        # The output outranks the name: Apple's `gcc` is clang.
+        heard = next((job.family for job in unit.jobs if job.family), None) if unit.is_attributed else None
+        by_name = family_named(driver) if driver else None
+        family = "nvcc" if by_name == "nvcc" else heard or by_name
+        if self._identified:
+            known = self._identified.get(_language(unit)) or self._identified.get("") or set()
+            fitting = [each for each in known if family in (None, each.family)]
+            if len(fitting) == 1:
+                return fitting[0]
+        return Compiler(family) if family else None
+
+    def _printed(self, unit: UnitJobs) -> tuple[Printed, ...] | None:
+        if not unit.is_attributed:
+            return None
+        passes = tuple([each for job in unit.jobs for each in job.passes])
+        if (printed := self._printed_by.get(passes)) is None:
+            printed = in_order(Printed(site, each.target, 1) for each in passes for site in each.sites)
+            self._printed_by[passes] = printed
+        return printed
+
+
+def warning_options(results: Sequence[Result]) -> frozenset[str] | None:
+    """Each distinct sequence of -W options, if every unit's command is known."""
+    commands = {result.options for result in results}
+    distinct = frozenset(options.about_warnings(each) for each in commands if each is not None)
+    return distinct if None not in commands and 0 < len(distinct) <= _MOST_OPTION_SETS else None
+
+
+def _language(unit: UnitJobs) -> str:
+    if said := unit.jobs[0].language:
+        return said
+    suffix = _SUFFIX.search(unit.commands[0].sources[0] if unit.commands else unit.announced or "")
+    return "" if suffix is None or suffix[1] in ("o", "lo", "obj") else _LANGUAGES.get(suffix[1], "CXX")

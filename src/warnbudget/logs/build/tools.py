@@ -1,0 +1,126 @@
+"""The lines that build tools print."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from warnbudget.logs.build import commands, directories, failures
+from warnbudget.logs.syntax.grammar import HEAD_CHARS
+from warnbudget.logs.syntax.prefix import without_marks
+from warnbudget.model.compiler import Compiler, versioned
+from warnbudget.support.paths import SOURCE_SUFFIX
+
+LIKE_A_STATUS = re.compile(r"\[(?: *\d+% )? *(\d{1,9})/(\d{1,9})\]", re.A)
+# It is only a label if another status follows, and BuildKit's steps are not ninja's.
+_STATUS = re.compile(
+    LIKE_A_STATUS.pattern + r" (?! *\[(?![A-Z]\w*\]\[)|(?:RUN|FROM|COPY|ADD|WORKDIR) )", re.A
+)
+_PERCENT = re.compile(r"\[ *(\d{1,3})%\] (?=Building|Linking|Built target)", re.A)
+_ANNOUNCED = re.compile(
+    r"(?:Building (?:C|CXX|HIP|CUDA|OBJC|OBJCXX|HIPCC|NVCC \(Device\))"
+    r"|Compiling (?:C|C\+\+|Cuda|ObjC\+*)) object (.+)"
+    r"|\bCompileC (.+?\.o) "
+    r"|(?<![\w=-])(?:CC|CXX|HIPCC|NVCC) +(?:\[M\] +)?([^\s=]+(?:\.(?:o|lo|obj)|" + SOURCE_SUFFIX + "))$"
+    r"|(?<!From )\bCompiling (?:shared |static )?([^\s=]+(?:\.(?:o|os|obj)|"
+    + SOURCE_SUFFIX
+    + r"))(?: ?\.\.\.)?$"
+)
+_COMPILE_STEP = re.compile(
+    r"(?i:compil|build|cc\b|c\+\+|cxx\b)\S* (?:\S+ )?(\S+(?:\.o|" + SOURCE_SUFFIX + "))$"
+)
+# CMake's status, with a name that can hide no diagnostic.
+USUAL_STATUS = re.compile(rb"\[(\d{1,9})/(\d{1,9})\] Building (C|CXX|HIP|CUDA) object ([!-9;-~]+)\r?\n")
+_LANGUAGE = re.compile(r"(?:Building|Compiling) (C|CXX|C\+\+|HIP|CUDA) object ")
+_IDENTIFIED = re.compile(
+    r"The (C|CXX|HIP|CUDA) compiler identification is (?:ROCM)?(\w+) (\d+)"
+    r"|\b(C|C\+\+) compiler for the host machine: .*?\((\w+) (\d+)"
+    r"|()\b((?:Apple )?clang) version (\d+)"
+)
+_VENDORS = {"MSVC": "msvc", "msvc": "msvc", "NVIDIA": "nvcc"}
+_LINK = re.compile(r"\bar +-?[a-zA-Z]+ +\S+\.a |\s-o (?=.*\.o\b)|\.o -o |\b(?:CC|CXX)LD +\S+$")
+_ENDED = re.compile(r"Build succeeded\.$|ninja: no work to do")
+_MSBUILD = re.compile(r"\bClCompile:$|\.vcxproj -> ")
+_BARE_SOURCE = re.compile(rf"[\w.+-]+{SOURCE_SUFFIX}")
+
+
+class ToolLine(NamedTuple):
+    """All that one line says. ninja's may hold both its status and a command."""
+
+    # Where it starts, behind any prefix.
+    at: int
+    status: tuple[int, int] | None = None
+    percent: int | None = None
+    description: str = ""
+    unit: str | None = None
+    command: commands.Command | None = None
+    move: directories.Move | None = None
+    # (the language or "", its compiler)
+    identified: tuple[str, Compiler] | None = None
+    failure: failures.Failure | None = None
+    succeeded: bool = False
+    links: bool = False
+    is_msbuilds: bool = False
+    # A line with nothing but a source's name, which is how cl.exe announces it.
+    bare_source: str | None = None
+
+    @property
+    def language(self) -> str | None:
+        found = _LANGUAGE.match(self.description)
+        return found and found[1].replace("++", "XX")
+
+
+def read(line: str, above: Iterator[str]) -> ToolLine | None:
+    """`above` has the lines before this one, nearest first."""
+    head = line[: 8 * HEAD_CHARS]
+    if found := _STATUS.search(head, 0, HEAD_CHARS):
+        status, description = (int(found[1]), int(found[2])), head[found.end() :]
+        if announced := _ANNOUNCED.match(description):  # By far the commonest, so it goes first.
+            return ToolLine(found.start(), status, None, description, announced[announced.lastindex or 0])
+        inner = _unnumbered(line[found.end() :], above) or ToolLine(0)
+        if inner.move or inner.identified or inner.failure or inner.succeeded:
+            return inner  # A label such as `[1/2] ` before every line of a shard.
+        step = None if inner.command else _COMPILE_STEP.match(description)
+        return ToolLine(
+            found.start(), status, None, description, inner.unit or (step and step[1]), inner.command
+        )
+    if found := _PERCENT.search(head, 0, HEAD_CHARS):
+        description = head[found.end() :]
+        return ToolLine(found.start(), None, int(found[1]), description, _announced(description))
+    return _unnumbered(line, above)
+
+
+def _unnumbered(line: str, above: Iterator[str]) -> ToolLine | None:
+    head = line[: 8 * HEAD_CHARS]
+    if unit := _announced(head):
+        return ToolLine(head.rfind(unit), unit=unit)
+    if move := directories.move_in(head):
+        return ToolLine(move.at, move=move)
+    command = commands.read(line)
+    at = line.find(command.driver) if command else len(head)
+    # A command's own arguments may hold any text, but a shell quotes the command that it saw killed.
+    if failure := failures.read(head[: at + 1] + " -c " if command else head, above):
+        return ToolLine(failure.at, failure=failure._replace(text=head[failure.at :]))
+    return ToolLine(at, command=command) if command else _aside(head)
+
+
+def _aside(line: str) -> ToolLine | None:
+    if found := _IDENTIFIED.search(line):
+        language, vendor, version = (group for group in found.groups() if group is not None)
+        compiler = versioned(f"{vendor.replace('GNU', 'gcc').replace(' ', '')}-{version}")
+        compiler = Compiler(f"{_VENDORS[vendor]}-{version}") if vendor in _VENDORS else compiler
+        if compiler:
+            return ToolLine(found.start(), identified=(language.replace("++", "XX"), compiler))
+    if (found := _LINK.search(line)) and not any(word in line for word in (" -c ", "warning:", "error:")):
+        return ToolLine(found.start(), links=True)
+    if found := _ENDED.search(line):
+        return ToolLine(found.start(), succeeded=True)
+    if found := _MSBUILD.search(line):
+        return ToolLine(found.start(), is_msbuilds=True)
+    if _BARE_SOURCE.fullmatch(name := without_marks(line)):
+        return ToolLine(len(line) - len(name), bare_source=name)
+    return None
+
+
+def _announced(text: str) -> str | None:
+    found = _ANNOUNCED.search(text)
+    return found and found[found.lastindex or 0]

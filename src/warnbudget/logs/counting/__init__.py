@@ -1,0 +1,1 @@
+"""From warnings to sites, each counted once."""

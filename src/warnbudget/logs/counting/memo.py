@@ -1,0 +1,64 @@
+"""The meaning of lines that have been parsed before, looked up without their prefix."""
+
+from typing import Generic, TypeVar
+
+Meaning = TypeVar("Meaning")
+_LEAST_BYTES = 24 << 20
+_BYTES_A_SITE = 1500
+_BYTES_AN_ENTRY = 600
+_MOST_WIDTHS = 24
+
+
+class Memo(Generic[Meaning]):
+    """`known[line[skip:]]` is the meaning of a line whose prefix is as wide as the last one's.
+
+    So that `src/a.c` is never taken for a prefixed `a.c`, a key keeps the last byte of its prefix, and lines
+    that had no prefix are kept apart.
+    """
+
+    def __init__(self) -> None:
+        self.skip = 0
+        self._skips = [0]
+        # For each directory, the lines without a prefix and those with one.
+        self._by_directory: dict[str | None, tuple[dict[bytes, Meaning], ...]] = {}
+        self._here: tuple[dict[bytes, Meaning], ...] = {}, {}
+        self._bytes = 0
+        self._most_bytes = _LEAST_BYTES
+
+    @property
+    def known(self) -> dict[bytes, Meaning]:
+        return self._here[self.skip > 0]
+
+    def make_room_for(self, sites: int) -> None:
+        """A log that repeats its warnings needs a line for each site, or it forgets each before it recurs."""
+        self._most_bytes = _LEAST_BYTES + sites * _BYTES_A_SITE
+
+    def switch(self, directory: str | None) -> None:
+        """The same relative path means another file in another directory."""
+        self._here = self._by_directory.setdefault(directory, ({}, {}))
+
+    def recall(self, raw: bytes) -> Meaning | None:
+        for skip in self._skips:
+            if skip != self.skip and (meaning := self._here[skip > 0].get(raw[skip:])) is not None:
+                self.skip = skip
+                return meaning
+        return None
+
+    def remember(self, raw: bytes, width: int, meaning: Meaning) -> None:
+        """The first `width` bytes are prefix."""
+        self.skip = max(0, width - 1)
+        if self.skip not in self._skips:
+            self._skips = [self.skip, *self._skips[:_MOST_WIDTHS]]
+        self._store(raw[self.skip :], meaning)
+
+    def remember_at_same_width(self, raw: bytes, matters_from: int, meaning: Meaning) -> None:
+        """For a line that does not show where its prefix ends."""
+        if self.skip <= matters_from:
+            self._store(raw[self.skip :], meaning)
+
+    def _store(self, key: bytes, meaning: Meaning) -> None:
+        self._bytes += 2 * len(key) + _BYTES_AN_ENTRY
+        if self._bytes > self._most_bytes:
+            self._by_directory.clear()
+            self._here, self._bytes = ({}, {}), 0
+        self.known[key] = meaning

@@ -1,0 +1,1 @@
+"""From a file or a pipe to the few lines that can matter."""

@@ -1,0 +1,59 @@
+"""Where a log file can be cut into parts that read as they do in the whole.
+
+A cut follows the summary that ends a compile. No line looks past a summary for its neighbours.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import BinaryIO, NamedTuple
+
+from warnbudget.logs.input import source
+from warnbudget.logs.syntax import grammar
+
+LEAST_PART_BYTES = 32 << 20
+# The head holds the configure step and the first compiles, which show how the build goes on.
+HEAD_BYTES = 1 << 20
+_MOST_BLOCKS_SEARCHED = 64
+# A caret below would make it quoted source.
+_END_OF_A_COMPILE = re.compile(rb" generated(?: when compiling for host)?\.\r?\n(?=[^\n^]*\n)")
+
+
+class Part(NamedTuple):
+    start: int
+    # None for the last, which runs to the end of the file.
+    end: int | None
+    # The summary line before it.
+    above: str
+
+
+def into_parts(name: str, most: int) -> list[Part]:
+    """A short head and then up to `most` parts of about one size, or nothing if cutting would not pay."""
+    size = os.path.getsize(name) if name != source.STDIN and os.path.isfile(name) else 0
+    number = min(most, size // LEAST_PART_BYTES)
+    if number < 2 or source.is_compressed(name):
+        return []
+    with source.reading(name), open(name, "rb") as file:
+        cuts = dict(_first_cut(file, max(HEAD_BYTES, size * index // number)) for index in range(number))
+    cuts[0] = ""
+    starts = sorted(cuts)
+    parts = [Part(start, end, cuts[start]) for start, end in zip(starts, [*starts[1:], None], strict=True)]
+    return parts if len(parts) > 2 else []
+
+
+def _first_cut(file: BinaryIO, offset: int) -> tuple[int, str]:
+    file.seek(offset)
+    for _ in range(_MOST_BLOCKS_SEARCHED):
+        block = file.read(source.BLOCK_BYTES)
+        for end, line in _summaries(block):
+            return offset + end, line
+        offset += len(block)
+    return 0, ""
+
+
+def _summaries(block: bytes) -> Iterator[tuple[int, str]]:
+    for found in _END_OF_A_COMPILE.finditer(block):
+        start = block.rfind(b"\n", 0, found.start()) + 1
+        line = block[start : found.end()].decode(errors="replace").rstrip()
+        if start and grammar.summary(line) and not grammar.located(line):
+            yield found.end(), line + "\n"

@@ -1,0 +1,100 @@
+"""Cutting a stream into overlapping windows of whole lines, so that each line can see its neighbours."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from warnbudget.support.errors import WarnbudgetError
+
+NEWLINE = ord("\n")
+MOST_LINE_BYTES = 16 << 20
+WINDOW_BYTES = 1 << 19
+# How far a line can see. Every window has this margin, so where the windows fall changes nothing.
+REACH_BYTES = 1 << 15
+
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]{0,64}[ -/]?[@-~]|\][^\x07\x1b]{0,2048}(?:\x07|\x1b\\)|\([A-Z0-9])")
+# GitLab stores one line as several, and marks each later piece with a plus.
+_GITLAB_STAMP = rb"\n\d{4}-\d\d-\d\dT[\d:.]{8,18}Z [0-9a-f]{2}[OE]"
+_GITLAB_LINE = re.compile(_GITLAB_STAMP + rb"[ +]")
+_GITLAB_PIECE = re.compile(_GITLAB_STAMP + rb"\+")
+
+
+class Window:
+    """The lines from `start` to `end` of `data` are due to be read. The rest are their neighbours."""
+
+    def __init__(self, data: bytes, start: int, end: int, ends_the_log: bool = False) -> None:
+        self.data = data
+        self.start = start
+        self.end = end
+        self.ends_the_log = ends_the_log
+        self._last_newline = data.rfind(NEWLINE)
+
+    def reach(self, newline: int) -> int:
+        """A line that ends here sees the whole lines that start by this offset."""
+        return min(self._last_newline, newline + REACH_BYTES)
+
+    def after(self, newline: int) -> Iterator[tuple[str, int]]:
+        """Each non-blank line that follows the newline at this offset, with the offset of its own."""
+        data, limit = self.data, self.reach(newline)
+        while newline < limit:
+            start, newline = newline + 1, data.find(NEWLINE, newline + 1)
+            if text := clean(data[start:newline]):
+                yield text, newline
+
+    def next_line(self, newline: int) -> str:
+        """The first of those, or "" if there is none."""
+        return next(self.after(newline), ("", 0))[0]
+
+    def before(self, start: int) -> Iterator[str]:
+        """The non-blank lines above the one that starts at this offset, nearest first."""
+        data = self.data
+        limit = max(0, start - REACH_BYTES)
+        while start > limit:
+            newline, start = start - 1, data.rfind(NEWLINE, limit, start - 1) + 1
+            if (start or not limit) and (text := clean(data[start:newline])):
+                yield text
+
+    def last_above(self, start: int, mark: bytes) -> Iterator[str]:
+        """The nearest line above this offset that holds the mark, if there is one."""
+        at = self.data.rfind(mark, max(0, start - REACH_BYTES), start)
+        if at >= 0:
+            yield from islice(self.before(self.data.find(NEWLINE, at) + 1), 1)
+
+
+def clean(line: bytes) -> str:
+    """A line without colour, hyperlinks, trailing space or a stray BOM."""
+    text = line.decode()
+    if "\x1b" in text:
+        text = _ESCAPES.sub("", text)
+    return (text if text.isascii() else text.lstrip("\ufeff")).rstrip()
+
+
+def windows(texts: Iterable[str], above: str = "", ends_the_log: bool = True) -> Iterator[Window]:
+    """`above` is whole lines that come before the texts, and are only neighbours."""
+    pieces = [above.encode()]
+    start, fresh, open_line = len(pieces[0]), 0, 0
+    for text in texts:
+        piece = text.replace("\xa0", " ").encode()  # A log copied from a web page has no-break spaces.
+        first = piece.find(b"\n")
+        if open_line + (len(piece) if first < 0 else first) > MOST_LINE_BYTES:
+            raise WarnbudgetError(f"a line is longer than {MOST_LINE_BYTES >> 20} MiB, which is the limit.")
+        open_line = open_line + len(piece) if first < 0 else len(piece) - piece.rfind(b"\n") - 1
+        pieces.append(piece.replace(b"\0", b"") if b"\0" in piece else piece)
+        fresh += len(piece)
+        if fresh < WINDOW_BYTES or first < 0:
+            continue
+        data = _joined(pieces, start)
+        end = max(start, data.rfind(b"\n", 0, max(0, data.rfind(b"\n") - REACH_BYTES)) + 1)
+        yield Window(data, start, end)
+        keep = data.rfind(b"\n", 0, max(0, end - REACH_BYTES)) + 1
+        pieces, start, fresh = [data[keep:]], end - keep, 0
+    data = _joined([*pieces, b"\n"], start)
+    yield Window(data, start, len(data), ends_the_log)
+
+
+def _joined(pieces: list[bytes], start: int) -> bytes:
+    data = b"".join(pieces)
+    sample = data.find(NEWLINE, start)
+    if _GITLAB_LINE.search(data, sample, sample + 4096) and (b"E+" in data or b"O+" in data):
+        return _GITLAB_PIECE.sub(b"", data)
+    return data

@@ -1,0 +1,25 @@
+"""The forms in which compilers print a diagnostic. A new one is a file here and a line in a table."""
+
+from warnbudget.logs.syntax import grammar
+from warnbudget.logs.syntax.dialects import gcc_json, msvc, nvcc, sarif, translated
+from warnbudget.logs.syntax.grammar import Located, Unlocated
+
+# Each reads one line that has a position, and they are tried in order.
+_LOCATED = (grammar.located, translated.located, msvc.located, nvcc.located)
+_UNLOCATED = (grammar.unlocated, translated.unlocated, msvc.unlocated)
+# Each has `opening`, which finds where its JSON starts in a line, and `read`.
+DOCUMENTS = (gcc_json, sarif)
+
+
+def located(line: str) -> Located | None:
+    for read in _LOCATED if ":" in line else ():
+        if found := read(line):
+            return found
+    return None
+
+
+def unlocated(line: str) -> Unlocated | None:
+    for read in _UNLOCATED if ":" in line else ():
+        if found := read(line):
+            return found
+    return None

@@ -1,0 +1,67 @@
+"""Diagnostics that come as JSON, on one line of a log or on many."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from types import ModuleType
+
+from warnbudget.logs.syntax import dialects, prefix
+from warnbudget.logs.syntax.context import MOST_CHARS, MOST_NOTES
+from warnbudget.model.site import Site
+from warnbudget.support.words import clip
+
+_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
+_ONLY_JSON = re.compile(r"[\[\]{}:, \d.+-]*(?:(?:true|false|null)[\[\]{}:, \d.+-]*)*")
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]\w\w")
+
+
+class Document:
+    """It is given lines until its brackets balance."""
+
+    def __init__(self, dialect: ModuleType, lead: str, text: str) -> None:
+        self.first_line = clip(text, 200)
+        self._dialect, self._prefix = dialect, prefix.shape_of(lead)
+        self._lines: list[str] = []
+        self._depth = 0
+        self._add(text, _STRING.sub("", text))
+
+    @property
+    def is_open(self) -> bool:
+        return self._depth > 0
+
+    def take(self, line: str) -> bool:
+        """False for a line that cannot be part of it."""
+        text = self._prefix.strip(line)
+        bare = _STRING.sub("", text)
+        if is_json := _ONLY_JSON.fullmatch(bare) is not None:
+            self._add(text, bare)
+        return is_json
+
+    def read(self, resolve: Callable[[str, str | None], str]) -> tuple[str, list[Site]] | None:
+        """The compiler's family and its warnings and errors, or None if it is cut or of another shape."""
+        try:
+            text = _SURROGATE.sub(r"\\ufffd", "\n".join(self._lines))
+            family, sites = self._dialect.read(json.loads(text, strict=False), resolve)
+            return family, list(map(_clipped, sites))
+        except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+            return None
+
+    def _add(self, text: str, bare: str) -> None:
+        self._lines.append(text)
+        self._depth += bare.count("{") + bare.count("[") - bare.count("}") - bare.count("]")
+
+
+def opened_by(line: str) -> tuple[Document, int] | None:
+    """The document that starts in this line, and where it does."""
+    for dialect in dialects.DOCUMENTS if '":' in line else ():
+        if found := dialect.opening(line):
+            return Document(dialect, line[: found[0]], found[1]), found[0]
+    return None
+
+
+def _clipped(site: Site) -> Site:
+    """As it would be read from text."""
+    notes = tuple(replace(note, message=clip(note.message, MOST_CHARS)) for note in site.notes[:MOST_NOTES])
+    source = site.source and clip(site.source, MOST_CHARS)
+    return replace(site, message=site.message.replace("\n", " "), source=source, notes=notes)

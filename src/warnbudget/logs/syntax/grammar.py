@@ -1,0 +1,154 @@
+"""The lines that clang and gcc print in English. Each function reads one clean line, and knows no other."""
+
+import re
+from typing import NamedTuple
+
+from warnbudget.model.flags import NAME, canonical, is_flag
+from warnbudget.support.paths import SOURCE_SUFFIX
+
+_SEVERITY = r"(warning|error|fatal error|internal compiler error|note|remark) ?:(?: +|$)"
+_AFTER_COLON = re.compile(r": {1,2}" + _SEVERITY)
+_ANYWHERE = re.compile(r"(?<![\w-])" + _SEVERITY)
+_N = r"([0-9]{1,9})"
+# clang's own form, with or without ranges, then msvc's and vi's.
+_POSITION = re.compile(
+    rf"(?::{_N}(?::{_N})?(?::(?:\{{[\d:-]+\}})+)?|\({_N}(?:,{_N})?\) ?| \+{_N}(?::{_N})?)$"
+)
+_USUAL = re.compile(rf"([^:]{{1,4096}}):{_N}:{_N}: {_SEVERITY}")
+_BRACKET = re.compile(rf"\[(-W{NAME})(?:,(-W{NAME}))?(?:,[\w #/+-]{{1,60}})?\]$")
+_STRAY_BRACKET = re.compile(rf" \[(?:-Werror,)?-W{NAME}\]")
+_MSBUILD_PROJECT = re.compile(r" \[[^\[\]]{1,400}proj\]$")
+_SUMMARY = re.compile(
+    r"(?<![\w.])(?:(\d{1,9}) warnings?(?: and (\d{1,9}) errors?)?|(\d{1,9}) errors?)"
+    r" generated(?: when compiling for ([\w:+-]{1,60}))?\.$",
+    re.A,
+)
+# The number is right-aligned in five columns or more, which tells it from a prefix such as `node 3 | `.
+_GUTTER = re.compile(r"(?:^ {1,4}|  (?=\d{3})|   (?=\d\d)|    )(\d{1,7}) \|(?: |$)", re.A)
+_BAR_AFTER_A_NUMBER = re.compile(r"\|(?<=\d \|)")
+_WIDEST_GUTTER = 12
+_COMPILER_NAME = re.compile(
+    r"(?:^|[-/\\])(?:[a-z0-9]{0,8}(?:clang(?:-cl)?|cc|cxx|CC|\+\+)|cc1\w*|lto1|(?:mpi)?icp?x|(?:mpi)?icpc|cl|CL|nvc|xl[cC])"
+    r"(?:-[\d.]+|-posix|-win32|_r|\.(?:openmpi|mpich))?(?:\.exe|\.bat|\.py)?$"
+)
+INCLUDED = re.compile(r"(?:In file included|  ) from (.+?)(?::\d+(?::\d+)?|\(\d+\))[:,]$")
+GCC_CONTEXT = re.compile(r": In [a-z]|: At (?:global|top)|:   [a-z]|inlined from|In (?:member )?function")
+C_FILE_SUFFIX = rf"(?:{SOURCE_SUFFIX}|\.(?:h|hh|hpp|hxx|cuh|inl|ipp|tcc|inc|ino))"
+# A prefix and a path fit in this much of a line.
+HEAD_CHARS = 600
+
+
+class Located(NamedTuple):
+    """A diagnostic with a position. `lead` is the path, behind any prefix."""
+
+    lead: str
+    line: int
+    column: int | None
+    severity: str
+    text: str
+    # Set by a dialect that only one family of compilers prints, or that has the flag before the text.
+    family: str | None = None
+    flag: str | None = None
+
+
+class Unlocated(NamedTuple):
+    """A diagnostic without a position. `lead` is a tool's name or nothing, behind any prefix."""
+
+    lead: str
+    severity: str
+    text: str
+    family: str | None = None
+    flag: str | None = None
+
+
+class Summary(NamedTuple):
+    warnings: int
+    errors: int
+    target: str | None
+
+
+class Bracket(NamedTuple):
+    """A message less its `[-Wflag]`. The flag is None for a bare `[-Werror]`."""
+
+    message: str
+    flag: str | None
+
+
+def located(line: str) -> Located | None:
+    """The first `file:line: severity:` in the line. A later one is part of the message."""
+    if ": " not in line:
+        return None
+    if usual := _USUAL.match(line):
+        text = without_project(line[usual.end() :])
+        return Located(usual[1], int(usual[2]), int(usual[3]), usual[4], text)
+    for severity in _AFTER_COLON.finditer(line, 0, 8192):
+        at = severity.start()
+        position = _POSITION.search(line, max(0, at - (400 if line[at - 1] == "}" else 22)), at)
+        if position:
+            row, *column = map(int, filter(None, position.groups()))
+            text = without_project(line[severity.end() :])
+            return Located(line[: position.start()], row, column[0] if column else None, severity[1], text)
+    return None
+
+
+def unlocated(line: str) -> Unlocated | None:
+    found = _ANYWHERE.search(line, 0, HEAD_CHARS) if ":" in line else None
+    return found and Unlocated(line[: found.start()], found[1], without_project(line[found.end() :]))
+
+
+def summary(line: str) -> tuple[Summary, int] | None:
+    """`3 warnings generated.`, and where in the line it starts."""
+    found = _SUMMARY.search(line, max(0, len(line) - 150)) if " generated" in line else None
+    if not found:
+        return None
+    return Summary(int(found[1] or 0), int(found[2] or found[3] or 0), found[4]), found.start()
+
+
+def bracket(text: str) -> Bracket | None:
+    found = _BRACKET.search(text, max(0, len(text) - 400)) if text.endswith("]") else None
+    if not found:
+        return None
+    return Bracket(text[: found.start()].rstrip(), flag_of(found[2] or found[1]))
+
+
+def flag_of(option: str) -> str | None:
+    """The flag in what a compiler prints for one, such as `-Werror=format=`."""
+    return canonical(option) if is_flag(option) and option != "-Werror" else None
+
+
+def stray_bracket(text: str) -> Bracket | None:
+    """A flag that has other text glued on behind it."""
+    found = _STRAY_BRACKET.search(text)
+    return found and bracket(text[: found.end()])
+
+
+def gutter(line: str) -> re.Match[str] | None:
+    """The `  12 | ` before quoted source. Group 1 is the number."""
+    bar = _BAR_AFTER_A_NUMBER.search(line, 0, HEAD_CHARS) if "|" in line else None
+    return bar and _GUTTER.search(line, max(0, bar.start() - _WIDEST_GUTTER), HEAD_CHARS)
+
+
+def caret_lead(line: str) -> str | None:
+    """For a `^~~~` line, what stands before the marks. For any other line, None."""
+    if not line.endswith(("^", "~")):
+        return None
+    lead = line.rstrip(" ~^")
+    return lead if "^" in line[len(lead) :] and not gutter(line) else None
+
+
+def has_caret_gutter(lead: str) -> bool:
+    return lead.endswith("     |")
+
+
+def is_bare_caret(line: str) -> bool:
+    """Whether this caret line marks source that was quoted with no gutter."""
+    lead = caret_lead(line)
+    return lead is not None and not has_caret_gutter(lead)
+
+
+def names_compiler(word: str) -> bool:
+    return _COMPILER_NAME.search(word[-40:]) is not None
+
+
+def without_project(text: str) -> str:
+    return text[:-500] + _MSBUILD_PROJECT.sub("", text[-500:]) if text.endswith("proj]") else text

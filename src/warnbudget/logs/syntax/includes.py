@@ -1,0 +1,62 @@
+"""The file that is being compiled, as the chain of includes above a warning spells it."""
+
+import re
+from itertools import islice
+
+from warnbudget.logs.input import windows
+from warnbudget.logs.input.windows import NEWLINE, Window, clean
+from warnbudget.logs.syntax import dialects, grammar
+from warnbudget.logs.syntax.dialects import translated
+
+_MOST_DEPTH = 250
+_MOST_CONTEXT_LINES = 80
+_INCLUDED = b"In file included from "
+# The group is absent for any form but clang's own, in ASCII.
+_FIRST_INCLUDED = re.compile(_INCLUDED + rb"(?:([ -~]{1,4096}):\d{1,9}:\n)?")
+_TRANSLATED = re.compile(rf"(?:In file included from|   from|{translated.INCLUDED}) +(.+?):\d+(?::\d+)?[:,]$")
+
+
+def top_of_pass(window: Window, pass_start: int, start: int) -> str | None:
+    """For the first warning of one of clang's passes: the first chain since the pass began."""
+    if start - pass_start < windows.REACH_BYTES:
+        found = _FIRST_INCLUDED.search(window.data, pass_start, start)
+        if found is None or found[1]:
+            return found and found[1].decode()
+    return top_of_chain(window, pass_start, start)
+
+
+def top_of_chain(window: Window, since: int, start: int) -> str | None:
+    """The file that began the chain above the warning at `start`. No chain starts before `since`."""
+    data = window.data
+    if data.find(b"ncluded from ", max(0, since, start - windows.REACH_BYTES), start) < 0:
+        return None
+    # clang's chain has the top first.
+    top, below = b"", start
+    for _ in range(_MOST_DEPTH):
+        above = data.rfind(NEWLINE, 0, below - 1) + 1 if below else 0
+        at = data.find(_INCLUDED, above, below)
+        if at < 0:
+            break
+        top, below = data[at:below], above
+    if top:
+        found = grammar.INCLUDED.match(clean(top))
+        return found and found[1]
+    # gcc's has the top last, and then lines that name the function.
+    for line in islice(window.before(start), _MOST_CONTEXT_LINES):
+        if found := grammar.INCLUDED.search(line, 0, 8192):
+            return found[1]
+        if not grammar.GCC_CONTEXT.search(line):
+            break
+    return None
+
+
+def top_of_translated_chain(window: Window, start: int) -> str | None:
+    """The lines that name the function have no fixed words, so the search ends at the diagnostic above."""
+    for line in islice(window.before(start), _MOST_CONTEXT_LINES):
+        if found := _TRANSLATED.search(line, 0, 8192):
+            return found[1]
+        if not line.endswith((":", "\N{FULLWIDTH COLON}")) and (
+            ": " not in line or "|" in line or dialects.located(line)
+        ):
+            break
+    return None

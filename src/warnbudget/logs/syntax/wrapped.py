@@ -1,0 +1,74 @@
+"""A message that runs on past its first line: wrapped, or holding newlines from the source."""
+
+import re
+from itertools import islice
+
+from warnbudget.logs.input.windows import Window
+from warnbudget.logs.syntax import dialects, grammar
+from warnbudget.logs.syntax.grammar import Bracket
+from warnbudget.logs.syntax.prefix import Prefix
+
+_MOST_LINES = 100
+_MOST_LOOK_ALIKES = 2
+_PRAGMA_REACH = 2048
+# The flags whose message repeats text from the source, which can look like anything.
+_QUOTES_THE_USER = re.compile("deprecated|#|-Wcpp|user-defined|unused-result|unused-value|attribute-warning")
+# What comes before such text, where it may have newlines and the source has no line numbers.
+_OPENERS = ("is deprecated:", "'warning' attribute:")
+
+
+def whole_message(
+    text: str, line: int | None, prefix: Prefix, window: Window, end: int
+) -> tuple[Bracket | None, int]:
+    """The message with its flag, if it has one, and where it ends. `line` is the warning's line number."""
+    best = grammar.bracket(text), end
+    looks_like_more, opener = False, None
+    for following, following_end in _before_the_source(prefix, window, end):
+        if not looks_like_more:
+            opener = next((each for each in _OPENERS if each in text), None)
+        looks_like_more |= dialects.unlocated(following) is not None
+        text = (
+            f"{text}{'' if text.endswith('[') else ' '}{following}".lstrip()
+        )  # gcc may wrap inside the bracket.
+        found = grammar.bracket(text)
+        if found is None or ((best[0] or looks_like_more) and not _QUOTES_THE_USER.search(found.flag or "")):
+            continue
+        if not looks_like_more or _is_ours(line, opener, following, window, following_end):
+            best = found, following_end
+    return best
+
+
+def _before_the_source(prefix: Prefix, window: Window, end: int) -> list[tuple[str, int]]:
+    """The lines between a warning and its quoted source, less their prefix."""
+    lines: list[tuple[str, int]] = []
+    look_alikes = 0
+    for line, line_end in islice(window.after(end), _MOST_LINES):
+        if grammar.gutter(line):
+            break
+        if grammar.is_bare_caret(line):
+            return lines[:-1]
+        text = prefix.strip(line)
+        look_alikes += dialects.unlocated(text) is not None
+        is_next_warning = look_alikes > _MOST_LOOK_ALIKES or (look_alikes and "is deprecated: " in text)
+        if is_next_warning or grammar.summary(text) or "ncluded from " in text:
+            break
+        lines.append((text, line_end))
+    return lines
+
+
+def _is_ours(line: int | None, opener: str | None, last: str, window: Window, end: int) -> bool:
+    """Whether lines that look like further diagnostics are part of this one. The quoted source tells."""
+    if number := grammar.gutter(window.next_line(end)):
+        other = dialects.located(last)
+        return int(number[1]) == line and (other is None or other.line != line)
+    return opener is not None and opener.rstrip(":") not in last
+
+
+def is_part_of_a_pragma(found: grammar.Located, window: Window, end: int) -> bool:
+    """gcc ends a pragma's message with no flag, so only the source below shows a later line to be its."""
+    if window.data.find(b"pragma", end, end + _PRAGMA_REACH) < 0:
+        return False
+    for line, _ in islice(window.after(end), _MOST_LINES):
+        if number := grammar.gutter(line):
+            return int(number[1]) != found.line and f"{found.severity}: {found.text}" in line
+    return False
