@@ -1,13 +1,11 @@
 """Measure speed and memory against the targets in docs/performance.md.
 
-usage: run.py [--megabytes N] [--log FILE] [--only read,sites,start,survey]
-
-Each command runs in turn with the one it is compared to, and the fastest of the rounds counts.
+usage: run.py [--megabytes N] [--log FILE] [--only read,sites,cliffs,start,survey,edit-loop,budgets]
 """
 
 import argparse
-import contextlib
 import json
+import lzma
 import os
 import re
 import shlex
@@ -15,57 +13,22 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-EXAMPLE_LOG = Path(__file__).resolve().parent.parent / "examples/tiles/logs/clang-23.log"
-WARNBUDGET = str(Path(sys.executable).with_name("warnbudget"))
-missed = []
+from harness import WARNBUDGET, compare, measure, missed, peak_megabytes, report
 
-
-def measure(*commands: list[str], rounds: int = 5) -> list[tuple[float, float]]:
-    """(seconds, peak MB) for each command."""
-    runs: list[list[tuple[float, float]]] = [[] for _ in commands]
-    for _ in range(rounds):
-        for command, results in zip(commands, runs, strict=True):
-            started = time.perf_counter()
-            process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-            _, status, usage = os.wait4(process.pid, 0)
-            process.returncode = os.waitstatus_to_exitcode(status)
-            if process.returncode:
-                sys.exit(f"exit {process.returncode}: {shlex.join(command)}")
-            results.append((time.perf_counter() - started, usage.ru_maxrss / 1000))
-    return [(min(each[0] for each in results), max(each[1] for each in results)) for results in runs]
-
-
-def peak_megabytes(command: list[str]) -> float:
-    """Of the command and its helpers together, with each page that they share counted once."""
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    peak = 0
-    while process.poll() is None:
-        helpers = subprocess.run(["pgrep", "-P", str(process.pid)], capture_output=True).stdout.split()
-        with contextlib.suppress(OSError):  # One of them has just ended.
-            maps = "".join(
-                Path(f"/proc/{int(pid)}/smaps_rollup").read_text() for pid in (process.pid, *helpers)
-            )
-            peak = max(peak, sum(map(int, re.findall(r"(?m)^Pss: +(\d+)", maps))))
-    if process.returncode or not peak:
-        sys.exit(f"exit {process.returncode}, or no memory to be read in /proc: {shlex.join(command)}")
-    return peak * 1024 / 10**6
-
-
-def report(what: str, detail: str, value: float, target: float | None) -> None:
-    verdict = "" if target is None else f"  target {target:<5g}{'' if value <= target else 'MISSED'}"
-    print(f"{what:<46}{detail:<26}{value:>8.2f}{verdict}")
-    if target is not None and value > target:
-        missed.append(what)
-
-
-def compare(what: str, ours: list[str], theirs: list[str], target: float | None, rounds: int = 5) -> float:
-    (seconds, megabytes), (baseline, _) = measure(ours, theirs, rounds=rounds)
-    report(what, f"{seconds:.2f} s / {baseline:.2f} s", seconds / baseline, target)
-    return megabytes
+HERE = Path(__file__).resolve().parent
+EXAMPLE_LOG = HERE.parent / "examples/tiles/logs/clang-23.log"
+# What someone would write instead of installing a tool.
+REGEX_LOOP = r"""
+import re, sys
+warning, sites = re.compile(r"(.+?):(\d+):(\d+): warning: (.*) \[(-W.+)\]$"), {}
+for line in open(sys.argv[1], errors="replace"):
+    if found := warning.match(line):
+        sites[found[5], found[1], int(found[2]), int(found[3])] = found[4]
+print(len(sites))
+"""
 
 
 def check(log: str) -> list[str]:
@@ -77,9 +40,14 @@ def from_stdin(command: list[str], log: str) -> list[str]:
     return ["sh", "-c", f"exec {shlex.join('-' if word == log else word for word in command)} < {log}"]
 
 
+def pipeline(log: str) -> list[str]:
+    return ["sh", "-c", f"LC_ALL=C grep -a ': warning: ' {log} | sort -u | wc -l"]
+
+
 def write_build(path: str, sample: Path, megabytes: int, stamped: bool) -> None:
     """One long ninja build: the sample's jobs again and again, each under a new source and object name."""
-    jobs = re.findall(r"(?ms)^\[\d+/\d+\] (.*?)(?=^\[\d+/\d+\] |\Z)", sample.read_text())
+    text = (lzma.decompress(sample.read_bytes()) if sample.suffix == ".xz" else sample.read_bytes()).decode()
+    jobs = re.findall(r"(?ms)^\[\d+/\d+\] (.*?)(?=^\[\d+/\d+\] |\Z)", text)
     copies = megabytes * 10**6 // sum(map(len, jobs)) + 1
     tick = 0
     with open(path, "w") as out:
@@ -105,27 +73,27 @@ def write_apart(*arguments: object) -> None:
 
 
 def reading(sample: Path, megabytes: int) -> None:
-    pipeline = ["sh", "-c", "LC_ALL=C grep -a ': warning: ' big.log | sort -u | wc -l"]
     write_apart("big.log", sample, megabytes, False)
-    command = check("big.log")
-    compare(f"check / grep pipeline, {megabytes} MB", command, pipeline, 2)
-    compare("  in one process, from standard input", from_stdin(command, "big.log"), pipeline, None)
-    large = peak_megabytes(command)
     write_apart("stamped.log", sample, megabytes, True)
-    on_stamped = [word.replace("big.log", "stamped.log") for word in pipeline]
-    (ours, _), (bare, _), (stamped, _) = measure(check("stamped.log"), pipeline, on_stamped)
-    report("  with timestamps / pipeline on that log", f"{ours:.2f} s / {stamped:.2f} s", ours / stamped, 3)
-    report("  with timestamps / pipeline on the bare log", f"{ours:.2f} s / {bare:.2f} s", ours / bare, 3)
+    command = check("big.log")
+    runs = {
+        f"check / grep pipeline, {megabytes} MB": (command, 1.3 if sample == EXAMPLE_LOG else 1.0),
+        "  from standard input": (from_stdin(command, "big.log"), 1.8),
+        "  with a timestamp on each line": (check("stamped.log"), 3),
+    }
+    (baseline, _), *ours = measure(pipeline("big.log"), *(command for command, _ in runs.values()))
+    for (what, (_, target)), (seconds, _) in zip(runs.items(), ours, strict=True):
+        report(what, f"{seconds:.2f} s / {baseline:.2f} s", seconds / baseline, target)
+    large = peak_megabytes(command)
     write_apart("big.log", sample, megabytes // 10, False)
-    small = peak_megabytes(check("big.log"))
-    report("peak MB", f"{small:.0f} MB at {megabytes // 10} MB", large, 100)
+    report("  peak MB", f"{peak_megabytes(check('big.log')):.0f} MB at {megabytes // 10} MB", large, 100)
 
 
-def write_sites(path: str, sites: int, shift: int = 0) -> str:
+def write_sites(path: str, sites: int, shift: int = 0, repeats: int = 1, per_file: int = 100) -> str:
     with open(path, "w") as out:
-        for number in range(sites):
-            line = number % 100 * 3 + 1 + shift
-            place = f"src/part{number // 100}.cpp:{line}:9"
+        for number in (each for _ in range(repeats) for each in range(sites)):
+            line = number % per_file * 3 + 1 + shift
+            place = f"src/part{number // per_file}.cpp:{line}:9"
             out.write(f"{place}: warning: unused variable 'v{number}' [-Wunused-variable]\n")
             out.write(f"{line:5} |     int v{number} = 0;\n      |         ^~~~\n")
             out.write("100 warnings generated.\n" * (number % 100 == 99))
@@ -133,18 +101,20 @@ def write_sites(path: str, sites: int, shift: int = 0) -> str:
 
 
 def many_sites() -> None:
-    few, many = write_sites("few.log", 20_000), write_sites("many.log", 200_000)
-    report(
-        "peak MB, 200,000 sites",
-        "",
-        compare("check, 200,000 / 20,000 sites", check(many), check(few), 12, 2),
-        500,
-    )
-    audits = [
-        [WARNBUDGET, "audit", log, write_sites(f"{log}.shifted", sites, 7)]
-        for log, sites in ((many, 200_000), (few, 20_000))
-    ]
-    compare("audit, 200,000 / 20,000 sites", *audits, 12, 1)
+    log, shifted = write_sites("many.log", 200_000), write_sites("shifted.log", 200_000, 7)
+    loop = [sys.executable, "-c", REGEX_LOOP, log]
+    report("  peak MB", "", compare("check, 200,000 sites / regex loop", check(log), loop, 4, 3), 150)
+    compare("audit of two such logs / regex loop", [WARNBUDGET, "audit", log, shifted], loop, 10, 3)
+
+
+def cliffs() -> None:
+    for what, sites, shape in (
+        ("sites", 20_000, {}),
+        ("files", 5_000, {"per_file": 1}),
+        ("lines repeated 20 times", 6_000, {"repeats": 20}),
+    ):
+        large, small = (check(write_sites(f"{size}.log", size, **shape)) for size in (10 * sites, sites))
+        compare(f"check, {10 * sites:,} / {sites:,} {what}", large, small, 12, 2)
 
 
 def start_up() -> None:
@@ -166,28 +136,39 @@ def survey() -> None:
     edges = "".join(f"build never{number}: run\n  line = {each}\n" for number, each in enumerate(commands))
     Path("build.ninja").write_text(f"rule run\n  command = $line\n{edges}")
     jobs = f"-j{os.cpu_count()}"
-    compare(
-        f"survey / ninja, 40 files, {jobs}", [WARNBUDGET, "survey", "-p", ".", jobs], ["ninja", jobs], 1.1
-    )
+    ours = [WARNBUDGET, "survey", "-p", ".", "--no-cache", jobs]
+    compare(f"survey / ninja, 40 files, {jobs}", ours, ["ninja", jobs], 1.1)
+
+
+def script(name: str) -> None:
+    if subprocess.run([sys.executable, HERE / name]).returncode:
+        missed.append(name)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--megabytes", type=int, default=1000)
-    parser.add_argument("--log", type=Path, default=EXAMPLE_LOG, help="a ninja log to repeat")
-    parser.add_argument("--only", default="read,sites,start,survey")
-    args = parser.parse_args()
-    sample = args.log.resolve()
     parts = {
-        "read": lambda: reading(sample, args.megabytes),
+        "read": lambda: reading(args.log, args.megabytes),
         "sites": many_sites,
+        "cliffs": cliffs,
         "start": start_up,
         "survey": survey,
+        "edit-loop": lambda: script("edit_loop.py"),
+        "budgets": lambda: script("budgets.py"),
     }
-    with tempfile.TemporaryDirectory() as scratch:
-        os.chdir(scratch)
-        for name in args.only.split(","):
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--megabytes", type=int, default=1000)
+    parser.add_argument(
+        "--log", type=lambda name: Path(name).resolve(), default=EXAMPLE_LOG, help="a ninja log to repeat"
+    )
+    parser.add_argument("--only", type=lambda names: names.split(","), default=list(parts))
+    args = parser.parse_args()
+    if unknown := set(args.only) - set(parts):
+        parser.error(f"--only takes {', '.join(parts)}, not {', '.join(unknown)}")
+    for name in args.only:
+        with tempfile.TemporaryDirectory() as scratch:
+            os.chdir(scratch)
             parts[name]()
+            os.chdir(HERE)
     sys.exit(bool(missed))
 
 

@@ -103,7 +103,7 @@ def test_only_the_start_of_a_long_note_is_held(shift):
     log = f"{header}b.h:3:4: note: {shift}{'€' * 400_000}\n"
     [note] = read(log).sites[0].notes
     assert (note.location, note.message[:400]) == ("b.h:3:4", (shift + "€" * 400)[:400])
-    assert len(context.cut(next(windows([log, "\n" * 40_000])), len(header) - 1, len(log))) < 70_000
+    assert len(context.cut_below(next(windows([log, "\n" * 40_000])), len(header) - 1, len(log))) < 70_000
 
 
 def test_too_many_sites(monkeypatch):

@@ -45,8 +45,6 @@ class Scanner:
         self._unit = ""
         # Where that pass began, and where the next line to read starts, from the start of the next window.
         self._pass_start = self._read_to = 0
-        # No chain of includes that is still to be read starts before this place in the window.
-        self._last_chain_end = 0
         # How far into the log the window's data starts, and where ninja's status starts in a line.
         self._offset = self._status_at = 0
 
@@ -61,7 +59,7 @@ class Scanner:
         recall, skip = memo.known.get, memo.skip
         self._offset -= window.start
         self._pass_start += window.start
-        self._last_chain_end = 0
+        sites.last_end = 0
         read_to = self._continue_document(window, window.start + self._read_to)
         unit = self._unit
         for hit in hits:
@@ -158,12 +156,11 @@ class Scanner:
         ):
             evidence.seen.add(Seen.GCC)
         if not occurrence.is_in_a_file:
-            found.sites.consider(occurrence, NO_UNIT, end)
+            found.sites.consider(occurrence, NO_UNIT, window, start, end)
             return
         # No summary ends a unit of gcc's, so each of its warnings looks for the unit, as any does at first.
         if not (occurrence.in_clangs_count and occurrence.tally.contexts):
-            top = includes.top_of_chain(window, self._last_chain_end, start)
-            self._last_chain_end = end
+            top = includes.top_of_chain(window, found.sites.last_end, start)
             if top is None and line.is_translated:
                 top = includes.top_of_translated_chain(window, start)
             self._enter_unit(top, occurrence)
@@ -172,7 +169,8 @@ class Scanner:
         if occurrence.in_clangs_count and evidence.open_pass is None:
             evidence.open_pass = window, end
         if self._unit < occurrence.unit_to_beat:
-            found.sites.consider(occurrence, self._unit, end)
+            found.sites.consider(occurrence, self._unit, window, start, end)
+        found.sites.last_end = end
 
     def _enter_unit(self, top: str | None, occurrence: Occurrence) -> None:
         """`top` is the file that the warning's chain of includes starts in, if it has a chain."""

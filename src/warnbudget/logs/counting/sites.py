@@ -30,8 +30,10 @@ class Sites:
         self._directories = directories
         self.tallies: dict[SiteKey, Tally] = {}
         self._setting = Setting(directories.roots, None, prefix.NONE)
-        # The occurrence whose context is still being printed, with its unit and where its line ends.
-        self.open: tuple[Occurrence, str, int] | None = None
+        # What stands above the next warning starts after this place in the window.
+        self.last_end = 0
+        # The occurrence whose context is still being printed, with its unit, its end and the lines above.
+        self.open: tuple[Occurrence, str, int, bytes] | None = None
 
     def occurrence(self, line: DiagnosticLine) -> Occurrence:
         _, message, flag, spelled, number, column = line[:6]
@@ -43,12 +45,12 @@ class Sites:
             tally.spellings += (spelling,)
         return Occurrence(line, tally, line.in_clangs_count, is_in_a_file, source)
 
-    def consider(self, occurrence: Occurrence, unit: str, end: int) -> None:
+    def consider(self, occurrence: Occurrence, unit: str, window: Window, start: int, end: int) -> None:
         """Keep its context, if it may be the occurrence that its site shows."""
         line = occurrence.line
         to_beat = occurrence.tally.unit_to_beat(line.severity, line.message)
         if unit < to_beat:
-            self.open = occurrence, unit, end
+            self.open = occurrence, unit, end, context.cut_above(window, self.last_end, start)
             if self._setting[1:] != (self._directories.current, line.prefix):
                 self._setting = Setting(self._directories.roots, self._directories.current, line.prefix)
         elif occurrence.in_clangs_count and occurrence.is_in_a_file and line.severity == "warning":
@@ -57,9 +59,9 @@ class Sites:
     def close_context(self, window: Window, until: int) -> None:
         """The next diagnostic starts here, so the context of the last has ended."""
         if self.open:
-            (occurrence, unit, end), self.open = self.open, None
+            (occurrence, unit, end, above), self.open = self.open, None
             line = occurrence.line
-            excerpt = Excerpt(context.cut(window, end, until), line.line, self._setting)
+            excerpt = Excerpt(above, context.cut_below(window, end, until), line.line, self._setting)
             occurrence.tally.offer(line.severity, line.message, unit, (excerpt,))
 
     def add_read(self, site: Site, unit: str | None) -> Tally:

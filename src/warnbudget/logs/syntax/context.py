@@ -1,6 +1,7 @@
-"""What a compiler prints below a warning: its source line, its notes and its fix-its."""
+"""What a compiler prints around a warning: its source line, its notes and its fix-its."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -14,7 +15,11 @@ from warnbudget.support.words import clip
 
 MOST_NOTES = 8
 MOST_CHARS = 500
-_MOST_LINES = 80
+_MOST_LINES = 400
+# The note that ends a chain of these is at the line that asked for the template.
+_INSTANTIATES = re.compile(r"in instantiation of .*(?:here|\.\.\.)$|required from here|inlined from ")
+_REQUIRED = re.compile(r"(.*):(\d{1,9}):(\d{1,9}):   ((?:recursively )?required (?:from|by) .*)")
+_INLINED = re.compile(r"(inlined from .*) at (.+):(\d{1,9}):(\d{1,9})[,:]$")
 _MOST_OF_THE_LAST_LINE = 1 << 15
 
 
@@ -27,18 +32,37 @@ class Setting(NamedTuple):
 
 
 class Excerpt(NamedTuple):
-    """The lines below a warning, kept unread, because most commands never show most sites."""
+    """The lines around a warning, kept unread, because most commands never show most sites."""
 
-    data: bytes
+    above: bytes
+    below: bytes
     line: int | None
     setting: Setting
 
     def read(self) -> Context:
         roots, directory, prefix = self.setting
-        return _read(self.data, self.line, prefix, partial(roots.resolve, directory=directory))
+        resolve = partial(roots.resolve, directory=directory)
+        source, notes, offered = _read(self.below, self.line, prefix, resolve)
+        if self.above:
+            notes += tuple(_gccs_chain(self.above, prefix, resolve))[::-1]
+        return Context(source, kept(notes), offered)
 
 
-def cut(window: Window, end: int, until: int) -> bytes:
+def kept(notes: tuple[Diagnostic, ...]) -> tuple[Diagnostic, ...]:
+    """The first few, with the end of the chain of instantiations in the last place if it would be lost."""
+    lost = [note for note in notes[MOST_NOTES:] if _INSTANTIATES.match(note.message)]
+    return (*notes[: MOST_NOTES - 1], lost[-1]) if lost else notes[:MOST_NOTES]
+
+
+def cut_above(window: Window, since: int, start: int) -> bytes:
+    """gcc prints a chain of instantiations or of inlining before the warning. None starts before `since`."""
+    data, since = window.data, max(since, start - REACH_BYTES)
+    if data.find(b":   required ", since, start) < 0 and data.find(b" inlined from ", since, start) < 0:
+        return b""
+    return data[data.find(NEWLINE, since) + 1 if since else 0 : start]
+
+
+def cut_below(window: Window, end: int, until: int) -> bytes:
     """The lines from the newline at `end` up to `until`, as far as a line can see."""
     if until - end < REACH_BYTES:
         return window.data[end:until]
@@ -68,7 +92,7 @@ def _read(excerpt: bytes, warned_line: int | None, prefix: Prefix, resolve: Call
         elif "ncluded from " in line:
             continue
         elif found := dialects.located(line):
-            if found.severity != "note" or (len(notes) == MOST_NOTES and not has_fixits):
+            if found.severity != "note":
                 break
             path = resolve(without_marks(prefix.strip(found.lead)))
             notes.append(Diagnostic(path, found.line, found.column, clip(found.text, MOST_CHARS)))
@@ -78,7 +102,21 @@ def _read(excerpt: bytes, warned_line: int | None, prefix: Prefix, resolve: Call
     owners = [None, *(note.message for note in notes)]
     offered = (fixits.read(lines, note, resolve) for lines, note in zip(offers, owners, strict=True) if lines)
     source = source and clip(source.strip(), MOST_CHARS)
-    return Context(source, tuple(notes[:MOST_NOTES]), tuple(filter(None, offered)))
+    return Context(source, tuple(notes), tuple(filter(None, offered)))
+
+
+def _gccs_chain(above: bytes, prefix: Prefix, resolve: Callable[[str], str]) -> Iterator[Diagnostic]:
+    """From the warning upwards, which is from the user's own line inwards."""
+    for line in map(prefix.strip, Window(above, 0, len(above)).before(len(above))):
+        if found := _REQUIRED.match(line):
+            path, row, column, text = found.groups()
+        elif found := _INLINED.match(line):
+            text, path, row, column = found.groups()
+        elif dialects.located(line):
+            return
+        else:
+            continue
+        yield Diagnostic(resolve(without_marks(path)), int(row), int(column), clip(text, MOST_CHARS))
 
 
 def is_from_gcc(window: Window, start: int) -> bool:
