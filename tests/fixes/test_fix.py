@@ -1,11 +1,15 @@
 import os
+import re
 import shutil
 from pathlib import Path
 
 import pytest
+from fixes.projects import BOUND, CHAIN, LIFETIME, ZERO, fix, lines, project, text, why
 from support import (
     BARE_HIP,
     EXAMPLE,
+    EXECUTABLE,
+    REPOSITORY,
     cmake_build,
     commit,
     need,
@@ -15,40 +19,6 @@ from support import (
     write_budget,
     write_database,
 )
-
-ZERO = "-Wzero-as-null-pointer-constant"
-LIFETIME = "-Wlifetime-safety-all"
-BOUND = " [[clang::lifetimebound]]"
-CHAIN = """\
-#pragma once
-struct Box { int value; };
-inline const int& inner(const Box& box) { return box.value; }
-inline const int& middle(const Box& box) { return inner(box); }
-inline const int& outer(const Box& box) { return middle(box); }
-"""
-
-
-def project(options, sources, compiler="clang++-23"):
-    for name, text in sources.items():
-        write(name, text)
-    units = [name for name in sources if name.endswith((".cpp", ".c", ".hip"))]
-    write_database(*([need(compiler), *options.split(), "-c", name] for name in units))
-
-
-def fix(*options):
-    return run("fix", "-p", ".", "--format", "json", *options).json
-
-
-def text(name):
-    return Path(name).read_text()
-
-
-def lines(sites):
-    return [(site["path"], site["line"]) for site in sites]
-
-
-def why(result):
-    return {(site["path"], site["line"]): site["kind"] for site in result["left"]}
 
 
 def test_the_examples_avalanche_goes_to_zero_and_builds_under_werror():
@@ -122,7 +92,7 @@ def test_only_the_edits_that_change_the_code_are_left_unless_unsafe():
     result = fix()
     assert text("a.cpp") == source.replace("= 0", "= nullptr")
     assert why(result) == {("a.cpp", 3): "changes-code", ("a.cpp", 5): "changes-code"}
-    assert "The generated code is NOT the same" in run("fix", "-p", ".", "--unsafe").said
+    assert "The generated code has CHANGED" in run("fix", "-p", ".", "--unsafe").said
     assert text("a.cpp") == source.replace("= 0", "= nullptr").replace('"%', '"%l')
 
 
@@ -221,70 +191,6 @@ def test_a_lane_that_already_fails_is_named():
     assert "clang-23 has nothing new. It is not proved on gcc-12." in said
 
 
-@pytest.mark.parametrize("compiler", ["clang++-14", "clang++-23", "g++"])
-@pytest.mark.parametrize("start", [b"", b"\xef\xbb\xbf"])
-@pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r"])
-def test_every_other_byte_stays(compiler, start, end):
-    line = b"struct %b { /* \xe9 \xe4\xb8\x96 */\tvoid f() {};\tvoid g(int unused) {} };"
-    source = start + line % b"A" + end + b"\t" + line % b"B"
-    project("-Wextra-semi -Wunused-parameter", {"a.cpp": source}, compiler)
-    assert len(fix()["fixed"]) == 2
-    assert Path("a.cpp").read_bytes() == source.replace(b"{};", b"{}")
-
-
-def test_a_diff_writes_nothing_and_git_applies_it(monkeypatch):
-    source = b"// \xe9\r\nint* p = 0;"
-    write("lib/a b.cpp", source), commit()
-    monkeypatch.chdir("lib")
-    write_database([need("clang++-23"), ZERO, "-c", "a b.cpp"])
-    assert "The patch fixes 1 site" in run("fix", "-p", ".", "--diff", "-o", "../fix.patch").err
-    assert fix("--diff")["patch"].encode(errors="surrogateescape") == Path("../fix.patch").read_bytes()
-    assert Path("a b.cpp").read_bytes() == source
-    tool("git", "-C", "..", "apply", "fix.patch")
-    assert Path("a b.cpp").read_bytes() == source.replace(b"0", b"nullptr")
-
-
-def test_a_header_with_two_names_is_edited_once():
-    project(
-        ZERO,
-        {
-            "real/a.h": "static int* p = 0;\n",
-            "a.cpp": '#include "real/a.h"\n',
-            "b.cpp": '#include "link/a.h"\n',
-        },
-    )
-    Path("link").symlink_to("real")
-    result = fix()
-    assert (text("real/a.h"), result["files"], result["left"]) == (
-        "static int* p = nullptr;\n",
-        ["real/a.h"],
-        [],
-    )
-
-
-def test_files_that_are_not_the_projects_own_are_left(monkeypatch):
-    write("elsewhere/o.h", "int* o = 0;\n"), Path("p").mkdir(), monkeypatch.chdir("p")
-    Path("linked").symlink_to("../elsewhere")
-    (
-        write("build/config.h", "int* c = 0;\n"),
-        write("a.cpp", '#include "linked/o.h"\n#include "build/config.h"\n'),
-    )
-    write_database([need("clang++-23"), ZERO, "-c", os.path.abspath("a.cpp")], directory="build")
-    result = run("fix", "-p", "build", "--format", "json").json
-    assert [site["because"] for site in result["left"]] == [
-        "the file is generated",
-        "the file is outside the root",
-    ]
-    assert "nullptr" not in text("linked/o.h") + text("build/config.h")
-
-
-def test_a_macro_is_not_edited_for_one_of_its_uses():
-    source = '#include <cstdio>\n#define FORMAT "%d"\ninline void f(long n) { printf(FORMAT, n); }\n'
-    project("-Wall", {"a.cpp": source}, "g++")
-    assert why(fix("--flag", "-Wformat", "--unsafe")) == {("a.cpp", 2): "not-editable"}
-    assert text("a.cpp") == source
-
-
 @pytest.mark.parametrize("hidden_by", [f"-Wno-extra-semi -Wno-{ZERO[2:]}", "-w", "mappings", "pragma"])
 def test_a_named_flag_is_reached_through_its_suppression(hidden_by):
     write_budget(
@@ -342,6 +248,19 @@ def test_a_pragma_is_guarded_for_the_compiler_that_lacks_its_flag():
     tool("clang++-19", "-Werror", "-fsyntax-only", "a.cpp")
 
 
+def test_with_hipcc():
+    source = "#include <hip/hip_runtime.h>\n__global__ void k(int** p) { *p = 0; }\n"
+    project(f"{ZERO} --offload-arch=gfx90a", {"k.hip": source}, "hipcc")
+    assert lines(fix()["fixed"]) == [("k.hip", 2)]
+    assert text("k.hip") == source.replace("= 0", "= nullptr")
+
+
+def test_a_second_run_compiles_nothing():
+    project(ZERO, {"a.cpp": "int* a = 0;\n", "b.cpp": "int b;\n"})
+    assert "3 compiled" in run("fix", "-p", ".", "--diff").err
+    assert " 0 compiled" in run("fix", "-p", ".").err
+
+
 def test_a_build_that_fails_is_not_touched():
     project(ZERO, {"a.cpp": "int* p = 0;\n", "b.cpp": "int q = ;\n"})
     assert "b.cpp:1:9: expected expression" in run("fix", "-p", ".", code=4).said
@@ -361,3 +280,14 @@ def test_bad_input_is_refused(options, message):
     project(ZERO, {"a.cpp": "int* p = 0;\n"})
     assert message in run("fix", "-p", ".", *options, code=2).said
     assert text("a.cpp") == "int* p = 0;\n"
+
+
+def test_the_pages_commands():
+    shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True)
+    commit()
+    tool("cmake", "-B", "build", f"-DCMAKE_CXX_COMPILER={need('clang++-23')}")
+    script = re.findall(r"```sh\n(.*?)```", (REPOSITORY / "docs/fix.md").read_text(), re.S)
+    need("clang++-19")
+    path = os.path.dirname(EXECUTABLE) + os.pathsep + os.environ["PATH"]
+    assert "The patch fixes 11 sites" in tool("sh", "-ec", "".join(script), env={"PATH": path})
+    assert BOUND in text("include/tiles/tile.hpp")

@@ -21,6 +21,9 @@ from warnbudget.support.errors import IncompleteError
 from warnbudget.support.words import count
 
 _MOST_PROBLEMS = 5
+_CHANGED_MEANWHILE = Reason(
+    Why.CHANGED_MEANWHILE, "the file, or one compiled with it, changed while warnbudget ran; run again"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +96,8 @@ class Bench:
         self.sites_before: dict[Lane, dict[Mark, Site]] = {}
         # The sites that each change is meant to remove.
         self.claims: dict[Change, list[tuple[Lane, Mark]]] = {}
+        # Files whose proof a change by someone else has made void.
+        self.withheld: set[str] = set()
         for lane in lanes:
             self._begin(lane)
         self.reads = frozenset().union(*(trial.reads for trial in self.first.values()))
@@ -101,6 +106,8 @@ class Bench:
         """Why these files cannot all be edited, if they cannot."""
         sources = self.untouched.sources
         for path in paths:
+            if sources.file(path) in self.withheld:
+                return _CHANGED_MEANWHILE
             why = sources.refusal(path) or (None if sources.file(path) in self.reads else "is not compiled")
             if why:
                 return Reason(Why.NOT_EDITABLE, f"the file {why}", path)

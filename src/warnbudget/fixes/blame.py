@@ -79,8 +79,8 @@ class Blame:
             middle = len(suspects) // 2
             return sift(sift(kept, suspects[:middle]), suspects[middle:])
 
-        unlikely = without(everything, likely)
-        sift(sift(set(), unlikely), sorted(set(everything) - set(unlikely), key=everything.index))
+        unlikely = dict.fromkeys(without(everything, likely))
+        sift(sift(set(), list(unlikely)), [change for change in everything if change not in unlikely])
         return blamed
 
 

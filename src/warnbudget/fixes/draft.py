@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Container, Hashable, Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -39,7 +39,7 @@ class Draft:
     def text(self, path: str) -> Text:
         return self._file(path).text
 
-    def reaching(self, files: frozenset[str]) -> list[Change]:
+    def reaching(self, files: Container[str]) -> list[Change]:
         """The changes that a unit sees if it reads these."""
         file = self.sources.file
         return [each for each in self.changes if any(file(splice.path) in files for splice in each.splices)]

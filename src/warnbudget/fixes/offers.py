@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from warnbudget.fixes import pragma_guards
 from warnbudget.fixes.bench import Bench, Lane, Trial
 from warnbudget.fixes.change import Change
 from warnbudget.fixes.draft import Draft
+from warnbudget.fixes.pragma_guards import guard
+from warnbudget.fixes.pragmas import COMPLAINTS
 from warnbudget.fixes.reasons import Reason, Why
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import Edit, FixIt, Site
@@ -35,7 +36,7 @@ class Scope:
         return ((is_wanted and lane.is_own) or self.guards(site)) and self.has_path(site.path)
 
     def guards(self, site: Site) -> bool:
-        return site.label in self.named and site.label in pragma_guards.FLAGS
+        return site.label in self.named and site.label in COMPLAINTS
 
     def has_path(self, path: str | None) -> bool:
         return self.paths is None or self.paths.match(path)
@@ -66,7 +67,7 @@ class Offers:
     def _guard(self, site: Site, path: str, draft: Draft) -> Change | Reason:
         if refusal := self._bench.refusal([path]):
             return refusal
-        if not (fixit := pragma_guards.guard(site, draft.text(path).data)):
+        if not (fixit := guard(site, draft.text(path).data)):
             return Reason(Why.NO_FIX, "it is no pragma on lines of its own, so it cannot be guarded")
         change = self._change(fixit, site, draft, None)
         # A guard adds lines, and so changes __LINE__ below it.

@@ -16,6 +16,7 @@ class Why(str, Enum):
     STAYS = "stays"
     NEW_SITE = "new-site"
     CHANGES_CODE = "changes-code"
+    CHANGED_MEANWHILE = "changed-meanwhile"
     NO_CODE = "no-code"
 
 
@@ -27,3 +28,5 @@ class Reason(NamedTuple):
     detail: str | None = None
     # The compiler that objected.
     compiler: Compiler | None = None
+    # The flag of the new site.
+    flag: str | None = None

@@ -14,6 +14,7 @@ from warnbudget.fixes.change import Change, without
 from warnbudget.fixes.draft import Draft
 from warnbudget.fixes.reasons import Reason, Why
 from warnbudget.model.site import Site
+from warnbudget.support.words import count
 
 # Given whether the site is new: what could be done about it, the best first, or why nothing can.
 Offer = Callable[[Trial, Site, Draft, bool], Iterable[Change | Reason]]
@@ -37,7 +38,10 @@ class Rounds:
         self.refused: Blamed = {}
         self.steps: dict[Change, Step] = {}
         self.latest = dict(bench.first)
-        self._round = 0
+        # A round ends when changes are proposed. It can take many turns of compiling.
+        self._round, self._turn = 0, 0
+        # Trials that leave nothing to do, and never will.
+        self._settled: dict[LaneUnit, Trial] = {}
         self._tried_in = dict.fromkeys(bench.first, 0)
         # For each new site, the changes that its unit had gained when it first printed.
         self._causes: dict[Mark, frozenset[Change]] = {}
@@ -53,6 +57,20 @@ class Rounds:
             elif self.draft is before:
                 return
 
+    def withhold(self, changed: Collection[str]) -> None:
+        """Take back the changes whose proof rests on these files, and then those that rested on them."""
+        void, size = set(changed), 0
+        while len(void) > size:
+            size = len(void)
+            for unit, trial in self.latest.items():
+                if not void.isdisjoint(trial.reads):
+                    void.update(
+                        self.draft.sources.file(s.path) for each in trial.changes for s in each.splices
+                    )
+                    self.latest[unit] = self._bench.first[unit]
+        self._bench.withheld = void
+        self.draft = Draft(self.draft.sources, without(self.draft.changes, set(self.draft.reaching(void))))
+
     def answer(self, trial: Trial, site: Site, is_new: bool = False) -> Change | Reason | None:
         """The best change that is still open for the site, or why there is none."""
         reason = None
@@ -64,7 +82,8 @@ class Rounds:
 
     def _respond(self) -> list[LaneUnit]:
         """Act on the most pressing thing that the trials show. Returns the units to show how that went."""
-        trials = [trial for trial in self.latest.values() if trial.holds_for(self.draft)]
+        unsettled = (trial for unit, trial in self.latest.items() if self._settled.get(unit) is not trial)
+        trials = [trial for trial in unsettled if trial.holds_for(self.draft)]
         damaged = {trial: damage for trial in trials if (damage := self._blame.damage(trial))}
         proposals: dict[Trial, dict[Site, Change]] = {}
         unwanted: dict[Trial, dict[Site, Reason]] = {}
@@ -73,6 +92,7 @@ class Rounds:
         questions: dict[LaneUnit, set[Hashable]] = {
             trial.unit: {*proposals[trial].values(), *map(trial.mark, unwanted[trial])} for trial in proposals
         }
+        self._settled |= {trial.unit: trial for trial in proposals if not questions[trial.unit]}
         if damaged:
             blamed = self._refuse(damaged, lambda trial: self._blame.for_damage(trial, damaged[trial]))
             questions |= {unit: {unit} for unit in blamed}
@@ -102,7 +122,7 @@ class Rounds:
                 sentence = f"the edit would add {site.label}" + f" on {lane.compiler.name}" * (
                     not lane.is_own
                 )
-                unwanted[site] = Reason(Why.NEW_SITE, sentence, str(site), lane.compiler)
+                unwanted[site] = Reason(Why.NEW_SITE, sentence, str(site), lane.compiler, site.label)
         return proposals, unwanted
 
     def _propose(self, proposals: Mapping[Trial, Mapping[Site, Change]]) -> None:
@@ -110,6 +130,7 @@ class Rounds:
         for trial, changes in proposals.items():
             for site, change in changes.items():
                 printed.setdefault(change, {}).setdefault((trial.unit.lane, site.key), (trial, site))
+        self._round += 1
         accepted = list(_apart(printed))
         for change in accepted:
             sightings = printed[change].values()
@@ -158,14 +179,15 @@ class Rounds:
         return waiting[: max(2, -(-len(self.latest) // _TURNS))]
 
     def _try(self, units: Sequence[LaneUnit]) -> None:
-        self._round += 1
-        self._bench.trials.title = f"Round {self._round}"
+        self._turn += 1
+        edits = count(len(self.draft.changes), "edit")
+        self._bench.trials.title = f"Round {self._round}, {edits}" if self._round else f"Proving {edits}"
         _log.debug("round %d: %d edits, on %s", self._round, len(self.draft.changes), [u.name for u in units])
         for trial in self._bench.run(units, self.draft):
             gained = frozenset(trial.changes).difference(self.latest[trial.unit].changes)
             for site in trial.new:
                 self._causes.setdefault(trial.mark(site), gained)
-            self.latest[trial.unit], self._tried_in[trial.unit] = trial, self._round
+            self.latest[trial.unit], self._tried_in[trial.unit] = trial, self._turn
 
 
 def _apart(changes: Collection[Change]) -> Iterator[Change]:

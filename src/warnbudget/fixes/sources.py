@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -42,6 +43,9 @@ class Sources:
         self._ignored = Patterns(ignore)
         self._build_folders = {Path(os.path.realpath(folder)) for folder in build_folders}
         self._texts: dict[str, Text] = {}
+        # A file that was saved after this, and before it was read, may have been compiled as it was before.
+        self._began = time.time_ns()
+        self._read_late: set[str] = set()
         self._files_named = cache(self._find)
         self.refusal = cache(self._refusal)
 
@@ -59,20 +63,27 @@ class Sources:
         file = self.file(path)
         if file not in self._texts:
             self._texts[file] = Text(files.read_bytes(Path(file), MOST_BYTES, "a source file"))
+            if self._began < os.stat(file).st_mtime_ns <= time.time_ns():
+                self._read_late.add(file)
         return self._texts[file]
 
     def read(self, path: str) -> bytes:
         """The bytes that the file had when it was first read."""
         return self.text(path).data
 
+    def changed(self, among: Iterable[str]) -> set[str]:
+        """Of these real paths, those that were read and that someone has changed meanwhile."""
+        return {
+            file
+            for file in self._texts.keys() & among
+            if file in self._read_late
+            or not os.path.isfile(file)
+            or Path(file).read_bytes() != self.read(file)
+        }
+
     def write(self, contents: Mapping[str, bytes]) -> None:
-        """Write each file whole. What was proved held for all of them together, so one change stops all."""
-        changed = [
-            self.name(file)
-            for file in sorted(contents)
-            if files.read_bytes(Path(file), MOST_BYTES, "a source file") != self.read(file)
-        ]
-        if changed:
+        """Write each file whole. They were proved together, so if one has changed, none is written."""
+        if changed := sorted(map(self.name, self.changed(contents))):
             raise WarnbudgetError(
                 f"{listing(changed)} changed while warnbudget ran, so nothing was written. Run again."
             )

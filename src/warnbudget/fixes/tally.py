@@ -41,10 +41,11 @@ def left_sites(rounds: Rounds, scope: Scope) -> tuple[Left, ...]:
 
 
 def rejected_elsewhere(rounds: Rounds) -> Iterator[Change]:
-    """The changes that failed on another compiler than the one that offered them, or on a C file."""
+    """The changes that a compiler which did not offer them cannot parse, or says that it ignores."""
     for change, reason in rounds.refused.items():
         is_elsewhere = reason.compiler not in (None, rounds.steps[change].unit.lane.compiler)
-        if is_elsewhere or reason.kind is Why.DOES_NOT_COMPILE:
+        is_unknown = (reason.flag or "").endswith(("attributes", "extensions"))
+        if is_elsewhere and (is_unknown or reason.kind is Why.DOES_NOT_COMPILE):
             yield change
 
 

@@ -87,6 +87,8 @@ def fix(
             raise WarnbudgetError(f"--path {listing(patterns)} matches no file that the build reads.")
         rounds = Rounds(bench, offer=Offers(bench, scope).for_site)
         rounds.run()
+        changed = sources.changed(bench.reads)
+        rounds.withhold(changed)
         left, compiler = tally.left_sites(rounds, scope), trials.main_compiler(database.entries, recipe)
     proof, draft = proof_of(bench, rounds), rounds.draft
     unproved = {unit.lane.compiler.name for unit in proof.unproved}
@@ -108,11 +110,15 @@ def fix(
         configs=tuple(
             each.config for each in configs if not (each.compiler or compiler).differs_from(compiler)
         ),
-        remarks=(*others.remarks, *proof.remarks),
+        remarks=(*others.remarks, *proof.remarks, *map(_left_alone, sorted(map(sources.name, changed)))),
     )
     if write:
         sources.write(draft.contents)
     return result
+
+
+def _left_alone(name: str) -> str:
+    return f"{name} changed while warnbudget ran, so it and what is compiled with it were left alone"
 
 
 def _require_known(named: Collection[str], lanes: Sequence[Lane]) -> None:

@@ -37,7 +37,7 @@ def _headline(fixing: Fixing) -> str:
         return (
             f"Nothing was fixed, of {count(len(fixing.left), 'site')}." if fixing.left else "No site to fix."
         )
-    code = "The generated code is unchanged" if fixing.code_is_same else "The generated code is NOT the same"
+    code = "The generated code is unchanged" if fixing.code_is_same else "The generated code has CHANGED"
     have = "has" if len(fixing.proved_on) == 1 else "have"
     return (
         f"{'Fixed' if fixing.written else 'The patch fixes'} {count(len(fixing.fixed), 'site')} in "
