@@ -59,7 +59,11 @@ class Proof:
         if full is None or compiled * 100 >= full * percent or self._units_by_name * 100 >= full * percent:
             return None
         hint = "" if compiled else " (a quiet build, such as make -s, shows none)"
-        shown = f"the log shows {count(compiled, 'file')} compiled{hint}, and a full build has {full:,}"
+        files = count(compiled, "file")
+        shown = (
+            f"the survey has {files}" if self.snapshot.lists_every_unit else f"the log shows {files} compiled"
+        )
+        shown += f"{hint}, and a full build has {full:,}"
         return Problem(shown, Kind.TOO_FEW_UNITS)
 
     def hides(self, flag: str) -> str | None:

@@ -43,6 +43,10 @@ class Gate:
         return self.verdict.budget.config
 
     @property
+    def subject(self) -> str:
+        return "survey" if self.verdict.snapshot.lists_every_unit else "log"
+
+    @property
     def proof(self) -> Proof:
         assert self.verdict.proof is not None
         return self.verdict.proof
@@ -62,7 +66,7 @@ class Gate:
         if verdict.status == model.PASS:
             remarks += [f"allowed: {reason}" for reason in verdict.incomplete_because]
         if verdict.another_compiler and not verdict.over and verdict.budget.compiler:
-            remarks.append(f"the log is not from the budget's {verdict.budget.compiler.name}")
+            remarks.append(f"the {self.subject} is not from the budget's {verdict.budget.compiler.name}")
         return remarks
 
     @property
@@ -86,7 +90,7 @@ class Gate:
         if verdict.slack_failures:
             return f"the budget is {count(self.slack, 'site')} too high, and --strict allows no slack"
         if verdict.status == model.INCOMPLETE:
-            return "nothing is over budget, but this log cannot vouch for the build"
+            return f"nothing is over budget, but this {self.subject} cannot vouch for the build"
         return self._passed()
 
     @property
@@ -225,7 +229,7 @@ class Gate:
         if excused := self.verdict.over:
             return f"{text}; {count(len(excused), 'new flag')} reported only (action: propose)"
         if not self.verdict.complete:
-            return f"{text}; the log is incomplete, as allowed"
+            return f"{text}; the {self.subject} is incomplete, as allowed"
         return (
             f"{text}; `warnbudget update` locks in {self.slack:,} fewer"
             if self.slack and self.can_update

@@ -28,11 +28,6 @@ def next_steps(gate: Gate) -> list[Step]:
     return steps or [("List the sites", ran.on_input("parse"))]
 
 
-def silence(ran: Invocation, reason: str, demotes: bool) -> Step:
-    save = ("--save", "--reason", reason, *_generate(ran, demotes))
-    return f"Silence them safely{_hook(ran)}", ran.on_input("suppress", *save)
-
-
 def _for_the_code(gate: Gate) -> Iterator[Step]:
     ran = gate.invocation
     flags = [result.flag for result in gate.failing if result.flag not in gate.verdict.blamed_on_compiler]
@@ -51,23 +46,20 @@ def _for_the_compiler(gate: Gate) -> Iterator[Step]:
     verdict, ran = gate.verdict, gate.invocation
     compiler = verdict.snapshot.compiler
     reason = f"move to {compiler.name}" if compiler else "compiler bump"
+    old = verdict.budget.compiler
+    bump = compiler.name if old and compiler and old.name != compiler.name else None
+    moves = bump and gate.lanes.version == 1
+    where = f", and move the budget to {bump}" if moves else ", in a new lane" * bool(bump)
     yield from _fix(gate, list(verdict.blamed_on_compiler))
     if verdict.proposed:
         # A project whose build can fail on a warning needs its debt demoted in the same file.
-        yield silence(ran, reason, demotes=gate.has_debt and gate.has_werror)
+        save = ("--save", "--reason", reason, *_generate(ran, demotes=gate.has_debt and gate.has_werror))
+        yield f"Silence them safely{where}{_hook(ran)}", ran.on_input("suppress", *save)
     elif verdict.fatal_debt:
         purpose = f"Budgeted warnings failed the compile. Let them through -Werror{_hook(ran)}"
         yield purpose, ran.on_budget("suppress", *_generate(ran, demotes=True))
     if not (verdict.blamed_on_compiler and gate.can_accept):
         return
-    old = verdict.budget.compiler
-    is_bump = old and compiler and old.name != compiler.name
-    moves = is_bump and gate.lanes.version == 1
-    where = (
-        f", and move the budget to {compiler.name}"
-        if moves and compiler
-        else ", in a new lane" * bool(is_bump)
-    )
     yield f"Accept them as debt{where}", ran.on_input("update", "--accept-new", "--reason", reason)
     if moves and old and compiler:
         yield (
