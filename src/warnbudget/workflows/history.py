@@ -75,6 +75,7 @@ class History:
     # (commit, why) for each revision that was passed over.
     skipped: tuple[tuple[str, str], ...]
     shallow: bool
+    path: Path
 
     @property
     def configs(self) -> list[str]:
@@ -126,7 +127,7 @@ def read_history(budget: PathLike | None = None, config: str | None = None) -> H
         raise WarnbudgetError(f"{path} has no readable revision in git. Commit it first.")
     if not points:
         previous.choose(config)  # It never had this config, so this refuses and lists the choices.
-    return History(tuple(points), tuple(skipped), git.is_shallow(path.resolve().parent))
+    return History(tuple(points), tuple(skipped), git.is_shallow(path.resolve().parent), path)
 
 
 def _read(revision: Revision) -> Lanes:

@@ -26,7 +26,7 @@ class Mark(NamedTuple):
 
 
 def render(history: History) -> str:
-    checkout, points = Checkout(), history.points
+    checkout, points = Checkout([history.path.parent]), history.points
     times = [point.time for point in points]
     chart = Chart(times, max(total or 0 for totals in history.totals.values() for total in totals))
     styles = {lane: f"lane-{index % _STYLES}" for index, lane in enumerate(history.configs)}
