@@ -109,39 +109,13 @@ def test_a_command_that_is_only_a_compiler():
     assert "entry 1 names a compiler and gives it nothing" in run("survey", "-p", ".", code=2).said
 
 
-WORDS = [
-    "-x",
-    "-o",
-    "-I",
-    "-D",
-    "-include",
-    "-include-pch",
-    "-Xclang",
-    "--config",
-    "@",
-    "@a.c",
-    "@loop",
-    "",
-    " ",
-    "'",
-    '"',
-    "\\",
-    "\0",
-]
-WORDS += [
-    "\ud800",
-    "\udc80",
-    "\n",
-    "-MF",
-    "--offload-arch=",
-    "-xhip",
-    "--warning-suppression-mappings=",
-    "-###",
-    "--version",
-    "a.c",
-    ".",
-    "x" * 5000,
-]
+def test_a_command_that_compiles_nothing_is_not_clean():
+    write_database(f"{need('clang-19')} -Wall -### -c {unused('a.c', 'x')}")
+    assert "its command ended without reading it" in run("survey", "-p", ".", code=4).said
+
+
+WORDS = "-x -o -I -D -include -include-pch -Xclang --config @ @a.c @loop -MF --offload-arch= -xhip -### --version a.c .".split()  # noqa: SIM905
+WORDS += ["--warning-suppression-mappings=", "", *" '\"\\\0\n\ud800\udc80", "x" * 5000]
 ODD = st.sampled_from([None, 1, True, [], {}, [1], [""], *WORDS])
 
 

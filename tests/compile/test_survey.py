@@ -133,6 +133,15 @@ def test_shards_merge_into_the_whole_and_a_missing_one_shows():
     run("survey", "-p", ".", "--shard", "4/3", code=2)
 
 
+def test_unsuppressed_shows_what_is_hidden_and_cannot_set_a_budget():
+    write("a.c", '#pragma GCC diagnostic ignored "-Wunused-variable"\nvoid f(int p) { int spare; }\n')
+    write_database(f"{need('gcc')} -Wall -Wextra -Wno-unused-parameter -c a.c")
+    assert flags(survey()) == []
+    assert flags(survey("--unsuppressed")) == ["-Wunused-parameter", "-Wunused-variable"]
+    run("survey", "-p", ".", "--unsuppressed", "-o", "all.json")
+    assert "--unsuppressed" in run("init", "all.json", code=4).said
+
+
 def test_path_and_extra_arg():
     write_database(*(f"{need('clang-19')} -c {write(f'{name}/a.c', UNUSED)}" for name in ("src", "tests")))
     snapshot = survey("--path", "src/**", "--extra-arg=-Wall")

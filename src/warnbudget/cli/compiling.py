@@ -98,24 +98,3 @@ def _reuse(progress: "Progress") -> str:
     parts += [f"{number:,} from the {source}" for source, number in reused.items() if number]
     subject = progress.title and f"{progress.title}: "
     return f"{subject}{count(files, 'file')}: {', '.join(parts)}, {progress.seconds:.1f} s\n" if files else ""
-
-
-def __getattr__(name: str) -> Any:
-    """The former form of `workflows.build.Build`."""
-    if name == "exit_if_interrupted":
-        return lambda trials: None
-    if name != "Build":
-        raise AttributeError(name)
-    from dataclasses import replace
-
-    from warnbudget.workflows.build import Build
-
-    class Former(Build):
-        @classmethod
-        def take(cls, given: dict[str, Any]) -> Any:
-            return cls(**vars(take(given) or Build("")))
-
-        def surveyor(self, roots: Sequence[str]) -> Any:
-            return replace(self, roots=roots).trials()
-
-    return Former

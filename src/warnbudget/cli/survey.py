@@ -26,6 +26,7 @@ _ASKED_FOR = (Kind.NARROWED, Kind.UNSUPPRESSED)
     "--path", "paths", multiple=True, metavar="PATTERN", help="Only these source files; repeatable."
 )
 @click.option("--shard", type=options.Parsed("I/N", parse_shard), help="Only the Ith of N parts.")
+@click.option("--unsuppressed", is_flag=True, help="Also show what -Wno-x, mapping files and pragmas hide.")
 @options.formats(["json"])
 @options.root
 @options.verbose
@@ -33,6 +34,7 @@ def command(
     compiler: str | None,
     paths: tuple[str, ...],
     shard: tuple[int, int] | None,
+    unsuppressed: bool,
     output: str | None,
     roots: tuple[str, ...],
     **given: Any,
@@ -49,7 +51,7 @@ def command(
     [build] = compiling.take_all(given, roots, compiler)
     files.protect([build.database_file, budget_path(None)], [output])
     try:
-        snapshot = survey(build, paths, shard)
+        snapshot = survey(build, paths, shard, unsuppressed)
     except Interrupted as stop:
         _write(stop.gathered, output)
         raise

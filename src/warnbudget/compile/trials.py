@@ -53,8 +53,6 @@ class Interrupted(KeyboardInterrupt):
 
 
 class Trials:
-    interrupted = False
-
     def __init__(
         self,
         home: str,

@@ -89,6 +89,8 @@ class Workbench:
             if job.recipe.keep_fatal or fatal <= demoted:
                 break
             demoted |= fatal
+        if not (failure or reads or output.sites or job.entry.spoken_language.endswith("cpp-output")):
+            failure = "its command ended without reading it"
         if self._mirror and (path := self._mirror.escaped(reads)):
             failure = f"it reaches {path} in a way that other contents cannot be put in place of"
         return Compiled(output, failure, self._outside(reads))

@@ -1,13 +1,35 @@
 """Compiling a project with no warning fatal, to see every site."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
+from warnbudget.compile.trials import Interrupted
+from warnbudget.model.problem import Kind, Problem
 from warnbudget.model.snapshot import Snapshot
+from warnbudget.support import files
+from warnbudget.suppressions.unsuppressed import unsuppressed as without_suppressions
 from warnbudget.workflows.build import Build
 
+_UNSUPPRESSED = Problem(
+    "it was made with --unsuppressed, so it has sites that no build prints", Kind.UNSUPPRESSED
+)
 
-def survey(build: Build, paths: Sequence[str] = (), shard: tuple[int, int] | None = None) -> Snapshot:
+
+def survey(
+    build: Build, paths: Sequence[str] = (), shard: tuple[int, int] | None = None, unsuppressed: bool = False
+) -> Snapshot:
     """What `warnbudget survey` writes. After Ctrl-C, the `KeyboardInterrupt` has that much as `gathered`."""
     database, recipe = build.database(), build.recipe()
-    with build.trials() as trials:
-        return trials.survey(database, recipe, paths, shard)
+    if unsuppressed:
+        top = Path(build.roots[0]).resolve() if build.roots else files.project_top()
+        recipe = without_suppressions(database, recipe, top)
+
+    def labelled(snapshot: Snapshot) -> Snapshot:
+        return replace(snapshot, problems=(*snapshot.problems, _UNSUPPRESSED)) if unsuppressed else snapshot
+
+    try:
+        with build.trials() as trials:
+            return labelled(trials.survey(database, recipe, paths, shard))
+    except Interrupted as stop:
+        raise Interrupted(labelled(stop.gathered)) from None
