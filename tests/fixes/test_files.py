@@ -95,3 +95,14 @@ def test_a_file_that_changes_meanwhile_is_left_alone_with_what_it_reads(when):
     assert [text(name) for name in sources] == [saved, sources["a.h"], "int* b = nullptr;\n"]
     assert [each.reason.kind for each in result.left] == ["changed-meanwhile"] * 2
     assert "Round 1, 3 edits" in titles
+
+
+def test_a_header_that_breaks_meanwhile_ends_the_run_with_no_edit():
+    project(ZERO, {"a.cpp": '#include "a.h"\nint* a = 0;\n', "a.h": ""})
+
+    def save(progress):
+        if progress.title.startswith("Round") and not text("a.h"):
+            write("a.h", "#error half typed\n")
+
+    assert workflow.fix(Build(".", progress=save)).files == ()
+    assert "nullptr" not in text("a.cpp")

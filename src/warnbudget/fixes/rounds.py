@@ -14,7 +14,7 @@ from warnbudget.fixes.change import Change, without
 from warnbudget.fixes.draft import Draft
 from warnbudget.fixes.reasons import Reason, Why
 from warnbudget.model.site import Site
-from warnbudget.support.words import count
+from warnbudget.support.words import count, listing
 
 # Given whether the site is new: what could be done about it, the best first, or why nothing can.
 Offer = Callable[[Trial, Site, Draft, bool], Iterable[Change | Reason]]
@@ -64,9 +64,8 @@ class Rounds:
             size = len(void)
             for unit, trial in self.latest.items():
                 if not void.isdisjoint(trial.reads):
-                    void.update(
-                        self.draft.sources.file(s.path) for each in trial.changes for s in each.splices
-                    )
+                    paths = (splice.path for change in trial.changes for splice in change.splices)
+                    void.update(map(self.draft.sources.file, paths))
                     self.latest[unit] = self._bench.first[unit]
         self._bench.withheld = void
         self.draft = Draft(self.draft.sources, without(self.draft.changes, set(self.draft.reaching(void))))
@@ -119,9 +118,8 @@ class Rounds:
             elif is_new and answer and answer.compiler:
                 unwanted[site] = answer  # Its own fix failed a proof, and so does what led to it.
             elif is_new:
-                sentence = f"the edit would add {site.label}" + f" on {lane.compiler.name}" * (
-                    not lane.is_own
-                )
+                where = "" if lane.is_own else f" on {lane.compiler.name}"
+                sentence = f"the edit would add {site.label}{where}"
                 unwanted[site] = Reason(Why.NEW_SITE, sentence, str(site), lane.compiler, site.label)
         return proposals, unwanted
 
@@ -182,8 +180,13 @@ class Rounds:
         self._turn += 1
         edits = count(len(self.draft.changes), "edit")
         self._bench.trials.title = f"Round {self._round}, {edits}" if self._round else f"Proving {edits}"
-        _log.debug("round %d: %d edits, on %s", self._round, len(self.draft.changes), [u.name for u in units])
-        for trial in self._bench.run(units, self.draft):
+        _log.debug("%s: on %s", self._bench.trials.title, listing(unit.name for unit in units))
+        # A unit that no change reaches any more has nothing to blame, whatever it would print now.
+        untouched = {
+            unit: trial for unit in units if (trial := self._bench.first[unit]).holds_for(self.draft)
+        }
+        self.latest |= untouched
+        for trial in self._bench.run((unit for unit in units if unit not in untouched), self.draft):
             gained = frozenset(trial.changes).difference(self.latest[trial.unit].changes)
             for site in trial.new:
                 self._causes.setdefault(trial.mark(site), gained)
