@@ -204,6 +204,7 @@ def test_an_unknown_dialect_never_reads_as_clean(line):
         "W0302 09:15:10.1 7 main.cc:12] warning: slow disk",
         "[2026-03-02 09:15:10] [error] [net.cpp:12] connection refused",
         "a_test.cpp:12: Failure",
+        "ld.lld: warning: a.hpp:12:0: failed to meet occupancy target",
         "a.h:12: Warning 401: Nothing known about base class",
         "a.h:12: Warning: Property declaration x has no READ accessor function",
         "a.c:12: Warning: end of file not at end of a line",

@@ -110,6 +110,12 @@ def test_output_that_an_earlier_job_may_have_printed(log, unknown):
     assert {result.unit.name for result in read(log).results if result.printed is None} == unknown
 
 
+def test_the_command_of_a_failed_job_is_the_same_unit_even_with_no_object():
+    name = "CMakeFiles/p.dir/a.c.o"
+    log = f"[1/1] Building C object {name}\nFAILED: {name}\ncc -fsyntax-only -o /dev/null /src/a.c\n"
+    assert [(result.unit.name, result.compiled) for result in read(log).results] == [(name, False)]
+
+
 def test_libtools_three_lines_are_one_unit():
     (result,) = read(
         "/bin/bash ./libtool --tag=CC --mode=compile gcc -Wall -c -o a.lo a.c\n"

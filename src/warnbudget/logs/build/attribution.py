@@ -87,7 +87,9 @@ def _announcer(command: Compile, waiting: dict[str, list[UnitJobs]]) -> UnitJobs
         for unit in reversed(alike):
             name = plain_name(unit.announced or "")
             spellings = (*command.names, *command.sources, command.output or "")
-            if any(_ends_alike(name, plain_name(each)) for each in spellings):
+            if any(_ends_alike(name, plain_name(each)) for each in spellings) or (
+                command.names == command.sources and unit.may_compile(command.sources[0])
+            ):
                 alike.remove(unit)
                 return unit
     return None

@@ -34,7 +34,7 @@ def problems(
     found = found or [Problem(each, Kind.CUT) for each in _cuts(evidence, passes, last, still_running)]
     found += [Problem(each, Kind.LOST) for each in _losses(evidence, passes)]
     found += [Problem(each, Kind.NO_FLAGS) for each in _missing_flags(evidence, sites)]
-    if line := evidence.not_understood:
+    if (line := evidence.not_understood) and not (passes.missing or evidence.torn_lines):
         sentence = f"this line looks like a diagnostic, but is cut or in a form that is not read: {line}"
         found.append(Problem(clip(sentence, 300), Kind.NOT_UNDERSTOOD))
     compiler_spoke = Seen.DOCUMENT in evidence.seen or any(site.flag or site.column for site in sites)

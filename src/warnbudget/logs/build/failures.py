@@ -41,7 +41,7 @@ _FAILED = (
     r"\.\.\.failed updating \d",
     r"error: command '.+' failed|ERROR: Failed building wheel|gyp ERR! build error|error: Bad exit status",
     r"undefined reference to [`'‘«]|ld returned \d|\bld: symbol\(s\) not found|\bld(?:\.\w+)?: cannot find ",
-    r"\b(?:ld(?:\.\w+|64)?|mold|wasm-ld): (?:fatal(?: error)?|error): ",
+    r"\b(?:ld(?:\.\w+|64)?|mold): fatal: |\bmold: error: ",
     r"\b(?:nvcc|ptxas|nvlink|fatbinary|cicc)\b.{0,200}\b(?:fatal|error) +: ",
     r"\d errors? detected in the compil",
     r"\berror (?:LNK|MSB|U)\d{4} ?: ",

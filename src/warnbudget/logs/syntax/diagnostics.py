@@ -62,8 +62,12 @@ class DiagnosticLine(NamedTuple):
         return self.severity == "warning" and by_compiler
 
     @property
+    def is_a_build_tools(self) -> bool:
+        return _BUILD_TOOL.search(self.speaker[-40:]) is not None
+
+    @property
     def is_hard_error(self) -> bool:
-        by_tool = grammar.names_compiler(self.speaker) or _BUILD_TOOL.search(self.speaker[-40:])
+        by_tool = grammar.names_compiler(self.speaker) or self.is_a_build_tools
         by_clang = not self.speaker and _BAD_OPTION.match(self.message)
         return self.severity != "warning" and not self.has_flag and bool(self.path or by_tool or by_clang)
 

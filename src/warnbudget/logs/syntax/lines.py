@@ -57,7 +57,7 @@ def _diagnostic(
         return None, None
     found = located and diagnostics.with_position(located, window, start, end)
     found = found or diagnostics.without_position(line, window, start, end)
-    if found and not (found.path or found.is_site or found.is_hard_error):
+    if found and not (found.path or found.is_site or found.is_hard_error or found.is_a_build_tools):
         if unknown.looks_like_a_diagnostic(line) or unknown.has_its_place_below(line, window.next_line(end)):
             return NotUnderstood(line), None
         passed_over("it has no flag, no location and no compiler's name", line)
