@@ -121,3 +121,9 @@ def test_the_notes_end_at_the_line_that_asked_for_the_template(compiler, depth):
     write("a.cpp", f'#include "t.h"\n\nvoid use() {{ f{depth}<int>(); }}\n')
     (site,) = read(tool(compiler, "-Wsign-compare", "-fsyntax-only", "a.cpp")).sites
     assert (len(site.notes), site.notes[-1].path, site.notes[-1].line) == (min(8, depth + 1), "a.cpp", 3)
+
+
+@pytest.mark.parametrize(("options", "lines"), [([], [1]), (["-ftrack-macro-expansion=0"], [2, 3])])
+def test_where_gcc_places_a_warning_from_a_macro(options, lines):
+    write("m.c", "#define SPARE int spare;\nvoid f(void) { SPARE }\nvoid g(void) { SPARE }\n")
+    assert [site.line for site in read(tool("gcc", "-Wall", *options, "-c", "m.c")).sites] == lines

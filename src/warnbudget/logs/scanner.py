@@ -96,7 +96,7 @@ class Scanner:
         """What the line means, and where the next starts, after any that its message runs on to."""
         if usual := self._usual.read(window, start, after - 1):
             occurrence = self._found.sites.occurrence(usual)
-            if occurrence.tally.contexts:  # Most lines of a log with very many sites never recur.
+            if occurrence.tally.context:  # Most lines of a log with very many sites never recur.
                 self._memo.remember(window.data[start:after], usual.width, occurrence)
             return occurrence, after
         if self._took_next_step(window, start, after):
@@ -151,7 +151,7 @@ class Scanner:
         if line.family:
             job.family = line.family
             evidence.families.add(line.family)
-        elif not (self._unit or occurrence.tally.contexts or evidence.saw_gcc) and context.is_from_gcc(
+        elif not (self._unit or occurrence.tally.context or evidence.saw_gcc) and context.is_from_gcc(
             window, start
         ):
             evidence.seen.add(Seen.GCC)
@@ -159,7 +159,7 @@ class Scanner:
             found.sites.consider(occurrence, NO_UNIT, window, start, end)
             return
         # No summary ends a unit of gcc's, so each of its warnings looks for the unit, as any does at first.
-        if not (occurrence.in_clangs_count and occurrence.tally.contexts):
+        if not (occurrence.in_clangs_count and occurrence.tally.context):
             top = includes.top_of_chain(window, found.sites.last_end, start)
             if top is None and line.is_translated:
                 top = includes.top_of_translated_chain(window, start)

@@ -96,13 +96,13 @@ class Site(Diagnostic):
     fixits: tuple[FixIt, ...] = ()
 
     @classmethod
-    def deferred(cls, fields: tuple[object, ...], contexts: tuple[Unread, ...]) -> "Site":
-        """A site that takes the least of these contexts when one is first asked for, as few ever are.
+    def deferred(cls, fields: tuple[object, ...], context: Unread) -> "Site":
+        """A site that reads its context when a part of it is first asked for, as few ever are.
 
         `fields` has the values of all the other fields, in order.
         """
         site = cls.__new__(cls)
-        for put, value in zip(_SETTERS, (*fields, contexts), strict=True):
+        for put, value in zip(_SETTERS, (*fields, context), strict=True):
             put(site, value)
         return site
 
@@ -111,7 +111,7 @@ class Site(Diagnostic):
         def __getattr__(self, name):
             if name not in Context._fields:
                 raise AttributeError(f"'Site' object has no attribute '{name}'")
-            context = min((each.read() for each in self._unread), key=lambda each: each.rank)
+            context = self._unread.read()
             for field, value in zip(Context._fields, context, strict=True):
                 object.__setattr__(self, field, value)
             return getattr(context, name)

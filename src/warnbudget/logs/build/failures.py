@@ -70,10 +70,12 @@ _JOB_DIED = (
     r"DUE TO TIME LIMIT",
     rf"\b{_SIGNAL}(?:: \d+)?(?: \(core dumped\))?$|\bout of memory\b|OOMKilled|No space left on device",
 )
-_SIGNS = [
-    (sign, re.compile("|".join(patterns)))
-    for sign, patterns in ((Sign.FAILED, _FAILED), (Sign.DROPPED, _DROPPED), (Sign.JOB_DIED, _JOB_DIED))
-]
+# Compiling these takes a part of a small check's time, so `re` does it when a line first needs them.
+_SIGNS = {
+    Sign.FAILED: "|".join(_FAILED),
+    Sign.DROPPED: "|".join(_DROPPED),
+    Sign.JOB_DIED: "|".join(_JOB_DIED),
+}
 # GNU make's line has this shape in every language, and BSD make's names no target.
 _IGNORED = re.compile(
     rf"{_MAKE}(?:\*\*\* )?\[(?:[^\]]*[:：] ?)?([^\]]+)\] .+[(（][^()]+[)）]$"
@@ -89,8 +91,8 @@ def read(line: str, above: Iterator[str]) -> Failure | None:
     """`above` has the lines before this one, nearest first."""
     if ignored := _IGNORED.search(line):
         return None if _is_harmless(ignored[1] or "", next(above, "")) else _failure(Sign.FAILED, ignored)
-    for sign, pattern in _SIGNS:
-        if found := pattern.search(line):
+    for sign, pattern in _SIGNS.items():
+        if found := re.search(pattern, line):
             return _failure(sign, found)
     return None
 

@@ -76,6 +76,8 @@ def read(line: str, above: Iterator[str]) -> ToolLine | None:
         status, description = (int(found[1]), int(found[2])), head[found.end() :]
         if announced := _ANNOUNCED.match(description):  # By far the commonest, so it goes first.
             return ToolLine(found.start(), status, None, description, announced[announced.lastindex or 0])
+        if description.startswith("Linking "):
+            return ToolLine(found.start(), status, None, description)
         inner = _unnumbered(line[found.end() :], above) or ToolLine(0)
         if inner.move or inner.identified or inner.failure or inner.succeeded:
             return inner  # A label such as `[1/2] ` before every line of a shard.
@@ -96,20 +98,27 @@ def _unnumbered(line: str, above: Iterator[str]) -> ToolLine | None:
     if move := directories.move_in(head):
         return ToolLine(move.at, move=move)
     command = commands.read(line)
+    if identified := not command and _identification(head):
+        return identified
     at = line.find(command.driver) if command else len(head)
-    # A command's own arguments may hold any text, but a shell quotes the command that it saw killed.
-    if failure := failures.read(head[: at + 1] + " -c " if command else head, above):
+    # A command's own arguments may hold any text, but a tool may quote the command that it saw fail.
+    said = f"{head[:at]} -c " if command else head
+    if failure := (": " in said or not command) and failures.read(said, above):
         return ToolLine(failure.at, failure=failure._replace(text=head[failure.at :]))
     return ToolLine(at, command=command) if command else _aside(head)
 
 
-def _aside(line: str) -> ToolLine | None:
+def _identification(line: str) -> ToolLine | None:
     if found := _IDENTIFIED.search(line):
         language, vendor, version = (group for group in found.groups() if group is not None)
         compiler = versioned(f"{vendor.replace('GNU', 'gcc').replace(' ', '')}-{version}")
         compiler = Compiler(f"{_VENDORS[vendor]}-{version}") if vendor in _VENDORS else compiler
         if compiler:
             return ToolLine(found.start(), identified=(language.replace("++", "XX"), compiler))
+    return None
+
+
+def _aside(line: str) -> ToolLine | None:
     if (found := _LINK.search(line)) and not any(word in line for word in (" -c ", "warning:", "error:")):
         return ToolLine(found.start(), links=True)
     if found := _ENDED.search(line):

@@ -62,12 +62,12 @@ class Sites:
             (occurrence, unit, end, above), self.open = self.open, None
             line = occurrence.line
             excerpt = Excerpt(above, context.cut_below(window, end, until), line.line, self._setting)
-            occurrence.tally.offer(line.severity, line.message, unit, (excerpt,))
+            occurrence.tally.offer(line.severity, line.message, unit, excerpt)
 
     def add_read(self, site: Site, unit: str | None) -> Tally:
         """A warning from a document, which comes with its context."""
         tally = self.tallies.setdefault(site.key, Tally(site.key, site.line, site.column))
-        tally.offer(site.severity, site.message, unit or NO_UNIT, (Context(site.source, site.notes, ()),))
+        tally.offer(site.severity, site.message, unit or NO_UNIT, Context(site.source, site.notes, ()))
         return tally
 
     def merge(self, later: "Sites") -> None:

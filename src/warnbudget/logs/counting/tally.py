@@ -1,7 +1,9 @@
 """A site while its log is still being read."""
 
+from typing import NamedTuple
+
 from warnbudget.model.flags import UNFLAGGED
-from warnbudget.model.site import Site, SiteKey, Unread
+from warnbudget.model.site import Context, Site, SiteKey, Unread
 
 # Sorts after every real file, so that an occurrence whose unit is known is preferred.
 NO_UNIT = "\U0010fffe"
@@ -11,11 +13,22 @@ _BELOW_ANY_UNIT = "\0"
 _MOST_TIES = 3
 
 
+class _Ties(NamedTuple):
+    contexts: tuple[Unread, ...]
+
+    def read(self) -> Context:
+        return min((each.read() for each in self.contexts), key=lambda context: context.rank)
+
+
+def _each(context: Unread) -> tuple[Unread, ...]:
+    return context.contexts if isinstance(context, _Ties) else (context,)
+
+
 class Tally:
     """It counts the occurrences, and keeps the least by `Site.rank` as the one to show."""
 
     __slots__ = (
-        *("key", "line", "column", "severity", "message", "unit", "contexts"),
+        *("key", "line", "column", "severity", "message", "unit", "context"),
         *("occurrences", "targets", "targets_uncertain", "spellings"),
     )
 
@@ -23,7 +36,7 @@ class Tally:
         self.key, self.line, self.column = key, line, column
         # Those of the least occurrence so far, once it has a context.
         self.severity = self.message = self.unit = ""
-        self.contexts: tuple[Unread, ...] = ()
+        self.context: Unread | None = None
         self.occurrences = 0
         self.targets: tuple[str, ...] = ()
         self.targets_uncertain = False
@@ -31,30 +44,32 @@ class Tally:
 
     def unit_to_beat(self, severity: str, message: str) -> str:
         """Such an occurrence can be the least only in a unit that sorts below the result."""
-        if not self.contexts or (severity, message) < (self.severity, self.message):
+        if self.context is None or (severity, message) < (self.severity, self.message):
             return ABOVE_ANY_UNIT
         if (severity, message) > (self.severity, self.message):
             return _BELOW_ANY_UNIT
-        return self.unit + ("\0" if len(self.contexts) < _MOST_TIES else "")
+        return self.unit + ("\0" if len(_each(self.context)) < _MOST_TIES else "")
 
-    def offer(self, severity: str, message: str, unit: str, contexts: tuple[Unread, ...]) -> None:
-        if not self.contexts or (severity, message, unit) < (self.severity, self.message, self.unit):
-            self.severity, self.message, self.unit, self.contexts = severity, message, unit, contexts
+    def offer(self, severity: str, message: str, unit: str, context: Unread) -> None:
+        if self.context is None or (severity, message, unit) < (self.severity, self.message, self.unit):
+            self.severity, self.message, self.unit, self.context = severity, message, unit, context
         elif (severity, message, unit) == (self.severity, self.message, self.unit):
-            self.contexts = (self.contexts + contexts)[:_MOST_TIES]
+            self.context = _Ties((_each(self.context) + _each(context))[:_MOST_TIES])
 
     def add_target(self, target: str | None) -> None:
         if target and target not in self.targets:
             self.targets += (target,)
 
     def merge(self, later: "Tally") -> None:
-        self.offer(later.severity, later.message, later.unit, later.contexts)
+        assert later.context is not None
+        self.offer(later.severity, later.message, later.unit, later.context)
         self.occurrences += later.occurrences
         self.targets = tuple({*self.targets, *later.targets})
         self.targets_uncertain |= later.targets_uncertain
         self.spellings = tuple({*self.spellings, *later.spellings})
 
     def site(self) -> Site:
+        assert self.context is not None
         label, path = self.key[:2]
         fields = (
             path or None,
@@ -69,4 +84,4 @@ class Tally:
             self.targets_uncertain,
             self.spellings and tuple(sorted(self.spellings)),
         )
-        return Site.deferred(fields, self.contexts)
+        return Site.deferred(fields, self.context)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -31,7 +32,8 @@ class Setting(NamedTuple):
     prefix: Prefix
 
 
-class Excerpt(NamedTuple):
+@dataclass(slots=True)
+class Excerpt:
     """The lines around a warning, kept unread, because most commands never show most sites."""
 
     above: bytes
