@@ -56,6 +56,20 @@ def test_nothing_is_compiled_twice(compiler, generator, build):
     assert ask(path="build")[1:] == (0, 0, 2)
 
 
+def test_meson_with_a_current_ninja():
+    write("a.c", spare("a"))
+    write("meson.build", "project('p', 'c')\nstatic_library('p', 'a.c')\n")
+    tool("meson", "setup", "build", env={"CC": need("gcc")})
+    ninja = need(os.path.join(os.environ.get("CURRENT_BUILD_TOOLS", "/absent"), "ninja"))
+    assert piped(f"{ninja} -C build") == "0 ['a.c:1']"
+
+
+def test_an_option_that_only_code_generation_uses():
+    configure(options="-Wall -Wa,--noexecstack -fgpu-rdc -fstack-protector")
+    shell("ninja -C build > build.log")
+    assert "src/b.c:1" in exact("build.log", path="build").sites
+
+
 def test_a_log_whose_name_is_used_again():
     configure()
     shell("ninja -C build > build.log")

@@ -64,6 +64,13 @@ def test_contents_can_add_a_file_and_take_one_away(compiler):
     assert sites({"made-up.h": SPARE}, extra=("-include", os.path.abspath("made-up.h"))) == ["made-up.h:1:23"]
 
 
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_a_system_folder_that_an_option_names_stays_one(compiler):
+    write("a.cpp", "\n")
+    write_database(f"{need(compiler)} -Wall -Wredundant-decls -Wundef -pedantic -I/usr/include -c a.cpp")
+    assert sites({"a.cpp": "#include <stdlib.h>\n" + SPARE}) == ["a.cpp:2:23"]
+
+
 def test_a_mapping_file_that_exists_only_as_contents():
     write("a.cpp", SPARE)
     write_database(f"{need('clang++-22')} -Wall -c {Path.cwd()}/a.cpp")

@@ -21,12 +21,13 @@ class Checkout:
         marks = [(top, chr(_FIRST_MARK + index)) for index, top in enumerate(self.tops)]
         self._marks = dict(sorted(marks, key=lambda mark: -len(mark[0])))
         any_top = "|".join(map(re.escape, self._marks)) or "(?!)"
-        self._path = re.compile(rf"(?=/)(?<![\w./-])(?:{any_top})(?![\w.-])")
         self._in_option = re.compile(rf"""(^(?:-[\w-]+)?|[=,"'])(?:{any_top})(?![\w.-])""")
 
     def portable(self, text: str) -> str:
         """The text with a mark in place of each root that begins a path."""
-        return self._path.sub(lambda found: self._marks[found[0]], text)
+        for top, mark in self._marks.items():
+            text = re.sub(rf"{re.escape(top)}(?<![\w./-].{{{len(top)}}})(?![\w.-])", mark, text)
+        return text
 
     def portable_command(self, text: str) -> str:
         """The same for text that is only compared, where a path may follow `-I` directly."""

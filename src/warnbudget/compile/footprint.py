@@ -92,7 +92,7 @@ class Tracer:
             macro for macro in _TESTS_A_MACRO.findall(text) if not _is_a_parameter(macro, text)
         )
         looks_beside = includes_a_macro or tested or any(quoted for quoted, _ in asked)
-        names = frozenset(os.fsdecode(quoted or angled) for quoted, angled in asked)
+        names = frozenset(os.fsdecode(b"\n".join(map(b"".join, asked))).split("\n") if asked else ())
         return _Asks(names, os.path.dirname(path) if looks_beside else None, includes_a_macro, tested)
 
     def _definitions(self, macro: bytes, reads: Sequence[str], defines: Sequence[str]) -> Iterator[bytes]:

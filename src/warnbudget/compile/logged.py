@@ -32,7 +32,7 @@ from warnbudget.support.paths import Roots, is_file
 _Said = TypeVar("_Said", bound=Diagnostic)
 # With these, the build prints something other than a trial does: less, or more, or in another form.
 _PRINTS_OTHERWISE = re.compile(
-    r"-include-pch|-Winvalid-pch|--?save-temps|-parallel-jobs|-[SEM]$|-fsyntax-only"
+    r"-include-pch|--?coverage|--?save-temps|-parallel-jobs|-[SEM]$|-fsyntax-only"
     r"|-f(?:diagnostics-format|message-length|no-(?:diagnostics-show-(?:option|caret)|caret-diag|show-))"
 )
 _QUOTED = re.compile(r"(?<!\w)'([^']*)'(?!\w)")
@@ -66,8 +66,13 @@ class Claim:
         """Whether all that the unit reads today is what it read then."""
         tree = job.tree
         places = {site.path for site, _ in records.from_text(text) if is_file(site.path)}
+        # The build would have used one in place of a header, and not printed that header's warnings.
+        precompiled = (
+            name + end for name in (*footprint.names, *footprint.reads) for end in (".gch", ".pch")
+        )
         return (
             (not places or places <= set(map(tree.checkout.roots.resolve, footprint.reads)))
+            and not any(tree.headers.held(footprint.folders, precompiled))
             and tree.unchanged_since(self.began, [*footprint.found(tree), *job.toolchain.programs])
             and all(self._lost_nothing(folder, job) for folder in _searched(footprint))
         )
@@ -129,15 +134,15 @@ def _essential(words: Iterable[str]) -> list[tuple[str, ...]]:
 
 def _prints_the_same(job: Job) -> bool:
     recorded = shutil.which(job.entry.compiler)
+    # The driver may call an option unused only because a survey generates no code.
+    if job.is_syntax_only and job.toolchain.driver_warns:
+        return False
     if not recorded or os.path.abspath(recorded) != job.executable:
         return False
     # A compiler cache does not notice an edit to a mapping or config file, and replays the old warnings.
     if job.option_files and any(map(shutil.which, ("ccache", "sccache"))):
         return False
-    precompiled = (job.absolute(name + suffix) for name in job.forced_includes for suffix in (".gch", ".pch"))
-    return not any(map(_PRINTS_OTHERWISE.match, job.entry.arguments)) and not any(
-        map(os.path.exists, precompiled)
-    )
+    return not any(map(_PRINTS_OTHERWISE.match, job.entry.arguments))
 
 
 def _searched(footprint: Footprint) -> set[str]:

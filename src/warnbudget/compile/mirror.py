@@ -21,7 +21,9 @@ _PATH_IN_FILE = re.compile(rb"""^([ \t]*(?:#[ \t]*include[ \t]*["<]|src:|-I|-isy
 
 
 class Mirror:
-    def __init__(self, top: Path, tree: Tree) -> None:
+    def __init__(self, top: Path, tree: Tree, system_folders: Iterable[str]) -> None:
+        # A compiler ignores `-I/usr/include`, and would not know a copy of it for the same folder.
+        self._system_folders = set(map(os.path.realpath, system_folders))
         self._top, self._tree = os.path.realpath(top), tree
         self._opened: set[str] = set()
         self._checked: set[str] = set()
@@ -38,11 +40,18 @@ class Mirror:
 
     def arguments(self, words: Sequence[str]) -> list[str]:
         def move(word: str) -> str:
-            return _PATH_IN_OPTION.sub(lambda found: f"{found[1]}{self._top}/", word)
+            found = _PATH_IN_OPTION.match(word)
+            path = word[found.end(1) :] if found else ""
+            if (
+                not found
+                or path.startswith(self._scratch)
+                or self._tree.real[path.rstrip("/")] in self._system_folders
+            ):
+                return word
+            return found[1] + self.inside(path)
 
-        moved = [word if word.startswith(self._scratch) else move(word) for word in words]
         # So that __FILE__ is what it would be outside.
-        return [f"-fmacro-prefix-map={self._top}/=/", *moved]
+        return [f"-fmacro-prefix-map={self._top}/=/", *map(move, words)]
 
     def enter(self, folder: str) -> bool:
         """Copy each folder on the way, or `..` and links would lead out. True if one was not yet copied."""

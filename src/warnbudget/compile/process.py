@@ -36,6 +36,7 @@ def query(arguments: Sequence[str], directory: str | None = None) -> "subprocess
             capture_output=True,
             env=_environment(),
             timeout=120,
+            start_new_session=True,  # Or Ctrl-C would cut the answer short, and we might keep it.
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise WarnbudgetError(f"cannot run the compiler {arguments[0]}: {error}") from error

@@ -108,9 +108,10 @@ class Runner:
     def _footprint(self, job: Job, reads: Sequence[str]) -> Footprint | None:
         """None when the compiler's list cannot be all that it read."""
         is_listed = any(os.path.basename(path) == os.path.basename(job.entry.file) for path in reads)
-        if not is_listed or has_clang_modules(job.words) or "\n" in job.entry.directory:
+        built_in = job.toolchain.include_folders
+        if not is_listed or built_in is None or has_clang_modules(job.words) or "\n" in job.entry.directory:
             return None
-        folders = [*job.own_include_folders, *map(job.absolute, job.toolchain.include_folders)]
+        folders = [*job.own_include_folders, *map(job.absolute, built_in)]
         found = self._tracer.footprint(reads, folders, job.defines)
         forced = [name for name in job.forced_includes if not os.path.isabs(name)]
         # A file that -include names is looked for in the working directory, and then like any header.

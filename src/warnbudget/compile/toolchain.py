@@ -22,7 +22,7 @@ from warnbudget.model.compiler import Compiler
 
 # The driver passes these on untouched, so units that differ only in them can share one question.
 _PASSED_ON = re.compile(
-    r"-[DUIWx]|-i(?:system|quote|dirafter|nclude|macros)|-f(?:\w+-prefix-map|random-seed|module-file)|-cuid"
+    r"-[DUIx]|-W(?![al],)|-i(?:system|quote|dirafter|nclude|macros)|-f(?:\w+-prefix-map|random-seed|module-file)|-cuid"
     r"|--warning-suppression-mappings"
 )
 # These change a compile without showing in the driver's plan.
@@ -41,6 +41,7 @@ class Toolchain:
         self._plan = os.fsdecode(query([*command, *syntax_only(command[0]), "-###"], directory).stderr)
         self._jobs = [_words(line) for line in self._plan.splitlines() if line.startswith(" ")]
         self.is_for_gpu = "-fcuda-is-device" in self._plan or "-aux-triple" in self._plan
+        self.driver_warns = "warning: " in self._plan
 
     @cached_property
     def programs(self) -> list[str]:
@@ -66,11 +67,11 @@ class Toolchain:
         return hashlib.sha256(self._known.checkout.portable_command(ascii(facts)).encode()).hexdigest()
 
     @cached_property
-    def include_folders(self) -> list[str]:
-        """Those that it searches unasked, or would if they existed."""
+    def include_folders(self) -> list[str] | None:
+        """Those that it searches unasked, or would if they existed. None if it does not say."""
         said = query([*self._command, *syntax_only(self._command[0]), "-v"], self._directory).stderr
         lists = re.findall(r"^(?:ignoring .*|#include .*(?:\n .*)*)", os.fsdecode(said), re.M)
-        return sorted({"".join(found) for found in _SEARCHED.findall("\n".join(lists))})
+        return sorted({"".join(found) for found in _SEARCHED.findall("\n".join(lists))}) if lists else None
 
 
 class Toolchains:

@@ -35,8 +35,11 @@ class Workbench:
         self._log, self._rule, self._headers = folder / "log", folder / "rule", folder / "headers"
         # By the clock that stamps files, which runs a little behind the system's.
         self.began = folder.stat().st_ctime_ns
-        self._mirror = Mirror(folder / "mirror", job.tree) if job.tree.contents else None
-        if self._mirror:
+        self._mirror: Mirror | None = None
+        if job.tree.contents:
+            self._mirror = Mirror(
+                folder / "mirror", job.tree, map(job.absolute, job.toolchain.include_folders or ())
+            )
             for each in (job.entry.directory, os.path.dirname(job.entry.file), *job.own_include_folders):
                 self._mirror.enter(each)
             self._mirror.adapt(map(self._mirror.inside, job.option_files))
