@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from operator import attrgetter, itemgetter
 from typing import TypeVar
 
@@ -18,7 +19,7 @@ Pair = tuple[Site, Site]
 Key = Callable[[Site], Hashable]
 Allowed = Callable[[Site, Site], bool]
 _Name = TypeVar("_Name")
-_WORDING = attrgetter("flag", "source", "message", "column")
+_WORDING = attrgetter("flag", "message")
 
 
 @dataclass(frozen=True)
@@ -96,11 +97,8 @@ class _File:
         self._shifts: list[tuple[int, int]] | None = None
 
     def pair_same_flags(self) -> list[Pair]:
-        # In most files the warnings have at most moved.
-        if list(map(_WORDING, self.old)) == list(map(_WORDING, self.new)):
-            pairs, self.old, self.new = list(zip(self.old, self.new, strict=True)), [], []
-            return pairs
         return [
+            *self._pair_runs(),
             *self._pair_unique(lambda site: (site.flag, _code(site), site.message)),
             *self._pair_unique(lambda site: (code := _code(site)) and (site.flag, code, site.column)),
             *self._pair(lambda site: (site.flag, _code(site), site.message, site.column)),
@@ -120,11 +118,28 @@ class _File:
             *self._pair(lambda site: _code(site) and (_code(site), site.column)),
         ]
 
+    def _pair_runs(self) -> list[Pair]:
+        """Sites that their messages tell apart and that moved together.
+
+        A site's source is slow to read, so only the first of a run is compared. Another whose line was
+        edited is still the same warning, since it stands where its neighbours say it should.
+        """
+        pairs = []
+        for _, run in groupby(self._twins(_WORDING), lambda pair: (pair[1].line or 0) - (pair[0].line or 0)):
+            old, new = next(run)
+            if _code(old) == _code(new):
+                pairs += [(old, new), *run]
+        return self._take(pairs)
+
     def _pair_unique(self, key: Key) -> list[Pair]:
+        return self._take(self._twins(key))
+
+    def _twins(self, key: Key) -> list[Pair]:
+        """The sites whose key one old and one new site have."""
+        if not (self.old and self.new):
+            return []
         old, new = _unique(self.old, key), _unique(self.new, key)
-        return self._take(
-            [(site, twin) for name, site in old.items() if name and site and (twin := new.get(name))]
-        )
+        return [(site, twin) for name, site in old.items() if name and site and (twin := new.get(name))]
 
     def _pair_on_line(
         self, key: Callable[[Site, int], Hashable], allowed: Allowed | None = None
