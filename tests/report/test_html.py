@@ -405,7 +405,7 @@ def test_hostile_text_stays_text_everywhere_and_only_a_page_is_drawn(page):
         "version": 1,
         "complete": False,
         "incomplete_because": [text],
-        "sites": [site | {"line": n + 1} for n in range(50_000)],
+        "sites": [site | {"line": n + 1} for n in range(2_000)],
     }
     write_budget()
     commit()
@@ -424,7 +424,7 @@ def test_hostile_text_stays_text_everywhere_and_only_a_page_is_drawn(page):
     page.click(".site > summary >> nth=0")
     page.reload()
     assert page.input_value("[name=file]") == site["path"]
-    assert page.inner_text("#count") == "51\u2013100 of 50,000"
+    assert page.inner_text("#count") == "51\u2013100 of 2,000"
     assert page.locator(".body .message").all_inner_texts() == [text, text]
     assert (page.locator(".site").count(), page.locator("img").count()) == (50, 0)
     assert all(

@@ -7,15 +7,15 @@ from itertools import accumulate
 
 _INTERVALS = 4
 _DAY = 24 * 60 * 60
-# Time is drawn on past the last revision by this share, or its number would have no line.
-_RUN_OUT = 0.04
+# The lines run on past the last revision, into the margin, or its number would have no line.
+_RUN_OUT = "H103"
 
 
 class Chart:
     def __init__(self, times: Sequence[int], largest: int) -> None:
         # A rebase can leave a commit dated before its parent.
         self._times = list(accumulate(times, max))
-        self._span = (self._times[-1] - self._times[0]) * (1 + _RUN_OUT)
+        self._span = self._times[-1] - self._times[0]
         step = max(1, largest) / _INTERVALS
         power = 10 ** max(0, math.floor(math.log10(step)))
         self._step: int = next(
@@ -51,4 +51,4 @@ class Chart:
             if value is not None and value != before:
                 start = f"M{self.x(revision):.2f} " if before is None else "V"
                 path.append(f"{start}{self.y(value):.2f}")
-        return "".join(path) + "H100" * (values[-1] is not None)
+        return "".join(path) + _RUN_OUT * (values[-1] is not None)

@@ -1,7 +1,7 @@
 """The sites of a page, as the data that its script reads.
 
-Paths, notes and lists of units repeat thousands of times, so the data is a list of distinct values. A list
-in it holds the positions of earlier values. The last value is (the fields' names, a row for each site).
+Paths, notes and lists of units repeat thousands of times, so each distinct value stands once in `values`.
+A list there, and a site's row in `rows`, holds positions in `values`. `fields` names a row's columns.
 """
 
 import functools
@@ -57,31 +57,29 @@ def encode(entries: Sequence[Entry], checkout: Checkout) -> str:
     """JSON that can stand inside a script element. Empty for no sites."""
     if not entries:
         return ""
-    describe = _Describer(checkout)
+    describe, pool = _Describer(checkout), _Pool()
     described = (describe(entry, index < _MOST_EXCERPTS) for index, entry in enumerate(entries))
-    rows = tuple(tuple(row.values()) for row in described)
-    pool = _Pool()
-    pool.position((tuple(describe(entries[0], False)), rows))
+    rows = [list(map(pool.__getitem__, site.values())) for site in described]
+    data = {"fields": list(describe(entries[0], False)), "rows": rows, "values": pool.plain}
     # `<` could end the element, and `#` start a command to a CI runner that the page is printed to.
-    return json.dumps(pool.values, separators=(",", ":")).replace("<", "\\u003c").replace("#", "\\u0023")
+    return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c").replace("#", "\\u0023")
 
 
-class _Pool:
+class _Pool(dict[Hashable, int]):
+    """Each value's position. Asking for a new value adds it."""
+
     def __init__(self) -> None:
-        self.values: list[object] = []
-        self._positions: dict[Hashable, int] = {}
+        self.plain: list[object] = []
 
-    def position(self, value: Hashable) -> int:
-        if (found := self._positions.get(value)) is None:
-            self.values.append(self._plain(value))
-            found = self._positions[value] = len(self.values) - 1
-        return found
+    def __missing__(self, value: Hashable) -> int:
+        self.plain.append(self._plain(value))
+        return self.setdefault(value, len(self.plain) - 1)
 
     def _plain(self, value: Hashable) -> object:
         if isinstance(value, tuple):
-            return list(map(self.position, value))
+            return list(map(self.__getitem__, value))
         if isinstance(value, str):
-            return "\n".join(map(printable, value.split("\n")))
+            return value if value.isprintable() else "\n".join(map(printable, value.split("\n")))
         # True and 1 are the same key, so both must come out as the number.
         return int(value) if isinstance(value, int) else 0
 
@@ -90,6 +88,7 @@ class _Describer:
     def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
         self._link = functools.cache(checkout.link)
+        self._directory = functools.cache(directory_of)
         self._manual = functools.cache(reference_url)
         self._lines = functools.lru_cache(64)(checkout.lines)
 
@@ -104,7 +103,7 @@ class _Describer:
             }
         )
         return {
-            "id": site_id(site, entry.is_gone),
+            "id": site_id(site, not is_here),
             "flag": site.label,
             "path": site.path or "",
             "line": site.line,
@@ -125,7 +124,7 @@ class _Describer:
             "fixits": tuple(excerpts.of_fixit(fixit, site, lines) for fixit in site.fixits),
             "standings": entry.standings,
             "oldFlag": entry.old_flag,
-            "directory": directory_of(site.path),
+            "directory": self._directory(site.path),
             "owners": self._checkout.owners_of(site.path),
             "link": is_here and self._link(site.path),
             "manual": site.flag and self._manual(site.flag),

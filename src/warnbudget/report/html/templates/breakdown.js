@@ -9,15 +9,17 @@ const KINDS = ["new", "over", "suspect", "within", "fixed"];
 const kindOf = (states) => KINDS.find((kind) => states.includes(kind)) ?? "within";
 const hotKind = (row) => KINDS.slice(0, 3).find((kind) => row[kind]);
 
+// `kinds` has the kind of each of the sites.
 function breakdown(filter, sites, namesOf, kinds, linkTo, most) {
   const groups = new Map();
-  for (const site of sites) {
+  sites.forEach((site, at) => {
     for (const name of namesOf(site)) {
-      if (!groups.has(name)) groups.set(name, { name, all: 0, new: 0, over: 0, suspect: 0, within: 0, fixed: 0 });
-      groups.get(name).all++;
-      groups.get(name)[kinds.get(site)]++;
+      let group = groups.get(name);
+      if (!group) groups.set(name, (group = { name, all: 0, new: 0, over: 0, suspect: 0, within: 0, fixed: 0 }));
+      group.all++;
+      group[kinds[at]]++;
     }
-  }
+  });
   if (!groups.size) return null;
   const rows = [...groups.values()].sort((a, b) => b.new - a.new || b.over - a.over || b.suspect - a.suspect || b.all - a.all);
   const scale = rows.reduce((largest, row) => Math.max(largest, row.all), 0);

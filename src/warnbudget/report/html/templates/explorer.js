@@ -67,18 +67,19 @@ function show() {
     listed = { filters, sites: matching(), page: 0 };
     showBreakdowns();
   }
-  const open = listed.sites.findIndex((site) => site.id === address.get("site"));
+  const openId = address.get("site");
+  const open = openId ? listed.sites.findIndex((site) => site.id === openId) : -1;
   const pages = Math.max(1, Math.ceil(listed.sites.length / PAGE));
   const page = open >= 0 ? Math.floor(open / PAGE) + 1 : Math.min(Math.max(parseInt(address.get("page")) || 1, 1), pages);
   if (page !== listed.page) showPage(page, pages);
   for (const item of byId("list").querySelectorAll(".site")) {
-    item.open = item.dataset.id === address.get("site");
+    item.open = item.dataset.id === openId;
     item.querySelector(".body")?.remove();
     if (item.open) item.append(openSite(listed.sites[open]));
   }
   const range = `${number((page - 1) * PAGE + 1)}–${number(Math.min(page * PAGE, listed.sites.length))}`;
   byId("count").textContent = (listed.sites.length ? `${range} of ${number(listed.sites.length)}` : "No site matches") +
-    (address.get("site") && open < 0 ? ". The site that the link names is not among them." : "");
+    (openId && open < 0 ? ". The site that the link names is not among them." : "");
   byId("clear").hidden = !controls.some((control) => control.value);
 }
 
@@ -100,9 +101,9 @@ function showPage(page, pages) {
 }
 
 function showBreakdowns() {
-  const kinds = new Map(listed.sites.map((site) => [site, kindOf(states(site))]));
+  const kinds = listed.sites.map((site) => kindOf(states(site)));
   const tables = Object.keys(BREAKDOWNS).map((name) => breakdown(name, listed.sites, VALUES[name], kinds, linkTo));
-  const key = [...kinds.values()].includes("suspect") &&
+  const key = kinds.includes("suspect") &&
     element("p", { className: "small" }, "A suspect counts toward a limit that is exceeded, and may be old.");
   byId("breakdowns").replaceChildren(...[...tables, key].filter(Boolean));
 }
@@ -146,7 +147,7 @@ function onKey(event) {
 }
 
 for (const select of controls.filter((control) => control.options && control.name in VALUES)) {
-  const values = [...new Set(sites.flatMap(VALUES[select.name]))].filter(Boolean).sort();
+  const values = distinct(sites, VALUES[select.name]).sort();
   for (const value of values) select.add(new Option(value));
   select.parentElement.hidden = !values.length;
 }

@@ -1,14 +1,22 @@
 // The sites, and which of them a search finds. site_data.py describes the data.
 
 function readSites(json) {
-  const values = [];
-  for (const value of JSON.parse(json)) values.push(Array.isArray(value) ? value.map((at) => values[at]) : value);
-  const [fields, rows] = values.at(-1);
-  return rows.map((row) => {
-    const site = {};
-    fields.forEach((field, at) => (site[field] = row[at]));
-    return site;
-  });
+  const { values, fields, rows } = JSON.parse(json);
+  for (const list of values) if (Array.isArray(list)) for (let at = 0; at < list.length; at++) list[at] = values[list[at]];
+  // A field is looked up when it is read, which spares copying a million of them.
+  class Site {
+    constructor(row) {
+      this.row = row;
+    }
+  }
+  fields.forEach((field, at) => Object.defineProperty(Site.prototype, field, { get() { return values[this.row[at]]; } }));
+  return rows.map((row) => new Site(row));
+}
+
+function distinct(sites, valuesOf) {
+  const found = new Set();
+  for (const site of sites) for (const value of valuesOf(site)) if (value) found.add(value);
+  return [...found];
 }
 
 function place(path, line, column) {
@@ -27,8 +35,8 @@ function search(query, sites) {
   const bracket = FLAG.exec(text);
   const before = severity ? text.slice(0, severity.index) : text;
   const here = atPlace(before.replaceAll("\\", "/"), sites);
-  const flag = bracket ? bracket[1].replace("-Werror=", "-W").replace(/=(?!\d).*/, "") : severity?.[1];
-  const flagged = (found) => (flag && flag !== "-Werror" ? found.filter((site) => site.flag === flag) : found);
+  const flag = bracket ? bracket[1].replace("-Werror=", "-W").split("=")[0] : severity?.[1];
+  const flagged = (found) => (flag && flag !== "-Werror" ? found.filter((site) => site.flag.split("=")[0] === flag) : found);
   // One place prints another message for each instantiation, so the place decides where there is one.
   if (here) return flagged(here);
   const message = text.slice(severity ? severity.index + severity[0].length : 0).replace(FLAG, "");
@@ -50,17 +58,12 @@ function atPlace(text, sites) {
 
 // The compiler may spell a path longer than the page does, and a person shorter.
 function pathsEnding(text, sites) {
-  const paths = new Set();
-  for (const site of sites) {
-    paths.add(site.path);
-    for (const [path] of site.notes) paths.add(path);
-  }
-  paths.delete("");
+  const paths = (sites.paths ??= distinct(sites, (site) => [site.path, ...site.notes.map((note) => note[0])]));
   const spelled = text.replace(/\/(\.\/)+/g, "/").replace(/\/[^/.][^/]*\/\.\.(?=\/)/g, "");
   const short = "/" + spelled.split(" ").at(-1).replace(/^(\.*\/)+/, "");
-  const whole = [...paths].filter((path) => spelled.endsWith(path) && !/[\w.-]/.test(spelled.at(-path.length - 1) ?? ""));
+  const whole = paths.filter((path) => spelled.endsWith(path) && !/[\w.-]/.test(spelled.at(-path.length - 1) ?? ""));
   const longest = whole.sort((a, b) => b.length - a.length).slice(0, 1);
-  return new Set(longest.length ? longest : [...paths].filter((path) => path.endsWith(short)));
+  return new Set(longest.length ? longest : paths.filter((path) => path.endsWith(short)));
 }
 
 function withWords(text, sites) {
