@@ -41,6 +41,8 @@ def turns_off(options: Sequence[str], flag: str, compiler: Compiler | None, cata
     """Whether these options are known to leave the flag off. With no compiler, it must be so on any."""
     if "-w" in options:
         return True
+    if compiler and compiler.family in ("nvcc", "msvc"):  # They pass options on in ways of their own.
+        return False
     if not is_flag(flag) or any(option.startswith(_HIDES_OPTIONS) for option in options):
         return False
     switches = [_ALIASES.get(each, each) for each in options if is_warning_option(each)]
