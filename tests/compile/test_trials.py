@@ -3,8 +3,10 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from compile.building import ask
 from support import BARE_HIP, need, places, write, write_database
 
+from warnbudget.compile.command import Recipe
 from warnbudget.workflows.build import Build
 
 COMPILERS = ["clang++-19", "g++"]
@@ -69,6 +71,17 @@ def test_a_system_folder_that_an_option_names_stays_one(compiler):
     write("a.cpp", "\n")
     write_database(f"{need(compiler)} -Wall -Wredundant-decls -Wundef -pedantic -I/usr/include -c a.cpp")
     assert sites({"a.cpp": "#include <stdlib.h>\n" + SPARE}) == ["a.cpp:2:23"]
+
+
+def test_many_trials_do_not_push_the_real_result_out_of_the_cache():
+    write("a.cpp", SPARE)
+    write_database(f"{need('clang++-19')} -c a.cpp")
+    ask()
+    build = Build(".")
+    with build.trials() as trials:
+        for lines in range(14):
+            trials.run(build.database().entries, Recipe(contents={os.path.abspath("a.cpp"): b"\n" * lines}))
+    assert ask().compiled == 0
 
 
 def test_a_mapping_file_that_exists_only_as_contents():

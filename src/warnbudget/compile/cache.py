@@ -22,13 +22,15 @@ FILE_NAME = "results-1.sqlite"
 SIZE_VARIABLE = "WARNBUDGET_CACHE_MB"
 _DEFAULT_MEGABYTES = 1000
 # Results of one command on different files: a few branches, their merge base, and the last edits.
+# Trials of other contents, of which `fix` makes many, have as many places of their own.
 _MOST_VARIANTS = 12
 _DAY = 86_400
 _SCHEMA = """
     PRAGMA auto_vacuum = FULL;
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
-    CREATE TABLE IF NOT EXISTS results (used REAL, key BLOB, state BLOB, footprint BLOB, result BLOB);
+    CREATE TABLE IF NOT EXISTS results
+        (used REAL, key BLOB, state BLOB, of_other_contents INTEGER, footprint BLOB, result BLOB);
     CREATE UNIQUE INDEX IF NOT EXISTS by_key ON results (key, state);
 """
 _log = logging.getLogger(__name__)
@@ -79,10 +81,12 @@ class Cache:
 
     def put(self, key: bytes, footprint: Footprint, state: bytes, result: str, tree: Tree) -> None:
         packed = _packed(tree.checkout.portable(footprint.to_text()), key)
-        values = time.time(), key, state, packed, _packed(tree.checkout.portable(result), key + state)
-        self._run("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?)", *values)
-        oldest = "SELECT rowid FROM results WHERE key = ? ORDER BY used DESC LIMIT -1 OFFSET ?"
-        self._run(f"DELETE FROM results WHERE rowid IN ({oldest})", key, _MOST_VARIANTS)
+        other = bool(tree.contents)
+        values = time.time(), key, state, other, packed, _packed(tree.checkout.portable(result), key + state)
+        self._run("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?)", *values)
+        alike = "SELECT rowid FROM results WHERE key = ? AND of_other_contents = ?"
+        oldest = f"{alike} ORDER BY used DESC LIMIT -1 OFFSET {_MOST_VARIANTS}"
+        self._run(f"DELETE FROM results WHERE rowid IN ({oldest})", key, other)
 
     def close(self) -> None:
         if self._used:
