@@ -15,7 +15,7 @@ from warnbudget.logs.counting.memo import Memo
 from warnbudget.logs.counting.sites import Occurrence
 from warnbudget.logs.counting.tally import NO_UNIT
 from warnbudget.logs.input.search import with_hits
-from warnbudget.logs.input.windows import NEWLINE, Window, clean, windows
+from warnbudget.logs.input.windows import NEWLINE, REACH_BYTES, Window, clean, windows
 from warnbudget.logs.syntax import context, includes, lines, prefix
 from warnbudget.logs.syntax.diagnostics import DiagnosticLine
 from warnbudget.logs.syntax.documents import Document
@@ -45,6 +45,8 @@ class Scanner:
         self._unit = ""
         # Where that pass began, and where the next line to read starts, from the start of the next window.
         self._pass_start = self._read_to = 0
+        # Where in the window the last warning that was looked at closely ends.
+        self._last_end = 0
         # How far into the log the window's data starts, and where ninja's status starts in a line.
         self._offset = self._status_at = 0
 
@@ -59,7 +61,7 @@ class Scanner:
         recall, skip = memo.known.get, memo.skip
         self._offset -= window.start
         self._pass_start += window.start
-        sites.last_end = 0
+        self._last_end = 0
         read_to = self._continue_document(window, window.start + self._read_to)
         unit = self._unit
         for hit in hits:
@@ -140,37 +142,36 @@ class Scanner:
 
     def _count(self, occurrence: Occurrence, window: Window, start: int, end: int) -> None:
         """A warning that opens a pass, is not clang's, or may be the occurrence that its site shows."""
-        found, line = self._found, occurrence.line
-        job, evidence = found.job, found.evidence
-        found.sites.close_context(window, start)
-        (found.passes.counted if occurrence.in_clangs_count else found.passes.uncounted).append(
-            occurrence.tally
-        )
-        if line.severity != "warning":
-            job.failed = True
-        if line.family:
-            job.family = line.family
-            evidence.families.add(line.family)
-        elif not (self._unit or occurrence.tally.context or evidence.saw_gcc) and context.is_from_gcc(
-            window, start
+        found, line, tally = self._found, occurrence.line, occurrence.tally
+        sites, evidence, is_clangs = found.sites, found.evidence, occurrence.in_clangs_count
+        sites.close_context(window, start)
+        (found.passes.counted if is_clangs else found.passes.uncounted).append(tally)
+        if line.family or line.severity != "warning":
+            found.add_wording(line)
+        elif (
+            not self._unit and (evidence.saw_gcc or not tally.context) and context.is_from_gcc(window, start)
         ):
+            found.job.family = "gcc"
             evidence.seen.add(Seen.GCC)
         if not occurrence.is_in_a_file:
-            found.sites.consider(occurrence, NO_UNIT, window, start, end)
+            sites.consider(occurrence, NO_UNIT, b"", end)
             return
+        # Chains of includes and of instantiations stand above a warning, and most warnings have neither.
+        since, self._last_end = max(self._last_end, start - REACH_BYTES), end
+        has_chain = window.data.find(b" from ", since, start) >= 0
         # No summary ends a unit of gcc's, so each of its warnings looks for the unit, as any does at first.
-        if not (occurrence.in_clangs_count and occurrence.tally.context):
-            top = includes.top_of_chain(window, found.sites.last_end, start)
+        if not (is_clangs and tally.context):
+            top = includes.top_of_chain(window, start) if has_chain else None
             if top is None and line.is_translated:
                 top = includes.top_of_translated_chain(window, start)
             self._enter_unit(top, occurrence)
         elif not self._unit:
             self._enter_unit(includes.top_of_pass(window, self._pass_start, start), occurrence)
-        if occurrence.in_clangs_count and evidence.open_pass is None:
+        if is_clangs and evidence.open_pass is None:
             evidence.open_pass = window, end
         if self._unit < occurrence.unit_to_beat:
-            found.sites.consider(occurrence, self._unit, window, start, end)
-        found.sites.last_end = end
+            above = context.cut_above(window, since, start) if has_chain else b""
+            sites.consider(occurrence, self._unit, above, end)
 
     def _enter_unit(self, top: str | None, occurrence: Occurrence) -> None:
         """`top` is the file that the warning's chain of includes starts in, if it has a chain."""

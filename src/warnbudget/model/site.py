@@ -102,7 +102,7 @@ class Site(Diagnostic):
         `fields` has the values of all the other fields, in order.
         """
         site = cls.__new__(cls)
-        for put, value in zip(_SETTERS, (*fields, context), strict=True):
+        for put, value in zip(_SETTERS, (*fields, context)):  # noqa: B905 (a keyword makes it much slower)
             put(site, value)
         return site
 

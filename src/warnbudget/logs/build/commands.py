@@ -44,7 +44,8 @@ def read(line: str) -> Command | None:
         word for before, word in pairs if word[:1] != "-" and is_source(word) and before != "-include"
     )
     output = next((word for before, word in pairs if before == "-o"), None)
-    output = output or next((found[1] for found in map(_OUTPUT.fullmatch, arguments) if found), None)
+    if output is None and "Fo" in line:
+        output = next((found[1] for found in map(_OUTPUT.fullmatch, arguments) if found), None)
     own = tuple(takewhile(lambda word: word[:1] == "-" or not _SHELL_OPERATOR.fullmatch(word), arguments))
     return Command(_unglued(words[at]), sources, output, own) if sources else None
 

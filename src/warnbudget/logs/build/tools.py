@@ -25,6 +25,7 @@ _ANNOUNCED = re.compile(
     + SOURCE_SUFFIX
     + r"))(?: ?\.\.\.)?$"
 )
+_ANNOUNCING_WORDS = (" object ", "Compil", "CC ", "CXX ")
 _COMPILE_STEP = re.compile(
     r"(?i:compil|build|cc\b|c\+\+|cxx\b)\S* (?:\S+ )?(\S+(?:\.o|" + SOURCE_SUFFIX + "))$"
 )
@@ -131,5 +132,5 @@ def _aside(line: str) -> ToolLine | None:
 
 
 def _announced(text: str) -> str | None:
-    found = _ANNOUNCED.search(text)
+    found = _ANNOUNCED.search(text) if any(word in text for word in _ANNOUNCING_WORDS) else None
     return found and found[found.lastindex or 0]

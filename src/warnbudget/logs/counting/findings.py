@@ -78,6 +78,13 @@ class Findings:
             job.failed = True
             self.evidence.add_failed_pass(summary)
 
+    def add_wording(self, line: DiagnosticLine) -> None:
+        """What a site's line says about its job."""
+        self.job.failed |= line.severity != "warning"
+        if line.family:
+            self.job.family = line.family
+            self.evidence.families.add(line.family)
+
     def add_other(self, line: DiagnosticLine) -> None:
         """An error, or a warning that is no site."""
         if is_limit := line.message.startswith("too many errors emitted"):

@@ -18,16 +18,13 @@ class Memo(Generic[Meaning]):
 
     def __init__(self) -> None:
         self.skip = 0
+        self.known: dict[bytes, Meaning] = {}
         self._skips = [0]
         # For each directory, the lines without a prefix and those with one.
         self._by_directory: dict[str | None, tuple[dict[bytes, Meaning], ...]] = {}
-        self._here: tuple[dict[bytes, Meaning], ...] = {}, {}
+        self._here: tuple[dict[bytes, Meaning], ...] = self.known, {}
         self._bytes = 0
         self._most_bytes = _LEAST_BYTES
-
-    @property
-    def known(self) -> dict[bytes, Meaning]:
-        return self._here[self.skip > 0]
 
     def make_room_for(self, sites: int) -> None:
         """A log that repeats its warnings needs a line for each site, or it forgets each before it recurs."""
@@ -36,17 +33,19 @@ class Memo(Generic[Meaning]):
     def switch(self, directory: str | None) -> None:
         """The same relative path means another file in another directory."""
         self._here = self._by_directory.setdefault(directory, ({}, {}))
+        self._use(self.skip)
 
     def recall(self, raw: bytes) -> Meaning | None:
+        """Try the other widths of prefix that the log has had."""
         for skip in self._skips:
             if skip != self.skip and (meaning := self._here[skip > 0].get(raw[skip:])) is not None:
-                self.skip = skip
+                self._use(skip)
                 return meaning
         return None
 
     def remember(self, raw: bytes, width: int, meaning: Meaning) -> None:
         """The first `width` bytes are prefix."""
-        self.skip = max(0, width - 1)
+        self._use(max(0, width - 1))
         if self.skip not in self._skips:
             self._skips = [self.skip, *self._skips[:_MOST_WIDTHS]]
         self._store(raw[self.skip :], meaning)
@@ -56,9 +55,13 @@ class Memo(Generic[Meaning]):
         if self.skip <= matters_from:
             self._store(raw[self.skip :], meaning)
 
+    def _use(self, skip: int) -> None:
+        self.skip, self.known = skip, self._here[skip > 0]
+
     def _store(self, key: bytes, meaning: Meaning) -> None:
         self._bytes += 2 * len(key) + _BYTES_AN_ENTRY
         if self._bytes > self._most_bytes:
             self._by_directory.clear()
             self._here, self._bytes = ({}, {}), 0
+            self._use(self.skip)
         self.known[key] = meaning

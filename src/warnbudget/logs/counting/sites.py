@@ -30,8 +30,6 @@ class Sites:
         self._directories = directories
         self.tallies: dict[SiteKey, Tally] = {}
         self._setting = Setting(directories.roots, None, prefix.NONE)
-        # What stands above the next warning starts after this place in the window.
-        self.last_end = 0
         # The occurrence whose context is still being printed, with its unit, its end and the lines above.
         self.open: tuple[Occurrence, str, int, bytes] | None = None
 
@@ -45,13 +43,13 @@ class Sites:
             tally.spellings += (spelling,)
         return Occurrence(line, tally, line.in_clangs_count, is_in_a_file, source)
 
-    def consider(self, occurrence: Occurrence, unit: str, window: Window, start: int, end: int) -> None:
+    def consider(self, occurrence: Occurrence, unit: str, above: bytes, end: int) -> None:
         """Keep its context, if it may be the occurrence that its site shows."""
         line = occurrence.line
         to_beat = occurrence.tally.unit_to_beat(line.severity, line.message)
         if unit < to_beat:
-            self.open = occurrence, unit, end, context.cut_above(window, self.last_end, start)
-            if self._setting[1:] != (self._directories.current, line.prefix):
+            self.open = occurrence, unit, end, above
+            if self._setting.directory != self._directories.current or self._setting.prefix != line.prefix:
                 self._setting = Setting(self._directories.roots, self._directories.current, line.prefix)
         elif occurrence.in_clangs_count and occurrence.is_in_a_file and line.severity == "warning":
             occurrence.unit_to_beat = to_beat

@@ -51,7 +51,7 @@ _RARE = _dealt(
     ("skipped", "too large", "was removed", "was aborted"),
     ("went offline", "no output", "No output", "NOT complete"),
     ("Max Log", "Illegal ins", "Exited with", "TIME LIMIT"),
-    ("scons: ", "-W-", "CCLD ", "CXXLD "),
+    ("scons: ", "-W-", "LD ", ".a "),
 )
 # These are slower still. They are a position before an unusual word, and a line that ends in a source's name.
 _RARE_SHAPES = (

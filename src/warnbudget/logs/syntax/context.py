@@ -58,7 +58,7 @@ def kept(notes: tuple[Diagnostic, ...]) -> tuple[Diagnostic, ...]:
 
 def cut_above(window: Window, since: int, start: int) -> bytes:
     """gcc prints a chain of instantiations or of inlining before the warning. None starts before `since`."""
-    data, since = window.data, max(since, start - REACH_BYTES)
+    data = window.data
     if data.find(b":   required ", since, start) < 0 and data.find(b" inlined from ", since, start) < 0:
         return b""
     return data[data.find(NEWLINE, since) + 1 if since else 0 : start]

@@ -22,14 +22,12 @@ def top_of_pass(window: Window, pass_start: int, start: int) -> str | None:
         found = _FIRST_INCLUDED.search(window.data, pass_start, start)
         if found is None or found[1]:
             return found and found[1].decode()
-    return top_of_chain(window, pass_start, start)
+    return top_of_chain(window, start)
 
 
-def top_of_chain(window: Window, since: int, start: int) -> str | None:
-    """The file that began the chain above the warning at `start`. No chain starts before `since`."""
+def top_of_chain(window: Window, start: int) -> str | None:
+    """The file that began the chain above the warning at `start`."""
     data = window.data
-    if data.find(b"ncluded from ", max(0, since, start - windows.REACH_BYTES), start) < 0:
-        return None
     # clang's chain has the top first.
     top, below = b"", start
     for _ in range(_MOST_DEPTH):

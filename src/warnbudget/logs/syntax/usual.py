@@ -39,9 +39,9 @@ class UsualWarning:
         message, flag = text.decode(), _flag(spelled)
         family = None if message.isascii() else family_by_wording(message, flag)
         return DiagnosticLine(
-            *("warning", message, flag, path.decode(), int(line), int(column)),
-            *(self.prefix, self.width, end, family, "", True),
-        )
+            "warning", message, flag, path.decode(), int(line), int(column),
+            self.prefix, self.width, end, family, "", True,
+        )  # fmt: skip
 
 
 @lru_cache(64)

@@ -7,14 +7,12 @@ from typing import Any
 from warnbudget.logs.syntax.grammar import flag_of
 from warnbudget.model.site import Diagnostic, Site
 
-_OPENING = re.compile(
-    r'\[\{(?=(?:"[\w-]+": .*)?"kind": "(?:warning|pedwarn|(?:fatal )?error|note|sorry|internal))'
-)
+_KIND = re.compile(r'"kind": "(?:warning|pedwarn|(?:fatal )?error|note|sorry|internal)')
 
 
 def opening(line: str) -> tuple[int, str] | None:
-    found = _OPENING.search(line)
-    return found and (found.start(), line[found.start() :])
+    at = line.find('[{"')
+    return (at, line[at:]) if at >= 0 and _KIND.search(line, at) else None
 
 
 def read(document: Any, resolve: Callable[[str, str | None], str]) -> tuple[str, list[Site]]:
