@@ -79,29 +79,12 @@ class Trials:
         return self.roots.resolve(entry.file)
 
     def run(self, entries: Sequence[Entry], recipe: Recipe, claims: Claims = None) -> Snapshot:
-        gathered = 0
-
-        def snapshots(outcomes: Iterable[tuple[int, Outcome]]) -> Iterator[Snapshot]:
-            nonlocal gathered
-            sites = Gathering()
-            for _, outcome in outcomes:
-                gathered += 1
-                sites.add(outcome.records, outcome.source)
-                is_due = sites.is_full or gathered == len(entries)
-                yield (
-                    replace(outcome.without_sites, sites=tuple(sites.take()))
-                    if is_due
-                    else outcome.without_sites
-                )
-            if gathered < len(entries):
-                yield Snapshot(sites=tuple(sites.take()), warning_options=frozenset())
-
         with self._launcher() as launcher:
-            snapshot = merge(
-                snapshots(self._outcomes(entries, self._runner(recipe, False, claims), launcher))
-            )
+            outcomes = self._outcomes(entries, self._runner(recipe, False, claims), launcher)
+            snapshot = merge(_parts(outcome for _, outcome in outcomes))
             if launcher.stopped:
-                stop = f"the survey was interrupted after {gathered:,} of {count(len(entries), 'file')}"
+                done, files = len(snapshot.results), count(len(entries), "file")
+                stop = f"the survey was interrupted after {done:,} of {files}"
                 problems = (*snapshot.problems, Problem(stop, Kind.INTERRUPTED))
                 raise Interrupted(replace(snapshot, problems=problems))
         return snapshot
@@ -227,3 +210,15 @@ class Trials:
     def _tell(self) -> None:
         if self._report:
             self._report(replace(self._progress, title=self.title, seconds=time.monotonic() - self._began))
+
+
+def _parts(outcomes: Iterable[Outcome]) -> Iterator[Snapshot]:
+    """What to merge. Each part is held back by one, so that the last can carry the sites still gathered."""
+    sites, held = Gathering(), None
+    for outcome in outcomes:
+        if held:
+            yield replace(held, sites=tuple(sites.take())) if sites.is_full else held
+        sites.add(outcome.records, outcome.source)
+        held = outcome.without_sites
+    if held:
+        yield replace(held, sites=tuple(sites.take()))
