@@ -115,12 +115,14 @@ def test_a_message_from_the_source_with_a_header_on_a_line_of_its_own(compiler):
 
 @pytest.mark.parametrize("compiler", ["g++", "clang++-19"])
 @pytest.mark.parametrize("depth", [1, 9])
-def test_the_notes_end_at_the_line_that_asked_for_the_template(compiler, depth):
+def test_the_chain_ends_at_the_line_that_asked_for_the_template(compiler, depth):
     calls = "".join(f"template <class T> void f{n + 1}() {{ f{n}<T>(); }}\n" for n in range(depth))
     write("t.h", f"template <class T> bool f0() {{ T i = 0; unsigned u = 0; return i < u; }}\n{calls}")
     write("a.cpp", f'#include "t.h"\n\nvoid use() {{ f{depth}<int>(); }}\n')
     (site,) = read(tool(compiler, "-Wsign-compare", "-fsyntax-only", "a.cpp")).sites
-    assert (len(site.notes), site.notes[-1].path, site.notes[-1].line) == (min(8, depth + 1), "a.cpp", 3)
+    steps = (*site.notes, *site.chain)
+    assert (len(steps), steps[-1].path, steps[-1].line) == (depth + 1, "a.cpp", 3)
+    assert len(site.notes) == (0 if compiler == "g++" else min(8, depth + 1))
 
 
 @pytest.mark.parametrize(("options", "lines"), [([], [1]), (["-ftrack-macro-expansion=0"], [2, 3])])

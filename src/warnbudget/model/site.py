@@ -62,10 +62,12 @@ class Context(NamedTuple):
     source: str | None
     notes: tuple[Diagnostic, ...]
     fixits: tuple[FixIt, ...]
+    chain: tuple[Diagnostic, ...]
 
     @property
     def rank(self) -> tuple[object, ...]:
-        return self.source is None, self.source, [note.order for note in self.notes], -len(self.fixits)
+        notes, chain = ([each.order for each in said] for said in (self.notes, self.chain))
+        return self.source is None, self.source, notes, -len(self.fixits), chain
 
     def read(self) -> "Context":
         return self
@@ -79,7 +81,7 @@ class Unread(Protocol):
 class Site(Diagnostic):
     """One flag at one place, however often it prints.
 
-    The message, severity, unit, source, notes and fix-its are those of one occurrence: the least by `rank`.
+    The message, severity, unit and context are those of one occurrence: the least by `rank`.
     """
 
     flag: str | None = None
@@ -94,6 +96,8 @@ class Site(Diagnostic):
     # How the compiler spelled the path, where that does not end in `path`.
     spellings: tuple[str, ...] = ()
     fixits: tuple[FixIt, ...] = ()
+    # The steps of instantiation or inlining that `notes` lacks, ending at the user's own line.
+    chain: tuple[Diagnostic, ...] = ()
 
     @classmethod
     def deferred(cls, fields: tuple[object, ...], context: Unread) -> "Site":
@@ -136,7 +140,7 @@ class Site(Diagnostic):
     @property
     def rank(self) -> tuple[object, ...]:
         """Errors sort before warnings, and an occurrence with context before one without."""
-        context = Context(self.source, self.notes, self.fixits)
+        context = Context(self.source, self.notes, self.fixits, self.chain)
         return self.severity, self.message, self.unit is None, self.unit, *context.rank
 
     def may_be_on(self, target: str) -> bool:

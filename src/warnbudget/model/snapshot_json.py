@@ -34,6 +34,7 @@ def site_to_json(site: Site) -> dict[str, Any]:
     rare = {
         "targets_uncertain": site.targets_uncertain,
         "spellings": list(site.spellings),
+        "chain": [diagnostic_to_json(step) for step in site.chain],
         "fixits": [
             {"note": fixit.note, "edits": [edit._asdict() for edit in fixit.edits]} for fixit in site.fixits
         ],
@@ -216,6 +217,7 @@ def _site(record: Any, roots: Roots) -> Site:
         unit=unit and roots.relative(unit),
         source=_get(record, "source", (str, _NONE), None),
         notes=tuple(Diagnostic(*_place(note, roots)) for note in _get(record, "notes", list, [])),
+        chain=tuple(Diagnostic(*_place(step, roots)) for step in _get(record, "chain", list, [])),
         targets_uncertain=_get(record, "targets_uncertain", bool, False),
         spellings=_texts(record, "spellings"),
         fixits=tuple(_fixit(each, roots) for each in _get(record, "fixits", list, [])),

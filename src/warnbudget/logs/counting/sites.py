@@ -65,7 +65,7 @@ class Sites:
     def add_read(self, site: Site, unit: str | None) -> Tally:
         """A warning from a document, which comes with its context."""
         tally = self.tallies.setdefault(site.key, Tally(site.key, site.line, site.column))
-        tally.offer(site.severity, site.message, unit or NO_UNIT, Context(site.source, site.notes, ()))
+        tally.offer(site.severity, site.message, unit or NO_UNIT, Context(site.source, site.notes, (), ()))
         return tally
 
     def merge(self, later: "Sites") -> None:

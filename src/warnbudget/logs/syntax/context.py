@@ -10,15 +10,14 @@ from typing import NamedTuple
 from warnbudget.logs.input.windows import NEWLINE, REACH_BYTES, Window
 from warnbudget.logs.syntax import dialects, fixits, grammar
 from warnbudget.logs.syntax.prefix import Prefix, without_marks
-from warnbudget.model.site import Context, Diagnostic
+from warnbudget.model.site import Context, Diagnostic, FixIt
 from warnbudget.support.paths import Roots
 from warnbudget.support.words import clip
 
 MOST_NOTES = 8
 MOST_CHARS = 500
 _MOST_LINES = 400
-# The note that ends a chain of these is at the line that asked for the template.
-_INSTANTIATES = re.compile(r"in instantiation of .*(?:here|\.\.\.)$|required from here|inlined from ")
+_MOST_STEPS = 16
 _REQUIRED = re.compile(r"(.*):(\d{1,9}):(\d{1,9}):   ((?:recursively )?required (?:from|by) .*)")
 _INLINED = re.compile(r"(inlined from .*) at (.+):(\d{1,9}):(\d{1,9})[,:]$")
 _MOST_OF_THE_LAST_LINE = 1 << 15
@@ -45,15 +44,10 @@ class Excerpt:
         roots, directory, prefix = self.setting
         resolve = partial(roots.resolve, directory=directory)
         source, notes, offered = _read(self.below, self.line, prefix, resolve)
+        chain = [note for note in notes[MOST_NOTES:] if note.message.startswith("in instantiation of ")]
         if self.above:
-            notes += tuple(_gccs_chain(self.above, prefix, resolve))[::-1]
-        return Context(source, kept(notes), offered)
-
-
-def kept(notes: tuple[Diagnostic, ...]) -> tuple[Diagnostic, ...]:
-    """The first few, with the end of the chain of instantiations in the last place if it would be lost."""
-    lost = [note for note in notes[MOST_NOTES:] if _INSTANTIATES.match(note.message)]
-    return (*notes[: MOST_NOTES - 1], lost[-1]) if lost else notes[:MOST_NOTES]
+            chain += list(_gccs_chain(self.above, prefix, resolve))[::-1]
+        return Context(source, notes[:MOST_NOTES], offered, tuple(chain[-_MOST_STEPS:]))
 
 
 def cut_above(window: Window, since: int, start: int) -> bytes:
@@ -76,7 +70,9 @@ def cut_below(window: Window, end: int, until: int) -> bytes:
     return window.data[end:most].decode(errors="ignore").encode() + b"\n"
 
 
-def _read(excerpt: bytes, warned_line: int | None, prefix: Prefix, resolve: Callable[[str], str]) -> Context:
+def _read(
+    excerpt: bytes, warned_line: int | None, prefix: Prefix, resolve: Callable[[str], str]
+) -> tuple[str | None, tuple[Diagnostic, ...], tuple[FixIt, ...]]:
     window = Window(excerpt, 0, len(excerpt))
     source = None
     notes: list[Diagnostic] = []
@@ -104,7 +100,7 @@ def _read(excerpt: bytes, warned_line: int | None, prefix: Prefix, resolve: Call
     owners = [None, *(note.message for note in notes)]
     offered = (fixits.read(lines, note, resolve) for lines, note in zip(offers, owners, strict=True) if lines)
     source = source and clip(source.strip(), MOST_CHARS)
-    return Context(source, tuple(notes), tuple(filter(None, offered)))
+    return source, tuple(notes), tuple(filter(None, offered))
 
 
 def _gccs_chain(above: bytes, prefix: Prefix, resolve: Callable[[str], str]) -> Iterator[Diagnostic]:

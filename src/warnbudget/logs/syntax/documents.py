@@ -7,7 +7,7 @@ from dataclasses import replace
 from types import ModuleType
 
 from warnbudget.logs.syntax import dialects, prefix
-from warnbudget.logs.syntax.context import MOST_CHARS, kept
+from warnbudget.logs.syntax.context import MOST_CHARS, MOST_NOTES
 from warnbudget.model.site import Site
 from warnbudget.support.words import clip
 
@@ -62,6 +62,6 @@ def opened_by(line: str) -> tuple[Document, int] | None:
 
 def _clipped(site: Site) -> Site:
     """As it would be read from text."""
-    notes = tuple(replace(note, message=clip(note.message, MOST_CHARS)) for note in kept(site.notes))
+    notes = tuple(replace(note, message=clip(note.message, MOST_CHARS)) for note in site.notes[:MOST_NOTES])
     source = site.source and clip(site.source, MOST_CHARS)
     return replace(site, message=site.message.replace("\n", " "), source=source, notes=notes)

@@ -170,7 +170,7 @@ class Gate:
         """For a site on an untouched line, the changed line that led there, such as an instantiation."""
         if self.changes is None or self.changes.touch(site):
             return None
-        return next(filter(self.changes.touch, site.notes), None)
+        return next(filter(self.changes.touch, (*site.notes, *site.chain)), None)
 
     @property
     def is_foreign(self) -> bool:
