@@ -84,6 +84,11 @@ class Input:
         """With `lanes`, it sees what their flags need, and refuses to count two lanes as one."""
         if self.names.count(STDIN) > 1:
             raise WarnbudgetError("- is given twice, and standard input can be read only once.")
+        if self.build and lanes is None and not self.logs:
+            # Nothing is judged, so the sites may be printed, and only a compile gives their fix-its.
+            from warnbudget.workflows.survey import survey
+
+            return survey(self.build)
         if self.build:
             from warnbudget.workflows.current import current
 
