@@ -194,3 +194,13 @@ def test_a_bump_that_renames_or_drops_warnings_is_remarked_on():
     for said in (run("check", log, code=1).said, run("suppress", log).said):
         assert "same warnings under a new name" in said
     assert "still build with clang-19" in run("update", log, "--accept-new", "--reason", "x").said
+
+
+def test_verify_holds_a_newer_compiler_to_the_projects_options():
+    write_budget(compiler=None)
+    write_database(f"{need('clang++-19')} -Werror -Wno-enum-constexpr-conversion -c {write('a.cpp', '')}")
+    run("suppress", "--verify", "-p", ".", "--with", need("clang++-14"))
+    assert (
+        "enum-constexpr-conversion"
+        in run("suppress", "--verify", "-p", ".", "--with", need("clang++-22"), code=1).said
+    )

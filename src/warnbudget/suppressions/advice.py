@@ -9,8 +9,7 @@ from warnbudget.model.site import Site
 from warnbudget.support.paths import is_file
 from warnbudget.support.words import count, listing
 from warnbudget.suppressions.plan import about_numbers
-from warnbudget.suppressions.propose import Proposer
-from warnbudget.verdict.model import Verdict
+from warnbudget.suppressions.propose import Proposal, Proposer
 
 _LIKELY_BUG = re.compile(
     r"dangling(?!-else)|use-after|stack-addr|return-local|invalidation|uninitialized|-Wformat(?!-pedantic)"
@@ -20,15 +19,14 @@ _LIKELY_BUG = re.compile(
 )
 
 
-def advice(
-    verdict: Verdict, chosen: Sequence[str], proposed: Budget, proposer: Proposer, demotes_budgeted: bool
-) -> Iterator[str]:
+def advice(proposal: Proposal, demotes_budgeted: bool) -> Iterator[str]:
+    verdict, chosen, entries = proposal.verdict, proposal.chosen, proposal.budget.suppress
     sites = verdict.snapshot.by_flag()
     if numbers := list(filter(flags.is_number, chosen)):
         yield about_numbers(numbers)
     for flag in chosen:
-        if flag in proposed.suppress:
-            yield from _about(flag, sites[flag], proposed.suppress, verdict.budget, proposer)
+        if flag in entries:
+            yield from _about(flag, sites[flag], entries, verdict.budget, proposal.proposer)
         elif flag not in numbers:
             yield (
                 f"{count(len(sites[flag]), 'site')} with no flag of its own cannot be suppressed, such as "

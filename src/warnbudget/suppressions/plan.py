@@ -50,6 +50,8 @@ class Plan:
     # Set when a list of options is for one compiler only, or for `c` or `c++` only.
     only_for: Compiler | None = None
     language: str | None = None
+    # The compiler of the config that a list is asked for. The list still suits the others as far as it can.
+    must_suit: Compiler | None = None
 
     def headline(self, syntax: str) -> str:
         options = f"--format {syntax}{' --demote-budgeted' * self.demotes_budgeted}"

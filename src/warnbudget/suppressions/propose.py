@@ -132,6 +132,26 @@ class Proposer:
         )
 
 
+@dataclass(frozen=True)
+class Proposal:
+    # The input's. With no input, that of an empty snapshot.
+    verdict: Verdict
+    proposer: Proposer
+    chosen: tuple[str, ...]
+    # The verdict's budget, with an entry for each chosen flag that can have one.
+    budget: Budget
+
+
+def propose(verdict: Verdict, request: Request, others: Sequence[Budget], catalogue: Catalogue) -> Proposal:
+    proposer, chosen = (
+        Proposer(request, others, catalogue, verdict.complete),
+        choose(verdict, request, catalogue),
+    )
+    return Proposal(
+        verdict, proposer, tuple(chosen), proposer.extended(verdict.budget, chosen, verdict.snapshot)
+    )
+
+
 def _pattern(path: str, scope: str) -> str:
     folder = posixpath.dirname(path).strip("/")
     return f"{exactly(folder)}/**" if scope == DIRECTORY and folder else exactly(path)

@@ -1,6 +1,5 @@
 """Which config a log's suppressions are for, and what `--save` changes in it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from warnbudget.budget.lanes import Lanes
@@ -8,8 +7,8 @@ from warnbudget.budget.model import DEMOTE, Allowance, Budget
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.suppressions.plan import silenced_everywhere
+from warnbudget.suppressions.propose import Proposal
 from warnbudget.verdict import ratchet
-from warnbudget.verdict.model import Verdict
 
 
 @dataclass(frozen=True)
@@ -39,9 +38,9 @@ class Destination:
     def others(self) -> list[Budget]:
         return [lane for lane in self.lanes if lane.config != self.config]
 
-    def saved(self, verdict: Verdict, proposed: Budget, chosen: Sequence[str]) -> tuple[Lanes, list[str]]:
+    def saved(self, proposal: Proposal) -> tuple[Lanes, list[str]]:
         """The budget with the proposal, the log's compiler, and a number for each demoted flag."""
-        budget = self.yardstick
+        budget, verdict, proposed = self.yardstick, proposal.verdict, proposal.budget
         if self.config is None:
             ours = budget.compiler.name if budget.compiler else budget.config
             return self.lanes.having(proposed), [
@@ -49,7 +48,9 @@ class Destination:
                 "stay. `warnbudget init LOG --config NAME` gives the log's lane its own"
             ]
         demoted = [
-            flag for flag in chosen if flag in proposed.suppress and proposed.suppress[flag].mode == DEMOTE
+            flag
+            for flag in proposal.chosen
+            if flag in proposed.suppress and proposed.suppress[flag].mode == DEMOTE
         ]
         is_first_of_its_kind = self.config not in self.lanes.configs and budget.compiler is None
         allowances = dict(budget.flags)

@@ -1,6 +1,7 @@
 """Proving suppressions by compiling with them, under the project's own -Werror."""
 
 import hashlib
+import shutil
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -106,14 +107,14 @@ class Verifier:
             # The database may hold what an earlier list gave to another compiler.
             without=frozenset(_once_generated(plan)),
             without_our_mappings=True,
-            foreign=True,
             contents=contents,
         )
         outputs = []
         for language in ("c", "c++"):
             if alike := [entry for entry in entries if (entry.spoken_language == "c") == (language == "c")]:
                 options = self.syntax.arguments(plan, Toolchain(executable, compiler, language, file_with))
-                outputs.append(self.trials.run(alike, replace(recipe, extra=(*recipe.extra, *options))))
+                own = replace(recipe, extra=(*recipe.extra, *options), foreign=_is_foreign(compiler, alike))
+                outputs.append(self.trials.run(alike, own))
         output = merge(outputs)
         silenced = silenced_everywhere(plan.entries) & output.by_flag().keys()
         return Attempt(executable, compiler, output, tuple(sorted(silenced)))
@@ -137,6 +138,12 @@ class Verifier:
                 return list(entries)
             names |= found
         return [entry for name in sorted(names) for entry in by_name[name]] or list(entries)
+
+
+def _is_foreign(compiler: Compiler, entries: Sequence[Entry]) -> bool:
+    """A newer release has to take the project's options as they are. Any other would get its own."""
+    recorded = filter(shutil.which, {entry.compiler for entry in entries})
+    return not all(compiler.may_succeed(ask(each)) for each in recorded)
 
 
 def _once_generated(plan: Plan) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from pathlib import Path
 
 from warnbudget.budget import edit
 from warnbudget.budget.lanes import Lanes
@@ -29,6 +30,7 @@ from warnbudget.suppressions.pruning.findings import UNUSED, FlagFinding, Pragma
 from warnbudget.suppressions.pruning.judge import Judge
 from warnbudget.suppressions.pruning.lanes import match, refusal
 from warnbudget.suppressions.pruning.removal import removal
+from warnbudget.vcs import git
 from warnbudget.workflows.build import Build
 from warnbudget.workflows.compilers import executable_for
 from warnbudget.workflows.inputs import PathLike, open_budget, optional_budget
@@ -87,8 +89,7 @@ def prune(
             for name, lane in lanes.items()
         }
         read = {file for baseline in baselines.values() for each in baseline.outcomes for file in each.reads}
-        ignored = Patterns(configs.shared.ignore)
-        found = [each for each in pragmas_in(tree, sources, read) if not ignored.match(each.file.path)]
+        found = _own(pragmas_in(tree, sources, read), sources, configs.shared.ignore)
         judge = Judge(baselines, found, sources, configs, unproved, catalogue())
         judged = dict(judge.pragmas())
         problems = tuple(dict.fromkeys(problem for each in baselines.values() for problem in each.problems))
@@ -134,6 +135,13 @@ def _lanes(
             name = lane.compiler.name + f" in {build.path}" * (len(databases) > 1)
             lanes[f"{name} ({lane.recipe.compiler})" if name in lanes else name] = lane
     return lanes
+
+
+def _own(pragmas: Sequence[Pragma], sources: Sources, ignore: Sequence[str]) -> list[Pragma]:
+    """Those in files that neither the budget nor git ignores."""
+    ignored, paths = Patterns(ignore), {pragma.file.path for pragma in pragmas}
+    own = {path for path in paths if not (ignored.match(path) or git.is_ignored(Path(sources.file(path))))}
+    return [pragma for pragma in pragmas if pragma.file.path in own]
 
 
 def _without(

@@ -20,7 +20,7 @@ from warnbudget.support.words import listing
 from warnbudget.suppressions.advice import advice
 from warnbudget.suppressions.formats.table import SYNTAXES
 from warnbudget.suppressions.plan import Plan, make_plan, with_entries
-from warnbudget.suppressions.propose import DIRECTORY, FILE, PROJECT, Proposer, Request, choose
+from warnbudget.suppressions.propose import DIRECTORY, FILE, PROJECT, Request, propose
 from warnbudget.suppressions.saving import Destination
 from warnbudget.suppressions.verify import Verification
 from warnbudget.verdict.model import Verdict
@@ -96,11 +96,13 @@ def suppress(
     proposes = bool(given.logs or (given.build and (asks_for_more or not verify)))
     current = open_budget(budget) if save or not proposes else optional_budget(budget)
     lanes = current.lanes if current else Lanes.of(Budget())
-    only_for = _only_for(given, lanes)
+    only_for = identify(given.compiler) if given.compiler else None
+    language = language or _language_of(given.compiler, only_for)
+    must_suit = lanes.choose(given.config).compiler if given.config else None
 
     def plan_for(having: Lanes) -> Plan:
         plan = make_plan(having, catalogue(), demote_budgeted)
-        return replace(plan, only_for=only_for, language=language or _language_of(given.compiler))
+        return replace(plan, only_for=only_for, must_suit=must_suit, language=language)
 
     # To prove a log's suppressions, the build is compiled only as far as its sites call for.
     reading = replace(given, build=None) if verify and given.logs else given
@@ -110,31 +112,18 @@ def suppress(
     )
     verdict = judge(snapshot, destination.yardstick)
     request = replace(request, everything=everything or not (current or flags))
-    proposer = Proposer(request, destination.others, catalogue(), verdict.complete)
-    chosen = choose(verdict, request, catalogue())
-    proposed = proposer.extended(verdict.budget, chosen, snapshot)
-    remarks = list(advice(verdict, chosen, proposed, proposer, demote_budgeted)) if proposes else []
+    proposal = propose(verdict, request, destination.others, catalogue())
+    remarks = list(advice(proposal, demote_budgeted)) if proposes else []
     result = Suppressions(None, (), verdict=verdict if proposes else None)
     if verify:
-        verification, said = verified(
-            given,
-            compilers,
-            SYNTAXES[format],
-            plan_for,
-            lanes,
-            result.verdict,
-            chosen,
-            proposed,
-            proposer,
-            verify_all,
-        )
-        result, proposed = replace(result, verification=verification), verification.budget
-        chosen, remarks = [*chosen, *dict(verification.added)], [*remarks, *said]
-        if not verification.passed:
+        proof, said = verified(given, compilers, SYNTAXES[format], plan_for, lanes, proposal, verify_all)
+        result, remarks = replace(result, verification=proof), [*remarks, *said]
+        if not proof.passed:
             return replace(result, remarks=tuple(remarks))
-    after = with_entries(lanes, proposed.suppress)
-    if current and save and any(flag in proposed.suppress for flag in chosen):
-        after, said = destination.saved(verdict, proposed, chosen)
+        proposal = replace(proposal, budget=proof.budget, chosen=(*proposal.chosen, *dict(proof.added)))
+    after = with_entries(lanes, proposal.budget.suppress)
+    if current and save and any(flag in proposal.budget.suppress for flag in proposal.chosen):
+        after, said = destination.saved(proposal)
         edit.save(current, after, catalogue())
         result, remarks = replace(result, saved=Update(current.path, lanes, after)), [*remarks, *said]
     elif current and save:
@@ -189,18 +178,11 @@ def _require_sense(
         raise WarnbudgetError("--with EXE goes with --verify or --in-place.")
 
 
-def _only_for(given: Input, lanes: Lanes) -> Compiler | None:
-    """The list that suits every clang may not suit gcc, so a config for gcc gets its own."""
-    ours = lanes.choose(given.config).compiler if given.config else None
-    return identify(given.compiler) if given.compiler else ours if ours and ours.family == "gcc" else None
-
-
-def _language_of(compiler: str | None) -> str | None:
+def _language_of(driver: str | None, compiler: Compiler | None) -> str | None:
     """The one that gcc's driver is for. A name such as gcc-12 stands for both drivers."""
-    if compiler is None or identify(compiler).family != "gcc":
+    if driver is None or compiler is None or compiler.family != "gcc":
         return None
-    named = versioned(compiler)
-    return "c++" if "++" in os.path.basename(compiler) else None if named else "c"
+    return "c++" if "++" in os.path.basename(driver) else None if versioned(driver) else "c"
 
 
 def _read(path: PathLike) -> bytes:

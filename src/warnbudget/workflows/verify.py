@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from warnbudget.budget.lanes import Lanes
-from warnbudget.budget.model import Budget
 from warnbudget.compile.command import Recipe
 from warnbudget.compile.database import Entry
 from warnbudget.compile.probe import ask
@@ -13,9 +12,8 @@ from warnbudget.model.compiler import Compiler
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.suppressions.formats.syntax import Syntax
 from warnbudget.suppressions.plan import Plan, with_entries
-from warnbudget.suppressions.propose import Proposer
+from warnbudget.suppressions.propose import Proposal
 from warnbudget.suppressions.verify import Verification, Verifier
-from warnbudget.verdict.model import Verdict
 from warnbudget.workflows.compilers import executable_for, find_compilers
 from warnbudget.workflows.inputs import Input
 
@@ -26,15 +24,12 @@ def verified(
     syntax: Syntax,
     plan_for: Callable[[Lanes], Plan],
     lanes: Lanes,
-    verdict: Verdict | None,
-    chosen: Sequence[str],
-    proposed: Budget,
-    proposer: Proposer,
+    proposal: Proposal,
     every_file: bool,
 ) -> tuple[Verification, list[str]]:
-    """Without a verdict the budget is the one source, so it is proved as it stands."""
+    """With no input the budget is the one source, so it is proved as it stands."""
     assert given.build is not None
-    build, log = replace(given.build, compiler=None), verdict.snapshot if verdict else Snapshot()
+    build, log, chosen = replace(given.build, compiler=None), proposal.verdict.snapshot, proposal.chosen
     entries = build.database().entries
     only_for = None if syntax.probes else plan_for(lanes).only_for
     configs = [
@@ -45,7 +40,7 @@ def verified(
     recipe, remarks = _under_werror(build.recipe(), entries, log)
     # Debt and regressions were passed over on purpose, and must not be hidden to make the proof pass.
     debt = {flag for lane in lanes for flag, allowance in lane.flags.items() if allowance.total}
-    off_limits = debt.union(each.flag for each in (verdict.over if verdict else ())) - {*chosen}
+    off_limits = debt.union(each.flag for each in proposal.verdict.over) - {*chosen}
     with build.trials() as trials:
         verifier = Verifier(
             trials,
@@ -53,10 +48,10 @@ def verified(
             syntax,
             recipe,
             lambda budget: plan_for(with_entries(lanes, budget.suppress)),
-            proposer.extended if verdict else lambda budget, *_: budget,
+            proposal.proposer.extended if log != Snapshot() else lambda budget, *_: budget,
         )
         sites = [site for site in log.sites if site.label in chosen and not every_file]
-        result = verifier.verify(proposed, entries, sites, off_limits)
+        result = verifier.verify(proposal.budget, entries, sites, off_limits)
     remarks += [
         *found.remarks,
         *dict.fromkeys(each for one in result.attempts for each in one.output.remarks),

@@ -37,38 +37,41 @@ def _for_one_compiler(plan: Plan, compiler: Compiler, known: frozenset[str]) -> 
 
 
 def _for_any_compiler(plan: Plan) -> tuple[list[str], list[str]]:
+    gccs = {
+        lane.config: lane.compiler for lane in plan.lanes if lane.compiler and lane.compiler.family == "gcc"
+    }
+    gcc_config = next(iter(gccs), None) if len(plan.lanes) > 1 else None
     # The list may meet gcc, which rejects an unknown -Wchild and gives some children a wider meaning.
-    gcc_lanes = [lane.config for lane in plan.lanes if lane.compiler and lane.compiler.family == "gcc"]
-    restorable = frozenset() if gcc_lanes and len(plan.lanes) > 1 else plan.catalogue.portable_flags
+    restorable = frozenset() if gcc_config else plan.catalogue.portable_flags
     steps = [step for step in plan.steps() if not step.restores or step.flag in restorable]
-    lenient = [replace(step, action=WARN) if step.restores else _in_language(step, plan) for step in steps]
-    options = list(dict.fromkeys(option for step in lenient for option in step.options("gcc")))
-    if flags.silencing("-Wformat") in options:
-        options += map(flags.demoting, gcc.NEED_FORMAT)
     remarks = []
     if hidden := [step.flag for step in plan.steps() if step not in steps]:
         remarks.append(
             f"this list also hides {listing(hidden)}, because gcc would reject or widen the option that "
             "turns it back on. --compiler and --format cmake do turn it on"
         )
-    if options:
-        remarks.append(
-            f"{TOLERATE_UNKNOWN} keeps the list harmless on an older clang; put the list after -Wall"
-        )
-    accepted = {step.flag for step in plan.steps("gcc")} & plan.catalogue.gcc_flags
+    is_for_gcc = plan.must_suit in gccs.values()
+    known = (plan.known_to(plan.must_suit) if is_for_gcc else None) or plan.catalogue.gcc_flags
     rejected = [
         step.flag
         for step in steps
-        if not (step.restores or step.flag in accepted)
-        and (step.action == DEMOTE or step.flag in plan.catalogue.gcc_flags)
+        if gcc.is_foreign(step.flag, plan.catalogue) or (step.action == DEMOTE and step.flag not in known)
     ]
-    if rejected:
-        own_list = f"--config {gcc_lanes[0]}" if gcc_lanes and len(plan.lanes) > 1 else "--compiler gcc"
+    if rejected and is_for_gcc:
+        steps = [step for step in steps if step.flag not in rejected]
+        remarks.append(f"left out, because gcc rejects the option: {listing(rejected)}")
+    elif rejected:
         remarks.append(
-            f"do not give this list to gcc, which rejects the option for {listing(rejected)}. {own_list} "
-            f"makes a list for it, and {_PROBING_FORMATS} suit every compiler"
+            f"do not give this list to gcc, which rejects the option for {listing(rejected)}. "
+            f"{f'--config {gcc_config}' if gcc_config else '--compiler gcc'} makes a list for it, and "
+            f"{_PROBING_FORMATS} suit every compiler"
         )
-    return [*options, TOLERATE_UNKNOWN] if options else [], remarks
+    lenient = [replace(step, action=WARN) if step.restores else _in_language(step, plan) for step in steps]
+    options = list(dict.fromkeys(option for step in lenient for option in step.options("gcc")))
+    if flags.silencing("-Wformat") in options:
+        options += map(flags.demoting, gcc.NEED_FORMAT)
+    harmless = f"{TOLERATE_UNKNOWN} keeps the list harmless on an older clang; put the list after -Wall"
+    return ([*options, TOLERATE_UNKNOWN], [harmless, *remarks]) if options else ([], remarks)
 
 
 def _in_language(step: Step, plan: Plan) -> Step:

@@ -1,7 +1,7 @@
 """Judging, on one lane, the diagnostic pragmas of the project's files."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import replace
 
 from warnbudget.compile.command import Recipe
@@ -33,19 +33,14 @@ class PragmaJudge:
         self._numbers = {each.pragma: number for number, each in enumerate(self._reaches)}
         self._by_flag: dict[str, list[Reach]] = {}
         families = {each.family for each in baseline.compilers}
-        asking = [
-            *["-Wunknown-warning-option"] * (families == {"clang"}),
-            *["-Wpragmas"] * (families == {"gcc"}),
-        ]
+        self._is_clang, self._is_gcc = families == {"clang"}, families == {"gcc"}
+        asking = ["-Wunknown-warning-option"] * self._is_clang + ["-Wpragmas"] * self._is_gcc
         self._recipe = replace(recipe, extra=(*recipe.extra, *asking))
         # The pragmas that a compiler was seen to meet, and so are not in an #if that this lane passes over.
         self.met: set[Pragma] = set()
-        self._complaints: set[Site] = set()
         units = sorted({unit for pragma in self._numbers for unit in self._units(pragma)})
         self._needed = Search(self._reveal, self._suspects).needed(self._numbers, units)
-        self._note_met(
-            [*self._complaints, *(site for site in baseline.snapshot.sites if site.flag in COMPLAINTS)]
-        )
+        self._note_met(baseline.snapshot.sites)
 
     def judgement(self, pragma: Pragma) -> Judgement:
         if pragma.action != IGNORED:
@@ -57,9 +52,7 @@ class PragmaJudge:
         found = self._baseline.without_sites(pragma.flag)
         if self._baseline.problems and found.status == UNKNOWN:
             return found
-        is_for_clang = pragma.namespace == "clang" and all(
-            each.family == "gcc" for each in self._baseline.compilers
-        )
+        is_for_clang = pragma.namespace == "clang" and self._is_gcc
         if not self._units(pragma):
             return Judgement(IDLE, "no compile reads its file")
         if found.status != IDLE and (is_for_clang or pragma not in self.met):
@@ -74,12 +67,12 @@ class PragmaJudge:
 
     def _reveal(self, absent: frozenset[Pragma], units: Collection[int]) -> Revealed:
         recipe = replace(self._recipe, contents=disarmed(absent, self._sources, self._numbers.__getitem__))
-        revealed = {}
-        for unit, sites in self._baseline.new_sites(recipe, units).items():
-            self._complaints.update(site for site in sites if site.flag in COMPLAINTS)
-            if sites := [site for site in sites if site.flag not in COMPLAINTS]:
-                revealed[unit] = sites
-        return revealed
+        new = self._baseline.new_sites(recipe, units)
+        self._note_met([site for sites in new.values() for site in sites])
+        revealed = {
+            unit: [site for site in sites if site.flag not in COMPLAINTS] for unit, sites in new.items()
+        }
+        return {unit: sites for unit, sites in revealed.items() if sites}
 
     def _suspects(self, site: Site, unit: int) -> list[Pragma]:
         if site.label not in self._by_flag:
@@ -94,10 +87,13 @@ class PragmaJudge:
         distances = {
             each.pragma: distance for each in read if (distance := each.distance(places)) is not None
         }
-        return sorted(distances, key=distances.__getitem__)
+        # gcc's complaints can run together, so one that it was not seen to meet may still count.
+        met = [each for each in distances if each in self.met] if self._is_clang else []
+        return sorted(met or distances, key=distances.__getitem__)
 
-    def _note_met(self, complaints: Sequence[Site]) -> None:
+    def _note_met(self, sites: Sequence[Site]) -> None:
         """clang names the number that took the flag's place. gcc only says where it is."""
+        complaints = {site for site in sites if site.flag in COMPLAINTS}
         numbers = {int(number) for site in complaints for number in _NUMBER.findall(site.message)}
         places = {self._place(each) for site in complaints for each in (site, *site.notes)}
         for pragma, number in self._numbers.items():
@@ -105,8 +101,14 @@ class PragmaJudge:
             if number in numbers or any((pragma.file.path, line) in places for line in lines):
                 self.met.add(pragma)
         # The pragmas of one macro print at one place, and so make one site.
-        macros = {(pragma.file, pragma.definition) for pragma in self.met if pragma.definition}
-        self.met.update(pragma for pragma in self._numbers if (pragma.file, pragma.definition) in macros)
+        alike = {_kind(pragma) for pragma in self.met if pragma.definition}
+        self.met.update(pragma for pragma in self._numbers if _kind(pragma) in alike)
 
     def _place(self, diagnostic: Diagnostic) -> tuple[str, int]:
         return self._sources.name(diagnostic.path or ""), diagnostic.line or 0
+
+
+def _kind(pragma: Pragma) -> Hashable:
+    """Its #define, and its text up to the flag: CLANG_OFF(...) and GCC_OFF(...) are for different lanes."""
+    flag_start, _ = pragma.name_span or (0, 0)
+    return pragma.file, pragma.definition, pragma.file.code[pragma.start : flag_start]

@@ -10,6 +10,8 @@ from warnbudget.fixes.pragmas import COMPLAINTS, IGNORED, Pragma, regions
 from warnbudget.model.compiler import Compiler
 from warnbudget.support.paths import is_source
 
+_CLANGS_COMPLAINT = "-Wunknown-warning-option"
+
 
 @dataclass(frozen=True)
 class Reach:
@@ -18,8 +20,8 @@ class Reach:
     # No pop of its own file ends it.
     is_open: bool
     holds_includes: bool
-    # An earlier pragma turns off the warning about unknown flags.
-    is_tolerated: bool
+    # The complaints about unknown pragmas that an earlier one turns off.
+    tolerated: frozenset[str]
 
     @property
     def leaks(self) -> bool:
@@ -32,7 +34,7 @@ class Reach:
 
     @property
     def guarded(self) -> bool:
-        return self.is_tolerated or is_guarded(self.pragma)
+        return _CLANGS_COMPLAINT in self.tolerated or is_guarded(self.pragma)
 
     def distance(self, places: Sequence[tuple[str, int]]) -> int | None:
         """The lines from the pragma to a site, given its place and its notes'. None if out of reach."""
@@ -45,20 +47,22 @@ class Reach:
 
     def floods(self, compiler: Compiler, known: frozenset[str], is_met: bool | None) -> bool:
         """Whether the compiler warns about the pragma itself. With no `is_met`, the #if lines tell."""
-        pragma = self.pragma
+        pragma, conditions = self.pragma, [each.lower() for each in self.pragma.conditions]
         if compiler.family == "gcc":
+            complaint = "-Wunknown-pragmas" if pragma.namespace == "clang" else "-Wpragmas"
             is_unknown = pragma.namespace == "clang" or pragma.flag not in known
-            is_fenced = pragma.namespace is None or any(
-                "clang" in each.lower() or "__has_warning" in each for each in pragma.conditions
+            is_fenced = any(
+                word in each for each in conditions for word in ("clang", "__has_warning", "__gnuc__ >")
             )
         else:
-            is_unknown = pragma.flag not in known and pragma.flag != "-Weverything"
-            is_fenced = pragma.namespace is None or any(
-                "!" in each and "clang" in each.lower() for each in pragma.conditions
+            complaint, is_unknown = (
+                _CLANGS_COMPLAINT,
+                pragma.flag not in known and pragma.flag != "-Weverything",
             )
+            is_fenced = self.guarded or any("!" in each and "clang" in each for each in conditions)
         if is_met is None:
-            is_met = not (is_fenced or (self.guarded and compiler.family != "gcc"))
-        return is_unknown and is_met and not (self.is_tolerated and compiler.family != "gcc")
+            is_met = pragma.namespace is not None and not is_fenced
+        return is_unknown and is_met and complaint not in self.tolerated
 
 
 def reaches(pragmas: Iterable[Pragma]) -> Iterator[Reach]:
@@ -67,17 +71,21 @@ def reaches(pragmas: Iterable[Pragma]) -> Iterator[Reach]:
         own = list(group)
         pairs = regions(own)
         includes = [each.start for each in file.directives if each.name.startswith(("include", "import"))]
-        tolerated_until = 0
+        tolerating: list[tuple[Pragma, int]] = []
         for pragma in filter(lambda each: each.name_span, own):
             around = (pop for push, pop in pairs if push.start <= pragma.start < pop.start)
             end = min((pop.start for pop in around if pop.definition == pragma.definition), default=None)
             last = len(file.text) if end is None else end
             if pragma.action == IGNORED and pragma.flag in COMPLAINTS:
-                tolerated_until = max(tolerated_until, last)
+                tolerating.append((pragma, last))
             yield Reach(
                 pragma,
                 range(pragma.line, file.line_of(last) + 1),
                 end is None,
                 any(pragma.start < each < last for each in includes),
-                pragma.start < tolerated_until,
+                frozenset(
+                    each.flag
+                    for each, until in tolerating
+                    if pragma.start < until and each.definition == pragma.definition
+                ),
             )
