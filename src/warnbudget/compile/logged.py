@@ -163,11 +163,14 @@ def _as_our_gcc_words_them(sites: list[Site]) -> list[Site] | None:
         return None if is_curly else sites
     if is_curly:
         return sites
-    sites = [replace(_curled(site), notes=tuple(map(_curled, site.notes))) for site in sites]
+    sites = [
+        replace(_curled(site), notes=tuple(map(_curled, site.notes)), chain=tuple(map(_curled, site.chain)))
+        for site in sites
+    ]
     is_unsure = any(
         site.flag in _QUOTES_THE_USER
         or not site.line
-        or any("'" in each.message for each in (site, *site.notes))
+        or any("'" in each.message for each in (site, *site.notes, *site.chain))
         for site in sites
     )
     return None if is_unsure else sites

@@ -67,7 +67,7 @@ def _line(site: Site, printed: list[Printed]) -> str:
         by_target = [(target, share + (index < rest)) for index, target in enumerate(targets)]
     plain = [*_place(site), site.flag, site.severity, site.occurrences]
     rare = [site.targets_uncertain, site.spellings, site.fixits]
-    notes = list(map(_place, site.notes))
+    notes = [list(map(_place, said)) for said in (site.notes, site.chain)]
     return json.dumps([plain, site.targets, site.source, notes, *rare, by_target], ensure_ascii=False)
 
 
@@ -78,12 +78,13 @@ def _place(said: Diagnostic) -> list[object]:
 @lru_cache(maxsize=_MOST_SHARED)
 def _record(line: str) -> Record:
     (path, row, column, message, flag, severity, times), *rest, by_target = json.loads(line)
-    targets, source, notes, is_uncertain, spellings, fixits = rest
+    targets, source, (notes, chain), is_uncertain, spellings, fixits = rest
     site = Site(
         *(path, row, column, message, flag, severity, times),
         targets=tuple(targets),
         source=source,
         notes=tuple(Diagnostic(*note) for note in notes),
+        chain=tuple(Diagnostic(*step) for step in chain),
         targets_uncertain=is_uncertain,
         spellings=tuple(spellings),
         fixits=tuple(FixIt(tuple(map(Edit._make, edits)), note) for edits, note in fixits),

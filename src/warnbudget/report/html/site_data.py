@@ -118,7 +118,7 @@ class _Describer:
             "unitCount": len(units),
             "notes": tuple(
                 (note.path or "", note.line, note.column, note.message, is_here and self._link(note.path))
-                for note in site.notes
+                for note in (*site.notes, *site.chain)
             ),
             "excerpt": excerpts.around(site, lines),
             "fixits": tuple(excerpts.of_fixit(fixit, site, lines) for fixit in site.fixits),
