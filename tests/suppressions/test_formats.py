@@ -221,3 +221,17 @@ def test_a_path_from_a_snapshot_cannot_inject_a_line():
     project("include(quiet.cmake)\nadd_library(p a.cpp)\n")
     write("a.cpp", "int x;\n")
     cmake_build("build", "clang++-22")
+
+
+@pytest.mark.parametrize("form", ["flags", "cmake"])
+def test_debt_outside_the_paths_of_a_suppression_is_demoted(form):
+    write_budget("flags: {unused-variable: 1}\nsuppress: {unused-variable: {paths: [vendor]}}")
+    write("a.cpp", UNUSED)
+    write("vendor/b.cpp", UNUSED)
+    run("suppress", "--demote-budgeted", "--format", form, "-o", "quiet")
+    if form == "flags":
+        log = tool("clang++-22", "-Wall", "-Werror", "@quiet", "-c", "a.cpp")
+    else:
+        project("include(./quiet)\nadd_compile_options(-Wall -Werror)\nadd_library(p a.cpp vendor/b.cpp)\n")
+        log = cmake_build("build", "clang++-22").read_text()
+    assert [Path(site.path).name for site in read(log).sites] == ["a.cpp"]

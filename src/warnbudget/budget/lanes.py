@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain, count
 
-from warnbudget.budget.model import DEFAULT_CONFIG, Budget
+from warnbudget.budget.model import DEFAULT_CONFIG, Allowance, Budget
 from warnbudget.model.compiler import Compiler
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import clip, did_you_mean, listing
@@ -32,6 +32,11 @@ class Lanes:
         """A budget with only what all configs have in common."""
         first = next(iter(self))
         return Budget(ignore=first.ignore, avalanche=first.avalanche, suppress=first.suppress)
+
+    @property
+    def debt(self) -> dict[str, Allowance]:
+        """The flags with a number above 0 in any config, each with its allowance in the last such config."""
+        return {flag: each for lane in self for flag, each in lane.flags.items() if each.total}
 
     def having(self, budget: Budget) -> "Lanes":
         """With this config added or replaced, and its shared keys given to the others."""

@@ -74,7 +74,7 @@ class Plan:
         return self.catalogue.gcc_flags.union(*printed, *([silenced, not_clangs] if is_newer else []))
 
     def steps(self, family: str = "clang") -> list[Step]:
-        """For the entries that hold for the whole project."""
+        """Those that hold for the whole project."""
         steps = {}
         everywhere = {flag: entry for flag, entry in self.entries.items() if not entry.paths}
         for flag, entry in everywhere.items():
@@ -83,6 +83,9 @@ class Plan:
                     how = KEEP if child in everywhere else action  # Its own entry demotes it.
                     steps[child, 0] = Step(child, how, f"{child}: turned back on after {flag}")
             steps[flag, 1] = Step(flag, entry.mode, self.comment(flag))
+        for flag in self.scoped if self.demotes_budgeted else ():
+            if flag in self.lanes.debt:
+                steps[flag, 1] = Step(flag, DEMOTE, f"{flag}: has a budget outside its paths")
         order = sorted(steps, key=lambda key: (depth(key[0], self.catalogue), key))
         found = [steps[key] for key in order]
         return self._for_gcc(found) if family == "gcc" else found
@@ -102,8 +105,7 @@ class Plan:
     @property
     def remarks(self) -> list[str]:
         """What holds for every syntax."""
-        debt = [flag for lane in self.lanes for flag, allowance in lane.flags.items() if allowance.total]
-        wanted = {*self.lanes.shared.suppress, *(debt if self.demotes_budgeted else ())}
+        wanted = {*self.lanes.shared.suppress, *(self.lanes.debt if self.demotes_budgeted else ())}
         numbers = sorted(filter(flags.is_number, wanted))
         return [about_numbers(numbers)] if numbers else []
 
@@ -119,7 +121,7 @@ class Plan:
 
 def make_plan(lanes: Lanes, catalogue: Catalogue, demote_budgeted: bool = False) -> Plan:
     """One plan for all lanes, since they share the generated file."""
-    debt = {flag: each for lane in lanes for flag, each in lane.flags.items() if each.total}
+    debt = lanes.debt
     entries = {
         flag: Suppression(DEMOTE, allowance.reason or "has a budget")
         for flag, allowance in debt.items()

@@ -39,7 +39,7 @@ def verified(
     found = find_compilers([*compilers, *own], configs)
     recipe, remarks = _under_werror(build.recipe(), entries, log)
     # Debt and regressions were passed over on purpose, and must not be hidden to make the proof pass.
-    debt = {flag for lane in lanes for flag, allowance in lane.flags.items() if allowance.total}
+    debt = set(lanes.debt)
     off_limits = debt.union(each.flag for each in proposal.verdict.over) - {*chosen}
     with build.trials() as trials:
         verifier = Verifier(

@@ -180,7 +180,7 @@ class Gate:
 
     @property
     def has_debt(self) -> bool:
-        return any(allowance.total for lane in self.lanes for allowance in lane.flags.values())
+        return bool(self.lanes.debt)
 
     @property
     def has_werror(self) -> bool:

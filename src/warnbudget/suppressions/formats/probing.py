@@ -18,12 +18,14 @@ STRICT = {"clang": "-Werror=unknown-warning-option", "gcc": "-Werror"}
 
 def steps_for(plan: Plan, family: str, mapped: Collection[str] = ()) -> list[Step]:
     """An entry with paths is demoted everywhere, unless it is `mapped`: silenced by a mapping file."""
+    steps = plan.steps(family)
+    handled = {*mapped, *(step.flag for step in steps if step.action == DEMOTE)}
     scoped = [
         Step(flag, DEMOTE, f"{plan.comment(flag)}; no compiler can demote by path")
         for flag in plan.scoped
-        if flag not in mapped and not (family == "gcc" and gcc.is_foreign(flag, plan.catalogue))
+        if flag not in handled and not (family == "gcc" and gcc.is_foreign(flag, plan.catalogue))
     ]
-    return [*plan.steps(family), *scoped]
+    return [*steps, *scoped]
 
 
 def all_steps(plan: Plan, mapped: Collection[str] = ()) -> Iterator[tuple[Step, list[str]]]:
