@@ -235,3 +235,30 @@ def test_a_mistyped_target_does_not_pass():
     assert (
         "Did you mean gfx1100?" in run("check", log, "--target", "gfx1110", "--allow-incomplete", code=2).err
     )
+
+
+def test_a_newer_result_does_not_replace_a_log_that_names_no_unit():
+    unused("a.c", "x")
+    write("quiet.log", tool("clang-19", "-Wall", "-c", "a.c"))
+    write("part.log", "[1/1] Building C object b.c.o\n")
+    assert "does not show which" in run("parse", "quiet.log", "part.log", "--newest-wins", code=2).said
+
+
+def test_a_survey_proves_nothing_about_the_warnings_of_nvcc():
+    write_database(
+        *(f"{need('clang-19')} -c {unused(f'f{n}.c')}" for n in range(9)), f"nvcc -c {write('k.cu', '')}"
+    )
+    write_budget("units: 10\nflags: {'#177-D': 2}\n", compiler="clang-19")
+    assert "a survey does not run nvcc" in run("check", "-p", ".", code=4).said
+    run("update", "-p", ".", "--accept-units")
+    assert warnbudget.load_budget(BUDGET).flags["#177-D"].max == 2
+
+
+def test_a_demoted_flag_that_was_always_off_in_some_files_is_still_lowered():
+    clang = need("clang-19")
+    write_database(f"{clang} -Wall -c {unused('a.c', 'x', 'y')}", f"{clang} -c {unused('b.c', 'z')}")
+    write_budget("units: 2\n", compiler="clang-19")
+    run("suppress", "-p", ".", "--all", "--mode", "demote", "--save", "--reason", "later")
+    unused("a.c", "x")
+    run("check", "-p", ".")
+    assert "2 -> 1" in run("update", "-p", ".").out

@@ -94,12 +94,13 @@ class Snapshot:
         """This snapshot with a newer one's results in place of its own for the same units."""
         keys = {key for result in newer.results for key in result.unit.keys}
         kept = tuple(result for result in self.results if keys.isdisjoint(result.unit.keys))
-        if not kept:
+        if not kept and (self.results or not self.sites):
             return newer
         stale = [result for result in self.results if not keys.isdisjoint(result.unit.keys)]
-        if unknown := next((result for result in stale if result.printed is None), None):
+        unknown = [result.unit.name for result in stale if result.printed is None] if kept else ["each file"]
+        if unknown:
             raise WarnbudgetError(
-                f"the older input does not show which warnings {unknown.unit.name} printed, so a newer one "
+                f"the older input does not show which warnings {unknown[0]} printed, so a newer one "
                 "cannot take its place. A ninja log, a `make -O` log and a survey do show it."
             )
         names = {name for result in stale for name in result.unit.names}

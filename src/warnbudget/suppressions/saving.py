@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from warnbudget.budget.lanes import Lanes
-from warnbudget.budget.model import DEMOTE, Allowance, Budget
+from warnbudget.budget.model import DEMOTE, Budget
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.suppressions.plan import silenced_everywhere
@@ -53,15 +53,14 @@ class Destination:
             if flag in proposed.suppress and proposed.suppress[flag].mode == DEMOTE
         ]
         is_first_of_its_kind = self.config not in self.lanes.configs and budget.compiler is None
-        allowances = dict(budget.flags)
-        for result in verdict.flags:
-            is_debt = is_first_of_its_kind and verdict.complete
-            if result.flag in demoted or (
-                is_debt and result.flag not in silenced_everywhere(proposed.suppress)
-            ):
-                ratchet.require_complete(verdict.incomplete_because)
-                empty = Allowance(targets={} if budget.is_per_target else None)
-                allowances[result.flag] = ratchet.raised(allowances.get(result.flag, empty), result.sites)
+        takes_all_counts = is_first_of_its_kind and verdict.complete
+        silenced = silenced_everywhere(proposed.suppress)
+        assert verdict.proof is not None
+        allowances = dict(budget.flags) | {
+            result.flag: ratchet.covering(result.flag, verdict.proof)
+            for result in verdict.flags
+            if result.flag in demoted or (takes_all_counts and result.flag not in silenced)
+        }
         compiler, remarks = ratchet.moved_compiler(verdict)
         bumped_from = budget.bumped_from
         if verdict.complete:
@@ -71,6 +70,6 @@ class Destination:
         lane = replace(
             proposed, config=self.config, compiler=compiler, bumped_from=bumped_from, flags=allowances
         )
-        if is_first_of_its_kind and verdict.complete:
-            lane = replace(lane, units=len(verdict.snapshot.units) or None)
+        if takes_all_counts:
+            lane = ratchet.with_units(lane, verdict.snapshot)
         return self.lanes.having(lane), remarks

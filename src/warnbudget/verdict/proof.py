@@ -8,6 +8,7 @@ from functools import cached_property
 from warnbudget.budget.model import SILENCE, Allowance, Budget
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.compiler import Compiler
+from warnbudget.model.flags import is_number
 from warnbudget.model.options import turns_off
 from warnbudget.model.problem import Kind, Problem
 from warnbudget.model.site import Site
@@ -97,6 +98,8 @@ class Proof:
         return target in self.snapshot.targets_seen
 
     def _how_turned_off(self, flag: str, allowance: Allowance) -> str | None:
+        if self.snapshot.lists_every_unit and is_number(flag) and not any(map(is_number, self.sites)):
+            return "a survey does not run nvcc or cl.exe"
         numbered = [target for target, sites in (allowance.targets or {}).items() if sites]
         if (
             self.snapshot.targets

@@ -47,10 +47,10 @@ def first_budget(
         raise WarnbudgetError("--per-target needs a GPU build, and the input shows no target such as gfx90a.")
     empty = Allowance(paths={} if per_file else None, targets={} if per_target else None)
     flags = {
-        flag: replace(raised(empty, sites), off_in=proof.units_without(flag))
+        flag: replace(_raised(empty, sites), off_in=proof.units_without(flag))
         for flag, sites in proof.sites.items()
     }
-    budget = _with_units(replace(shared, compiler=snapshot.compiler, flags=flags), snapshot)
+    budget = with_units(replace(shared, compiler=snapshot.compiler, flags=flags), snapshot)
     require_complete(vouch(snapshot, budget, catalogue).problems)
     return budget
 
@@ -68,11 +68,11 @@ def updated(verdict: Verdict, proof: Proof, accept: Acceptance) -> tuple[Budget,
     remarks: list[str] = []
     for result in verdict.flags:
         flag = result.flag
-        allowance = old = budget.flags.get(flag, Allowance(targets={} if budget.is_per_target else None))
+        allowance = old = _allowance_of(flag, budget)
         if accept.lowering or flag in accept.off:
             allowance = _lowered(flag, allowance, proof, flag in accept.off, remarks)
         if flag in accepted:
-            allowance = raised(allowance, result.sites)
+            allowance = _raised(allowance, result.sites)
             allowance = replace(allowance, reason=accept.reason, expires=accept.expires or allowance.expires)
         if allowance != old and (flag in accept.off or flag not in proof.turned_off):
             allowances[flag] = replace(allowance, off_in=_off_in(flag, allowance, proof))
@@ -93,7 +93,7 @@ def updated(verdict: Verdict, proof: Proof, accept: Acceptance) -> tuple[Budget,
     elif compiler or accept.compiler:
         compiler = _refined(compiler, snapshot.compiler)
     budget = replace(budget, compiler=compiler, bumped_from=None, flags=allowances)
-    return _with_units(budget, snapshot) if accept.lowering else budget, remarks
+    return with_units(budget, snapshot) if accept.lowering else budget, remarks
 
 
 def moved_compiler(verdict: Verdict) -> tuple[Compiler | None, list[str]]:
@@ -108,7 +108,18 @@ def moved_compiler(verdict: Verdict) -> tuple[Compiler | None, list[str]]:
     return new, []
 
 
-def raised(allowance: Allowance, sites: Sequence[Site]) -> Allowance:
+def covering(flag: str, proof: Proof) -> Allowance:
+    """The flag's allowance, raised as far as its sites call for."""
+    require_complete(proof.problems)
+    allowance = _raised(_allowance_of(flag, proof.budget), proof.sites.get(flag, []))
+    return replace(allowance, off_in=_off_in(flag, allowance, proof))
+
+
+def _allowance_of(flag: str, budget: Budget) -> Allowance:
+    return budget.flags.get(flag, Allowance(targets={} if budget.is_per_target else None))
+
+
+def _raised(allowance: Allowance, sites: Sequence[Site]) -> Allowance:
     if allowance.targets is not None:
         allowance = replace(allowance, targets=_at_least(allowance.targets, sites_per_target(sites)))
     if allowance.paths is None:
@@ -182,7 +193,7 @@ def _off_in(flag: str, allowance: Allowance, proof: Proof) -> int:
     return allowance.off_in if proof.snapshot.warning_options is None else proof.units_without(flag)
 
 
-def _with_units(budget: Budget, snapshot: Snapshot) -> Budget:
+def with_units(budget: Budget, snapshot: Snapshot) -> Budget:
     has_libtool = any(result.unit.libtool_names for result in snapshot.results)
     return replace(budget, units=len(snapshot.units) or None, units_exact=budget.units_exact or has_libtool)
 
@@ -210,5 +221,5 @@ def _require_comparable(verdict: Verdict, proof: Proof, accept: Acceptance) -> N
         )
     present = [each.flag for each in verdict.flags]
     for option, flags, where in (("--accept", accept.flags, "log"), ("--accept-off", accept.off, "budget")):
-        for flag in set(flags) - set(present):
+        for flag in sorted(set(flags) - set(present)):
             raise WarnbudgetError(f"{option} {flag}: it is not in the {where}.{did_you_mean(flag, present)}")
