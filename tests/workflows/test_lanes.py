@@ -309,3 +309,20 @@ def test_advice_makes_its_lane_green_and_leaves_the_others(seed):
     lanes["clang-23-release"] = "clang++-23", "Release"
     configure("clang-23-release")
     settle("clang-23-release", "clang-22-release", [["--accept-new", "--save"][seed % 2]])
+
+
+def test_a_second_config_says_that_the_first_lanes_log_must_now_choose():
+    write_budget(compiler="clang-22")
+    assert "--config default" in run("init", log(23), "--config", "next").said
+    run("check", write_log(), code=2)
+    run("check", write_log(), "--config", "default")
+
+
+@pytest.mark.parametrize("mark", [".git", BUDGET])
+def test_advice_never_writes_over_the_generated_file_of_another_project(mark):
+    write_budget()
+    write("CMakeLists.txt", "")
+    write(Path("vendor/lib", mark), "")
+    run("suppress", "--format", "cmake", "-o", "vendor/lib/quiet.cmake")
+    advice = run("check", LOG_23, "--compiler", "clang-23", code=3).advice
+    assert {words[words.index("-o") + 1] for words in advice if "-o" in words} == {"suppressions.cmake"}

@@ -53,7 +53,7 @@ def init(
         document.parse(text, path, catalogue())  # Never write what `check` would refuse.
         if not dry_run:
             files.write_whole(path, text, creating=not force)
-    remarks = (*snapshot.remarks, *_advice(made, snapshot, per_file), *_on_choosing(made, lanes))
+    remarks = (*snapshot.remarks, *_advice(made, snapshot, per_file), *_on_choosing(before, lanes))
     return Update(path, before, lanes, remarks)
 
 
@@ -102,7 +102,9 @@ def _advice(budget: Budget, snapshot: Snapshot, per_file: bool) -> Iterator[str]
         yield "some paths are absolute and will not match in another checkout; pass --root"
 
 
-def _on_choosing(made: Budget, lanes: Lanes) -> Iterator[str]:
+def _on_choosing(before: Lanes | None, lanes: Lanes) -> Iterator[str]:
     unclear = [each.config for each in lanes if lanes.fitting(each.compiler) != [each]]
     if len(lanes) > 1 and unclear:
         yield f"the compiler alone does not choose {' or '.join(unclear)}, so pass --config NAME there"
+    elif before and len(before) == 1 < len(lanes):
+        yield f"a log that does not show its compiler now needs --config {before.choose().config}"

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from warnbudget.budget.document import DEFAULT_PATH
 from warnbudget.model.flags import GENERATED_MARK
 from warnbudget.workflows.inputs import Input
 
@@ -66,7 +67,8 @@ def generated_file(top: Path, source: str | None) -> GeneratedFile:
     marked = ((folder, name) for name in _BUILD_SYSTEMS for folder in folders if (folder / name).is_file())
     top, marker = next(marked, (top, None))
     for path in filter(Path.is_file, (path for place in _PLACES for path in sorted(top.glob(place)))):
-        if os.access(path, os.R_OK) and (found := _HEADLINE.search(_text(path, 300))):
+        is_ours = os.access(path, os.R_OK) and not _is_another_projects(path, top)
+        if is_ours and (found := _HEADLINE.search(_text(path, 300))):
             return GeneratedFile(os.path.relpath(path), found[1], bool(found[2]))
     syntax, name, hook = _BUILD_SYSTEMS[marker or "CMakeLists.txt"]
     while os.path.lexists(top / name):
@@ -75,6 +77,17 @@ def generated_file(top: Path, source: str | None) -> GeneratedFile:
         marker and name.removesuffix("/meson.build") in _text(top / marker, 1 << 20) and syntax != "meson"
     )
     return GeneratedFile(os.path.relpath(top / name), syntax, hook=None if is_used else hook.format(name))
+
+
+def _is_another_projects(path: Path, top: Path) -> bool:
+    """A vendored library may use warnbudget too. One that we run inside is the project itself."""
+    here = Path.cwd()
+    below = (folder for folder in path.parents if top in folder.parents)
+    return any(
+        (folder / mark).exists() and not here.is_relative_to(folder.resolve())
+        for folder in below
+        for mark in (".git", DEFAULT_PATH)
+    )
 
 
 def _text(path: Path, most: int) -> str:
