@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from warnbudget.workflows.in_place import suppress_in_place as suppress_in_place
     from warnbudget.workflows.init import init as init
     from warnbudget.workflows.merge import merge_budgets as merge_budgets
+    from warnbudget.workflows.parse import select_sites as select_sites
     from warnbudget.workflows.prune import prune as prune
     from warnbudget.workflows.suppress import suppress as suppress
     from warnbudget.workflows.survey import survey as survey
@@ -39,6 +40,7 @@ _LATE = {
     "Build": "build",
     "merge_budgets": "merge",
     "read_history": "history",
+    "select_sites": "parse",
     "suppress_in_place": "in_place",
 }
 __version__ = VERSION

@@ -106,3 +106,17 @@ def test_the_python_interface_does_whole_jobs():
     assert warnbudget.check(build, strict=True).status == "over"
     assert warnbudget.update(build).changed
     assert warnbudget.check(build, strict=True).status == "pass"
+
+
+def test_an_input_and_its_build_agree_on_the_compiler_and_the_roots():
+    c_project(1, "clang-19")
+    named = warnbudget.Input(build=warnbudget.Build("build"), compiler=need("gcc"), roots=[".."])
+    snapshot = named.read()
+    assert (snapshot.compiler.family, snapshot.sites[0].path) == ("gcc", f"{Path.cwd().name}/f0.c")
+
+
+def test_selecting_the_sites_of_a_survey():
+    c_project(2, "clang-19")
+    chosen = warnbudget.select_sites(warnbudget.survey("build"), flags=["unused-variable"], paths=["f1.c"])
+    assert [site.path for site in chosen.snapshot.sites] == ["f1.c"]
+    assert not chosen.snapshot.complete

@@ -47,9 +47,7 @@ def command(
     """
     both = inputs.take(given)
     if both.build and new and not (both.logs or both.compiler or old_compiler):
-        before, after = (
-            replace(both, build=replace(both.build, compiler=each), compiler=each) for each in (old, new)
-        )
+        before, after = replace(both, compiler=old), replace(both, compiler=new)
     elif len(both.logs) == 2 and not (both.build or old or new or keep):
         before, after = (
             replace(both, logs=both.logs[:1], compiler=old_compiler),

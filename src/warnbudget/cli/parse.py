@@ -10,7 +10,7 @@ from warnbudget.report.terminal import parse as parse_terminal
 from warnbudget.support.files import protect
 from warnbudget.support.patterns import Patterns
 from warnbudget.workflows.inputs import budget_path
-from warnbudget.workflows.parse import GROUPINGS, NO_OWNER, select
+from warnbudget.workflows.parse import GROUPINGS, NO_OWNER, select_sites
 
 _FORMATS = {
     "table": parse_terminal.render,
@@ -84,7 +84,7 @@ def command(
     protect([*inputs.files_read([source]), budget_path(None)], [output])
     snapshot = source.read(newest_wins=newest_wins)
     console.say_if_incomplete(snapshot)
-    selection = select(
+    selection = select_sites(
         snapshot, flags=flags, paths=paths, targets=targets, owners=owners, by=by, roots=source.roots
     )
     console.remarks(selection.remarks)

@@ -46,7 +46,7 @@ def command(
     if (saved := pruning.saved) and saved.before:
         outcome = f"Updated {saved.path}. Generate your suppression files again."
         console.aside(budget_screen.of_lanes(saved.before, saved.after, outcome))
-    invocation = Invocation(Input(build=builds[0], roots=roots, compiler=compiler), budget, given["budget"])
+    invocation = Invocation(Input.of(builds[0]), budget, given["budget"])
     lanes = [
         *(word for build in builds[1:] for word in ("-p", str(build.path))),
         *(word for each in given["compilers"] for word in ("--with", each)),

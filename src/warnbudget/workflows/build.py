@@ -37,6 +37,10 @@ class Build:
     roots: Sequence[str | os.PathLike[str]] = ()
     progress: Callable[[Progress], None] | None = None
 
+    @classmethod
+    def of(cls, given: "Build | str | os.PathLike[str]") -> "Build":
+        return given if isinstance(given, Build) else cls(given)
+
     @property
     def database_file(self) -> Path:
         return databases.file_in(Path(self.path))

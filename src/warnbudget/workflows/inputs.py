@@ -47,13 +47,21 @@ class Input:
     say: Callable[[str], None] = lambda remark: None
     processes: int = 1
 
+    def __post_init__(self) -> None:
+        """The compiler and the roots may be given here or on the build, and hold for both."""
+        if self.build:
+            compiler, roots = self.compiler or self.build.compiler, self.roots or self.build.roots
+            object.__setattr__(self, "compiler", compiler)
+            object.__setattr__(self, "roots", roots)
+            object.__setattr__(self, "build", replace(self.build, compiler=compiler, roots=roots))
+
     @classmethod
     def of(cls, given: "Source") -> "Input":
         if isinstance(given, Input):
             return given
         if isinstance(given, str | os.PathLike | Snapshot):
             return cls([given])
-        return cls(build=given, roots=given.roots)
+        return cls(build=given)
 
     @property
     def names(self) -> list[str]:
@@ -155,13 +163,11 @@ def read_logs(
 
     return Input(
         logs,
-        None,
-        None,
-        list(roots),
-        build_dir,
-        compiler,
-        tee,
-        lambda: nullcontext(show),
+        roots=list(roots),
+        build_dir=build_dir,
+        compiler=compiler,
+        tee=tee,
+        progress=lambda: nullcontext(show),
         processes=processes,
     ).read()
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from warnbudget.model.flags import typed
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import WarnbudgetError
@@ -49,7 +50,7 @@ class Selection:
         return self.part.narrowed(self.part.sites, " and ".join(self.filters)) if self.filters else self.part
 
 
-def select(
+def select_sites(
     snapshot: Snapshot,
     *,
     flags: Sequence[str] = (),
@@ -62,7 +63,7 @@ def select(
     """What `warnbudget parse` lists. `roots` are those that the logs were read with."""
     if by is not None and by not in GROUPINGS:
         raise WarnbudgetError(f"cannot sum by '{clip(by, 60)}', only by {listing(GROUPINGS, last='or')}.")
-    checkout, patterns = Checkout(roots), Patterns(paths)
+    checkout, patterns, flags = Checkout(roots), Patterns(paths), list(map(typed, flags))
     remarks = _about_owners(checkout, owners) if owners or by == "owner" else ()
     sites = tuple(
         site

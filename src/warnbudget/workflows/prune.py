@@ -72,7 +72,7 @@ def prune(
         raise WarnbudgetError("no build was given.")
     if pragmas and not write:
         raise WarnbudgetError("--pragmas goes with --write. Pragmas are always listed.")
-    first, *_ = each_build = [each if isinstance(each, Build) else Build(each) for each in builds]
+    first, *_ = each_build = list(map(Build.of, builds))
     current = open_budget(budget) if write and not pragmas else optional_budget(budget)
     configs = current.lanes if current else Lanes.of(Budget())
     databases = [(build, build.database()) for build in each_build]

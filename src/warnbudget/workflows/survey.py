@@ -7,9 +7,9 @@ from pathlib import Path
 from warnbudget.compile.trials import Interrupted
 from warnbudget.model.problem import Kind, Problem
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.support import files
 from warnbudget.suppressions.unsuppressed import unsuppressed as without_suppressions
 from warnbudget.workflows.build import Build
+from warnbudget.workflows.inputs import Input, PathLike
 
 _UNSUPPRESSED = Problem(
     "it was made with --unsuppressed, so it has sites that no build prints", Kind.UNSUPPRESSED
@@ -17,13 +17,16 @@ _UNSUPPRESSED = Problem(
 
 
 def survey(
-    build: Build, paths: Sequence[str] = (), shard: tuple[int, int] | None = None, unsuppressed: bool = False
+    build: Build | PathLike,
+    paths: Sequence[str] = (),
+    shard: tuple[int, int] | None = None,
+    unsuppressed: bool = False,
 ) -> Snapshot:
     """What `warnbudget survey` writes. After Ctrl-C, the `KeyboardInterrupt` has that much as `gathered`."""
+    build = Build.of(build)
     database, recipe = build.database(), build.recipe()
     if unsuppressed:
-        top = Path(build.roots[0]).resolve() if build.roots else files.project_top()
-        recipe = without_suppressions(database, recipe, top)
+        recipe = without_suppressions(database, recipe, Path(Input.of(build).top).resolve())
 
     def labelled(snapshot: Snapshot) -> Snapshot:
         return replace(snapshot, problems=(*snapshot.problems, _UNSUPPRESSED)) if unsuppressed else snapshot
