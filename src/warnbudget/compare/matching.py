@@ -126,9 +126,10 @@ class _File:
         """
         pairs = []
         for _, run in groupby(self._twins(_WORDING), lambda pair: (pair[1].line or 0) - (pair[0].line or 0)):
-            old, new = next(run)
+            together = list(run)
+            old, new = together[0]
             if _code(old) == _code(new):
-                pairs += [(old, new), *run]
+                pairs += together
         return self._take(pairs)
 
     def _pair_unique(self, key: Key) -> list[Pair]:

@@ -42,7 +42,7 @@ class Changes:
 
     def distance(self, site: Site) -> int:
         """Smaller for a site that the change more likely caused from another line."""
-        if any(map(self.touch, site.notes)):
+        if any(map(self.touch, (*site.notes, *site.chain))):
             return 0
         if spans := self._spans_around(site):
             line = site.line or 0
