@@ -39,7 +39,7 @@ def test_the_example_bump():
     assert set(causes(result).values()) == {"new-flag"}
     assert [each["targets"] for each in result["one_target_sites"]] == [["gfx1100"]]
     assert "under -Wlifetime-safety-suggestions" in run("audit", LOG_22, LOG_23).out
-    assert "| 0 | 7 | new-flag |" in run("audit", LOG_22, LOG_23, "--format", "markdown").out
+    assert "| 0 | 7 | 7 | 0 | 0 | new-flag |" in run("audit", LOG_22, LOG_23, "--format", "markdown").out
 
 
 def test_nothing_is_fixed_when_the_new_log_is_incomplete():
