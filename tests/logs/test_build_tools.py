@@ -219,3 +219,15 @@ def test_a_real_bsd_make(options):
     write("Makefile", "all: a.o b.o\nb.o:\n\tfalse\n")
     assert kinds(tool("bmake", "a.o")) == set()
     assert kinds(build_log() + tool("bmake", *options, succeeds=None)) == {Kind.FAILED}
+
+
+@pytest.mark.parametrize("head", ["gcc -c a.c", "[1/1] Building C object a.o"])
+@pytest.mark.parametrize("option", ["-O0", "-fdiagnostics-parseable-fixits", "-fdiagnostics-format=json"])
+@pytest.mark.parametrize(
+    "source",
+    ["int f(int c) { return isdigit(c); }", '#include <stdio.h>\nvoid f(long n) { printf("%d", n); }'],
+)
+def test_a_whole_log_may_end_in_gccs_fixits(head, option, source):
+    write("a.c", f"{source}\n")
+    snapshot = read(f"{head}\n{tool('gcc', '-Wall', option, '-c', 'a.c')}")
+    assert (len(snapshot.sites), snapshot.problems) == (1, ())

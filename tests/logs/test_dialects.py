@@ -6,14 +6,17 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import DATA, LOG_23, build_log, need, places, read, tool, warning, write
+from support import DATA, need, places, read, tool, warning, write
 
 import warnbudget
+from warnbudget.logs.input import windows
+from warnbudget.logs.reader import scan
 from warnbudget.model.problem import Kind
+from warnbudget.support.paths import Roots
 
 SOURCE = '#include "h.h"\n#include <stdio.h>\nvoid f(long n) {\n\tint idle; printf("%d", n);\n}\n'
 SITES = [("-Wformat", "a.c:4:28"), ("-Wunused-variable", "a.c:4:13"), ("-Wunused-variable", "h.h:1:34")]
-HEAD, TAIL = LOG_23.read_text() * 8, build_log(warning()) * 9000
+JOBS = f"clang -c b.c\n{warning(path='b.c')}1 warning generated.\n" * 40
 
 
 def languages(domain):
@@ -191,8 +194,10 @@ def test_msbuild_without_a_warning_shows_its_units():
         "src/a.c|12 col 5| unused variable [-Wunused-variable]",
     ],
 )
-def test_an_unknown_dialect_never_reads_as_clean(line):
-    snapshot = read(f"{HEAD}{line}\n{TAIL}")
+def test_an_unknown_dialect_never_reads_as_clean(line, monkeypatch):
+    monkeypatch.setattr(windows, "WINDOW_BYTES", 1000)
+    monkeypatch.setattr(windows, "REACH_BYTES", 500)
+    snapshot = scan(f"{JOBS}{line}\n{JOBS}".splitlines(True), Roots(), None)
     assert kinds(snapshot) == {Kind.NOT_UNDERSTOOD} or any(site.path == "src/a.c" for site in snapshot.sites)
     assert all(line.partition("\n")[0] in problem for problem in snapshot.problems)
 

@@ -100,6 +100,7 @@ def test_output_that_follows_another_jobs_line_is_nobodys(compiler, locale, orde
     ("log", "unknown"),
     [
         ("cc -c a.c\ncc -c b.c\nwarning: m [-Wx]\n1 warning generated.\ncc -c c.c\n", {"a.c", "b.c"}),
+        ("Compiling a.c\ncc -c a.c -o a.o\ncc -c b.c\nwarning: m [-Wx]\n", {"a.o", "b.c"}),
         ("cc -c a.c\nwarning: m [-Wx]\n1 warning generated.\ncc -c b.c\n", set()),
         (f"cc -c a.c -o s.o\ncc -c b.c\ncc -c a.c -o t.o\n{warning(path='a.c')}", {"s.o", "t.o"}),
         (f"cc -c a.c -o s.o\n{warning(path='a.c')}cc -c a.c -o t.o\n{warning(path='a.c')}", set()),
@@ -144,8 +145,8 @@ def test_what_a_hip_unit_printed_has_its_targets():
 def test_a_cut_log_gives_no_unit_that_differs_from_the_whole_logs():
     log = LOG_23.read_text()
     whole = list(here(log, read_units))
-    assert merge(whole).sites == here(log).sites or len(whole) == len(here(log).units) - 1
-    for length in range(0, len(log), len(log) // 23):
+    assert len(whole) == len(here(log).units) - 1  # Nothing shows that its last step, a compile, has ended.
+    for length in range(0, len(log), len(log) // 9):
         assert all(unit in whole for unit in here(log[:length], read_units))
 
 

@@ -17,6 +17,8 @@ from warnbudget.support.words import clip, count, listing
 _START_OF_A_WARNING = re.compile(r"\.[a-z+]+:(?:\d+:?){0,2}(?: [a-z]*)?$|In file included")
 _ALWAYS_FLAGGED = re.compile(r"unused (?:variable|parameter|function)|comparison of|implicit conversion")
 _GCC_INSERTS = " +++ |+"
+# Marks, labels and fix-its below quoted source, and the end of a JSON document.
+_MAY_BE_LAST = re.compile(r'(?:    |\+\+\+) \||fix-it:".*"$|(?:\[|\}|\])\]\}?$|\.(?:o|obj)$')
 
 
 def problems(
@@ -128,7 +130,7 @@ def _ends_abruptly(last: Window, evidence: Evidence) -> bool:
     if _START_OF_A_WARNING.search(line[-200:]):
         return True
     return evidence.progress.ends_on_a_compile and not (
-        grammar.bracket(line) or line.endswith((".o", ".obj"))
+        grammar.bracket(line) or _MAY_BE_LAST.search(line[-4096:])
     )
 
 

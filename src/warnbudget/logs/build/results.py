@@ -27,7 +27,10 @@ class Results:
         self._failed_outputs = set(map(plain_name, failed_outputs))
         commanded = {name for unit in units for command in unit.commands for name in command.names}
         # A verbose build has two names for a unit. The kind that covers more of the log is shown.
-        self._shows_commanded = len(commanded) > sum(bool(unit.announced) for unit in units)
+        announced = [
+            unit for unit in units if unit.announced and not (unit.commands and is_source(unit.announced))
+        ]
+        self._shows_commanded = len(commanded) > len(announced)
 
     def of(self, unit: UnitJobs) -> Iterator[Result]:
         """One result, unless a command compiles several sources."""

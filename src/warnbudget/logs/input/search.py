@@ -20,7 +20,7 @@ def _dealt(*rows: tuple[str, ...]) -> tuple[str, ...]:
 
 
 _COMMON = _dealt(
-    ("warning", "Warning", "WARN", "warn "),
+    ("warning", "Warning", "WARN", "[-W"),
     ("error", "Error", "ERR", "generated"),
     ("-c ", "-o ", "-fsyntax-only", "CC "),
     ("g directory", "g version ", "r identification is", "r for the host"),
@@ -44,7 +44,7 @@ _TROUBLE = _dealt(
 )
 # The logs that run to gigabytes are clang's, in ASCII. These are sought in any other window, and in the last.
 _RARE = _dealt(
-    ("[-W", ") : ", " /c ", " -dc "),
+    ("warn ", ") : ", " /c ", " -dc "),
     ("cc1", "cc: ", "cl : ", "collect2"),
     ("++: ", ">: ", ":\x1b[m", '", line '),
     ("make :", "make.exe", ".vcxproj", "succeeded"),

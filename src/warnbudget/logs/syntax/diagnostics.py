@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from warnbudget.logs.input.windows import Window
 from warnbudget.logs.syntax import dialects, grammar, prefix
+from warnbudget.logs.syntax.dialects import translated
 from warnbudget.logs.syntax.prefix import Prefix
 from warnbudget.logs.syntax.wrapped import whole_message
 from warnbudget.model.compiler import is_gcc_wording
@@ -122,7 +123,7 @@ def without_position(line: str, window: Window, start: int, end: int) -> Diagnos
     diagnostic = DiagnosticLine(
         found.severity, found.text, None, None, None, None, shape, width, end, found.family, speaker
     )
-    if found.lead.rstrip(" :").endswith("<command-line>"):
+    if translated.COMMAND_LINE.search(found.lead.rstrip(" :")[-40:]):
         diagnostic = diagnostic._replace(path="<command-line>", speaker="")
     elif not speaker and (place := _BACK_END_PLACE.match(found.text)):
         diagnostic = diagnostic._replace(message=found.text[place.end() :])

@@ -20,7 +20,11 @@ _SEVERITIES = {word: severity for severity, words in _WORDS.items() for word in 
 _WORD = r": ([^\W\d][\w ,-]{1,40}?) ?(?:: +|:$|：)"
 _LOCATED = re.compile(r":([0-9]{1,9})(?::([0-9]{1,9}))?" + _WORD)
 _UNLOCATED = re.compile(rf"(?={_WORD})")
-_TRANSLATED_COMMAND_LINE = re.compile(r"<[^<>]+>$")
+COMMAND_LINE = re.compile(
+    "<(?:command-line|kommandolinje|Kommandozeile|línea-de-órdenes|komentorivi|ligne-de-commande"
+    "|baris-perintah|コマンドライン|opdrachtregel|командна-линија|kommandorad|komut-satırı|dòng lệnh"
+    "|命令行|命令列)>$"
+)
 # `In file included from`
 INCLUDED = (
     "I fil inkluderet fra|In Datei, eingebunden von|En el fichero incluido desde"
@@ -46,6 +50,7 @@ def located(line: str) -> Located | None:
 def unlocated(line: str) -> Unlocated | None:
     for found in _UNLOCATED.finditer(line, 0, HEAD_CHARS):
         if severity := _SEVERITIES.get(found[1]):
-            lead = _TRANSLATED_COMMAND_LINE.sub("<command-line>", line[: found.start()])
-            return Unlocated(f"{lead}: ", severity, line[found.end(1) :].lstrip(" :："), "gcc")
+            return Unlocated(
+                f"{line[: found.start()]}: ", severity, line[found.end(1) :].lstrip(" :："), "gcc"
+            )
     return None
