@@ -33,6 +33,8 @@ class Request:
     scope: str = PROJECT
     reason: str | None = None
     expires: date | None = None
+    # The format asks each compiler what it knows, so a demotion cannot reach a gcc that would reject it.
+    probes: bool = False
 
 
 def choose(verdict: Verdict, request: Request, catalogue: Catalogue) -> list[str]:
@@ -102,7 +104,8 @@ class Proposer:
         # gcc rejects -Wno-error=x for a flag that it lacks, and a plain list of options may reach it.
         has_gcc = any(lane.compiler and lane.compiler.family == "gcc" for lane in self.others)
         suits_gcc = flag in self.catalogue.gcc_flags and not gcc.is_foreign(flag, self.catalogue)
-        can_demote = self.has_counts and self.request.scope == PROJECT and (suits_gcc or not has_gcc)
+        is_safe = self.request.probes or suits_gcc or not has_gcc
+        can_demote = self.has_counts and self.request.scope == PROJECT and is_safe
         return DEMOTE if can_demote and not was_silenced and self.in_debt(flag) else SILENCE
 
     def _entry(self, flag: str, old: Suppression | None, sites: Sequence[Site]) -> Suppression:

@@ -160,7 +160,9 @@ def _request(
     if mode == DEMOTE and (scope != PROJECT or SYNTAXES[format].by_path):
         raise WarnbudgetError("no compiler can demote by path: --mode demote is for the whole project.")
     mode = SILENCE if SYNTAXES[format].by_path else mode
-    return Request(tuple(map(typed, flags)), everything, mode, scope, reason, expires)
+    return Request(
+        tuple(map(typed, flags)), everything, mode, scope, reason, expires, SYNTAXES[format].probes
+    )
 
 
 def _require_sense(
