@@ -262,3 +262,10 @@ def test_a_demoted_flag_that_was_always_off_in_some_files_is_still_lowered():
     unused("a.c", "x")
     run("check", "-p", ".")
     assert "2 -> 1" in run("update", "-p", ".").out
+
+
+def test_a_survey_with_no_gpu_command_does_not_pass_for_a_gpu_target():
+    write_database(f"{need('clang-19')} -Wall -c {unused('a.c')}")
+    write_budget(compiler="clang-19")
+    assert "nothing was compiled for gfx90a" in run("check", "-p", ".", "--target", "gfx90a", code=4).said
+    run("check", "-p", ".", "--target", "host")

@@ -120,3 +120,20 @@ def test_selecting_the_sites_of_a_survey():
     chosen = warnbudget.select_sites(warnbudget.survey("build"), flags=["unused-variable"], paths=["f1.c"])
     assert [site.path for site in chosen.snapshot.sites] == ["f1.c"]
     assert not chosen.snapshot.complete
+
+
+@pytest.mark.parametrize("with_build", [False, True])
+def test_since_fails_on_a_new_file_in_a_submodule(with_build, monkeypatch):
+    unused("kernels/a.c", "old")
+    with monkeypatch.context() as inside:
+        inside.chdir("kernels")
+        commit()
+    write_budget("flags: {-Wunused-variable: 9}\n", compiler=None)
+    commit()
+    commands = [[need("clang-19"), "-Wall", "-fsyntax-only", f"kernels/{name}.c"] for name in "ab"]
+    unused("kernels/b.c", "new")
+    write_database(*commands)
+    log = write("build.log", "".join(tool(*each) for each in commands))
+    given = ("-p", ".") if with_build else (log,)
+    verdict = run("check", *given, "--since", "HEAD", "--fail-on-new", "--format", "json", code=1).json
+    assert [site["path"] for site in verdict["new_sites"]] == ["kernels/b.c"]

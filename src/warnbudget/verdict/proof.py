@@ -122,8 +122,10 @@ class Proof:
         )
 
     def _of_targets(self) -> Iterator[Problem]:
-        if self.target and self.snapshot.targets and not self.saw(self.target):
-            built = listing(sorted(self.snapshot.targets_seen))
+        # A survey knows every command, so with no target in any of them it is a build for the host.
+        is_known = self.snapshot.targets or (self.snapshot.lists_every_unit and self.target != "host")
+        if self.target and is_known and not self.saw(self.target):
+            built = listing(sorted(self.snapshot.targets_seen)) or "host"
             yield Problem(f"nothing was compiled for {self.target}, only for {built}", Kind.NO_TARGET)
         for flag, allowance in self.budget.flags.items():
             sites = self.sites.get(flag, ()) if allowance.targets is not None else ()
