@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from warnbudget.workflows.build import Build
 
 
+compiler = click.option("--compiler", metavar="EXE", help="Default: the one that each command records.")
+
+
 def build_options(required: bool, repeatable: bool = False) -> Callable[[options.Command], options.Command]:
     return options.together(
         click.option(

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.report.inert import inert
@@ -13,6 +13,9 @@ from warnbudget.report.terminal.screen import Screen
 from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import printable
+
+if TYPE_CHECKING:
+    from warnbudget.workflows.prune import Pruning
 
 STDOUT = "-"
 _MOST_REASONS = 10
@@ -29,11 +32,13 @@ def write(stream: TextIO, data: bytes) -> None:
             raise WarnbudgetError(f"cannot write the output: {error.strerror}") from error
 
 
-def result(text: str, output: str | None = None) -> None:
+def result(content: str | bytes, output: str | None = None) -> None:
+    """A patch comes as bytes, since it holds its files' own, in whatever encoding they have."""
+    data = _encoded(content) if isinstance(content, str) else content
     if is_file(output):
-        files.write_whole(Path(str(output)), _encoded(text))
+        files.write_whole(Path(str(output)), data)
     else:
-        write(sys.stdout, _encoded(text))
+        write(sys.stdout, data)
 
 
 def aside(text: str) -> None:
@@ -51,13 +56,13 @@ def remarks_text(texts: Iterable[str]) -> str:
     return out.text() if out.lines else ""
 
 
-def say_if_incomplete(snapshot: Snapshot) -> None:
-    remarks(snapshot.remarks)
-    if not snapshot.complete:
+def say_if_incomplete(found: "Snapshot | Pruning") -> None:
+    remarks(found.remarks)
+    if not found.complete:
         out = Screen()
         out.reasons(
             "warnbudget: incomplete, so the counts are a lower bound:",
-            snapshot.incomplete_because,
+            found.incomplete_because,
             _MOST_REASONS,
         )
         aside(out.text())

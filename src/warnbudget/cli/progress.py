@@ -11,12 +11,10 @@ _PATIENCE_SECONDS = 0.5
 
 
 class Bar:
-    def __init__(self, title: str, patient: bool = True, enabled: bool = True, counts: bool = False) -> None:
+    def __init__(self, title: str, patient: bool = True, counts: bool = False) -> None:
         """With `counts`, it shows how many are done, and not only what share."""
         self._title, self._counts = title, counts
-        self._due = (
-            time.monotonic() + _PATIENCE_SECONDS * patient if enabled and sys.stderr.isatty() else None
-        )
+        self._due = time.monotonic() + _PATIENCE_SECONDS * patient if sys.stderr.isatty() else None
         self._progress: Progress | None = None
 
     def __enter__(self) -> "Bar":

@@ -6,11 +6,10 @@ from typing import Any
 import click
 
 from warnbudget.cli import compiling, console, exits, help, options
-from warnbudget.model.snapshot import Snapshot
 from warnbudget.report.data import prune as prune_json
 from warnbudget.report.terminal import budget as budget_screen
 from warnbudget.report.terminal import prune as screen
-from warnbudget.report.views.invocation import Invocation
+from warnbudget.report.views.invocation import Invocation, repeated
 from warnbudget.support import files
 from warnbudget.workflows.inputs import Input, budget_path
 from warnbudget.workflows.prune import prune
@@ -18,7 +17,7 @@ from warnbudget.workflows.prune import prune
 
 @click.command("prune", cls=help.Command, short_help="Find suppressions that no longer hide anything.")
 @compiling.build_options(required=True, repeatable=True)
-@click.option("--compiler", metavar="EXE", help="Default: the one that each command records.")
+@compiling.compiler
 @click.option(
     "--with", "compilers", multiple=True, metavar="EXE", help="Judge on this compiler too; repeatable."
 )
@@ -42,15 +41,12 @@ def command(
     builds, budget = compiling.take_all(given, roots, compiler), budget_path(given["budget"])
     files.protect([*(build.database_file for build in builds), budget], [output])
     pruning = prune(*builds, **given)
-    console.say_if_incomplete(Snapshot(problems=pruning.incomplete_because, remarks=pruning.remarks))
-    if (saved := pruning.saved) and saved.before:
+    console.say_if_incomplete(pruning)
+    if saved := pruning.saved:
         outcome = f"Updated {saved.path}. Generate your suppression files again."
-        console.aside(budget_screen.of_lanes(saved.before, saved.after, outcome))
+        console.aside(budget_screen.of_update(saved, outcome))
     invocation = Invocation(Input.of(builds[0]), budget, given["budget"])
-    lanes = [
-        *(word for build in builds[1:] for word in ("-p", str(build.path))),
-        *(word for each in given["compilers"] for word in ("--with", each)),
-    ]
+    lanes = repeated("-p", (str(build.path) for build in builds[1:])) + repeated("--with", given["compilers"])
     console.result(
         prune_json.render(pruning) if form == "json" else screen.render(pruning, invocation, lanes), output
     )

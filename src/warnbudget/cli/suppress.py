@@ -1,7 +1,6 @@
 """warnbudget suppress"""
 
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
@@ -104,8 +103,8 @@ def _comment(result: Suppressions, invocation: Invocation) -> None:
     if result.verification:
         console.aside(screen.of_verification(result.verification))
     console.remarks(result.remarks)
-    if (saved := result.saved) and saved.before:
-        console.aside(budget_screen.of_lanes(saved.before, saved.after, f"Saved in {saved.path}"))
+    if saved := result.saved:
+        console.aside(budget_screen.of_update(saved, f"Saved in {saved.path}"))
 
 
 def _in_place(source: Input, diff: bool, output: str | None, given: dict[str, Any]) -> None:
@@ -113,9 +112,7 @@ def _in_place(source: Input, diff: bool, output: str | None, given: dict[str, An
 
     wrapping = suppress_in_place(source, write=not diff, **given)
     console.remarks(wrapping.remarks)
-    if diff and console.is_file(output):
-        files.write_whole(Path(str(output)), wrapping.patch)
-    elif diff:
-        console.write(sys.stdout, wrapping.patch)
+    if diff:
+        console.result(wrapping.patch, output)
     (console.aside if diff else console.result)(screen.of_wrapping(wrapping))
     sys.exit(exits.FAILED if wrapping.refused else exits.OK)

@@ -7,21 +7,18 @@ import click
 
 from warnbudget.cli import compiling, console, exits, help, options
 from warnbudget.compile.trials import Interrupted
-from warnbudget.model.problem import Kind
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.model.snapshot_json import parse_shard
 from warnbudget.report.data import as_json
 from warnbudget.report.terminal import parse as parse_terminal
 from warnbudget.support import files
 from warnbudget.workflows.inputs import budget_path
-from warnbudget.workflows.survey import survey
-
-_ASKED_FOR = (Kind.NARROWED, Kind.UNSUPPRESSED)
+from warnbudget.workflows.survey import did_all_it_was_asked, survey
 
 
 @click.command("survey", cls=help.Command, short_help="Recompile with -Werror off, into a snapshot.")
 @compiling.build_options(required=True)
-@click.option("--compiler", metavar="EXE", help="Default: the one that each command records.")
+@compiling.compiler
 @click.option(
     "--path", "paths", multiple=True, metavar="PATTERN", help="Only these source files; repeatable."
 )
@@ -56,7 +53,7 @@ def command(
         _write(stop.gathered, output)
         raise
     _write(snapshot, output)
-    sys.exit(exits.OK if all(each.kind in _ASKED_FOR for each in snapshot.problems) else exits.INCOMPLETE)
+    sys.exit(exits.OK if did_all_it_was_asked(snapshot) else exits.INCOMPLETE)
 
 
 def _write(snapshot: Snapshot, output: str | None) -> None:

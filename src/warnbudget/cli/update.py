@@ -37,8 +37,6 @@ def command(**given: Any) -> None:
       warnbudget update build.log --accept -Wshadow --reason "vendored code"
       warnbudget update --drop-config rocm-6
     """
-    if given["expires"] and not (given["accept"] or given["accept_all"] or given["accept_new"]):
-        raise click.UsageError("--expires goes with --accept, --accept-all or --accept-new.")
     sources = inputs.take_lanes(given, required=not given["drop_configs"])
     result = update(*sources, **given)
     if not result.changed:
@@ -46,4 +44,4 @@ def command(**given: Any) -> None:
     else:
         outcome = f"Dry run: {result.path} is unchanged" if given["dry_run"] else f"Updated {result.path}"
     console.remarks(result.remarks)
-    console.result(budget_screen.of_lanes(result.before or result.after, result.after, outcome))
+    console.result(budget_screen.of_update(result, outcome))

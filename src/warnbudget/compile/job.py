@@ -12,9 +12,9 @@ from warnbudget.compile.database import Entry
 from warnbudget.compile.toolchain import Toolchain
 from warnbudget.compile.tree import Tree
 from warnbudget.model.compiler import Compiler
+from warnbudget.model.options import offload_archs
 
 _NAMES_A_FILE = re.compile(r"(?:-[fm-][\w-]+=|-specs=|-ivfsoverlay$|--config$)(.*)", re.S)
-_NAMES_TARGETS = re.compile(r"--(?:offload-arch|cuda-gpu-arch|amdgpu-target)=(.+)")
 
 
 @dataclass(frozen=True)
@@ -76,11 +76,9 @@ class Job:
         """The options for each pass alone. With several at once, a compiler writes only one's output."""
         if not self.toolchain.is_for_gpu:
             return [list(self.options)]
-        lists = [found[1] for each in self.options if (found := _NAMES_TARGETS.match(each.option))]
-        others = [each for each in self.options if not _NAMES_TARGETS.match(each.option)]
-        devices = [
-            [*others, _option(f"--offload-arch={arch}")] for arch in ",".join(lists).split(",") if arch
-        ]
+        archs = offload_archs(each.option for each in self.options)
+        others = [each for each in self.options if not offload_archs([each.option])]
+        devices = [[*others, _option(f"--offload-arch={arch}")] for arch in archs]
         on_device = [[*each, _option("--cuda-device-only")] for each in devices or [others]]
         return [*on_device, [*self.options, _option("--cuda-host-only")]]
 

@@ -69,6 +69,13 @@ class Catalogue:
     def gcc_descendants(self, group: str) -> set[str]:
         return {flag for flag, ways in self._gcc_switches.items() if any(group in way for way in ways)}
 
+    def switched_by(self, flags: Iterable[str], compiler: Compiler) -> set[str]:
+        """The flags, and those that they turn on and off with them in this compiler."""
+        named, version = set(flags), self.version_of(compiler)
+        if compiler.family == "gcc":
+            return named.union(*map(self.gcc_descendants, named))
+        return named.union(*(self.descendants(flag, version) for flag in named))
+
     def printing_descendants(self, flag: str) -> list[str]:
         return sorted(each for each in self.descendants(flag) if self.prints_in(each))
 

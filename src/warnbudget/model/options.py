@@ -30,10 +30,15 @@ def about_warnings(options: Iterable[str]) -> str:
     return " ".join(filter(is_warning_option, options))
 
 
+def offload_archs(options: Iterable[str]) -> list[str]:
+    """The GPU targets as the options spell them, features included."""
+    lists = (found[1] for found in map(_OFFLOAD.match, options) if found)
+    return [arch for each in lists for arch in each.split(",") if arch]
+
+
 def targets(options: Iterable[str]) -> list[str]:
     """The passes of a GPU compile, in the order that `-c` runs them."""
-    lists = [found[1] for found in map(_OFFLOAD.match, options) if found]
-    devices = {arch.partition(":")[0] for each in lists for arch in each.split(",")}
+    devices = {arch.partition(":")[0] for arch in offload_archs(options)}
     return [*sorted(devices), "host"] if devices else []
 
 

@@ -8,7 +8,6 @@ from warnbudget.compile.trials import Trials
 from warnbudget.fixes.bench import Lane
 from warnbudget.fixes.change import Change
 from warnbudget.fixes.directives import SourceFile
-from warnbudget.fixes.lanes import family
 from warnbudget.fixes.pragmas import COMPLAINTS
 from warnbudget.fixes.prove import Proof, prove
 from warnbudget.fixes.reasons import Why
@@ -75,7 +74,7 @@ class Headers:
             scope = Patterns(entry.paths or ["**"])
             # A group stands for its members. A flag with warnings of its own stands for those only.
             is_group = flag not in sites and not self._catalogue.prints_in(flag)
-            labels = family([flag], lane.compiler, self._catalogue) if is_group else [flag]
+            labels = self._catalogue.switched_by([flag], lane.compiler) if is_group else [flag]
             for site in (site for label in labels for site in sites.get(label, ()) if scope.match(site.path)):
                 if why := self._why_not(site):
                     self._elsewhere.setdefault(why, set()).add(site)

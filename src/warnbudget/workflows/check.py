@@ -1,6 +1,5 @@
 """The gate, for one lane or several."""
 
-import contextlib
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,13 +12,13 @@ from warnbudget.budget.model import Budget
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import WarnbudgetError
-from warnbudget.support.patterns import exact_name
 from warnbudget.support.words import listing
 from warnbudget.verdict import judge as gate
 from warnbudget.verdict.model import SEVERITY, Verdict
 from warnbudget.verdict.proof import vouch
 from warnbudget.verdict.ratchet import renamed
 from warnbudget.workflows.inputs import Input, PathLike, Source, open_budget
+from warnbudget.workflows.lanes import about_lane, lane_inputs, renames
 
 if TYPE_CHECKING:
     from warnbudget.vcs.changes import Changes
@@ -122,40 +121,6 @@ def check(
     return Check(
         tuple(checked), current.path, current.lanes, day, None if baseline else since, changes, tuple(remarks)
     )
-
-
-def lane_inputs(sources: Sequence[Source], lanes: Lanes) -> list[Input]:
-    """The sources, once it is sure that each names a config of its own if it has to."""
-    inputs = list(map(Input.of, sources))
-    names = [lanes.choose(given.config).config for given in inputs if given.config is not None]
-    if len(inputs) > 1 and len(set(names)) < len(inputs):
-        raise WarnbudgetError(f"each of several lanes needs a config of its own. {lanes.choices}")
-    return inputs
-
-
-@contextlib.contextmanager
-def about_lane(given: Input, is_one_of_several: bool) -> Iterator[None]:
-    try:
-        yield
-    except WarnbudgetError as error:
-        raise type(error)(f"{given.config}: " * is_one_of_several + str(error)) from error
-
-
-def renames(lanes: Lanes, given: Input, path: Path) -> dict[str, str]:
-    """What git shows to have become of the files that have a number of their own and are gone."""
-    numbered = {
-        pattern
-        for lane in lanes
-        for each in lane.flags.values()
-        for pattern, n in (each.paths or {}).items()
-        if n
-    }
-    missing = {Path(given.top, name) for name in map(exact_name, numbered) if name and not given.exists(name)}
-    if not missing:
-        return {}
-    from warnbudget.vcs.changes import renames_since_last_change
-
-    return renames_since_last_change(path, given.known_roots, missing)
 
 
 def _changes(since: str, given: Input) -> "Changes":

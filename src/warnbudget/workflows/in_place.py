@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import TYPE_CHECKING
 
 from warnbudget.budget.lanes import Lanes
-from warnbudget.budget.model import SILENCE, Budget, Suppression
+from warnbudget.budget.model import SILENCE, Suppression
 from warnbudget.compile.trials import Trials
 from warnbudget.fixes.bench import Lane
-from warnbudget.fixes.lanes import family, other_lanes, own_lanes
+from warnbudget.fixes.lanes import other_lanes, own_lanes
 from warnbudget.fixes.patch import as_patch
 from warnbudget.fixes.sources import Sources, build_folder_of
 from warnbudget.model.flags import can_be_suppressed, typed
@@ -24,10 +23,7 @@ from warnbudget.suppressions.unsuppressed import silencing_options, without_gene
 from warnbudget.workflows.build import Build
 from warnbudget.workflows.check import judge
 from warnbudget.workflows.compilers import find_compilers
-from warnbudget.workflows.inputs import Input, PathLike, optional_budget
-
-if TYPE_CHECKING:
-    from warnbudget.workflows.inputs import Source
+from warnbudget.workflows.inputs import Input, PathLike, Source, lanes_of, optional_budget
 
 
 @dataclass(frozen=True)
@@ -44,7 +40,7 @@ class Wrapping:
 
 
 def suppress_in_place(
-    source: "Source",
+    source: Source,
     *,
     budget: PathLike | None = None,
     flags: Iterable[str] = (),
@@ -60,7 +56,7 @@ def suppress_in_place(
     if given.build is None:
         raise WarnbudgetError("--in-place needs -p BUILD, to prove its edits with.")
     build, current = given.build, optional_budget(budget)
-    configs = current.lanes if current else Lanes.of(Budget())
+    configs = lanes_of(current)
     database, recipe = build.database(), build.recipe()
     own = own_lanes(database.entries, recipe)
     others = find_compilers(compilers, configs, besides=[lane.compiler for lane in own])
@@ -123,7 +119,8 @@ def _entries(
 def _as_users_have_it(lane: Lane, wanted: Mapping[str, Suppression]) -> Lane:
     """Without the project's own -Wno-x for these flags. Of the code, a pragma can change only __LINE__."""
     options = silencing_options(lane.entries)
-    dropped = (word for flag in family(wanted, lane.compiler, catalogue()) for word in options.get(flag, ()))
+    hidden = catalogue().switched_by(wanted, lane.compiler)
+    dropped = (word for flag in hidden for word in options.get(flag, ()))
     recipe = replace(without_generated_files(lane.recipe), without=frozenset(dropped))
     return replace(lane, recipe=recipe, compares_code=False)
 

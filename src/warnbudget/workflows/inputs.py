@@ -208,6 +208,11 @@ def optional_budget(given: PathLike | None) -> Document | None:
     return open_budget(given) if budget_path(given) else None
 
 
+def lanes_of(budget: Document | None) -> Lanes:
+    """A project with no budget has one config, which allows nothing."""
+    return budget.lanes if budget else Lanes.of(Budget())
+
+
 def identify(compiler: str) -> Compiler:
     """A compiler from its name, or by asking its executable."""
     named = versioned(compiler)

@@ -6,8 +6,6 @@ from itertools import groupby
 from pathlib import Path
 
 from warnbudget.budget import edit
-from warnbudget.budget.lanes import Lanes
-from warnbudget.budget.model import Budget
 from warnbudget.compile.database import Database
 from warnbudget.compile.process import find_executable
 from warnbudget.compile.trials import Trials
@@ -33,7 +31,7 @@ from warnbudget.suppressions.pruning.removal import removal
 from warnbudget.vcs import git
 from warnbudget.workflows.build import Build
 from warnbudget.workflows.compilers import executable_for
-from warnbudget.workflows.inputs import PathLike, open_budget, optional_budget
+from warnbudget.workflows.inputs import PathLike, lanes_of, open_budget, optional_budget
 from warnbudget.workflows.update import Update
 
 
@@ -74,7 +72,7 @@ def prune(
         raise WarnbudgetError("--pragmas goes with --write. Pragmas are always listed.")
     first, *_ = each_build = list(map(Build.of, builds))
     current = open_budget(budget) if write and not pragmas else optional_budget(budget)
-    configs = current.lanes if current else Lanes.of(Budget())
+    configs = lanes_of(current)
     databases = [(build, build.database()) for build in each_build]
     folders = [folder for build, each in databases for folder in build_folder_of(build.database_file, each)]
     sources = Sources(first.roots, configs.shared.ignore, folders)

@@ -36,3 +36,8 @@ def survey(
             return labelled(trials.survey(database, recipe, paths, shard))
     except Interrupted as stop:
         raise Interrupted(labelled(stop.gathered)) from None
+
+
+def did_all_it_was_asked(snapshot: Snapshot) -> bool:
+    """A part of the build, or one without its suppressions, is incomplete on purpose."""
+    return all(each.kind in (Kind.NARROWED, Kind.UNSUPPRESSED) for each in snapshot.problems)

@@ -15,8 +15,9 @@ from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import listing
 from warnbudget.verdict import ratchet
 from warnbudget.verdict.ratchet import Acceptance
-from warnbudget.workflows.check import about_lane, judge, lane_inputs, renames
+from warnbudget.workflows.check import judge
 from warnbudget.workflows.inputs import Input, PathLike, Source, open_budget
+from warnbudget.workflows.lanes import about_lane, lane_inputs, renames
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,10 @@ def update(
     dry_run: bool = False,
 ) -> Update:
     """Update one lane for each source. If any of them proves too little, nothing is written."""
-    if (accept or accept_all or accept_new) and not reason:
+    raises = bool(accept or accept_all or accept_new)
+    if expires and not raises:
+        raise WarnbudgetError("--expires goes with --accept, --accept-all or --accept-new.")
+    if raises and not reason:
         raise WarnbudgetError("--accept, --accept-all and --accept-new need --reason TEXT.")
     current = open_budget(budget)
     lanes = current.lanes
@@ -90,11 +94,9 @@ def _updated(
     if compiler and adds_lanes and not given.config and not lanes.fitting(compiler):
         shared = replace(lanes.shared, config=lanes.name_for(compiler))
         first = ratchet.first_budget(snapshot, shared, catalogue(), per_file=False, per_target=False)
-        return replace(
-            first, flags={flag: _with_reason(each, accept) for flag, each in first.flags.items()}
-        ), []
-    old = lanes.choose(given.config, snapshot.main_compiler)
-    old = ratchet.renamed(old, moved)
+        flags = {flag: _with_reason(each, accept) for flag, each in first.flags.items()}
+        return replace(first, flags=flags), []
+    old = ratchet.renamed(lanes.choose(given.config, snapshot.main_compiler), moved)
     verdict = judge(snapshot, old)
     assert verdict.proof is not None
     new, remarks = ratchet.updated(verdict, verdict.proof, accept)

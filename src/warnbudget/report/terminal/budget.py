@@ -2,24 +2,15 @@
 
 from collections.abc import Iterator
 
-from warnbudget.budget.lanes import Lanes
 from warnbudget.budget.model import Allowance, Budget
 from warnbudget.report.terminal.screen import Screen
 from warnbudget.support.words import count
 from warnbudget.workflows.update import Update
 
 
-def render(old: Budget, new: Budget, outcome: str) -> str:
-    out = Screen()
-    for change in (*_changes(old, new), *_suppression_changes(old, new)):
-        out.line(f"  {change}")
-    out.line(outcome)
-    return out.text()
-
-
-def of_lanes(old: Lanes, new: Lanes, outcome: str) -> str:
-    out = Screen()
-    for name in old.configs.keys() - new.configs.keys():
+def of_update(update: Update, outcome: str) -> str:
+    out, old, new = Screen(), update.before or update.after, update.after
+    for name in sorted(old.configs.keys() - new.configs.keys()):
         out.line(f"  {name}: dropped")
     for lane in new:
         before = old.configs.get(lane.config)

@@ -2,6 +2,7 @@
 
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.report.terminal.screen import Screen
+from warnbudget.report.views.hotspots import place
 from warnbudget.support.words import clip, count
 from warnbudget.workflows.parse import Selection
 
@@ -31,7 +32,7 @@ def _sites(out: Screen, snapshot: Snapshot) -> None:
         out.line(f"{flag}: {count(len(sites), 'site')}")
         for site in sites:
             details = [f"{site.occurrences:,} times"] * (site.occurrences > 1) + [" ".join(site.targets)]
-            out.line(f"  {site.location or '(no location)'}  {', '.join(filter(None, details))}".rstrip())
+            out.line(f"  {place(site)}  {', '.join(filter(None, details))}".rstrip())
             out.prose(clip(site.message, _MOST_MESSAGE_CHARS), indent=4)
         out.gap()
     if snapshot.errors:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from warnbudget.report.terminal.screen import Screen
-from warnbudget.report.views.invocation import Invocation
+from warnbudget.report.views.invocation import Invocation, repeated
 from warnbudget.support.words import count, listing
 from warnbudget.suppressions.pruning.findings import UNUSED, FlagFinding, PragmaFinding
 from warnbudget.workflows.prune import Pruning
@@ -97,8 +97,9 @@ def _next_steps(pruning: Pruning, invocation: Invocation, lanes: Sequence[str]) 
     if flooded and not pruning.removed_pragmas:
         flags = ["-Wunknown-warning-option"] * any("clang" in name for name in flooded)
         flags += ["-Wunknown-pragmas", "-Wpragmas"] * any("gcc" in name for name in flooded)
-        words = [word for flag in flags for word in ("--flag", flag)]
-        words += [word for name in sorted(flooded) for word in ("--with", pruning.flooded[name])]
+        words = repeated("--flag", flags) + repeated(
+            "--with", (pruning.flooded[name] for name in sorted(flooded))
+        )
         yield "Guard the pragmas that flood", invocation.on_build("fix", *words)
     entries = any(each.status == UNUSED and each.in_budget and not pruning.removed for each in pruning.flags)
     pragmas = any(each.status == UNUSED for each in pruning.pragmas) and not pruning.removed_pragmas

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from warnbudget.model.site import Site
 from warnbudget.report.inert import inert
+from warnbudget.report.views import hotspots
 from warnbudget.support.words import clip, count, listing, printable
 
 WIDTH = 80
@@ -68,7 +69,7 @@ class Screen:
 
     def place(self, site: Site, with_flag: bool) -> None:
         """On one line, with as much of the message as fits."""
-        head, tail = site.location or "(no location)", f" ({site.label})" * with_flag
+        head, tail = hotspots.place(site), f" ({site.label})" * with_flag
         spare = WIDTH - len(head) - len(tail) - 2
         message = f": {clip(printable(site.message[:WIDTH]), spare)}" if spare >= 20 else ""
         self.line(f"{head}{message}{tail}")

@@ -53,8 +53,7 @@ def next_steps(audit: Audit, ran: Invocation) -> list[tuple[str, str]]:
         return [ran.full_count(another_compiler=True)]
     steps = []
     if ran.build and (fixable := sorted({site.label for site in audit.new_sites if site.has_own_fixit})):
-        named = (word for flag in fixable for word in ("--flag", flag))
-        steps.append(("Apply the compiler's own fixes, each one proved", ran.on_build("fix", *named)))
+        steps.append(ran.fixing(fixable))
     if any(change.cause in (NEW_FLAG, WIDENED) for change in audit.flags):
         steps.append(("Propose suppressions", ran.on_input("suppress", "--format", ran.generated.syntax)))
     return steps

@@ -30,12 +30,11 @@ def of_lane(gate: Gate) -> list[Fact]:
     compiler = _compilers(snapshot) or "not shown"
     if budgeted and budgeted.name != compiler:
         compiler += f" (the budget's is {budgeted.name})"
-    targets = snapshot.targets.union(*(site.targets for site in snapshot.sites))
     facts = [
         Fact("Inputs", _inputs(gate.invocation.inputs)),
         Fact("Compiler", compiler),
         Fact("Config", gate.config),
-        Fact("Target", gate.proof.target or listing(sorted(targets), 10)),
+        Fact("Target", gate.proof.target or listing(sorted(snapshot.targets_seen), 10)),
         Fact("Units", f"{len(snapshot.units):,}" if snapshot.units else ""),
         Fact("New means", _novelty(gate)),
     ]

@@ -34,8 +34,7 @@ def loudest_files(sites: Sequence[Site], most: int) -> list[tuple[str, int, int]
 
 def targets_that_ran(snapshot: Snapshot) -> frozenset[str]:
     """None for a failed build, where a warning's absence from a target means nothing."""
-    seen = snapshot.targets.union(*(site.targets for site in snapshot.sites))
-    return frozenset() if snapshot.failed else seen
+    return frozenset() if snapshot.failed else snapshot.targets_seen
 
 
 def on_one_gpu(sites: Sequence[Site], snapshot: Snapshot) -> list[Site]:

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -79,6 +80,11 @@ class Invocation:
     def on_budget(self, verb: str, *options: str) -> str:
         return command(verb, *options, *_named("-b", self.budget_option))
 
+    def fixing(self, flags: Iterable[str]) -> tuple[str, str]:
+        return "Apply the compiler's own fixes, each one proved", self.on_build(
+            "fix", *repeated("--flag", flags)
+        )
+
     def full_count(self, another_compiler: bool = False) -> tuple[str, str]:
         hints = ["-p is the directory with compile_commands.json"] if self.build is None else []
         if another_compiler and self.build and not shutil.which(self.given.compiler or ""):
@@ -89,7 +95,7 @@ class Invocation:
         return purpose, self.on_build("check") if self.path else self.on_build("survey", "-o", "survey.json")
 
     def _shared(self, verb: str, options: tuple[str, ...]) -> list[str]:
-        words = [word for root in self.roots for word in ("--root", root)]
+        words = repeated("--root", self.roots)
         if verb in ("parse", "survey"):
             return words
         has_lanes = verb in ("check", "update", "suppress") and "--config" not in options
@@ -103,6 +109,10 @@ class Invocation:
 def command(*words: str) -> str:
     quoted = (f'"{word}"' if re.fullmatch(r"\w+( [\w-]+)+", word) else shlex.quote(word) for word in words)
     return " ".join(["warnbudget", *quoted])
+
+
+def repeated(option: str, values: Iterable[str]) -> list[str]:
+    return [word for value in values for word in (option, value)]
 
 
 def _named(option: str, value: str | os.PathLike[str] | None) -> list[str]:

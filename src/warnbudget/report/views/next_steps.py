@@ -7,7 +7,7 @@ from datetime import timedelta
 from warnbudget.model.flags import is_flag
 from warnbudget.model.problem import Kind
 from warnbudget.report.views.gate import Gate
-from warnbudget.report.views.invocation import Invocation
+from warnbudget.report.views.invocation import Invocation, repeated
 
 # (purpose, command)
 Step = tuple[str, str]
@@ -33,10 +33,10 @@ def _for_the_code(gate: Gate) -> Iterator[Step]:
     flags = [result.flag for result in gate.failing if result.flag not in gate.verdict.blamed_on_compiler]
     if not flags:
         return
-    yield "List every site", ran.on_input("parse", *_each("--flag", flags[:_MOST_FLAGS_NAMED]))
+    yield "List every site", ran.on_input("parse", *repeated("--flag", flags[:_MOST_FLAGS_NAMED]))
     yield from _fix(gate, flags)
     if gate.can_raise and not gate.verdict.another_compiler:
-        accepts = _each("--accept", flags) if len(flags) <= _MOST_FLAGS_NAMED else ["--accept-all"]
+        accepts = repeated("--accept", flags) if len(flags) <= _MOST_FLAGS_NAMED else ["--accept-all"]
         options = (*accepts, "--no-lower", "--reason", "say why")
         yield "Fix the code, or raise the budget", ran.on_input("update", *options)
         yield from _demote(gate)
@@ -89,7 +89,7 @@ def _fix(gate: Gate, flags: list[str]) -> Iterator[Step]:
     ran = gate.invocation
     fixable = {*(site.label for site in gate.fixable), *gate.verdict.blamed_on_compiler}
     if ran.build and (named := sorted(filter(is_flag, fixable.intersection(flags)))):
-        yield "Apply the compiler's own fixes, each one proved", ran.on_build("fix", *_each("--flag", named))
+        yield ran.fixing(named)
 
 
 def _demote(gate: Gate) -> Iterator[Step]:
@@ -122,7 +122,7 @@ def _for_a_proof(gate: Gate, has_advice: bool) -> Iterator[Step]:
         again = replace(ran, given=gate.placed).on_input("check", "--since", gate.since, "--fail-on-new")
         yield "Check again, with the paths placed", again
     elif kinds == {Kind.TURNED_OFF} and not verdict.another_compiler:
-        options = (*_each("--accept-off", sorted(gate.proof.turned_off)), "--no-lower")
+        options = (*repeated("--accept-off", sorted(gate.proof.turned_off)), "--no-lower")
         yield "Turn them on again, or say that it is on purpose", ran.on_input("update", *options)
     elif kinds == {Kind.TOO_FEW_UNITS} and verdict.snapshot.lists_every_unit and not verdict.another_compiler:
         yield "If files were removed from the project", ran.on_input("update", "--accept-units")
@@ -149,7 +149,3 @@ def _generate(ran: Invocation, demotes: bool) -> list[str]:
 
 def _hook(ran: Invocation) -> str:
     return f" (and add `{ran.generated.hook}` to the build)" if ran.generated.hook else ""
-
-
-def _each(option: str, values: list[str]) -> list[str]:
-    return [word for value in values for word in (option, value)]

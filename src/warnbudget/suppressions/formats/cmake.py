@@ -11,7 +11,7 @@ from warnbudget.model import flags
 from warnbudget.support.words import listing
 from warnbudget.suppressions import gcc
 from warnbudget.suppressions.formats import mappings, probing
-from warnbudget.suppressions.formats.syntax import Rendered, Syntax, Toolchain
+from warnbudget.suppressions.formats.syntax import Rendered, Syntax, TrialCompiler
 from warnbudget.suppressions.plan import Plan
 
 
@@ -34,14 +34,14 @@ def _render(plan: Plan) -> Rendered:
     return Rendered(f"# {plan.headline('cmake')}\n{body}", tuple(remarks))
 
 
-def _arguments(plan: Plan, toolchain: Toolchain) -> list[str]:
-    has_mappings = plan.scoped and accepts(toolchain.executable, f"{MAPPINGS_OPTION}{os.devnull}")
+def _arguments(plan: Plan, trial: TrialCompiler) -> list[str]:
+    has_mappings = plan.scoped and accepts(trial.executable, f"{MAPPINGS_OPTION}{os.devnull}")
     mapped = _silenced_by_path(plan) if has_mappings else []
-    known = plan.known_to(toolchain.compiler) or frozenset()
+    known = plan.known_to(trial.compiler) or frozenset()
     text = "".join(section.text for section in mappings.sections(plan, mapped) if section.flag in known)
     return [
-        *probing.arguments(plan, toolchain, mapped),
-        *([mappings.option_for(text, toolchain)] if text else []),
+        *probing.arguments(plan, trial, mapped),
+        *([mappings.option_for(text, trial)] if text else []),
     ]
 
 

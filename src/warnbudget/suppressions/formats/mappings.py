@@ -8,7 +8,7 @@ from warnbudget.budget.model import SILENCE, Suppression
 from warnbudget.compile.command import MAPPINGS_OPTION
 from warnbudget.support.words import listing
 from warnbudget.suppressions.formats.options import TOLERATE_UNKNOWN
-from warnbudget.suppressions.formats.syntax import Rendered, Syntax, Toolchain
+from warnbudget.suppressions.formats.syntax import Rendered, Syntax, TrialCompiler
 from warnbudget.suppressions.plan import Plan, depth
 
 FIRST_VERSION = 20
@@ -57,12 +57,12 @@ def _render(plan: Plan) -> Rendered:
     )
 
 
-def _arguments(plan: Plan, toolchain: Toolchain) -> list[str]:
-    return [option_for(_render(plan).text, toolchain), *([] if plan.only_for else [TOLERATE_UNKNOWN])]
+def _arguments(plan: Plan, trial: TrialCompiler) -> list[str]:
+    return [option_for(_render(plan).text, trial), *([] if plan.only_for else [TOLERATE_UNKNOWN])]
 
 
-def option_for(text: str, toolchain: Toolchain) -> str:
-    return f"{MAPPINGS_OPTION}{toolchain.file_with(text)}"
+def option_for(text: str, trial: TrialCompiler) -> str:
+    return f"{MAPPINGS_OPTION}{trial.file_with(text)}"
 
 
 def sections(plan: Plan, silenced: Collection[str]) -> list[Section]:

@@ -8,7 +8,7 @@ from warnbudget.model import flags
 from warnbudget.model.compiler import Compiler
 from warnbudget.support.words import listing
 from warnbudget.suppressions import gcc
-from warnbudget.suppressions.formats.syntax import Rendered, Syntax, Toolchain
+from warnbudget.suppressions.formats.syntax import Rendered, Syntax, TrialCompiler
 from warnbudget.suppressions.plan import Plan, Step
 
 TOLERATE_UNKNOWN = "-Wno-unknown-warning-option"
@@ -103,7 +103,7 @@ def _as_response_file(plan: Plan) -> Rendered:
     return Rendered("".join(f"{option}\n" for option in options), remarks)
 
 
-def arguments(plan: Plan, _: Toolchain) -> list[str]:
+def arguments(plan: Plan, _: TrialCompiler) -> list[str]:
     return options_of(plan)[0]
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from warnbudget.budget.model import DEMOTE, SILENCE
 from warnbudget.support.words import listing
 from warnbudget.suppressions import gcc
-from warnbudget.suppressions.formats.syntax import Toolchain
+from warnbudget.suppressions.formats.syntax import TrialCompiler
 from warnbudget.suppressions.plan import Plan, Step
 
 FAMILIES = ("clang", "gcc")
@@ -41,13 +41,13 @@ def question(step: Step, family: str) -> str:
     return replace(step, action=DEMOTE).options(family)[0]
 
 
-def arguments(plan: Plan, toolchain: Toolchain, mapped: Collection[str] = ()) -> list[str]:
+def arguments(plan: Plan, trial: TrialCompiler, mapped: Collection[str] = ()) -> list[str]:
     """The options that probing finds for this compiler."""
-    family, known = toolchain.compiler.family, plan.known_to(toolchain.compiler) or frozenset()
+    family, known = trial.compiler.family, plan.known_to(trial.compiler) or frozenset()
 
     def is_taken(step: Step) -> bool:
         language = gcc.only_language(step.flag, plan.catalogue) if family == "gcc" else None
-        return step.flag in known and (language in (None, toolchain.language) or step.action != SILENCE)
+        return step.flag in known and (language in (None, trial.language) or step.action != SILENCE)
 
     return [
         option

@@ -15,7 +15,7 @@ class Rendered:
 
 
 @dataclass(frozen=True)
-class Toolchain:
+class TrialCompiler:
     """A compiler on which a syntax is proved, for the files of one language."""
 
     executable: str
@@ -29,7 +29,7 @@ class Toolchain:
 class Syntax:
     render: Callable[[Plan], Rendered]
     # What using the rendered text amounts to on a compiler's command line.
-    arguments: Callable[[Plan, Toolchain], list[str]]
+    arguments: Callable[[Plan, TrialCompiler], list[str]]
     # It asks the build's compiler what it knows, so one file serves every lane.
     probes: bool = False
     # It can only silence, and is meant for some paths.

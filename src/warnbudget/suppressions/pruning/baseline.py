@@ -66,10 +66,4 @@ class Baseline:
 
     def _covered_by(self, flag: str) -> set[str]:
         """The flags that -Wno-x turns off, by the groups of the lane's own compilers."""
-        covered = {flag}
-        for compiler in self.compilers:
-            if compiler.family == "gcc":
-                covered |= self.catalogue.gcc_descendants(flag)
-            else:
-                covered |= self.catalogue.descendants(flag, self.catalogue.version_of(compiler))
-        return covered
+        return set[str]().union(*(self.catalogue.switched_by([flag], each) for each in self.compilers))
