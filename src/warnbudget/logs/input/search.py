@@ -58,6 +58,7 @@ _RARE_SHAPES = (
     re.compile(rb": (?<=[\d)]: )(?<!\d\d:\d\d:\d\d: )(?!warning: |note: | )"),
     re.compile(rb"\.c(?:c|pp|xx|u)?\n"),
 )
+_ONLY_CLANG_SAYS = (b"note: in instantiation of", b" generated", b"note: expanded from")
 _SAMPLE_BYTES = 4096
 
 
@@ -78,7 +79,7 @@ def search(window: Window) -> list[int]:
     sample = data[window.start : window.start + _SAMPLE_BYTES]
     is_bracketed = 2 * sample.count(b"] ") > sample.count(b"\n")
     lists = [_TROUBLE, *([_COMMON_LESS_STATUS_ENDS, _STATUS_MIDDLES] if is_bracketed else [_COMMON])]
-    is_clangs = b" generated" in data and not window.ends_the_log
+    is_clangs = not window.ends_the_log and any(words in data for words in _ONLY_CLANG_SAYS)
     if not (is_clangs and data.isascii()):
         lists.append(_RARE)
     shapes = () if is_clangs else _RARE_SHAPES
