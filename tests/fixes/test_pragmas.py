@@ -4,8 +4,8 @@ import pytest
 from support import read, tool, write
 
 from warnbudget.fixes.directives import SourceFile
-from warnbudget.fixes.pragma_guards import FLAGS, guard, is_guarded
-from warnbudget.fixes.pragmas import find_macros, find_pragmas
+from warnbudget.fixes.pragma_guards import guard, is_guarded
+from warnbudget.fixes.pragmas import COMPLAINTS, find_macros, find_pragmas
 
 SHADOW = '#pragma clang diagnostic ignored "-Wshadow"\n'
 
@@ -90,7 +90,7 @@ def test_a_guarded_pragma_quiets_one_compiler_and_still_works_on_the_other(
     assert pragma.encode("latin-1") in data
     assert data.count(b"\n") == data.count(newline.encode())
     assert not {site.flag for site in read(tool(complainer, "-Wall", "-fsyntax-only", "a.cpp")).sites} & {
-        *FLAGS
+        *COMPLAINTS
     }
     flag = pragmas(pragma)[0].flag
     assert tool(knower, flag, "-fsyntax-only", "a.cpp") == ""

@@ -1,7 +1,5 @@
 """warnbudget fix"""
 
-import sys
-from pathlib import Path
 from typing import Any
 
 import click
@@ -9,12 +7,10 @@ import click
 from warnbudget.cli import compiling, console, help, options
 from warnbudget.report.data import fix as fix_json
 from warnbudget.report.terminal import fix as fix_screen
-from warnbudget.report.views.invocation import Invocation
+from warnbudget.report.views.invocation import Invocation, repeated
 from warnbudget.support import files
 from warnbudget.workflows.fix import fix
 from warnbudget.workflows.inputs import Input, budget_path
-
-_REPEATED = {"--path": "paths", "--with": "compilers"}
 
 
 @click.command(
@@ -32,7 +28,7 @@ _REPEATED = {"--path": "paths", "--with": "compilers"}
 @click.option(
     "--with", "compilers", multiple=True, metavar="EXE", help="Prove on this compiler too; repeatable."
 )
-@click.option("--compiler", metavar="EXE", help="Default: the one that each command records.")
+@compiling.compiler
 @click.option("--diff", is_flag=True, help="Print a patch for `git apply`, and edit nothing.")
 @click.option("--unsafe", is_flag=True, help="Allow a warning's own fix to change the generated code.")
 @options.formats(["terminal", "json"])
@@ -55,16 +51,12 @@ def command(
     files.protect([build.database_file, budget], [output])
     fixing = fix(build, write=not diff, **given)
     console.remarks(fixing.remarks)
-    again = [word for name, each in _REPEATED.items() for value in given[each] for word in (name, value)]
-    invocation = Invocation(Input(build=build, roots=roots, compiler=compiler), budget, given["budget"])
+    again = repeated("--path", given["paths"]) + repeated("--with", given["compilers"])
+    invocation = Invocation(Input.of(build), budget, given["budget"])
     if form == "json":
         console.result(fix_json.render(fixing), output)
     elif not diff:
         console.result(fix_screen.render(fixing, invocation, again), output)
     else:
-        # A patch is the files' own bytes, in whatever encoding they have.
-        if console.is_file(output):
-            files.write_whole(Path(str(output)), fixing.patch)
-        else:
-            console.write(sys.stdout, fixing.patch)
+        console.result(fixing.patch, output)
         console.aside(fix_screen.render(fixing, invocation, again))

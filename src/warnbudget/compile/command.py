@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
 from warnbudget.compile.arguments import Group, groups
 from warnbudget.compile.database import Entry, is_hipcc
-from warnbudget.model.flags import GENERATED_MARK
+from warnbudget.model.flags import BYPASS_MACRO, GENERATED_MARK
 
 MAPPINGS_OPTION = "--warning-suppression-mappings="
 LENIENT = ("-Wno-error", "-Wno-fatal-errors")
@@ -44,6 +44,10 @@ class Recipe:
     contents: Mapping[str, bytes | None] = field(default_factory=dict, hash=False)
     # The commands were written for another compiler, so leave out the options that this one lacks.
     foreign: bool = False
+
+    def without_generated_files(self, *extra: str) -> "Recipe":
+        """The headers and mapping files that `suppress` wrote then do nothing."""
+        return replace(self, without_our_mappings=True, extra=(*self.extra, f"-D{BYPASS_MACRO}", *extra))
 
 
 def trial_options(entry: Entry, recipe: Recipe, is_clang: bool) -> list[Group]:

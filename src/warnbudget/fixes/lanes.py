@@ -1,13 +1,12 @@
 """The compilers that an edit is proved on."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from warnbudget.compile.command import Recipe
 from warnbudget.compile.database import Entry
 from warnbudget.compile.probe import ask
 from warnbudget.fixes.bench import Lane
-from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.compiler import Compiler
 
 
@@ -24,10 +23,3 @@ def other_lanes(entries: Sequence[Entry], recipe: Recipe, executables: Sequence[
         Lane(ask(each), entries, replace(recipe, compiler=each, foreign=True), is_own=False)
         for each in executables
     ]
-
-
-def family(named: Collection[str], compiler: Compiler, catalogue: Catalogue) -> set[str]:
-    """The flags, and those that they switch in this compiler."""
-    if compiler.family == "gcc":
-        return set(named).union(*map(catalogue.gcc_descendants, named))
-    return set(named).union(*(catalogue.descendants(flag, catalogue.version_of(compiler)) for flag in named))

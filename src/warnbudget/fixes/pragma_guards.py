@@ -7,14 +7,13 @@ from warnbudget.fixes.pragmas import COMPLAINTS, IGNORED, Pragma, find_pragmas
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Edit, FixIt, Site
 
-FLAGS = COMPLAINTS
 _VERSION_TEST = re.compile(r"__clang_major__|__GNUC__\s*[<>=*]|(?i:version|_ver\b|prereq|at_least)")
 
 
 def guard(site: Site, data: bytes) -> FixIt | None:
     """The edit that guards the pragma which a compiler complained of, if it has its lines to itself."""
     file = SourceFile(site.path or "", data)
-    if site.flag not in FLAGS or not site.line:
+    if site.flag not in COMPLAINTS or not site.line:
         return None
     # The complaint shows that a macro on this line, whatever its name, is a pragma.
     line = file.code[file.start_of(site.line) : file.start_of(site.line + 1)]

@@ -11,6 +11,8 @@ from warnbudget.model.shipped import catalogue
 PUSH, POP, IGNORED = "push", "pop", "ignored"
 # What compilers say of a pragma that they do not know.
 COMPLAINTS = ("-Wunknown-warning-option", "-Wunknown-pragmas", "-Wpragmas")
+# With these, a compiler passes over a pragma whose flag was replaced by a number.
+NO_COMPLAINTS = ("-Wno-unknown-warning-option", "-Wno-pragmas")
 _WORDS = (
     r"(?:(?P<namespace>clang|GCC)\s+)?diagnostic\s+(?P<action>push|pop|ignored|warning|error|fatal)\b"
     rf'(?:\s*\\?"-W(?P<name>{flags.NAME})\\?")?'

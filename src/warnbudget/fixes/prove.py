@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from warnbudget.compile.trials import Trials
-from warnbudget.fixes.bench import Bench, Lane, LaneUnit, problem_of
+from warnbudget.fixes.bench import Bench, Lane, problem_of
 from warnbudget.fixes.change import Change
 from warnbudget.fixes.draft import Draft
 from warnbudget.fixes.reasons import Reason
@@ -16,18 +16,19 @@ from warnbudget.support.words import count
 
 
 @dataclass(frozen=True)
-class Proof:
+class ProvedEdits:
     # Its changes are those that were kept.
     draft: Draft
     refused: Mapping[Change, Reason]
     # What each lane prints with the draft.
     sites: Mapping[Lane, tuple[Site, ...]]
-    # The units that another compiler failed on before any edit.
-    unproved: Sequence[LaneUnit]
+    # The names of the compilers that took part, and of those that failed on some unit before any edit.
+    proved_on: tuple[str, ...]
+    unproved_on: frozenset[str]
     remarks: tuple[str, ...]
 
 
-def prove(trials: Trials, sources: Sources, lanes: Sequence[Lane], changes: Iterable[Change]) -> Proof:
+def prove(trials: Trials, sources: Sources, lanes: Sequence[Lane], changes: Iterable[Change]) -> ProvedEdits:
     """The changes must not overlap. Raises IncompleteError if a lane's own commands fail without them."""
     bench = Bench(trials, sources, lanes)
     refusals = {change: bench.refusal(each.path for each in change.splices) for change in changes}
@@ -37,7 +38,7 @@ def prove(trials: Trials, sources: Sources, lanes: Sequence[Lane], changes: Iter
     return proof_of(bench, rounds)
 
 
-def proof_of(bench: Bench, rounds: Rounds) -> Proof:
+def proof_of(bench: Bench, rounds: Rounds) -> ProvedEdits:
     sites = {
         lane: merge(
             trial.outcome.snapshot for unit, trial in rounds.latest.items() if unit.lane is lane
@@ -54,4 +55,6 @@ def proof_of(bench: Bench, rounds: Rounds) -> Proof:
             )
         if skipped := sum(unit.lane is lane for unit in bench.skipped):
             remarks.append(f"{name} was not tried on {count(skipped, 'GPU file')}, which it cannot compile")
-    return Proof(rounds.draft, rounds.refused, sites, bench.failed, tuple(remarks))
+    unproved = frozenset(unit.lane.compiler.name for unit in bench.failed)
+    proved = tuple(sorted({unit.lane.compiler.name for unit in bench.first} - unproved))
+    return ProvedEdits(rounds.draft, rounds.refused, sites, proved, unproved, tuple(remarks))

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 from warnbudget.fixes.bench import Lane
 from warnbudget.fixes.change import Splice
-from warnbudget.fixes.lanes import family
-from warnbudget.fixes.pragmas import COMPLAINTS, IGNORED, Pragma
+from warnbudget.fixes.pragmas import COMPLAINTS, IGNORED, NO_COMPLAINTS, Pragma
 from warnbudget.model import flags
 from warnbudget.model.catalogue import Catalogue
 
@@ -16,16 +15,13 @@ def showing(lane: Lane, named: Collection[str], pragmas: Sequence[Pragma], catal
     shown = sorted((catalogue.flags_of(lane.compiler) or frozenset()).intersection(named))
     if not shown:
         return lane
-    members = family(shown, lane.compiler, catalogue)
+    members = catalogue.switched_by(shown, lane.compiler)
     hiding = members.union(*map(catalogue.ancestors, members))
     # A mask makes an unknown pragma, which could not be told from those that are to be guarded.
     masks = () if members.intersection(COMPLAINTS) else tuple(_masks(pragmas, hiding))
-    quiet = ["-Wno-unknown-warning-option", "-Wno-pragmas"] * bool(masks)
     recipe = replace(
-        lane.recipe,
+        lane.recipe.without_generated_files(*shown, *NO_COMPLAINTS * bool(masks)),
         without=lane.recipe.without | {"-w", *map(flags.silencing, members)},
-        without_our_mappings=True,
-        extra=(*lane.recipe.extra, f"-D{flags.BYPASS_MACRO}", *shown, *quiet),
     )
     return replace(lane, recipe=recipe, masks=masks)
 

@@ -9,7 +9,7 @@ from warnbudget.fixes.bench import Lane
 from warnbudget.fixes.change import Change
 from warnbudget.fixes.directives import SourceFile
 from warnbudget.fixes.pragmas import COMPLAINTS
-from warnbudget.fixes.prove import Proof, prove
+from warnbudget.fixes.prove import ProvedEdits, prove
 from warnbudget.fixes.reasons import Why
 from warnbudget.fixes.sources import Sources
 from warnbudget.model.catalogue import Catalogue
@@ -39,7 +39,7 @@ class Headers:
         self.hidden: dict[str, int] = {}
         self._elsewhere: dict[str, set[Site]] = {}
 
-    def proved(self, trials: Trials, lanes: Sequence[Lane]) -> Proof:
+    def proved(self, trials: Trials, lanes: Sequence[Lane]) -> ProvedEdits:
         """Wrap the headers that warn on any lane, and keep each edit that helps and does no harm."""
         for lane in lanes:
             self._add(lane, trials.run(lane.entries, lane.recipe))
@@ -86,7 +86,7 @@ class Headers:
     def _keys(self, path: str) -> set[SiteKey]:
         return {site.key for _, site, _ in self._sites[path]}
 
-    def _staying(self, path: str, proof: Proof) -> list[Site]:
+    def _staying(self, path: str, proof: ProvedEdits) -> list[Site]:
         labels = self.flags(path)
         sites = (site for each in proof.sites.values() for site in each if site.label in labels)
         return list(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from warnbudget.compile.command import MAPPINGS_OPTION, Recipe
 from warnbudget.compile.database import Database, Entry
-from warnbudget.fixes.pragmas import COMPLAINTS, IGNORED
+from warnbudget.fixes.pragmas import COMPLAINTS, IGNORED, NO_COMPLAINTS
 from warnbudget.fixes.project_files import disarmed, files_under, pragmas_in
 from warnbudget.fixes.sources import Sources
 from warnbudget.model import flags
@@ -28,10 +28,8 @@ def unsuppressed(database: Database, recipe: Recipe, top: Path) -> Recipe:
         for pragma in pragmas_in(files_under([top]), sources)
         if pragma.action == IGNORED and pragma.flag not in COMPLAINTS
     ]
-    # Each becomes a pragma for a flag that no compiler has, so the compiler must not mind that.
-    quiet = ["-Wno-unknown-warning-option", "-Wno-pragmas"] * bool(pragmas)
     return replace(
-        without_generated_files(recipe, *quiet),
+        recipe.without_generated_files(*NO_COMPLAINTS * bool(pragmas)),
         without=recipe.without.union(["-w"], mappings, *options.values()),
         contents={**recipe.contents, **disarmed(pragmas, sources)},
     )
@@ -48,10 +46,3 @@ def silencing_options(entries: Iterable[Entry]) -> dict[str, set[str]]:
         ):
             options.setdefault(flags.canonical(word), set()).add(word)
     return options
-
-
-def without_generated_files(recipe: Recipe, *extra: str) -> Recipe:
-    """The headers and mapping files that `suppress` wrote then do nothing."""
-    return replace(
-        recipe, without_our_mappings=True, extra=(*recipe.extra, f"-D{flags.BYPASS_MACRO}", *extra)
-    )

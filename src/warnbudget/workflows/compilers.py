@@ -2,12 +2,16 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from warnbudget.budget.model import Budget
+from warnbudget.compile.command import Recipe
+from warnbudget.compile.database import Entry
 from warnbudget.compile.probe import ask
 from warnbudget.compile.process import find_executable
+from warnbudget.fixes.bench import Lane
+from warnbudget.fixes.lanes import other_lanes, own_lanes
 from warnbudget.model.compiler import Compiler
 from warnbudget.support.errors import WarnbudgetError
 
@@ -47,6 +51,15 @@ def find_compilers(
         else:
             missing.append(config)
     return Compilers(tuple(executables), tuple(missing))
+
+
+def proving_lanes(
+    entries: Sequence[Entry], recipe: Recipe, given: Iterable[str], configs: Iterable[Budget]
+) -> tuple[list[Lane], Compilers]:
+    """The build's own lanes and then one for each other compiler, with what the search for those found."""
+    own = own_lanes(entries, recipe)
+    others = find_compilers(given, configs, besides=[lane.compiler for lane in own])
+    return [*own, *other_lanes(entries, recipe, others.executables)], others
 
 
 def executable_for(compiler: Compiler) -> str | None:

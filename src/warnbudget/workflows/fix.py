@@ -8,7 +8,6 @@ from warnbudget.budget.model import Budget
 from warnbudget.fixes import tally
 from warnbudget.fixes.attributes import Macro, macros_for
 from warnbudget.fixes.bench import Bench, Lane
-from warnbudget.fixes.lanes import family, other_lanes, own_lanes
 from warnbudget.fixes.offers import Offers, Scope
 from warnbudget.fixes.patch import as_patch
 from warnbudget.fixes.pragmas import COMPLAINTS, IGNORED
@@ -27,7 +26,7 @@ from warnbudget.support.patterns import Patterns
 from warnbudget.support.words import did_you_mean, listing
 from warnbudget.suppressions.unsuppressed import silencing_options
 from warnbudget.workflows.build import Build
-from warnbudget.workflows.compilers import find_compilers
+from warnbudget.workflows.compilers import proving_lanes
 from warnbudget.workflows.inputs import Input, PathLike, optional_budget
 
 
@@ -67,16 +66,16 @@ def fix(
 
     Raises IncompleteError, with nothing written, if the build does not compile with its warnings not fatal.
     """
-    build = build if isinstance(build, Build) else Build(build)
+    build = Build.of(build)
     named, patterns, top = frozenset(map(typed, flags)), list(paths), Input.of(build).top
     document = optional_budget(budget)
     configs, shared = (list(document.lanes), document.lanes.shared) if document else ([], Budget())
     database, recipe = build.database(), build.recipe()
-    own = own_lanes(database.entries, recipe)
-    others = find_compilers(compilers, configs, besides=[lane.compiler for lane in own])
-    lanes = [*own, *other_lanes(database.entries, recipe, others.executables)]
+    lanes, others = proving_lanes(database.entries, recipe, compilers, configs)
     _require_known(named, lanes)
-    wanted = frozenset(flag for lane in own for flag in family(named, lane.compiler, catalogue()))
+    wanted = frozenset[str]().union(
+        *(catalogue().switched_by(named, lane.compiler) for lane in lanes if lane.is_own)
+    )
     scope = Scope(named, wanted, Patterns(patterns) if patterns else None, unsafe)
     build_folder = build_folder_of(build.database_file, database)
     sources = Sources(build.roots, shared.ignore, build_folder)
@@ -91,7 +90,6 @@ def fix(
         rounds.withhold(changed)
         left, compiler = tally.left_sites(rounds, scope), trials.main_compiler(database.entries, recipe)
     proof, draft = proof_of(bench, rounds), rounds.draft
-    unproved = {unit.lane.compiler.name for unit in proof.unproved}
     missing = {config.compiler.name for config in others.missing if config.compiler}
     suppressed = {*shared.suppress, *silencing_options(database.entries)}
     suppressed.update(pragma.flag for pragma in pragmas if pragma.action == IGNORED)
@@ -103,8 +101,8 @@ def fix(
         patch=as_patch(draft),
         written=write,
         code_is_same=all(trial.outcome.code == unit.before.code for unit, trial in rounds.latest.items()),
-        proved_on=tuple(sorted({unit.lane.compiler.name for unit in bench.first} - unproved)),
-        unproved_on=tuple(sorted(unproved | missing)),
+        proved_on=proof.proved_on,
+        unproved_on=tuple(sorted(proof.unproved_on | missing)),
         macros=macros_for(tally.rejected_elsewhere(rounds), Path(top).resolve().name),
         retired=() if patterns else _without_sites(suppressed & wanted, left, compiler),
         configs=tuple(
@@ -134,4 +132,4 @@ def _require_known(named: Collection[str], lanes: Sequence[Lane]) -> None:
 def _without_sites(flags: Collection[str], left: Iterable[Left], compiler: Compiler) -> tuple[str, ...]:
     printing = {each.site.label for each in left}
     known = (catalogue().flags_of(compiler) or frozenset()).intersection(flags).difference(COMPLAINTS)
-    return tuple(sorted(flag for flag in known if printing.isdisjoint(family([flag], compiler, catalogue()))))
+    return tuple(flag for flag in sorted(known) if not printing & catalogue().switched_by([flag], compiler))

@@ -8,7 +8,6 @@ from warnbudget.budget.lanes import Lanes
 from warnbudget.budget.model import SILENCE, Suppression
 from warnbudget.compile.trials import Trials
 from warnbudget.fixes.bench import Lane
-from warnbudget.fixes.lanes import other_lanes, own_lanes
 from warnbudget.fixes.patch import as_patch
 from warnbudget.fixes.sources import Sources, build_folder_of
 from warnbudget.model.flags import can_be_suppressed, typed
@@ -19,10 +18,10 @@ from warnbudget.support.words import did_you_mean, listing, printable
 from warnbudget.suppressions.headers import Headers
 from warnbudget.suppressions.propose import Request, choose
 from warnbudget.suppressions.saving import Destination
-from warnbudget.suppressions.unsuppressed import silencing_options, without_generated_files
+from warnbudget.suppressions.unsuppressed import silencing_options
 from warnbudget.workflows.build import Build
 from warnbudget.workflows.check import judge
-from warnbudget.workflows.compilers import find_compilers
+from warnbudget.workflows.compilers import proving_lanes
 from warnbudget.workflows.inputs import Input, PathLike, Source, lanes_of, optional_budget
 
 
@@ -58,9 +57,7 @@ def suppress_in_place(
     build, current = given.build, optional_budget(budget)
     configs = lanes_of(current)
     database, recipe = build.database(), build.recipe()
-    own = own_lanes(database.entries, recipe)
-    others = find_compilers(compilers, configs, besides=[lane.compiler for lane in own])
-    lanes = [*own, *other_lanes(database.entries, recipe, others.executables)]
+    lanes, others = proving_lanes(database.entries, recipe, compilers, configs)
     request = Request(
         tuple(map(typed, flags)), everything or not (current or flags), reason=reason, expires=expires
     )
@@ -77,11 +74,7 @@ def suppress_in_place(
     return Wrapping(
         {path: headers.flags(path) for path in headers.hidden},
         sum(headers.hidden.values()),
-        tuple(
-            sorted(
-                {lane.compiler.name for lane in lanes} - {each.lane.compiler.name for each in proof.unproved}
-            )
-        ),
+        proof.proved_on,
         as_patch(proof.draft),
         write,
         {change.splices[0].path: why.sentence for change, why in proof.refused.items()},
@@ -121,7 +114,7 @@ def _as_users_have_it(lane: Lane, wanted: Mapping[str, Suppression]) -> Lane:
     options = silencing_options(lane.entries)
     hidden = catalogue().switched_by(wanted, lane.compiler)
     dropped = (word for flag in hidden for word in options.get(flag, ()))
-    recipe = replace(without_generated_files(lane.recipe), without=frozenset(dropped))
+    recipe = replace(lane.recipe.without_generated_files(), without=frozenset(dropped))
     return replace(lane, recipe=recipe, compares_code=False)
 
 

@@ -13,7 +13,7 @@ from warnbudget.fixes.bench import Lane
 from warnbudget.fixes.lanes import other_lanes
 from warnbudget.fixes.pragmas import Pragma
 from warnbudget.fixes.project_files import files_under, pragmas_in
-from warnbudget.fixes.prove import Proof, prove
+from warnbudget.fixes.prove import ProvedEdits, prove
 from warnbudget.fixes.sources import Sources, build_folder_of
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.problem import Problem
@@ -144,7 +144,7 @@ def _own(pragmas: Sequence[Pragma], sources: Sources, ignore: Sequence[str]) -> 
 
 def _without(
     unused: Sequence[Pragma], every: Sequence[Pragma], trials: Trials, sources: Sources, lanes: Sequence[Lane]
-) -> Proof | None:
+) -> ProvedEdits | None:
     by_file = {file: list(own) for file, own in groupby(every, lambda pragma: pragma.file)}
     removable = groupby((each for each in unused if each.removable), lambda pragma: pragma.file)
     changes = [removal(set(own), by_file[file]) for file, own in removable]
@@ -152,7 +152,7 @@ def _without(
 
 
 def _with_removals(
-    result: Pruning, unused: Mapping[Pragma, PragmaFinding], proof: Proof, sources: Sources
+    result: Pruning, unused: Mapping[Pragma, PragmaFinding], proof: ProvedEdits, sources: Sources
 ) -> Pruning:
     gone = [
         each for each in unused if each.removable and sources.file(each.file.path) in proof.draft.contents

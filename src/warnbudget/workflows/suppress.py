@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from warnbudget.budget import edit
 from warnbudget.budget.lanes import Lanes
-from warnbudget.budget.model import DEMOTE, SILENCE, Budget
+from warnbudget.budget.model import DEMOTE, SILENCE
 from warnbudget.model.compiler import Compiler, versioned
 from warnbudget.model.flags import typed
 from warnbudget.model.shipped import catalogue
@@ -25,12 +24,17 @@ from warnbudget.suppressions.saving import Destination
 from warnbudget.suppressions.verify import Verification
 from warnbudget.verdict.model import Verdict
 from warnbudget.workflows.check import judge
-from warnbudget.workflows.inputs import Input, PathLike, identify, open_budget, optional_budget
+from warnbudget.workflows.inputs import (
+    Input,
+    PathLike,
+    Source,
+    identify,
+    lanes_of,
+    open_budget,
+    optional_budget,
+)
 from warnbudget.workflows.update import Update
 from warnbudget.workflows.verify import verified
-
-if TYPE_CHECKING:
-    from warnbudget.workflows.inputs import Source
 
 MODES, SCOPES, LANGUAGES = (SILENCE, DEMOTE), (PROJECT, DIRECTORY, FILE), ("c", "c++")
 _MOST_GENERATED_BYTES = 64 << 20
@@ -95,7 +99,7 @@ def suppress(
     _require_sense(given, asks_for_more, save and not reason, verify, compilers)
     proposes = bool(given.logs or (given.build and (asks_for_more or not verify)))
     current = open_budget(budget) if save or not proposes else optional_budget(budget)
-    lanes = current.lanes if current else Lanes.of(Budget())
+    lanes = lanes_of(current)
     only_for = identify(given.compiler) if given.compiler else None
     language = language or _language_of(given.compiler, only_for)
     must_suit = lanes.choose(given.config).compiler if given.config else None

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from warnbudget.fixes.reasons import Why
 from warnbudget.fixes.tally import Left
 from warnbudget.report.terminal.screen import WIDTH, Screen
-from warnbudget.report.views.invocation import Invocation
+from warnbudget.report.views.invocation import Invocation, repeated
 from warnbudget.support.words import count, listing
 from warnbudget.workflows.fix import Fixing
 
@@ -77,7 +77,7 @@ def _flags(out: Screen, fixing: Fixing) -> None:
 def _steps(fixing: Fixing, invocation: Invocation, options: Sequence[str]) -> Iterator[tuple[str, str]]:
     choices = Counter(each.site.label for each in fixing.left if each.reason.kind is Why.NOT_NAMED)
     if choices:
-        named = [word for flag, _ in choices.most_common(_MOST_SUGGESTED) for word in ("--flag", flag)]
+        named = repeated("--flag", (flag for flag, _ in choices.most_common(_MOST_SUGGESTED)))
         purpose = "A choice can hide a bug. To see those that leave the code unchanged"
         yield purpose, invocation.on_build("fix", *named, *options, "--diff")
     if not fixing.written:

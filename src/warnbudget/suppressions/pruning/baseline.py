@@ -14,7 +14,6 @@ from warnbudget.model.site import Site
 from warnbudget.model.snapshot import merge
 from warnbudget.suppressions.pruning.findings import IDLE, UNKNOWN, UNUSED, Judgement
 from warnbudget.suppressions.pruning.search import Revealed
-from warnbudget.suppressions.unsuppressed import without_generated_files
 from warnbudget.verdict.proof import FULL_BUILD_PERCENT, vouch
 
 
@@ -23,7 +22,7 @@ class Baseline:
         """`budget` is the lane's config, or what all configs share."""
         self._trials, self.lane, self.budget, self.catalogue = trials, lane, budget, catalogue
         # With nothing to look past, the commands stay those that `check -p` has cached.
-        self.recipe = without_generated_files(lane.recipe) if budget.suppress else lane.recipe
+        self.recipe = lane.recipe.without_generated_files() if budget.suppress else lane.recipe
         self.outcomes = trials.each(lane.entries, self.recipe)
         self.snapshot = merge(each.snapshot for each in self.outcomes)
         proof = vouch(self.snapshot, budget, catalogue)
