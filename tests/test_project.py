@@ -5,11 +5,9 @@ import re
 import shutil
 from pathlib import Path
 
-import pytest
 from support import EXAMPLE, EXECUTABLE, LOG_22, LOG_23, REPOSITORY, commit, need, run, tool, write
 
 import warnbudget
-from warnbudget.cli.help import COMMANDS
 
 ON_PATH = {"PATH": f"{Path(EXECUTABLE).parent}{os.pathsep}{os.environ['PATH']}"}
 
@@ -72,13 +70,6 @@ def test_every_link_between_the_pages_leads_somewhere():
                 assert anchor in [
                     re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings
                 ], (page.name, anchor)
-
-
-@pytest.mark.parametrize("command", [name for names in COMMANDS.values() for name in names])
-def test_each_command_has_an_example_and_grouped_options(command):
-    text = run(command, "--help").out
-    assert "Example:\n" in text.replace("Examples:", "Example:")
-    assert "\nOutput:\n" in text
 
 
 def test_the_examples_logs_are_what_its_script_records():

@@ -52,8 +52,10 @@ def on_a_terminal(*arguments, **environment):
 
 
 @pytest.mark.parametrize("name", main.list_commands(None))
-def test_each_help_has_an_example(name):
-    assert f"  warnbudget {name} " in run(name, "--help").out.split("Example:")[1]
+def test_each_help_has_an_example_and_grouped_options(name):
+    example, options = run(name, "--help").out.split("Example:")[1].split("\n\n", 1)
+    assert f" warnbudget {name}" in example
+    assert "Output:\n" in options
 
 
 def test_version_module_and_completion():
