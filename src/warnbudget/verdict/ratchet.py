@@ -216,7 +216,7 @@ def _require_comparable(verdict: Verdict, proof: Proof, accept: Acceptance) -> N
             listing(name for name in others if name != budget.compiler.name) or "a compiler with other flags"
         )
         raise WarnbudgetError(
-            f"the budget is for {budget.compiler.name}, and the log is from {other}. To keep both, run "
+            f"the budget is for {budget.compiler.name}, and the input is from {other}. To keep both, run "
             "`warnbudget init --config NAME` on it. For a bump, pass --accept-new --reason TEXT."
         )
     present = [each.flag for each in verdict.flags]

@@ -40,8 +40,10 @@ def _screen(gate: Gate, room: int) -> Screen:
     """`room` is the most items that any one list may show."""
     verdict = gate.verdict
     out = Screen()
-    out.headline(gate.title, colour_of(gate), gate.summary)
-    if verdict.status == model.PASS and not verdict.over:
+    # A pass is one line, and a command in it must stay whole.
+    is_pass = verdict.status == model.PASS and not verdict.over
+    out.headline(gate.title, colour_of(gate), gate.summary, wraps=not is_pass)
+    if is_pass:
         return out
     _flag_table(out, gate, room)
     out.gap()

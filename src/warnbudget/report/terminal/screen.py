@@ -17,9 +17,12 @@ class Screen:
         self.lines: list[str] = []
         self._painted: tuple[str, str] | None = None
 
-    def headline(self, word: str, colour: str, text: str) -> None:
+    def headline(self, word: str, colour: str, text: str, wraps: bool = True) -> None:
         self._painted = word, colour
-        self.prose(f"{word}  {text}", hang=2)
+        if wraps:
+            self.prose(f"{word}  {text}", hang=2)
+        else:
+            self.line(f"{word}  {text}")
 
     def prose(self, text: str, indent: int = 0, hang: int = 0) -> None:
         """Wrapped at spaces only, so that no flag or path is split at a hyphen."""

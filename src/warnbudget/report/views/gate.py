@@ -66,8 +66,17 @@ class Gate:
         if verdict.status == model.PASS:
             remarks += [f"allowed: {reason}" for reason in verdict.incomplete_because]
         if verdict.another_compiler and not verdict.over and verdict.budget.compiler:
-            remarks.append(f"the {self.subject} is not from the budget's {verdict.budget.compiler.name}")
+            remark = f"the {self.subject} is not from the budget's {verdict.budget.compiler.name}"
+            remarks.append(remark + self._how_to_add_a_lane())
         return remarks
+
+    def _how_to_add_a_lane(self) -> str:
+        """A bump that adds no warning has no failing screen to say how it is recorded."""
+        theirs = self.verdict.snapshot.main_compiler
+        known = {lane.compiler.name for lane in self.lanes if lane.compiler}
+        if theirs is None or theirs.name in known or not self.can_accept:
+            return ""
+        return f". `init --config {self.lanes.name_for(theirs)}` on it gives {theirs.name} a lane of its own"
 
     @property
     def failing(self) -> list[FlagResult]:
@@ -230,8 +239,9 @@ class Gate:
             return f"{text}; {count(len(excused), 'new flag')} reported only (action: propose)"
         if not self.verdict.complete:
             return f"{text}; the {self.subject} is incomplete, as allowed"
-        return (
-            f"{text}; `warnbudget update` locks in {self.slack:,} fewer"
-            if self.slack and self.can_update
-            else text
-        )
+        if not (self.slack and self.can_update):
+            return text
+        ran = self.invocation
+        is_short = ran.given.build or (len(ran.given.names) == 1 and not ran.read_a_pipe)
+        update = ran.on_input("update") if is_short else "warnbudget update LOG"
+        return f"{text}; `{update}` locks in {self.slack:,} fewer"

@@ -39,7 +39,10 @@ def _for_the_code(gate: Gate) -> Iterator[Step]:
         accepts = repeated("--accept", flags) if len(flags) <= _MOST_FLAGS_NAMED else ["--accept-all"]
         options = (*accepts, "--no-lower", "--reason", "say why")
         yield "Fix the code, or raise the budget", ran.on_input("update", *options)
-        yield from _demote(gate)
+        # The generated file already lets a flag through if it has a budget.
+        is_let_through = all(result.budget and not result.broke_the_build for result in gate.failing)
+        if not (is_let_through and ran.generated.demotes_budgeted):
+            yield from _demote(gate)
 
 
 def _for_the_compiler(gate: Gate) -> Iterator[Step]:

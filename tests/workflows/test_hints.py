@@ -1,0 +1,38 @@
+"""What a check says to do next is needed, and works as it is written."""
+
+import re
+import shlex
+
+import pytest
+from support import BUDGET, run, warnings, write, write_budget, write_log
+
+import warnbudget
+
+
+def quoted(text):
+    return shlex.split(re.search(r"`(.+)`", text)[1])
+
+
+def test_a_pass_with_slack_is_one_line_whose_command_locks_it_in():
+    write_budget("flags: {-Wshadow: 3}")
+    log = write_log(*warnings("shadow", 2), name="a log with a name that takes the line past its width.log")
+    [line] = run("check", log).out.splitlines()
+    run(*quoted(line)[1:])
+    assert warnbudget.load_budget(BUDGET).flags["-Wshadow"].total == 2
+
+
+def test_a_bump_that_adds_nothing_says_how_to_add_its_lane():
+    write_budget("flags: {-Wshadow: 2}")
+    log = write_log(*warnings("shadow", 2), compiler=23)
+    run(*quoted(run("check", log).said), log)
+    assert "clang-23" in warnbudget.load_configs(BUDGET)
+    assert run("check", log).err == ""
+
+
+@pytest.mark.parametrize(("flag", "is_needed"), [("shadow", False), ("vla", True)])
+def test_the_generated_file_is_refreshed_only_for_a_flag_that_it_lacks(flag, is_needed):
+    write("CMakeLists.txt", "include(suppressions.cmake)\n")
+    write_budget("flags: {-Wshadow: 1}")
+    run("suppress", "--demote-budgeted", "--format", "cmake", "-o", "suppressions.cmake")
+    advice = run("check", write_log(*warnings(flag, 2)), code=1).advice
+    assert (advice[-1][0] == "suppress") == is_needed
