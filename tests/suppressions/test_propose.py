@@ -204,3 +204,12 @@ def test_verify_holds_a_newer_compiler_to_the_projects_options():
         "enum-constexpr-conversion"
         in run("suppress", "--verify", "-p", ".", "--with", need("clang++-22"), code=1).said
     )
+
+
+@pytest.mark.parametrize(("option", "is_fatal"), [("-Werror", True), ("-Wall", False)])
+def test_a_new_flag_in_ignored_paths_is_proposed_when_a_survey_hides_that_it_is_fatal(option, is_fatal):
+    source = "struct B { B(); B(const B&); };\nB pick(bool c) { B a; if (c) return B(); return a; }\n"
+    write_database(f"{need('clang++-22')} -std=c++17 -Wnrvo {option} -c {write('vendor/a.cpp', source)}")
+    write_budget("ignore: [vendor]\n", compiler="clang-19")
+    assert ("fatal under -Werror" in run("check", "-p", ".").said) == is_fatal
+    assert ("-Wno-nrvo" in run("suppress", "-p", ".").out) == is_fatal

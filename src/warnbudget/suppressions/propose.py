@@ -50,11 +50,8 @@ def choose(verdict: Verdict, request: Request, catalogue: Catalogue) -> list[str
                 raise WarnbudgetError(f"--flag {flag}: it is not in the log.{did_you_mean(flag, present)}")
             chosen += found
         return chosen
-    # `ignore` keeps a site out of the gate, but not from failing the compile.
-    known = catalogue.flags_of(verdict.budget.compiler)
-    fatal = {site.label for site in verdict.snapshot.sites if site.is_fatal and site.flag}
-    ignored = fatal - {each.flag for each in verdict.flags} - known if known else set()
-    return sorted({*verdict.blamed_on_compiler, *ignored})
+    assert verdict.proof is not None
+    return sorted({*verdict.blamed_on_compiler, *verdict.proof.fatal_though_ignored})
 
 
 @dataclass(frozen=True)

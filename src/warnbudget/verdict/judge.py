@@ -1,6 +1,6 @@
 """The gate."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -15,7 +15,7 @@ from warnbudget.verdict import model, remarks
 from warnbudget.verdict.causes import Causes
 from warnbudget.verdict.measure import measure
 from warnbudget.verdict.model import CODE, NEW_FLAG, UNKNOWN, FlagResult, Verdict
-from warnbudget.verdict.proof import vouch
+from warnbudget.verdict.proof import Proof, vouch
 
 
 def judge(
@@ -68,6 +68,7 @@ def judge(
         remarks=(
             *regroupings,
             *remarks.about_target(snapshot, target),
+            *_about_ignored(proof),
             *remarks.remarks(budget, sites, catalogue, today),
         ),
         proof=proof,
@@ -77,6 +78,15 @@ def judge(
     if failing or verdict.expired or verdict.slack_failures or verdict.fails_on_new:
         return replace(verdict, status=model.OVER)
     return replace(verdict, status=model.INCOMPLETE) if reasons and not allow_incomplete else verdict
+
+
+def _about_ignored(proof: Proof) -> Iterator[str]:
+    """A failed build shows this by itself."""
+    if not proof.snapshot.failed and (flags := proof.fatal_though_ignored):
+        yield (
+            f"{listing(flags)}: only in ignored paths, but new, and fatal under -Werror. "
+            "`warnbudget suppress` on the same input proposes a suppression"
+        )
 
 
 def _require_known(target: str, snapshot: Snapshot, budget: Budget, catalogue: Catalogue) -> None:

@@ -8,7 +8,7 @@ from functools import cached_property
 from warnbudget.budget.model import SILENCE, Allowance, Budget
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.compiler import Compiler
-from warnbudget.model.flags import is_number
+from warnbudget.model.flags import demoting, is_number
 from warnbudget.model.options import turns_off
 from warnbudget.model.problem import Kind, Problem
 from warnbudget.model.site import Site
@@ -84,6 +84,25 @@ class Proof:
             if flag not in self._silenced and allowance.spare(self.sites.get(flag, ()))
         }
         return {flag: how for flag, how in found.items() if how}
+
+    @cached_property
+    def fatal_though_ignored(self) -> list[str]:
+        """The flags that the budget's compiler lacks, which warn only under `ignore` and fail the build."""
+        known = self.catalogue.flags_of(self.budget.compiler)
+        if not (known and self.budget.ignore):
+            return []
+        strict = [each.split() for each in self.snapshot.warning_options or () if "-Werror" in each.split()]
+        counted = known.union(
+            self.budget.flags, (site.label for site in self.budget.counted(self.snapshot.sites))
+        )
+        unseen = (site for site in self.snapshot.sites if site.flag and site.flag not in counted)
+        return [
+            flag
+            for flag, sites in group_by_flag(unseen).items()
+            # No warning is fatal in a survey, so there the commands have to tell.
+            if any(site.is_fatal for site in sites)
+            or (flag not in self.budget.suppress and any(demoting(flag) not in each for each in strict))
+        ]
 
     def units_without(self, flag: str) -> int:
         """How many units have the flag off, of those whose own warnings count."""
