@@ -18,6 +18,9 @@ MOST_NOTES = 8
 MOST_CHARS = 500
 _MOST_LINES = 400
 _MOST_STEPS = 16
+_ONLY_SOURCE = re.compile(
+    rb"\n(?= [ \d]{4} \|) +(\d+) \| +([!-~][^\n\x1b]*)\n +\|[ ~^]*\n(?:\d+ warnings? generated\.\n)?"
+)
 _REQUIRED = re.compile(r"(.*):(\d{1,9}):(\d{1,9}):   ((?:recursively )?required (?:from|by) .*)")
 _INLINED = re.compile(r"(inlined from .*) at (.+):(\d{1,9}):(\d{1,9})[,:]$")
 _MOST_OF_THE_LAST_LINE = 1 << 15
@@ -41,6 +44,9 @@ class Excerpt:
     setting: Setting
 
     def read(self) -> Context:
+        # An audit asks for the source line of every site, and most have nothing else.
+        if not self.above and (only := _ONLY_SOURCE.fullmatch(self.below)) and int(only[1]) == self.line:
+            return Context(clip(only[2].decode().strip(), MOST_CHARS), (), (), ())
         roots, directory, prefix = self.setting
         resolve = partial(roots.resolve, directory=directory)
         source, notes, offered = _read(self.below, self.line, prefix, resolve)

@@ -163,7 +163,7 @@ def family_by_wording(message: str, flag: str | None) -> str | None:
 
 
 def _with_flag(line: DiagnosticLine, number: str | None, window: Window) -> DiagnosticLine:
-    if line.family in ("msvc", "nvcc"):
+    if line.family not in (None, "gcc"):  # Only clang and gcc put the flag in brackets.
         return line._replace(flag=number, has_flag=number is not None)
     found, end = whole_message(line.message, line.line, line.prefix, window, line.end)
     if found:
