@@ -4,7 +4,7 @@ import re
 import shlex
 
 import pytest
-from support import BUDGET, run, warnings, write, write_budget, write_log
+from support import BUDGET, need, run, warnings, write, write_budget, write_database, write_log
 
 import warnbudget
 
@@ -36,3 +36,14 @@ def test_the_generated_file_is_refreshed_only_for_a_flag_that_it_lacks(flag, is_
     run("suppress", "--demote-budgeted", "--format", "cmake", "-o", "suppressions.cmake")
     advice = run("check", write_log(*warnings(flag, 2)), code=1).advice
     assert (advice[-1][0] == "suppress") == is_needed
+
+
+def test_a_survey_suggests_fix_only_for_the_flags_that_have_one():
+    write("a.cpp", "int *next(int *p) { return p + 1; }\nint &same(int &x) { return x; }\n")
+    flags = "-Wunsafe-buffer-usage -Wlifetime-safety-intra-tu-suggestions"
+    write_database(f"{need('clang++-23')} {flags} -c a.cpp")
+    write_budget(compiler="clang-14")
+    checked = run("check", "-p", ".", code=None)
+    [fix] = [command for command in checked.advice if command[0] == "fix"]
+    assert "-Wunsafe-buffer-usage" in checked.out
+    assert fix[3:] == ["--flag", "-Wlifetime-safety-intra-tu-suggestions"]

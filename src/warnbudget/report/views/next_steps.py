@@ -88,9 +88,13 @@ def _for_another_lane(gate: Gate) -> Iterator[Step]:
 
 
 def _fix(gate: Gate, flags: list[str]) -> Iterator[Step]:
-    """A log shows fix-its only if the build asked for them, so a bump's may have some all the same."""
-    ran = gate.invocation
-    fixable = {*(site.label for site in gate.fixable), *gate.verdict.blamed_on_compiler}
+    """A survey shows every fix-it. A log may show none, so a bump's flags are worth a try all the same."""
+    ran, sites = gate.invocation, gate.verdict.snapshot.by_flag()
+    fixable = {site.label for site in gate.fixable}.union(
+        flag
+        for flag in gate.verdict.blamed_on_compiler
+        if ran.given.logs or any(site.fixits for site in sites.get(flag, ()))
+    )
     if ran.build and (named := sorted(filter(is_flag, fixable.intersection(flags)))):
         yield ran.fixing(named)
 
