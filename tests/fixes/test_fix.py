@@ -184,6 +184,18 @@ def test_a_rejected_attribute_gets_a_macro_that_clang_then_uses():
     tool("g++", "-Wall", "-Werror", "-fsyntax-only", "a.cpp")
 
 
+def test_an_unknown_attribute_is_found_out_with_one_compile():
+    project(LIFETIME, {"box.h": CHAIN, "a.cpp": '#include "box.h"\n', "b.cpp": '#include "box.h"\n'})
+    ran = run("fix", "-p", ".", "--with", need("g++"))
+    assert "5 files: 5 compiled" in ran.said
+    assert "Not every compiler takes [[clang::lifetimebound]]" in ran.said
+
+
+def test_an_attribute_that_only_clang_sees_is_kept():
+    project(LIFETIME, {"box.h": f"#ifdef __clang__\n{CHAIN}#endif\n", "a.cpp": '#include "box.h"\n'})
+    assert fix("--with", need("g++"))["left"] == []
+
+
 def test_a_lane_that_already_fails_is_named():
     project(ZERO, {"a.cpp": "int* p = 0;\n#ifndef __clang__\n#error clang only\n#endif\n"})
     said = run("fix", "-p", ".", "--with", need("g++")).said

@@ -28,9 +28,13 @@ class Macro(NamedTuple):
         ]
 
 
+def inserted_by(change: Change) -> list[str]:
+    texts = (splice.text for splice in change.splices if splice.start == splice.end)
+    return [found.decode() for text in texts for found in _ATTRIBUTE.findall(text)]
+
+
 def macros_for(refused: Iterable[Change], project: str) -> tuple[Macro, ...]:
     """One for each attribute that these changes insert."""
-    inserted = (splice.text for change in refused for splice in change.splices if splice.start == splice.end)
-    attributes = sorted({found.decode() for text in inserted for found in _ATTRIBUTE.findall(text)})
+    attributes = sorted({each for change in refused for each in inserted_by(change)})
     prefix = "_".join(re.findall(r"[A-Za-z][A-Za-z0-9]*", project)) or "project"
     return tuple(Macro(each, f"{prefix}_{each.rpartition(':')[2]}".upper()) for each in attributes)

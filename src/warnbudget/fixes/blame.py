@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from warnbudget.compile.database import Entry
-from warnbudget.fixes.bench import Bench, Mark, Trial, problem_of
+from warnbudget.fixes.bench import Bench, Lane, Mark, Trial, problem_of
 from warnbudget.fixes.change import Change, without
 from warnbudget.fixes.reasons import Reason, Why
 from warnbudget.model.site import Diagnostic, Site
@@ -39,7 +39,7 @@ class Blame:
         if damage.kind is Why.NO_CODE:
             return {change: damage for change in trial.changes if not change.may_alter_code}
         errors = ((error, damage._replace(detail=str(error))) for error in trial.outcome.snapshot.errors)
-        if direct := _at(trial, errors):
+        if direct := in_own_text(trial, errors):
             return direct
         blamed = self._sifted(trial, self.damage, set(trial.changes) - self._cleared)
         self._cleared.update(without(trial.changes, blamed))
@@ -47,7 +47,7 @@ class Blame:
 
     def for_sites(self, trial: Trial, sites: Mapping[Site, Reason], likely: Collection[Change]) -> Blamed:
         """`sites` are new ones that nothing will fix, each with what to say of the change behind it."""
-        if direct := _at(trial, sites.items()):
+        if direct := in_own_text(trial, sites.items()):
             return direct
         reasons: dict[Mark, Reason] = {trial.mark(site): reason for site, reason in sites.items()}
 
@@ -84,7 +84,13 @@ class Blame:
         return blamed
 
 
-def _at(trial: Trial, findings: Iterable[tuple[Diagnostic, Reason]]) -> Blamed:
+def for_new_site(site: Site, lane: Lane) -> Reason:
+    where = "" if lane.is_own else f" on {lane.compiler.name}"
+    sentence = f"the edit would add {site.label}{where}"
+    return Reason(Why.NEW_SITE, sentence, str(site), lane.compiler, site.label)
+
+
+def in_own_text(trial: Trial, findings: Iterable[tuple[Diagnostic, Reason]]) -> Blamed:
     """A diagnostic in the very text that a change wrote needs no search."""
     blamed: Blamed = {}
     for diagnostic, reason in findings:

@@ -30,3 +30,7 @@ class Reason(NamedTuple):
     compiler: Compiler | None = None
     # The flag of the new site.
     flag: str | None = None
+
+    @property
+    def is_unknown_syntax(self) -> bool:
+        return (self.flag or "").endswith(("attributes", "extensions"))

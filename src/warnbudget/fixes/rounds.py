@@ -9,10 +9,11 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from typing import NamedTuple
 
 from warnbudget.fixes.bench import Bench, LaneUnit, Mark, Trial
-from warnbudget.fixes.blame import Blame, Blamed
+from warnbudget.fixes.blame import Blame, Blamed, for_new_site
 from warnbudget.fixes.change import Change, without
 from warnbudget.fixes.draft import Draft
 from warnbudget.fixes.reasons import Reason, Why
+from warnbudget.fixes.scouts import Scouts
 from warnbudget.model.site import Site
 from warnbudget.support.words import count, listing
 
@@ -34,6 +35,7 @@ class Step(NamedTuple):
 class Rounds:
     def __init__(self, bench: Bench, changes: Iterable[Change] = (), offer: Offer | None = None) -> None:
         self._bench, self._blame, self._offer = bench, Blame(bench), offer or (lambda *_: ())
+        self._scouts = Scouts(bench)
         self.draft = Draft(bench.untouched.sources, changes)
         self.refused: Blamed = {}
         self.steps: dict[Change, Step] = {}
@@ -118,9 +120,7 @@ class Rounds:
             elif is_new and answer and answer.compiler:
                 unwanted[site] = answer  # Its own fix failed a proof, and so does what led to it.
             elif is_new:
-                where = "" if lane.is_own else f" on {lane.compiler.name}"
-                sentence = f"the edit would add {site.label}{where}"
-                unwanted[site] = Reason(Why.NEW_SITE, sentence, str(site), lane.compiler, site.label)
+                unwanted[site] = for_new_site(site, lane)
         return proposals, unwanted
 
     def _propose(self, proposals: Mapping[Trial, Mapping[Site, Change]]) -> None:
@@ -136,7 +136,10 @@ class Rounds:
             first = self.steps[change].round if change in self.steps else self._round
             sites = {trial.mark(site): site for trial, site in sightings}
             self.steps[change] = Step(first, next(iter(sightings))[0].unit, sites)
-        self.draft = Draft(self.draft.sources, [*self.draft.changes, *accepted])
+            if reason := self._scouts.refusal(change, self.draft):
+                self.refused[change] = reason
+        kept = [change for change in accepted if change not in self.refused]
+        self.draft = Draft(self.draft.sources, [*self.draft.changes, *kept])
 
     def _behind(self, trial: Trial, sites: Mapping[Site, Reason]) -> Blamed:
         likely = {change for site in sites for change in self._causes[trial.mark(site)]}

@@ -44,8 +44,7 @@ def rejected_elsewhere(rounds: Rounds) -> Iterator[Change]:
     """The changes that a compiler which did not offer them cannot parse, or says that it ignores."""
     for change, reason in rounds.refused.items():
         is_elsewhere = reason.compiler not in (None, rounds.steps[change].unit.lane.compiler)
-        is_unknown = (reason.flag or "").endswith(("attributes", "extensions"))
-        if is_elsewhere and (is_unknown or reason.kind is Why.DOES_NOT_COMPILE):
+        if is_elsewhere and (reason.is_unknown_syntax or reason.kind is Why.DOES_NOT_COMPILE):
             yield change
 
 
