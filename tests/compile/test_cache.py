@@ -235,3 +235,19 @@ def test_runs_at_once_and_what_is_said_of_reuse():
     assert (warm.out, cold.out, json.loads(written)["complete"]) == (written, written, True)
     assert "2 files: 0 compiled, 2 from the cache" in warm.err
     assert "2 files: 2 compiled," in cold.err
+
+
+@BOTH
+def test_demoting_a_flag_costs_no_compile(compiler):
+    project(compiler, "-Werror")
+    ask()
+    project(compiler, "-Werror -Wno-error=unused-variable")
+    assert (exact().compiled, ask().sites) == (0, ["b.c:1"])
+
+
+@pytest.mark.parametrize(("compiler", "flag"), [("clang-19", "nrvo"), ("gcc", "nrvo"), ("gcc", "reorder")])
+def test_demoting_a_flag_that_the_compiler_complains_of_is_seen(compiler, flag):
+    project(compiler)
+    ask()
+    project(compiler, f"-Wno-error={flag}")
+    assert exact().compiled == 2

@@ -3,7 +3,7 @@
 import os
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from warnbudget.compile.arguments import Group, words_of
 from warnbudget.compile.cache import key_of
@@ -12,7 +12,9 @@ from warnbudget.compile.database import Entry
 from warnbudget.compile.toolchain import Toolchain
 from warnbudget.compile.tree import Tree
 from warnbudget.model.compiler import Compiler
+from warnbudget.model.flags import demoting
 from warnbudget.model.options import offload_archs
+from warnbudget.model.shipped import catalogue
 
 _NAMES_A_FILE = re.compile(r"(?:-[fm-][\w-]+=|-specs=|-ivfsoverlay$|--config$)(.*)", re.S)
 
@@ -47,7 +49,11 @@ class Job:
         # A mapping file's absolute patterns stop matching when the checkout moves.
         patterns = [self.tree.read(path) or b"" for path in self._mapping_files]
         facts = [kind, self.toolchain.fingerprint, entry.directory, checkout.roots.resolve(entry.file)]
-        facts += [*self.words, f"{self.is_syntax_only} {self.recipe.keep_fatal}", *map(os.fsdecode, patterns)]
+        facts += [
+            *self._deciding,
+            f"{self.is_syntax_only} {self.recipe.keep_fatal}",
+            *map(os.fsdecode, patterns),
+        ]
         return key_of(checkout.portable_command("\0".join(facts)))
 
     @property
@@ -86,8 +92,23 @@ class Job:
         return spelled if spelled.startswith("/") else f"{self.entry.directory}/{spelled}"
 
     @property
+    def _deciding(self) -> list[str]:
+        """Where no warning is fatal, -Wno-error=x changes nothing, unless the compiler lacks that flag."""
+        idle = () if self.recipe.keep_fatal else _demotions(self.compiler)
+        return words_of(each for each in self.options if len(each.words) > 1 or each.option not in idle)
+
+    @property
     def _mapping_files(self) -> list[str]:
         return [self.absolute(word.partition("=")[2]) for word in self.words if "-mappings=" in word]
+
+
+@cache
+def _demotions(compiler: Compiler) -> frozenset[str]:
+    """Those that the compiler takes without a word. gcc complains of one for the other language."""
+    known = catalogue().flags_of(compiler) or frozenset()
+    return frozenset(
+        map(demoting, known if compiler.family == "clang" else known & catalogue().portable_flags)
+    )
 
 
 def _option(word: str) -> Group:
