@@ -94,6 +94,15 @@ class Budget:
     def is_per_target(self) -> bool:
         return any(allowance.targets is not None for allowance in self.flags.values())
 
+    def silenced(self, sites: Iterable[Site]) -> list[Site]:
+        """The sites that a build which uses the suppressions would not print."""
+        scopes = {
+            flag: Patterns(entry.paths or ["**"])
+            for flag, entry in self.suppress.items()
+            if entry.mode == SILENCE
+        }
+        return [site for site in sites if site.flag in scopes and scopes[site.flag].match(site.path)]
+
     def counted(self, sites: Iterable[Site]) -> list[Site]:
         """The sites that `ignore` leaves."""
         if not self.ignore:

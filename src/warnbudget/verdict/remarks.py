@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
-from warnbudget.budget.model import SILENCE, Budget
+from warnbudget.budget.model import Budget
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.flags import UNFLAGGED
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.support.patterns import Patterns
 from warnbudget.support.words import count, listing, nearest
 from warnbudget.verdict.model import NEW_FLAG, WIDENED, FlagResult
 
@@ -30,15 +29,14 @@ def remarks(
     for _, what, day, _ in _dated(budget, sites):
         if 0 <= (day - today).days <= NOTICE_DAYS:
             yield f"{what} expires on {day}"
-    for flag, entry in budget.suppress.items():
-        if entry.mode != SILENCE or flag not in sites:
-            continue
-        scope = Patterns(entry.paths or ["**"])
-        if showing := sum(scope.match(site.path) for site in sites[flag]):
-            yield (
-                f"{flag} is silenced in the budget and still appears at {count(showing, 'site')}, so the "
-                "build is not using the list; generate it again with `warnbudget suppress`"
-            )
+    if showing := budget.silenced(site for flag in budget.suppress for site in sites.get(flag, ())):
+        flags = list(dict.fromkeys(site.label for site in showing))
+        are, appear = ("is", "appears") if len(flags) == 1 else ("are", "appear")
+        yield (
+            f"{listing(flags)} {are} silenced in the budget and still {appear} at "
+            f"{count(len(showing), 'site')}, so the build is not using the list; generate it again with "
+            "`warnbudget suppress`"
+        )
     known = {*catalogue.names, *catalogue.gcc_flags, *(budget.compiler.added if budget.compiler else ())}
     strangers = sorted({*budget.flags, *budget.suppress} - known - {UNFLAGGED, *sites})
     for flag in strangers[:_MOST_TYPOS]:

@@ -84,9 +84,11 @@ class Input:
         if not (changes and self.build):
             return self.read(lanes), None
         from warnbudget.workflows.current import at_merge_base
+        from warnbudget.workflows.silenced import as_if_configured
 
         with self._build_for(self.build, lanes).remembering() as build:
-            return replace(self, build=build).read(lanes), at_merge_base(build, changes)
+            now = replace(self, build=build).read(lanes)
+            return now, as_if_configured(at_merge_base(build, changes), build, lanes.shared)
 
     def read(self, lanes: Lanes | None = None, newest_wins: bool = False) -> Snapshot:
         """With `lanes`, it sees what their flags need, and refuses to count two lanes as one."""
@@ -99,9 +101,11 @@ class Input:
             return survey(self.build)
         if self.build:
             from warnbudget.workflows.current import current
+            from warnbudget.workflows.silenced import as_if_configured
 
             directory = os.fspath(self.build_dir) if self.build_dir else None
-            return current(self._build_for(self.build, lanes), self.names, directory, self.tee)
+            now = current(self._build_for(self.build, lanes), self.names, directory, self.tee)
+            return as_if_configured(now, self.build, lanes.shared) if lanes else now
         if not self.logs:
             raise WarnbudgetError("no log was given.")
         parts = self._parts(of_one_lane=lanes is not None and len(lanes) > 1)
