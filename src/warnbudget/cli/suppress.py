@@ -81,7 +81,8 @@ def command(
     if check_only and (given["save"] or not console.is_file(output)):
         raise click.UsageError("--check needs -o FILE, and writes nothing, so it cannot go with --save.")
     result = suppress(source, format=form, **given)
-    _comment(result, Invocation(source, budget, given["budget"]))
+    invocation = Invocation(source, budget, given["budget"])
+    _comment(result, invocation)
     if result.text is None:
         sys.exit(exits.FAILED)
     drift = result.drift(str(output)) if console.is_file(output) else None
@@ -90,9 +91,11 @@ def command(
         sys.exit(exits.FAILED)
     if not check_only:
         console.remarks([*result.notes, *result.lost_from(output)])
+        outcome = screen.of_file(result, str(output), invocation) if console.is_file(output) else ""
         # An untouched file does not make the build start over.
         if drift or not console.is_file(output):
             console.result(result.text, output)
+        console.aside(outcome + screen.of_debt(result, invocation))
     return None
 
 

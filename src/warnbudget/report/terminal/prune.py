@@ -1,5 +1,6 @@
 """The result of `prune`."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 
 from warnbudget.report.terminal.screen import Screen
@@ -101,6 +102,8 @@ def _next_steps(pruning: Pruning, invocation: Invocation, lanes: Sequence[str]) 
             "--with", (pruning.flooded[name] for name in sorted(flooded))
         )
         yield "Guard the pragmas that flood", invocation.on_build("fix", *words)
+    if pruning.removed and os.path.exists(invocation.generated.path):
+        yield "Take them out of the build", invocation.generate()
     entries = any(each.status == UNUSED and each.in_budget and not pruning.removed for each in pruning.flags)
     pragmas = any(each.status == UNUSED for each in pruning.pragmas) and not pruning.removed_pragmas
     if (entries or pragmas) and pruning.complete and not pruning.unproved:

@@ -1,5 +1,6 @@
 """What `suppress` says beside the text that it renders."""
 
+import os
 from typing import TYPE_CHECKING
 
 from warnbudget.report.terminal.screen import Screen
@@ -10,6 +11,7 @@ from warnbudget.verdict.model import Verdict
 
 if TYPE_CHECKING:
     from warnbudget.workflows.in_place import Wrapping
+    from warnbudget.workflows.suppress import Suppressions
 
 _MOST_SHOWN = 10
 
@@ -49,6 +51,31 @@ def of_partial_log(verdict: Verdict, invocation: Invocation) -> str:
     out = Screen()
     out.prose(f"warnbudget: more flags may follow. {purpose}:", hang=2)
     out.line(f"  {command}")
+    return out.text()
+
+
+def of_file(result: "Suppressions", path: str, invocation: Invocation) -> str:
+    """To be called before the file is written."""
+    out, generated = Screen(), invocation.generated
+    if not result.drift(path):
+        out.line(f"{path} is up to date")
+    elif generated.hook and os.path.relpath(path) == generated.path:
+        out.prose(f"Wrote {path}. Add `{generated.hook}` to the build.")
+    else:
+        out.line(f"Wrote {path}")
+    return out.text()
+
+
+def of_debt(result: "Suppressions", invocation: Invocation) -> str:
+    """How to be rid of what was just suppressed, where the compiler can help."""
+    saved, out = result.saved, Screen()
+    if not (saved and saved.before and result.verdict and invocation.given.build):
+        return ""
+    added = saved.after.shared.suppress.keys() - saved.before.shared.suppress.keys()
+    fixable = {site.label for site in result.verdict.snapshot.sites if site.has_own_fixit} & added
+    if not fixable:
+        return ""
+    out.steps([invocation.fixing(sorted(fixable))])
     return out.text()
 
 

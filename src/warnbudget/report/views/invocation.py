@@ -85,6 +85,20 @@ class Invocation:
             "fix", *repeated("--flag", flags)
         )
 
+    def generating(self, demotes: bool = False) -> list[str]:
+        """The options that make `suppress` write the project's generated file."""
+        file = self.generated
+        demoting = ["--demote-budgeted"] * (demotes or file.demotes_budgeted)
+        return [*demoting, "--format", file.syntax, "-o", file.path]
+
+    def generate(self, demotes: bool = False) -> str:
+        return self.on_budget("suppress", *self.generating(demotes))
+
+    @property
+    def hook(self) -> str:
+        """Words to end a purpose with, if the build does not use the generated file yet."""
+        return f" (and add `{self.generated.hook}` to the build)" if self.generated.hook else ""
+
     def full_count(self, another_compiler: bool = False) -> tuple[str, str]:
         hints = ["-p is the directory with compile_commands.json"] if self.build is None else []
         if another_compiler and self.build and not shutil.which(self.given.compiler or ""):
