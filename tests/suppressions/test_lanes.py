@@ -129,8 +129,22 @@ def test_prune_needs_every_lane():
     assert ({each["status"] for each in result["flags"]}, result["unproved"]) == ({"unknown"}, ["old", "gcc"])
     assert "gcc (gcc-12)" in run("prune", "-p", ".", "--with", need("clang++-19"), "--write", code=2).said
     assert BUDGET.read_bytes() == before
-    run("prune", "-p", ".", "--with", "clang++-19", "--with", need("g++"), "--write")
+    need("g++")
+    (everywhere,) = run("prune", "-p", ".").advice
+    (remove,) = run(*everywhere).advice
+    run(*remove)
     assert list(configs()["new"].suppress) == ["-Wunused-variable"]
+
+
+@pytest.mark.parametrize(("flag", "code"), [("nrvo", 0), ("vla", 2)])
+def test_prune_needs_no_lane_whose_compiler_lacks_the_flag(flag, code):
+    write("a.cpp", "\n")
+    for version in (19, 22):
+        write_database(f"{need(f'clang++-{version}')} -Weverything -c a.cpp")
+        run("init", "-p", ".", "--config", f"clang-{version}")
+    write(BUDGET, BUDGET.read_text() + f"suppress: {{{flag}: {{}}}}\n")
+    run("prune", "-p", ".", "--write", code=code)
+    assert bool(configs()["clang-19"].suppress) == bool(code)
 
 
 def test_debug_and_release_of_one_compiler_are_two_lanes():

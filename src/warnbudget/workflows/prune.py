@@ -6,6 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from warnbudget.budget import edit
+from warnbudget.budget.model import Budget
 from warnbudget.compile.database import Database
 from warnbudget.compile.process import find_executable
 from warnbudget.compile.trials import Trials
@@ -26,7 +27,7 @@ from warnbudget.suppressions.pruning.baseline import Baseline
 from warnbudget.suppressions.pruning.declarations import Declarations
 from warnbudget.suppressions.pruning.findings import UNUSED, FlagFinding, PragmaFinding
 from warnbudget.suppressions.pruning.judge import Judge
-from warnbudget.suppressions.pruning.lanes import match, refusal
+from warnbudget.suppressions.pruning.lanes import concerned, match, refusal
 from warnbudget.suppressions.pruning.removal import removal
 from warnbudget.vcs import git
 from warnbudget.workflows.build import Build
@@ -48,6 +49,8 @@ class Pruning:
     # An executable for each compiler that a pragma floods, where this machine has one.
     flooded: Mapping[str, str]
     remarks: tuple[str, ...]
+    # The unproved configs that keep --write from removing entries, each with its compiler if that would do.
+    awaited: Mapping[str, str | None]
     # The budget entries and the pragmas that were taken out.
     removed: tuple[str, ...] = ()
     removed_pragmas: tuple[PragmaFinding, ...] = ()
@@ -80,8 +83,9 @@ def prune(
     with first.trials() as trials:
         lanes = _lanes(databases, list(map(find_executable, compilers)), trials)
         matched, unproved = match(lanes, configs, catalogue())
-        if write and unproved:
-            raise WarnbudgetError(refusal(unproved, lanes, configs))
+        awaited = concerned(unproved, configs.shared.suppress, catalogue()) if len(configs) > 1 else unproved
+        if write and (lacking := unproved if pragmas else awaited):
+            raise WarnbudgetError(refusal(lacking, lanes, configs))
         baselines = {
             name: Baseline(trials, lane, matched.get(name, configs.shared), catalogue())
             for name, lane in lanes.items()
@@ -107,6 +111,7 @@ def prune(
         tuple(judged.values()),
         _executables({name for each in judged.values() for name in each.floods}, lanes.values()),
         tuple(dict.fromkeys(remark for each in baselines.values() for remark in each.snapshot.remarks)),
+        {each.config: _stand_in(each, lanes.values()) for each in awaited},
     )
     if proof:
         sources.write(proof.draft.contents)
@@ -171,6 +176,13 @@ def _with_removals(
     return replace(
         result, removed_pragmas=tuple(unused[each] for each in gone), remarks=(*result.remarks, *remarks)
     )
+
+
+def _stand_in(config: Budget, lanes: Iterable[Lane]) -> str | None:
+    """A second config of a compiler needs a build of its own."""
+    if config.compiler is None or any(lane.compiler.name == config.compiler.name for lane in lanes):
+        return None
+    return executable_for(config.compiler)
 
 
 def _executables(names: Iterable[str], lanes: Iterable[Lane]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from warnbudget.report.terminal.screen import Screen
 from warnbudget.report.views.invocation import Invocation, repeated
 from warnbudget.support.words import count, listing
-from warnbudget.suppressions.pruning.findings import UNUSED, FlagFinding, PragmaFinding
+from warnbudget.suppressions.pruning.findings import UNKNOWN, UNUSED, FlagFinding, PragmaFinding
 from warnbudget.workflows.prune import Pruning
 
 
@@ -106,7 +106,12 @@ def _next_steps(pruning: Pruning, invocation: Invocation, lanes: Sequence[str]) 
         yield "Take them out of the build", invocation.generate()
     entries = any(each.status == UNUSED and each.in_budget and not pruning.removed for each in pruning.flags)
     pragmas = any(each.status == UNUSED for each in pruning.pragmas) and not pruning.removed_pragmas
-    if (entries or pragmas) and pruning.complete and not pruning.unproved:
+    pragmas = pragmas and not pruning.unproved
+    is_open = any(each.status == UNKNOWN and each.in_budget for each in pruning.flags)
+    if is_open and (others := dict.fromkeys(filter(None, pruning.awaited.values()))):
+        words = [word for executable in others for word in ("--with", executable)]
+        yield "Judge on the other lanes' compilers too", invocation.on_build("prune", *lanes, *words)
+    if (entries or pragmas) and pruning.complete and not pruning.awaited:
         yield (
             "Remove what is unused",
             invocation.on_build("prune", *lanes, "--write", *["--pragmas"] * pragmas),

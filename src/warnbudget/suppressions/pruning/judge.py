@@ -23,7 +23,7 @@ from warnbudget.suppressions.pruning.findings import (
     needed_on,
     on_every_lane,
 )
-from warnbudget.suppressions.pruning.lanes import not_compiled
+from warnbudget.suppressions.pruning.lanes import concerned, not_compiled
 from warnbudget.suppressions.pruning.options import OptionJudge
 from warnbudget.suppressions.pruning.pragmas import PragmaJudge
 from warnbudget.suppressions.pruning.reach import Reach, reaches
@@ -50,7 +50,7 @@ class Judge:
         """Runs the compiles. `unproved` are the configs that no lane stands for."""
         self._configs, self._catalogue, self._reaches = configs, catalogue, list(reaches(pragmas))
         # With one config, the answer is for the compiler that was asked for.
-        self._unproved = not_compiled(unproved) if unproved and len(configs) > 1 else None
+        self._unproved = unproved if len(configs) > 1 else []
         self._lanes = {name: self._judges(baseline, sources) for name, baseline in baselines.items()}
 
     def flags(self, declarations: Declarations) -> Iterator[FlagFinding]:
@@ -58,11 +58,12 @@ class Judge:
         in_commands = {flag for lane in self._lanes.values() for flag in lane.options.in_commands}
         for flag in sorted({*in_commands, *entries}):
             judgements = {name: self._of_flag(flag, lane) for name, lane in self._lanes.items()}
-            status, because, sites = on_every_lane(judgements, self._unproved)
+            unproved = concerned(self._unproved, [flag], self._catalogue)
+            status, because, sites = on_every_lane(judgements, not_compiled(unproved))
             if flags.is_number(flag):
                 because = "suppressions do not cover the numbers of nvcc and cl.exe"
             places, text_match = declarations.of(flag) if flag in in_commands else ((), False)
-            is_sure = not self._unproved and all(each.status != UNKNOWN for each in judgements.values())
+            is_sure = not unproved and all(each.status != UNKNOWN for each in judgements.values())
             yield FlagFinding(
                 flag,
                 status,
@@ -80,7 +81,7 @@ class Judge:
         for reach in self._reaches:
             pragma = reach.pragma
             judgements = {name: lane.pragmas.judgement(pragma) for name, lane in self._lanes.items()}
-            status, because, sites = on_every_lane(judgements, self._unproved)
+            status, because, sites = on_every_lane(judgements, not_compiled(self._unproved))
             first = min(self._catalogue.known_in(pragma.flag), default=0)
             is_too_new = not reach.guarded and first > self._catalogue.versions[0]
             finding = PragmaFinding(

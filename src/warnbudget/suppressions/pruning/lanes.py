@@ -1,6 +1,6 @@
 """Which of the budget's configs the compiled lanes stand for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from warnbudget.budget.lanes import Lanes
 from warnbudget.budget.model import Budget
@@ -33,6 +33,18 @@ def match(
     return matched, unproved
 
 
+def concerned(configs: Sequence[Budget], flags: Iterable[str], catalogue: Catalogue) -> list[Budget]:
+    """Those that may need one of these suppressions. A compiler that lacks a flag cannot print it."""
+    covered = {each for flag in flags for each in (flag, *catalogue.descendants(flag))}
+
+    def lacks_them(compiler: Compiler | None) -> bool:
+        # A name alone may be that of a vendor's or a trunk build, which has more flags than the release.
+        known = catalogue.flags_of(compiler) if compiler and compiler.base else None
+        return known is not None and known.isdisjoint(covered)
+
+    return [each for each in configs if not lacks_them(each.compiler)]
+
+
 def refusal(unproved: Sequence[Budget], lanes: Mapping[str, Lane], configs: Lanes) -> str:
     ours = unproved[0].compiler
     if len(configs) == 1 and ours:
@@ -48,11 +60,11 @@ def refusal(unproved: Sequence[Budget], lanes: Mapping[str, Lane], configs: Lane
     )
 
 
-def not_compiled(unproved: Sequence[Budget]) -> str:
+def not_compiled(unproved: Sequence[Budget]) -> str | None:
     names = ", ".join(
         each.config + (f" ({each.compiler.name})" if each.compiler else "") for each in unproved
     )
-    return f"nothing was compiled for {names}"
+    return f"nothing was compiled for {names}" if names else None
 
 
 def _answers_for(compiler: Compiler, config: Budget, is_only: bool, catalogue: Catalogue) -> bool:
