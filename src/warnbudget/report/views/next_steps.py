@@ -7,7 +7,8 @@ from datetime import timedelta
 from warnbudget.model.flags import is_flag
 from warnbudget.model.problem import Kind
 from warnbudget.report.views.gate import Gate
-from warnbudget.report.views.invocation import Invocation, repeated
+from warnbudget.report.views.invocation import repeated
+from warnbudget.verdict.model import FlagResult
 
 # (purpose, command)
 Step = tuple[str, str]
@@ -31,6 +32,11 @@ def next_steps(gate: Gate) -> list[Step]:
 def _for_the_code(gate: Gate) -> Iterator[Step]:
     ran = gate.invocation
     flags = [result.flag for result in gate.failing if result.flag not in gate.verdict.blamed_on_compiler]
+    silenced = {each.flag for each in gate.failing if _is_all_silenced(gate, each)}.intersection(flags)
+    if silenced:
+        purpose = f"The build lacks the budget's suppressions. Write them{ran.hook}, and configure it again"
+        yield purpose, ran.generate(demotes=gate.has_debt and gate.has_werror)
+    flags = [flag for flag in flags if flag not in silenced]
     if not flags:
         return
     yield "List every site", ran.on_input("parse", *repeated("--flag", flags[:_MOST_FLAGS_NAMED]))
@@ -45,6 +51,10 @@ def _for_the_code(gate: Gate) -> Iterator[Step]:
             yield from _demote(gate)
 
 
+def _is_all_silenced(gate: Gate, result: FlagResult) -> bool:
+    return len(gate.verdict.budget.silenced(result.suspects)) == len(result.suspects) > 0
+
+
 def _for_the_compiler(gate: Gate) -> Iterator[Step]:
     verdict, ran = gate.verdict, gate.invocation
     compiler = verdict.snapshot.compiler
@@ -56,11 +66,11 @@ def _for_the_compiler(gate: Gate) -> Iterator[Step]:
     yield from _fix(gate, list(verdict.blamed_on_compiler))
     if verdict.proposed:
         # A project whose build can fail on a warning needs its debt demoted in the same file.
-        save = ("--save", "--reason", reason, *_generate(ran, demotes=gate.has_debt and gate.has_werror))
-        yield f"Silence them safely{where}{_hook(ran)}", ran.on_input("suppress", *save)
+        save = ("--save", "--reason", reason, *ran.generating(demotes=gate.has_debt and gate.has_werror))
+        yield f"Silence them safely{where}{ran.hook}", ran.on_input("suppress", *save)
     elif verdict.fatal_debt:
-        purpose = f"Budgeted warnings failed the compile. Let them through -Werror{_hook(ran)}"
-        yield purpose, ran.on_budget("suppress", *_generate(ran, demotes=True))
+        purpose = f"Budgeted warnings failed the compile. Let them through -Werror{ran.hook}"
+        yield purpose, ran.generate(demotes=True)
     if not (verdict.blamed_on_compiler and gate.can_accept):
         return
     yield f"Accept them as debt{where}", ran.on_input("update", "--accept-new", "--reason", reason)
@@ -100,12 +110,14 @@ def _fix(gate: Gate, flags: list[str]) -> Iterator[Step]:
 
 
 def _demote(gate: Gate) -> Iterator[Step]:
-    if gate.has_werror:
-        ran = gate.invocation
-        yield (
-            f"Then let that debt through -Werror{_hook(ran)}",
-            ran.on_budget("suppress", *_generate(ran, True)),
-        )
+    ran = gate.invocation
+    is_done = ran.generated.demotes_budgeted and all(
+        any(lane.flags[each.flag].total for lane in gate.lanes if each.flag in lane.flags)
+        and not each.broke_the_build
+        for each in gate.verdict.over
+    )
+    if gate.has_werror and not is_done:
+        yield f"Then let that debt through -Werror{ran.hook}", ran.generate(demotes=True)
 
 
 def _for_a_date(gate: Gate) -> Iterator[Step]:
@@ -141,18 +153,3 @@ def _for_a_proof(gate: Gate, has_advice: bool) -> Iterator[Step]:
             "Check the whole of a build that compiles, or see how this one was read",
             ran.on_input("check", "-v"),
         )
-
-
-def _generate(ran: Invocation, demotes: bool) -> list[str]:
-    file = ran.generated
-    return [
-        *["--demote-budgeted"] * (demotes or file.demotes_budgeted),
-        "--format",
-        file.syntax,
-        "-o",
-        file.path,
-    ]
-
-
-def _hook(ran: Invocation) -> str:
-    return f" (and add `{ran.generated.hook}` to the build)" if ran.generated.hook else ""

@@ -1,0 +1,65 @@
+"""A bump with no build folder for the new compiler, by pasting what each screen suggests."""
+
+import shlex
+from pathlib import Path
+
+from support import need, run, write, write_budget, write_database
+
+NEW_FLAG = "-Wlifetime-safety-intra-tu-suggestions"
+SOURCE = "static int *same(int *p) { return p; }\nint main(int count, char **) { return *same(&count); }\n"
+
+
+def project(compiler, options=""):
+    write("CMakeLists.txt", "project(p CXX)\n")
+    write("a.cpp", SOURCE)
+    write_database(f"{need(compiler)} -Weverything -Wno-c++98-compat -Werror {options} -c a.cpp")
+
+
+def suggested(ran, verb):
+    lines = [
+        line for line in f"{ran.out}\n{ran.err}".splitlines() if line.startswith(f"  warnbudget {verb} ")
+    ]
+    return [shlex.split(line)[1:] for line in lines]
+
+
+def test_each_screen_leads_to_the_next_and_the_first_command_ends_green():
+    project("clang++-22")
+    run("init", "-p", ".", "--config", "old")
+    know = ("check", "-p", ".", "--compiler", need("clang++-23"))
+    silenced = run(*suggested(run(*know, code=None), "suppress")[0])
+    assert "Wrote suppressions.cmake. Add `include(suppressions.cmake)` to the build." in silenced.said
+    assert "left out 1 site that the budget silences" in run(*know).said
+    (fix,) = suggested(silenced, "fix")
+    (prune,) = suggested(run(*fix), "prune")
+    assert "lifetimebound" in Path("a.cpp").read_text()
+    (remove,) = suggested(run(*prune), "prune")
+    (generate,) = suggested(run(*remove), "suppress")
+    run(*generate)
+    assert "lifetime" not in Path("suppressions.cmake").read_text()
+    assert "is up to date" in run(*generate).said
+    assert "left out" not in run(*know).said
+
+
+def test_a_folder_whose_own_compiler_has_the_flag_must_use_the_suppressions():
+    project("clang++-23")
+    write_budget(f"suppress: {{{NEW_FLAG}: {{}}}}", "clang-23")
+    ran = run("check", "-p", ".", "--compiler", need("clang++-23"), code=1)
+    assert "the build is not using the list" in ran.said
+    assert (len(suggested(ran, "suppress")), suggested(ran, "update")) == (1, [])
+
+
+def test_only_the_paths_of_a_suppression_are_left_out():
+    project("clang++-22")
+    write_budget(f"suppress: {{{NEW_FLAG}: {{paths: [other.cpp]}}}}")
+    assert "a.cpp:1" in run("check", "-p", ".", "--compiler", need("clang++-23"), code=1).out
+
+
+def test_debt_that_is_demoted_already_is_not_demoted_again():
+    project("clang++-22", "-Wno-missing-prototypes")
+    write("a.cpp", "void f(int a) {}\n")
+    run("init", "-p", ".")
+    run("suppress", "--demote-budgeted", "--format", "cmake", "-o", "suppressions.cmake")
+    write("a.cpp", "void f(int a, int b) {}\n")
+    assert suggested(run("check", "-p", ".", code=1), "suppress") == []
+    write("a.cpp", "void f(int a) { int b; }\n")
+    assert len(suggested(run("check", "-p", ".", code=1), "suppress")) == 1
