@@ -94,6 +94,16 @@ def test_another_lanes_debt_is_demoted_rather_than_hidden():
     run("check", log)
 
 
+@pytest.mark.parametrize(
+    ("syntax", "mode"), [("cmake", "demote"), ("meson", "demote"), ("make", "demote"), ("flags", "silence")]
+)
+def test_debt_in_a_flag_that_gcc_lacks_is_demoted_where_the_format_keeps_that_from_gcc(syntax, mode):
+    write(BUDGET, LANES % "")
+    log = write_log(*warnings("shadow-field", 4), compiler=22)
+    run("suppress", log, "--all", "--format", syntax, *SAVE)
+    assert configs()["old"].suppress["-Wshadow-field"].mode == mode
+
+
 def test_a_silenced_flag_is_not_brought_back_on_lanes_with_no_budget_for_it():
     before = write(BUDGET, LANES % "-Wvla: {}").read_bytes()
     run("suppress", write_log(warning("vla"), compiler=22), "--all", "--mode", "demote", *SAVE, code=2)
