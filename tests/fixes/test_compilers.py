@@ -27,3 +27,9 @@ def test_a_compiler_is_known_by_its_answer_and_not_by_its_name(monkeypatch):
         Path(folder, "clang++").symlink_to(need(real))
     monkeypatch.setenv("PATH", os.pathsep.join(map(os.path.abspath, ["old", "new"])))
     assert find_compilers([], configs("clang-22")).executables == (os.path.abspath("new/clang++"),)
+
+
+def test_configs_that_share_a_compiler_are_said_to_be_tried_once():
+    configs = [Budget(Compiler("clang-19"), config=name) for name in ("debug", "release")]
+    [remark] = find_compilers([need("clang-19")], configs).remarks
+    assert remark.startswith("debug and release share a compiler")

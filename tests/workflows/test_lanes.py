@@ -135,6 +135,10 @@ def test_several_lanes_in_one_run():
         "pass",
         "over",
     ]
+    run("update", *lanes, "--accept", "padded", "--reason", "x", code=2)
+    assert (
+        "new: -Wnrvo: 1 -> 2" in run("update", *lanes, "--accept", "nrvo", "--reason", "x", "--dry-run").out
+    )
     run(*screen.advice[-1])
     before = BUDGET.read_text()
     assert (

@@ -14,6 +14,7 @@ from warnbudget.fixes.bench import Lane
 from warnbudget.fixes.lanes import other_lanes, own_lanes
 from warnbudget.model.compiler import Compiler
 from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.words import listing
 
 # Each is tried with the version after it, as in clang++-22, and then as it stands.
 _COMMANDS = {"clang": ("clang++", "clang", "amdclang++", "hipcc"), "gcc": ("g++", "gcc")}
@@ -24,14 +25,22 @@ class Compilers:
     executables: tuple[str, ...]
     # The configs whose compilers are not on this machine.
     missing: tuple[Budget, ...]
+    # The names of configs that share a compiler, and so differ in options that one build does not show.
+    alike: tuple[tuple[str, ...], ...] = ()
 
     @property
     def remarks(self) -> tuple[str, ...]:
-        return tuple(
-            f"the config {each.config} was not tried, as {each.compiler.name} is not on PATH. "
-            "Name its executable with --with"
-            for each in self.missing
-            if each.compiler
+        return (
+            *(
+                f"the config {each.config} was not tried, as {each.compiler.name} is not on PATH. "
+                "Name its executable with --with"
+                for each in self.missing
+                if each.compiler
+            ),
+            *(
+                f"{listing(names)} share a compiler, and only this build's options were tried. Build the others"
+                for names in self.alike
+            ),
         )
 
 
@@ -42,7 +51,10 @@ def find_compilers(
     executables = list(dict.fromkeys(map(find_executable, given)))
     covered = {compiler.name for compiler in (*besides, *map(ask, executables))}
     missing = []
+    by_compiler: dict[str, list[str]] = {}
     for config in configs:
+        if config.compiler:
+            by_compiler.setdefault(config.compiler.name, []).append(config.config)
         if config.compiler is None or config.compiler.name in covered:
             continue
         if found := executable_for(config.compiler):
@@ -50,7 +62,8 @@ def find_compilers(
             covered.add(config.compiler.name)
         else:
             missing.append(config)
-    return Compilers(tuple(executables), tuple(missing))
+    alike = tuple(tuple(names) for names in by_compiler.values() if len(names) > 1)
+    return Compilers(tuple(executables), tuple(missing), alike)
 
 
 def proving_lanes(

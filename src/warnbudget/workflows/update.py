@@ -71,14 +71,19 @@ def update(
         reason,
         expires,
     )
+    unmatched = set(wanted.flags)
     for given in inputs:
         snapshot = given.read(lanes)
-        with about_lane(given, len(sources) > 1):
-            lane, said = _updated(
-                given, snapshot, lanes, moved, replace(wanted, compiler=bool(given.compiler))
-            )
+        here = replace(wanted, compiler=bool(given.compiler))
+        if len(inputs) > 1:  # A flag need not warn on every lane.
+            here = replace(here, flags=tuple(snapshot.by_flag().keys() & wanted.flags))
+        unmatched -= set(here.flags)
+        with about_lane(given, len(inputs) > 1):
+            lane, said = _updated(given, snapshot, lanes, moved, here)
         lanes = lanes.having(lane)
         remarks += [f"{lane.config}: " * (len(sources) > 1) + each for each in (*snapshot.remarks, *said)]
+    if unmatched:
+        raise WarnbudgetError(f"--accept {min(unmatched)}: it is in no lane's input.")
     if dry_run:
         edit.edited(current, lanes, catalogue(), moved)
     else:

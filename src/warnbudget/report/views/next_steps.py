@@ -45,10 +45,7 @@ def _for_the_code(gate: Gate) -> Iterator[Step]:
         accepts = repeated("--accept", flags) if len(flags) <= _MOST_FLAGS_NAMED else ["--accept-all"]
         options = (*accepts, "--no-lower", "--reason", "say why")
         yield "Fix the code, or raise the budget", ran.on_input("update", *options)
-        # The generated file already lets a flag through if it has a budget.
-        is_let_through = all(result.budget and not result.broke_the_build for result in gate.failing)
-        if not (is_let_through and ran.generated.demotes_budgeted):
-            yield from _demote(gate)
+        yield from _demote(gate)
 
 
 def _is_all_silenced(gate: Gate, result: FlagResult) -> bool:
@@ -110,6 +107,7 @@ def _fix(gate: Gate, flags: list[str]) -> Iterator[Step]:
 
 
 def _demote(gate: Gate) -> Iterator[Step]:
+    """Not where the generated file already lets these flags through, for the budget that some lane has."""
     ran = gate.invocation
     is_done = ran.generated.demotes_budgeted and all(
         any(lane.flags[each.flag].total for lane in gate.lanes if each.flag in lane.flags)
