@@ -71,7 +71,7 @@ class Lanes:
         elif fitting:
             why = f"{compiler.name} fits the configs {listing(each.config for each in fitting)}"
         else:
-            why = f"no config is for {compiler.name} or an older release of it"
+            why = f"no config is for {compiler.name} or an older release of it (`init --config` adds one)"
         raise WarnbudgetError(f"{why}. Pass --config NAME. {self.choices}")
 
     def name_for(self, compiler: Compiler, after: Budget | None = None) -> str:

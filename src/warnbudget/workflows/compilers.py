@@ -38,7 +38,7 @@ class Compilers:
                 if each.compiler
             ),
             *(
-                f"{listing(names)} share a compiler, and only this build's options were tried. Build the others"
+                f"{listing(names)} share a compiler, and only this build's options were tried"
                 for names in self.alike
             ),
         )
