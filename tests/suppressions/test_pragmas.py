@@ -237,3 +237,12 @@ def test_a_survey_without_any_suppression(compiler):
     run("survey", "-p", ".", "--unsuppressed", "-o", "all.json", code=None)
     flags = {site["flag"] for site in run("parse", "all.json", "--format", "json").json["sites"]}
     assert flags == {"-Wunused-label", "-Wunused-parameter", "-Wunused-variable"}
+
+
+def test_pragmas_that_nothing_compiles_do_not_fill_the_screen():
+    write("unread.h", '#pragma clang diagnostic ignored "-Wshadow"\n' * 50)
+    write("a.cpp", "\n")
+    write_database(f"{need('clang++-22')} -c a.cpp")
+    ran = run("prune", "-p", ".")
+    assert "and 45 more unknown pragmas" in ran.said
+    assert len(ran.out.splitlines()) < 25

@@ -9,6 +9,8 @@ from warnbudget.support.words import count, listing
 from warnbudget.suppressions.pruning.findings import UNKNOWN, UNUSED, FlagFinding, PragmaFinding
 from warnbudget.workflows.prune import Pruning
 
+_MOST_UNKNOWN = 5
+
 
 def render(pruning: Pruning, invocation: Invocation, lanes: Sequence[str]) -> str:
     """`lanes` are the options that named the lanes after the first."""
@@ -56,11 +58,15 @@ def _flags(out: Screen, findings: Sequence[FlagFinding]) -> None:
 
 
 def _pragmas(out: Screen, findings: Sequence[PragmaFinding]) -> None:
+    unknown = [each for each in findings if each.status == UNKNOWN]
+    shown = [*(each for each in findings if each.status != UNKNOWN), *unknown[:_MOST_UNKNOWN]]
     rows = [
         (each.status, each.sites, each.flag, _place(each))
-        for each in sorted(findings, key=lambda each: each.status)
+        for each in sorted(shown, key=lambda each: each.status)
     ]
     out.table([("status", "sites", "pragma", "at"), *rows])
+    if unlisted := unknown[_MOST_UNKNOWN:]:
+        out.line(f"  and {count(len(unlisted), 'more unknown pragma')}; --format json lists them")
     out.gap()
     _grouped(out, ((each.because, _place(each)) for each in findings))
     _grouped(out, ((_exposure(each), _place(each)) for each in findings))
