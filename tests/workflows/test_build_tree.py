@@ -75,6 +75,20 @@ def test_a_budget_with_a_back_end_flag_generates_code():
     run("check", "-p", ".", code=1)
 
 
+def test_padding_is_counted_as_the_build_counts_it():
+    """Without generating code, clang lays out only the struct whose size is asked for."""
+    write(
+        "a.c",
+        'struct A { char c; int i; }; _Static_assert(sizeof(struct A), "");\nstruct B { char c; int i; }; int f(struct B *b) { return b->i; }\n',
+    )
+    command = [need("clang-19"), "-Wpadded", "-c", "a.c"]
+    write_database(command)
+    run("init", "-p", ".")
+    assert warnbudget.load_budget(BUDGET).flags["-Wpadded"].max == 2
+    run("check", "-p", ".", "--strict")
+    run("check", write("build.log", " ".join(command) + "\n" + tool(*command)), "--strict")
+
+
 @pytest.mark.parametrize("spelled", ["../src/a.c", "a.c", "/ci/checkout/src/a.c"])
 def test_since_does_not_pass_a_site_that_it_cannot_place(spelled):
     unused("src/a.c", "old")

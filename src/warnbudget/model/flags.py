@@ -18,13 +18,14 @@ _ARGUMENT = re.compile(r"(?<!shadow)=(?!\d$).*|=$")
 _MSVC_REFERENCE = "https://learn.microsoft.com/cpp/error-messages/compiler-errors-1/c-cpp-build-errors"
 _NVCC_REFERENCE = "https://docs.nvidia.com/cuda/cuda-compiler-driver-nvcc/"
 
-# These come from code generation or the driver, so a syntax-only compile may not print them.
+# These come from code generation, from the driver, or from laying out a struct, which clang puts off until
+# code needs it. So a syntax-only compile may not print them.
 BACK_END = frozenset(
     f"-W{name}"
     for name in """atomic-alignment attribute-warning backend-plugin frame-larger-than inline-asm
-    linker-warnings misexpect pass-failed profile-instr-missing profile-instr-out-of-date
-    profile-instr-unprofiled psabi source-mgr stack-exhausted sync-alignment
-    unused-command-line-argument""".split()  # noqa: SIM905
+    linker-warnings misexpect packed packed-non-pod padded padded-bitfield pass-failed profile-instr-missing
+    profile-instr-out-of-date profile-instr-unprofiled psabi source-mgr stack-exhausted sync-alignment
+    unaligned-access unused-command-line-argument""".split()  # noqa: SIM905
 )
 
 

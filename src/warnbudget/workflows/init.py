@@ -38,7 +38,7 @@ def init(
     current = _to_extend(path, given.config, ignore, force) if os.path.lexists(path) and not dry_run else None
     shared = current.lanes.shared if current else Budget(ignore=tuple(ignore))
     before = current.lanes if current else None
-    snapshot = given.read(before)
+    snapshot = given.read(before or Lanes.of(shared))
     made = first_budget(
         snapshot, replace(shared, config=given.config or DEFAULT_CONFIG), catalogue(), per_file, per_target
     )

@@ -86,8 +86,8 @@ class Input:
         from warnbudget.workflows.current import at_merge_base
         from warnbudget.workflows.silenced import as_if_configured
 
-        with self._build_for(self.build, lanes).remembering() as build:
-            now = replace(self, build=build).read(lanes)
+        with self.build.remembering() as remembering:
+            now, build = self._as_it_stands(remembering, lanes)
             return now, as_if_configured(at_merge_base(build, changes), build, lanes.shared)
 
     def read(self, lanes: Lanes | None = None, newest_wins: bool = False) -> Snapshot:
@@ -100,12 +100,7 @@ class Input:
 
             return survey(self.build)
         if self.build:
-            from warnbudget.workflows.current import current
-            from warnbudget.workflows.silenced import as_if_configured
-
-            directory = os.fspath(self.build_dir) if self.build_dir else None
-            now = current(self._build_for(self.build, lanes), self.names, directory, self.tee)
-            return as_if_configured(now, self.build, lanes.shared) if lanes else now
+            return self._as_it_stands(self.build, lanes)[0]
         if not self.logs:
             raise WarnbudgetError("no log was given.")
         parts = self._parts(of_one_lane=lanes is not None and len(lanes) > 1)
@@ -115,11 +110,22 @@ class Input:
             self.say(f"the input mixes compilers: {names}. A config of the budget is for one")
         return snapshot
 
-    def _build_for(self, build: "Build", lanes: Lanes | None) -> "Build":
-        """The build, generating code if a config that it may be for has a budget for a back-end flag."""
-        configs = [each for each in lanes or () if self.config in (None, each.config)]
-        needed = any(catalogue().needs_codegen(flag) for each in configs for flag in each.flags)
-        return replace(build, codegen=build.codegen or needed)
+    def _as_it_stands(self, build: "Build", lanes: Lanes | None) -> tuple[Snapshot, "Build"]:
+        """With the build as it was compiled: generating code, if a flag that counts needs that."""
+        from warnbudget.workflows.current import current
+        from warnbudget.workflows.silenced import as_if_configured
+
+        budgeted = (flag for each in lanes or () if self.config in (None, each.config) for flag in each.flags)
+        build = replace(build, codegen=build.codegen or any(map(catalogue().needs_codegen, budgeted)))
+        now = current(build, self.names, os.fspath(self.build_dir) if self.build_dir else None, self.tee)
+        if not lanes:
+            return now, build
+        now = as_if_configured(now, build, lanes.shared)
+        seen = {site.label for site in lanes.shared.counted(now.sites)} if now.syntax_only else ()
+        if now.complete and (partly_seen := sorted(filter(catalogue().needs_codegen, seen))):
+            self.say(f"only generating code shows all of {listing(partly_seen)}, so that is done too")
+            return replace(self, logs=())._as_it_stands(replace(build, codegen=True), lanes)
+        return now, build
 
     def _parts(self, of_one_lane: bool) -> Iterator[Snapshot]:
         roots, named = self.known_roots, self.compiler and identify(self.compiler)
