@@ -89,6 +89,14 @@ def test_padding_is_counted_as_the_build_counts_it():
     run("check", write("build.log", " ".join(command) + "\n" + tool(*command)), "--strict")
 
 
+@pytest.mark.parametrize(
+    ("options", "is_fatal"), [("-Werror", True), ("-Werror -Wno-error=unused-variable", False), ("", False)]
+)
+def test_init_says_when_the_debt_is_fatal(options, is_fatal):
+    write_database(f"{need('clang-19')} -Wall {options} -c {unused('a.c', 'x')}")
+    assert ("--demote-budgeted" in run("init", "-p", ".").err) == is_fatal
+
+
 @pytest.mark.parametrize("spelled", ["../src/a.c", "a.c", "/ci/checkout/src/a.c"])
 def test_since_does_not_pass_a_site_that_it_cannot_place(spelled):
     unused("src/a.c", "old")
