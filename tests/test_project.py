@@ -53,7 +53,7 @@ def test_the_adopting_pages_commands():
 
 def test_the_bump_pages_commands():
     output = in_the_example("".join(blocks("docs/llvm-bump.md", "sh")), "clang++-19", "clang++-23", "ninja")
-    assert "11 new sites, 0 fixed" in output
+    assert "| 0 | 7 | 7 | 0 | 0 | new-flag |" in output
     assert "PASS  3 lanes" in output
     budget = warnbudget.load_budget("budgets/default.yaml", "clang-23")
     assert not budget.suppress
