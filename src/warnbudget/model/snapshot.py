@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import chain, islice, pairwise
 
 from warnbudget.model.compiler import Compiler, most_exact
+from warnbudget.model.flags import demoting
 from warnbudget.model.problem import Kind, Problem
 from warnbudget.model.site import Diagnostic, Site, SiteKey
 from warnbudget.model.unit import Result, Unit, unite
@@ -73,6 +74,11 @@ class Snapshot:
     def targets_seen(self) -> frozenset[str]:
         """Those that the commands name, and those that printed a warning."""
         return self.targets.union(*{site.targets for site in self.sites})
+
+    def makes_fatal(self, flag: str) -> bool:
+        """Whether some command has -Werror and does not let this flag through."""
+        commands = (each.split() for each in self.warning_options or ())
+        return any("-Werror" in options and demoting(flag) not in options for options in commands)
 
     def by_flag(self) -> dict[str, list[Site]]:
         return group_by_flag(self.sites)

@@ -8,7 +8,7 @@ from functools import cached_property
 from warnbudget.budget.model import SILENCE, Allowance, Budget
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.compiler import Compiler
-from warnbudget.model.flags import demoting, is_number
+from warnbudget.model.flags import is_number
 from warnbudget.model.options import turns_off
 from warnbudget.model.problem import Kind, Problem
 from warnbudget.model.site import Site
@@ -91,7 +91,6 @@ class Proof:
         known = self.catalogue.flags_of(self.budget.compiler)
         if not (known and self.budget.ignore):
             return []
-        strict = [each.split() for each in self.snapshot.warning_options or () if "-Werror" in each.split()]
         counted = known.union(
             self.budget.flags, (site.label for site in self.budget.counted(self.snapshot.sites))
         )
@@ -101,7 +100,7 @@ class Proof:
             for flag, sites in group_by_flag(unseen).items()
             # No warning is fatal in a survey, so there the commands have to tell.
             if any(site.is_fatal for site in sites)
-            or (flag not in self.budget.suppress and any(demoting(flag) not in each for each in strict))
+            or (flag not in self.budget.suppress and self.snapshot.makes_fatal(flag))
         ]
 
     def units_without(self, flag: str) -> int:

@@ -9,7 +9,7 @@ from warnbudget.budget import document, edit, emit
 from warnbudget.budget.document import DEFAULT_PATH, Document
 from warnbudget.budget.lanes import Lanes
 from warnbudget.budget.model import DEFAULT_CONFIG, Budget
-from warnbudget.model.flags import demoting, is_flag
+from warnbudget.model.flags import is_flag
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support import files
@@ -99,8 +99,7 @@ def _advice(budget: Budget, snapshot: Snapshot, per_file: bool) -> Iterator[str]
         yield "the log does not show which files were compiled, so a partial build will not be noticed"
     if snapshot.syntax_only:
         yield "the survey was syntax-only, so back-end warnings are not counted; --codegen counts them"
-    strict = [each.split() for each in snapshot.warning_options or () if "-Werror" in each.split()]
-    if any(demoting(flag) not in each for flag in filter(is_flag, budget.flags) for each in strict):
+    if any(map(snapshot.makes_fatal, filter(is_flag, budget.flags))):
         yield "these warnings fail a build under its -Werror; `suppress --demote-budgeted` lets them through"
     if per_file and any(is_absolute(site.path or "") for site in budget.counted(snapshot.sites)):
         yield "some paths are absolute and will not match in another checkout; pass --root"
