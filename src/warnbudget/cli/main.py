@@ -1,5 +1,6 @@
 """The entry point and the error boundary."""
 
+import atexit
 import gc
 import importlib
 import logging
@@ -19,7 +20,7 @@ _log = logging.getLogger(__name__)
 def _tune_memory() -> None:
     # Sites hold no cycles, so frequent collections would only walk them again and again.
     gc.set_threshold(200_000)
-    gc.freeze()  # Nor need the last one, at exit, walk the modules.
+    atexit.register(gc.freeze)  # Nor need the last one, at exit, walk anything.
     # After freeing one large block, glibc keeps a window's memory for the next instead of returning it.
     bytes(24 << 20)
 
