@@ -80,7 +80,7 @@ def search(window: Window) -> list[int]:
     is_bracketed = 2 * sample.count(b"] ") > sample.count(b"\n")
     lists = [_TROUBLE, *([_COMMON_LESS_STATUS_ENDS, _STATUS_MIDDLES] if is_bracketed else [_COMMON])]
     is_clangs = not window.ends_the_log and any(words in data for words in _ONLY_CLANG_SAYS)
-    if not (is_clangs and data.isascii()):
+    if not (is_clangs and window.is_ascii):
         lists.append(_RARE)
     shapes = () if is_clangs else _RARE_SHAPES
     hits = [found.start() for shape in shapes for found in shape.finditer(due, window.start)]

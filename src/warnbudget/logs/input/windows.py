@@ -22,11 +22,15 @@ _GITLAB_PIECE = re.compile(_GITLAB_STAMP + rb"\+")
 class Window:
     """The lines from `start` to `end` of `data` are due to be read. The rest are their neighbours."""
 
-    def __init__(self, data: bytes, start: int, end: int, ends_the_log: bool = False) -> None:
+    def __init__(
+        self, data: bytes, start: int, end: int, ends_the_log: bool = False, is_ascii: bool = False
+    ) -> None:
         self.data = data
         self.start = start
         self.end = end
         self.ends_the_log = ends_the_log
+        # A text knows this of itself, where bytes would have to be looked through.
+        self.is_ascii = is_ascii
         self._last_newline = data.rfind(NEWLINE)
 
     def reach(self, newline: int) -> int:
@@ -73,7 +77,9 @@ def windows(texts: Iterable[str], above: str = "", ends_the_log: bool = True) ->
     """`above` is whole lines that come before the texts, and are only neighbours."""
     pieces = [above.encode()]
     start, fresh, open_line = len(pieces[0]), 0, 0
+    is_ascii = above.isascii()
     for text in texts:
+        is_ascii &= text.isascii()
         piece = text.replace("\xa0", " ").encode()  # A log copied from a web page has no-break spaces.
         first = piece.find(b"\n")
         if open_line + (len(piece) if first < 0 else first) > MOST_LINE_BYTES:
@@ -85,11 +91,12 @@ def windows(texts: Iterable[str], above: str = "", ends_the_log: bool = True) ->
             continue
         data = _joined(pieces, start)
         end = max(start, data.rfind(b"\n", 0, max(0, data.rfind(b"\n") - REACH_BYTES)) + 1)
-        yield Window(data, start, end)
+        yield Window(data, start, end, is_ascii=is_ascii)
         keep = data.rfind(b"\n", 0, max(0, end - REACH_BYTES)) + 1
         pieces, start, fresh = [data[keep:]], end - keep, 0
+        is_ascii = pieces[0].isascii()
     data = _joined([*pieces, b"\n"], start)
-    yield Window(data, start, len(data), ends_the_log)
+    yield Window(data, start, len(data), ends_the_log, is_ascii)
 
 
 def _joined(pieces: list[bytes], start: int) -> bytes:
