@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from warnbudget.support.errors import WarnbudgetError as WarnbudgetError
     from warnbudget.verdict.model import Verdict as Verdict
     from warnbudget.workflows.audit import audit as audit
+    from warnbudget.workflows.budget_file import load_budget as load_budget
+    from warnbudget.workflows.budget_file import load_configs as load_configs
     from warnbudget.workflows.build import Build as Build
     from warnbudget.workflows.check import check as check
     from warnbudget.workflows.check import judge as judge
@@ -28,8 +30,6 @@ if TYPE_CHECKING:
     from warnbudget.workflows.in_place import suppress_in_place as suppress_in_place
     from warnbudget.workflows.init import init as init
     from warnbudget.workflows.inputs import Input as Input
-    from warnbudget.workflows.inputs import load_budget as load_budget
-    from warnbudget.workflows.inputs import load_configs as load_configs
     from warnbudget.workflows.inputs import read_logs as read_logs
     from warnbudget.workflows.merge import merge_budgets as merge_budgets
     from warnbudget.workflows.parse import select_sites as select_sites
@@ -42,7 +42,8 @@ if TYPE_CHECKING:
 _MODULES = {
     **{name: f"workflows.{name}" for name in ("audit", "check", "fix", "init", "prune", "suppress")},
     **{name: f"workflows.{name}" for name in ("survey", "update")},
-    **dict.fromkeys(("Input", "load_budget", "load_configs", "read_logs"), "workflows.inputs"),
+    **dict.fromkeys(("Input", "read_logs"), "workflows.inputs"),
+    **dict.fromkeys(("load_budget", "load_configs"), "workflows.budget_file"),
     "Budget": "budget.model",
     "Build": "workflows.build",
     "Site": "model.site",

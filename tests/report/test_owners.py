@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from support import commit, tool, write
 
 from warnbudget.support.errors import WarnbudgetError
-from warnbudget.vcs.checkout import Checkout
 from warnbudget.vcs.origin import GITHUB, GITLAB, parse_remote
 from warnbudget.vcs.owners import Owners
+from warnbudget.vcs.repository import Repository
 
 
 @pytest.mark.parametrize(
@@ -109,28 +109,28 @@ def test_the_remote_decides_which_file_is_read(host, first):
         write(f"{folder}/CODEOWNERS", f"* @{folder}")
     commit()
     tool("git", "remote", "add", "origin", f"git@{host}:org/lib.git")
-    assert Checkout().owners_of("a.c") == (first,)
+    assert Repository().owners_of("a.c") == (first,)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows(encoding):
     write("CODEOWNERS", codecs.encode("/src/\t@core\r\n[Docs]\r\n*.h @api\r\n", encoding))
-    assert Checkout().owners_of("src/a.h") == ("@core", "@api")
+    assert Repository().owners_of("src/a.h") == ("@core", "@api")
 
 
 def test_a_file_past_the_limit_is_refused():
     write("CODEOWNERS", "#" * (4 << 20))
     with pytest.raises(WarnbudgetError, match="larger than 3 MiB"):
-        Checkout().owners_of("a.h")
+        Repository().owners_of("a.h")
 
 
 def test_a_root_below_the_top_and_paths_outside():
     write("CODEOWNERS", "* @all\n/libs/ck/src/ @ck")
     write("libs/ck/src/a.h", "")
     commit()
-    checkout = Checkout(["/built/elsewhere", "libs/ck"])
-    assert checkout.owners_of("src/a.h") == ("@ck",)
-    assert not any(map(checkout.owners_of, ["/usr/include/a.h", "../a.h", "<built-in>", None]))
+    repository = Repository(["/built/elsewhere", "libs/ck"])
+    assert repository.owners_of("src/a.h") == ("@ck",)
+    assert not any(map(repository.owners_of, ["/usr/include/a.h", "../a.h", "<built-in>", None]))
 
 
 @pytest.mark.parametrize(
@@ -167,13 +167,13 @@ def test_only_files_in_git_are_linked_and_quoted():
     commit()
     write("secret.h", "token")
     tool("git", "remote", "add", "origin", "git@github.com:org/lib.git")
-    checkout = Checkout()
+    repository = Repository()
     assert (
-        checkout.link("a.h")
+        repository.link("a.h")
         == f"https://github.com/org/lib/blob/{tool('git', 'rev-parse', 'HEAD').strip()}/a.h"
     )
-    assert checkout.link("secret.h") is None
-    assert [checkout.lines(path) for path in ("a.h", "secret.h", "link.h", ".git/config")] == [
+    assert repository.link("secret.h") is None
+    assert [repository.lines(path) for path in ("a.h", "secret.h", "link.h", ".git/config")] == [
         [b"int a;", b"int b;"],
         [],
         [],

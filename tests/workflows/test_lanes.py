@@ -330,3 +330,10 @@ def test_advice_never_writes_over_the_generated_file_of_another_project(mark):
     run("suppress", "--format", "cmake", "-o", "vendor/lib/quiet.cmake")
     advice = run("check", LOG_23, "--compiler", "clang-23", code=3).advice
     assert {words[words.index("-o") + 1] for words in advice if "-o" in words} == {"suppressions.cmake"}
+
+
+def test_a_second_config_is_not_made_from_the_logs_of_two_lanes():
+    run("init", log(14))
+    before = BUDGET.read_bytes()
+    assert "two lanes" in run("init", log(19), log(22), "--config", "new", code=2).said
+    assert BUDGET.read_bytes() == before

@@ -15,7 +15,7 @@ from warnbudget.report.views import audit as view
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.files import protect
 from warnbudget.workflows.audit import audit
-from warnbudget.workflows.inputs import budget_path
+from warnbudget.workflows.budget_file import budget_path
 
 
 @click.command("audit", cls=help.Command, short_help="What changed between two builds, and why.")

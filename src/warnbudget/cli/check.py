@@ -18,8 +18,8 @@ from warnbudget.report.views.board import Board
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.files import protect
 from warnbudget.verdict import model
+from warnbudget.workflows.budget_file import budget_path
 from warnbudget.workflows.check import check
-from warnbudget.workflows.inputs import budget_path
 
 _EXITS = {
     model.PASS: exits.OK,

@@ -6,8 +6,8 @@ from warnbudget.cli import console, help, options
 from warnbudget.report.data import as_json
 from warnbudget.report.terminal import explain as screen
 from warnbudget.support.files import protect
+from warnbudget.workflows.budget_file import budget_path, optional_budget
 from warnbudget.workflows.explain import bump, flag_facts
-from warnbudget.workflows.inputs import budget_path, optional_budget
 
 
 class _TakesAFlag(help.Command):

@@ -9,8 +9,9 @@ from warnbudget.report.data import fix as fix_json
 from warnbudget.report.terminal import fix as fix_screen
 from warnbudget.report.views.invocation import Invocation, repeated
 from warnbudget.support import files
+from warnbudget.workflows.budget_file import budget_path
 from warnbudget.workflows.fix import fix
-from warnbudget.workflows.inputs import Input, budget_path
+from warnbudget.workflows.inputs import Input
 
 
 @click.command(

@@ -10,7 +10,8 @@ from warnbudget.budget.model import DEFAULT_CONFIG
 from warnbudget.cli import console, help, inputs, options
 from warnbudget.report.terminal import budget as budget_screen
 from warnbudget.support.files import protect
-from warnbudget.workflows.init import init, new_budget_path
+from warnbudget.workflows.budget_file import new_budget_path
+from warnbudget.workflows.init import init
 
 
 @click.command(

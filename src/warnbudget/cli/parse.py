@@ -9,7 +9,7 @@ from warnbudget.report.data import parse as parse_data
 from warnbudget.report.terminal import parse as parse_terminal
 from warnbudget.support.files import protect
 from warnbudget.support.patterns import Patterns
-from warnbudget.workflows.inputs import budget_path
+from warnbudget.workflows.budget_file import budget_path
 from warnbudget.workflows.parse import GROUPINGS, NO_OWNER, select_sites
 
 _FORMATS = {

@@ -11,7 +11,8 @@ from warnbudget.report.terminal import budget as budget_screen
 from warnbudget.report.terminal import prune as screen
 from warnbudget.report.views.invocation import Invocation, repeated
 from warnbudget.support import files
-from warnbudget.workflows.inputs import Input, budget_path
+from warnbudget.workflows.budget_file import budget_path
+from warnbudget.workflows.inputs import Input
 from warnbudget.workflows.prune import prune
 
 

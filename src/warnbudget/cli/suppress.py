@@ -11,7 +11,8 @@ from warnbudget.report.terminal import suppress as screen
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support import files
 from warnbudget.suppressions.formats.table import SYNTAXES
-from warnbudget.workflows.inputs import Input, budget_path
+from warnbudget.workflows.budget_file import budget_path
+from warnbudget.workflows.inputs import Input
 from warnbudget.workflows.suppress import LANGUAGES, MODES, SCOPES, Suppressions, suppress
 
 _NOT_IN_PLACE = ("mode", "scope", "save", "demote_budgeted", "language", "verify", "verify_all")

@@ -12,7 +12,7 @@ from warnbudget.model.snapshot_json import parse_shard
 from warnbudget.report.data import as_json
 from warnbudget.report.terminal import parse as parse_terminal
 from warnbudget.support import files
-from warnbudget.workflows.inputs import budget_path
+from warnbudget.workflows.budget_file import budget_path
 from warnbudget.workflows.survey import did_all_it_was_asked, survey
 
 

@@ -1,9 +1,11 @@
 """Paths from a log, folded into one spelling without touching the file system."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterable
 
+PathLike = str | os.PathLike[str]
 SOURCE_SUFFIX = r"\.(?:c|cc|cp|cpp|cxx|c\+\+|C|CPP|cppm|ixx|m|mm|cu|hip|cl)"
 _DRIVE = re.compile(r"[A-Za-z]:/")
 _SOURCE = re.compile(SOURCE_SUFFIX + "$")

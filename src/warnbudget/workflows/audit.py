@@ -3,7 +3,9 @@
 from warnbudget.budget.model import Budget
 from warnbudget.compare.audit import Audit, compare
 from warnbudget.model.shipped import catalogue
-from warnbudget.workflows.inputs import Input, PathLike, Source, optional_budget
+from warnbudget.support.paths import PathLike
+from warnbudget.workflows.budget_file import optional_budget
+from warnbudget.workflows.inputs import Input, Source
 
 
 def audit(old: Source, new: Source, budget: PathLike | None = None) -> Audit:

@@ -12,12 +12,14 @@ from warnbudget.budget.model import Budget
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.paths import PathLike
 from warnbudget.support.words import listing
 from warnbudget.verdict import judge as gate
 from warnbudget.verdict.model import SEVERITY, Verdict
 from warnbudget.verdict.proof import vouch
 from warnbudget.verdict.ratchet import renamed
-from warnbudget.workflows.inputs import Input, PathLike, Source, open_budget
+from warnbudget.workflows.budget_file import open_budget
+from warnbudget.workflows.inputs import Input, Source
 from warnbudget.workflows.lanes import about_lane, lane_inputs, renames
 
 if TYPE_CHECKING:

@@ -22,12 +22,14 @@ from warnbudget.model.flags import UNFLAGGED, can_be_suppressed, typed
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Site
 from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.paths import PathLike
 from warnbudget.support.patterns import Patterns
 from warnbudget.support.words import did_you_mean, listing
 from warnbudget.suppressions.unsuppressed import silencing_options
+from warnbudget.workflows.budget_file import optional_budget
 from warnbudget.workflows.build import Build
 from warnbudget.workflows.compilers import proving_lanes
-from warnbudget.workflows.inputs import Input, PathLike, optional_budget
+from warnbudget.workflows.inputs import Input
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,11 @@ from warnbudget.budget.model import Allowance, Budget
 from warnbudget.budget.summed import parse_totals
 from warnbudget.model.shipped import catalogue
 from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.paths import PathLike
 from warnbudget.support.words import count
 from warnbudget.vcs import git
 from warnbudget.vcs.revisions import Revision, revisions
-from warnbudget.workflows.inputs import PathLike, required_budget_path
+from warnbudget.workflows.budget_file import required_budget_path
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Event:
 
 
 @dataclass(frozen=True)
-class Lane:
+class Totals:
     """One config in one revision."""
 
     compiler: str | None
@@ -47,7 +48,7 @@ class Point:
     # In seconds since 1970.
     time: int
     subject: str
-    configs: Mapping[str, Lane]
+    configs: Mapping[str, Totals]
     events: tuple[Event, ...]
 
     @property
@@ -114,7 +115,7 @@ def read_history(budget: PathLike | None = None, config: str | None = None) -> H
         except WarnbudgetError as error:
             skipped.append((revision.commit, str(error).splitlines()[0]))
             continue
-        configs = {each.config: _lane(each) for each in lanes if config in (None, each.config)}
+        configs = {each.config: _totals(each) for each in lanes if config in (None, each.config)}
         events = [
             each for each in _events(previous or lanes, lanes) if not config or each.config in (None, config)
         ]
@@ -136,9 +137,9 @@ def _read(revision: Revision) -> Lanes:
     return parse_totals(revision.content, Path(revision.path), catalogue())
 
 
-def _lane(budget: Budget) -> Lane:
+def _totals(budget: Budget) -> Totals:
     totals = {flag: allowance.total for flag, allowance in budget.flags.items()}
-    return Lane(budget.compiler.name if budget.compiler else None, totals)
+    return Totals(budget.compiler.name if budget.compiler else None, totals)
 
 
 def _events(old: Lanes, new: Lanes) -> Iterator[Event]:
@@ -146,7 +147,7 @@ def _events(old: Lanes, new: Lanes) -> Iterator[Event]:
         name = budget.config
         if name not in old.configs:
             yield Event(
-                "added", f"config {name} added, with {count(_lane(budget).total, 'site')}", config=name
+                "added", f"config {name} added, with {count(_totals(budget).total, 'site')}", config=name
             )
             continue
         for event in _config_events(old.configs[name], budget):

@@ -14,15 +14,17 @@ from warnbudget.model.flags import can_be_suppressed, typed
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.paths import PathLike
 from warnbudget.support.words import did_you_mean, listing, printable
 from warnbudget.suppressions.headers import Headers
 from warnbudget.suppressions.propose import Request, choose
 from warnbudget.suppressions.saving import Destination
 from warnbudget.suppressions.unsuppressed import silencing_options
+from warnbudget.workflows.budget_file import lanes_of, optional_budget
 from warnbudget.workflows.build import Build
 from warnbudget.workflows.check import judge
 from warnbudget.workflows.compilers import proving_lanes
-from warnbudget.workflows.inputs import Input, PathLike, Source, lanes_of, optional_budget
+from warnbudget.workflows.inputs import Input, Source
 
 
 @dataclass(frozen=True)

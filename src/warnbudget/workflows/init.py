@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from warnbudget.budget import document, edit, emit
-from warnbudget.budget.document import DEFAULT_PATH, Document
+from warnbudget.budget.document import Document
 from warnbudget.budget.lanes import Lanes
 from warnbudget.budget.model import DEFAULT_CONFIG, Budget
 from warnbudget.model.flags import is_flag
@@ -14,14 +14,11 @@ from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
-from warnbudget.support.paths import is_absolute
+from warnbudget.support.paths import PathLike, is_absolute
 from warnbudget.verdict.ratchet import first_budget
-from warnbudget.workflows.inputs import Input, PathLike, Source, budget_path, open_budget
+from warnbudget.workflows.budget_file import new_budget_path, open_budget
+from warnbudget.workflows.inputs import Input, Source
 from warnbudget.workflows.update import Update
-
-
-def new_budget_path(given: PathLike | None) -> Path:
-    return budget_path(given) or Path(os.path.relpath(files.project_top() / DEFAULT_PATH))
 
 
 def init(

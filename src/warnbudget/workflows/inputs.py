@@ -1,4 +1,4 @@
-"""Finding and reading what a job works on: logs, snapshots, a build tree and the budget."""
+"""Finding and reading what a job works on: logs, snapshots and a build tree."""
 
 import os
 import shutil
@@ -6,27 +6,22 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from warnbudget.budget import document
-from warnbudget.budget.document import DEFAULT_PATH, Document
 from warnbudget.budget.lanes import Lanes
-from warnbudget.budget.model import DEFAULT_CONFIG, Budget
 from warnbudget.logs.reader import STDIN, Progress, Tee, describe, read_input
 from warnbudget.model.compiler import Compiler, most_exact, versioned
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot, merge
 from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
-from warnbudget.support.paths import Roots, fold, is_absolute
+from warnbudget.support.paths import PathLike, Roots, fold, is_absolute
 from warnbudget.support.words import listing
+from warnbudget.workflows.one_lane import OneLane
 
 if TYPE_CHECKING:
     from warnbudget.vcs.changes import Changes
     from warnbudget.workflows.build import Build
-
-PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -103,7 +98,7 @@ class Input:
             return self._as_it_stands(self.build, lanes)[0]
         if not self.logs:
             raise WarnbudgetError("no log was given.")
-        parts = self._parts(of_one_lane=lanes is not None and len(lanes) > 1)
+        parts = self._parts(of_one_lane=lanes is not None and (len(lanes) > 1 or bool(self.config)))
         snapshot = merge([reduce(Snapshot.updated, parts)] if newest_wins else parts)
         if len(snapshot.compilers) > 1:
             names = listing(each.name for each in snapshot.compilers)
@@ -130,16 +125,16 @@ class Input:
     def _parts(self, of_one_lane: bool) -> Iterator[Snapshot]:
         roots, named = self.known_roots, self.compiler and identify(self.compiler)
         directory = None if self.build_dir is None else _build_directory(os.fspath(self.build_dir), roots)
-        earlier: dict[str, Snapshot] = {}
+        lane, incomplete = OneLane(), {}
         for log in self.logs:
             name = "a snapshot" if isinstance(log, Snapshot) else describe(os.fspath(log))
             part = log if isinstance(log, Snapshot) else self._read(os.fspath(log), roots, directory)
-            for other, seen in earlier.items() if of_one_lane else ():
-                _require_one_lane(other, seen, name, part)
-            earlier[name] = replace(part, sites=())
+            if of_one_lane:
+                lane.admit(name, part)
+            incomplete[name] = bool(part.problems)
             yield _from_compiler(part, named) if named else part
-        if len(self.logs) > 1 and (incomplete := [name for name, part in earlier.items() if part.problems]):
-            self.say(f"incomplete: {listing(incomplete)}")
+        if len(self.logs) > 1 and any(incomplete.values()):
+            self.say(f"incomplete: {listing(filter(incomplete.get, incomplete))}")
 
     def _read(self, log: str, roots: Roots, directory: str | None) -> Snapshot:
         size = os.path.getsize(log) if os.path.isfile(log) else None
@@ -182,47 +177,6 @@ def read_logs(
     ).read()
 
 
-def load_budget(path: PathLike, config: str | None = None) -> Budget:
-    """Read and validate a budget file. Of several configs, it gives `config` or the one named `default`."""
-    lanes = open_budget(path).lanes
-    return lanes.choose(config or (DEFAULT_CONFIG if DEFAULT_CONFIG in lanes.configs else None))
-
-
-def load_configs(path: PathLike) -> dict[str, Budget]:
-    """Every config of a budget file, by name."""
-    return dict(open_budget(path).lanes.configs)
-
-
-def budget_path(given: PathLike | None) -> Path | None:
-    """The given file, or else the nearest default one."""
-    if given:
-        return Path(given)
-    folder = files.find_upward(DEFAULT_PATH)
-    return folder and Path(os.path.relpath(folder / DEFAULT_PATH))
-
-
-def required_budget_path(given: PathLike | None) -> Path:
-    if (path := budget_path(given)) is None:
-        raise WarnbudgetError(
-            f"there is no {DEFAULT_PATH} here or in a directory above. Make one with `warnbudget init LOG`, "
-            "or name one with -b."
-        )
-    return path
-
-
-def open_budget(given: PathLike | None) -> Document:
-    return document.load(required_budget_path(given), catalogue())
-
-
-def optional_budget(given: PathLike | None) -> Document | None:
-    return open_budget(given) if budget_path(given) else None
-
-
-def lanes_of(budget: Document | None) -> Lanes:
-    """A project with no budget has one config, which allows nothing."""
-    return budget.lanes if budget else Lanes.of(Budget())
-
-
 def identify(compiler: str) -> Compiler:
     """A compiler from its name, or by asking its executable."""
     named = versioned(compiler)
@@ -249,32 +203,3 @@ def _from_compiler(snapshot: Snapshot, named: Compiler) -> Snapshot:
     return replace(
         snapshot, compilers=most_exact([named, *same]), results=results, remarks=(*snapshot.remarks, *remarks)
     )
-
-
-def _require_one_lane(name: str, snapshot: Snapshot, other_name: str, other: Snapshot) -> None:
-    ours, theirs = snapshot.main_compiler, other.main_compiler
-    commands = {
-        key: _defining(each.options) for each in snapshot.results if each.options for key in each.unit.keys
-    }
-    clashes = (
-        each.unit.name
-        for each in other.results
-        if each.options
-        and any(
-            commands.get(key, _defining(each.options)) != _defining(each.options) for key in each.unit.keys
-        )
-    )
-    if ours and theirs and ours.differs_from(theirs):
-        sign = f"are from {ours.name} and {theirs.name}"
-    elif unit := next(clashes, None):
-        sign = f"compile {unit} with different options"
-    else:
-        return
-    raise WarnbudgetError(
-        f"{name} and {other_name} {sign}, so they are of two lanes. Give each as --lane NAME=LOG."
-    )
-
-
-def _defining(options: Iterable[str]) -> set[str]:
-    """The options that tell Debug from Release, and that hold no path."""
-    return {each for each in options if each.startswith(("-O", "-DNDEBUG", "-std="))}

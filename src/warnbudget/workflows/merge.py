@@ -8,10 +8,11 @@ from warnbudget.budget import document
 from warnbudget.budget.merging import MergedFile, merge_files
 from warnbudget.model.shipped import catalogue
 from warnbudget.support import files
+from warnbudget.support.paths import PathLike
 from warnbudget.support.words import listing
 from warnbudget.vcs import conflicts
 from warnbudget.vcs.diff import differing_lines
-from warnbudget.workflows.inputs import PathLike, required_budget_path
+from warnbudget.workflows.budget_file import required_budget_path
 
 
 @dataclass(frozen=True)

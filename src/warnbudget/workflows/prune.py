@@ -21,6 +21,7 @@ from warnbudget.model.problem import Problem
 from warnbudget.model.shipped import catalogue
 from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.paths import PathLike
 from warnbudget.support.patterns import Patterns
 from warnbudget.suppressions.plan import with_entries
 from warnbudget.suppressions.pruning.baseline import Baseline
@@ -30,9 +31,9 @@ from warnbudget.suppressions.pruning.judge import Judge
 from warnbudget.suppressions.pruning.lanes import concerned, match, refusal
 from warnbudget.suppressions.pruning.removal import removal
 from warnbudget.vcs import git
+from warnbudget.workflows.budget_file import lanes_of, open_budget, optional_budget
 from warnbudget.workflows.build import Build
 from warnbudget.workflows.compilers import executable_for
-from warnbudget.workflows.inputs import PathLike, lanes_of, open_budget, optional_budget
 from warnbudget.workflows.update import Update
 
 

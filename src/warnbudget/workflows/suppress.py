@@ -15,6 +15,7 @@ from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.paths import PathLike
 from warnbudget.support.words import listing
 from warnbudget.suppressions.advice import advice
 from warnbudget.suppressions.formats.table import SYNTAXES
@@ -23,16 +24,9 @@ from warnbudget.suppressions.propose import DIRECTORY, FILE, PROJECT, Request, p
 from warnbudget.suppressions.saving import Destination
 from warnbudget.suppressions.verify import Verification
 from warnbudget.verdict.model import Verdict
+from warnbudget.workflows.budget_file import lanes_of, open_budget, optional_budget
 from warnbudget.workflows.check import judge
-from warnbudget.workflows.inputs import (
-    Input,
-    PathLike,
-    Source,
-    identify,
-    lanes_of,
-    open_budget,
-    optional_budget,
-)
+from warnbudget.workflows.inputs import Input, Source, identify
 from warnbudget.workflows.update import Update
 from warnbudget.workflows.verify import verified
 

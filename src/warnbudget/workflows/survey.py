@@ -7,9 +7,10 @@ from pathlib import Path
 from warnbudget.compile.trials import Interrupted
 from warnbudget.model.problem import Kind, Problem
 from warnbudget.model.snapshot import Snapshot
+from warnbudget.support.paths import PathLike
 from warnbudget.suppressions.unsuppressed import unsuppressed as without_suppressions
 from warnbudget.workflows.build import Build
-from warnbudget.workflows.inputs import Input, PathLike
+from warnbudget.workflows.inputs import Input
 
 _UNSUPPRESSED = Problem(
     "it was made with --unsuppressed, so it has sites that no build prints", Kind.UNSUPPRESSED

@@ -12,11 +12,13 @@ from warnbudget.model.flags import typed
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.paths import PathLike
 from warnbudget.support.words import listing
 from warnbudget.verdict import ratchet
 from warnbudget.verdict.ratchet import Acceptance
+from warnbudget.workflows.budget_file import open_budget
 from warnbudget.workflows.check import judge
-from warnbudget.workflows.inputs import Input, PathLike, Source, open_budget
+from warnbudget.workflows.inputs import Input, Source
 from warnbudget.workflows.lanes import about_lane, lane_inputs, renames
 
 

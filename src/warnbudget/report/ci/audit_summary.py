@@ -11,13 +11,13 @@ from warnbudget.report.views import audit as view
 from warnbudget.report.views import hotspots
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.words import count
-from warnbudget.vcs.checkout import Checkout
+from warnbudget.vcs.repository import Repository
 
 _HEADING = ("Flag", "Before", "After", "New", "Fixed", "Unchanged", "Cause")
 
 
 def render(audit: Audit, ran: Invocation) -> str:
-    checkout = Checkout(ran.roots)
+    repository = Repository(ran.roots)
     rows = list(map(_row, view.changed_flags(audit)))
     lonely = hotspots.on_one_gpu(audit.sites, audit.new)
     lines = ["### warnbudget audit", "", code(view.summary(audit)), "", *markdown.table(_HEADING, rows)]
@@ -28,8 +28,8 @@ def render(audit: Audit, ran: Invocation) -> str:
         "On one GPU target only", (code(f"{site.targets[0]} {hotspots.place(site)}") for site in lonely)
     )
     lines += section("In the budget, and unknown to the new compiler", map(code, audit.obsolete))
-    lines += markdown.sites("New sites", audit.new_sites, checkout)
-    lines += markdown.sites("Fixed sites", audit.fixed_sites, checkout)
+    lines += markdown.sites("New sites", audit.new_sites, repository)
+    lines += markdown.sites("Fixed sites", audit.fixed_sites, repository)
     return inert("\n".join([*lines, *markdown.steps(view.next_steps(audit, ran))]))
 
 

@@ -5,12 +5,12 @@ from warnbudget.report.ci.markdown import code, section
 from warnbudget.report.inert import inert
 from warnbudget.report.views import findings
 from warnbudget.report.views.board import Board
-from warnbudget.vcs.checkout import Checkout
+from warnbudget.vcs.repository import Repository
 from warnbudget.verdict.model import FlagResult
 
 
 def render(board: Board) -> str:
-    checkout, culprits = Checkout(board.worst.invocation.roots), findings.culprits(board)
+    repository, culprits = Repository(board.worst.invocation.roots), findings.culprits(board)
     lanes = {each.site.key: each.lanes for each in culprits if len(board.gates) > 1}
     lines = [f"### warnbudget: {board.title}", ""]
     lines += _several_lanes(board) if len(board.gates) > 1 else _one_lane(board)
@@ -18,7 +18,7 @@ def render(board: Board) -> str:
     lines += section("Expired", map(code, findings.expired(board)))
     for title, are_new in (("New sites", True), ("Sites of the flags over budget", False)):
         sites = [each.site for each in culprits if each.is_new == are_new]
-        lines += markdown.sites(title, sites, checkout, lambda site: lanes.get(site.key, ""))
+        lines += markdown.sites(title, sites, repository, lambda site: lanes.get(site.key, ""))
     proposed = dict.fromkeys(option for gate in board.gates for option in gate.verdict.proposed)
     lines += section("Proposed", map(code, proposed))
     lines += section("Remarks", map(code, board.all_remarks))

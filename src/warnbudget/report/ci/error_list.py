@@ -6,7 +6,7 @@ from warnbudget.model.site import Diagnostic
 from warnbudget.report.data import as_gcc
 from warnbudget.report.views import findings
 from warnbudget.report.views.board import Board
-from warnbudget.vcs.checkout import Checkout
+from warnbudget.vcs.repository import Repository
 
 
 def render(board: Board) -> str:
@@ -25,4 +25,4 @@ def render(board: Board) -> str:
         if not gate.blamed_keys
         for text in (f"{gate.title}: {gate.summary}", *gate.verdict.incomplete_because)
     )
-    return as_gcc.lines([*errors, *sites, *failures], Checkout(ran.roots))
+    return as_gcc.lines([*errors, *sites, *failures], Repository(ran.roots))

@@ -7,7 +7,7 @@ from itertools import accumulate, islice
 from warnbudget.model.site import Site
 from warnbudget.report.views.hotspots import place
 from warnbudget.support.words import clip, count, printable
-from warnbudget.vcs.checkout import Checkout
+from warnbudget.vcs.repository import Repository
 
 _MOST_ITEMS = 50
 _MOST_OWNERS = 20
@@ -44,12 +44,12 @@ def steps(steps: Iterable[tuple[str, str]]) -> list[str]:
 
 
 def sites(
-    title: str, listed: Sequence[Site], checkout: Checkout, lanes: Callable[[Site], str] = lambda site: ""
+    title: str, listed: Sequence[Site], repository: Repository, lanes: Callable[[Site], str] = lambda site: ""
 ) -> list[str]:
     """Under their owners, if any has one. An owner is written as code, which notifies nobody."""
     groups: dict[tuple[str, ...], list[Site]] = {}
     for site in listed:
-        groups.setdefault(checkout.owners_of(site.path), []).append(site)
+        groups.setdefault(repository.owners_of(site.path), []).append(site)
     largest = sorted(groups.items(), key=lambda group: (not group[0], -len(group[1])))[:_MOST_OWNERS]
     lines: list[str] = []
     left_out = len(listed)

@@ -8,20 +8,20 @@ from warnbudget.report.html.site_data import Entry, Standing
 from warnbudget.report.views import audit as view
 from warnbudget.report.views import causes, facts, starts
 from warnbudget.report.views.invocation import Invocation
-from warnbudget.vcs.checkout import Checkout
+from warnbudget.vcs.repository import Repository
 
 
 def render(audit: Audit, ran: Invocation, old_inputs: Sequence[str]) -> str:
     """`ran` is how the new build was read."""
-    checkout, changed = Checkout(ran.roots), view.changed_flags(audit)
+    repository, changed = Repository(ran.roots), view.changed_flags(audit)
     builds = [facts.of_build("Before", old_inputs, audit.old), facts.of_build("After", ran.inputs, audit.new)]
     return page.render(
         "audit",
         "Audit",
         page.UNSURE if audit.new_sites or not audit.complete else page.GOOD,
         view.summary(audit),
-        [*facts.of_checkout(checkout), *builds],
-        site_data.encode(list(_entries(audit)), checkout),
+        [*facts.of_repository(repository), *builds],
+        site_data.encode(list(_entries(audit)), repository),
         audit=audit,
         changed=changed,
         unchanged=[each for each in audit.flags if each not in changed],

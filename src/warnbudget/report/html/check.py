@@ -9,7 +9,7 @@ from warnbudget.report.views import causes, facts, findings, starts
 from warnbudget.report.views.board import Board
 from warnbudget.report.views.facts import Fact
 from warnbudget.report.views.gate import Gate
-from warnbudget.vcs.checkout import Checkout
+from warnbudget.vcs.repository import Repository
 from warnbudget.verdict import model
 
 # Flags within budget are folded away once the table has this many rows.
@@ -18,16 +18,16 @@ _FEW_ROWS = 8
 
 def render(board: Board) -> str:
     ran, is_one_lane = board.worst.invocation, len(board.gates) == 1
-    checkout = Checkout(ran.roots)
+    repository = Repository(ran.roots)
     rows = sorted(
         board.rows, key=lambda row: (-row.excess, -sum(len(each.sites) for each in row.results if each))
     )
     results = [result for row in rows for result in row.results if result]
     shown = max(_FEW_ROWS, sum(bool(row.excess) for row in rows))
     about = [
-        *facts.of_checkout(checkout),
+        *facts.of_repository(repository),
         *(facts.of_lane(board.worst) if is_one_lane else ()),
-        Fact("Budget", ran.budget_path, checkout.link(ran.budget_path)),
+        Fact("Budget", ran.budget_path, repository.link(ran.budget_path)),
     ]
     return page.render(
         "check",
@@ -35,7 +35,7 @@ def render(board: Board) -> str:
         _tone(board.worst),
         board.summary,
         about,
-        site_data.encode(list(_entries(board)), checkout),
+        site_data.encode(list(_entries(board)), repository),
         board=board,
         lanes=[] if is_one_lane else [(gate, _tone(gate), facts.of_lane(gate)) for gate in board.gates],
         problems=findings.problems(board),
@@ -46,7 +46,7 @@ def render(board: Board) -> str:
         causes=causes.meanings(each.cause for each in results),
         starts=starts.of_check(board),
         steps=findings.steps(board),
-        remarks=[*board.all_remarks, *(checkout.owners.remarks if checkout.owners else ())],
+        remarks=[*board.all_remarks, *(repository.owners.remarks if repository.owners else ())],
     )
 
 

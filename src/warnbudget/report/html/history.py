@@ -8,7 +8,7 @@ from warnbudget.report.html.chart import Chart
 from warnbudget.report.views import facts
 from warnbudget.report.views import history as view
 from warnbudget.support.words import count
-from warnbudget.vcs.checkout import Checkout
+from warnbudget.vcs.repository import Repository
 from warnbudget.workflows.history import Event, History, Point
 
 # chart.css has this many kinds of line.
@@ -26,7 +26,7 @@ class Mark(NamedTuple):
 
 
 def render(history: History) -> str:
-    checkout, points = Checkout([history.path.parent]), history.points
+    repository, points = Repository([history.path.parent]), history.points
     times = [point.time for point in points]
     chart = Chart(times, max(total or 0 for totals in history.totals.values() for total in totals))
     styles = {lane: f"lane-{index % _STYLES}" for index, lane in enumerate(history.configs)}
@@ -35,10 +35,10 @@ def render(history: History) -> str:
         "History",
         page.GOOD if points[-1].total <= points[0].total and not history.shallow else page.UNSURE,
         f"The budget went {view.summary(history)}",
-        facts.of_checkout(checkout),
+        facts.of_repository(repository),
         assets=["chart.css"],
         history=history,
-        remote=checkout.remote,
+        remote=repository.remote,
         chart=chart,
         styles=styles,
         lanes={lane: _today(points[-1], lane) for lane in history.configs},

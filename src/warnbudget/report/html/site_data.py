@@ -15,7 +15,7 @@ from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.report.html import excerpts
 from warnbudget.support.words import printable
-from warnbudget.vcs.checkout import Checkout
+from warnbudget.vcs.repository import Repository
 from warnbudget.workflows.parse import directory_of
 
 NEW, FIXED, UNCHANGED, REGROUPED, UNKNOWN = "new", "fixed", "unchanged", "regrouped", "unknown"
@@ -53,11 +53,11 @@ def site_id(site: Site, is_gone: bool = False) -> str:
     return hashlib.sha256(ascii((site.key, is_gone)).encode()).hexdigest()[:12]
 
 
-def encode(entries: Sequence[Entry], checkout: Checkout) -> str:
+def encode(entries: Sequence[Entry], repository: Repository) -> str:
     """JSON that can stand inside a script element. Empty for no sites."""
     if not entries:
         return ""
-    describe, pool = _Describer(checkout), _Pool()
+    describe, pool = _Describer(repository), _Pool()
     described = (describe(entry, index < _MOST_EXCERPTS) for index, entry in enumerate(entries))
     rows = [list(map(pool.__getitem__, site.values())) for site in described]
     data = {"fields": list(describe(entries[0], False)), "rows": rows, "values": pool.plain}
@@ -85,12 +85,12 @@ class _Pool(dict[Hashable, int]):
 
 
 class _Describer:
-    def __init__(self, checkout: Checkout) -> None:
-        self._checkout = checkout
-        self._link = functools.cache(checkout.link)
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._link = functools.cache(repository.link)
         self._directory = functools.cache(directory_of)
         self._manual = functools.cache(reference_url)
-        self._lines = functools.lru_cache(64)(checkout.lines)
+        self._lines = functools.lru_cache(64)(repository.lines)
 
     def __call__(self, entry: Entry, may_quote: bool) -> dict[str, Hashable]:
         site, is_here = entry.site, not entry.is_gone
@@ -125,7 +125,7 @@ class _Describer:
             "standings": entry.standings,
             "oldFlag": entry.old_flag,
             "directory": self._directory(site.path),
-            "owners": self._checkout.owners_of(site.path),
+            "owners": self._repository.owners_of(site.path),
             "link": is_here and self._link(site.path),
             "manual": site.flag and self._manual(site.flag),
         }

@@ -7,7 +7,7 @@ from warnbudget.model.snapshot import Snapshot
 from warnbudget.report.views.gate import Gate
 from warnbudget.support.words import count, listing
 from warnbudget.vcs import origin
-from warnbudget.vcs.checkout import Checkout
+from warnbudget.vcs.repository import Repository
 
 
 class Fact(NamedTuple):
@@ -16,11 +16,11 @@ class Fact(NamedTuple):
     link: str | None = None
 
 
-def of_checkout(checkout: Checkout) -> list[Fact]:
-    remote, commit = checkout.remote, checkout.commit
-    facts = [Fact("Project", checkout.project, remote.url if remote and remote.service else None)]
+def of_repository(repository: Repository) -> list[Fact]:
+    remote, commit = repository.remote, repository.commit
+    facts = [Fact("Project", repository.project, remote.url if remote and remote.service else None)]
     if commit:
-        changes = ", with uncommitted changes" * origin.has_changes(checkout.top)
+        changes = ", with uncommitted changes" * origin.has_changes(repository.top)
         facts.append(Fact("Commit", commit[:10] + changes, remote.of_commit(commit) if remote else None))
     return facts
 

@@ -1,4 +1,4 @@
-"""The checkout that sites are in: what a report can say of a path beyond what the log did."""
+"""The repository that sites are in: what a report can say of a path beyond what the log did."""
 
 import os
 from collections.abc import Iterable
@@ -13,7 +13,7 @@ from warnbudget.vcs.owners import Owners, read_owners
 _MOST_SOURCE_BYTES = 4 << 20
 
 
-class Checkout:
+class Repository:
     """Paths are taken as sites have them. Nothing is read until it is asked for."""
 
     def __init__(self, roots: Iterable[str | os.PathLike[str]] = ()) -> None:
