@@ -29,7 +29,7 @@ from support import (
 )
 
 import warnbudget
-from warnbudget.cli import check
+from warnbudget.cli import check, compiling
 from warnbudget.cli.main import main
 
 
@@ -172,6 +172,13 @@ def test_colour_and_progress_are_for_a_terminal():
     write_database(f"{need('clang-22')} -c {write('a.c', '')}")
     assert "Compiling" in on_a_terminal("survey", "-p", ".", "-o", "s.json")
     assert "Compiling" not in run("survey", "-p", ".").err
+
+
+def test_a_long_compile_is_not_silent_in_ci(monkeypatch):
+    monkeypatch.setattr(compiling, "MOST_SILENT_SECONDS", 0)
+    write_database(*(f"{need('clang-22')} -c {write(name, '')}" for name in ("a.c", "b.c")))
+    result = run("survey", "-p", ".")
+    assert result.err.startswith("Compiling: 0 of 2, ") and result.json["complete"]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """What the commands that compile share. Every command loads this, so it imports what compiles late."""
 
+import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,9 @@ if TYPE_CHECKING:
     from warnbudget.compile.trials import Progress
     from warnbudget.workflows.build import Build
 
+
+# Some CI services end a job that prints nothing for ten minutes.
+MOST_SILENT_SECONDS = 60
 
 compiler = click.option("--compiler", metavar="EXE", help="Default: the one that each command records.")
 
@@ -77,15 +81,20 @@ def take_all(given: dict[str, Any], roots: Sequence[str] = (), compiler: str | N
 
 
 class _Display:
-    """A bar while compilers run, and then a line on what was reused."""
+    """A bar while compilers run, or off a terminal a line now and then, and at last what was reused."""
 
     def __init__(self) -> None:
         self._bar: Bar | None = None
+        self._spoke_at = 0.0
 
     def show(self, progress: "Progress") -> None:
         if progress.done < progress.total and not progress.finished:
-            self._bar = self._bar or Bar(progress.title or "Compiling", patient=False, counts=True)
+            title = progress.title or "Compiling"
+            self._bar = self._bar or Bar(title, patient=False, counts=True)
             self._bar.update(progress.done, progress.total)
+            if progress.seconds - self._spoke_at >= MOST_SILENT_SECONDS and not sys.stderr.isatty():
+                self._spoke_at = progress.seconds
+                console.aside(f"{title}: {progress.done:,} of {progress.total:,}, {progress.seconds:.0f} s\n")
         elif self._bar:
             self._bar.close()
             self._bar = None
