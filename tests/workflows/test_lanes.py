@@ -337,3 +337,10 @@ def test_a_second_config_is_not_made_from_the_logs_of_two_lanes():
     before = BUDGET.read_bytes()
     assert "two lanes" in run("init", log(19), log(22), "--config", "new", code=2).said
     assert BUDGET.read_bytes() == before
+
+
+def test_the_table_of_lanes_does_not_pass_old_sites_off_as_the_new_one():
+    write(BUDGET, TWO_LANES)
+    lanes = ["--lane", f"old={log(19)}", "--lane", f"new={log(22, *warnings('shadow', 9))}"]
+    out = run("check", *lanes, code=1).out
+    assert "It is among these" in out and "and 6 more sites" in out

@@ -34,8 +34,10 @@ def render(board: Board, colour: bool = False, most_lines: int = check.MOST_LINE
         for reason in gate.verdict.incomplete_because[:1]:
             out.prose(f"- {reason}", indent=2, hang=2)
         if gate is board.worst:
+            check.about_culprits(out, gate, gate.culprits)
             for site in gate.culprits[:_MOST_SITES]:
                 out.place(site, with_flag=True)
+            out.more(len(gate.culprits) - _MOST_SITES, "site")
             out.steps(next_steps(gate))
         else:
             out.line(f"  {gate.invocation.on_input('check')}")

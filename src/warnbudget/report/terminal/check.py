@@ -1,5 +1,6 @@
 """`check` on one screen."""
 
+from warnbudget.model.site import Site
 from warnbudget.report.terminal import screen
 from warnbudget.report.terminal.screen import Screen
 from warnbudget.report.views import hotspots
@@ -106,10 +107,7 @@ def _sites(out: Screen, gate: Gate, room: int) -> None:
         shown = [site for site in shown if site.label not in verdict.blamed_on_compiler]
     if not shown:
         return
-    if verdict.new_sites is not None:
-        out.prose(_what_is_known(gate, shown[0].key in gate.new_keys))
-    elif any(each.budget and each.cause == model.CODE for each in gate.failing):
-        out.prose("It is among these; --since REF or --baseline LOG tells which:")
+    about_culprits(out, gate, shown)
     targets = hotspots.targets_that_ran(verdict.snapshot)
     several = (
         len({site.label for site in shown} | {each.flag for each in verdict.over}) > 1 or not verdict.over
@@ -124,6 +122,14 @@ def _sites(out: Screen, gate: Gate, room: int) -> None:
     for site in shown[: 2 * room]:
         out.place(site, several)
     out.more(len(shown) - 2 * room, "site")
+
+
+def about_culprits(out: Screen, gate: Gate, shown: list[Site]) -> None:
+    """Whether the sites that follow are known to be the new ones."""
+    if shown and gate.verdict.new_sites is not None:
+        out.prose(_what_is_known(gate, shown[0].key in gate.new_keys))
+    elif any(each.budget and each.cause == model.CODE for each in gate.failing):
+        out.prose("It is among these; --since REF or --baseline LOG tells which:")
 
 
 def _what_is_known(gate: Gate, first_is_new: bool) -> str:
