@@ -47,3 +47,12 @@ def test_a_survey_suggests_fix_only_for_the_flags_that_have_one():
     [fix] = [command for command in checked.advice if command[0] == "fix"]
     assert "-Wunsafe-buffer-usage" in checked.out
     assert fix[3:] == ["--flag", "-Wlifetime-safety-intra-tu-suggestions"]
+
+
+def test_a_bump_never_suggests_a_fix_that_makes_a_choice_unseen():
+    write("b.cpp", "int g(int x) { if (x = 3) return 1; return 0; }\n")
+    write_database(f"{need('clang++-23')} -c b.cpp")
+    write_budget(compiler="clang-14")
+    checked = run("check", "-p", ".", code=1)
+    assert "-Wparentheses" in checked.out
+    assert "fix" not in [command[0] for command in checked.advice]

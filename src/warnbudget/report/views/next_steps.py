@@ -95,12 +95,15 @@ def _for_another_lane(gate: Gate) -> Iterator[Step]:
 
 
 def _fix(gate: Gate, flags: list[str]) -> Iterator[Step]:
-    """A survey shows every fix-it. A log may show none, so a bump's flags are worth a try all the same."""
+    """A survey shows every fix-it. A log may show none, so a bump's flags are worth a try all the same.
+
+    A flag whose fix-its are all choices is left out, since naming it would make one unseen.
+    """
     ran, sites = gate.invocation, gate.verdict.snapshot.by_flag()
     fixable = {site.label for site in gate.fixable}.union(
         flag
         for flag in gate.verdict.blamed_on_compiler
-        if ran.given.logs or any(site.fixits for site in sites.get(flag, ()))
+        if ran.given.logs or any(site.has_own_fixit for site in sites.get(flag, ()))
     )
     if ran.build and (named := sorted(filter(is_flag, fixable.intersection(flags)))):
         yield ran.fixing(named)
