@@ -177,7 +177,9 @@ def test_a_rejected_attribute_gets_a_macro_that_clang_then_uses():
     assert result["left"][0]["because"] == "the edit would add -Wattributes on gcc-12"
     assert (result["proved_on"], result["unproved_on"]) == (["clang-23", "gcc-12"], ["clang-9"])
     (macro,) = result["macros"]
-    assert " ".join(macro.split()) in run("fix", "-p", ".").said
+    refused = run("fix", "-p", ".", "--flag", LIFETIME)
+    assert " ".join(macro.split()) in refused.said
+    assert refused.advice == [["fix", "-p", ".", "--flag", LIFETIME]]
     write("box.h", macro + CHAIN)
     assert fix()["left"] == []
     assert text("box.h").count("_LIFETIMEBOUND)") == 3
@@ -303,3 +305,9 @@ def test_the_pages_commands():
     path = os.path.dirname(EXECUTABLE) + os.pathsep + os.environ["PATH"]
     assert "The patch fixes 11 sites" in tool("sh", "-ec", "".join(script), env={"PATH": path})
     assert BOUND in text("include/tiles/tile.hpp")
+
+
+def test_other_compilers_do_not_run_where_there_is_nothing_to_try():
+    project("-Wshadow", {"a.cpp": "int x;\nint f(int x) { return x; }\n"})
+    result = run("fix", "-p", ".", "--with", need("g++"))
+    assert "1 compiled" in result.err and "Nothing was fixed, of 1 site" in result.out

@@ -149,3 +149,24 @@ def test_options_are_traced_to_meson_and_make_files():
         "-W#warnings": (["Makefile.am:1"], True),
         "-Wcomma": ([], False),
     }
+
+
+def test_flag_judges_and_removes_only_its_own_suppressions():
+    write_budget("suppress: {shadow: {}, unused-variable: {}, unused-parameter: {}}")
+    write("a.cpp", '#pragma clang diagnostic ignored "-Wcomma"\nvoid f() { int spare; }\n')
+    write_database(f"{need('clang++-22')} -Wall -Wextra -Wno-unused-variable -Wno-sign-compare -c a.cpp")
+    assert statuses("--flag", "-Wunused") == {
+        "unused-variable": ("needed", 1),
+        "unused-parameter": ("unused", 0),
+    }
+    result = run("prune", "-p", ".", "--flag", "shadow", "--write", "--format", "json").json
+    assert (result["removed"], result["pragmas"]) == (["-Wshadow"], [])
+    assert list(warnbudget.load_budget(BUDGET).suppress) == ["-Wunused-variable", "-Wunused-parameter"]
+    assert "Did you mean -Wcomma?" in run("prune", "-p", ".", "--flag", "coma", code=2).err
+
+
+def test_flag_keeps_a_childs_entry_that_its_parent_would_turn_back_on():
+    write_budget("suppress: {unused-variable: {}, unused-const-variable: {}}")
+    write("a.cpp", "static const int c = 1;\nvoid f() { int spare; }\n")
+    write_database(f"{need('clang++-22')} -Wall -Wno-unused-variable -Wno-unused-const-variable -c a.cpp")
+    assert statuses("--flag", "unused-const-variable") == {"unused-const-variable": ("needed", 1)}

@@ -32,8 +32,7 @@ def test_each_screen_leads_to_the_next_and_the_first_command_ends_green():
     (fix,) = suggested(silenced, "fix")
     (prune,) = suggested(run(*fix), "prune")
     assert "lifetimebound" in Path("a.cpp").read_text()
-    (remove,) = suggested(run(*prune), "prune")
-    (generate,) = suggested(run(*remove), "suppress")
+    (generate,) = suggested(run(*prune), "suppress")
     run(*generate)
     assert "lifetime" not in Path("suppressions.cmake").read_text()
     assert "is up to date" in run(*generate).said

@@ -22,6 +22,9 @@ from warnbudget.workflows.prune import prune
 @click.option(
     "--with", "compilers", multiple=True, metavar="EXE", help="Judge on this compiler too; repeatable."
 )
+@click.option(
+    "--flag", "flags", multiple=True, type=options.FLAG, help="Only this flag, or this group's; repeatable."
+)
 @click.option("--write", is_flag=True, help="Remove from the budget the entries that no lane needs.")
 @click.option("--pragmas", is_flag=True, help="With --write: remove such pragmas from the sources too.")
 @options.formats(["terminal", "json"])
@@ -47,8 +50,9 @@ def command(
         outcome = f"Updated {saved.path}. Generate your suppression files again."
         console.aside(budget_screen.of_update(saved, outcome))
     invocation = Invocation(Input.of(builds[0]), budget, given["budget"])
-    lanes = repeated("-p", (str(build.path) for build in builds[1:])) + repeated("--with", given["compilers"])
+    again = repeated("-p", (str(build.path) for build in builds[1:])) + repeated("--with", given["compilers"])
+    again += repeated("--flag", given["flags"])
     console.result(
-        prune_json.render(pruning) if form == "json" else screen.render(pruning, invocation, lanes), output
+        prune_json.render(pruning) if form == "json" else screen.render(pruning, invocation, again), output
     )
     sys.exit(exits.OK if pruning.complete else exits.INCOMPLETE)

@@ -98,6 +98,10 @@ class Bench:
         self.claims: dict[Change, list[tuple[Lane, Mark]]] = {}
         # Files whose proof a change by someone else has made void.
         self.withheld: set[str] = set()
+        self.reads = frozenset[str]()
+        self.add(lanes)
+
+    def add(self, lanes: Iterable[Lane]) -> None:
         for lane in lanes:
             self._begin(lane)
         self.reads = frozenset().union(*(trial.reads for trial in self.first.values()))

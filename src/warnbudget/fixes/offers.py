@@ -35,6 +35,14 @@ class Scope:
         is_wanted = not self.flags or site.label in self.flags
         return ((is_wanted and lane.is_own) or self.guards(site)) and self.has_path(site.path)
 
+    def may_edit(self, bench: Bench) -> bool:
+        """Without an edit to prove, or a pragma for them to complain of, other compilers need not run."""
+        return not self.named.isdisjoint(COMPLAINTS) or any(
+            site.fixits and self.holds(site, unit.lane)
+            for unit, trial in bench.first.items()
+            for site in trial.outcome.snapshot.sites
+        )
+
     def guards(self, site: Site) -> bool:
         return site.label in self.named and site.label in COMPLAINTS
 

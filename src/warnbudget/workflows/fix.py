@@ -25,6 +25,7 @@ from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike
 from warnbudget.support.patterns import Patterns
 from warnbudget.support.words import did_you_mean, listing
+from warnbudget.suppressions.pruning.lanes import concerned
 from warnbudget.suppressions.unsuppressed import silencing_options
 from warnbudget.workflows.budget_file import optional_budget
 from warnbudget.workflows.build import Build
@@ -34,6 +35,8 @@ from warnbudget.workflows.inputs import Input
 
 @dataclass(frozen=True)
 class Fixing:
+    # The flags that were asked for.
+    named: tuple[str, ...]
     fixed: tuple[Site, ...]
     left: tuple[Left, ...]
     files: tuple[str, ...]
@@ -49,6 +52,8 @@ class Fixing:
     macros: tuple[Macro, ...]
     # The suppressed flags, among those asked for, that have no site left.
     retired: tuple[str, ...]
+    # The budget has entries for some of those, and no other config's compiler could need them.
+    entries_can_go: bool
     # The budget's configs for the build's compiler.
     configs: tuple[str, ...]
     remarks: tuple[str, ...]
@@ -83,7 +88,10 @@ def fix(
     sources = Sources(build.roots, shared.ignore, build_folder)
     pragmas = pragmas_in(files_under(build.roots or [top], build_folder), sources) if named else []
     with build.trials() as trials:
-        bench = Bench(trials, sources, [showing(lane, named, pragmas, catalogue()) for lane in lanes])
+        lanes = [showing(lane, named, pragmas, catalogue()) for lane in lanes]
+        bench = Bench(trials, sources, [lane for lane in lanes if lane.is_own])
+        if scope.may_edit(bench):
+            bench.add(lane for lane in lanes if not lane.is_own)
         if patterns and not any(scope.has_path(sources.name(file)) for file in bench.reads):
             raise WarnbudgetError(f"--path {listing(patterns)} matches no file that the build reads.")
         rounds = Rounds(bench, offer=Offers(bench, scope).for_site)
@@ -95,7 +103,11 @@ def fix(
     missing = {config.compiler.name for config in others.missing if config.compiler}
     suppressed = {*shared.suppress, *silencing_options(database.entries)}
     suppressed.update(pragma.flag for pragma in pragmas if pragma.action == IGNORED)
+    retired = () if patterns else _without_sites(suppressed & wanted, left, compiler)
+    own = [each for each in configs if not (each.compiler or compiler).differs_from(compiler)]
+    awaited = concerned([each for each in configs if each not in own[:1]], retired, catalogue())
     result = Fixing(
+        named=tuple(sorted(named)),
         fixed=tally.fixed_sites(bench, rounds, scope),
         left=left,
         files=tuple(sorted(map(sources.name, draft.contents))),
@@ -106,10 +118,9 @@ def fix(
         proved_on=proof.proved_on,
         unproved_on=tuple(sorted(proof.unproved_on | missing)),
         macros=macros_for(tally.rejected_elsewhere(rounds), Path(top).resolve().name),
-        retired=() if patterns else _without_sites(suppressed & wanted, left, compiler),
-        configs=tuple(
-            each.config for each in configs if not (each.compiler or compiler).differs_from(compiler)
-        ),
+        retired=retired,
+        entries_can_go=bool(own and shared.suppress.keys() & retired) and not awaited,
+        configs=tuple(each.config for each in own),
         remarks=(*others.remarks, *proof.remarks, *map(_left_alone, sorted(map(sources.name, changed)))),
     )
     if write:

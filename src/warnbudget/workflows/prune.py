@@ -1,11 +1,12 @@
 """Finding, and removing, the suppressions that no lane needs."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
 from warnbudget.budget import edit
+from warnbudget.budget.lanes import Lanes
 from warnbudget.budget.model import Budget
 from warnbudget.compile.database import Database
 from warnbudget.compile.process import find_executable
@@ -17,12 +18,14 @@ from warnbudget.fixes.project_files import files_under, pragmas_in
 from warnbudget.fixes.prove import ProvedEdits, prove
 from warnbudget.fixes.sources import Sources, build_folder_of
 from warnbudget.model.compiler import Compiler
+from warnbudget.model.flags import typed
 from warnbudget.model.problem import Problem
 from warnbudget.model.shipped import catalogue
 from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike
 from warnbudget.support.patterns import Patterns
+from warnbudget.support.words import did_you_mean
 from warnbudget.suppressions.plan import with_entries
 from warnbudget.suppressions.pruning.baseline import Baseline
 from warnbudget.suppressions.pruning.declarations import Declarations
@@ -30,6 +33,7 @@ from warnbudget.suppressions.pruning.findings import UNUSED, FlagFinding, Pragma
 from warnbudget.suppressions.pruning.judge import Judge
 from warnbudget.suppressions.pruning.lanes import concerned, match, refusal
 from warnbudget.suppressions.pruning.removal import removal
+from warnbudget.suppressions.unsuppressed import silencing_options
 from warnbudget.vcs import git
 from warnbudget.workflows.budget_file import lanes_of, open_budget, optional_budget
 from warnbudget.workflows.build import Build
@@ -66,6 +70,7 @@ def prune(
     *builds: Build | PathLike,
     budget: PathLike | None = None,
     compilers: Iterable[str] = (),
+    flags: Iterable[str] = (),
     write: bool = False,
     pragmas: bool = False,
 ) -> Pruning:
@@ -81,10 +86,13 @@ def prune(
     folders = [folder for build, each in databases for folder in build_folder_of(build.database_file, each)]
     sources = Sources(first.roots, configs.shared.ignore, folders)
     tree = list(files_under(first.roots or [files.project_top()], folders))
+    written = {flag for _, each in databases for flag in silencing_options(each.entries)}
+    is_asked = _asked_for(list(map(typed, flags)), written, configs, lambda: pragmas_in(tree, sources))
     with first.trials() as trials:
         lanes = _lanes(databases, list(map(find_executable, compilers)), trials)
         matched, unproved = match(lanes, configs, catalogue())
-        awaited = concerned(unproved, configs.shared.suppress, catalogue()) if len(configs) > 1 else unproved
+        entries = filter(is_asked, configs.shared.suppress)
+        awaited = concerned(unproved, entries, catalogue()) if len(configs) > 1 else unproved
         if write and (lacking := unproved if pragmas else awaited):
             raise WarnbudgetError(refusal(lacking, lanes, configs))
         baselines = {
@@ -93,7 +101,7 @@ def prune(
         }
         read = {file for baseline in baselines.values() for each in baseline.outcomes for file in each.reads}
         found = _own(pragmas_in(tree, sources, read), sources, configs.shared.ignore)
-        judge = Judge(baselines, found, sources, configs, unproved, catalogue())
+        judge = Judge(baselines, found, sources, configs, unproved, catalogue(), is_asked)
         judged = dict(judge.pragmas())
         problems = tuple(dict.fromkeys(problem for each in baselines.values() for problem in each.problems))
         unused = [
@@ -125,6 +133,22 @@ def prune(
     )
     edit.save(current, after, catalogue())
     return replace(result, removed=tuple(removed), saved=Update(current.path, configs, after))
+
+
+def _asked_for(
+    named: Sequence[str], written: Set[str], configs: Lanes, pragmas: Callable[[], Iterable[Pragma]]
+) -> Callable[[str], bool]:
+    """Which flags' suppressions to judge. `written` are those that the commands silence."""
+    if not named:
+        return lambda flag: True
+    suppressed = {*written, *configs.shared.suppress, *(each.flag for each in pragmas() if each.name_span)}
+    members = {
+        flag: {flag, *catalogue().descendants(flag), *catalogue().gcc_descendants(flag)} for flag in named
+    }
+    for flag in named:
+        if suppressed.isdisjoint(members[flag]):
+            raise WarnbudgetError(f"--flag {flag}: nothing suppresses it.{did_you_mean(flag, suppressed)}")
+    return set[str]().union(*members.values()).__contains__
 
 
 def _lanes(

@@ -23,7 +23,7 @@ def render(fixing: Fixing, invocation: Invocation, options: Sequence[str]) -> st
         out.gap()
         out.prose(
             f"Not every compiler takes [[{macro.attribute}]]. Define this in a header that every file "
-            "includes, and run again: clang then suggests the macro."
+            "includes, and clang then suggests the macro."
         )
         for line in macro.lines:
             out.line(f"  {line}")
@@ -80,11 +80,18 @@ def _steps(fixing: Fixing, invocation: Invocation, options: Sequence[str]) -> It
         named = repeated("--flag", (flag for flag, _ in choices.most_common(_MOST_SUGGESTED)))
         purpose = "A choice can hide a bug. To see those that leave the code unchanged"
         yield purpose, invocation.on_build("fix", *named, *options, "--diff")
+    if fixing.macros:
+        again = repeated("--flag", fixing.named) + ["--diff"] * (not fixing.written)
+        yield "Once it is defined", invocation.on_build("fix", *again, *options)
     if not fixing.written:
         return
     if fixing.retired:
-        purpose = f"No site is left of {listing(fixing.retired, most=2)}. See which suppressions can go"
-        yield purpose, invocation.on_build("prune")
+        action = "Take them out of the budget" if fixing.entries_can_go else "See which suppressions can go"
+        words = repeated("--flag", fixing.retired) + ["--write"] * fixing.entries_can_go
+        yield (
+            f"No site is left of {listing(fixing.retired, most=2)}. {action}",
+            invocation.on_build("prune", *words),
+        )
     elif fixing.files and len(fixing.configs) == 1:
         yield "Lock it in", invocation.on_build("update")
     elif fixing.files and fixing.configs:

@@ -12,8 +12,8 @@ from warnbudget.workflows.prune import Pruning
 _MOST_UNKNOWN = 5
 
 
-def render(pruning: Pruning, invocation: Invocation, lanes: Sequence[str]) -> str:
-    """`lanes` are the options that named the lanes after the first."""
+def render(pruning: Pruning, invocation: Invocation, again: Sequence[str]) -> str:
+    """`again` are the options that named the flags, and the lanes after the first."""
     out = Screen()
     others = "and this configuration; another may" if len(pruning.lanes) == 1 else "only; another lane may"
     out.prose(
@@ -31,7 +31,7 @@ def render(pruning: Pruning, invocation: Invocation, lanes: Sequence[str]) -> st
     out.gap()
     if removed := pruning.removed_pragmas:
         out.line(f"Removed {count(len(removed), 'pragma')}: {listing(map(_place, removed), 3)}")
-    out.steps(_next_steps(pruning, invocation, lanes))
+    out.steps(_next_steps(pruning, invocation, again))
     return out.text()
 
 
@@ -97,7 +97,7 @@ def _place(pragma: PragmaFinding) -> str:
     return f"{pragma.path}:{pragma.line}"
 
 
-def _next_steps(pruning: Pruning, invocation: Invocation, lanes: Sequence[str]) -> Iterator[tuple[str, str]]:
+def _next_steps(pruning: Pruning, invocation: Invocation, again: Sequence[str]) -> Iterator[tuple[str, str]]:
     flooded = {
         name for each in pruning.pragmas if not each.in_macro for name in each.floods
     } & pruning.flooded.keys()
@@ -116,9 +116,9 @@ def _next_steps(pruning: Pruning, invocation: Invocation, lanes: Sequence[str]) 
     is_open = any(each.status == UNKNOWN and each.in_budget for each in pruning.flags)
     if is_open and (others := dict.fromkeys(filter(None, pruning.awaited.values()))):
         words = [word for executable in others for word in ("--with", executable)]
-        yield "Judge on the other lanes' compilers too", invocation.on_build("prune", *lanes, *words)
+        yield "Judge on the other lanes' compilers too", invocation.on_build("prune", *again, *words)
     if (entries or pragmas) and pruning.complete and not pruning.awaited:
         yield (
             "Remove what is unused",
-            invocation.on_build("prune", *lanes, "--write", *["--pragmas"] * pragmas),
+            invocation.on_build("prune", *again, "--write", *["--pragmas"] * pragmas),
         )

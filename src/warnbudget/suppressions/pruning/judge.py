@@ -1,6 +1,6 @@
 """Judging every suppression on every lane, and adding up the answers."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from warnbudget.budget.lanes import Lanes
@@ -46,9 +46,14 @@ class Judge:
         configs: Lanes,
         unproved: Sequence[Budget],
         catalogue: Catalogue,
+        is_asked: Callable[[str], bool],
     ) -> None:
-        """Runs the compiles. `unproved` are the configs that no lane stands for."""
-        self._configs, self._catalogue, self._reaches = configs, catalogue, list(reaches(pragmas))
+        """Runs the compiles. `unproved` are the configs that no lane stands for.
+
+        The suppressions of a flag that is not asked about stay in place, and are not judged.
+        """
+        self._configs, self._catalogue, self._is_asked = configs, catalogue, is_asked
+        self._reaches = [each for each in reaches(pragmas) if is_asked(each.pragma.flag)]
         # With one config, the answer is for the compiler that was asked for.
         self._unproved = unproved if len(configs) > 1 else []
         self._lanes = {name: self._judges(baseline, sources) for name, baseline in baselines.items()}
@@ -56,7 +61,7 @@ class Judge:
     def flags(self, declarations: Declarations) -> Iterator[FlagFinding]:
         entries = self._configs.shared.suppress
         in_commands = {flag for lane in self._lanes.values() for flag in lane.options.in_commands}
-        for flag in sorted({*in_commands, *entries}):
+        for flag in sorted(filter(self._is_asked, {*in_commands, *entries})):
             judgements = {name: self._of_flag(flag, lane) for name, lane in self._lanes.items()}
             unproved = concerned(self._unproved, [flag], self._catalogue)
             status, because, sites = on_every_lane(judgements, not_compiled(unproved))
@@ -101,13 +106,20 @@ class Judge:
             yield pragma, finding
 
     def _judges(self, baseline: Baseline, sources: Sources) -> _Judges:
-        options = OptionJudge(baseline)
+        options = OptionJudge(baseline, self._is_searched)
         # A header that --in-place wrapped is for users who do not get the project's options.
         wrapped = {each.pragma.flag for each in self._reaches if is_ours(each.pragma.file, each.pragma.end)}
         lacked = [flag for flag in options.in_commands if wrapped & baseline.covered_by(flag)]
         recipe = options.recipe_without([*options.spare, *lacked])
         compared_with = baseline.having(recipe) if set(lacked) - set(options.spare) else baseline
         return _Judges(baseline, options, PragmaJudge(compared_with, recipe, self._reaches, sources))
+
+    def _is_searched(self, flag: str) -> bool:
+        """Also a parent's entry, which stops hiding a child that loses its own."""
+        is_entry = flag in self._configs.shared.suppress
+        return self._is_asked(flag) or (
+            is_entry and any(map(self._is_asked, self._catalogue.descendants(flag)))
+        )
 
     def _of_flag(self, flag: str, lane: _Judges) -> Judgement:
         """A parent's entry hides a child's sites only as long as the child has an entry too."""

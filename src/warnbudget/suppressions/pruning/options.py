@@ -1,6 +1,6 @@
 """Judging, on one lane, the commands' -Wno-x options and the budget's suppressions."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 
 from warnbudget.budget.model import SILENCE
@@ -20,10 +20,11 @@ _TOLERANCE = "-Wunknown-warning-option"
 
 
 class OptionJudge:
-    def __init__(self, baseline: Baseline) -> None:
+    def __init__(self, baseline: Baseline, is_searched: Callable[[str], bool]) -> None:
         self._baseline, self._entries = baseline, baseline.budget.suppress
-        self.in_commands = silencing_options(baseline.lane.entries)
-        self._tolerates = _TOLERANCE in self.in_commands and bool(self.in_commands.keys() - baseline.known)
+        written = silencing_options(baseline.lane.entries)
+        self.in_commands = {flag: words for flag, words in written.items() if is_searched(flag)}
+        self._tolerates = _TOLERANCE in written and bool(written.keys() - baseline.known)
         # The flags that print with all options taken away, and that the options hide.
         self.hidden: dict[str, set[Site]] = {}
         searched = sorted(self.in_commands.keys() & baseline.known - {_TOLERANCE * self._tolerates})
