@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from compile.building import ask, exact, spare
-from support import need, tool, write, write_database
+from support import need, run, tool, write, write_database
 
 PIPED = "from compile.building import exact; answer = exact('-', path='build'); print(answer.compiled, answer.sites)"
 
@@ -155,3 +155,11 @@ def test_a_unit_with_a_precompiled_header_is_compiled():
     write("late/pre.h", spare("pre"))
     shell("ninja -C build > build.log")
     assert exact("build.log", path="build").compiled >= 2
+
+
+def test_verbose_names_the_option_that_keeps_a_log_from_vouching():
+    configure(options="-Wall -fno-caret-diagnostics")
+    shell("ninja -C build > build.log")
+    said = run("parse", "build.log", "-p", "build", "-v").said
+    assert "src/b.c: -fno-caret-diagnostics changes what is printed" in said
+    assert "/log:" not in said

@@ -189,7 +189,7 @@ def test_a_rejected_attribute_gets_a_macro_that_clang_then_uses():
 def test_an_unknown_attribute_is_found_out_with_one_compile():
     project(LIFETIME, {"box.h": CHAIN, "a.cpp": '#include "box.h"\n', "b.cpp": '#include "box.h"\n'})
     ran = run("fix", "-p", ".", "--with", need("g++"))
-    assert "5 files: 5 compiled" in ran.said
+    assert "2 files in 5 trials: 5 compiled" in ran.said
     assert "Not every compiler takes [[clang::lifetimebound]]" in ran.said
 
 
@@ -307,7 +307,12 @@ def test_the_pages_commands():
     assert BOUND in text("include/tiles/tile.hpp")
 
 
-def test_other_compilers_do_not_run_where_there_is_nothing_to_try():
-    project("-Wshadow", {"a.cpp": "int x;\nint f(int x) { return x; }\n"})
+@pytest.mark.parametrize(
+    ("flag", "source"),
+    [("-Wshadow", "int x;\nint f(int x) { return x; }\n"), ("-Wcomma", "int f(int x) { return f(x), x; }\n")],
+    ids=["no fix-it", "a choice that is not named"],
+)
+def test_other_compilers_do_not_run_where_there_is_nothing_to_try(flag, source):
+    project(flag, {"a.cpp": source})
     result = run("fix", "-p", ".", "--with", need("g++"))
     assert "1 compiled" in result.err and "Nothing was fixed, of 1 site" in result.out

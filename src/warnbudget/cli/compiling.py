@@ -104,9 +104,10 @@ class _Display:
 
 
 def _reuse(progress: "Progress") -> str:
-    files = progress.compiled + progress.logged + progress.cached
+    trials = progress.compiled + progress.logged + progress.cached
+    files = count(progress.units, "file") + f" in {trials:,} trials" * (trials > progress.units)
     reused = {"log": progress.logged, "cache": progress.cached}
     parts = [f"{progress.compiled:,} compiled"]
     parts += [f"{number:,} from the {source}" for source, number in reused.items() if number]
     subject = progress.title and f"{progress.title}: "
-    return f"{subject}{count(files, 'file')}: {', '.join(parts)}, {progress.seconds:.1f} s\n" if files else ""
+    return f"{subject}{files}: {', '.join(parts)}, {progress.seconds:.1f} s\n" if trials else ""

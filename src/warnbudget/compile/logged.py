@@ -1,6 +1,7 @@
 """Taking a unit's result from the build's own log, where a trial would be sure to give the same."""
 
 import locale
+import logging
 import os
 import re
 import shutil
@@ -37,6 +38,7 @@ _PRINTS_OTHERWISE = re.compile(
 )
 _QUOTED = re.compile(r"(?<!\w)'([^']*)'(?!\w)")
 _QUOTES_THE_USER = ("-Wcpp", "-Wdeprecated-declarations", "-Wattribute-warning")
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,8 @@ class Claim:
 
     def text(self, job: Job) -> str | None:
         """The `records` of what the job would print. None if the log's compile was another."""
-        if not self._had_its_compiler(job) or not _prints_the_same(job):
+        if doubt := _doubt(job) if self._had_its_compiler(job) else "it shows another compiler":
+            _log.debug("the log does not vouch for %s: %s", job.entry.file, doubt)
             return None
         text = zlib.decompress(self.packed).decode()
         sites = [record.site for record in records.from_text(text)]
@@ -132,17 +135,17 @@ def _essential(words: Iterable[str]) -> list[tuple[str, ...]]:
     ]
 
 
-def _prints_the_same(job: Job) -> bool:
+def _doubt(job: Job) -> str | None:
+    """Why the build may have printed something other than the job would."""
     recorded = shutil.which(job.entry.compiler)
-    # The driver may call an option unused only because a survey generates no code.
     if job.is_syntax_only and job.toolchain.driver_warns:
-        return False
+        return "the driver may call an option unused only because a survey generates no code"
     if not recorded or os.path.abspath(recorded) != job.executable:
-        return False
-    # A compiler cache does not notice an edit to a mapping or config file, and replays the old warnings.
-    if job.option_files and any(map(shutil.which, ("ccache", "sccache"))):
-        return False
-    return not any(map(_PRINTS_OTHERWISE.match, job.entry.arguments))
+        return "the build has another compiler"
+    if job.option_files and (cache := next(filter(shutil.which, ("ccache", "sccache")), None)):
+        return f"{cache} is installed, and replays old warnings after an edit to {job.option_files[0]}"
+    option = next(filter(_PRINTS_OTHERWISE.match, job.entry.arguments), None)
+    return option and f"{option} changes what is printed"
 
 
 def _searched(footprint: Footprint) -> set[str]:

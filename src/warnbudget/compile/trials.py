@@ -43,6 +43,8 @@ class Progress:
     finished: bool = False
     # What kept the cache from working, if anything did.
     trouble: str | None = None
+    # The units behind `compiled`, `cached` and `logged`, which count a unit each time that it is tried.
+    units: int = 0
 
 
 class Interrupted(KeyboardInterrupt):
@@ -68,6 +70,7 @@ class Trials:
         self._home, self._cache, self._jobs, self._timeout = home, cache, jobs, timeout
         self._toolchains, self._translator = Toolchains(checkout, cache), Translator()
         self._report, self._progress, self._began = report, Progress(title), time.monotonic()
+        self._tried: set[Entry] = set()
 
     def close(self) -> None:
         self._cache.close()
@@ -173,6 +176,7 @@ class Trials:
                 yield index, Outcome(entry, nothing, skipped=True)
             elif outcome := runner.recalled(job):
                 self._progress.cached += 1
+                self._tried.add(entry)
                 yield index, outcome
             else:
                 missing.append((index, job))
@@ -199,6 +203,7 @@ class Trials:
                             progress.done += 1
                             progress.compiled += not outcome.from_log
                             progress.logged += outcome.from_log
+                            self._tried.add(outcome.entry)
                             yield index, outcome
                     if launcher.stopped:
                         jobs.clear()
@@ -209,7 +214,8 @@ class Trials:
 
     def _tell(self) -> None:
         if self._report:
-            self._report(replace(self._progress, title=self.title, seconds=time.monotonic() - self._began))
+            seconds = time.monotonic() - self._began
+            self._report(replace(self._progress, title=self.title, seconds=seconds, units=len(self._tried)))
 
 
 def _parts(outcomes: Iterable[Outcome]) -> Iterator[Snapshot]:

@@ -38,9 +38,10 @@ class Scope:
     def may_edit(self, bench: Bench) -> bool:
         """Without an edit to prove, or a pragma for them to complain of, other compilers need not run."""
         return not self.named.isdisjoint(COMPLAINTS) or any(
-            site.fixits and self.holds(site, unit.lane)
+            (fixit.note is None or site.label in self.named) and self.holds(site, unit.lane)
             for unit, trial in bench.first.items()
             for site in trial.outcome.snapshot.sites
+            for fixit in site.fixits
         )
 
     def guards(self, site: Site) -> bool:

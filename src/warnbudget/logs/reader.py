@@ -1,6 +1,5 @@
 """One input, be it a log or a snapshot."""
 
-import logging
 import sys
 from collections.abc import Iterator
 from itertools import chain
@@ -18,7 +17,6 @@ from warnbudget.support.paths import Roots
 __all__ = ["STDIN", "Progress", "Tee", "describe", "read_input", "read_units", "scan"]
 MOST_SNAPSHOT_CHARS = 1 << 30
 _SNIFFED_CHARS = 8192
-_log = logging.getLogger(__name__)
 
 
 def read_input(
@@ -31,22 +29,12 @@ def read_input(
 ) -> Snapshot:
     whole, is_snapshot = _opened(name, tee, progress)
     if is_snapshot:
-        snapshot = snapshot_json.from_json(_gathered(whole, name), source.describe(name), roots)
-    elif sys.platform == "linux" and not tee and (parts := into_parts(name, processes)):
+        return snapshot_json.from_json(_gathered(whole, name), source.describe(name), roots)
+    if sys.platform == "linux" and not tee and (parts := into_parts(name, processes)):
         from warnbudget.logs.workers import scan_parts
 
-        snapshot = scan_parts(name, parts, roots, build_dir, progress)
-    else:
-        snapshot = scan(whole, roots, build_dir)
-    _log.debug(
-        "%s: %d sites, %d units, compiler %s, %s",
-        source.describe(name),
-        len(snapshot.sites),
-        len(snapshot.units),
-        " and ".join(each.name for each in snapshot.compilers) or "not shown",
-        "; ".join(snapshot.incomplete_because) or "complete",
-    )
-    return snapshot
+        return scan_parts(name, parts, roots, build_dir, progress)
+    return scan(whole, roots, build_dir)
 
 
 def read_units(

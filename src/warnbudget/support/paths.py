@@ -30,6 +30,11 @@ def is_source(path: str) -> bool:
     return _SOURCE.search(path) is not None
 
 
+def stem_of(path: str) -> str:
+    """`a` for src/a.c, a.o and a.c.o."""
+    return posixpath.basename(path.replace("\\", "/")).partition(".")[0]
+
+
 class Roots:
     """The directories that paths are made relative to. The deepest that holds a path wins."""
 

@@ -1,6 +1,5 @@
 """Whether a site that an older build printed, and a newer one lacks, is really gone."""
 
-import posixpath
 from collections.abc import Callable
 from functools import cached_property
 
@@ -8,7 +7,7 @@ from warnbudget.model.options import turns_off
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.model.unit import Result
-from warnbudget.support.paths import is_source
+from warnbudget.support.paths import is_source, stem_of
 from warnbudget.verdict.proof import Proof
 
 
@@ -41,7 +40,7 @@ class Absence:
 
     def _suspects(self, site: Site, printers: list[Result]) -> list[Result]:
         if site.path and is_source(site.path) and site.unit == site.path:
-            return printers or self._unattributed_by_stem.get(_stem(site.path)) or self._unattributed
+            return printers or self._unattributed_by_stem.get(stem_of(site.path)) or self._unattributed
         return [*printers, *self._unattributed]
 
     def _answers_for(self, old: Result, site: Site) -> bool:
@@ -84,7 +83,7 @@ class Absence:
     def _unattributed_by_stem(self) -> dict[str, list[Result]]:
         found: dict[str, list[Result]] = {}
         for result in self._unattributed:
-            found.setdefault(_stem(result.unit.source or result.unit.name), []).append(result)
+            found.setdefault(stem_of(result.unit.source or result.unit.name), []).append(result)
         return found
 
     @cached_property
@@ -93,8 +92,3 @@ class Absence:
             site.unit for site in self._old.sites
         }
         return any(map(self._exists, filter(None, sources)))
-
-
-def _stem(path: str) -> str:
-    """`a` for src/a.c, a.o and a.c.o."""
-    return posixpath.basename(path).partition(".")[0]

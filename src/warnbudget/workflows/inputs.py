@@ -1,5 +1,6 @@
 """Finding and reading what a job works on: logs, snapshots and a build tree."""
 
+import logging
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -22,6 +23,8 @@ from warnbudget.workflows.one_lane import OneLane
 if TYPE_CHECKING:
     from warnbudget.vcs.changes import Changes
     from warnbudget.workflows.build import Build
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -140,7 +143,16 @@ class Input:
         size = os.path.getsize(log) if os.path.isfile(log) else None
         with self.progress() as show:
             progress: Progress | None = (lambda done: show(done or 0, size)) if show else None
-            return read_input(log, roots, directory, self.tee, progress, self.processes)
+            snapshot = read_input(log, roots, directory, self.tee, progress, self.processes)
+        _log.debug(
+            "%s: %d sites, %d units, compiler %s, %s",
+            describe(log),
+            len(snapshot.sites),
+            len(snapshot.units),
+            " and ".join(each.name for each in snapshot.compilers) or "not shown",
+            "; ".join(snapshot.incomplete_because) or "complete",
+        )
+        return snapshot
 
 
 Source: TypeAlias = "Input | Build | Snapshot | PathLike"

@@ -4,13 +4,13 @@ ninja, serial make and `make -O` print a job's output straight after its line. `
 in its log says so. What does show is a warning whose chain of includes starts in another job's source.
 """
 
-import posixpath
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from warnbudget.logs.build.jobs import Compile, Job
 from warnbudget.model.unit import plain_name
+from warnbudget.support.paths import stem_of
 
 _CMAKE_OBJECT = re.compile(r"CMakeFiles/[^/]+\.dir/(?:__/)*(.+\.\w+)\.o(?:bj)?$")
 # meson puts the folders in front of an object's name with `_`, and automake the target with `-`.
@@ -35,8 +35,8 @@ class UnitJobs:
     def stems(self) -> set[str]:
         """What its source may be called, less folder and suffix."""
         if self.commands:
-            return {_stem(source) for command in self.commands for source in command.sources}
-        stem = _stem(self.announced or "")
+            return {stem_of(source) for command in self.commands for source in command.sources}
+        stem = stem_of(self.announced or "")
         return {stem, *(stem[part.end() :] for part in _NAME_PARTS.finditer(stem))}
 
     def may_compile(self, path: str) -> bool:
@@ -44,7 +44,7 @@ class UnitJobs:
             return any(_ends_alike(path, source) for each in self.commands for source in each.sources)
         if cmake := _CMAKE_OBJECT.search(self.announced or ""):
             return _ends_alike(path, cmake[1])
-        return _stem(path) in self.stems
+        return stem_of(path) in self.stems
 
 
 def units_of(jobs: Sequence[Job]) -> list[UnitJobs]:
@@ -68,7 +68,7 @@ def _owners(jobs: Sequence[Job]) -> list[UnitJobs | None]:
         if job.announced and (unit := announced.get(job.announced)) is None:
             unit = announced[job.announced] = UnitJobs([], job.announced)
             if is_verbose:
-                waiting.setdefault(_stem(job.announced), []).append(unit)
+                waiting.setdefault(stem_of(job.announced), []).append(unit)
         if command := job.command:
             # Two build folders in one log may each have a CMake target of one name.
             key = tuple(name if "CMakeFiles/" in name else plain_name(name) for name in command.names)
@@ -82,7 +82,7 @@ def _owners(jobs: Sequence[Job]) -> list[UnitJobs | None]:
 
 def _announcer(command: Compile, waiting: dict[str, list[UnitJobs]]) -> UnitJobs | None:
     """Under `make -j`, other lines come between a status line and its command."""
-    for stem in map(_stem, (*command.names, *command.sources)):
+    for stem in map(stem_of, (*command.names, *command.sources)):
         alike = waiting.get(stem, [])
         for unit in reversed(alike):
             name = plain_name(unit.announced or "")
@@ -112,7 +112,7 @@ def _in_doubt(
             silent.update([owner] if owner and not owner.is_ninjas and job is owner.jobs[0] else [])
             continue
         named = [
-            {unit for unit in by_stem.get(_stem(path), ()) if unit.may_compile(path)} for path in job.shown
+            {unit for unit in by_stem.get(stem_of(path), ()) if unit.may_compile(path)} for path in job.shown
         ]
         named = list(filter(None, named))
         if job.step is not None or (owner and owner.is_ninjas):
@@ -132,10 +132,6 @@ def _is_one_run(jobs: Sequence[Job]) -> bool:
     """Two ninjas that write to one log at once can come between each other's status and output."""
     steps = [job.step for job in jobs if job.step is not None]
     return steps == sorted(steps)
-
-
-def _stem(path: str) -> str:
-    return posixpath.basename(path.replace("\\", "/")).partition(".")[0]
 
 
 def _ends_alike(one: str, other: str) -> bool:
