@@ -289,3 +289,25 @@ def test_any_two_branches_merge_with_every_comment(version, random):
             parsed(text).lanes.choose(config).flags.get(flag, Allowance()).max for text in (base, result)
         )
         assert now - was == (min(moves) if max(moves) <= 0 else sum(moves))
+
+
+@pytest.mark.parametrize(("format", "file"), [("cmake", "silence.cmake"), ("meson", "quiet/meson.build")])
+def test_a_generated_file_that_both_sides_changed_is_to_be_written_again(format, file):
+    generate = ["suppress", "--demote-budgeted", "--format", format, "-o", file]
+
+    def side(budget):
+        write(BUDGET, budget)
+        run(*generate)
+        commit()
+
+    side(shadow(1))
+    tool("git", "checkout", "-qb", "topic")
+    side(shadow(1, "  comma: 1\n"))
+    tool("git", "checkout", "-q", "main")
+    side(shadow(1, "  undef: 1\n"))
+    tool("sh", "-c", f"! {' '.join(GIT)} merge topic")
+    assert "<<<<<<<" in Path(file).read_text()
+    assert run("merge").advice == [generate]
+    run(*generate)
+    assert set(re.findall(r"<{7}|-Wcomma|-Wundef", Path(file).read_text())) == {"-Wcomma", "-Wundef"}
+    assert run("merge").advice == []

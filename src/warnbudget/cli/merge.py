@@ -6,6 +6,8 @@ import click
 
 from warnbudget.cli import console, exits, help, options
 from warnbudget.report.terminal import merge as merge_terminal
+from warnbudget.report.views.invocation import Invocation
+from warnbudget.workflows.inputs import Input
 from warnbudget.workflows.merge import merge_budgets, resolve_conflict
 
 
@@ -27,5 +29,6 @@ def command(versions: tuple[str, ...], budget: str | None) -> None:
     if len(versions) not in (0, 3) or (versions and budget):
         raise click.UsageError("Give the three files BASE OURS THEIRS, or no file, or one with -b.")
     resolution = merge_budgets(*versions) if versions else resolve_conflict(budget)
-    console.result(merge_terminal.render(resolution, as_driver=bool(versions)))
+    invocation = None if versions else Invocation(Input(), resolution.path, budget)
+    console.result(merge_terminal.render(resolution, invocation))
     sys.exit(exits.OK if resolution.resolved else exits.FAILED)

@@ -1,5 +1,6 @@
 """Resolving a budget that two branches changed."""
 
+import os
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,8 @@ from warnbudget.support.words import listing
 from warnbudget.vcs import conflicts
 from warnbudget.vcs.diff import differing_lines
 from warnbudget.workflows.budget_file import required_budget_path
+from warnbudget.workflows.suppress import suppress
+from warnbudget.workflows.surroundings import GeneratedFile
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,14 @@ def resolve_conflict(budget: PathLike | None = None) -> Resolution:
             path, f"It was edited after the conflict arose, and merging would lose that. {again}"
         )
     return _saved(path, data, result)
+
+
+def has_fallen_behind(generated: GeneratedFile, budget: Path) -> bool:
+    """git merges a generated file by lines, which leaves a conflict, or not what the budget gives."""
+    if not os.path.isfile(generated.path):
+        return False
+    current = suppress(budget=budget, format=generated.syntax, demote_budgeted=generated.demotes_budgeted)
+    return current.drift(generated.path) is not None
 
 
 def _merged(versions: list[bytes], names: list[Path]) -> MergedFile:
