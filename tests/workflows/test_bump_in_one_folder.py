@@ -62,3 +62,14 @@ def test_debt_that_is_demoted_already_is_not_demoted_again():
     assert suggested(run("check", "-p", ".", code=1), "suppress") == []
     write("a.cpp", "void f(int a) { int b; }\n")
     assert len(suggested(run("check", "-p", ".", code=1), "suppress")) == 1
+
+
+def test_no_fix_is_suggested_while_a_file_does_not_compile():
+    project("clang++-22")
+    write("b.cpp", "#if __clang_major__ > 22\n#error too new\n#endif\n")
+    write_database(*(f"{need('clang++-22')} -Weverything -Wno-c++98-compat -c {name}.cpp" for name in "ab"))
+    run("init", "-p", ".", "--config", "old")
+    known = run("check", "-p", ".", "--compiler", need("clang++-23"), code=None)
+    silenced = run(*suggested(known, "suppress")[0])
+    audited = run("audit", "-p", ".", "--new", need("clang++-23"), code=None)
+    assert all(NEW_FLAG in ran.said and not suggested(ran, "fix") for ran in (known, silenced, audited))

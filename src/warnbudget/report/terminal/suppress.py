@@ -73,10 +73,8 @@ def of_debt(result: "Suppressions", invocation: Invocation) -> str:
         return ""
     added = saved.after.shared.suppress.keys() - saved.before.shared.suppress.keys()
     fixable = {site.label for site in result.verdict.snapshot.sites if site.has_own_fixit} & added
-    if not fixable:
-        return ""
-    out.steps([invocation.fixing(sorted(fixable))])
-    return out.text()
+    out.steps(invocation.fixing(fixable, result.verdict.snapshot))
+    return out.text() if out.lines else ""
 
 
 def of_wrapping(wrapping: "Wrapping") -> str:

@@ -51,9 +51,7 @@ def remarks(audit: Audit) -> list[str]:
 def next_steps(audit: Audit, ran: Invocation) -> list[tuple[str, str]]:
     if audit.new.failed and not audit.new.lists_every_unit:
         return [ran.full_count(another_compiler=True)]
-    steps = []
-    if ran.build and (fixable := sorted({site.label for site in audit.new_sites if site.has_own_fixit})):
-        steps.append(ran.fixing(fixable))
+    steps = list(ran.fixing({site.label for site in audit.new_sites if site.has_own_fixit}, audit.new))
     if any(change.cause in (NEW_FLAG, WIDENED) for change in audit.flags):
         steps.append(("Propose suppressions", ran.on_input("suppress", "--format", ran.generated.syntax)))
     return steps

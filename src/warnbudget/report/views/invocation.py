@@ -4,12 +4,13 @@ import os
 import re
 import shlex
 import shutil
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from warnbudget.budget.document import DEFAULT_PATH
+from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.paths import is_absolute
 from warnbudget.workflows import surroundings
 from warnbudget.workflows.inputs import Input
@@ -80,10 +81,11 @@ class Invocation:
     def on_budget(self, verb: str, *options: str) -> str:
         return command(verb, *options, *_named("-b", self.budget_option))
 
-    def fixing(self, flags: Iterable[str]) -> tuple[str, str]:
-        return "Apply the compiler's own fixes, each one proved", self.on_build(
-            "fix", *repeated("--flag", flags)
-        )
+    def fixing(self, flags: Collection[str], found: Snapshot) -> Iterator[tuple[str, str]]:
+        """Nothing if a file fails even in a survey, since `fix` would refuse."""
+        if flags and self.build and not (found.failed and found.lists_every_unit):
+            fix = self.on_build("fix", *repeated("--flag", sorted(flags)))
+            yield "Apply the compiler's own fixes, each one proved", fix
 
     def generating(self, demotes: bool = False) -> list[str]:
         """The options that make `suppress` write the project's generated file."""

@@ -105,8 +105,7 @@ def _fix(gate: Gate, flags: list[str]) -> Iterator[Step]:
         for flag in gate.verdict.blamed_on_compiler
         if ran.given.logs or any(site.has_own_fixit for site in sites.get(flag, ()))
     )
-    if ran.build and (named := sorted(filter(is_flag, fixable.intersection(flags)))):
-        yield ran.fixing(named)
+    yield from ran.fixing(list(filter(is_flag, fixable.intersection(flags))), gate.verdict.snapshot)
 
 
 def _demote(gate: Gate) -> Iterator[Step]:
