@@ -165,3 +165,18 @@ def test_a_result_names_its_unit_and_options_without_the_checkout():
     [result] = outcomes(build="build")[0].snapshot.results
     assert result.unit == (("build/lib/a.o", "lib/a.o"), "a.cpp", "lib/a.o")
     assert (result.options, result.compiler.name) == (("-I./include", "-c"), "clang-19")
+
+
+@pytest.mark.parametrize("compiler", ["clang++-14", "clang++-23", "g++"])
+def test_the_digest_ignores_the_place_of_a_lambda_in_a_types_name(compiler):
+    text = (
+        "template <class F> struct Box { struct Inner { F f; int n; } inner; };\n"
+        "template <class F> int run(F f) { Box<F> box{{f, 1}}; return box.inner.f() + box.inner.n; }\n"
+        'int g(int k) { return run([k] { return k + "%\\"a\\""[k]; }); }\n'
+    )
+    write("a.cpp", text)
+    write_database(f"{need(compiler)} -c {Path.cwd()}/a.cpp")
+    edits = [("int g(", "\n  int g("), ("int n;", "long n;"), ('\\"a', '\\"b')]
+    same, *others = (outcomes({"a.cpp": text.replace(*edit)}, code=True)[0].code for edit in edits)
+    assert outcomes(code=True)[0].code == same
+    assert len({same, *others} - {None}) == 3

@@ -18,6 +18,8 @@ _DATES = ['-D__DATE__="Jan  1 1970"', '-D__TIME__="00:00:00"', "-Wno-builtin-mac
 _PLACES_IN_ASSEMBLY = re.compile(rb'^(?:\t\.file\t|# \d+ ").*', re.M)
 # gcc numbers these labels by the functions that it has parsed, used or not. Strings are passed over.
 _LABEL = re.compile(rb'"(?:[^"\\\n]|\\.)*"|(\.L[A-Z]+\d+)')
+# clang names a type after the path, line and column of each lambda or unnamed struct in it.
+_TYPE_NAME = re.compile(rb'"[^"\n]*"|(%"[^"\n]*")')
 
 
 def command(job: Job, options: Sequence[Group], output: Path) -> list[str]:
@@ -43,7 +45,10 @@ def shows_every_warning(job: Job) -> bool:
 def digest(outputs: Iterable[bytes], is_clang: bool) -> str:
     whole = hashlib.sha256()
     for output in outputs:
-        whole.update(_without_places(output) if is_clang else _renumbered(output))
+        if is_clang:
+            whole.update(_renumbered(_TYPE_NAME, _without_places(output)))
+        else:
+            whole.update(_renumbered(_LABEL, _PLACES_IN_ASSEMBLY.sub(b"", output)))
     return whole.hexdigest()
 
 
@@ -54,10 +59,11 @@ def _without_places(module: bytes) -> bytes:
     return b"\n".join(line for line in lines if not line.startswith((b"; ModuleID", b"source_filename")))
 
 
-def _renumbered(assembly: bytes) -> bytes:
+def _renumbered(names: re.Pattern[bytes], code: bytes) -> bytes:
+    """Each name, which is the pattern's first group, becomes its place in the order of first use."""
     numbers: dict[bytes, int] = {}
 
     def renumber(found: re.Match[bytes]) -> bytes:
         return b".L_%d" % numbers.setdefault(found[1], len(numbers)) if found[1] else found[0]
 
-    return _LABEL.sub(renumber, _PLACES_IN_ASSEMBLY.sub(b"", assembly))
+    return names.sub(renumber, code)
