@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from support import build_log, need, read, tool, warning, write
+from support import BUDGET, build_log, need, read, run, tool, warning, write
 
 from warnbudget.logs.input import windows
 from warnbudget.logs.reader import scan
@@ -231,3 +231,21 @@ def test_a_whole_log_may_end_in_gccs_fixits(head, option, source):
     write("a.c", f"{source}\n")
     snapshot = read(f"{head}\n{tool('gcc', '-Wall', option, '-c', 'a.c')}")
     assert (len(snapshot.sites), snapshot.problems) == (1, ())
+
+
+@pytest.mark.parametrize("system", ["cmake", "automake"])
+def test_a_dry_run_is_no_build(system):
+    write("a.c", "int main(void) { return 0; }\n")
+    if system == "cmake":
+        write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.19)\nproject(p C)\nadd_executable(p a.c)\n")
+        tool("cmake", ".", "-G", "Unix Makefiles")
+    else:
+        steps = "AC_INIT([p],[1]) AM_INIT_AUTOMAKE([foreign]) AM_SILENT_RULES([yes]) AC_PROG_CC"
+        write("configure.ac", "\n".join([*steps.split(), "AC_CONFIG_FILES([Makefile])", "AC_OUTPUT\n"]))
+        write("Makefile.am", "bin_PROGRAMS = p\np_SOURCES = a.c\n")
+        tool("autoreconf", "-i")
+        tool("sh", "configure")
+    assert "dry run" in run("init", write("dry.log", tool("make", "-n")), code=4).said
+    # --trace prints the same recipes, and runs them.
+    run("init", write("traced.log", tool("make", "--trace")))
+    assert "units: 1 " in BUDGET.read_text()

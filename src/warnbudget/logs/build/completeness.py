@@ -39,6 +39,10 @@ def problems(
     if (line := evidence.not_understood) and not (passes.missing or evidence.torn_lines):
         sentence = f"this line looks like a diagnostic, but is cut or in a form that is not read: {line}"
         found.append(Problem(clip(sentence, 300), Kind.NOT_UNDERSTOOD))
+    if Seen.ECHO in evidence.seen and Seen.ANNOUNCEMENT not in evidence.seen:
+        found.append(
+            Problem("nothing was compiled: the log is of a dry run (make -n)", Kind.NOTHING_COMPILED)
+        )
     compiler_spoke = Seen.DOCUMENT in evidence.seen or any(site.flag or site.column for site in sites)
     if not (found or compiler_spoke or results or passes.summaries):
         why = "the log is empty, or is not a build log"

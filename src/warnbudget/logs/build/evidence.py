@@ -28,6 +28,8 @@ class Seen(Enum):
     ERROR_LIMIT = auto()
     FLAGS_HIDDEN = auto()
     DIAGNOSTICS_IN_FILES = auto()
+    ANNOUNCEMENT = auto()
+    ECHO = auto()
 
 
 class LastCommand(NamedTuple):
@@ -97,6 +99,8 @@ class Evidence:
             self.bare_sources.add(line.bare_source)
         elif not line.links:
             self.seen.add(Seen.MSBUILD if line.is_msbuilds else Seen.BUILD_TOOL)
+        if line.unit or line.echoes:
+            self.seen.add(Seen.ECHO if line.echoes else Seen.ANNOUNCEMENT)
         if line.status:
             self.progress.ninja_status(*line.status, line.description)
         elif line.percent is not None:

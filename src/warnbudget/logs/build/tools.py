@@ -26,6 +26,8 @@ _ANNOUNCED = re.compile(
     + r"))(?: ?\.\.\.)?$"
 )
 _ANNOUNCING_WORDS = (" object ", "Compil", "CC ", "CXX ")
+# The recipes with which CMake and automake announce a compile. make prints them under -n.
+_ECHO = re.compile(r'cmake_echo_color .*"Building |\becho "  C(?:C |XX)     "')
 _COMPILE_STEP = re.compile(
     r"(?i:compil|build|cc\b|c\+\+|cxx\b)\S* (?:\S+ )?(\S+(?:\.o|" + SOURCE_SUFFIX + "))$"
 )
@@ -63,6 +65,8 @@ class ToolLine(NamedTuple):
     is_msbuilds: bool = False
     # A line with nothing but a source's name, which is how cl.exe announces it.
     bare_source: str | None = None
+    # The command that would print an announcement.
+    echoes: bool = False
 
     @property
     def language(self) -> str | None:
@@ -94,6 +98,8 @@ def read(line: str, above: Iterator[str]) -> ToolLine | None:
 
 def _unnumbered(line: str, above: Iterator[str]) -> ToolLine | None:
     head = line[: 8 * HEAD_CHARS]
+    if "echo" in head and (found := _ECHO.search(head)):
+        return ToolLine(found.start(), echoes=True)
     if unit := _announced(head):
         return ToolLine(head.rfind(unit), unit=unit)
     if move := directories.move_in(head):
