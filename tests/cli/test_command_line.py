@@ -205,3 +205,17 @@ def test_a_bug_is_one_line_and_exit_70(monkeypatch):
     monkeypatch.setattr(check, "check", None)
     assert run("check", LOG_22, code=70).err.count("\n") == 1
     assert "Traceback" in run("check", LOG_22, "-v", code=70).err
+
+
+@pytest.mark.parametrize("name", ["a.cpp", "include/b.h", "CMakeLists.txt", "sub/meson.build", "Makefile"])
+def test_an_output_never_replaces_a_source_or_a_build_file(name):
+    write_budget()
+    write(name, "mine\n")
+    Path("link").symlink_to(name)
+    for output in (name, "link"):
+        assert "did not write" in run("suppress", "--format", "pragma", "-o", output, code=2).said
+    assert Path(name).read_text() == "mine\n"
+    write(name, "")
+    for form in ("pragma", "cmake"):
+        run("suppress", "--format", form, "-o", name)
+        assert f"--format {form}" in Path(name).read_text()

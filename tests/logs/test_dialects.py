@@ -178,6 +178,8 @@ def test_msbuild_without_a_warning_shows_its_units():
     [
         '"src/a.c", line 12: warning: variable "x" was declared but never referenced',
         '"src/a.c", line 12: Warning:  #177-D: variable "x" was declared but never referenced',
+        '"src/a.txx", line 12: warning: variable "x" was declared but never referenced',
+        '"src/a.H", line 12: warning: variable "x" was declared but never referenced',
         '"src/a.c",12  Warning[Pe177]: variable "x" was declared but never referenced',
         "src/a.c(12) : Warning[Pe177]: variable was declared but never referenced",
         "src/a.c:12: warning 85: in function f unreferenced local variable",

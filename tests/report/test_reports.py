@@ -267,3 +267,11 @@ def test_the_manuals_commands():
         words = shlex.split(line.replace("old.log", shlex.quote(str(LOG_22))), comments=True)
         run(*words[1:], code=3 if words[1] == "check" else 0)
     assert len(list(Path().glob("*.html"))) == 3
+
+
+def test_a_flag_of_gcc_alone_links_to_gccs_manual():
+    write_budget(compiler=None)
+    log = write("build.log", warning("duplicated-branches") + warning("shadow"))
+    rules = run("check", log, "--format", "sarif", code=1).json["runs"][0]["tool"]["driver"]["rules"]
+    hosts = {rule["id"]: rule["helpUri"].split("/")[2] for rule in rules}
+    assert hosts == {"-Wduplicated-branches": "gcc.gnu.org", "-Wshadow": "clang.llvm.org"}

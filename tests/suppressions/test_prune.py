@@ -170,3 +170,19 @@ def test_flag_keeps_a_childs_entry_that_its_parent_would_turn_back_on():
     write("a.cpp", "static const int c = 1;\nvoid f() { int spare; }\n")
     write_database(f"{need('clang++-22')} -Wall -Wno-unused-variable -Wno-unused-const-variable -c a.cpp")
     assert statuses("--flag", "unused-const-variable") == {"unused-const-variable": ("needed", 1)}
+
+
+def test_a_child_of_a_suppressed_group_is_told_which_to_name():
+    write("a.cpp", "\n")
+    write_database(f"{need('clang++-22')} -Wall -Wno-unused-variable -c a.cpp")
+    assert "Name -Wunused-variable" in run("prune", "-p", ".", "--flag", "unused-const-variable", code=2).err
+
+
+@pytest.mark.parametrize("how", ["--with", "--compiler"])
+def test_gcc_on_clangs_commands_cannot_clear_a_flag_that_they_leave_off(how):
+    write_budget("suppress: {old-style-cast: {}, useless-cast: {}, unused-variable: {}}", None)
+    write("a.cpp", '#pragma GCC diagnostic ignored "-Wshadow"\nint x;\nint f(int x) { return (int)x; }\n')
+    write_database(f"{need('clang++-19')} -Wall -Wno-old-style-cast -c a.cpp")
+    result = run("prune", "-p", ".", how, need("g++"), "--write", "--pragmas", "--format", "json").json
+    assert (result["removed"], result["removed_pragmas"]) == (["-Wunused-variable"], [])
+    assert "Add its build with -p" in result["flags"][0]["because"]

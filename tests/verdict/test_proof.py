@@ -269,3 +269,46 @@ def test_a_survey_with_no_gpu_command_does_not_pass_for_a_gpu_target():
     write_budget(compiler="clang-19")
     assert "nothing was compiled for gfx90a" in run("check", "-p", ".", "--target", "gfx90a", code=4).said
     run("check", "-p", ".", "--target", "host")
+
+
+@pytest.mark.parametrize(
+    ("compiler", "options", "code"),
+    [
+        ("gcc", "-Wall --no-warnings", 4),
+        ("clang-19", "-Wall --warn-no-unused-variable", 4),
+        ("clang-19", "-Wall -Wno-everything", 4),
+        ("clang-19", "-Wno-everything -Weverything", 4),
+        ("clang-19", "-Wno-everything -Wall", 0),
+        ("gcc", "--all-warnings -Wno-everything", 0),
+    ],
+)
+def test_every_spelling_that_turns_a_flag_off_or_on(compiler, options, code):
+    unused("a.c", "one")
+    write_budget("flags: {unused-variable: 2}", None)
+    command = f"{need(compiler)} {options} -c a.c"
+    log = write("build.log", f"{command}\n{(printed := tool(*command.split()))}")
+    assert ("unused variable" in printed) == (code == 0)
+    write_database(command)
+    run("check", log, code=code)
+    run("check", "-p", ".", code=code)
+
+
+@pytest.mark.parametrize("option", ["-E", "-MM", "-fsyntax-only"])
+def test_an_extra_argument_does_not_end_a_compile_early(option):
+    write("a.c", "int table[2];\nint f(void) { return table[3]; }\n")
+    write_database(f"{need('gcc')} -O2 -Wall -c a.c")
+    assert "-Warray-bounds" in run("parse", "-p", ".", f"--extra-arg={option}").out
+
+
+def test_a_survey_says_nothing_of_what_gcc_finds_when_it_links():
+    write("a.cpp", "extern int x;\nint main() { int spare; return x; }\n")
+    write("b.cpp", "double x = 1;\n")
+    commands = [f"{need('g++')} -Wall -O2 -flto -c {name}.cpp" for name in "ab"]
+    write_database(*commands)
+    script = "\n".join([*commands, "g++ -O2 -flto a.o b.o"])
+    run("init", write("build.log", tool("sh", "-evc", script)))
+    write("a.cpp", "extern int x;\nint main() { return x; }\n")
+    assert "only a log without -p has those" in run("update", "-p", ".").said
+    assert "-Wlto-type-mismatch: 1\n  -Wunused-variable: 0" in BUDGET.read_text()
+    write_budget("suppress: {lto-type-mismatch: {}}", None)
+    assert run("prune", "-p", ".", "--write", "--format", "json").json["removed"] == []

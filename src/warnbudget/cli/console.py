@@ -56,7 +56,7 @@ def remarks_text(texts: Iterable[str]) -> str:
     return out.text() if out.lines else ""
 
 
-def say_if_incomplete(found: "Snapshot | Pruning") -> None:
+def say_caveats(found: "Snapshot | Pruning") -> None:
     remarks(found.remarks)
     if not found.complete:
         out = Screen()

@@ -83,7 +83,7 @@ def command(
     source = inputs.take_required(reading)
     protect([*inputs.files_read([source]), budget_path(None)], [output])
     snapshot = source.read(newest_wins=newest_wins)
-    console.say_if_incomplete(snapshot)
+    console.say_caveats(snapshot)
     selection = select_sites(
         snapshot, flags=flags, paths=paths, targets=targets, owners=owners, by=by, roots=source.roots
     )

@@ -45,7 +45,7 @@ def command(
     builds, budget = compiling.take_all(given, roots, compiler), budget_path(given["budget"])
     files.protect([*(build.database_file for build in builds), budget], [output])
     pruning = prune(*builds, **given)
-    console.say_if_incomplete(pruning)
+    console.say_caveats(pruning)
     if saved := pruning.saved:
         outcome = f"Updated {saved.path}. Generate your suppression files again."
         console.aside(budget_screen.of_update(saved, outcome))

@@ -10,7 +10,7 @@ from warnbudget.report.terminal import budget as budget_screen
 from warnbudget.report.terminal import suppress as screen
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support import files
-from warnbudget.suppressions.formats.table import SYNTAXES
+from warnbudget.suppressions.formats.table import DEFAULT, SYNTAXES
 from warnbudget.workflows.budget_file import budget_path
 from warnbudget.workflows.inputs import Input
 from warnbudget.workflows.suppress import LANGUAGES, MODES, SCOPES, Suppressions, suppress
@@ -71,7 +71,7 @@ def command(
     source, budget = inputs.take(given), budget_path(given["budget"])
     files.protect([*inputs.files_read([source]), budget], [output])
     if in_place:
-        if any([*map(given.pop, _NOT_IN_PLACE), check_only, form != "flags", output and not diff]):
+        if any([*map(given.pop, _NOT_IN_PLACE), check_only, form != DEFAULT, output and not diff]):
             raise click.UsageError(
                 "--in-place edits the headers themselves. It takes --flag, --all, --reason, --expires, "
                 "--with, and --diff with or without -o."
@@ -102,7 +102,7 @@ def command(
 
 def _comment(result: Suppressions, invocation: Invocation) -> None:
     if result.verdict:
-        console.say_if_incomplete(result.verdict.snapshot)
+        console.say_caveats(result.verdict.snapshot)
         console.aside(screen.of_partial_log(result.verdict, invocation))
     if result.verification:
         console.aside(screen.of_verification(result.verification))

@@ -58,5 +58,5 @@ def command(
 
 def _write(snapshot: Snapshot, output: str | None) -> None:
     console.result(as_json.of_snapshot(snapshot), output)
-    console.say_if_incomplete(snapshot)
+    console.say_caveats(snapshot)
     console.remarks([parse_terminal.totals(snapshot)])

@@ -9,10 +9,13 @@ from pathlib import Path
 
 from warnbudget.compile.arguments import Group, groups
 from warnbudget.compile.database import Entry, is_hipcc
-from warnbudget.model.flags import BYPASS_MACRO, GENERATED_MARK
+from warnbudget.model.flags import BYPASS_MACRO
+from warnbudget.support.files import is_generated
 
 MAPPINGS_OPTION = "--warning-suppression-mappings="
 LENIENT = ("-Wno-error", "-Wno-fatal-errors")
+# With one of these a compile would leave warnings out, and pass for a whole one.
+STOPS_EARLY = ("-E", "-M", "-MM", "-fsyntax-only")
 _WRITES_A_FILE = re.compile(
     r"-(?:c|S|E|M|MM|MD|MMD|MP|MG|-?coverage|emit-pch|pipe)$|-o(?!bj|ffload|penmp)|-M[FTQJ]|-Wp,-M|--output"
     r"|--?save-(?:temps|stats)|--?serialize-diagnostic|-(?:dependency-file|gen-cdb|index-store|aux-info)"
@@ -125,4 +128,4 @@ def _is_our_mapping(option: str, directory: str) -> bool:
     if not option.startswith(MAPPINGS_OPTION):
         return False
     path = Path(directory, option.removeprefix(MAPPINGS_OPTION))
-    return path.is_file() and GENERATED_MARK.encode() in path.read_bytes()[:200]
+    return path.is_file() and is_generated(path)

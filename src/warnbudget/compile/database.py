@@ -14,7 +14,7 @@ from typing import Any
 from warnbudget.compile import shell
 from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
-from warnbudget.support.paths import SOURCE_SUFFIX
+from warnbudget.support.paths import C_FILE_SUFFIX
 
 NAME = "compile_commands.json"
 HOW_TO_MAKE = """\
@@ -27,7 +27,7 @@ _MOST_RESPONSE_FILES = 100
 _LAUNCHER = re.compile(r"(?:s?ccache|distcc|icecc|buildcache|env|cmake|nice|time)(?:\.exe)?")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _OTHER_COMPILER = re.compile(r"(?:nvcc|cl|as|nasm|yasm|rc|windres|ispc|swiftc|.*fortran.*|flang.*)(?:\.exe)?")
-_C_FAMILY = re.compile(rf"(?:{SOURCE_SUFFIX}|\.(?:h|hh|hpp|hxx|cuh|inl))$")
+_C_FAMILY = re.compile(C_FILE_SUFFIX + "$")
 _PRECOMPILED = (".pch", ".gch")
 
 

@@ -28,6 +28,8 @@ from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.patterns import Patterns
 from warnbudget.support.words import count, listing
 
+_NO_LINK = "under -flto gcc finds some warnings when it links, and only a log without -p has those"
+
 
 @dataclass
 class Progress:
@@ -121,7 +123,7 @@ class Trials:
                 snapshot,
                 compilers=(compiler,),
                 shards=frozenset([shard] if shard else []),
-                remarks=(*remarks, *snapshot.remarks),
+                remarks=(*remarks, *[_NO_LINK] * snapshot.has_gccs_lto, *snapshot.remarks),
                 lists_every_unit=not paths,
             )
             return snapshot.narrowed(snapshot.sites, "--path") if paths else snapshot

@@ -8,10 +8,10 @@ from pathlib import Path
 from warnbudget.fixes.directives import SourceFile
 from warnbudget.fixes.pragmas import Pragma, find_macros, find_pragmas
 from warnbudget.fixes.sources import MOST_BYTES, Sources, is_configured
-from warnbudget.model.flags import GENERATED_MARK
-from warnbudget.support.paths import SOURCE_SUFFIX
+from warnbudget.support.files import GENERATED_MARK
+from warnbudget.support.paths import C_FILE_SUFFIX
 
-_C_FAMILY = re.compile(rf"(?:{SOURCE_SUFFIX}|\.(?:[hH]|hh|hpp|hxx|h\+\+|cuh|in[cl]|[it]pp|tcc|[it]xx|def))$")
+_C_FAMILY = re.compile(rf"(?:{C_FILE_SUFFIX}|\.def)$")
 
 
 def files_under(

@@ -8,6 +8,7 @@ from warnbudget.fixes.change import Splice
 from warnbudget.fixes.pragmas import COMPLAINTS, IGNORED, NO_COMPLAINTS, Pragma
 from warnbudget.model import flags
 from warnbudget.model.catalogue import Catalogue
+from warnbudget.model.options import MUTING
 
 
 def showing(lane: Lane, named: Collection[str], pragmas: Sequence[Pragma], catalogue: Catalogue) -> Lane:
@@ -21,7 +22,7 @@ def showing(lane: Lane, named: Collection[str], pragmas: Sequence[Pragma], catal
     masks = () if members.intersection(COMPLAINTS) else tuple(_masks(pragmas, hiding))
     recipe = replace(
         lane.recipe.without_generated_files(*shown, *NO_COMPLAINTS * bool(masks)),
-        without=lane.recipe.without | {"-w", *map(flags.silencing, members)},
+        without=lane.recipe.without | {*MUTING, *map(flags.silencing, members)},
     )
     return replace(lane, recipe=recipe, masks=masks)
 

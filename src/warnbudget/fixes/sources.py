@@ -9,9 +9,9 @@ from pathlib import Path
 
 from warnbudget.compile.database import Database
 from warnbudget.fixes.text import Text
-from warnbudget.model.flags import GENERATED_MARK
 from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.files import GENERATED_MARK
 from warnbudget.support.patterns import Patterns
 from warnbudget.support.words import listing
 from warnbudget.vcs import git

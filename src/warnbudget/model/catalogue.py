@@ -5,7 +5,7 @@ from functools import cache, cached_property
 from typing import Any
 
 from warnbudget.model.compiler import Compiler
-from warnbudget.model.flags import BACK_END, UNFLAGGED
+from warnbudget.model.flags import BACK_END, GCC_REFERENCE, UNFLAGGED, reference_url
 
 
 @cache
@@ -88,6 +88,9 @@ class Catalogue:
     def needs_codegen(self, flag: str) -> bool:
         """Whether a syntax-only compile may have missed this flag's warnings."""
         return flag in BACK_END or flag == UNFLAGGED
+
+    def manual_for(self, flag: str) -> str:
+        return GCC_REFERENCE if flag in self.gcc_flags and flag not in self.names else reference_url(flag)
 
     def flags_of(self, compiler: Compiler | None) -> frozenset[str] | None:
         """Every flag that the compiler accepts, or None when that is not known."""

@@ -25,6 +25,11 @@ class Compiler:
         return next((family for family in ("clang", "gcc", "nvcc", "msvc") if family in self.name), "")
 
     @property
+    def has_options_of_its_own(self) -> bool:
+        """nvcc and cl.exe take no -W options, so no suppression reaches them."""
+        return self.family in ("nvcc", "msvc")
+
+    @property
     def version(self) -> int | None:
         found = _VERSIONED.fullmatch(self.name)
         return int(found[3]) if found else None

@@ -5,11 +5,20 @@ from collections.abc import Iterable, Sequence
 
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.compiler import Compiler
-from warnbudget.model.flags import canonical, is_flag, is_warning_option
+from warnbudget.model.flags import canonical, is_flag
 from warnbudget.support.paths import is_source
 
 _OFFLOAD = re.compile(r"--(?:offload-arch|cuda-gpu-arch|amdgpu-target)=(.+)")
+_LTO = re.compile(r"-f(?:no-)?lto(?:=|$)")
 _NAMES_AN_OUTPUT = ("-o", "-MF", "-MT", "-MQ", "-MJ")
+_LONG = {
+    "--no-warnings": "-w",
+    "--all-warnings": "-Wall",
+    "--extra-warnings": "-Wextra",
+    "--pedantic": "-pedantic",
+    "--pedantic-errors": "-pedantic-errors",
+}
+MUTING = ("-w", "--no-warnings")
 _ALIASES = {"-W": "-Wextra", "-pedantic": "-Wpedantic", "-pedantic-errors": "-Wpedantic"}
 # Options can come from these without showing in the command.
 _HIDES_OPTIONS = ("@", "--config", "-specs", "--specs", "-Xarch_")
@@ -27,7 +36,14 @@ def shared(arguments: Sequence[str]) -> tuple[str, ...]:
 
 
 def about_warnings(options: Iterable[str]) -> str:
-    return " ".join(filter(is_warning_option, options))
+    """Those that turn warnings on or off, unlike `-Wl,...`, each in its short spelling."""
+    short = (f"-W{each[7:]}" if each.startswith("--warn-") else _LONG.get(each, each) for each in options)
+    return " ".join(each for each in short if is_flag(each) or each == "-w" or each in _ALIASES)
+
+
+def uses_lto(options: Sequence[str]) -> bool:
+    last = next((each for each in reversed(options) if _LTO.match(each)), "-fno-lto")
+    return last != "-fno-lto"
 
 
 def offload_archs(options: Iterable[str]) -> list[str]:
@@ -44,13 +60,13 @@ def targets(options: Iterable[str]) -> list[str]:
 
 def turns_off(options: Sequence[str], flag: str, compiler: Compiler | None, catalogue: Catalogue) -> bool:
     """Whether these options are known to leave the flag off. With no compiler, it must be so on any."""
-    if "-w" in options:
+    switches = [_ALIASES.get(each, each) for each in about_warnings(options).split()]
+    if "-w" in switches:
         return True
-    if compiler and compiler.family in ("nvcc", "msvc"):  # They pass options on in ways of their own.
+    if compiler and compiler.has_options_of_its_own:
         return False
     if not is_flag(flag) or any(option.startswith(_HIDES_OPTIONS) for option in options):
         return False
-    switches = [_ALIASES.get(each, each) for each in options if is_warning_option(each)]
     family, version = compiler and compiler.family, catalogue.version_of(compiler)
     answers = []
     if family != "gcc":
@@ -75,7 +91,9 @@ def clang_has_on(
     flag: str, switches: Sequence[str], version: int, catalogue: Catalogue, unless_named: bool = False
 ) -> bool:
     """The last option that names the flag or a group above it decides."""
-    named = _last_word({flag, *catalogue.ancestors(flag, version)}, switches)
+    names = {flag, *catalogue.ancestors(flag, version)}
+    # -Wno-everything names every flag. -Weverything only changes the default, even after that.
+    named = _last_word({*names, "-Weverything"}, [each for each in switches if each != "-Weverything"])
     by_default = unless_named or "-Weverything" in switches or version in catalogue.default_in(flag)
     return by_default if named is None else named
 

@@ -8,6 +8,7 @@ from itertools import chain, islice, pairwise
 
 from warnbudget.model.compiler import Compiler, most_exact
 from warnbudget.model.flags import demoting
+from warnbudget.model.options import uses_lto
 from warnbudget.model.problem import Kind, Problem
 from warnbudget.model.site import Diagnostic, Site, SiteKey
 from warnbudget.model.unit import Result, Unit, unite
@@ -69,6 +70,12 @@ class Snapshot:
     @property
     def failed(self) -> bool:
         return bool(self.errors) or any(site.is_fatal for site in self.sites)
+
+    @cached_property
+    def has_gccs_lto(self) -> bool:
+        """Whether some command leaves gcc's optimiser, and so its warnings, to the link step."""
+        commands = {each.options for each in self.results if each.compiler and each.compiler.family == "gcc"}
+        return any(map(uses_lto, filter(None, commands)))
 
     @cached_property
     def targets_seen(self) -> frozenset[str]:

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 
 PathLike = str | os.PathLike[str]
 SOURCE_SUFFIX = r"\.(?:c|cc|cp|cpp|cxx|c\+\+|C|CPP|cppm|ixx|m|mm|cu|hip|cl)"
+HEADER_SUFFIX = r"\.(?:[hH]|hh|hpp|hxx|h\+\+|cuh|inl|[it]pp|tcc|txx)"
+C_FILE_SUFFIX = rf"(?:{SOURCE_SUFFIX}|{HEADER_SUFFIX}|\.in[co])"
 _DRIVE = re.compile(r"[A-Za-z]:/")
 _SOURCE = re.compile(SOURCE_SUFFIX + "$")
 

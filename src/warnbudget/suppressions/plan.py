@@ -8,6 +8,7 @@ from warnbudget.budget.model import DEMOTE, KEEP, SILENCE, WARN, Suppression
 from warnbudget.model import flags
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.compiler import Compiler
+from warnbudget.support.files import GENERATED_MARK
 from warnbudget.support.words import listing, printable
 from warnbudget.suppressions import gcc
 from warnbudget.suppressions.children import safe_on_lanes, to_restore
@@ -55,7 +56,7 @@ class Plan:
 
     def headline(self, syntax: str) -> str:
         options = f"--format {syntax}{' --demote-budgeted' * self.demotes_budgeted}"
-        return f"{flags.GENERATED_MARK} from the budget. To refresh: warnbudget suppress {options} -o FILE"
+        return f"{GENERATED_MARK} from the budget. To refresh: warnbudget suppress {options} -o FILE"
 
     @property
     def scoped(self) -> list[str]:

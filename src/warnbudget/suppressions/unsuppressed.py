@@ -11,6 +11,7 @@ from warnbudget.fixes.pragmas import COMPLAINTS, IGNORED, NO_COMPLAINTS
 from warnbudget.fixes.project_files import disarmed, files_under, pragmas_in
 from warnbudget.fixes.sources import Sources
 from warnbudget.model import flags
+from warnbudget.model.options import MUTING
 
 
 def unsuppressed(database: Database, recipe: Recipe, top: Path) -> Recipe:
@@ -30,7 +31,7 @@ def unsuppressed(database: Database, recipe: Recipe, top: Path) -> Recipe:
     ]
     return replace(
         recipe.without_generated_files(*NO_COMPLAINTS * bool(pragmas)),
-        without=recipe.without.union(["-w"], mappings, *options.values()),
+        without=recipe.without.union(MUTING, mappings, *options.values()),
         contents={**recipe.contents, **disarmed(pragmas, sources)},
     )
 

@@ -8,7 +8,7 @@ from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.model.unit import Result
 from warnbudget.support.paths import is_source, stem_of
-from warnbudget.verdict.proof import Proof
+from warnbudget.verdict.proof import Proof, beyond_a_survey
 
 
 class Absence:
@@ -23,7 +23,7 @@ class Absence:
 
     def is_proved(self, site: Site) -> bool:
         proof, old, new = self._proof, self._old, self._new
-        hidden_from_both = old.syntax_only and proof.catalogue.needs_codegen(site.label)
+        hidden_from_both = beyond_a_survey(old, site.label, proof.catalogue)
         if proof.of_the_input or (proof.hides(site.label) and not hidden_from_both):
             return False
         if new.targets and not all(map(proof.saw, site.targets)):

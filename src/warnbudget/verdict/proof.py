@@ -8,7 +8,7 @@ from functools import cached_property
 from warnbudget.budget.model import SILENCE, Allowance, Budget
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.compiler import Compiler
-from warnbudget.model.flags import is_number
+from warnbudget.model.flags import AT_LINK_TIME, is_number
 from warnbudget.model.options import turns_off
 from warnbudget.model.problem import Kind, Problem
 from warnbudget.model.site import Site
@@ -22,6 +22,15 @@ FULL_BUILD_PERCENT = 90
 def vouch(snapshot: Snapshot, budget: Budget, catalogue: Catalogue, target: str | None = None) -> "Proof":
     """`target` narrows the question to one GPU target."""
     return Proof(snapshot, budget, catalogue, target)
+
+
+def beyond_a_survey(snapshot: Snapshot, flag: str, catalogue: Catalogue) -> str | None:
+    """Why a build may print this flag where the survey did not, if it may."""
+    if snapshot.syntax_only and catalogue.needs_codegen(flag):
+        return "a syntax-only survey may not see it (survey --codegen does)"
+    if snapshot.lists_every_unit and flag in AT_LINK_TIME and snapshot.has_gccs_lto:
+        return "under -flto gcc finds it when it links, which a survey does not do"
+    return None
 
 
 @dataclass(frozen=True)
@@ -71,9 +80,7 @@ class Proof:
         """Why this flag's missing warnings are no sign of a fix, if they are not."""
         if flag in self._silenced:
             return self._silenced[flag]
-        if self.snapshot.syntax_only and self.catalogue.needs_codegen(flag):
-            return "a syntax-only survey may not see it (survey --codegen does)"
-        return self.turned_off.get(flag)
+        return beyond_a_survey(self.snapshot, flag, self.catalogue) or self.turned_off.get(flag)
 
     @cached_property
     def turned_off(self) -> dict[str, str]:

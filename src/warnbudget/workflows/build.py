@@ -10,7 +10,7 @@ from pathlib import Path
 from warnbudget.compile import database as databases
 from warnbudget.compile.cache import Cache, default_folder
 from warnbudget.compile.checkout import Checkout
-from warnbudget.compile.command import Recipe
+from warnbudget.compile.command import STOPS_EARLY, Recipe
 from warnbudget.compile.database import Database
 from warnbudget.compile.process import find_executable
 from warnbudget.compile.trials import Progress, Trials
@@ -58,7 +58,8 @@ class Build:
 
     def recipe(self, compiler: str | None = None) -> Recipe:
         chosen = compiler or self.compiler
-        return Recipe(find_executable(chosen) if chosen else None, self.codegen, extra=tuple(self.extra))
+        extra = tuple(word for word in self.extra if word not in STOPS_EARLY)
+        return Recipe(find_executable(chosen) if chosen else None, self.codegen, extra=extra)
 
     @contextlib.contextmanager
     def trials(self, title: str = "") -> Iterator[Trials]:

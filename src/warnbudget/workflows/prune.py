@@ -147,6 +147,8 @@ def _asked_for(
     }
     for flag in named:
         if suppressed.isdisjoint(members[flag]):
+            if groups := sorted(suppressed & catalogue().ancestors(flag)):
+                raise WarnbudgetError(f"--flag {flag}: only its group is suppressed. Name {groups[0]}.")
             raise WarnbudgetError(f"--flag {flag}: nothing suppresses it.{did_you_mean(flag, suppressed)}")
     return set[str]().union(*members.values()).__contains__
 

@@ -18,7 +18,7 @@ from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike
 from warnbudget.support.words import listing
 from warnbudget.suppressions.advice import advice
-from warnbudget.suppressions.formats.table import SYNTAXES
+from warnbudget.suppressions.formats.table import DEFAULT, SYNTAXES
 from warnbudget.suppressions.plan import Plan, make_plan, with_entries
 from warnbudget.suppressions.propose import DIRECTORY, FILE, PROJECT, Request, propose
 from warnbudget.suppressions.saving import Destination
@@ -69,7 +69,7 @@ def suppress(
     source: "Source | None" = None,
     *,
     budget: PathLike | None = None,
-    format: str = "flags",
+    format: str = DEFAULT,
     language: str | None = None,
     flags: Sequence[str] = (),
     everything: bool = False,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from warnbudget.budget.document import DEFAULT_PATH
-from warnbudget.model.flags import GENERATED_MARK
+from warnbudget.support.files import GENERATED_MARK
 from warnbudget.workflows.inputs import Input
 
 _DATABASE = "compile_commands.json"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
-from warnbudget.logs.syntax.grammar import C_FILE_SUFFIX
+from warnbudget.support.paths import C_FILE_SUFFIX
 
 
 class Sign(Enum):

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
+from itertools import zip_longest
 
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
@@ -14,9 +15,10 @@ from warnbudget.logs.input.windows import Window
 def _dealt(*rows: tuple[str, ...]) -> tuple[str, ...]:
     """The fastest SIMD search takes 32 words and deals them in turn into eight buckets.
 
-    It is up to four times faster when a bucket's words begin alike, so each row here is a bucket.
+    It is up to four times faster when a bucket's words begin alike, so each row here is a bucket. More
+    words are found all the same, only slower.
     """
-    return tuple(word for column in zip(*rows, strict=True) for word in column)
+    return tuple(word for column in zip_longest(*rows) for word in column if word)
 
 
 _COMMON = _dealt(

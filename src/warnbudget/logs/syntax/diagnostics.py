@@ -9,7 +9,7 @@ from warnbudget.logs.syntax.dialects import translated
 from warnbudget.logs.syntax.prefix import Prefix
 from warnbudget.logs.syntax.wrapped import whole_message
 from warnbudget.model.compiler import is_gcc_wording
-from warnbudget.support.paths import is_file
+from warnbudget.support.paths import C_FILE_SUFFIX, is_file
 
 # What no path holds, but a piece of another job's warning, source or carets does.
 _DEBRIS = re.compile(r"\^|\s[^\s;]*;|In file included|^\d+ warning|^[\d:]*$")
@@ -19,7 +19,7 @@ _HOUR = re.compile(r"(?:^|[\sT\[])\d\d$")
 _BUILD_INPUT = re.compile(
     r"(?i:makefile)(?:\.\w+)?$|\.(?:mk|mak|make|am|ac|m4|cmake|ninja|ld|lds|py|rst|md)$"
 )
-_C_FILE = re.compile(grammar.C_FILE_SUFFIX + "$")
+_C_FILE = re.compile(C_FILE_SUFFIX + "$")
 _FROM_MAKE = re.compile(r"(?:overriding|ignoring old) (?:recipe|commands) for target")
 _FROM_LINKER = re.compile(r"\bld(?:\.\w+)?: (?:.*in function .*:$|\S+$)")
 # clang prints these with no name before them and no summary after them, and compiles nothing.
@@ -162,9 +162,9 @@ def family_by_wording(message: str, flag: str | None) -> str | None:
     return "gcc" if is_gcc_wording(message) and "#" not in (flag or "") else None
 
 
-def _with_flag(line: DiagnosticLine, number: str | None, window: Window) -> DiagnosticLine:
-    if line.family not in (None, "gcc"):  # Only clang and gcc put the flag in brackets.
-        return line._replace(flag=number, has_flag=number is not None)
+def _with_flag(line: DiagnosticLine, flag: str | None, window: Window) -> DiagnosticLine:
+    if flag or line.family not in (None, "gcc"):  # Only clang and gcc put the flag in brackets.
+        return line._replace(flag=flag, has_flag=flag is not None)
     found, end = whole_message(line.message, line.line, line.prefix, window, line.end)
     if found:
         line = line._replace(message=found.message, flag=found.flag, has_flag=True, end=end)

@@ -4,7 +4,6 @@ import re
 from typing import NamedTuple
 
 from warnbudget.model.flags import NAME, canonical, is_flag
-from warnbudget.support.paths import SOURCE_SUFFIX
 
 _SEVERITY = r"(warning|error|fatal error|internal compiler error|note|remark) ?:(?: +|$)"
 _AFTER_COLON = re.compile(r": {1,2}" + _SEVERITY)
@@ -33,7 +32,6 @@ _COMPILER_NAME = re.compile(
 )
 INCLUDED = re.compile(r"(?:In file included|  ) from (.+?)(?::\d+(?::\d+)?|\(\d+\))[:,]$")
 GCC_CONTEXT = re.compile(r": In [a-z]|: At (?:global|top)|:   [a-z]|inlined from|In (?:member )?function")
-C_FILE_SUFFIX = rf"(?:{SOURCE_SUFFIX}|\.(?:h|hh|hpp|hxx|cuh|inl|ipp|tcc|inc|ino))"
 # A prefix and a path fit in this much of a line.
 HEAD_CHARS = 600
 
@@ -46,8 +44,9 @@ class Located(NamedTuple):
     column: int | None
     severity: str
     text: str
-    # Set by a dialect that only one family of compilers prints, or that has the flag before the text.
+    # Set by a dialect that only one family of compilers prints.
     family: str | None = None
+    # `-Wx` or a warning's number, from a dialect that does not end the text with `[-Wx]`.
     flag: str | None = None
 
 

@@ -6,7 +6,8 @@ a word such as `warning`, so that the output of tests and of other tools is left
 
 import re
 
-from warnbudget.logs.syntax.grammar import C_FILE_SUFFIX, HEAD_CHARS, bracket
+from warnbudget.logs.syntax.grammar import HEAD_CHARS, bracket
+from warnbudget.support.paths import C_FILE_SUFFIX
 
 _PLACE = (
     rf"""\w{C_FILE_SUFFIX}["']?(?:[:,|]? *[(\[]? *(?:[Ll]ine[ =:]*)?\d{{1,9}}(?!\d)| at line \d+)"""

@@ -7,6 +7,7 @@ from warnbudget.logs.input.windows import Window
 from warnbudget.logs.syntax.diagnostics import DiagnosticLine, family_by_wording
 from warnbudget.logs.syntax.grammar import flag_of
 from warnbudget.logs.syntax.prefix import Prefix
+from warnbudget.logs.syntax.wrapped import PRAGMA_REACH
 
 _WARNING = (
     rb"(?P<path>[\w./+@~-]*[A-Za-z+]):(?P<line>\d{1,9}):(?P<column>\d{1,9}): warning: "
@@ -16,7 +17,6 @@ _WARNING = (
 _SOURCE = rb"(?=[ \d]{5} \| ) *(?P=line) \| "
 _BARE_SOURCE = rb"[^\n|]*\n[ ~]*\^[ ~]*\n"
 _NO_SOURCE = rb"(?:[^\s:]+:\d+:\d+: (?:warning|note): |In file included from |\d+ warnings? generated)"
-_PRAGMA_REACH = 2048
 _flag = lru_cache(4096)(lambda spelled: flag_of(spelled.decode()))
 
 
@@ -33,7 +33,7 @@ class UsualWarning:
         path, line, column, text, spelled = found.group("path", "line", "column", "message", "flag")
         # With no source below it, it may be one line of a message that quotes the user's text.
         if found.lastgroup == "unproven" and (
-            b"deprecated" in text or window.data.find(b"pragma", end, end + _PRAGMA_REACH) >= 0
+            b"deprecated" in text or window.data.find(b"pragma", end, end + PRAGMA_REACH) >= 0
         ):
             return None
         message, flag = text.decode(), _flag(spelled)

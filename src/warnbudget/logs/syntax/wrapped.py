@@ -10,7 +10,7 @@ from warnbudget.logs.syntax.prefix import Prefix
 
 _MOST_LINES = 100
 _MOST_LOOK_ALIKES = 2
-_PRAGMA_REACH = 2048
+PRAGMA_REACH = 2048
 # The flags whose message repeats text from the source, which can look like anything.
 _QUOTES_THE_USER = re.compile("deprecated|#|-Wcpp|user-defined|unused-result|unused-value|attribute-warning")
 # What comes before such text, where it may have newlines and the source has no line numbers.
@@ -66,7 +66,7 @@ def _is_ours(line: int | None, opener: str | None, last: str, window: Window, en
 
 def is_part_of_a_pragma(found: grammar.Located, window: Window, end: int) -> bool:
     """gcc ends a pragma's message with no flag, so only the source below shows a later line to be its."""
-    if window.data.find(b"pragma", end, end + _PRAGMA_REACH) < 0:
+    if window.data.find(b"pragma", end, end + PRAGMA_REACH) < 0:
         return False
     for line, _ in islice(window.after(end), _MOST_LINES):
         if number := grammar.gutter(line):

@@ -3,7 +3,7 @@
 from typing import Any
 from urllib.parse import quote
 
-from warnbudget.model.flags import reference_url
+from warnbudget.model.shipped import catalogue
 from warnbudget.report.ci.anchors import anchor, fingerprints
 from warnbudget.report.data import as_json
 from warnbudget.report.views.board import Board
@@ -46,7 +46,7 @@ def _rule(flag: str) -> dict[str, Any]:
             "text": f"The compiler printed {flag} here, and the site counts against its budget."
         },
         "help": {"text": f"Fix the code, or see `warnbudget explain {flag}`."},
-        "helpUri": reference_url(flag),
+        "helpUri": catalogue().manual_for(flag),
     }
 
 

@@ -10,7 +10,7 @@ import json
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from warnbudget.model.flags import reference_url
+from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.report.html import excerpts
@@ -89,7 +89,7 @@ class _Describer:
         self._repository = repository
         self._link = functools.cache(repository.link)
         self._directory = functools.cache(directory_of)
-        self._manual = functools.cache(reference_url)
+        self._manual = functools.cache(catalogue().manual_for)
         self._lines = functools.lru_cache(64)(repository.lines)
 
     def __call__(self, entry: Entry, may_quote: bool) -> dict[str, Hashable]:

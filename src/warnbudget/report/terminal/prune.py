@@ -23,7 +23,7 @@ def render(pruning: Pruning, invocation: Invocation, again: Sequence[str]) -> st
     out.gap()
     if pruning.flags:
         _flags(out, pruning.flags)
-    else:
+    elif "--flag" not in again:
         out.line("Neither the compile commands nor the budget suppress anything.")
     if pruning.pragmas:
         out.gap()

@@ -8,6 +8,7 @@ from warnbudget.budget.model import SILENCE
 from warnbudget.compile.command import MAPPINGS_OPTION
 from warnbudget.compile.probe import accepts
 from warnbudget.model import flags
+from warnbudget.support.files import GENERATED_MARK
 from warnbudget.support.words import listing
 from warnbudget.suppressions import gcc
 from warnbudget.suppressions.formats import mappings, probing
@@ -20,7 +21,7 @@ def _render(plan: Plan) -> Rendered:
     steps = "\n".join(f"  {line}" for line in [*_option_lines(plan), *_section_lines(plan), *results])
     # Names of its own, so that a subproject's generated file cannot replace this one's functions.
     identity = hashlib.sha256(steps.encode()).hexdigest()[:8]
-    body = probing.filled("template.cmake", id=identity, mark=flags.GENERATED_MARK, steps=steps)
+    body = probing.filled("template.cmake", id=identity, mark=GENERATED_MARK, steps=steps)
     remarks = []
     if by_path := _silenced_by_path(plan):
         remarks.append(

@@ -1,9 +1,11 @@
-"""The formats that `suppress` writes. The first is the default."""
+"""The formats that `suppress` writes."""
 
 from warnbudget.suppressions.formats import cmake, data, make, mappings, meson, options, pragma
 
+# It stays first, which makes it the default of --format too.
+DEFAULT = "flags"
 SYNTAXES = {
-    "flags": options.LINE,
+    DEFAULT: options.LINE,
     "rsp": options.RESPONSE_FILE,
     "cmake": cmake.SYNTAX,
     "meson": meson.SYNTAX,

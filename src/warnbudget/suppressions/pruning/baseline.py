@@ -2,16 +2,20 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 
 from warnbudget.budget.model import Budget
 from warnbudget.compile.command import Recipe
+from warnbudget.compile.probe import ask
 from warnbudget.compile.trials import Trials
 from warnbudget.fixes.bench import Lane
 from warnbudget.model.catalogue import Catalogue
+from warnbudget.model.flags import AT_LINK_TIME
+from warnbudget.model.options import turns_off
 from warnbudget.model.problem import Problem
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import merge
+from warnbudget.support.errors import WarnbudgetError
 from warnbudget.suppressions.pruning.findings import IDLE, UNKNOWN, UNUSED, Judgement
 from warnbudget.suppressions.pruning.search import Revealed
 from warnbudget.verdict.proof import FULL_BUILD_PERCENT, vouch
@@ -59,9 +63,31 @@ class Baseline:
             return Judgement(IDLE, f"{self.lane.compiler.name} does not know it")
         if self.snapshot.syntax_only and any(map(self.catalogue.needs_codegen, self.covered_by(flag))):
             return Judgement(UNKNOWN, "not judged without --codegen")
+        if self.snapshot.has_gccs_lto and not AT_LINK_TIME.isdisjoint(self.covered_by(flag)):
+            return Judgement(UNKNOWN, "not judged, as under -flto gcc finds it when it links")
         if self.problems:
             return Judgement(UNKNOWN, "not judged, as the survey is incomplete")
+        if self._has_another_familys_commands and self._is_never_on(flag):
+            name = self.lane.compiler.name
+            return Judgement(
+                UNKNOWN, f"these commands do not turn it on, but {name}'s own may. Add its build with -p"
+            )
         return Judgement(UNUSED)
+
+    @cached_property
+    def _has_another_familys_commands(self) -> bool:
+        """A project often gives gcc and clang different warnings."""
+        recorded = {entry.compiler for entry in self.lane.entries} if self.lane.recipe.compiler else ()
+        try:
+            return any(ask(each).family != self.lane.compiler.family for each in recorded)
+        except WarnbudgetError:
+            return True
+
+    def _is_never_on(self, flag: str) -> bool:
+        """Even with every -Wno-x taken away."""
+        commands = {result.options or () for result in self.snapshot.results}
+        bare = ([word for word in each if not word.startswith("-Wno-")] for each in commands)
+        return all(turns_off(each, flag, self.lane.compiler, self.catalogue) for each in bare)
 
     def _covered_by(self, flag: str) -> set[str]:
         """The flags that -Wno-x turns off, by the groups of the lane's own compilers."""

@@ -18,8 +18,7 @@ def match(
     """
     distinct = {(lane.compiler, _configuration(lane)): name for name, lane in reversed(list(lanes.items()))}
     free = sorted(distinct.values(), key=lambda name: -len(lanes[name].entries))
-    # No suppression reaches nvcc or cl.exe.
-    wanted = [each for each in configs if not each.compiler or each.compiler.family not in ("nvcc", "msvc")]
+    wanted = [each for each in configs if not (each.compiler and each.compiler.has_options_of_its_own)]
     matched, unproved = {}, []
     for config in sorted(wanted, key=lambda each: (each.compiler is None, -(each.units or 0))):
         fitting = (
