@@ -1,5 +1,6 @@
 """What a check says to do next is needed, and works as it is written."""
 
+import os
 import re
 import shlex
 
@@ -56,3 +57,26 @@ def test_a_bump_never_suggests_a_fix_that_makes_a_choice_unseen():
     checked = run("check", "-p", ".", code=1)
     assert "-Wparentheses" in checked.out
     assert "fix" not in [command[0] for command in checked.advice]
+
+
+@pytest.mark.parametrize(
+    ("logged", "drivers"),
+    [
+        (19, ["/usr/bin/clang++-19", "clang++", "clang++-23"]),
+        (19, ["ccache clang++-19", "g++-12"]),
+        (None, ["clang++-22", "clang++-23"]),
+        (23, ["/opt/rocm/bin/hipcc", "clang++-22"]),
+        (23, ["clang++-22", "g++"]),
+        (23, ["clang++-22", "{here}/c++"]),
+    ],
+)
+@pytest.mark.parametrize("verb", ["check", "suppress"])
+def test_a_log_leads_to_the_build_folder_of_its_own_compiler(verb, logged, drivers):
+    os.symlink(write("x86_64-linux-gnu-g++-12", ""), "c++")
+    for age, driver in enumerate(drivers):
+        write_database(f"{driver.format(here=os.getcwd())} -c a.cpp", directory=f"b{age}-gcc")
+        os.utime(f"b{age}-gcc/compile_commands.json", (age, age))
+    write_budget("flags: {-Wshadow: 1}")
+    log = write_log(*warnings("shadow", 1, error=True), "ninja: build stopped.\n", compiler=logged)
+    result = run(verb, log, code=None)
+    assert re.findall(r"warnbudget check -p (\S+)", result.out + result.err) == ["b0-gcc"]

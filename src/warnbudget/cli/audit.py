@@ -63,7 +63,7 @@ def command(
     console.remarks(view.remarks(result))
     if form != "terminal":
         console.remarks(f"incomplete: {reason}" for reason in result.incomplete_because[:3])
-    ran = Invocation(after, budget_path(budget), budget)
+    ran = Invocation(after, budget_path(budget), budget, compiler=result.new.compiler)
     if form == "terminal":
         text = audit_screen.render(result, view.next_steps(result, ran), console.use_colour(output))
     elif form == "html":

@@ -82,7 +82,8 @@ def command(
     if check_only and (given["save"] or not console.is_file(output)):
         raise click.UsageError("--check needs -o FILE, and writes nothing, so it cannot go with --save.")
     result = suppress(source, format=form, **given)
-    invocation = Invocation(source, budget, given["budget"])
+    compiler = result.verdict.compiler if result.verdict else None
+    invocation = Invocation(source, budget, given["budget"], compiler=compiler)
     _comment(result, invocation)
     if result.text is None:
         sys.exit(exits.FAILED)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from warnbudget.budget.model import Budget
 from warnbudget.model import flags
+from warnbudget.model.compiler import Compiler
 from warnbudget.model.problem import Problem
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
@@ -73,6 +74,11 @@ class Verdict:
     # Those of the remarks that warn against silencing a flag which may hold another's old sites.
     regroupings: tuple[str, ...] = ()
     proof: Proof | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def compiler(self) -> Compiler | None:
+        """The one that the log shows, or else the budget's if nothing speaks against it."""
+        return self.snapshot.compiler or (None if self.another_compiler else self.budget.compiler)
 
     @property
     def fatal_debt(self) -> list[str]:

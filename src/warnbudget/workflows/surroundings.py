@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from warnbudget.budget.document import DEFAULT_PATH
+from warnbudget.logs.build.commands import compiler_named, family_named
+from warnbudget.logs.syntax.grammar import names_compiler
+from warnbudget.model.compiler import Compiler
 from warnbudget.support.files import GENERATED_MARK
 from warnbudget.workflows.inputs import Input
 
@@ -41,8 +44,8 @@ class GeneratedFile:
     hook: str | None = None
 
 
-def likeliest_build(given: Input) -> str | None:
-    """A folder with a compilation database: the log's own, or else the one configured last."""
+def likeliest_build(given: Input, compiler: Compiler | None) -> str | None:
+    """A folder with a compilation database: the log's own, or its compiler's, or the one configured last."""
     if given.build:
         return os.fspath(given.build.path)
     beside = [each for log in given.names for each in (os.path.dirname(log), log.partition(".log")[0])]
@@ -50,8 +53,20 @@ def likeliest_build(given: Input) -> str | None:
         if Path(folder, _DATABASE).exists():
             return os.fspath(folder)
     found = [*Path().glob(_DATABASE), *Path().glob(f"*/{_DATABASE}")]
-    newest = max(filter(os.path.isfile, found), key=os.path.getmtime, default=None)
-    return str(newest.parent) if newest else None
+    usable = (each for each in found if each.is_file() and os.access(each, os.R_OK))
+    best = max(usable, key=lambda each: (_likeness(each, compiler), each.stat().st_mtime), default=None)
+    return str(best.parent) if best else None
+
+
+def _likeness(database: Path, wanted: Compiler | None) -> tuple[bool, ...]:
+    """Judged by the first driver's name, since nobody asked us to run this folder's commands."""
+    if wanted is None:
+        return ()
+    command = re.split('"(?:command|arguments)"', _text(database, 4096), maxsplit=1)[-1]
+    driver = next(filter(names_compiler, re.findall(r"[\w+./-]+", command)), "")
+    real = os.path.realpath(driver) if os.path.isabs(driver) else driver
+    found = compiler_named(driver) or compiler_named(real) or Compiler(family_named(driver) or "")
+    return found.name == wanted.name, not found.differs_from(wanted), found.family == wanted.family
 
 
 def generated_file(top: Path, source: str | None) -> GeneratedFile:

@@ -31,7 +31,9 @@ class Board:
         gates = (
             Gate(
                 lane.verdict,
-                Invocation(lane.given, check.path, budget_option, _a_source(lane.verdict)),
+                Invocation(
+                    lane.given, check.path, budget_option, _a_source(lane.verdict), lane.verdict.compiler
+                ),
                 check.today,
                 check.configs,
                 check.since,

@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from warnbudget.budget.document import DEFAULT_PATH
+from warnbudget.model.compiler import Compiler
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.paths import is_absolute
 from warnbudget.workflows import surroundings
@@ -26,6 +27,8 @@ class Invocation:
     budget_option: str | None = None
     # Any source file of the project.
     source: str | None = None
+    # The one that the input came from.
+    compiler: Compiler | None = None
 
     @property
     def roots(self) -> list[str]:
@@ -44,7 +47,7 @@ class Invocation:
 
     @cached_property
     def build(self) -> str | None:
-        return surroundings.likeliest_build(self.given)
+        return surroundings.likeliest_build(self.given, self.compiler)
 
     @cached_property
     def generated(self) -> surroundings.GeneratedFile:
