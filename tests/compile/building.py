@@ -1,5 +1,6 @@
 """What the tests of the cache share: a build's answer, and what it cost."""
 
+import time
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -28,7 +29,13 @@ def spare(name):
     return f"__attribute__((unused)) static void {name}(void) {{ int spare; }}\n"
 
 
+def next_tick():
+    """Files are stamped in ticks of up to 10 ms, and an edit in a compile's first tick may have followed it."""
+    time.sleep(0.03)
+
+
 def ask(*logs, path=".", job=current, **options):
+    next_tick()
     reports = []
     snapshot = job(Build(path, progress=reports.append, **options), *([logs] if logs else []))
     return Answer(snapshot, reports[-1].compiled, reports[-1].logged, reports[-1].cached)

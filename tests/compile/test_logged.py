@@ -4,20 +4,29 @@ import sys
 from pathlib import Path
 
 import pytest
-from compile.building import ask, exact, spare
+from compile.building import ask, exact, next_tick, spare
 from support import need, run, tool, write, write_database
+
+from warnbudget.compile import timeline
 
 PIPED = "from compile.building import exact; answer = exact('-', path='build'); print(answer.compiled, answer.sites)"
 
 
+@pytest.fixture
+def on_a_busy_machine(monkeypatch):
+    """There a build's last line comes late, and its log is then safely, but needlessly, not believed."""
+    monkeypatch.setattr(timeline, "_LAST_LINE_LAG", 60 * 10**9)
+
+
 def shell(line):
+    next_tick()
     env = os.environ | {"PYTHONPATH": str(Path(__file__).parent.parent)}
     return subprocess.run(["bash", "-c", line], capture_output=True, text=True, env=env).stdout.strip()
 
 
 def piped(line):
-    """Python starts late here, as the real command does on a busy machine."""
-    return shell(f'{line} | {sys.executable} -c "{PIPED}"')
+    """The build starts after Python's process does, and before Python is ready, as with the real command."""
+    return shell(f'(sleep 0.1; {line}) | {sys.executable} -c "{PIPED}"')
 
 
 def configure(compiler="clang-19", options="-Wall", generator="Ninja", folder="build", more=""):
@@ -47,6 +56,7 @@ def configure(compiler="clang-19", options="-Wall", generator="Ninja", folder="b
         ("clang-19", "Unix Makefiles", "make -C build"),
     ],
 )
+@pytest.mark.usefixtures("on_a_busy_machine")
 def test_nothing_is_compiled_twice(compiler, generator, build):
     configure(compiler, generator=generator)
     shell(f"{build} > build.log 2>&1")
@@ -70,11 +80,12 @@ def test_an_option_that_only_code_generation_uses():
     assert "src/b.c:1" in exact("build.log", path="build").sites
 
 
+@pytest.mark.usefixtures("on_a_busy_machine")
 def test_a_log_whose_name_is_used_again():
     configure()
     shell("ninja -C build > build.log")
     write("late/h.h", spare("h"))
-    shell("sleep 0.2; ninja -C build > build.log")
+    shell("sleep 1; ninja -C build > build.log")
     assert exact("build.log", path="build")[1:] == (1, 1, 0)
 
 
@@ -94,6 +105,16 @@ def test_an_old_log_is_not_believed(afterwards):
     shell(afterwards)
     assert ask("old.log", path="build", cache=False).sites == ["late/h.h:1", "src/b.c:1"]
     assert piped("cat old.log") == "2 ['late/h.h:1', 'src/b.c:1']"
+
+
+@pytest.mark.usefixtures("on_a_busy_machine")
+def test_an_edit_in_the_tick_in_which_a_compile_began(monkeypatch):
+    configure()
+    shell("ninja -C build > build.log")
+    write("late/h.h", spare("h"))
+    monkeypatch.setattr(timeline.Timeline, "began", lambda *_: os.stat("late/h.h").st_ctime_ns)
+    answer = exact("build.log", path="build")
+    assert (answer.compiled, answer.logged, answer.sites) == (1, 1, ["late/h.h:1", "src/b.c:1"])
 
 
 def test_a_header_that_was_removed_after_the_build():
@@ -131,7 +152,7 @@ def test_the_commands_in_a_log_must_be_the_database_s(override, logged):
     write("Makefile", "CC=clang-19\nCFLAGS=-Wall\nlib.a: a.o\n\tar r lib.a a.o\n\t@echo built\n")
     write("a.c", spare("a"))
     write_database(f"{need('clang-19')} -Wall -c -o a.o a.c")
-    shell(f"sleep 0.02; make {override} > build.log 2>&1")
+    shell(f"make {override} > build.log 2>&1")
     assert exact("build.log").logged == logged
 
 
@@ -142,6 +163,7 @@ def test_a_unit_that_werror_stopped_is_compiled():
     assert "src/b.c:2" in exact("build.log", path="build").sites
 
 
+@pytest.mark.usefixtures("on_a_busy_machine")
 def test_back_end_warnings_count_only_with_codegen():
     configure(options="-Wframe-larger-than=100")
     write("src/b.c", "void use(char *); void f(void) { char big[4000]; use(big); }\n")
@@ -157,6 +179,7 @@ def test_a_unit_with_a_precompiled_header_is_compiled():
     assert exact("build.log", path="build").compiled >= 2
 
 
+@pytest.mark.usefixtures("on_a_busy_machine")
 def test_verbose_names_the_option_that_keeps_a_log_from_vouching():
     configure(options="-Wall -fno-caret-diagnostics")
     shell("ninja -C build > build.log")
