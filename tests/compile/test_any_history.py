@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from compile.building import exact, spare
+from compile.building import exact, next_tick, spare
 from support import need, tool, write
 
 HEADERS = ["x.h", "y.h", "sub/z.h"]
@@ -88,6 +88,7 @@ class Project:
     def build_a_part(self):
         targets = [f"{Path(name).stem}.o" for name in self.dice.sample(list(self.options), 2)]
         self.logs.append(f"build/{len(self.logs)}.log")
+        next_tick()
         with open(self.logs[-1], "wb") as log:
             subprocess.run(["ninja", "-v", "-k0", "-C", "build", *targets], stdout=log)
 
