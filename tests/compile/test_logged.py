@@ -107,6 +107,15 @@ def test_an_old_log_is_not_believed(afterwards):
     assert piped("cat old.log") == "2 ['late/h.h:1', 'src/b.c:1']"
 
 
+@pytest.mark.parametrize(("milliseconds", "logged"), [(20, 2), (21, 0)])
+def test_how_late_a_builds_last_line_may_come(milliseconds, logged):
+    configure()
+    shell("ninja -C build > build.log")
+    ended = os.stat("build/.ninja_log").st_mtime_ns + milliseconds * 10**6
+    os.utime("build.log", ns=(ended, ended))
+    assert exact("build.log", path="build").logged == logged
+
+
 @pytest.mark.usefixtures("on_a_busy_machine")
 def test_an_edit_in_the_tick_in_which_a_compile_began(monkeypatch):
     configure()
