@@ -55,19 +55,50 @@ COMMANDS = [
     "update clang-23.log --accept-new --reason bump",
     "suppress clang-23.log --flag unused-parameter --save --reason noise --format json",
     "check clang-23.log --strict --format json",
+    "init clang-22.log --config old -o lanes.yaml",
+    "init gcc-12.log --config gcc -o lanes.yaml",
+    "check --lane old=clang-22.log --lane gcc=gcc-12.log -b lanes.yaml --format json",
+    "check --lane old=clang-23.log --lane gcc=gcc-12.log -b lanes.yaml --format json",
+    "update clang-23.log --config old --accept-new --reason bump -b lanes.yaml",
+    "update --drop-config gcc -b lanes.yaml",
+    "explain -Wunused-parameter -b lanes.yaml --format json",
+    "suppress -b version-2/budget.yaml --format json",
+    "parse clang-23.log --by directory --format json",
+    "parse clang-23.log --format gcc",
+    "survey -p build -o built.json",
+    "parse built.json --format json",
+    "check -p build -b built.yaml --format json",
+    "prune -p build -b built.yaml --format json",
+    "suppress -p build -b built.yaml --flag unused-variable --format json",
+    "fix -p build -b built.yaml --with gcc --format json",
+    "update -p build -b built.yaml",
+    "check -p build -b built.yaml --strict --format json",
 ]
+# A project with a warning that has a fix-it, one that has none, and an option that hides nothing.
+PROJECT = {
+    "a.c": "int a(int n) {\n    int idle;\n    return n;;\n}\n",
+    "built.yaml": "version: 1\ncompiler: clang-19\nunits: 1\n"
+    "flags:\n  -Wextra-semi-stmt: 1\n  -Wunused-variable: 1\n",
+}
+COMPILE = "clang-19 -Wall -Wextra-semi-stmt -Wno-unused-label -c a.c"
 
 
 def lay_out() -> None:
-    for folder in ("shapes", "version-1"):
+    for folder in ("shapes", "version-1", "version-2"):
         shutil.copytree(REPOSITORY / "tests/data" / folder, folder)
     shutil.copytree(REPOSITORY / "examples/tiles/logs", ".", dirs_exist_ok=True)
+    for name, text in PROJECT.items():
+        Path(name).write_text(text)
+    Path("build").mkdir()
+    database = [{"directory": os.getcwd(), "file": "a.c", "command": COMPILE}]
+    Path("build/compile_commands.json").write_text(json.dumps(database))
 
 
 def answer(command: str) -> dict:
     """Screens are for people, so only what a script would read is kept."""
     result = CliRunner().invoke(main, shlex.split(command))
-    budget = Path("budgets/default.yaml")
+    named = [word for word in command.split() if word.endswith(".yaml")]
+    budget = Path(named[0] if named else "budgets/default.yaml")
     found = {"command": command, "exit": result.exit_code}
     if any(word in command for word in ("--format json", "--format gitlab")):
         found["json"] = json.loads(result.stdout)
@@ -83,12 +114,12 @@ def options() -> dict:
     return {
         name: {
             spelling: {
-                "flag": getattr(each, "is_flag", False),
-                "choices": list(getattr(each.type, "choices", [])),
+                "flag": getattr(option, "is_flag", False),
+                "choices": list(getattr(option.type, "choices", [])),
             }
-            for each in main.get_command(context, name).params
-            if isinstance(each, click.Option)
-            for spelling in each.opts
+            for option in main.get_command(context, name).params
+            if isinstance(option, click.Option)
+            for spelling in option.opts
         }
         for name in main.list_commands(context)
     }
@@ -102,8 +133,8 @@ def interface() -> dict:
         has_signature = dataclasses.is_dataclass(value) or inspect.isfunction(value)
         parameters = inspect.signature(value).parameters.values() if has_signature else ()
         found[name] = {
-            "parameters": [f"{each.name} {each.kind.name}" for each in parameters],
-            "attributes": [each for each in vars(value) if not each.startswith("_")],
+            "parameters": [f"{parameter.name} {parameter.kind.name}" for parameter in parameters],
+            "attributes": [name for name in vars(value) if not name.startswith("_")],
         }
     return found
 
