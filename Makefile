@@ -2,10 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint benchmark
+.PHONY: demo quick test lint benchmark
 
 demo: $(READY)
 	PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/tiles/demo.sh
+
+quick: .venv/.test
+	$(BIN)/pytest -n auto --quick -rf
 
 test: .venv/.test
 	$(BIN)/pytest -n auto

@@ -16,8 +16,8 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from warnbudget.compile.probe import flags_of, name_of
-from warnbudget.compile.process import find_executable
+from warnbudget.compile.command.probe import flags_of, name_of
+from warnbudget.compile.run.process import find_executable
 from warnbudget.model.flags import canonical, demoting, is_flag
 from warnbudget.support.words import spans
 

@@ -15,46 +15,46 @@ from warnbudget.support.version import VERSION
 
 if TYPE_CHECKING:
     from warnbudget.budget.model import Budget as Budget
+    from warnbudget.commands.audit import audit as audit
+    from warnbudget.commands.check import check as check
+    from warnbudget.commands.check import judge as judge
+    from warnbudget.commands.fix import fix as fix
+    from warnbudget.commands.history import read_history as read_history
+    from warnbudget.commands.init import init as init
+    from warnbudget.commands.merge import merge_budgets as merge_budgets
+    from warnbudget.commands.parse import select_sites as select_sites
+    from warnbudget.commands.prune import prune as prune
+    from warnbudget.commands.suppress import suppress as suppress
+    from warnbudget.commands.suppress_in_place import suppress_in_place as suppress_in_place
+    from warnbudget.commands.survey import survey as survey
+    from warnbudget.commands.update import update as update
     from warnbudget.model.site import Site as Site
     from warnbudget.model.snapshot import Snapshot as Snapshot
+    from warnbudget.project.budget_file import load_budget as load_budget
+    from warnbudget.project.budget_file import load_configs as load_configs
+    from warnbudget.project.build import Build as Build
+    from warnbudget.project.inputs import Input as Input
+    from warnbudget.project.inputs import read_logs as read_logs
     from warnbudget.support.errors import WarnbudgetError as WarnbudgetError
     from warnbudget.verdict.model import Verdict as Verdict
-    from warnbudget.workflows.audit import audit as audit
-    from warnbudget.workflows.budget_file import load_budget as load_budget
-    from warnbudget.workflows.budget_file import load_configs as load_configs
-    from warnbudget.workflows.build import Build as Build
-    from warnbudget.workflows.check import check as check
-    from warnbudget.workflows.check import judge as judge
-    from warnbudget.workflows.fix import fix as fix
-    from warnbudget.workflows.history import read_history as read_history
-    from warnbudget.workflows.in_place import suppress_in_place as suppress_in_place
-    from warnbudget.workflows.init import init as init
-    from warnbudget.workflows.inputs import Input as Input
-    from warnbudget.workflows.inputs import read_logs as read_logs
-    from warnbudget.workflows.merge import merge_budgets as merge_budgets
-    from warnbudget.workflows.parse import select_sites as select_sites
-    from warnbudget.workflows.prune import prune as prune
-    from warnbudget.workflows.suppress import suppress as suppress
-    from warnbudget.workflows.survey import survey as survey
-    from warnbudget.workflows.update import update as update
 
 # Each name's module, which is imported on first use so that a command pays only for what it needs.
 _MODULES = {
-    **{name: f"workflows.{name}" for name in ("audit", "check", "fix", "init", "prune", "suppress")},
-    **{name: f"workflows.{name}" for name in ("survey", "update")},
-    **dict.fromkeys(("Input", "read_logs"), "workflows.inputs"),
-    **dict.fromkeys(("load_budget", "load_configs"), "workflows.budget_file"),
+    **{name: f"commands.{name}" for name in ("audit", "check", "fix", "init", "prune", "suppress")},
+    **{name: f"commands.{name}" for name in ("survey", "update")},
+    **dict.fromkeys(("Input", "read_logs"), "project.inputs"),
+    **dict.fromkeys(("load_budget", "load_configs"), "project.budget_file"),
     "Budget": "budget.model",
-    "Build": "workflows.build",
+    "Build": "project.build",
     "Site": "model.site",
     "Snapshot": "model.snapshot",
     "Verdict": "verdict.model",
     "WarnbudgetError": "support.errors",
-    "judge": "workflows.check",
-    "merge_budgets": "workflows.merge",
-    "read_history": "workflows.history",
-    "select_sites": "workflows.parse",
-    "suppress_in_place": "workflows.in_place",
+    "judge": "commands.check",
+    "merge_budgets": "commands.merge",
+    "read_history": "commands.history",
+    "select_sites": "commands.parse",
+    "suppress_in_place": "commands.suppress_in_place",
 }
 __version__ = VERSION
 __all__ = sorted(_MODULES)

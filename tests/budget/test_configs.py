@@ -8,7 +8,7 @@ from support import DATA
 
 from warnbudget import WarnbudgetError
 from warnbudget.budget import document, edit, emit
-from warnbudget.budget.lanes import Lanes
+from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import Allowance, Avalanche, Budget, Suppression
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.shipped import catalogue
@@ -89,7 +89,9 @@ def test_the_version_2_budget_opens_whole(saved):
         compiler=Compiler("nvcc"),
         flags={"#177-D": Allowance(3), "C4996": Allowance(1)},
     )
-    assert parsed(saved(VERSION_2)).lanes == Lanes({"rocm-7": rocm, "gcc-debug": gcc, "cuda": cuda}, 2)
+    assert parsed(saved(VERSION_2)).lanes == BudgetConfigs(
+        {"rocm-7": rocm, "gcc-debug": gcc, "cuda": cuda}, 2
+    )
 
 
 @pytest.mark.parametrize("text", [VERSION_1, VERSION_2])
@@ -100,7 +102,7 @@ def test_a_new_file_reads_back(text):
 
 @pytest.mark.parametrize("name", ["max", "flags", "suppress", "22", "1.10", "true", "null"])
 def test_a_config_may_have_a_name_that_yaml_or_the_budget_uses(name):
-    text = emit.new_file(Lanes.of(replace(GCC, config=name)))
+    text = emit.new_file(BudgetConfigs.of(replace(GCC, config=name)))
     assert changed(text, setting(name, "-Wshadow", Allowance(1))).decode() == text.replace(
         "shadow: 2", "shadow: 1"
     )

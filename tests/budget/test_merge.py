@@ -204,7 +204,7 @@ def test_as_a_merge_driver():
 
 
 def test_the_pages_examples_and_commands():
-    page = (REPOSITORY / "docs/budget.md").read_text()
+    page = (REPOSITORY / "docs/reference/budget.md").read_text()
     one, two = re.findall(r"```yaml\n(.*?)```", page, re.S)
     assert (parsed(one).lanes.version, list(parsed(two).lanes.configs)) == (1, ["rocm-7", "gcc-debug"])
     by_hand, driver, history = re.findall(r"```sh\n(.*?)```", page, re.S)

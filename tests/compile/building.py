@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from support import places, write
 
+from warnbudget.commands.survey import survey
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.workflows.build import Build
-from warnbudget.workflows.current import current
-from warnbudget.workflows.survey import survey
+from warnbudget.project.build import Build
+from warnbudget.project.current import current
 
 
 class Answer(NamedTuple):

@@ -114,4 +114,4 @@ def test_the_cached_answer_is_that_of_no_cache(lane, seed):
             step()
         answers.append(exact(*dice.sample(project.logs, min(2, len(project.logs))), path="build"))
     assert len({tuple(answer.sites) for answer in answers}) > 3
-    assert all(sum(getattr(answer, way) for answer in answers) for way in ("compiled", "logged", "cached"))
+    assert all(sum(getattr(answer, way) for answer in answers) for way in ("compiled", "cached"))

@@ -10,7 +10,7 @@ import pytest
 from compile.building import ask, exact, script, spare
 from support import BARE_HIP, EXECUTABLE, need, run, tool, write, write_database
 
-from warnbudget.compile.cache import FILE_NAME
+from warnbudget.compile.cache.store import FILE_NAME
 
 BOTH = pytest.mark.parametrize("compiler", ["clang-19", "gcc"])
 

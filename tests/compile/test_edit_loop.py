@@ -12,7 +12,7 @@ import yaml
 from support import EXECUTABLE, REPOSITORY, c_project, commit, need, run, tool, unused, write, write_database
 
 ON_PATH = {"PATH": f"{Path(EXECUTABLE).parent}{os.pathsep}{os.environ['PATH']}"}
-PAGE = (REPOSITORY / "docs/edit-loop.md").read_text()
+PAGE = (REPOSITORY / "docs/reference/build-folders.md").read_text()
 
 
 def test_the_page_s_commands():

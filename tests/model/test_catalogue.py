@@ -3,7 +3,7 @@ import pytest
 from support import BUDGET, need, run, warning, write, write_log
 
 import warnbudget
-from warnbudget.compile import probe
+from warnbudget.compile.command import probe
 from warnbudget.model.shipped import catalogue
 
 

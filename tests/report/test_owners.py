@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import commit, tool, write
 
+from warnbudget.project.root import find_roots
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.vcs.origin import GITHUB, GITLAB, parse_remote
 from warnbudget.vcs.owners import Owners
@@ -109,26 +110,26 @@ def test_the_remote_decides_which_file_is_read(host, first):
         write(f"{folder}/CODEOWNERS", f"* @{folder}")
     commit()
     tool("git", "remote", "add", "origin", f"git@{host}:org/lib.git")
-    assert Repository().owners_of("a.c") == (first,)
+    assert Repository(find_roots()).owners_of("a.c") == (first,)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows(encoding):
     write("CODEOWNERS", codecs.encode("/src/\t@core\r\n[Docs]\r\n*.h @api\r\n", encoding))
-    assert Repository().owners_of("src/a.h") == ("@core", "@api")
+    assert Repository(find_roots()).owners_of("src/a.h") == ("@core", "@api")
 
 
 def test_a_file_past_the_limit_is_refused():
     write("CODEOWNERS", "#" * (4 << 20))
     with pytest.raises(WarnbudgetError, match="larger than 3 MiB"):
-        Repository().owners_of("a.h")
+        Repository(find_roots()).owners_of("a.h")
 
 
 def test_a_root_below_the_top_and_paths_outside():
     write("CODEOWNERS", "* @all\n/libs/ck/src/ @ck")
     write("libs/ck/src/a.h", "")
     commit()
-    repository = Repository(["/built/elsewhere", "libs/ck"])
+    repository = Repository(find_roots(["/built/elsewhere", "libs/ck"]))
     assert repository.owners_of("src/a.h") == ("@ck",)
     assert not any(map(repository.owners_of, ["/usr/include/a.h", "../a.h", "<built-in>", None]))
 
@@ -167,7 +168,7 @@ def test_only_files_in_git_are_linked_and_quoted():
     commit()
     write("secret.h", "token")
     tool("git", "remote", "add", "origin", "git@github.com:org/lib.git")
-    repository = Repository()
+    repository = Repository(find_roots())
     assert (
         repository.link("a.h")
         == f"https://github.com/org/lib/blob/{tool('git', 'rev-parse', 'HEAD').strip()}/a.h"

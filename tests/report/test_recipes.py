@@ -1,4 +1,4 @@
-"""The GitHub action, and the recipes in docs/ci.md, run on a real build as a runner would run them."""
+"""The GitHub action, and the recipes in docs/guides/ci.md, run on a real build as a runner would run them."""
 
 import json
 import os
@@ -12,7 +12,7 @@ import pytest
 import yaml
 from support import BUDGET, EXECUTABLE, LOG_22, LOG_23, REPOSITORY, commit, need, run, tool, write
 
-MANUAL = (REPOSITORY / "docs/ci.md").read_text()
+MANUAL = (REPOSITORY / "docs/guides/ci.md").read_text()
 ACTION = yaml.safe_load((REPOSITORY / "action.yml").read_text())
 INSTALL, CHECK = ACTION["runs"]["steps"]
 *GITHUB, GITLAB = re.findall(r"```yaml\n(.*?)```", MANUAL, re.S)

@@ -262,7 +262,9 @@ def test_the_manuals_commands():
     write("CODEOWNERS", "*.hip @org/kernels")
     run("init", LOG_22)
     commit()
-    commands = "".join(re.findall(r"```sh\n(.*?)```", (REPOSITORY / "docs/reports.md").read_text(), re.S))
+    commands = "".join(
+        re.findall(r"```sh\n(.*?)```", (REPOSITORY / "docs/reference/reports.md").read_text(), re.S)
+    )
     for line in commands.splitlines():
         words = shlex.split(line.replace("old.log", shlex.quote(str(LOG_22))), comments=True)
         run(*words[1:], code=3 if words[1] == "check" else 0)

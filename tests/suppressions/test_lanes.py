@@ -4,7 +4,7 @@ import pytest
 from support import BUDGET, need, run, tool, warning, warnings, write, write_budget, write_database, write_log
 
 import warnbudget
-from warnbudget.workflows.suppress import suppress
+from warnbudget.commands.suppress import suppress
 
 LANES = """version: 2
 suppress: {%s}

@@ -1,4 +1,4 @@
-"""The commands of docs/suppressions.md and of the incident's README, as a user would paste them."""
+"""The commands of docs/reference/suppressions.md and of the incident's README, as a user would paste them."""
 
 import json
 import os
@@ -27,7 +27,7 @@ def test_the_manual():
     database.write_text(
         json.dumps([each for each in json.loads(database.read_text()) if "layout" in each["file"]])
     )
-    output = paste(REPOSITORY / "docs/suppressions.md")
+    output = paste(REPOSITORY / "docs/reference/suppressions.md")
     assert re.search(r"needed +\d+ +-Wlifetime-safety-\S+ +include/tiles/", output)
     assert any("LLVM 23" in header.read_text() for header in Path("include/tiles").iterdir())
     assert "lifetime" not in Path("budgets/default.yaml").read_text()

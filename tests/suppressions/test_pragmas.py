@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import BARE_HIP, need, run, tool, write, write_budget, write_database
 
+from warnbudget.commands.prune import prune
 from warnbudget.model.site import Site
-from warnbudget.suppressions.pruning.search import Search
-from warnbudget.workflows.build import Build
-from warnbudget.workflows.prune import prune
+from warnbudget.project.build import Build
+from warnbudget.suppressions.prune.search import Search
 
 PUSH, POP = "#pragma clang diagnostic push\n", "#pragma clang diagnostic pop\n"
 

@@ -2,7 +2,7 @@ import pytest
 from support import BUDGET, cmake_build, need, run, tool, write, write_budget, write_database
 
 import warnbudget
-from warnbudget.workflows.prune import prune
+from warnbudget.commands.prune import prune
 
 
 def statuses(*options, code=0):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import webencodings
 
-from warnbudget.budget.lanes import Lanes
+from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.nodes import LINE_END, Node, TextError, compose
 from warnbudget.budget.schema import Schema
 from warnbudget.model.catalogue import Catalogue
@@ -27,7 +27,7 @@ class Document:
     text: str
     encoding: str
     root: Node
-    lanes: Lanes
+    lanes: BudgetConfigs
 
     def encoded(self, text: str) -> bytes:
         """Another text as this file would hold it: the same BOM, encoding and stray bytes."""

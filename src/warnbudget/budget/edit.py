@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from warnbudget.budget import emit
+from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.document import Document, parse
-from warnbudget.budget.lanes import Lanes
 from warnbudget.budget.migrate import to_version_2
 from warnbudget.budget.splice import spliced
 from warnbudget.model.catalogue import Catalogue
@@ -15,14 +15,18 @@ from warnbudget.support.patterns import exactly
 Renames = Mapping[str, str]
 
 
-def save(document: Document, wanted: Lanes, catalogue: Catalogue, renames: Renames | None = None) -> None:
+def save(
+    document: Document, wanted: BudgetConfigs, catalogue: Catalogue, renames: Renames | None = None
+) -> None:
     if wanted != document.lanes:
         files.write_whole(
             document.path, edited(document, wanted, catalogue, renames), replacing=document.data
         )
 
 
-def edited(document: Document, wanted: Lanes, catalogue: Catalogue, renames: Renames | None = None) -> bytes:
+def edited(
+    document: Document, wanted: BudgetConfigs, catalogue: Catalogue, renames: Renames | None = None
+) -> bytes:
     """The file's new bytes, which have been read back and found to mean `wanted`.
 
     `renames` has the new path of each file that moved, whose entry then keeps its line and its comment.
@@ -38,7 +42,7 @@ def edited(document: Document, wanted: Lanes, catalogue: Catalogue, renames: Ren
 
 
 def unchecked_text(
-    document: Document, wanted: Lanes, catalogue: Catalogue, renames: Renames | None = None
+    document: Document, wanted: BudgetConfigs, catalogue: Catalogue, renames: Renames | None = None
 ) -> str:
     if document.lanes.version < wanted.version:
         document = parse(

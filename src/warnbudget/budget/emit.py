@@ -6,7 +6,7 @@ from dataclasses import asdict
 from datetime import date
 from typing import Any
 
-from warnbudget.budget.lanes import Lanes
+from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import Allowance, Budget, Suppression
 
 Data = dict[str, Any]
@@ -40,7 +40,7 @@ class OneLine(Data):
     """A mapping that is short enough for `{key: value}`."""
 
 
-def file_data(lanes: Lanes) -> Data:
+def file_data(lanes: BudgetConfigs) -> Data:
     """The budget in the order and shape of its file, less what has no value."""
     if lanes.version == 1:
         return as_data(lanes.choose())
@@ -54,7 +54,7 @@ def as_data(budget: Budget) -> Data:
     return {key: data[key] for key in _VERSION_1_ORDER.split() if key in data}
 
 
-def new_file(lanes: Lanes) -> str:
+def new_file(lanes: BudgetConfigs) -> str:
     lines = []
     for key, value in file_data(lanes).items():
         if key == "avalanche":

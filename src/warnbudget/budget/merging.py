@@ -8,10 +8,10 @@ import contextlib
 from dataclasses import dataclass
 
 from warnbudget.budget import edit
+from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.document import Document, parse
-from warnbudget.budget.lanes import Lanes
+from warnbudget.budget.merge_comments import Differ, in_conflict, woven
 from warnbudget.budget.three_way import merged
-from warnbudget.budget.weave import Differ, in_conflict, woven
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.support.errors import WarnbudgetError
 
@@ -31,7 +31,7 @@ def merge_files(
     values = merged(base.lanes if base else None, ours.lanes, theirs.lanes)
     sides = [base or parse(b"version: 1\n", ours.path, catalogue), ours, theirs]
 
-    def text_for(wanted: Lanes) -> str | None:
+    def text_for(wanted: BudgetConfigs) -> str | None:
         # Where both sides laid out the same lines, each in its own way, ours stays.
         for their_layout in (True, False):
             with contextlib.suppress(WarnbudgetError):
@@ -41,7 +41,7 @@ def merge_files(
                     return text
         return None
 
-    def own_text(side: Document, wanted: Lanes) -> str:
+    def own_text(side: Document, wanted: BudgetConfigs) -> str:
         with contextlib.suppress(WarnbudgetError):
             return parse(edit.edited(side, wanted, catalogue), side.path, catalogue).text
         return side.text

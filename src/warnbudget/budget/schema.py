@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from functools import partial
 
-from warnbudget.budget.lanes import Lanes
+from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import (
     DEFAULT_CONFIG,
     DEMOTE,
@@ -49,10 +49,10 @@ class Schema(Values):
         self._catalogue = catalogue
         self._version = 0
 
-    def lanes(self, root: Node) -> Lanes:
+    def lanes(self, root: Node) -> BudgetConfigs:
         self._version = self._readable_version(root)
         if not self._version:
-            return Lanes({})
+            return BudgetConfigs({})
         if self._version == 1:
             misplaced = {"configs": _NEEDS_VERSION_2}
             top = self.fields(root, "a budget", [*SHARED_KEYS, *CONFIG_KEYS], misplaced)
@@ -68,7 +68,7 @@ class Schema(Values):
             avalanche=self._avalanche(top.get("avalanche", _ABSENT)),
             suppress={flag: self._suppression(flag, node) for flag, node in suppressions.items()},
         )
-        return Lanes({each.config: with_shared(each) for each in configs}, self._version)
+        return BudgetConfigs({each.config: with_shared(each) for each in configs}, self._version)
 
     def _readable_version(self, root: Node) -> int:
         """0 for a newer format, whose keys we would only misreport."""

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from warnbudget.budget import document
-from warnbudget.budget.lanes import Lanes
+from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.support.errors import WarnbudgetError
 
@@ -15,7 +15,7 @@ _RUN = re.compile(rb"\n( +)%s%s(?:\1%s%s)+" % (_FILE, _REST, _FILE, _REST))
 _ENTRY = re.compile(rb"\n +(%s): (\d+)" % _FILE)
 
 
-def parse_totals(data: bytes, path: Path, catalogue: Catalogue) -> Lanes:
+def parse_totals(data: bytes, path: Path, catalogue: Catalogue) -> BudgetConfigs:
     """Like `document.parse`, but neighbouring files are added up under the first one's name."""
     try:
         return document.parse(_RUN.sub(_one_line, data), path, catalogue).lanes

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 from typing import Any, NamedTuple, TypeVar
 
-from warnbudget.budget.lanes import Lanes
+from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import Allowance, Avalanche, Budget, Suppression
 
 _Value = TypeVar("_Value")
@@ -13,12 +13,12 @@ _Value = TypeVar("_Value")
 
 class Merged(NamedTuple):
     # The two are the same but for what is undecided, where each has that side's value.
-    ours: Lanes
-    theirs: Lanes
+    ours: BudgetConfigs
+    theirs: BudgetConfigs
     undecided: tuple[str, ...]
 
 
-def merged(base: Lanes | None, ours: Lanes, theirs: Lanes) -> Merged:
+def merged(base: BudgetConfigs | None, ours: BudgetConfigs, theirs: BudgetConfigs) -> Merged:
     """`base` is None where both sides created the file."""
     for_ours, for_theirs = _Merger(theirs_wins=False), _Merger(theirs_wins=True)
     results = for_ours.lanes(base, ours, theirs), for_theirs.lanes(base, ours, theirs)
@@ -35,7 +35,7 @@ class _Merger:
         self._theirs_wins = theirs_wins
         self.undecided: list[str] = []
 
-    def lanes(self, base: Lanes | None, ours: Lanes, theirs: Lanes) -> Lanes:
+    def lanes(self, base: BudgetConfigs | None, ours: BudgetConfigs, theirs: BudgetConfigs) -> BudgetConfigs:
         shared = [base.shared if base else Budget(), ours.shared, theirs.shared]
         ignore = self._patterns("ignore", *(each.ignore for each in shared))
         avalanche = self._fields("avalanche", Avalanche, *(each.avalanche for each in shared))
@@ -48,7 +48,7 @@ class _Merger:
             for side in (base or (), ours, theirs)
         )
         configs = _by_key(self._config, old, left, right) or self._one("the configs", old, left, right)
-        return Lanes(configs, max(ours.version, theirs.version))
+        return BudgetConfigs(configs, max(ours.version, theirs.version))
 
     def _one(self, what: str, base: _Value, ours: _Value, theirs: _Value) -> _Value:
         """The value of the side that changed it."""

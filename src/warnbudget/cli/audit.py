@@ -7,6 +7,8 @@ from typing import Any
 import click
 
 from warnbudget.cli import compiling, console, help, inputs, options
+from warnbudget.commands.audit import audit
+from warnbudget.project.budget_file import budget_path
 from warnbudget.report.ci import audit_summary
 from warnbudget.report.data import as_json
 from warnbudget.report.data import audit as audit_json
@@ -14,8 +16,6 @@ from warnbudget.report.terminal import audit as audit_screen
 from warnbudget.report.views import audit as view
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.files import protect
-from warnbudget.workflows.audit import audit
-from warnbudget.workflows.budget_file import budget_path
 
 
 @click.command("audit", cls=help.Command, short_help="What changed between two builds, and why.")

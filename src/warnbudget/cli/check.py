@@ -11,6 +11,8 @@ from typing import Any
 import click
 
 from warnbudget.cli import console, exits, help, inputs, options
+from warnbudget.commands.check import check
+from warnbudget.project.budget_file import budget_path
 from warnbudget.report import formats
 from warnbudget.report.terminal import board as board_screen
 from warnbudget.report.terminal.check import MOST_LINES
@@ -18,8 +20,6 @@ from warnbudget.report.views.board import Board
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.files import protect
 from warnbudget.verdict import model
-from warnbudget.workflows.budget_file import budget_path
-from warnbudget.workflows.check import check
 
 _EXITS = {
     model.PASS: exits.OK,

@@ -11,8 +11,8 @@ from warnbudget.cli.progress import Bar
 from warnbudget.support.words import count
 
 if TYPE_CHECKING:
-    from warnbudget.compile.trials import Progress
-    from warnbudget.workflows.build import Build
+    from warnbudget.compile.session import Progress
+    from warnbudget.project.build import Build
 
 
 # Some CI services end a job that prints nothing for ten minutes.
@@ -72,7 +72,7 @@ def take_all(given: dict[str, Any], roots: Sequence[str] = (), compiler: str | N
     cache = not no_cache and (folder or True)
     if not paths:
         return []
-    from warnbudget.workflows.build import Build
+    from warnbudget.project.build import Build
 
     return [
         Build(path, compiler, cache=cache, roots=tuple(roots), progress=_Display().show, **shared)
@@ -104,10 +104,9 @@ class _Display:
 
 
 def _reuse(progress: "Progress") -> str:
-    trials = progress.compiled + progress.logged + progress.cached
+    trials = progress.compiled + progress.cached
     files = count(progress.units, "file") + f" in {trials:,} trials" * (trials > progress.units)
-    reused = {"log": progress.logged, "cache": progress.cached}
     parts = [f"{progress.compiled:,} compiled"]
-    parts += [f"{number:,} from the {source}" for source, number in reused.items() if number]
+    parts += [f"{progress.cached:,} from the cache"] if progress.cached else []
     subject = progress.title and f"{progress.title}: "
     return f"{subject}{files}: {', '.join(parts)}, {progress.seconds:.1f} s\n" if trials else ""

@@ -15,7 +15,7 @@ from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import printable
 
 if TYPE_CHECKING:
-    from warnbudget.workflows.prune import Pruning
+    from warnbudget.commands.prune import Pruning
 
 STDOUT = "-"
 _MOST_REASONS = 10

@@ -3,11 +3,11 @@
 import click
 
 from warnbudget.cli import console, help, options
+from warnbudget.commands.explain import bump, flag_facts
+from warnbudget.project.budget_file import budget_path, optional_budget
 from warnbudget.report.data import as_json
 from warnbudget.report.terminal import explain as screen
 from warnbudget.support.files import protect
-from warnbudget.workflows.budget_file import budget_path, optional_budget
-from warnbudget.workflows.explain import bump, flag_facts
 
 
 class _TakesAFlag(help.Command):

@@ -5,13 +5,13 @@ from typing import Any
 import click
 
 from warnbudget.cli import compiling, console, help, options
+from warnbudget.commands.fix import fix
+from warnbudget.project.budget_file import budget_path
+from warnbudget.project.inputs import Input
 from warnbudget.report.data import fix as fix_json
 from warnbudget.report.terminal import fix as fix_screen
 from warnbudget.report.views.invocation import Invocation, repeated
 from warnbudget.support import files
-from warnbudget.workflows.budget_file import budget_path
-from warnbudget.workflows.fix import fix
-from warnbudget.workflows.inputs import Input
 
 
 @click.command(

@@ -4,12 +4,12 @@ import click
 
 from warnbudget.budget.schema import config_name
 from warnbudget.cli import console, help, options
+from warnbudget.commands.history import read_history
+from warnbudget.project.budget_file import required_budget_path
 from warnbudget.report.data import history as history_json
 from warnbudget.report.html import history as history_page
 from warnbudget.report.terminal import history as history_terminal
 from warnbudget.support import files
-from warnbudget.workflows.budget_file import required_budget_path
-from warnbudget.workflows.history import read_history
 
 _FORMATS = {"terminal": history_terminal.render, "json": history_json.render, "html": history_page.render}
 

@@ -8,10 +8,10 @@ from warnbudget.budget import emit
 from warnbudget.budget.document import DEFAULT_PATH
 from warnbudget.budget.model import DEFAULT_CONFIG
 from warnbudget.cli import console, help, inputs, options
+from warnbudget.commands.init import init
+from warnbudget.project.budget_file import new_budget_path
 from warnbudget.report.terminal import budget as budget_screen
 from warnbudget.support.files import protect
-from warnbudget.workflows.budget_file import new_budget_path
-from warnbudget.workflows.init import init
 
 
 @click.command(

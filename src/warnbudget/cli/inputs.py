@@ -11,8 +11,8 @@ import click
 
 from warnbudget.cli import compiling, console, options
 from warnbudget.cli.progress import Bar
+from warnbudget.project.inputs import Input
 from warnbudget.support.machine import cores
-from warnbudget.workflows.inputs import Input
 
 # More would take the memory of them all past 100 MB.
 _MOST_PROCESSES = 4

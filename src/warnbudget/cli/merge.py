@@ -5,10 +5,10 @@ import sys
 import click
 
 from warnbudget.cli import console, exits, help, options
+from warnbudget.commands.merge import merge_budgets, resolve_conflict
+from warnbudget.project.inputs import Input
 from warnbudget.report.terminal import merge as merge_terminal
 from warnbudget.report.views.invocation import Invocation
-from warnbudget.workflows.inputs import Input
-from warnbudget.workflows.merge import merge_budgets, resolve_conflict
 
 
 @click.command("merge", cls=help.Command, short_help="Resolve a budget that two branches changed.")

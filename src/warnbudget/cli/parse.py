@@ -5,12 +5,12 @@ from typing import Any
 import click
 
 from warnbudget.cli import console, help, inputs, options
+from warnbudget.commands.parse import GROUPINGS, NO_OWNER, select_sites
+from warnbudget.project.budget_file import budget_path
 from warnbudget.report.data import parse as parse_data
 from warnbudget.report.terminal import parse as parse_terminal
 from warnbudget.support.files import protect
 from warnbudget.support.patterns import Patterns
-from warnbudget.workflows.budget_file import budget_path
-from warnbudget.workflows.parse import GROUPINGS, NO_OWNER, select_sites
 
 _FORMATS = {
     "table": parse_terminal.render,

@@ -6,14 +6,14 @@ from typing import Any
 import click
 
 from warnbudget.cli import compiling, console, exits, help, options
+from warnbudget.commands.prune import prune
+from warnbudget.project.budget_file import budget_path
+from warnbudget.project.inputs import Input
 from warnbudget.report.data import prune as prune_json
 from warnbudget.report.terminal import budget as budget_screen
 from warnbudget.report.terminal import prune as screen
 from warnbudget.report.views.invocation import Invocation, repeated
 from warnbudget.support import files
-from warnbudget.workflows.budget_file import budget_path
-from warnbudget.workflows.inputs import Input
-from warnbudget.workflows.prune import prune
 
 
 @click.command("prune", cls=help.Command, short_help="Find suppressions that no longer hide anything.")

@@ -6,14 +6,14 @@ from typing import Any
 import click
 
 from warnbudget.cli import console, exits, help, inputs, options
+from warnbudget.commands.suppress import LANGUAGES, MODES, SCOPES, Suppressions, suppress
+from warnbudget.project.budget_file import budget_path
+from warnbudget.project.inputs import Input
 from warnbudget.report.terminal import budget as budget_screen
 from warnbudget.report.terminal import suppress as screen
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support import files
 from warnbudget.suppressions.formats.table import DEFAULT, SYNTAXES
-from warnbudget.workflows.budget_file import budget_path
-from warnbudget.workflows.inputs import Input
-from warnbudget.workflows.suppress import LANGUAGES, MODES, SCOPES, Suppressions, suppress
 
 _NOT_IN_PLACE = ("mode", "scope", "save", "demote_budgeted", "language", "verify", "verify_all")
 
@@ -113,7 +113,7 @@ def _comment(result: Suppressions, invocation: Invocation) -> None:
 
 
 def _in_place(source: Input, diff: bool, output: str | None, given: dict[str, Any]) -> None:
-    from warnbudget.workflows.in_place import suppress_in_place
+    from warnbudget.commands.suppress_in_place import suppress_in_place
 
     wrapping = suppress_in_place(source, write=not diff, **given)
     console.remarks(wrapping.remarks)

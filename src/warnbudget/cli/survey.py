@@ -6,14 +6,14 @@ from typing import Any
 import click
 
 from warnbudget.cli import compiling, console, exits, help, options
-from warnbudget.compile.trials import Interrupted
+from warnbudget.commands.survey import did_all_it_was_asked, survey
+from warnbudget.compile.session import Interrupted
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.model.snapshot_json import parse_shard
+from warnbudget.project.budget_file import budget_path
 from warnbudget.report.data import as_json
 from warnbudget.report.terminal import parse as parse_terminal
 from warnbudget.support import files
-from warnbudget.workflows.budget_file import budget_path
-from warnbudget.workflows.survey import did_all_it_was_asked, survey
 
 
 @click.command("survey", cls=help.Command, short_help="Recompile with -Werror off, into a snapshot.")

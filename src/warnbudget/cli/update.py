@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from warnbudget.cli import console, help, inputs, options
+from warnbudget.commands.update import update
 from warnbudget.report.terminal import budget as budget_screen
-from warnbudget.workflows.update import update
 
 
 @click.command("update", cls=help.Command, short_help="Lower the budget to today's counts, or accept more.")

@@ -5,12 +5,12 @@ import re
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from warnbudget.compile.arguments import Group, words_of
-from warnbudget.compile.cache import key_of
-from warnbudget.compile.command import Recipe
-from warnbudget.compile.database import Entry
-from warnbudget.compile.toolchain import Toolchain
-from warnbudget.compile.tree import Tree
+from warnbudget.compile.cache.file_view import Tree
+from warnbudget.compile.cache.store import key_of
+from warnbudget.compile.command.arguments import Group, words_of
+from warnbudget.compile.command.database import Entry
+from warnbudget.compile.command.driver import Toolchain
+from warnbudget.compile.command.rewrite import CompileOverrides
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.flags import demoting
 from warnbudget.model.options import offload_archs
@@ -22,7 +22,7 @@ _NAMES_A_FILE = re.compile(r"(?:-[fm-][\w-]+=|-specs=|-ivfsoverlay$|--config$)(.
 @dataclass(frozen=True)
 class Job:
     entry: Entry
-    recipe: Recipe
+    overrides: CompileOverrides
     executable: str
     compiler: Compiler
     # With the source file, and with nothing that says what to make of it.
@@ -37,7 +37,9 @@ class Job:
     @property
     def is_syntax_only(self) -> bool:
         """gcc finds many warnings, even unused functions, only while it generates code."""
-        return self.is_clang and not self.recipe.codegen
+        return self.is_clang and not (
+            self.overrides.codegen or self.entry.file in self.overrides.codegen_sources
+        )
 
     @cached_property
     def words(self) -> list[str]:
@@ -51,7 +53,7 @@ class Job:
         facts = [kind, self.toolchain.fingerprint, entry.directory, checkout.roots.resolve(entry.file)]
         facts += [
             *self._deciding,
-            f"{self.is_syntax_only} {self.recipe.keep_fatal}",
+            f"{self.is_syntax_only} {self.overrides.keep_fatal}",
             *map(os.fsdecode, patterns),
         ]
         return key_of(checkout.portable_command("\0".join(facts)))
@@ -94,7 +96,7 @@ class Job:
     @property
     def _deciding(self) -> list[str]:
         """Where no warning is fatal, -Wno-error=x changes nothing, unless the compiler lacks that flag."""
-        idle = () if self.recipe.keep_fatal else _demotions(self.compiler)
+        idle = () if self.overrides.keep_fatal else _demotions(self.compiler)
         return words_of(each for each in self.options if len(each.words) > 1 or each.option not in idle)
 
     @property

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from warnbudget.compile.database import Entry
+from warnbudget.compile.command.database import Entry
 from warnbudget.compile.job import Job
 from warnbudget.compile.records import Record, from_text
 from warnbudget.model import options
@@ -32,7 +32,6 @@ class Outcome:
     spelled_reads: Sequence[str] = ()
     # A digest of the generated code, where it was asked for and there is any.
     code: str | None = None
-    from_log: bool = False
 
     @cached_property
     def snapshot(self) -> Snapshot:

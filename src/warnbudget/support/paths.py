@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 PathLike = str | os.PathLike[str]
 SOURCE_SUFFIX = r"\.(?:c|cc|cp|cpp|cxx|c\+\+|C|CPP|cppm|ixx|m|mm|cu|hip|cl)"
@@ -38,10 +39,14 @@ def stem_of(path: str) -> str:
 
 
 class Roots:
-    """The directories that paths are made relative to. The deepest that holds a path wins."""
+    """The folders that paths are made relative to. The deepest one that holds a path wins."""
 
-    def __init__(self, roots: Iterable[str] = ()) -> None:
-        self._prefixes = sorted({fold(root).rstrip("/") + "/" for root in roots}, key=len, reverse=True)
+    def __init__(self, roots: Iterable[str] = (), top: Path | None = None) -> None:
+        # Every absolute spelling of each root. A root may be a folder of the machine that wrote a log.
+        self.names = tuple(dict.fromkeys(roots))
+        # The real path of the project's root on this machine.
+        self.top = top or Path(next(iter(self.names), os.sep))
+        self._prefixes = sorted({fold(root).rstrip("/") + "/" for root in self.names}, key=len, reverse=True)
 
     def relative(self, path: str) -> str:
         for prefix in self._prefixes:

@@ -4,18 +4,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from warnbudget.budget.model import Suppression
-from warnbudget.compile.trials import Trials
-from warnbudget.fixes.bench import Lane
-from warnbudget.fixes.change import Change
-from warnbudget.fixes.directives import SourceFile
-from warnbudget.fixes.pragmas import COMPLAINTS
-from warnbudget.fixes.prove import ProvedEdits, prove
-from warnbudget.fixes.reasons import Why
-from warnbudget.fixes.sources import Sources
+from warnbudget.compile.session import CompileSession
+from warnbudget.edits.change import Change
+from warnbudget.edits.proof import ProvedEdits, prove
+from warnbudget.edits.reasons import Why
+from warnbudget.edits.sources import Sources
+from warnbudget.experiment.lane import Lane
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.flags import silencing
 from warnbudget.model.site import Site, SiteKey
 from warnbudget.model.snapshot import Snapshot
+from warnbudget.source.directives import SourceFile
+from warnbudget.source.pragmas import COMPLAINTS
 from warnbudget.support.paths import is_file
 from warnbudget.support.patterns import Patterns
 from warnbudget.support.words import count, listing
@@ -39,14 +39,14 @@ class Headers:
         self.hidden: dict[str, int] = {}
         self._elsewhere: dict[str, set[Site]] = {}
 
-    def proved(self, trials: Trials, lanes: Sequence[Lane]) -> ProvedEdits:
+    def proved(self, session: CompileSession, lanes: Sequence[Lane]) -> ProvedEdits:
         """Wrap the headers that warn on any lane, and keep each edit that helps and does no harm."""
         for lane in lanes:
-            self._add(lane, trials.run(lane.entries, lane.recipe))
-        proof = prove(trials, self._sources, lanes, self._changes())
+            self._add(lane, session.run(lane.entries, lane.overrides))
+        proof = prove(session, self._sources, lanes, self._changes())
         if any(reason.kind is Why.NEW_SITE for reason in proof.refused.values()):
-            self._add_revealed(trials, lanes)
-            proof = prove(trials, self._sources, lanes, self._changes())
+            self._add_revealed(session, lanes)
+            proof = prove(session, self._sources, lanes, self._changes())
         wrapped_paths = [change.splices[0].path for change in proof.draft.changes]
         staying = {path: self._staying(path, proof) for path in wrapped_paths}
         self.hidden = {path: len(self._keys(path)) - len(staying[path]) for path in wrapped_paths}
@@ -55,7 +55,7 @@ class Headers:
         if useless := [path for path in wrapped_paths if self.hidden[path] <= 0]:
             for path in useless:
                 del self._sites[path], self.hidden[path]
-            proof = prove(trials, self._sources, lanes, self._changes())
+            proof = prove(session, self._sources, lanes, self._changes())
         return proof
 
     def flags(self, path: str) -> tuple[str, ...]:
@@ -93,17 +93,17 @@ class Headers:
             {site.key: site for site in sites if self._sources.name(site.path or "") == path}.values()
         )
 
-    def _add_revealed(self, trials: Trials, lanes: Iterable[Lane]) -> None:
+    def _add_revealed(self, session: CompileSession, lanes: Iterable[Lane]) -> None:
         """Silencing one flag can make a relative print at the same place, which then has to go with it."""
         for lane in lanes:
             own = [(site, note) for each in self._sites.values() for its, site, note in each if its is lane]
             places = {(site.path, site.line, site.column): (site, note) for site, note in own}
             flags = sorted({site.label for site, _ in own if self._catalogue.parents(site.label)})
             units = {site.unit for site, _ in own if site.label in flags}
-            entries = [entry for entry in lane.entries if trials.name_of(entry) in units]
-            before = {site.key for site in trials.run(entries, lane.recipe).sites}
-            quiet = replace(lane.recipe, extra=(*lane.recipe.extra, *map(silencing, flags)))
-            for site in trials.run(entries, quiet).sites:
+            entries = [entry for entry in lane.entries if session.name_of(entry) in units]
+            before = {site.key for site in session.run(entries, lane.overrides).sites}
+            quiet = replace(lane.overrides, extra=(*lane.overrides.extra, *map(silencing, flags)))
+            for site in session.run(entries, quiet).sites:
                 if (
                     site.key not in before
                     and site.flag

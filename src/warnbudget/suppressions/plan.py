@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from warnbudget.budget.lanes import Lanes
+from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import DEMOTE, KEEP, SILENCE, WARN, Suppression
 from warnbudget.model import flags
 from warnbudget.model.catalogue import Catalogue
@@ -46,7 +46,7 @@ class Plan:
     # Parents before their children, because the last option or section that covers a warning wins.
     entries: Mapping[str, Suppression]
     catalogue: Catalogue
-    lanes: Lanes
+    lanes: BudgetConfigs
     demotes_budgeted: bool = False
     # Set when a list of options is for one compiler only, or for `c` or `c++` only.
     only_for: Compiler | None = None
@@ -120,7 +120,7 @@ class Plan:
         return steps
 
 
-def make_plan(lanes: Lanes, catalogue: Catalogue, demote_budgeted: bool = False) -> Plan:
+def make_plan(lanes: BudgetConfigs, catalogue: Catalogue, demote_budgeted: bool = False) -> Plan:
     """One plan for all lanes, since they share the generated file."""
     debt = lanes.debt
     entries = {
@@ -156,6 +156,6 @@ def depth(flag: str, catalogue: Catalogue) -> int:
     return -len(catalogue.descendants(flag))
 
 
-def with_entries(lanes: Lanes, entries: Mapping[str, Suppression]) -> Lanes:
+def with_entries(lanes: BudgetConfigs, entries: Mapping[str, Suppression]) -> BudgetConfigs:
     """The budget with these suppressions, which all of its configs share."""
     return lanes.having(replace(next(iter(lanes)), suppress=entries))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from warnbudget.budget.lanes import Lanes
+from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import DEMOTE, Budget
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.snapshot import Snapshot
@@ -13,14 +13,14 @@ from warnbudget.verdict import ratchet
 
 @dataclass(frozen=True)
 class Destination:
-    lanes: Lanes
+    lanes: BudgetConfigs
     # What the log is judged against.
     yardstick: Budget
     # The config that gets the log's compiler and counts, which may be a new one. None if there is none.
     config: str | None
 
     @classmethod
-    def of(cls, snapshot: Snapshot, lanes: Lanes, name: str | None) -> "Destination":
+    def of(cls, snapshot: Snapshot, lanes: BudgetConfigs, name: str | None) -> "Destination":
         compiler = snapshot.main_compiler
         may_add = lanes.version > 1 and compiler is not None and not compiler.is_vague
         if compiler and may_add and name is None and not lanes.fitting(compiler):
@@ -38,7 +38,7 @@ class Destination:
     def others(self) -> list[Budget]:
         return [lane for lane in self.lanes if lane.config != self.config]
 
-    def saved(self, proposal: Proposal) -> tuple[Lanes, list[str]]:
+    def saved(self, proposal: Proposal) -> tuple[BudgetConfigs, list[str]]:
         """The budget with the proposal, the log's compiler, and a number for each demoted flag."""
         budget, verdict, proposed = self.yardstick, proposal.verdict, proposal.budget
         if self.config is None:

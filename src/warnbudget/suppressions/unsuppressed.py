@@ -5,18 +5,19 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from warnbudget.compile.command import MAPPINGS_OPTION, Recipe
-from warnbudget.compile.database import Database, Entry
-from warnbudget.fixes.pragmas import COMPLAINTS, IGNORED, NO_COMPLAINTS
-from warnbudget.fixes.project_files import disarmed, files_under, pragmas_in
-from warnbudget.fixes.sources import Sources
+from warnbudget.compile.command.database import Database, Entry
+from warnbudget.compile.command.rewrite import MAPPINGS_OPTION, CompileOverrides
+from warnbudget.edits.project_files import disarmed, files_under, pragmas_in
+from warnbudget.edits.sources import Sources
 from warnbudget.model import flags
 from warnbudget.model.options import MUTING
+from warnbudget.source.pragmas import COMPLAINTS, IGNORED, NO_COMPLAINTS
+from warnbudget.support.paths import Roots
 
 
-def unsuppressed(database: Database, recipe: Recipe, top: Path) -> Recipe:
+def unsuppressed(database: Database, overrides: CompileOverrides, top: Path) -> CompileOverrides:
     """Without any -w, -Wno-x or mapping file, and without the `ignored` pragmas of the files under `top`."""
-    sources = Sources([top])
+    sources = Sources(Roots([str(top)]))
     # Those for unknown flags hide nothing about the code.
     options = {
         flag: words for flag, words in silencing_options(database.entries).items() if flag not in COMPLAINTS
@@ -30,9 +31,9 @@ def unsuppressed(database: Database, recipe: Recipe, top: Path) -> Recipe:
         if pragma.action == IGNORED and pragma.flag not in COMPLAINTS
     ]
     return replace(
-        recipe.without_generated_files(*NO_COMPLAINTS * bool(pragmas)),
-        without=recipe.without.union(MUTING, mappings, *options.values()),
-        contents={**recipe.contents, **disarmed(pragmas, sources)},
+        overrides.without_generated_files(*NO_COMPLAINTS * bool(pragmas)),
+        without=overrides.without.union(MUTING, mappings, *options.values()),
+        contents={**overrides.contents, **disarmed(pragmas, sources)},
     )
 
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from warnbudget.budget.model import Budget
-from warnbudget.compile.command import Recipe
-from warnbudget.compile.database import Entry
-from warnbudget.compile.probe import ask
-from warnbudget.compile.trials import Trials
+from warnbudget.compile.command.database import Entry
+from warnbudget.compile.command.probe import ask
+from warnbudget.compile.command.rewrite import CompileOverrides
+from warnbudget.compile.session import CompileSession
 from warnbudget.model import flags
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import Site
@@ -55,10 +55,10 @@ class Verification:
 
 @dataclass(frozen=True)
 class Verifier:
-    trials: Trials
+    session: CompileSession
     executables: Sequence[str]
     syntax: Syntax
-    recipe: Recipe
+    overrides: CompileOverrides
     plan_for: Callable[[Budget], Plan]
     # The budget with suppressions for these flags of this output.
     extend: Callable[[Budget, Sequence[str], Snapshot], Budget]
@@ -85,7 +85,7 @@ class Verifier:
             if extended == budget or not rounds_left:
                 break
             budget = extended
-        names = tuple(sorted(set(map(self.trials.name_of, entries))))
+        names = tuple(sorted(set(map(self.session.name_of, entries))))
         kept = tuple(sorted(item for item in added.items() if item[0] in budget.suppress))
         return Verification(budget, names, len({entry.file for entry in project}), attempts, kept)
 
@@ -99,10 +99,10 @@ class Verifier:
             contents[str(path)] = text.encode()
             return path
 
-        recipe = replace(
-            self.recipe,
+        overrides = replace(
+            self.overrides,
             compiler=executable,
-            codegen=self.recipe.codegen or any(map(plan.catalogue.needs_codegen, plan.entries)),
+            codegen=self.overrides.codegen or any(map(plan.catalogue.needs_codegen, plan.entries)),
             keep_fatal=True,
             # The database may hold what an earlier list gave to another compiler.
             without=frozenset(_once_generated(plan)),
@@ -115,8 +115,10 @@ class Verifier:
                 options = self.syntax.arguments(
                     plan, TrialCompiler(executable, compiler, language, file_with)
                 )
-                own = replace(recipe, extra=(*recipe.extra, *options), foreign=_is_foreign(compiler, alike))
-                outputs.append(self.trials.run(alike, own))
+                own = replace(
+                    overrides, extra=(*overrides.extra, *options), foreign=_is_foreign(compiler, alike)
+                )
+                outputs.append(self.session.run(alike, own))
         output = merge(outputs)
         silenced = silenced_everywhere(plan.entries) & output.by_flag().keys()
         return Attempt(executable, compiler, output, tuple(sorted(silenced)))
@@ -126,7 +128,7 @@ class Verifier:
         by_name: dict[str, list[Entry]] = {}
         by_ending: dict[str, set[str]] = {}
         for entry in entries:
-            name = self.trials.name_of(entry)
+            name = self.session.name_of(entry)
             by_name.setdefault(name, []).append(entry)
             by_ending.setdefault(name.rpartition("/")[2], set()).add(name)
         names = set()

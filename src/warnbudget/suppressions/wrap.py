@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from warnbudget.fixes.change import Change, Splice
-from warnbudget.fixes.directives import Directive, SourceFile
-from warnbudget.fixes.pragmas import Pragma, find_pragmas, regions
+from warnbudget.edits.change import Change
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.compiler import Compiler
+from warnbudget.source.directives import Directive, SourceFile
+from warnbudget.source.pragmas import Pragma, find_pragmas, regions
+from warnbudget.source.splice import Splice
 from warnbudget.suppressions import gcc
 from warnbudget.suppressions.formats.pragma import comment
 

@@ -1,12 +1,10 @@
 """The repository that sites are in: what a report can say of a path beyond what the log did."""
 
 import os
-from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from warnbudget.support import files
-from warnbudget.support.paths import is_absolute, is_file
+from warnbudget.support.paths import Roots, is_absolute, is_file
 from warnbudget.vcs import origin
 from warnbudget.vcs.owners import Owners, read_owners
 
@@ -16,15 +14,15 @@ _MOST_SOURCE_BYTES = 4 << 20
 class Repository:
     """Paths are taken as sites have them. Nothing is read until it is asked for."""
 
-    def __init__(self, roots: Iterable[str | os.PathLike[str]] = ()) -> None:
+    def __init__(self, roots: Roots) -> None:
         # A root that is in no checkout here is where the project was on the machine that built it.
         found = (
             (root, top)
-            for root in (Path(each).resolve() for each in roots if os.path.isdir(each))
+            for root in (Path(each).resolve() for each in roots.names if os.path.isdir(each))
             for top in (root, *root.parents)
             if (top / ".git").exists()
         )
-        self._root, self.top = next(found, (files.project_top(),) * 2)
+        self._root, self.top = next(found, (roots.top,) * 2)
         self._prefix = "".join(f"{name}/" for name in self._root.relative_to(self.top).parts)
         self._owners_of: dict[str | None, tuple[str, ...]] = {}
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from warnbudget.compare.audit import Audit, FlagChange
 from warnbudget.model.site import Site
 from warnbudget.report.ci import markdown
 from warnbudget.report.ci.markdown import code, section
@@ -12,12 +11,13 @@ from warnbudget.report.views import hotspots
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.words import count
 from warnbudget.vcs.repository import Repository
+from warnbudget.verdict.compare.audit import Audit, FlagChange
 
 _HEADING = ("Flag", "Before", "After", "New", "Fixed", "Unchanged", "Cause")
 
 
 def render(audit: Audit, ran: Invocation) -> str:
-    repository = Repository(ran.roots)
+    repository = Repository(ran.given.known_roots)
     rows = list(map(_row, view.changed_flags(audit)))
     lonely = hotspots.on_one_gpu(audit.sites, audit.new)
     lines = ["### warnbudget audit", "", code(view.summary(audit)), "", *markdown.table(_HEADING, rows)]

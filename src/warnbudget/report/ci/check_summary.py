@@ -10,7 +10,7 @@ from warnbudget.verdict.model import FlagResult
 
 
 def render(board: Board) -> str:
-    repository, culprits = Repository(board.worst.invocation.roots), findings.culprits(board)
+    repository, culprits = Repository(board.worst.invocation.given.known_roots), findings.culprits(board)
     lanes = {each.site.key: each.lanes for each in culprits if len(board.gates) > 1}
     lines = [f"### warnbudget: {board.title}", ""]
     lines += _several_lanes(board) if len(board.gates) > 1 else _one_lane(board)

@@ -25,4 +25,4 @@ def render(board: Board) -> str:
         if not gate.blamed_keys
         for text in (f"{gate.title}: {gate.summary}", *gate.verdict.incomplete_because)
     )
-    return as_gcc.lines([*errors, *sites, *failures], Repository(ran.roots))
+    return as_gcc.lines([*errors, *sites, *failures], Repository(ran.given.known_roots))

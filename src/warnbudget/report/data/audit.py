@@ -2,10 +2,10 @@
 
 from dataclasses import asdict
 
-from warnbudget.compare.audit import Audit
 from warnbudget.model.snapshot_json import site_to_json
 from warnbudget.report.data.as_json import VERSION, document, flag_value
 from warnbudget.report.views import hotspots
+from warnbudget.verdict.compare.audit import Audit
 
 
 def render(audit: Audit) -> str:

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from warnbudget.fixes.tally import Left
+from warnbudget.commands.fix import Fixing
+from warnbudget.edits.tally import Left
 from warnbudget.model.snapshot_json import site_to_json
 from warnbudget.report.data.as_json import VERSION, document
-from warnbudget.workflows.fix import Fixing
 
 
 def render(fixing: Fixing) -> str:

@@ -3,8 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
+from warnbudget.commands.history import History, Point
 from warnbudget.report.data.as_json import VERSION, document
-from warnbudget.workflows.history import History, Point
 
 
 def render(history: History) -> str:

@@ -1,7 +1,7 @@
 """What `parse` lists, for programs: the sites, or with --by their sums."""
 
+from warnbudget.commands.parse import Group, Selection
 from warnbudget.report.data import as_csv, as_gcc, as_json
-from warnbudget.workflows.parse import Group, Selection
 
 _COLUMNS = (
     "flag",

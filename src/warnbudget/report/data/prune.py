@@ -2,8 +2,8 @@
 
 from dataclasses import asdict
 
+from warnbudget.commands.prune import Pruning
 from warnbudget.report.data.as_json import VERSION, document
-from warnbudget.workflows.prune import Pruning
 
 
 def render(pruning: Pruning) -> str:

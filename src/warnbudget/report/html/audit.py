@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
-from warnbudget.compare.audit import Audit
 from warnbudget.report.html import page, site_data
 from warnbudget.report.html.site_data import Entry, Standing
 from warnbudget.report.views import audit as view
 from warnbudget.report.views import causes, facts, starts
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.vcs.repository import Repository
+from warnbudget.verdict.compare.audit import Audit
 
 
 def render(audit: Audit, ran: Invocation, old_inputs: Sequence[str]) -> str:
     """`ran` is how the new build was read."""
-    repository, changed = Repository(ran.roots), view.changed_flags(audit)
+    repository, changed = Repository(ran.given.known_roots), view.changed_flags(audit)
     builds = [facts.of_build("Before", old_inputs, audit.old), facts.of_build("After", ran.inputs, audit.new)]
     return page.render(
         "audit",

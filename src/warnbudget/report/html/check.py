@@ -18,7 +18,7 @@ _FEW_ROWS = 8
 
 def render(board: Board) -> str:
     ran, is_one_lane = board.worst.invocation, len(board.gates) == 1
-    repository = Repository(ran.roots)
+    repository = Repository(ran.given.known_roots)
     rows = sorted(
         board.rows, key=lambda row: (-row.excess, -sum(len(each.sites) for each in row.results if each))
     )

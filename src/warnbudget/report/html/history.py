@@ -3,19 +3,20 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from warnbudget.commands.history import Event, History, Point
 from warnbudget.report.html import page
 from warnbudget.report.html.chart import Chart
 from warnbudget.report.views import facts
 from warnbudget.report.views import history as view
+from warnbudget.support.paths import Roots
 from warnbudget.support.words import count
 from warnbudget.vcs.repository import Repository
-from warnbudget.workflows.history import Event, History, Point
 
 # chart.css has this many kinds of line.
 _STYLES = 5
 
 
-class Mark(NamedTuple):
+class Marker(NamedTuple):
     """The events of one revision in one lane, or in all of them."""
 
     point: Point
@@ -26,7 +27,7 @@ class Mark(NamedTuple):
 
 
 def render(history: History) -> str:
-    repository, points = Repository([history.path.parent]), history.points
+    repository, points = Repository(Roots([str(history.path.resolve().parent)])), history.points
     times = [point.time for point in points]
     chart = Chart(times, max(total or 0 for totals in history.totals.values() for total in totals))
     styles = {lane: f"lane-{index % _STYLES}" for index, lane in enumerate(history.configs)}
@@ -56,9 +57,9 @@ def _today(point: Point, name: str) -> str:
     return ", ".join(filter(None, [lane.compiler, count(lane.total, "site")])) if lane else "dropped"
 
 
-def _marks(history: History, chart: Chart) -> Iterator[Mark]:
+def _marks(history: History, chart: Chart) -> Iterator[Marker]:
     for revision, point in enumerate(history.points):
         for name in dict.fromkeys(event.config for event in point.events):
             lane = point.configs.get(name or "")
             events = [event for event in point.events if event.config == name]
-            yield Mark(point, name, events, chart.x(revision), chart.y(lane.total if lane else 0))
+            yield Marker(point, name, events, chart.x(revision), chart.y(lane.total if lane else 0))

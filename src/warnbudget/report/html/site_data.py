@@ -10,13 +10,13 @@ import json
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
+from warnbudget.commands.parse import directory_of
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.report.html import excerpts
 from warnbudget.support.words import printable
 from warnbudget.vcs.repository import Repository
-from warnbudget.workflows.parse import directory_of
 
 NEW, FIXED, UNCHANGED, REGROUPED, UNKNOWN = "new", "fixed", "unchanged", "regrouped", "unknown"
 OVER, SUSPECT = "over", "suspect"

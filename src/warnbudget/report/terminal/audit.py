@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from warnbudget.compare.audit import Audit
 from warnbudget.model.site import Site
 from warnbudget.report.terminal import screen
 from warnbudget.report.terminal.screen import Screen
 from warnbudget.report.views import hotspots
 from warnbudget.report.views.audit import changed_flags, moves, summary
 from warnbudget.support.words import count, listing
+from warnbudget.verdict.compare.audit import Audit
 
 _MOST_SHOWN = 5
 

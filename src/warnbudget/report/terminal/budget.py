@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from warnbudget.budget.model import Allowance, Budget
+from warnbudget.commands.update import Update
 from warnbudget.report.terminal.screen import Screen
 from warnbudget.support.words import count
-from warnbudget.workflows.update import Update
 
 
 def of_update(update: Update, outcome: str) -> str:

@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from warnbudget.commands.explain import Bump
 from warnbudget.model import flags
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.shipped import catalogue
 from warnbudget.report.terminal.screen import Screen
 from warnbudget.support.words import count, listing, spans
-from warnbudget.workflows.explain import Bump
 
 
 def of_flag(facts: dict[str, Any]) -> str:

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from warnbudget.fixes.reasons import Why
-from warnbudget.fixes.tally import Left
+from warnbudget.commands.fix import Fixing
+from warnbudget.edits.reasons import Why
+from warnbudget.edits.tally import Left
 from warnbudget.report.terminal.screen import WIDTH, Screen
 from warnbudget.report.views.invocation import Invocation, repeated
 from warnbudget.support.words import count, listing
-from warnbudget.workflows.fix import Fixing
 
 _MOST_FLAGS, _MOST_REASONS, _MOST_SUGGESTED = 8, 3, 3
 

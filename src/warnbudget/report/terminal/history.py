@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
+from warnbudget.commands.history import History
 from warnbudget.report.terminal.screen import Screen
 from warnbudget.report.views.history import summary
-from warnbudget.workflows.history import History
 
 _BLOCKS = "▁▂▃▄▅▆▇█"
 _MOST_BLOCKS = 16

@@ -2,9 +2,9 @@
 
 import shlex
 
+from warnbudget.commands.merge import Resolution, has_fallen_behind
 from warnbudget.report.terminal.screen import Screen
 from warnbudget.report.views.invocation import Invocation
-from warnbudget.workflows.merge import Resolution, has_fallen_behind
 
 
 def render(resolution: Resolution, invocation: Invocation | None) -> str:

@@ -1,10 +1,10 @@
 """A snapshot's sites flag by flag, or their sums."""
 
+from warnbudget.commands.parse import Selection
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.report.terminal.screen import Screen
 from warnbudget.report.views.hotspots import place
 from warnbudget.support.words import clip, count
-from warnbudget.workflows.parse import Selection
 
 _MOST_MESSAGE_CHARS = 300
 

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 
+from warnbudget.commands.prune import Pruning
 from warnbudget.report.terminal.screen import Screen
 from warnbudget.report.views.invocation import Invocation, repeated
 from warnbudget.support.words import count, listing
-from warnbudget.suppressions.pruning.findings import UNKNOWN, UNUSED, FlagFinding, PragmaFinding
-from warnbudget.workflows.prune import Pruning
+from warnbudget.suppressions.prune.findings import UNKNOWN, UNUSED, FlagFinding, PragmaFinding
 
 _MOST_UNKNOWN = 5
 

@@ -10,8 +10,8 @@ from warnbudget.suppressions.verify import Verification
 from warnbudget.verdict.model import Verdict
 
 if TYPE_CHECKING:
-    from warnbudget.workflows.in_place import Wrapping
-    from warnbudget.workflows.suppress import Suppressions
+    from warnbudget.commands.suppress import Suppressions
+    from warnbudget.commands.suppress_in_place import Wrapping
 
 _MOST_SHOWN = 10
 

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from warnbudget.compare.audit import Audit, FlagChange
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.words import count
+from warnbudget.verdict.compare.audit import Audit, FlagChange
 from warnbudget.verdict.model import NEW_FLAG, UNKNOWN, WIDENED
 
 

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from warnbudget.commands.check import Check
 from warnbudget.report.views.gate import Gate
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.words import count, listing
 from warnbudget.verdict import model
 from warnbudget.verdict.model import FlagResult, Verdict
-from warnbudget.workflows.check import Check
 
 
 class Row(NamedTuple):

@@ -5,19 +5,19 @@ from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from warnbudget.budget.lanes import Lanes
+from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.model.problem import Kind
 from warnbudget.model.site import Diagnostic, Site, SiteKey
+from warnbudget.project.inputs import Input
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.words import count
 from warnbudget.verdict import model
 from warnbudget.verdict.model import FlagResult, Verdict
 from warnbudget.verdict.proof import Proof
-from warnbudget.workflows.inputs import Input
 
 if TYPE_CHECKING:
+    from warnbudget.project.new_sites import NewSites
     from warnbudget.vcs.changes import Changes
-    from warnbudget.workflows.novelty import Novelty
 
 TITLES = {
     model.PASS: "PASS",
@@ -32,11 +32,11 @@ class Gate:
     verdict: Verdict
     invocation: Invocation
     today: date
-    lanes: Lanes
+    lanes: BudgetConfigs
     # The git ref that new sites were found from, when there was no baseline.
     since: str | None = None
     changes: "Changes | None" = None
-    novelty: "Novelty | None" = None
+    novelty: "NewSites | None" = None
 
     @property
     def config(self) -> str:

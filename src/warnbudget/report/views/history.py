@@ -1,7 +1,7 @@
 """A budget's history, put in the words that every format shares."""
 
+from warnbudget.commands.history import History
 from warnbudget.support.words import count
-from warnbudget.workflows.history import History
 
 
 def summary(history: History) -> str:

@@ -12,9 +12,9 @@ from pathlib import Path
 from warnbudget.budget.document import DEFAULT_PATH
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.snapshot import Snapshot
+from warnbudget.project import surroundings
+from warnbudget.project.inputs import Input
 from warnbudget.support.paths import is_absolute
-from warnbudget.workflows import surroundings
-from warnbudget.workflows.inputs import Input
 
 SAVED_LOG = "build.log"
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from warnbudget.compare.audit import Audit
 from warnbudget.model.site import Site, SiteKey
 from warnbudget.report.views.board import Board
 from warnbudget.report.views.findings import in_lane
 from warnbudget.report.views.gate import Gate
+from warnbudget.verdict.compare.audit import Audit
 
 _MOST = 5
 

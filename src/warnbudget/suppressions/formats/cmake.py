@@ -5,8 +5,8 @@ import os
 from collections.abc import Iterator
 
 from warnbudget.budget.model import SILENCE
-from warnbudget.compile.command import MAPPINGS_OPTION
-from warnbudget.compile.probe import accepts
+from warnbudget.compile.command.probe import accepts
+from warnbudget.compile.command.rewrite import MAPPINGS_OPTION
 from warnbudget.model import flags
 from warnbudget.support.files import GENERATED_MARK
 from warnbudget.support.words import listing

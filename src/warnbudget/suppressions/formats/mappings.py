@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from warnbudget.budget.model import SILENCE, Suppression
-from warnbudget.compile.command import MAPPINGS_OPTION
+from warnbudget.compile.command.rewrite import MAPPINGS_OPTION
 from warnbudget.support.words import listing
 from warnbudget.suppressions.formats.options import TOLERATE_UNKNOWN
 from warnbudget.suppressions.formats.syntax import Rendered, Syntax, TrialCompiler

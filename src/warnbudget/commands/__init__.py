@@ -1,0 +1,1 @@
+"""One module for each command. These functions are also the Python interface."""

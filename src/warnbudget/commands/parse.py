@@ -1,0 +1,106 @@
+"""Picking sites out of a snapshot, and summing them by what they have in common."""
+
+import os
+import posixpath
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from warnbudget.model.flags import typed
+from warnbudget.model.site import Site
+from warnbudget.model.snapshot import Snapshot
+from warnbudget.project.root import find_roots
+from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.paths import is_file
+from warnbudget.support.patterns import Patterns
+from warnbudget.support.words import clip, did_you_mean, listing
+from warnbudget.vcs.repository import Repository
+
+NO_OWNER = "none"
+# The groups that a site is in: one, or for owners and targets several.
+GROUPINGS: dict[str, Callable[[Site, Repository], Iterable[str | None]]] = {
+    "flag": lambda site, _: [site.flag],
+    "file": lambda site, _: [site.path],
+    "directory": lambda site, _: [directory_of(site.path)],
+    "owner": lambda site, repository: repository.owners_of(site.path) or [None],
+    "target": lambda site, _: site.targets or [None],
+}
+
+
+class Group(NamedTuple):
+    # None for the sites that have no flag, file, owner or target.
+    name: str | None
+    sites: int
+    occurrences: int
+
+
+@dataclass(frozen=True)
+class Selection:
+    # With only the chosen sites. It is complete if their count is exact.
+    part: Snapshot
+    repository: Repository
+    filters: tuple[str, ...] = ()
+    by: str | None = None
+    groups: tuple[Group, ...] = ()
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """The part as it may be saved: marked, so that it never vouches for the whole build."""
+        return self.part.narrowed(self.part.sites, " and ".join(self.filters)) if self.filters else self.part
+
+
+def select_sites(
+    snapshot: Snapshot,
+    *,
+    flags: Sequence[str] = (),
+    paths: Sequence[str] = (),
+    targets: Sequence[str] = (),
+    owners: Sequence[str] = (),
+    by: str | None = None,
+    roots: Iterable[str | os.PathLike[str]] = (),
+) -> Selection:
+    """What `warnbudget parse` lists. `roots` are those that the logs were read with."""
+    if by is not None and by not in GROUPINGS:
+        raise WarnbudgetError(f"cannot sum by '{clip(by, 60)}', only by {listing(GROUPINGS, last='or')}.")
+    repository, patterns, flags = Repository(find_roots(roots)), Patterns(paths), list(map(typed, flags))
+    remarks = _about_owners(repository, owners) if owners or by == "owner" else ()
+    sites = tuple(
+        site
+        for site in snapshot.sites
+        if (not flags or site.label in flags)
+        and (not paths or patterns.match(site.path))
+        and (not targets or any(map(site.may_be_on, targets)))
+        and (not owners or any(owner in owners for owner in repository.owners_of(site.path) or [NO_OWNER]))
+    )
+    given = {"--flag": flags, "--path": paths, "--target": targets, "--owner": owners}
+    filters = tuple(name for name, values in given.items() if values)
+    groups = sum_by(by, sites, repository) if by else ()
+    return Selection(replace(snapshot, sites=sites), repository, filters, by, groups, remarks)
+
+
+def sum_by(by: str, sites: Iterable[Site], repository: Repository) -> tuple[Group, ...]:
+    """The largest group first."""
+    number: Counter[str | None] = Counter()
+    occurrences: Counter[str | None] = Counter()
+    for site in sites:
+        for name in GROUPINGS[by](site, repository):
+            number[name] += 1
+            occurrences[name] += site.occurrences
+    groups = (Group(name, number[name], occurrences[name]) for name in number)
+    return tuple(sorted(groups, key=lambda group: (-group.sites, -group.occurrences, group.name or "")))
+
+
+def directory_of(path: str | None) -> str | None:
+    return (posixpath.dirname(path) or ".") if path and is_file(path) else None
+
+
+def _about_owners(repository: Repository, wanted: Sequence[str]) -> tuple[str, ...]:
+    absent = f"{repository.top} has no CODEOWNERS at its top or in .github, .gitlab or docs"
+    known = sorted(repository.owners.names) if repository.owners else []
+    for name in wanted:
+        if name not in (*known, NO_OWNER):
+            choices = f"Choose from {listing([NO_OWNER, *known], 20)}" if repository.owners else absent
+            raise WarnbudgetError(f"'{clip(name, 60)}' owns no file.{did_you_mean(name, known)} {choices}.")
+    return tuple(repository.owners.remarks) if repository.owners else (f"{absent}, so no site has an owner",)

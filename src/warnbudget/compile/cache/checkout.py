@@ -1,0 +1,44 @@
+"""Where the project is on this machine, which stored and written results must not depend on."""
+
+import os
+import re
+
+from warnbudget.support.paths import Roots, fold
+
+# Private-use characters, one for each name that a root goes by.
+_FIRST_MARK = 0xF0000
+
+
+class Checkout:
+    def __init__(self, roots: Roots) -> None:
+        self.roots = roots
+        names = (os.path.normpath(name) for name in roots.names if os.path.isabs(name))
+        self.tops = [top for top in dict.fromkeys(names) if top != os.sep and self._is_root(top)]
+        marks = [(top, chr(_FIRST_MARK + index)) for index, top in enumerate(self.tops)]
+        self._marks = dict(sorted(marks, key=lambda mark: -len(mark[0])))
+        any_top = "|".join(map(re.escape, self._marks)) or "(?!)"
+        self._in_option = re.compile(rf"""(^(?:-[\w-]+)?|[=,"'])(?:{any_top})(?![\w.-])""")
+
+    def portable(self, text: str) -> str:
+        """The text with a mark in place of each root that begins a path."""
+        for top, mark in self._marks.items():
+            text = re.sub(rf"{re.escape(top)}(?<![\w./-].{{{len(top)}}})(?![\w.-])", mark, text)
+        return text
+
+    def portable_command(self, text: str) -> str:
+        """The same for text that is only compared, where a path may follow `-I` directly."""
+        for top, mark in self._marks.items():
+            text = text.replace(top, ascii(mark))
+        return text
+
+    def local(self, text: str) -> str:
+        for top, mark in self._marks.items():
+            text = text.replace(mark, top)
+        return text
+
+    def from_root(self, option: str) -> str:
+        """`-I./include` for `-I/home/me/project/include`."""
+        return self._in_option.sub(r"\1.", option) if "/" in option else option
+
+    def _is_root(self, folder: str) -> bool:
+        return self.roots.relative(fold(folder)) == "."

@@ -1,0 +1,1 @@
+"""Running compilers, on this machine or on a cluster."""

@@ -1,0 +1,141 @@
+"""The user's files: reading each once, telling which may be edited, and writing them."""
+
+import os
+import re
+import time
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+
+from warnbudget.compile.command.database import Database
+from warnbudget.source.text import Text
+from warnbudget.support import files
+from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.files import GENERATED_MARK
+from warnbudget.support.paths import Roots
+from warnbudget.support.patterns import Patterns
+from warnbudget.support.words import listing
+from warnbudget.vcs import git
+
+MOST_BYTES = 256 << 20
+_OPENING_COMMENTS = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s+|//[^\r\n]*|/\*.*?\*/|#[^\r\n]*)*", re.S)
+_SAYS_GENERATED = re.compile(
+    rb"@generated|do not (?:edit|modify)|(?:auto(?:matically)?|machine)[- ]?generated"
+    rb"|(?:^\W*|(?:file|code|header|source)(?: is| was| has been)? )generated (?:by|from|with|automatically)"
+    rb"|" + GENERATED_MARK.encode(),
+    re.I | re.M,
+)
+_LINE_DIRECTIVE = re.compile(rb'^[ \t]*#[ \t]*(?:line[ \t]+\d|\d+[ \t]+")', re.M)
+_LEFT_BY_CONFIGURING = ("CMakeCache.txt", "meson-info", "config.status")
+_DEFINES_A_BUILD = ("CMakeLists.txt", "meson.build", "configure")
+
+
+class Sources:
+    """Every method takes a path as a site has it, or an absolute one."""
+
+    def __init__(
+        self,
+        roots: Roots,
+        ignore: Iterable[str] = (),
+        build_folders: Iterable[Path] = (),
+    ) -> None:
+        """`ignore` is the budget's."""
+        self._roots = list(dict.fromkeys(Path(os.path.realpath(name)) for name in roots.names))
+        self._ignored = Patterns(ignore)
+        self._build_folders = {Path(os.path.realpath(folder)) for folder in build_folders}
+        self._texts: dict[str, Text] = {}
+        # A file that was saved after this, and before it was read, may have been compiled as it was before.
+        self._began = time.time_ns()
+        self._read_late: set[str] = set()
+        self._files_named = cache(self._find)
+        self.refusal = cache(self._refusal)
+
+    def file(self, path: str) -> str:
+        """The real, absolute path."""
+        return self._files_named(path)[0]
+
+    def name(self, path: str) -> str:
+        """The one name of a file that links may give several."""
+        file = Path(self.file(path))
+        names = [file.relative_to(root).as_posix() for root in self._roots if root in file.parents]
+        return min((name for name in names if self.file(name) == str(file)), key=len, default=str(file))
+
+    def text(self, path: str) -> Text:
+        file = self.file(path)
+        if file not in self._texts:
+            self._texts[file] = Text(files.read_bytes(Path(file), MOST_BYTES, "a source file"))
+            if self._began < os.stat(file).st_mtime_ns <= time.time_ns():
+                self._read_late.add(file)
+        return self._texts[file]
+
+    def read(self, path: str) -> bytes:
+        """The bytes that the file had when it was first read."""
+        return self.text(path).data
+
+    def changed(self, among: Iterable[str]) -> set[str]:
+        """Of these real paths, those that were read and that someone has changed meanwhile."""
+        return {
+            file
+            for file in self._texts.keys() & among
+            if file in self._read_late
+            or not os.path.isfile(file)
+            or Path(file).read_bytes() != self.read(file)
+        }
+
+    def write(self, contents: Mapping[str, bytes]) -> None:
+        """Write each file whole. They were proved together, so if one has changed, none is written."""
+        if changed := sorted(map(self.name, self.changed(contents))):
+            raise WarnbudgetError(
+                f"{listing(changed)} changed while warnbudget ran, so nothing was written. Run again."
+            )
+        for file, data in sorted(contents.items()):
+            files.write_whole(Path(file), data, replacing=self.read(file))
+
+    def _find(self, path: str) -> list[str]:
+        places = [os.path.realpath(root / path) for root in self._roots]
+        return list(dict.fromkeys(filter(os.path.isfile, places))) or places[:1]
+
+    def _refusal(self, path: str) -> str | None:
+        """Why the file must not be edited, as words to follow "the file", or None if it may be."""
+        file = Path(self.file(path))
+        root = next((root for root in self._roots if root in file.parents), None)
+        if root is None or not file.is_file():
+            return "is outside the root"
+        if len(self._files_named(path)) > 1:
+            return "has the same name under two roots"
+        if self._ignored.match(path) or self._ignored.match(self.name(path)):
+            return "is ignored by the budget"
+        if self._is_generated(file, root):
+            return "is generated"
+        if git.is_ignored(file):
+            return "is ignored by git"
+        return None if _is_writable(file) else "is read-only"
+
+    def _is_generated(self, file: Path, root: Path) -> bool:
+        folders = [folder for folder in file.parents if root in folder.parents]
+        if any(folder in self._build_folders or is_configured(folder) for folder in folders):
+            return True
+        data = self.read(str(file))
+        opening = _OPENING_COMMENTS.match(data[:8192])
+        says_so = opening and _SAYS_GENERATED.search(opening[0])
+        return bool(says_so or _LINE_DIRECTIVE.search(data)) or git.is_generated(file)
+
+
+def build_folder_of(database_file: Path, database: Database) -> list[Path]:
+    """The database's folder, unless the project is built among its sources."""
+    folder = Path(os.path.realpath(database_file)).parent
+    inside = sum(folder in Path(os.path.realpath(entry.file)).parents for entry in database.entries)
+    return [folder] if 2 * inside <= len(database.entries) and not _has(folder, _DEFINES_A_BUILD) else []
+
+
+def is_configured(folder: Path) -> bool:
+    return _has(folder, _LEFT_BY_CONFIGURING) and not _has(folder, _DEFINES_A_BUILD)
+
+
+def _has(folder: Path, names: Iterable[str]) -> bool:
+    return any((folder / name).exists() for name in names)
+
+
+def _is_writable(file: Path) -> bool:
+    # The system lets root write anything, so the file's own mode is asked too.
+    return bool(file.stat().st_mode & 0o222) and os.access(file, os.W_OK) and os.access(file.parent, os.W_OK)

@@ -1,0 +1,1 @@
+"""Edits that warnbudget writes itself, for warnings that have no fix-it."""

@@ -1,0 +1,1 @@
+"""The project that a command works on: its root, its budget, its lanes and its generated files."""

@@ -1,0 +1,109 @@
+"""Which sites are new: against another build, or by the lines that git shows changed."""
+
+import os
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from warnbudget.model.problem import Kind, Problem
+from warnbudget.model.site import Site
+from warnbudget.model.snapshot import Snapshot
+from warnbudget.project.inputs import Input
+from warnbudget.support.paths import fold, is_absolute, is_file
+from warnbudget.support.words import count
+from warnbudget.vcs.changes import Changes
+from warnbudget.verdict.absence import Absence
+from warnbudget.verdict.compare.matching import match
+from warnbudget.verdict.compare.reformatting import without_reformatted
+from warnbudget.verdict.proof import Proof
+
+_MOST_GUESSES = 3
+
+
+@dataclass(frozen=True)
+class NewSites:
+    new: tuple[Site, ...]
+    # Two builds were compared. Otherwise these are only the sites on changed lines.
+    is_exact: bool
+    fixed: tuple[Site, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    # The same input, read so that its paths are found in the repository.
+    placed: Input | None = None
+
+
+def against(old: Snapshot, proof: Proof, given: Input, changes: Changes | None = None) -> NewSites:
+    """`changes`, if given, lead from the sources of the old build to today's."""
+    is_gone = Absence(old, proof, given.exists).is_proved
+    matching = match(old.sites, proof.snapshot.sites, is_gone)
+    new, gone = matching.new, matching.gone
+    if changes and new and gone:
+        paths = {given.known_roots.resolve(str(path)): path for path in changes.before}
+        before = {name: changes.before[path] for name, path in paths.items()}
+        after = {
+            name: path.read_bytes()
+            for name, path in paths.items()
+            if name in changes.lines and path.is_file()
+        }
+        new, gone = without_reformatted(new, after, gone, before)
+    return NewSites(new, True, tuple(proof.budget.counted(filter(is_gone, gone))))
+
+
+def on_changed_lines(changes: Changes, proof: Proof, given: Input) -> NewSites:
+    new = tuple(filter(changes.touch, proof.snapshot.sites))
+    unplaced = _unplaced(proof, changes, given)
+    if not unplaced:
+        return NewSites(new, False)
+    path, changed = min(unplaced.items())
+    placed = next(
+        (each for each in _guesses(path, changed, given) if _places_all(each, proof, changes)), None
+    )
+    cure = "Pass --build-dir with the folder that the build ran in, or --root with the checkout's place there"
+    if placed:
+        cure = f"--root {placed.roots[-1]}" if is_absolute(path) else f"--build-dir {placed.build_dir}"
+        cure += " places them"
+    sentence = f"--since cannot find {count(len(unplaced), 'path')} in the repository, such as {path}. {cure}"
+    return NewSites(new, False, problems=(Problem(sentence, Kind.UNPLACED),), placed=placed)
+
+
+def _unplaced(proof: Proof, changes: Changes, given: Input) -> dict[str, list[str]]:
+    """The paths that are no file of the checkout, each with the changed files that it could be."""
+    by_name: dict[str, list[str]] = {}
+    for changed in changes.lines:
+        by_name.setdefault(posixpath.basename(changed), []).append(changed)
+    unplaced = {}
+    for path in {site.path for sites in proof.sites.values() for site in sites if is_file(site.path)}:
+        if path and (alike := by_name.get(posixpath.basename(path))) and not changes.holds(path):
+            is_outside = is_absolute(path) or path.startswith("../")
+            may_be_a_copy = is_outside and any(path.endswith(f"/{each}") for each in alike)
+            if may_be_a_copy or not given.exists(path):  # One that exists is generated, or a system header.
+                unplaced[path] = alike
+    return unplaced
+
+
+def _guesses(path: str, changed: list[str], given: Input) -> Iterator[Input]:
+    """Ways of reading the log that would make the path one of the changed files."""
+    tail = path.replace("../", "")
+    if is_absolute(path):
+        for each in (each for each in changed if path.endswith(f"/{each}")):
+            yield replace(given, roots=[*(given.roots or [given.top]), path.removesuffix(f"/{each}")])
+        return
+    for each in [each for each in changed if f"/{each}".endswith(f"/{tail}")][:_MOST_GUESSES]:
+        folder = os.path.join(given.top, each.removesuffix(tail))
+        for _ in range(path.count("../")):
+            folder = os.path.join(folder, _likeliest_build_in(folder))
+        yield replace(given, build_dir=fold(os.path.relpath(folder)))
+
+
+def _likeliest_build_in(folder: str) -> str:
+    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+    marks = ("CMakeCache.txt", "build.ninja", "config.status")
+    built = (name for name in names for mark in marks if os.path.exists(os.path.join(folder, name, mark)))
+    return next(built, "build")
+
+
+def _places_all(guess: Input, proof: Proof, changes: Changes) -> bool:
+    """A log that names its own directories ignores --build-dir, so it is read again to be sure."""
+    if not all(map(os.path.isfile, guess.names)):
+        return False
+    snapshot = replace(guess, tee=None, say=lambda remark: None).read()
+    return not _unplaced(replace(proof, snapshot=snapshot), changes, guess)

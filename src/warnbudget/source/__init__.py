@@ -1,0 +1,1 @@
+"""Reading C and C++ source text: positions, tokens, directives and pragmas."""

@@ -1,0 +1,90 @@
+"""Where the build files declare each -Wno-x."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+
+from warnbudget.model import flags
+from warnbudget.suppressions.prune.findings import Place
+
+_BUILD_FILE = re.compile(
+    r"CMakeLists\.txt|CMake(?:User)?Presets\.json|meson\.build|configure\.ac|BUILD(?:\.bazel)?"
+    r"|(?:GNU)?[Mm]akefile(?:\..+)?|.+\.(?:cmake|mk|mak|make|am|m4|rsp|bzl)"
+)
+_OPTION = re.compile(rf"(?<![\w=])-Wno-(?!error){flags.NAME}")
+_COMMENT = re.compile(r"(?:^|(?<=[\s)]))#.*")
+
+
+class Declarations:
+    def __init__(
+        self, paths: Iterable[str], build_folders: Iterable[Path], name_of: Callable[[str], str]
+    ) -> None:
+        self._name_of = name_of
+        self._mentions: dict[str, list[Place]] = {}
+        for path in filter(_is_written_by_hand, map(Path, paths)):
+            for number, line in enumerate(_lines(path), 1):
+                for flag in _flags_in(line):
+                    self._mentions.setdefault(flag, []).append(Place(name_of(str(path)), number))
+        self._recorded: dict[str, set[Place]] = {}
+        for flag, place in (each for folder in build_folders for each in self._from_cmake(folder)):
+            self._recorded.setdefault(flag, set()).add(place)
+
+    def of(self, flag: str) -> tuple[tuple[Place, ...], bool]:
+        """The places, and whether they are only matches of the text."""
+        if flag in self._recorded:
+            return tuple(sorted(self._recorded[flag])), False
+        return tuple(sorted(set(self._mentions.get(flag, ())))), flag in self._mentions
+
+    def _from_cmake(self, build: Path) -> Iterator[tuple[str, Place]]:
+        """CMake records the command behind each option, if an IDE or the user asked for its code model."""
+        reply = build / ".cmake/api/v1/reply"
+        try:
+            tops = [
+                json.loads(each.read_bytes())["paths"]["source"] for each in reply.glob("codemodel-v2-*.json")
+            ]
+            commands = {
+                (flag, Path(tops[0], graph["files"][node["file"]]), node["line"])
+                for target in (json.loads(each.read_bytes()) for each in reply.glob("target-*.json"))
+                for group in target.get("compileGroups", ())
+                for fragment in group.get("compileCommandFragments", ())
+                if "backtrace" in fragment
+                for graph in [target["backtraceGraph"]]
+                for node in [graph["nodes"][fragment["backtrace"]]]
+                for flag in _flags_in(fragment["fragment"])
+            }
+            for flag, path, first in commands:
+                if line := _line_in_command(_lines(path), first, flag):
+                    yield flag, Place(self._name_of(str(path)), line)
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            return  # The search of the text is still there.
+
+
+def _line_in_command(lines: Sequence[str], first: int, flag: str) -> int | None:
+    """None if the command has the option from a variable, whose definition only the text can show."""
+    depth = 0
+    for number, line in enumerate(lines[first - 1 :], first):
+        if flag in _flags_in(line):
+            return number
+        depth += line.count("(") - line.count(")")
+        if depth <= 0:
+            break
+    return None
+
+
+def _is_written_by_hand(path: Path) -> bool:
+    """automake makes Makefile.in from Makefile.am, and configure makes Makefile from that."""
+    inputs = {"Makefile": (".am", ".in"), "Makefile.in": (".am",)}.get(path.name, ())
+    return bool(_BUILD_FILE.fullmatch(path.name)) and not any(
+        path.with_suffix(each).exists() for each in inputs
+    )
+
+
+def _lines(path: Path) -> list[str]:
+    return [
+        _COMMENT.sub("", line) for line in path.read_text(encoding="utf-8-sig", errors="replace").split("\n")
+    ]
+
+
+def _flags_in(text: str) -> set[str]:
+    return set(map(flags.canonical, _OPTION.findall(text.replace("\\#", "#"))))

@@ -1,1 +1,0 @@
-"""Whole jobs as functions, shared by the command line and the Python interface."""

@@ -1,0 +1,60 @@
+from support import need, write, write_database
+
+from warnbudget.edits.change import Change
+from warnbudget.edits.proof import prove
+from warnbudget.edits.reasons import Why
+from warnbudget.edits.sources import Sources
+from warnbudget.experiment.lane import other_lanes, own_lanes
+from warnbudget.project.build import Build
+from warnbudget.project.root import find_roots
+from warnbudget.source.splice import Splice
+
+SOURCE = """\
+// 1
+int f(int unused) { return 2; }
+// 3
+int g(int used) { return used; } // 4
+int h(int other) { return 5; }
+// 6
+// 7
+"""
+
+
+def replacing(old, new, path="a.cpp"):
+    start = SOURCE.index(old)
+    return Change((Splice(path, start, start + len(old), new.encode()),))
+
+
+def proved(changes, *others):
+    write("a.cpp", SOURCE), write("unread.h", SOURCE)
+    write_database([need("clang++-23"), "-Wall", "-Wextra", "-c", "a.cpp"])
+    build = Build(".")
+    entries, overrides = build.database().entries, build.overrides()
+    lanes = [*own_lanes(entries, overrides), *other_lanes(entries, overrides, list(map(need, others)))]
+    with build.session() as session:
+        return prove(session, Sources(find_roots()), lanes, changes)
+
+
+def test_each_harmful_change_is_blamed_and_the_rest_are_kept():
+    expected = {
+        replacing("// 1", "\n\n// shifts every site"): None,
+        replacing("return 2", "return 20"): Why.CHANGES_CODE,
+        replacing("// 3", "#define used ;"): Why.DOES_NOT_COMPILE,
+        replacing("// 4", ""): None,
+        replacing("int h", "\t int h"): None,
+        replacing("// 6", "inline int i(int more) { return 0; }"): Why.NEW_SITE,
+        replacing("// 7", "#pragma clang diagnostic push"): Why.NEW_SITE,
+        replacing("// 7", "", "unread.h"): Why.NOT_EDITABLE,
+    }
+    proof = proved(expected, "g++")
+    assert {
+        change: (change in proof.refused and proof.refused[change].kind) or None for change in expected
+    } == expected
+    assert proof.draft.changes == tuple(change for change, why in expected.items() if why is None)
+    assert [[site.line for site in sites] for sites in proof.sites.values()] == [[4, 7], [4, 7]]
+
+
+def test_a_site_that_goes_does_not_pay_for_another_of_its_flag():
+    removal, addition = replacing("int unused", "int"), replacing("// 7", "inline void i(int unused) {}")
+    proof = proved([removal, addition])
+    assert (proof.draft.changes, proof.refused[addition].kind) == ((removal,), Why.NEW_SITE)
