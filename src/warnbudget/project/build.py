@@ -81,6 +81,9 @@ class Build:
         with tempfile.TemporaryDirectory(prefix="warnbudget-") as folder:
             yield replace(self, cache=folder)
 
+    # The names that release 0.2.0 gave these methods.
+    recipe, trials = overrides, session
+
     def _checkout(self) -> Checkout:
         return Checkout(self.known_roots)
 
