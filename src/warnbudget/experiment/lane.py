@@ -1,8 +1,9 @@
-"""The compilers that an edit is proved on."""
+"""A lane is one way of building the project: a compiler, its commands, and what we change in them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from warnbudget.budget.model import Budget
 from warnbudget.compile.command.database import Entry
 from warnbudget.compile.command.probe import ask
 from warnbudget.compile.command.rewrite import CompileOverrides
@@ -12,16 +13,24 @@ from warnbudget.source.splice import Splice
 
 @dataclass(frozen=True, eq=False)
 class Lane:
-    """One compiler with the units that it is to compile."""
+    """One compiler and the units that it compiles. Two lanes are equal only if they are one object."""
 
     compiler: Compiler
     entries: Sequence[Entry]
     overrides: CompileOverrides
-    # The commands were written for this compiler, so it has to compile every one.
+    # True if the commands were written for this compiler. It then has to compile every one of them.
     is_own: bool = True
+    # Whether an experiment generates this lane's code and compares it.
     compares_code: bool = False
-    # Made in what is compiled and never written. Each is as long as the text that it covers.
+    # Replacements that the compiler sees but that are never written. They keep the text's length.
     masks: Sequence[Splice] = ()
+    # What reports call the lane, such as "debug". It defaults to the compiler's name.
+    name: str = ""
+    # The lane's entry in the budget, if it has one.
+    config: Budget | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", self.name or self.compiler.name)
 
 
 def own_lanes(entries: Sequence[Entry], overrides: CompileOverrides) -> list[Lane]:
