@@ -82,14 +82,16 @@ class Sources:
             or Path(file).read_bytes() != self.read(file)
         }
 
-    def write(self, contents: Mapping[str, bytes]) -> None:
-        """Write each file whole. They were proved together, so if one has changed, none is written."""
+    def updates(self, contents: Mapping[str, bytes]) -> list[files.FileUpdate]:
+        """These new contents, by real path, in the form that `files.write_all` takes."""
         if changed := sorted(map(self.name, self.changed(contents))):
             raise WarnbudgetError(
                 f"{listing(changed)} changed while warnbudget ran, so nothing was written. Run again."
             )
-        for file, data in sorted(contents.items()):
-            files.write_whole(Path(file), data, replacing=self.read(file))
+        return [files.FileUpdate(Path(file), new, self.read(file)) for file, new in sorted(contents.items())]
+
+    def write(self, contents: Mapping[str, bytes]) -> None:
+        files.write_all(self.updates(contents))
 
     def _find(self, path: str) -> list[str]:
         places = [os.path.realpath(root / path) for root in self._roots]
