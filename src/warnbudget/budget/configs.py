@@ -30,8 +30,7 @@ class BudgetConfigs:
     @property
     def shared(self) -> Budget:
         """A budget with only what all configs have in common."""
-        first = next(iter(self))
-        return Budget(ignore=first.ignore, avalanche=first.avalanche, suppress=first.suppress)
+        return Budget().with_shared_keys_of(next(iter(self)))
 
     @property
     def debt(self) -> dict[str, Allowance]:
@@ -40,12 +39,8 @@ class BudgetConfigs:
 
     def having(self, budget: Budget) -> "BudgetConfigs":
         """With this config added or replaced, and its shared keys given to the others."""
-        configs = {
-            each.config: replace(
-                each, ignore=budget.ignore, avalanche=budget.avalanche, suppress=budget.suppress
-            )
-            for each in self
-        } | {budget.config: budget}
+        configs = {config.config: config.with_shared_keys_of(budget) for config in self}
+        configs[budget.config] = budget
         return BudgetConfigs(
             configs, 2 if budget.is_per_target or list(configs) != [DEFAULT_CONFIG] else self.version
         )

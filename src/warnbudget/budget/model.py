@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from itertools import repeat
@@ -15,6 +15,11 @@ DEFAULT_CONFIG = "default"
 SILENCE, DEMOTE = "silence", "demote"
 # How a child of a silenced flag is turned back on: as the build has it, or never as an error.
 KEEP, WARN = "keep", "warn"
+# What `suppress --format` can write, and so what an entry of `generate` may ask for.
+GENERATED_FORMATS = (
+    *("flags", "rsp", "cmake", "meson", "make"),
+    *("pragma", "pragma-push", "pragma-pop", "mappings", "json"),
+)
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,16 @@ class Avalanche:
 
 
 @dataclass(frozen=True)
+class GeneratedEntry:
+    """A file of suppressions that is written again whenever the budget changes."""
+
+    # From the project's root, with forward slashes.
+    path: str
+    format: str
+    demote_budgeted: bool = False
+
+
+@dataclass(frozen=True)
 class Budget:
     """One config of a budget file, with the keys that all configs share."""
 
@@ -89,6 +104,26 @@ class Budget:
     config: str = DEFAULT_CONFIG
     # Release 0.1.0 counted a libtool unit once for each of its names. This says that `units` does not.
     units_exact: bool = False
+    # The lane's build folder, from the project's root.
+    build: str | None = None
+    # The compiler to run in place of the one that the compilation database records.
+    executable: str | None = None
+    env: Mapping[str, str] = field(default_factory=dict)
+    # The full version as the compiler prints it, such as 23.1.3.
+    compiler_version: str | None = None
+    # The GPU targets that the numbers were taken on.
+    gpu_targets: tuple[str, ...] = ()
+    generate: tuple[GeneratedEntry, ...] = ()
+
+    def with_shared_keys_of(self, other: "Budget") -> "Budget":
+        """This config with the other's values for the keys that all configs share."""
+        return replace(
+            self,
+            ignore=other.ignore,
+            avalanche=other.avalanche,
+            suppress=other.suppress,
+            generate=other.generate,
+        )
 
     @property
     def is_per_target(self) -> bool:

@@ -18,6 +18,11 @@ class Kind(str, Enum):
     TURNED_OFF = "turned-off"  # The commands turn off warnings that have a budget.
     NO_TARGET = "no-target"
     UNPLACED = "unplaced"  # A site's path cannot be found in the repository.
+    STALE_DATABASE = "stale-database"  # The build tool would write the compilation database again.
+    OTHER_CHECKOUT = "other-checkout"  # The compilation database names the sources of another checkout.
+    KILLED = "killed"  # A signal ended the compiler, as when memory runs out.
+    MISSING_TARGET = "missing-target"  # The build lacks one of the config's GPU targets.
+    MISSING_LANE = "missing-lane"  # A lane's build folder is not on this machine.
     OTHER = "other"
 
 

@@ -1,7 +1,7 @@
 """The records that a log is read into."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from warnbudget.model.flags import UNFLAGGED
@@ -56,6 +56,15 @@ class FixIt(NamedTuple):
     note: str | None = None
 
 
+class SourceRange(NamedTuple):
+    """A half-open range in the site's own file. Lines and columns start at 1, and columns count bytes."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
 class Context(NamedTuple):
     """What the compiler printed below one occurrence."""
 
@@ -63,6 +72,7 @@ class Context(NamedTuple):
     notes: tuple[Diagnostic, ...]
     fixits: tuple[FixIt, ...]
     chain: tuple[Diagnostic, ...]
+    ranges: tuple[SourceRange, ...] = ()
 
     @property
     def rank(self) -> tuple[object, ...]:
@@ -98,6 +108,8 @@ class Site(Diagnostic):
     fixits: tuple[FixIt, ...] = ()
     # The steps of instantiation or inlining that `notes` lacks, ending at the user's own line.
     chain: tuple[Diagnostic, ...] = ()
+    # The code that clang underlines, under -fdiagnostics-print-source-range-info. Snapshots do not store it.
+    ranges: tuple[SourceRange, ...] = field(default=(), compare=False)
 
     @classmethod
     def deferred(cls, fields: tuple[object, ...], context: Unread) -> "Site":
@@ -116,8 +128,8 @@ class Site(Diagnostic):
             if name not in Context._fields:
                 raise AttributeError(f"'Site' object has no attribute '{name}'")
             context = self._unread.read()
-            for field, value in zip(Context._fields, context, strict=True):
-                object.__setattr__(self, field, value)
+            for part, value in zip(Context._fields, context, strict=True):
+                object.__setattr__(self, part, value)
             return getattr(context, name)
 
     @property

@@ -1,10 +1,12 @@
 """Everything that is known about one build: the union of its units' results."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice, pairwise
+from typing import NamedTuple
 
 from warnbudget.model.compiler import Compiler, most_exact
 from warnbudget.model.flags import demoting
@@ -18,6 +20,16 @@ from warnbudget.support.words import count, listing
 MOST_SITES = 1_000_000
 MOST_ERRORS = 50
 MOST_SHARDS = 10_000
+# Safe in a shell command, a file name and a CI matrix, and never taken for an option.
+CONFIG_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.+-]{0,63}")
+
+
+class NewSiteKeys(NamedTuple):
+    """The sites that a change added, found by compiling the project with and without the change."""
+
+    keys: frozenset[SiteKey]
+    # The commit that the change is measured from.
+    merge_base: str
 
 
 @dataclass(frozen=True)
@@ -39,6 +51,12 @@ class Snapshot:
     results: tuple[Result, ...] = ()
     # It comes from a compilation database, so a unit that it lacks is no longer in the build.
     lists_every_unit: bool = False
+    # The config of the budget that this build is for, as `survey --config` names it.
+    config: str | None = None
+    # The compiler's full version, such as 23.1.3.
+    compiler_version: str | None = None
+    # None when nobody has worked out which sites are new.
+    new_sites: NewSiteKeys | None = None
 
     def __post_init__(self) -> None:
         problems = (each if isinstance(each, Problem) else Problem(each) for each in self.problems)
@@ -165,6 +183,7 @@ def merge(snapshots: Iterable[Snapshot]) -> Snapshot:
     """One snapshot of all the parts. Their order and grouping make no difference."""
     sites: dict[SiteKey, Site] = {}
     parts = []
+    old_keys: set[SiteKey] = set()
     inputs = iter(snapshots)
     first = list(islice(inputs, 2))
     # A log's sites come distinct and in order, and keying very many of them again takes time and memory.
@@ -175,6 +194,8 @@ def merge(snapshots: Iterable[Snapshot]) -> Snapshot:
             key = site.key
             sites[key] = sites[key].joined(site) if key in sites else site
         refuse_too_many(len(ready or sites))
+        if snapshot.new_sites:
+            old_keys |= {site.key for site in snapshot.sites} - snapshot.new_sites.keys
         parts.append(replace(snapshot, sites=()))
     errors = {error for part in parts for error in part.errors}
     results = [result for part in parts for result in part.results]
@@ -192,4 +213,21 @@ def merge(snapshots: Iterable[Snapshot]) -> Snapshot:
         # One input knows its own units apart, even two that are named alike.
         results=tuple(results) if len(parts) == 1 else unite(results),
         lists_every_unit=any(part.lists_every_unit for part in parts),
+        config=_only_value(part.config for part in parts),
+        compiler_version=_only_value(part.compiler_version for part in parts),
+        new_sites=_merged_new_sites([part.new_sites for part in parts], old_keys),
     )
+
+
+def _only_value(values: Iterable[str | None]) -> str | None:
+    """The value, if all the parts that have one agree on it."""
+    distinct = set(values) - {None}
+    return distinct.pop() if len(distinct) == 1 else None
+
+
+def _merged_new_sites(parts: list[NewSiteKeys | None], old_keys: set[SiteKey]) -> NewSiteKeys | None:
+    """Known only if every part was compared with the same commit. A site that is old in any part is old."""
+    known = [part for part in parts if part]
+    if len(known) < len(parts) or len({part.merge_base for part in known}) != 1:
+        return None
+    return NewSiteKeys(frozenset().union(*(part.keys for part in known)) - old_keys, known[0].merge_base)

@@ -10,7 +10,7 @@ from warnbudget.model.compiler import VALID_NAME, Compiler
 from warnbudget.model.flags import is_flag, is_number
 from warnbudget.model.problem import Kind, Problem
 from warnbudget.model.site import Diagnostic, Edit, FixIt, Site, SiteKey
-from warnbudget.model.snapshot import MOST_SHARDS, Snapshot, refuse_too_many
+from warnbudget.model.snapshot import CONFIG_NAME, MOST_SHARDS, NewSiteKeys, Snapshot, refuse_too_many
 from warnbudget.model.unit import Printed, Result, Unit, in_order
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import Roots
@@ -19,6 +19,7 @@ from warnbudget.support.words import clip
 VERSION = 1
 _REQUIRED: Any = object()
 _NONE = type(None)
+_COMMIT = re.compile(r"[0-9a-f]{7,64}")
 _KEYS = re.compile(r'"(?:compiler|compilers|complete|incomplete_because|occurrences|sites|version)"\s*:')
 
 
@@ -56,6 +57,11 @@ def to_json(snapshot: Snapshot) -> dict[str, Any]:
     """The document, with `sites` as an iterator so that a large one is never held twice."""
     options = snapshot.warning_options
     commands = sorted({result.options for result in snapshot.results if result.options is not None})
+    optional = {
+        "config": snapshot.config,
+        "compiler_version": snapshot.compiler_version,
+        "new_sites": snapshot.new_sites and _new_sites_to_json(snapshot.new_sites, snapshot.sites),
+    }
     return {
         "version": VERSION,
         "complete": snapshot.complete,
@@ -74,7 +80,13 @@ def to_json(snapshot: Snapshot) -> dict[str, Any]:
         "lists_every_unit": snapshot.lists_every_unit,
         "commands": [list(command) for command in commands],
         "results": _results_to_json(snapshot, commands),
+        **{key: value for key, value in optional.items() if value},
     }
+
+
+def _new_sites_to_json(new_sites: NewSiteKeys, sites: Sequence[Site]) -> dict[str, Any]:
+    indexes = [index for index, site in enumerate(sites) if site.key in new_sites.keys]
+    return {"merge_base": new_sites.merge_base, "sites": indexes}
 
 
 def problem_to_json(problem: Problem) -> dict[str, Any]:
@@ -145,7 +157,26 @@ def _snapshot(document: dict[str, Any], roots: Roots) -> Snapshot:
         remarks=_texts(document, "remarks"),
         results=tuple(_results(document, sites, compilers, roots)),
         lists_every_unit=_get(document, "lists_every_unit", bool, False),
+        config=_matching(document, "config", CONFIG_NAME),
+        compiler_version=_get(document, "compiler_version", (str, _NONE), None),
+        new_sites=_new_sites(_get(document, "new_sites", (dict, _NONE), None), sites),
     )
+
+
+def _new_sites(record: dict[str, Any] | None, sites: Sequence[Site]) -> NewSiteKeys | None:
+    if record is None:
+        return None
+    indexes, merge_base = _get(record, "sites", list), _matching(record, "merge_base", _COMMIT)
+    if not merge_base or not all(type(index) is int and 0 <= index < len(sites) for index in indexes):
+        raise ValueError('"new_sites" has no "merge_base", or names a site that is not in "sites"')
+    return NewSiteKeys(frozenset(sites[index].key for index in indexes), merge_base)
+
+
+def _matching(record: Any, key: str, pattern: re.Pattern[str]) -> str | None:
+    text: str | None = _get(record, key, (str, _NONE), None)
+    if text is not None and not pattern.fullmatch(text):
+        raise ValueError(f'"{key}" is {clip(json.dumps(text), 40)}')
+    return text
 
 
 def _problem(record: Any) -> Problem:

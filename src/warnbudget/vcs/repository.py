@@ -44,13 +44,13 @@ class Repository:
 
     def owners_of(self, path: str | None) -> tuple[str, ...]:
         if path not in self._owners_of:
-            name = self._in_repository(path)
+            name = self.in_repository(path)
             self._owners_of[path] = self.owners.of(name) if name and self.owners else ()
         return self._owners_of[path]
 
     def link(self, path: str | None) -> str | None:
         """The file on the web. One that is here and not in git, as a generated one, is not there."""
-        name = self._in_repository(path)
+        name = self.in_repository(path)
         if not (name and self.remote and self.commit):
             return None
         is_local = name not in self._tracked and os.path.exists(self.top / name)
@@ -58,7 +58,7 @@ class Repository:
 
     def lines(self, path: str | None) -> list[bytes]:
         """Only of a file in git, so that a log cannot have a secret copied into a report."""
-        name = self._in_repository(path)
+        name = self.in_repository(path)
         if not name or name not in self._tracked:
             return []
         file = self.top / name
@@ -68,13 +68,13 @@ class Repository:
     def from_here(self, path: str) -> str:
         """The path as an editor that was started in the current directory can open it."""
         file = os.path.join(self._root, path)
-        return os.path.relpath(file) if self._in_repository(path) and os.path.exists(file) else path
+        return os.path.relpath(file) if self.in_repository(path) and os.path.exists(file) else path
 
     @cached_property
     def _tracked(self) -> frozenset[str]:
         return origin.tracked_files(self.top)
 
-    def _in_repository(self, path: str | None) -> str | None:
+    def in_repository(self, path: str | None) -> str | None:
         if not path or not is_file(path) or is_absolute(path) or ".." in path.split("/"):
             return None
         return self._prefix + path

@@ -59,7 +59,8 @@ class Sites:
         if self.open:
             (occurrence, unit, end, above), self.open = self.open, None
             line = occurrence.line
-            excerpt = Excerpt(above, context.cut_below(window, end, until), line.line, self._setting)
+            below = context.cut_below(window, end, until)
+            excerpt = Excerpt(above, below, line.line, self._setting, line.ranges)
             occurrence.tally.offer(line.severity, line.message, unit, excerpt)
 
     def add_read(self, site: Site, unit: str | None) -> Tally:

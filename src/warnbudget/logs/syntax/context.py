@@ -42,10 +42,12 @@ class Excerpt:
     below: bytes
     line: int | None
     setting: Setting
+    ranges: str
 
     def read(self) -> Context:
         # An audit asks for the source line of every site, and most have nothing else.
-        if not self.above and (only := _ONLY_SOURCE.fullmatch(self.below)) and int(only[1]) == self.line:
+        only = None if self.above or self.ranges else _ONLY_SOURCE.fullmatch(self.below)
+        if only and int(only[1]) == self.line:
             return Context(clip(only[2].decode().strip(), MOST_CHARS), (), (), ())
         roots, directory, prefix = self.setting
         resolve = partial(roots.resolve, directory=directory)
@@ -53,7 +55,8 @@ class Excerpt:
         chain = [note for note in notes[MOST_NOTES:] if note.message.startswith("in instantiation of ")]
         if self.above:
             chain += list(_gccs_chain(self.above, prefix, resolve))[::-1]
-        return Context(source, notes[:MOST_NOTES], offered, tuple(chain[-_MOST_STEPS:]))
+        ranges = grammar.source_ranges(self.ranges)
+        return Context(source, notes[:MOST_NOTES], offered, tuple(chain[-_MOST_STEPS:]), ranges)
 
 
 def cut_above(window: Window, since: int, start: int) -> bytes:

@@ -53,6 +53,7 @@ class DiagnosticLine(NamedTuple):
     # Another job's text is in its path, so it would be a site that does not exist.
     false_place: bool = False
     is_translated: bool = False
+    ranges: str = ""
 
     @property
     def is_site(self) -> bool:
@@ -95,6 +96,7 @@ def with_position(found: grammar.Located, window: Window, start: int, end: int) 
         end,
         found.family,
         is_translated=found.family == "gcc",
+        ranges=found.ranges,
     )
     if path == "<unknown>":
         diagnostic = diagnostic._replace(path=None, line=None, column=None)

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from warnbudget.model.flags import NAME, canonical, is_flag
+from warnbudget.model.site import SourceRange
 
 _SEVERITY = r"(warning|error|fatal error|internal compiler error|note|remark) ?:(?: +|$)"
 _AFTER_COLON = re.compile(r": {1,2}" + _SEVERITY)
@@ -13,6 +14,7 @@ _N = r"([0-9]{1,9})"
 _POSITION = re.compile(
     rf"(?::{_N}(?::{_N})?(?::(?:\{{[\d:-]+\}})+)?|\({_N}(?:,{_N})?\) ?| \+{_N}(?::{_N})?)$"
 )
+_RANGE = re.compile(rf"\{{{_N}:{_N}-{_N}:{_N}\}}")
 _USUAL = re.compile(rf"([^:]{{1,4096}}):{_N}:{_N}: {_SEVERITY}")
 _BRACKET = re.compile(rf"\[(-W{NAME})(?:,(-W{NAME}))?(?:,[\w #/+-]{{1,60}})?\]$")
 _STRAY_BRACKET = re.compile(rf" \[(?:-Werror,)?-W{NAME}\]")
@@ -48,6 +50,8 @@ class Located(NamedTuple):
     family: str | None = None
     # `-Wx` or a warning's number, from a dialect that does not end the text with `[-Wx]`.
     flag: str | None = None
+    # What -fdiagnostics-print-source-range-info adds to the position, such as `{3:12-3:15}`.
+    ranges: str = ""
 
 
 class Unlocated(NamedTuple):
@@ -86,8 +90,13 @@ def located(line: str) -> Located | None:
         if position:
             row, *column = map(int, filter(None, position.groups()))
             text = without_project(line[severity.end() :])
-            return Located(line[: position.start()], row, column[0] if column else None, severity[1], text)
+            lead, ranges = line[: position.start()], "".join(position[0].partition("{")[1:])
+            return Located(lead, row, column[0] if column else None, severity[1], text, ranges=ranges)
     return None
+
+
+def source_ranges(text: str) -> tuple[SourceRange, ...]:
+    return tuple(SourceRange(*map(int, numbers)) for numbers in _RANGE.findall(text))
 
 
 def unlocated(line: str) -> Unlocated | None:
