@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from warnbudget.model import flags
 from warnbudget.model.shipped import catalogue
-from warnbudget.source.directives import Directive, SourceFile
+from warnbudget.source.file import SourceFile
+from warnbudget.source.preprocessor import Directive
 
 PUSH, POP, IGNORED = "push", "pop", "ignored"
 # What compilers say of a pragma that they do not know.

@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from warnbudget.edits.change import Change
+from warnbudget.model.site import FixIt
+from warnbudget.source.file import SourceFile
+from warnbudget.source.lexer import BOM
 
 _ATTRIBUTE = re.compile(rb"\[\[((?:\w+::)?\w+)\]\]")
 
@@ -15,7 +18,7 @@ class Macro(NamedTuple):
 
     @property
     def lines(self) -> list[str]:
-        """The test is nested, since a compiler without __has_cpp_attribute cannot parse its use."""
+        """The definition. It has two #if lines, as a compiler without __has_cpp_attribute cannot parse it."""
         return [
             "#if defined(__cplusplus) && defined(__has_cpp_attribute)",
             f"#if __has_cpp_attribute({self.attribute})",
@@ -29,12 +32,35 @@ class Macro(NamedTuple):
 
 
 def inserted_by(change: Change) -> list[str]:
+    """The attributes that the change adds, such as `clang::lifetimebound`."""
     texts = (splice.text for splice in change.splices if splice.start == splice.end)
     return [found.decode() for text in texts for found in _ATTRIBUTE.findall(text)]
 
 
 def macros_for(refused: Iterable[Change], project: str) -> tuple[Macro, ...]:
-    """One for each attribute that these changes insert."""
-    attributes = sorted({each for change in refused for each in inserted_by(change)})
+    """A macro for each attribute that these changes insert, such as MYLIB_LIFETIMEBOUND for project mylib."""
+    attributes = sorted({attribute for change in refused for attribute in inserted_by(change)})
     prefix = "_".join(re.findall(r"[A-Za-z][A-Za-z0-9]*", project)) or "project"
-    return tuple(Macro(each, f"{prefix}_{each.rpartition(':')[2]}".upper()) for each in attributes)
+    return tuple(
+        Macro(attribute, f"{prefix}_{attribute.rpartition(':')[2]}".upper()) for attribute in attributes
+    )
+
+
+def definition_in(header: SourceFile, macros: Iterable[Macro]) -> FixIt | None:
+    """The edit that defines the macros in `header`. None if it defines them all already.
+
+    They go before its first #include, so that the headers which it includes can use them too.
+    """
+    defined = {directive.macro.name for directive in header.directives if directive.macro}
+    blocks = ["\n".join(macro.lines) + "\n" for macro in macros if macro.name not in defined]
+    if not blocks:
+        return None
+    offset = header.preamble_end
+    before, after = header.text[:offset].removeprefix(BOM), header.text[offset:]
+    text = "\n".join(blocks)
+    # One blank line on each side.
+    if before:
+        text = ("\n" if before.endswith(("\n", "\r")) else "\n\n") + text
+    if after and not after.startswith(("\n", "\r")):
+        text += "\n"
+    return FixIt((header.edit(offset, offset, text.replace("\n", header.newline)),))

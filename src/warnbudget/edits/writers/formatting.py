@@ -1,0 +1,100 @@
+"""Running the project's clang-format on the lines that edits changed."""
+
+import os
+import re
+import shutil
+import subprocess
+from difflib import SequenceMatcher
+from functools import cached_property
+from pathlib import Path
+from xml.etree import ElementTree
+
+from warnbudget.model.site import FixIt
+from warnbudget.source.file import SourceFile
+
+_STYLE_FILES = (".clang-format", "_clang-format")
+_TIMEOUT_SECONDS = 60
+
+
+class ClangFormat:
+    """Make one for each run: it looks for the program once."""
+
+    def __init__(self) -> None:
+        # Why some file was not formatted.
+        self.remarks: list[str] = []
+
+    def edits(self, real_path: str, original: bytes, edited: SourceFile) -> FixIt | None:
+        """The changes of white space that `edited` needs, if any, at its own lines and columns."""
+        if not any((folder / name).is_file() for folder in Path(real_path).parents for name in _STYLE_FILES):
+            return None
+        ranges = _changed_lines(original, edited.data)
+        if not ranges:
+            return None
+        edits = [
+            edited.edit(start, end, text)
+            for start, end, text in self._replacements(real_path, edited.data, ranges)
+            # clang-format can also reflow comments, split strings and add braces. Those are not layout.
+            if not (edited.code[start:end] + edited.text[start:end] + text).strip()
+        ]
+        return FixIt(tuple(edits)) if edits else None
+
+    def _replacements(self, path: str, data: bytes, ranges: list[range]) -> list[tuple[int, int, str]]:
+        if self._program is None:
+            self._remark("the project has a .clang-format, but clang-format is not on PATH")
+            return []
+        command = [
+            self._program,
+            "--style=file",
+            "--sort-includes=false",
+            "--output-replacements-xml",
+            f"--assume-filename={path}",
+            *(f"--lines={lines[0]}:{lines[-1]}" for lines in ranges),
+        ]
+        try:
+            done = subprocess.run(
+                command, input=data, capture_output=True, timeout=_TIMEOUT_SECONDS, check=True
+            )
+            # It prints nothing for a file that .clang-format-ignore names.
+            replacements = ElementTree.fromstring(done.stdout.decode("latin-1") or "<none/>").iter(
+                "replacement"
+            )
+        except subprocess.CalledProcessError as error:
+            first_line = os.fsdecode(error.stderr).partition("\n")[0]
+            self._remark(f"{Path(self._program).name} failed ({first_line})")
+            return []
+        except (OSError, subprocess.TimeoutExpired, ElementTree.ParseError) as error:
+            self._remark(f"{Path(self._program).name} failed ({type(error).__name__})")
+            return []
+        return [
+            (
+                start := int(element.attrib["offset"]),
+                start + int(element.attrib["length"]),
+                element.text or "",
+            )
+            for element in replacements
+        ]
+
+    def _remark(self, cause: str) -> None:
+        remark = f"{cause}, so the changed lines were not formatted"
+        if remark not in self.remarks:
+            self.remarks.append(remark)
+
+    @cached_property
+    def _program(self) -> str | None:
+        """`clang-format`, or else the newest one with a version in its name, such as `clang-format-19`."""
+        versions = {
+            int(found[1])
+            for folder in os.get_exec_path()
+            for program in Path(folder).glob("clang-format-*")
+            if (found := re.fullmatch(r"clang-format-(\d+)", program.name))
+        }
+        names = ["clang-format", *(f"clang-format-{version}" for version in sorted(versions, reverse=True))]
+        return next(filter(None, map(shutil.which, names)), None)
+
+
+def _changed_lines(original: bytes, edited: bytes) -> list[range]:
+    """The numbers of the lines of `edited` that are new or differ."""
+    blocks = SequenceMatcher(None, original.splitlines(), edited.splitlines()).get_opcodes()
+    return [
+        range(first + 1, last + 1) for action, _, _, first, last in blocks if action in ("replace", "insert")
+    ]
