@@ -1,22 +1,32 @@
 """What the commands that compile share. Every command loads this, so it imports what compiles late."""
 
-import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from warnbudget.cli import console, options
-from warnbudget.cli.progress import Bar
-from warnbudget.support.words import count
+from warnbudget.cli import options
+from warnbudget.cli.progress import CompileDisplay
+from warnbudget.support.machine import parse_size
+from warnbudget.support.words import listing, printable
 
 if TYPE_CHECKING:
-    from warnbudget.compile.session import Progress
     from warnbudget.project.build import Build
 
 
 # Some CI services end a job that prints nothing for ten minutes.
 MOST_SILENT_SECONDS = 60
+SCHEDULER_VARIABLE = "WARNBUDGET_SCHEDULER"
+_FIELDS_OF_BUILD = (
+    "jobs",
+    "codegen",
+    "codegen_paths",
+    "extra",
+    "timeout",
+    "refresh",
+    "scheduler",
+    "memory_per_job",
+)
 
 compiler = click.option("--compiler", metavar="EXE", help="Default: the one that each command records.")
 
@@ -27,7 +37,8 @@ def build_options(required: bool, repeatable: bool = False) -> Callable[[options
             "-p",
             "build",
             required=required,
-            multiple=repeatable,
+            multiple=True,
+            callback=None if repeatable else _at_most_one,
             type=click.Path(),
             metavar="BUILD",
             help=f"The directory with compile_commands.json{'; repeatable' * repeatable}.",
@@ -39,7 +50,28 @@ def build_options(required: bool, repeatable: bool = False) -> Callable[[options
             metavar="N",
             help="Compilers at once. Default: one a core.",
         ),
+        click.option(
+            "--memory-per-job",
+            type=options.Parsed("size", parse_size),
+            help="Run only as many compilers as fit in the available memory at this size, such as 4G.",
+        ),
+        click.option(
+            "--scheduler",
+            envvar=SCHEDULER_VARIABLE,
+            metavar="ADDRESS",
+            help=f"Compile on this Dask cluster (or set {SCHEDULER_VARIABLE}).",
+        ),
+        click.option(
+            "--refresh", is_flag=True, help="Let CMake or meson regenerate an out-of-date database first."
+        ),
         click.option("--codegen", is_flag=True, help="Generate code too, for back-end warnings."),
+        click.option(
+            "--codegen-for",
+            "codegen_paths",
+            multiple=True,
+            metavar="PATTERN",
+            help="Generate code for these source files, and not for all; repeatable.",
+        ),
         click.option(
             "--extra-arg", "extra", multiple=True, metavar="ARG", help="Add to each command; repeatable."
         ),
@@ -65,48 +97,27 @@ def take(given: dict[str, Any], roots: Sequence[str] = (), compiler: str | None 
     return next(iter(take_all(given, roots, compiler)), None)
 
 
-def take_all(given: dict[str, Any], roots: Sequence[str] = (), compiler: str | None = None) -> list["Build"]:
-    """A build for each -p."""
+def take_all(
+    given: dict[str, Any], roots: Sequence[str] = (), compiler: str | None = None, or_lanes: bool = False
+) -> list["Build"]:
+    """A build for each -p. With `or_lanes` and no -p, one with no path: it stands for the budget's lanes."""
     paths, folder, no_cache = (given.pop(name) for name in ("build", "cache", "no_cache"))
-    shared = {name: given.pop(name) for name in ("jobs", "codegen", "extra", "timeout")}
+    fields = {name: given.pop(name) for name in _FIELDS_OF_BUILD}
     cache = not no_cache and (folder or True)
-    if not paths:
+    if not (paths or or_lanes):
         return []
     from warnbudget.project.build import Build
 
+    display = CompileDisplay(MOST_SILENT_SECONDS)
     return [
-        Build(path, compiler, cache=cache, roots=tuple(roots), progress=_Display().show, **shared)
-        for path in ([paths] if isinstance(paths, str) else paths)
+        Build(path, compiler, cache=cache, roots=tuple(roots), progress=display.show, **fields)
+        for path in (paths if paths and not isinstance(paths, str) else [paths or None])
     ]
 
 
-class _Display:
-    """A bar while compilers run, or off a terminal a line now and then, and at last what was reused."""
-
-    def __init__(self) -> None:
-        self._bar: Bar | None = None
-        self._spoke_at = 0.0
-
-    def show(self, progress: "Progress") -> None:
-        if progress.done < progress.total and not progress.finished:
-            title = progress.title or "Compiling"
-            self._bar = self._bar or Bar(title, patient=False, counts=True)
-            self._bar.update(progress.done, progress.total)
-            if progress.seconds - self._spoke_at >= MOST_SILENT_SECONDS and not sys.stderr.isatty():
-                self._spoke_at = progress.seconds
-                console.aside(f"{title}: {progress.done:,} of {progress.total:,}, {progress.seconds:.0f} s\n")
-        elif self._bar:
-            self._bar.close()
-            self._bar = None
-        if progress.finished:
-            console.remarks(filter(None, [progress.trouble]))
-            console.aside(_reuse(progress))
-
-
-def _reuse(progress: "Progress") -> str:
-    trials = progress.compiled + progress.cached
-    files = count(progress.units, "file") + f" in {trials:,} trials" * (trials > progress.units)
-    parts = [f"{progress.compiled:,} compiled"]
-    parts += [f"{progress.cached:,} from the cache"] if progress.cached else []
-    subject = progress.title and f"{progress.title}: "
-    return f"{subject}{files}: {', '.join(parts)}, {progress.seconds:.1f} s\n" if trials else ""
+def _at_most_one(context: click.Context, _: click.Parameter, paths: tuple[str, ...]) -> str | None:
+    if len(paths) > 1:
+        raise click.UsageError(
+            f"-p is given for {printable(listing(paths))}, and `{context.info_name}` takes one build folder."
+        )
+    return next(iter(paths), None)

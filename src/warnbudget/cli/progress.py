@@ -1,21 +1,27 @@
-"""A progress bar on stderr: on a terminal only, and only once the work has proved slow."""
+"""Progress on stderr: a bar on a terminal, and elsewhere a line now and then."""
 
 import sys
 import time
 from typing import TYPE_CHECKING
 
+from warnbudget.cli import console
+from warnbudget.support.words import count, printable
+
 if TYPE_CHECKING:
-    from rich.progress import Progress
+    import rich.progress
+
+    from warnbudget.compile.progress import Progress
 
 _PATIENCE_SECONDS = 0.5
 
 
 class Bar:
-    def __init__(self, title: str, patient: bool = True, counts: bool = False) -> None:
-        """With `counts`, it shows how many are done, and not only what share."""
-        self._title, self._counts = title, counts
+    """It shows only on a terminal. A `patient` one waits until the work has proved slow."""
+
+    def __init__(self, title: str, patient: bool = True) -> None:
+        self.title = title
         self._due = time.monotonic() + _PATIENCE_SECONDS * patient if sys.stderr.isatty() else None
-        self._progress: Progress | None = None
+        self._bar: rich.progress.Progress | None = None
 
     def __enter__(self) -> "Bar":
         return self
@@ -24,33 +30,84 @@ class Bar:
         self.close()
 
     def close(self) -> None:
-        if self._progress:
-            self._progress.stop()
+        """A later `update` shows it again."""
+        if self._bar:
+            self._bar.stop()
+            self._bar = None
 
-    def update(self, done: int, total: int | None) -> None:
+    def update(self, done: int, total: int | None, status: str | None = None) -> None:
+        """`status` replaces the percentage and the bar's own estimate of the time left."""
         if self._due is None or time.monotonic() < self._due:
             return
-        if self._progress is None:
-            self._progress = _started(self._title, total, self._counts)
-        self._progress.update(self._progress.task_ids[0], completed=done, total=total)
+        self._bar = self._bar or _started(self.title, total, status)
+        self._bar.update(
+            self._bar.task_ids[0], description=self.title, completed=done, total=total, status=status
+        )
 
 
-def _started(title: str, total: int | None, counts: bool) -> "Progress":
+class CompileDisplay:
+    """Shows the step, the units done and the time left, and at the end how much came from the cache."""
+
+    def __init__(self, most_silent_seconds: float) -> None:
+        self._bar = Bar("", patient=False)
+        self._most_silent_seconds, self._spoke_at = most_silent_seconds, time.monotonic()
+        self._said: set[str] = set()
+
+    def show(self, progress: "Progress") -> None:
+        remarks = [text for text in (*progress.remarks, progress.trouble) if text and text not in self._said]
+        is_compiling = progress.done < progress.total and not progress.finished
+        if remarks or not is_compiling:
+            self._bar.close()
+        for text in remarks:
+            self._said.add(text)
+            console.complain(text)
+        if is_compiling:
+            self._show_step(progress)
+        elif progress.finished:
+            console.aside(_summary(progress))
+
+    def _show_step(self, progress: "Progress") -> None:
+        self._bar.title = printable(progress.title or "Compiling")
+        status = f"{progress.done:,} of {progress.total:,}, {_duration(progress.seconds)} so far"
+        if progress.seconds_left:
+            status += f", about {_duration(progress.seconds_left)} left"
+        self._bar.update(progress.done, progress.total, status)
+        if time.monotonic() - self._spoke_at >= self._most_silent_seconds and not sys.stderr.isatty():
+            self._spoke_at = time.monotonic()
+            console.aside(f"{self._bar.title}: {status}\n")
+
+
+def _duration(seconds: float) -> str:
+    minutes = round(seconds / 60)
+    if minutes < 2:
+        return f"{max(1, round(seconds))} s"
+    return f"{minutes} min" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def _summary(progress: "Progress") -> str:
+    trials = progress.compiled + progress.cached
+    files = count(progress.units, "file") + f" in {trials:,} trials" * (trials > progress.units)
+    parts = [
+        f"{progress.compiled:,} compiled" + f" ({progress.remote:,} on the cluster)" * bool(progress.remote)
+    ]
+    parts += [f"{progress.cached:,} from the cache"] if progress.cached else []
+    subject = progress.title and f"{progress.title}: "
+    return f"{subject}{files}: {', '.join(parts)}, {progress.seconds:.1f} s\n" if trials else ""
+
+
+def _started(title: str, total: int | None, status: str | None) -> "rich.progress.Progress":
     from rich import progress as parts
     from rich.console import Console
 
-    progress = parts.Progress(
+    own_estimate = parts.TaskProgressColumn(), parts.TimeRemainingColumn(), parts.TextColumn("left")
+    bar = parts.Progress(
         parts.TextColumn("{task.description}", markup=False),
         parts.BarColumn(),
-        parts.MofNCompleteColumn() if counts else parts.TaskProgressColumn(),
-        parts.TimeRemainingColumn(),
-        parts.TextColumn("left"),
+        *([parts.TextColumn("{task.fields[status]}", markup=False)] if status else own_estimate),
         console=Console(stderr=True),
         transient=True,
         redirect_stdout=False,
-        # One file can take minutes, and the usual half minute would then hold nothing to estimate from.
-        speed_estimate_period=3600,
     )
-    progress.add_task(title, total=total)
-    progress.start()
-    return progress
+    bar.add_task(title, total=total, status=status)
+    bar.start()
+    return bar

@@ -1,92 +1,116 @@
-"""The one way to compile a database's entries: in parallel, through the cache, leaving the project alone."""
+"""The one way to compile a database's entries: in parallel, through the cache, and with no file written."""
 
 import contextlib
+import os
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
+from itertools import count as numbers
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from warnbudget.compile.cache.checkout import Checkout
 from warnbudget.compile.cache.store import Cache
 from warnbudget.compile.command.database import Database, Entry
 from warnbudget.compile.command.driver import Toolchains
 from warnbudget.compile.command.rewrite import CompileOverrides
-from warnbudget.compile.command.staleness import stale_because
 from warnbudget.compile.command.translate import Translator
 from warnbudget.compile.job import Job
 from warnbudget.compile.outcome import Outcome
+from warnbudget.compile.progress import Progress as Progress
+from warnbudget.compile.progress import ProgressTracker
 from warnbudget.compile.records import Gathering
-from warnbudget.compile.run.process import Launcher
+from warnbudget.compile.run.dispatch import Dispatcher, PendingCompile
+from warnbudget.compile.run.process import CompilerKilled, CompilerTimedOut, Environment, Launcher
+from warnbudget.compile.run.watch import FileWatch
 from warnbudget.compile.runner import Runner
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.problem import Kind, Problem
 from warnbudget.model.snapshot import Snapshot, merge
-from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.errors import IncompleteError, WarnbudgetError
+from warnbudget.support.machine import available_memory
 from warnbudget.support.patterns import Patterns
 from warnbudget.support.words import count, listing
 
 _NO_LINK = "under -flto gcc finds some warnings when it links, and only a log without -p has those"
 
 
-@dataclass
-class Progress:
-    """How the work stands. `done` and `total` count only the units that the cache did not have."""
+@dataclass(frozen=True)
+class Resources:
+    """Where compilers may run, and with how much. The fields are the options of the same names."""
 
-    title: str
-    done: int = 0
-    total: int = 0
-    compiled: int = 0
-    cached: int = 0
-    # Always 0. Release 0.2.0 counted here the units that it took from a log.
-    logged: int = 0
-    seconds: float = 0
-    finished: bool = False
-    # What kept the cache from working, if anything did.
-    trouble: str | None = None
-    # The units behind `compiled` and `cached`, which count a unit each time that it is tried.
-    units: int = 0
+    jobs: int
+    timeout: float
+    memory_per_job: int | None = None
+    scheduler: str | None = None
+
+    def threads(self) -> int:
+        """How many compilers may run at once on this machine, right now."""
+        fit = available_memory() // self.memory_per_job if self.memory_per_job else self.jobs
+        return max(1, min(self.jobs, fit))
+
+
+class Batch(NamedTuple):
+    """Units to compile in one way. With `code`, each outcome also describes the generated code."""
+
+    entries: Sequence[Entry]
+    overrides: CompileOverrides
+    code: bool = False
 
 
 class Interrupted(KeyboardInterrupt):
-    """The compilers have been ended, and the cache has what they finished."""
+    """Ctrl-C ended the compilers. The cache has the units that had finished, and so does `gathered`."""
 
     def __init__(self, gathered: Snapshot | None = None) -> None:
         self.gathered = gathered or Snapshot()
 
 
 class CompileSession:
+    """One session serves all the lanes of a run, and asks each compiler about itself only once."""
+
     def __init__(
         self,
-        home: str,
         checkout: Checkout,
         cache: Cache,
-        jobs: int,
-        timeout: float,
+        resources: Resources,
         report: Callable[[Progress], None] | None,
         title: str,
     ) -> None:
-        """`home` is the database's folder."""
-        self.roots, self.title = checkout.roots, title
-        self._home, self._cache, self._jobs, self._timeout = home, cache, jobs, timeout
+        # Callers change `title` to name the current step.
+        self.roots, self.title, self._first_title = checkout.roots, title, title
+        self._cache, self._resources = cache, resources
         self._toolchains, self._translator = Toolchains(checkout, cache), Translator()
-        self._report, self._progress, self._began = report, Progress(title), time.monotonic()
-        self._tried: set[Entry] = set()
+        self._progress, self._watch = ProgressTracker(title, report), FileWatch()
+        self._units: set[Entry] = set()
+        self._shared: dict[str, Any] = {}
 
     def close(self) -> None:
         self._cache.close()
-        self._progress.finished, self._progress.trouble = True, self._cache.trouble
-        self.title = self._progress.title  # The last report is of all the work, whatever its last step was.
-        self._tell()
+        state = self._progress.state
+        state.title, state.finished, state.trouble = self._first_title, True, self._cache.trouble
+        self._progress.report()
 
     def name_of(self, entry: Entry) -> str:
         return self.roots.resolve(entry.file)
 
+    def compiler(self, command: str, env: Environment = ()) -> Compiler:
+        """Who this executable says it is, under these variables."""
+        return self._toolchains.compiler(command)[1]
+
+    def main_compiler(self, entries: Sequence[Entry], overrides: CompileOverrides) -> Compiler:
+        """The compiler of the HIP files, else of the C++ files, as a CMake log would name it."""
+        return self.compiler(*_main_command(entries, overrides))
+
+    def changed_files(self) -> list[str]:
+        """The real paths of the files that a compile of this session read, and that have changed since."""
+        return self._watch.changed()
+
     def run(self, entries: Sequence[Entry], overrides: CompileOverrides) -> Snapshot:
+        """The units' sites in one snapshot. A unit that fails or is killed makes it incomplete."""
         with self._launcher() as launcher:
-            outcomes = self._outcomes(entries, self._runner(overrides, False), launcher)
+            outcomes = self._outcomes([Batch(entries, overrides)], launcher, raises_on_kill=False)
             snapshot = merge(_parts(outcome for _, outcome in outcomes))
             if launcher.stopped:
                 done, files = len(snapshot.results), count(len(entries), "file")
@@ -98,12 +122,17 @@ class CompileSession:
     def each(
         self, entries: Sequence[Entry], overrides: CompileOverrides, code: bool = False
     ) -> list[Outcome]:
-        """In the order of `entries`. With `code`, each also has a digest of the code that it compiles to."""
+        """An outcome for each entry, in order. A killed or timed-out compiler raises IncompleteError."""
+        return self.each_of([Batch(entries, overrides, code)])[0]
+
+    def each_of(self, batches: Sequence[Batch]) -> list[list[Outcome]]:
+        """`each` for several batches at once, so that no core waits for one lane to finish."""
         with self._launcher() as launcher:
-            outcomes = dict(self._outcomes(entries, self._runner(overrides, code), launcher))
+            outcomes = dict(self._outcomes(batches, launcher, raises_on_kill=True))
             if launcher.stopped:
                 raise Interrupted
-        return [outcomes[index] for index in range(len(entries))]
+        indexes = numbers()
+        return [[outcomes[next(indexes)] for _ in batch.entries] for batch in batches]
 
     def survey(
         self,
@@ -112,20 +141,17 @@ class CompileSession:
         paths: Sequence[str] = (),
         shard: tuple[int, int] | None = None,
     ) -> Snapshot:
-        """The whole project, or a part that says it is one."""
+        """The whole project, or the part that `paths` and `shard` choose. A part is marked as one."""
         entries = self._chosen(database, paths)
         compiler = self.main_compiler(database.entries, overrides)
-        remarks = list(filter(None, [stale_because(database)]))
-        if database.skipped:
-            skipped = f"{database.skipped:,} {'entry' if database.skipped == 1 else 'entries'}"
-            remarks.append(f"skipped {skipped} for other languages, such as nvcc or assembler")
 
         def labelled(snapshot: Snapshot) -> Snapshot:
             snapshot = replace(
                 snapshot,
                 compilers=(compiler,),
                 shards=frozenset([shard] if shard else []),
-                remarks=(*remarks, *[_NO_LINK] * snapshot.has_gccs_lto, *snapshot.remarks),
+                problems=(*database.problems, *snapshot.problems),
+                remarks=(*database.remarks, *[_NO_LINK] * snapshot.has_gccs_lto, *snapshot.remarks),
                 lists_every_unit=not paths,
             )
             return snapshot.narrowed(snapshot.sites, "--path") if paths else snapshot
@@ -134,15 +160,6 @@ class CompileSession:
             return labelled(self.run(entries[shard[0] - 1 :: shard[1]] if shard else entries, overrides))
         except Interrupted as stop:
             raise Interrupted(labelled(stop.gathered)) from None
-
-    def main_compiler(self, entries: Sequence[Entry], overrides: CompileOverrides) -> Compiler:
-        """The compiler of the HIP files, else of the C++ files, as a CMake log would name it."""
-        uses = Counter(
-            (entry.language == "hip" or entry.file.endswith(".hip"), entry.file[-2:] != ".c", entry.compiler)
-            for entry in entries
-        )
-        command = overrides.compiler or max(uses, key=lambda use: (use[:2], uses[use], use[2]))[2]
-        return self._toolchains.compiler(command)[1]
 
     def _chosen(self, database: Database, paths: Sequence[str]) -> list[Entry]:
         entries = sorted(database.entries, key=self.name_of)
@@ -157,21 +174,20 @@ class CompileSession:
     @contextlib.contextmanager
     def _launcher(self) -> Iterator[Launcher]:
         with tempfile.TemporaryDirectory(prefix="warnbudget-") as scratch:
-            launcher = Launcher(Path(scratch), self._timeout)
+            launcher = Launcher(Path(scratch), self._resources.timeout, self._shared)
             with launcher.stopping_on_signals():
                 try:
                     yield launcher
                 finally:
                     launcher.stop()
 
-    def _runner(self, overrides: CompileOverrides, code: bool) -> Runner:
-        return Runner(overrides, code, self._home, self._toolchains, self._translator, self._cache)
-
     def _outcomes(
-        self, entries: Sequence[Entry], runner: Runner, launcher: Launcher
+        self, batches: Sequence[Batch], launcher: Launcher, raises_on_kill: bool
     ) -> Iterator[tuple[int, Outcome]]:
-        missing: list[tuple[int, Job]] = []
-        for index, entry in enumerate(entries):
+        """Each outcome with the index of its entry, counted through all the batches."""
+        began, self._progress.state.title = time.time_ns(), self.title
+        missing: list[PendingCompile] = []
+        for index, (runner, entry) in enumerate(self._with_runners(batches)):
             if launcher.stopped:
                 return
             if (job := runner.job(entry)) is None:
@@ -179,50 +195,64 @@ class CompileSession:
                 nothing = Snapshot(remarks=(remark,), warning_options=frozenset())
                 yield index, Outcome(entry, nothing, skipped=True)
             elif outcome := runner.recalled(job):
-                self._progress.cached += 1
-                self._tried.add(entry)
-                yield index, outcome
+                self._progress.state.cached += 1
+                yield index, self._noted(outcome, began)
             else:
-                missing.append((index, job))
-        yield from self._in_parallel(missing, lambda job: runner.obtained(job, launcher), launcher)
+                missing.append(
+                    PendingCompile(index, runner, job, self._cache.seconds(self._timing_name(job)))
+                )
+        finished = Dispatcher(launcher, self._resources.threads(), self._progress).run(missing)
+        with contextlib.closing(finished):
+            for pending, result in finished:
+                if isinstance(result, CompilerKilled):
+                    result = self._killed(pending.job, result)
+                    if raises_on_kill:
+                        raise IncompleteError(result.without_sites.problems[0])
+                elif result.compiled:
+                    self._cache.record_seconds(self._timing_name(pending.job), pending.seconds)
+                yield pending.index, self._noted(result, began)
 
-    def _in_parallel(
-        self, jobs: list[tuple[int, Job]], work: Callable[[Job], Outcome], launcher: Launcher
-    ) -> Iterator[tuple[int, Outcome]]:
-        progress = self._progress
-        progress.done, progress.total = 0, len(jobs)
-        running: dict[Future[Outcome], int] = {}
-        jobs.reverse()
-        with ThreadPoolExecutor(self._jobs) as pool:
-            try:
-                while running or (jobs and not launcher.stopped):
-                    # A few wait their turn. With all of them queued, results could pile up in memory.
-                    while jobs and len(running) < 2 * self._jobs:
-                        index, job = jobs.pop()
-                        running[pool.submit(work, job)] = index
-                    self._tell()
-                    for future in wait(running, return_when=FIRST_COMPLETED).done:
-                        index, outcome = running.pop(future), future.result()
-                        if outcome.compiled or not launcher.stopped:
-                            progress.done += 1
-                            progress.compiled += 1
-                            self._tried.add(outcome.entry)
-                            yield index, outcome
-                    if launcher.stopped:
-                        jobs.clear()
-            except BaseException:
-                launcher.stop()  # Or the pool would wait for the compilers.
-                raise
-        self._tell()
+    def _with_runners(self, batches: Sequence[Batch]) -> Iterator[tuple[Runner, Entry]]:
+        for entries, overrides, code in batches:
+            home = entries[0].home if entries else ""
+            runner = Runner(overrides, code, home, self._toolchains, self._translator, self._cache)
+            yield from ((runner, entry) for entry in entries)
 
-    def _tell(self) -> None:
-        if self._report:
-            seconds = time.monotonic() - self._began
-            self._report(replace(self._progress, title=self.title, seconds=seconds, units=len(self._tried)))
+    def _noted(self, outcome: Outcome, began: int) -> Outcome:
+        self._units.add(outcome.entry)
+        self._progress.state.units = len(self._units)
+        self._watch.add((*outcome.spelled_reads, *outcome.entry.response_files), began)
+        return outcome
+
+    def _timing_name(self, job: Job) -> str:
+        """It leaves out the options and the compiler: a slow unit is still slow after a bump."""
+        output = os.path.join(job.entry.directory, job.entry.output or "")
+        return f"{self.name_of(job.entry)} {self.roots.resolve(output)}"
+
+    def _killed(self, job: Job, kill: CompilerKilled) -> Outcome:
+        name = self.name_of(job.entry)
+        if isinstance(kill, CompilerTimedOut):
+            why = f"it timed out after {self._resources.timeout:g} s (--timeout)"
+        else:
+            why = (
+                "its compiler was killed, and killed again when it ran alone. "
+                "Most likely it needs more memory than this machine or container has"
+            )
+        problem = Problem(f"{name} did not compile: {why}", Kind.KILLED)
+        return Outcome(job.entry, Snapshot(problems=(problem,), warning_options=frozenset()), source=name)
+
+
+def _main_command(entries: Sequence[Entry], overrides: CompileOverrides) -> tuple[str, Environment]:
+    uses = Counter(
+        (entry.spoken_language == "hip", not entry.file.endswith(".c"), entry.compiler, entry.env)
+        for entry in entries
+    )
+    _, _, command, env = max(uses, key=lambda use: (use[:2], uses[use], use[2:]))
+    return overrides.compiler or command, (*env, *overrides.env)
 
 
 def _parts(outcomes: Iterable[Outcome]) -> Iterator[Snapshot]:
-    """What to merge. Each part is held back by one, so that the last can carry the sites still gathered."""
+    """The snapshots to merge. Units share most sites, so we gather those and hand them on in bulk."""
     sites, held = Gathering(), None
     for outcome in outcomes:
         if held:

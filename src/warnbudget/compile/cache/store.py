@@ -1,4 +1,4 @@
-"""Results of earlier compiles, in one SQLite file. Whatever is wrong with that file only makes us slower."""
+"""Results and times of earlier compiles, in one SQLite file. A damaged file costs time, never an answer."""
 
 import contextlib
 import hashlib
@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from warnbudget.compile.cache.checkout import Checkout
 from warnbudget.compile.cache.dependencies import Dependencies
 from warnbudget.compile.cache.file_view import Tree
 from warnbudget.support.errors import WarnbudgetError
@@ -21,10 +22,12 @@ from warnbudget.support.words import clip
 FILE_NAME = "results-1.sqlite"
 SIZE_VARIABLE = "WARNBUDGET_CACHE_MB"
 _DEFAULT_MEGABYTES = 1000
-# Results of one command on different files: a few branches, their merge base, and the last edits.
-# Trials of other contents, of which `fix` makes many, have as many places of their own.
+# How many results of one command we keep, for the files of a few branches and their last edits.
 _MOST_VARIANTS = 12
+# The edits that `fix` and `prune` try have their own places, enough for an interrupted run to go on.
+_MOST_EDITED_VARIANTS = 48
 _DAY = 86_400
+_PACKAGES = ("compile", "logs", "model", "source", "support")
 _SCHEMA = """
     PRAGMA auto_vacuum = FULL;
     PRAGMA journal_mode = WAL;
@@ -32,6 +35,7 @@ _SCHEMA = """
     CREATE TABLE IF NOT EXISTS results
         (used REAL, key BLOB, state BLOB, of_other_contents INTEGER, footprint BLOB, result BLOB);
     CREATE UNIQUE INDEX IF NOT EXISTS by_key ON results (key, state);
+    CREATE TABLE IF NOT EXISTS times (unit BLOB PRIMARY KEY, seconds REAL);
 """
 _log = logging.getLogger(__name__)
 
@@ -43,20 +47,20 @@ def default_folder() -> Path:
 
 
 def key_of(text: str) -> bytes:
-    return hashlib.sha256(_own_code() + text.encode(errors="backslashreplace")).digest()
+    return hashlib.sha256(own_code() + text.encode(errors="backslashreplace")).digest()
 
 
 @cache
-def _own_code() -> bytes:
-    """A result is what this code made of the compiler's output, so other code must not take it."""
+def own_code() -> bytes:
+    """A digest of the code that turns a compiler's output into a result. Other code may read it otherwise."""
     package = Path(__file__).parents[2]
-    sources = [path for name in ("compile", "logs", "model") for path in package.glob(f"{name}/**/*.py")]
+    sources = [path for name in _PACKAGES for path in package.glob(f"{name}/**/*.py")]
     sources.append(package / "model/catalogue.json")
     return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(sources)))).digest()
 
 
 class Cache:
-    """With no folder, or one that cannot be used, it remembers for this run alone."""
+    """With no folder, or one that cannot be used, it keeps results only until it is closed."""
 
     def __init__(self, folder: Path | None) -> None:
         self._most_bytes = _most_bytes()
@@ -67,7 +71,7 @@ class Cache:
         self._store = self._open() or _connect("")
 
     def get(self, key: bytes, tree: Tree) -> tuple[Dependencies, str] | None:
-        """The result of the compile that read what it would read in this tree."""
+        """The stored result whose dependencies are the same in this tree, if there is one."""
         query = "SELECT rowid, used, state, footprint FROM results WHERE key = ? ORDER BY used DESC"
         for rank, (row, used, state, packed) in enumerate(self._run(query, key)):
             with contextlib.suppress(ValueError, TypeError, zlib.error):
@@ -85,8 +89,39 @@ class Cache:
         values = time.time(), key, state, other, packed, _packed(tree.checkout.portable(result), key + state)
         self._run("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?)", *values)
         alike = "SELECT rowid FROM results WHERE key = ? AND of_other_contents = ?"
-        oldest = f"{alike} ORDER BY used DESC LIMIT -1 OFFSET {_MOST_VARIANTS}"
+        most = _MOST_EDITED_VARIANTS if other else _MOST_VARIANTS
+        oldest = f"{alike} ORDER BY used DESC LIMIT -1 OFFSET {most}"
         self._run(f"DELETE FROM results WHERE rowid IN ({oldest})", key, other)
+
+    def latest(self, key: bytes, checkout: Checkout) -> Dependencies | None:
+        """What the newest stored compile with this key read. The files may have changed since."""
+        for [packed] in self._run(
+            "SELECT footprint FROM results WHERE key = ? ORDER BY used DESC LIMIT 1", key
+        ):
+            with contextlib.suppress(ValueError, TypeError, zlib.error):
+                return Dependencies.from_text(checkout.local(_unpacked(packed, key)))
+        return None
+
+    def answer(self, key: bytes) -> str | None:
+        """What `remember` stored: an answer of the compiler's driver, which depends on no source file."""
+        for row, used, packed in self._run("SELECT rowid, used, result FROM results WHERE key = ?", key):
+            with contextlib.suppress(ValueError, TypeError, zlib.error):
+                if used < time.time() - _DAY:
+                    self._used.append(row)
+                return _unpacked(packed, key)
+        return None
+
+    def remember(self, key: bytes, text: str) -> None:
+        values = time.time(), key, _packed(text, key)
+        self._run("INSERT OR REPLACE INTO results VALUES (?, ?, x'', 0, x'', ?)", *values)
+
+    def seconds(self, unit: str) -> float | None:
+        """How long this unit's last compile took."""
+        rows = self._run("SELECT seconds FROM times WHERE unit = ?", os.fsencode(unit))
+        return next((seconds for [seconds] in rows if isinstance(seconds, float)), None)
+
+    def record_seconds(self, unit: str, seconds: float) -> None:
+        self._run("INSERT OR REPLACE INTO times VALUES (?, ?)", os.fsencode(unit), seconds)
 
     def close(self) -> None:
         if self._used:
@@ -105,7 +140,7 @@ class Cache:
                 break
 
     def _open(self) -> sqlite3.Connection | None:
-        # A damaged file is removed by the first try. Two runs that make the file at once can also collide.
+        # The first try removes a damaged file. Two runs that make the file at once can also collide.
         for pause in (0.0, 0.05, 0.2) if self._file else ():
             time.sleep(pause)
             with self._despite_trouble():
@@ -127,7 +162,8 @@ class Cache:
         except (sqlite3.Error, OSError, UnicodeError) as error:
             _log.debug("the cache %s: %s", self._file, error)
             self.trouble = f"cannot use the cache {self._file}: {error}"
-            is_damaged = type(error) is sqlite3.DatabaseError or "column" in str(error)
+            # Its subclasses are for a locked file, a full disk and the like, where the file is sound.
+            is_damaged = type(error) is sqlite3.DatabaseError
             for suffix in ("", "-wal", "-shm") if is_damaged and self._file else ():
                 with contextlib.suppress(OSError):
                     os.unlink(f"{self._file}{suffix}")
@@ -137,11 +173,19 @@ def _connect(file: str) -> sqlite3.Connection:
     """The empty name is SQLite's for a temporary file."""
     store = sqlite3.connect(file, timeout=10, isolation_level=None, check_same_thread=False)
     try:
+        with contextlib.closing(sqlite3.connect(":memory:")) as model:
+            model.executescript(_SCHEMA)
+            if not _tables(store) <= _tables(model):
+                raise sqlite3.DatabaseError("its tables are not the ones that we made")
         store.executescript(_SCHEMA)
     except sqlite3.Error:
         store.close()
         raise
     return store
+
+
+def _tables(store: sqlite3.Connection) -> set[Any]:
+    return set(store.execute("SELECT CAST(sql AS BLOB) FROM sqlite_master"))
 
 
 def _most_bytes() -> int:
@@ -154,12 +198,12 @@ def _most_bytes() -> int:
 
 
 def _packed(text: str, owner: bytes) -> bytes:
-    """zlib's checksum shows damage to the text, and `owner` that it is in the row it was written for."""
+    """zlib's checksum reveals damage to the text. `owner` reveals a text that has moved to another row."""
     return zlib.compress(owner + text.encode(errors="surrogatepass"), 1)
 
 
 def _unpacked(packed: bytes, owner: bytes) -> str:
     data = zlib.decompress(packed)
     if not data.startswith(owner):
-        raise ValueError("it is another row's")
+        raise ValueError("it belongs to another row")
     return data[len(owner) :].decode(errors="surrogatepass")

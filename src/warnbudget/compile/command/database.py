@@ -4,7 +4,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -12,9 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from warnbudget.compile.command import shell
+from warnbudget.compile.command.arguments import groups, words_of
+from warnbudget.logs.syntax.grammar import names_compiler
+from warnbudget.model.problem import Problem
 from warnbudget.support import files
-from warnbudget.support.errors import WarnbudgetError
-from warnbudget.support.paths import C_FILE_SUFFIX
+from warnbudget.support.errors import IncompleteError, WarnbudgetError
+from warnbudget.support.paths import C_FILE_SUFFIX, is_source
+from warnbudget.support.words import listing
 
 NAME = "compile_commands.json"
 HOW_TO_MAKE = """\
@@ -24,15 +28,17 @@ HOW_TO_MAKE = """\
 MOST_BYTES = 1 << 30
 _MOST_RESPONSE_BYTES = 16 << 20
 _MOST_RESPONSE_FILES = 100
-_LAUNCHER = re.compile(r"(?:s?ccache|distcc|icecc|buildcache|env|cmake|nice|time)(?:\.exe)?")
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _OTHER_COMPILER = re.compile(r"(?:nvcc|cl|as|nasm|yasm|rc|windres|ispc|swiftc|.*fortran.*|flang.*)(?:\.exe)?")
 _C_FAMILY = re.compile(C_FILE_SUFFIX + "$")
+_LINKER_INPUT = re.compile(r"\.(?:o|obj|a|lib|dylib|so[.\d]*)$")
+_COMPILER_OPTION = re.compile(r"-(?:c|S|fsyntax-only)$|-W|-std=")
 _PRECOMPILED = (".pch", ".gch")
 
 
 @dataclass(frozen=True, order=True)
 class Entry:
+    """One compile of one source file."""
+
     file: str
     directory: str
     compiler: str
@@ -40,12 +46,17 @@ class Entry:
     arguments: tuple[str, ...]
     # The absolute paths of those response files.
     response_files: tuple[str, ...] = ()
+    # The real path of the database's folder.
+    home: str = ""
+    # The variables that the command sets, as in `CPATH=sdk gcc ...`. An empty value unsets one.
+    env: tuple[tuple[str, str], ...] = ()
 
     @cached_property
     def language(self) -> str | None:
         """What the last `-x` says, if anything."""
-        pairs = zip(self.arguments, (*self.arguments[1:], ""), strict=False)
-        named = [word[2:] or after for word, after in pairs if word[:2] == "-x"]
+        named = [
+            group.option[2:] or group.value for group in groups(self.arguments) if group.option[:2] == "-x"
+        ]
         return named[-1] if named else None
 
     @property
@@ -74,6 +85,8 @@ class Entry:
     def is_c_family(self) -> bool:
         if _OTHER_COMPILER.fullmatch(os.path.basename(self.compiler)):
             return False
+        if self.arguments[0].startswith("-cc1"):  # bear also records the process that clang's driver starts.
+            return False
         if self.language:
             return not self.language.startswith("assembler")
         return _C_FAMILY.search(self.file) is not None
@@ -82,17 +95,42 @@ class Entry:
 @dataclass(frozen=True)
 class Database:
     entries: tuple[Entry, ...]
-    # Entries for other languages and their compilers.
-    skipped: int
+    # The compiles that we cannot run, such as nvcc's and the assembler's.
+    skipped_entries: tuple[Entry, ...] = ()
     path: Path = Path(NAME)
+    # Why its commands are not this project's current ones. `staleness.checked` fills in these two.
+    problems: tuple[Problem, ...] = ()
+    doubts: tuple[str, ...] = ()
 
     @property
     def home(self) -> str:
         return home_of(self.path)
 
+    @property
+    def skipped(self) -> int:
+        return len(self.skipped_entries)
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """What every command that uses this database should tell the user."""
+        if not self.skipped:
+            return self.doubts
+        names = dict.fromkeys(
+            f"{os.path.basename(entry.file)} ({os.path.basename(entry.compiler)})"
+            for entry in self.skipped_entries
+        )
+        entries = f"{self.skipped:,} {'entry' if self.skipped == 1 else 'entries'}"
+        return (*self.doubts, f"skipped {entries} for other compilers or languages: {listing(names)}")
+
+    def require_current(self) -> "Database":
+        """For the commands that edit or prove, which have no use for a lower bound."""
+        if self.problems:
+            raise IncompleteError("\n".join(self.problems))
+        return self
+
 
 def home_of(file: Path) -> str:
-    """The top of the build. Many checkouts keep a link to the database at their own top."""
+    """The build folder. It follows links, since many checkouts have a link to the database at their top."""
     return os.path.dirname(os.path.realpath(file))
 
 
@@ -105,59 +143,101 @@ def file_in(build: Path) -> Path:
 
 
 def load(build: Path, contents: Mapping[str, bytes | None] | None = None) -> Database:
-    """`contents` stands in for the database and its response files, as in a `CompileOverrides`."""
+    """`contents` replaces the database and its response files, by real path, as in `CompileOverrides`."""
     path, contents = file_in(build), contents or {}
     if not path.exists():
         raise WarnbudgetError(f"there is no {path}. Make it with one of:\n{HOW_TO_MAKE}")
-    home = os.path.abspath(path.parent)
+    home = home_of(path)
     try:
         data = contents.get(os.path.realpath(path)) or files.read_bytes(path, MOST_BYTES, "a database")
         records = json.loads(data.decode(json.detect_encoding(data), "surrogateescape"))
         if not isinstance(records, list):
             raise ValueError("it is not a list")
-        entries = {_entry(record, number, home, contents) for number, record in enumerate(records, 1)}
+        entries = {
+            entry
+            for number, record in enumerate(records, 1)
+            for entry in _entries(record, number, home, contents)
+        }
     except (ValueError, RecursionError) as error:
         raise WarnbudgetError(f"{path} is not a compilation database: {error}") from error
     wanted = sorted(entry for entry in entries if entry.is_c_family)
     if not wanted:
         raise WarnbudgetError(f"{path} has no command that compiles C, C++ or HIP.")
-    return Database(_with_header_sources(wanted), len(entries) - len(wanted), path)
+    compiled = {entry.file for entry in wanted}
+    skipped = (
+        entry
+        for entry in entries.difference(wanted)
+        if not (entry.arguments[0].startswith("-cc1") and entry.file in compiled)
+    )
+    return Database(_with_header_sources(wanted), tuple(sorted(skipped)), path)
 
 
-def _entry(record: Any, number: int, home: str, contents: Mapping[str, bytes | None]) -> Entry:
+def _entries(record: Any, number: int, home: str, contents: Mapping[str, bytes | None]) -> Iterator[Entry]:
+    """The compiles in one record. `ninja -t compdb` also has records that link, copy or do nothing."""
     record = record if isinstance(record, dict) else {}
     words = record.get("arguments") or record.get("command")
     if isinstance(words, str):
         words = shell.split(words.replace("\\$$", "\\$"))  # CMake leaves in the escape for make or ninja.
     texts = [record.get("directory"), record.get("file"), *words] if isinstance(words, list) else []
-    if len(texts) < 3 or not all(isinstance(text, str) for text in texts):
+    if not texts or not all(isinstance(text, str) for text in texts):
         raise ValueError(f'entry {number} needs "directory", "file", and "command" or "arguments"')
-    directory = os.path.normpath(os.path.join(home, record["directory"]))
-    compiler, *given = _without_launcher(texts[2:])
-    arguments, response_files = _expanded(given, directory, contents)
-    if b"\0" in os.fsencode("".join([*texts, *arguments])):
-        raise ValueError(f"entry {number} holds a NUL character")
-    if not arguments:
-        raise ValueError(f"entry {number} names a compiler and gives it nothing to compile")
-    if os.sep in compiler:
-        compiler = os.path.join(directory, compiler)
-    file = os.path.normpath(os.path.join(directory, record["file"]))
-    return Entry(file, directory, compiler, tuple(map(sys.intern, arguments)), tuple(response_files))
+    start = os.path.normpath(os.path.join(home, record["directory"]))
+    file = os.path.normpath(os.path.join(start, record["file"]))
+    for (program, *given), directory, env in shell.simple_commands(texts[2:], start):
+        arguments, response_files = _expanded(given, directory, contents)
+        if b"\0" in os.fsencode("".join([*texts, *arguments])):
+            raise ValueError(f"entry {number} holds a NUL character")
+        if not _is_a_compiler(program, arguments):
+            continue
+        if not arguments:
+            raise ValueError(f"entry {number} names a compiler and gives it nothing to compile")
+        compiler = os.path.join(directory, program) if os.sep in program else program
+        variables = tuple(sorted(env.items()))
+        for source, own in _by_source(file, directory, arguments):
+            interned = tuple(map(sys.intern, own))
+            yield Entry(source, directory, compiler, interned, tuple(response_files), home, variables)
 
 
-def _without_launcher(words: list[str]) -> list[str]:
-    for index, word in enumerate(words):
-        if not (
-            _LAUNCHER.fullmatch(os.path.basename(word)) or _ASSIGNMENT.match(word) or word.startswith("-")
-        ):
-            return words[index:]
-    return words
+def _is_a_compiler(program: str, arguments: Sequence[str]) -> bool:
+    """A wrapper can have any name, so we also go by the options."""
+    return (
+        names_compiler(program)
+        or _OTHER_COMPILER.fullmatch(os.path.basename(program)) is not None
+        or any(map(_COMPILER_OPTION.match, arguments))
+    )
+
+
+def _by_source(file: str, directory: str, arguments: list[str]) -> Iterator[tuple[str, list[str]]]:
+    """Each source that the command compiles, with the arguments that compile only that one.
+
+    The record's `file` need not be one of them: Bazel's extractor repeats a command for each header.
+    """
+
+    def absolute(word: str) -> str:
+        return os.path.normpath(os.path.join(directory, word))
+
+    def is_input(word: str) -> bool:
+        return word[:1] != "-" and (is_source(word) or _LINKER_INPUT.search(word) is not None)
+
+    arguments = [word for word in arguments if word != "--"] or arguments
+    inputs = [word for option, word in pairwise(["", *arguments]) if is_input(word) and option != "-o"]
+    if len(inputs) == 1 and is_source(inputs[0]) and absolute(inputs[0]) == file:
+        yield file, arguments  # The usual case, without the cost of grouping the options.
+        return
+    grouped = list(groups(arguments))
+    sources = [group.option for group in grouped if group.is_input and is_source(group.option)]
+    for source in sources:
+        own = (group for group in grouped if group.option == source or not is_input(group.option))
+        is_the_file = os.path.realpath(absolute(source)) == os.path.realpath(file)
+        yield file if is_the_file else absolute(source), words_of(own)
+    if not sources and not _LINKER_INPUT.search(file):
+        yield file, arguments
 
 
 def _expanded(
     arguments: list[str], directory: str, contents: Mapping[str, bytes | None]
 ) -> tuple[list[str], list[str]]:
-    """A response file that is not there yet stays, for the compiler to complain about."""
+    """The arguments with each `@file` replaced by its words, and those files. A missing file stays."""
     done: list[str] = []
     opened: list[str] = []
     waiting = arguments[::-1]
@@ -172,31 +252,32 @@ def _expanded(
             data = files.read_bytes(Path(path), _MOST_RESPONSE_BYTES, "a response file")
         if data is not None:
             opened.append(path)
-            waiting += shell.split(data.decode("utf-8-sig", "surrogateescape"))[::-1]
+            waiting += shell.split_response_file(data.decode("utf-8-sig", "surrogateescape"))[::-1]
         elif not word.endswith(".modmap"):  # CMake writes it during the build; it is empty without modules.
             done.append(word)
     return done, opened
 
 
 def _with_header_sources(entries: list[Entry]) -> tuple[Entry, ...]:
-    """meson names only the precompiled form of a header, and its source is in the entry that makes that."""
-    sources = {
-        os.path.normpath(os.path.join(entry.directory, entry.output[:-4])): entry.file
-        for entry in entries
-        if entry.output and entry.output.endswith(_PRECOMPILED)
-    }
+    """Name the source of each precompiled header, where meson or qmake names only the compiled form."""
+    sources: dict[str, str] = {}
+    for entry in entries:
+        output = os.path.normpath(os.path.join(entry.directory, entry.output or "none"))
+        # qmake compiles stable.h to app.gch/c++, and then includes `app`.
+        for compiled in (output, os.path.dirname(output)):
+            if compiled.endswith(_PRECOMPILED):
+                sources[compiled[:-4]] = entry.file
 
     def named_by_source(entry: Entry) -> Entry:
-        words = list(entry.arguments)
         # gcc is given a bare name, and finds x.h.gch in the folder of the target's objects.
         folders = [entry.directory, os.path.dirname(os.path.join(entry.directory, entry.output or ""))]
-        for index, (option, value) in enumerate(pairwise(entry.arguments)):
-            if option in ("-include", "-include-pch"):
-                name = value[:-4] if value.endswith(_PRECOMPILED) else value
-                places = [os.path.normpath(os.path.join(folder, name)) for folder in folders]
-                place = next((each for each in places if each in sources), None)
-                if place and not os.path.exists(place):
-                    words[index : index + 2] = "-include-pch", sources[place]
+        words: list[str] = []
+        for group in groups(entry.arguments):
+            name = group.value[:-4] if group.value.endswith(_PRECOMPILED) else group.value
+            is_include = group.option in ("-include", "-include-pch")
+            places = [os.path.normpath(os.path.join(folder, name)) for folder in folders if is_include]
+            place = next(filter(sources.__contains__, places), None)
+            words += ("-include-pch", sources[place]) if place and not os.path.isfile(place) else group.words
         return replace(entry, arguments=tuple(words))
 
     return tuple(map(named_by_source, entries) if sources else entries)

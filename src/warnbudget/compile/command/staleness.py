@@ -1,54 +1,136 @@
-"""Whether compile_commands.json still describes the build."""
+"""Whether compile_commands.json describes this checkout as it is now."""
 
-import contextlib
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from warnbudget.compile.command.database import Database
+from warnbudget.compile.command import generators
+from warnbudget.compile.command.database import Database, load
+from warnbudget.compile.command.generators import generator_of as generator_of
+from warnbudget.model.problem import Kind, Problem
+from warnbudget.support.files import is_generated
+from warnbudget.support.paths import Roots, fold
+from warnbudget.support.words import listing
 
 # CMake writes its own files just after the database.
 _GENERATING_SECONDS = 60
-_GENERATED = ("build.ninja", "Makefile")
-_WRITTEN_BY_PEOPLE = ("CMakeLists.txt", "meson.build", "Makefile", "GNUmakefile", "makefile")
+_BUILD_FILES = ("CMakeLists.txt", "meson.build", "BUILD.bazel", "Makefile", "GNUmakefile", "makefile")
 
 
-def stale_because(database: Database) -> str | None:
-    """A remark and no more, since a build file can change without changing any command."""
-    path = Path(os.path.realpath(database.path))
-    made = path.stat().st_mtime
-    for file, allowance in _build_files(database, path.parent):
-        with contextlib.suppress(OSError):
-            if file.stat().st_mtime > made + allowance:
-                return (
-                    f"{database.path} is older than {os.path.relpath(file)}, so it may be out of date. "
-                    f"Make it again: {_remake(os.path.relpath(path.parent))}"
-                )
+def checked(build: Path, roots: Roots, refresh: bool = False) -> Database:
+    """The build's database, with its `problems` and `doubts` filled in."""
+    database = load(build)
+    home = Path(database.home)
+    # This comes first, since regenerating a copied build folder would write in the original.
+    if elsewhere := _other_checkout(database, roots):
+        return replace(database, problems=(Problem(elsewhere, Kind.OTHER_CHECKOUT),))
+    changes = _changes(home, roots, counts_our_files=refresh)
+    if changes and refresh:
+        generators.regenerate(home)
+        database, changes = load(build), _changes(home, roots, counts_our_files=False)
+    if changes:
+        cure = (
+            "Regenerating did not help: check the file's date" if refresh else "Add --refresh, or build first"
+        )
+        stale = f"{_name(database.path, roots)} is out of date: {listing(changes, 3)} changed. {cure}"
+        return replace(database, problems=(Problem(stale, Kind.STALE_DATABASE),))
+    return replace(database, doubts=tuple(_doubts(database, roots, tool_answered=changes is not None)))
+
+
+def configure_inputs(home: str | Path) -> frozenset[str]:
+    """The real paths of the files that the last configure read. Empty if the folder does not record them."""
+    record = generators.configure_record(Path(home))
+    return frozenset(map(os.path.realpath, record.inputs if record else ()))
+
+
+def _changes(home: Path, roots: Roots, counts_our_files: bool) -> list[str] | None:
+    """What would make the build tool regenerate. None if we cannot ask it."""
+    record = generators.configure_record(home)
+    if record is None:
+        return None
+    made = record.output.stat().st_mtime_ns
+    changed = [path for path in record.inputs if not path.exists() or path.stat().st_mtime_ns > made]
+    names = [_name(path, roots) for path in changed if counts_our_files or not _is_understood(path, home)]
+    if names:
+        return list(dict.fromkeys(names))
+    globs_changed = generators.globs_changed(home)
+    return None if globs_changed is None else ["the list of files that CMake globs"] * globs_changed
+
+
+def _is_understood(path: Path, home: Path) -> bool:
+    """`suppress` generated this file, so project/silenced.py can apply its new options without the tool."""
+    return path.exists() and is_generated(path)
+
+
+def _doubts(database: Database, roots: Roots, tool_answered: bool) -> Iterator[str]:
+    """Only a remark, since a build file can change without changing any command."""
+    home, made = Path(database.home), database.path.stat().st_mtime
+    generator = generator_of(home)
+    # A generator that no longer exports its commands leaves the old database behind.
+    candidates = [home / "build.ninja", home / "Makefile"]
+    deadlines = dict.fromkeys(candidates, made + _GENERATING_SECONDS * bool(generator))
+    if not tool_answered:
+        folders = {folder for entry in database.entries for folder in Path(entry.file).parents[:-1]}
+        names = _BUILD_FILES[:2] if generator else _BUILD_FILES
+        deadlines |= {folder / name: made for folder in sorted(folders) for name in names}
+    for file, deadline in deadlines.items():
+        if os.path.isfile(file) and file.stat().st_mtime > deadline:
+            yield (
+                f"{_name(database.path, roots)} is older than {_name(file, roots)}, "
+                f"so it may be out of date. Make it again: `{_remake_command(home, file, roots)}`"
+            )
+            return
+
+
+def _remake_command(home: Path, newer: Path, roots: Roots) -> str:
+    folder = shlex.quote(_name(home, roots))
+    if generator_of(home) == "cmake":
+        return f"cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON {folder}"
+    if generator_of(home) == "meson":
+        return f"meson setup --reconfigure {folder}"
+    if newer.name == "build.ninja":
+        return f"ninja -C {folder} -t compdb > {folder}/compile_commands.json"
+    return "bazel run @hedron_compile_commands//:refresh_all" if ".bazel" in newer.name else "bear -- make -B"
+
+
+def _other_checkout(database: Database, roots: Roots) -> str | None:
+    """A build folder keeps absolute paths, so after `cp -a` it still compiles the original's files."""
+    name, home = _name(database.path, roots), Path(database.home)
+    if other := _checkout_of([entry.file for entry in database.entries], roots, database.home):
+        return (
+            f"{name} compiles the files of another checkout, {other}, and not those in {roots.top}. "
+            "Configure a new build folder here"
+        )
+    configured_as = generators.cmake_setting(home, "CMAKE_CACHEFILE_DIR")
+    if configured_as and os.path.realpath(configured_as) != database.home:
+        return f"{name} is in a copy of the build folder {configured_as}. Configure a new build folder here"
     return None
 
 
-def _build_files(database: Database, home: Path) -> Iterator[tuple[Path, int]]:
-    is_generated = generator_of(home) is not None
-    if is_generated:
-        yield from ((home / name, _GENERATING_SECONDS) for name in _GENERATED)
-    folders: set[Path] = set()
-    for folder in map(Path, sorted({os.path.dirname(entry.file) for entry in database.entries})):
-        folders.update([folder, *folder.parents[:-1]])
-    names = _WRITTEN_BY_PEOPLE[:2] if is_generated else _WRITTEN_BY_PEOPLE
-    yield from ((folder / name, 0) for folder in sorted(folders) for name in names)
+def _checkout_of(sources: Sequence[str], roots: Roots, home: str) -> Path | None:
+    """The folder that holds these sources, if none of them is ours and we have files of the same names."""
+    own = [Path(source) for source in sources if not Path(source).is_relative_to(home)] or map(Path, sources)
+    other = None
+    for source in own:
+        if _is_in_project(source, roots):
+            return None
+        for top in () if other else reversed(source.parents):
+            twin = roots.top / source.relative_to(top)
+            if os.path.isfile(twin) and os.path.realpath(twin) != os.path.realpath(source):
+                other = top
+                break
+    return other
 
 
-def generator_of(home: Path) -> str | None:
-    return (
-        "cmake" if (home / "CMakeCache.txt").exists() else "meson" if (home / "meson-info").exists() else None
-    )
+def _is_in_project(source: Path, roots: Roots) -> bool:
+    """A worktree may lie inside the root, as in .worktrees/topic, and is another checkout all the same."""
+    for spelled in (fold(str(source)), os.path.realpath(source)):
+        if (relative := roots.relative(spelled)) != spelled:
+            return not any(os.path.exists(roots.top / up / ".git") for up in Path(relative).parents[:-1])
+    return False
 
 
-def _remake(home: str) -> str:
-    by_tool = {
-        "cmake": f"`cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON {shlex.quote(home)}`",
-        "meson": f"`meson setup --reconfigure {shlex.quote(home)}`",
-        None: "`bear -- make -B`",
-    }
-    return by_tool[generator_of(Path(home))]
+def _name(path: Path, roots: Roots) -> str:
+    return roots.resolve(str(path))

@@ -2,75 +2,106 @@
 
 import contextlib
 import os
+import re
 import shutil
 import signal
 import subprocess
 import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from warnbudget.support.errors import WarnbudgetError
 
+# Variables as (name, value), on top of our own. None or an empty value unsets one.
+Environment = Sequence[tuple[str, str | None]]
+
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+# SIGKILL and SIGTERM, as Python reports them and as a wrapper's shell does.
+_KILLED_STATUSES = (-9, -15, 128 + 9, 128 + 15)
+# What clang's or gcc's driver prints when the process that it started is killed or gets no memory.
+_KILLED_MESSAGE = re.compile(
+    rb"^(?:[^\s:]+: [a-z ]*error: (?:unable to execute command: )?(?:Killed|Terminated)\b"
+    rb"|[^\s:]+: out of memory|LLVM ERROR: out of memory|virtual memory exhausted)",
+    re.M,
+)
+_LAST_BYTES = 1 << 16
 
 
-def find_executable(command: str) -> str:
-    found = shutil.which(os.path.expanduser(command))
+class CompilerKilled(Exception):
+    """The compiler did not get to finish, so its failure says nothing about the code."""
+
+
+class CompilerTimedOut(CompilerKilled):
+    """We killed it, after `--timeout`."""
+
+
+def find_executable(command: str, env: Environment = ()) -> str:
+    found = shutil.which(os.path.expanduser(command), path=dict(env).get("PATH") or None)
     if found is None:
         raise WarnbudgetError(f"the compiler '{command}' is not an executable file, and is not on PATH.")
     return os.path.abspath(found)
 
 
-def _environment(**extra: str) -> dict[str, str]:
-    # hipcc turns to nvcc when it finds no AMD GPU, and a compiler cache would answer for another compiler.
-    return {"HIP_PLATFORM": "amd", **os.environ, "LANGUAGE": "en", "CCACHE_DISABLE": "1", **extra}
+def environment(env: Environment = ()) -> dict[str, str]:
+    """All the variables that a compiler runs with."""
+    variables = {"HIP_PLATFORM": "amd", **os.environ}  # hipcc turns to nvcc when it finds no AMD GPU.
+    for name, value in env:
+        variables[name] = value or ""
+        if not value:
+            del variables[name]
+    # ccache could replay the warnings of an older compile.
+    return {**variables, "LANGUAGE": "en", "CCACHE_DISABLE": "1"}
 
 
-def query(arguments: Sequence[str], directory: str | None = None) -> "subprocess.CompletedProcess[bytes]":
-    """Ask a compiler something that takes no time."""
+def query(
+    arguments: Sequence[str], directory: str | None = None, env: Environment = ()
+) -> "subprocess.CompletedProcess[bytes]":
+    """Ask a compiler a quick question, such as `-###`."""
     try:
         return subprocess.run(
             arguments,
             cwd=directory,
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            env=_environment(),
+            env=environment(env),
             timeout=120,
-            start_new_session=True,  # Or Ctrl-C would cut the answer short, and we might keep it.
+            start_new_session=True,  # Or Ctrl-C would cut the answer short, and we might cache it.
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise WarnbudgetError(f"cannot run the compiler {arguments[0]}: {error}") from error
 
 
-def output_of(arguments: Sequence[str]) -> str:
+def output_of(arguments: Sequence[str], env: Environment = ()) -> str:
     """What a query prints, or nothing if it fails."""
-    run = query(arguments)
+    run = query(arguments, env=env)
     return "" if run.returncode else run.stdout.decode(errors="replace")
 
 
 class Launcher:
     """Runs compilers from many threads, and can end them all."""
 
-    def __init__(self, scratch: Path, timeout: float) -> None:
-        self.scratch = scratch
-        # The date makes __DATE__ and __TIME__ the same in every compile.
-        self._environment = _environment(TMPDIR=str(scratch), SOURCE_DATE_EPOCH="0")
-        self._timeout = timeout
+    def __init__(self, scratch: Path, timeout: float, shared: dict[str, Any] | None = None) -> None:
+        self.scratch, self.timeout = scratch, timeout
+        # What the compiles of one run share on this machine, such as what the compiler said about itself.
+        self.shared = {} if shared is None else shared
+        self.stopped = False
         self._running: set[subprocess.Popen[bytes]] = set()
         self._lock = threading.RLock()  # A signal can arrive while `stop` holds it.
-        self.stopped = False
 
-    def run(self, arguments: Sequence[str], directory: str, log: Path) -> str | None:
-        """Compile with all output added to `log`. Returns what went wrong, if anything did."""
+    def run(self, arguments: Sequence[str], directory: str, log: Path, env: Environment = ()) -> str | None:
+        """Compile, and add all output to `log`. Returns why it failed, or None. Raises CompilerKilled."""
+        # The fixed date makes __DATE__ and __TIME__ the same in every compile.
+        variables = environment([*env, ("TMPDIR", str(self.scratch)), ("SOURCE_DATE_EPOCH", "0")])
         try:
             with self._lock, log.open("ab") as output:
                 if self.stopped:
                     return "it was interrupted"
-                # A session of its own, so that the driver's children can be ended with it.
+                # A session of its own lets us end the driver's children with it.
                 process = subprocess.Popen(
                     arguments,
                     cwd=directory,
-                    env=self._environment,
+                    env=variables,
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=output,
@@ -79,21 +110,10 @@ class Launcher:
                 self._running.add(process)
         except (OSError, ValueError) as error:
             return f"cannot start the compiler: {error}"
-        timed_out = threading.Event()
-
-        def time_out() -> None:
-            timed_out.set()
-            _end(process)
-
-        # Popen.wait(timeout) polls, which would add up to 50 ms to every file.
-        timer = threading.Timer(self._timeout, time_out)
-        timer.start()
-        status = process.wait()
-        timer.cancel()
-        with self._lock:
-            self._running.remove(process)
-        if timed_out.is_set():
-            return f"it timed out after {self._timeout:g} s (--timeout)"
+        status = self._wait(process)
+        if status and not self.stopped and (status in _KILLED_STATUSES or _reports_a_kill(log)):
+            _end(process)  # The driver's children may have outlived it.
+            raise CompilerKilled
         return f"the compiler exited with status {status}" if status else None
 
     def stop(self) -> None:
@@ -104,15 +124,39 @@ class Launcher:
 
     @contextlib.contextmanager
     def stopping_on_signals(self) -> Iterator[None]:
-        """While it is open, Ctrl-C ends the compilers and leaves us running, to keep what they have done."""
+        """While this is open, Ctrl-C ends the compilers but not us, so that we can keep their results."""
         in_main_thread = threading.current_thread() is threading.main_thread()
-        heeded = [each for each in _STOP_SIGNALS if in_main_thread and not _is_ignored_hangup(each)]
-        handlers = {each: signal.signal(each, lambda *_: self.stop()) for each in heeded}
+        numbers = [number for number in _STOP_SIGNALS if in_main_thread and not _is_ignored_hangup(number)]
+        handlers = {number: signal.signal(number, lambda *_: self.stop()) for number in numbers}
         try:
             yield
         finally:
-            for each, handler in handlers.items():
-                signal.signal(each, handler)
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+
+    def _wait(self, process: "subprocess.Popen[bytes]") -> int:
+        timed_out = threading.Event()
+
+        def time_out() -> None:
+            timed_out.set()
+            _end(process)
+
+        # Popen.wait(timeout) polls, which would add up to 50 ms to every file.
+        timer = threading.Timer(self.timeout, time_out)
+        timer.start()
+        status = process.wait()
+        timer.cancel()
+        with self._lock:
+            self._running.remove(process)
+        if timed_out.is_set():
+            raise CompilerTimedOut
+        return status
+
+
+def _reports_a_kill(log: Path) -> bool:
+    with log.open("rb") as output:
+        output.seek(max(0, log.stat().st_size - _LAST_BYTES))
+        return _KILLED_MESSAGE.search(output.read()) is not None
 
 
 def _is_ignored_hangup(number: signal.Signals) -> bool:
@@ -121,7 +165,7 @@ def _is_ignored_hangup(number: signal.Signals) -> bool:
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:
-    with contextlib.suppress(ProcessLookupError):
+    with contextlib.suppress(ProcessLookupError, PermissionError):
         if hasattr(os, "killpg"):
             os.killpg(process.pid, signal.SIGKILL)
         else:
