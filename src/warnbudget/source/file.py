@@ -7,8 +7,17 @@ from functools import cached_property
 
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import Edit
+from warnbudget.source.declarations import Declarations
 from warnbudget.source.lexer import BOM, Token, TokenKind, tokenize, without_comments
-from warnbudget.source.preprocessor import Branch, Conditional, Directive, find_conditionals, find_directives
+from warnbudget.source.outline import Outline
+from warnbudget.source.preprocessor import (
+    Branch,
+    Conditional,
+    Directive,
+    MacroDefinition,
+    find_conditionals,
+    find_directives,
+)
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _BLANK_LINE_FOLLOWS = re.compile(r"[ \t]*(?:\r?\n[ \t]*(?:\r?\n|\Z)|\Z)")
@@ -129,6 +138,14 @@ class SourceFile:
         found = re.search(r"^[ \t\f\v]*[^#\s]", self.code, re.M)
         return self.text[self._bom_size : found.end() - 1 if found else None]
 
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.tokens, self.directives)
+
+    @cached_property
+    def declarations(self) -> Declarations:
+        return Declarations(self.outline)
+
     # The preprocessor.
 
     @cached_property
@@ -139,6 +156,11 @@ class SourceFile:
     def conditionals(self) -> list[Conditional]:
         """An inner #if block comes before the block around it."""
         return find_conditionals(self.directives)
+
+    @cached_property
+    def macros(self) -> list[MacroDefinition]:
+        """Every #define, in every #if branch."""
+        return [macro for directive in self.directives if (macro := directive.macro)]
 
     def directive_at(self, offset: int) -> Directive | None:
         index = bisect_right(self._directive_starts, offset) - 1

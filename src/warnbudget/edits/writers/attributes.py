@@ -51,7 +51,7 @@ def definition_in(header: SourceFile, macros: Iterable[Macro]) -> FixIt | None:
 
     They go before its first #include, so that the headers which it includes can use them too.
     """
-    defined = {directive.macro.name for directive in header.directives if directive.macro}
+    defined = {macro.name for macro in header.macros}
     blocks = ["\n".join(macro.lines) + "\n" for macro in macros if macro.name not in defined]
     if not blocks:
         return None

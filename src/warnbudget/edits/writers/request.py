@@ -1,12 +1,17 @@
 """What every writer is given, and what it returns."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import FixIt, Site
 from warnbudget.source.file import SourceFile
+
+IN_MACRO = "the code comes from a macro, which has other uses"
+_TESTS_FOR_CPP = re.compile(r"(?:defined[ (]*)?__cplusplus\b")
 
 
 class WrittenEdit(NamedTuple):
@@ -32,6 +37,57 @@ class EditRequest:
     unit_sites: Sequence[Site] = ()
     # Gives the project's own files that the unit reads.
     unit_files: Callable[[], Iterable[SourceFile]] = tuple
+
+    @cached_property
+    def files(self) -> list[SourceFile]:
+        """The site's file, and then the other files of the project that the unit reads."""
+        return [self.file, *(file for file in self.unit_files() if file.data != self.file.data)]
+
+    @cached_property
+    def token(self) -> int:
+        """The index of the token that the warning points at."""
+        index = self.token_of(self.site)
+        if index is None:
+            raise NoEdit(IN_MACRO)
+        return index
+
+    def token_of(self, site: Site) -> int | None:
+        offset = self.file.offset_of_warning(site.line or 0, site.column or 0, self.compiler)
+        return self.file.outline.index_at(offset) if site.path == self.site.path else None
+
+    @cached_property
+    def ranges(self) -> list[range]:
+        """The tokens of each source range that clang printed with the warning."""
+        offsets = (
+            (self.file.offset(span.line, span.column), self.file.offset(span.end_line, span.end_column))
+            for span in self.site.ranges
+        )
+        return [self.file.outline.between(start or 0, end or 0) for start, end in offsets]
+
+    @cached_property
+    def must_be_c(self) -> bool:
+        """Whether the edit has to be valid C: also in a header that offers itself to C with `extern "C"`."""
+        start = self.file.tokens[self.token].start
+        if _is_only_for_cpp(self.file, start):
+            return False
+        linkage = (token for token in self.file.tokens if token.text == '"C"')
+        return self.is_c or any(_is_only_for_cpp(self.file, token.start) for token in linkage)
+
+    def require_clang(self) -> None:
+        if self.compiler.family != "clang":
+            raise NoEdit(
+                "writing this edit needs clang on one lane: gcc does not print the expression's range"
+            )
+
+    def written(self, *replacements: tuple[int, int, str], narrows: bool = False) -> WrittenEdit:
+        """One edit of the site's file. A replacement is a start offset, an end offset and the new text."""
+        edits = (self.file.edit(start, end, text, self.compiler) for start, end, text in replacements)
+        return WrittenEdit(FixIt(tuple(edits)), narrows)
+
+
+def _is_only_for_cpp(file: SourceFile, offset: int) -> bool:
+    tests = (branch.opening for branch in file.branches_at(offset))
+    return any(test.name != "ifndef" and _TESTS_FOR_CPP.match(test.text) for test in tests)
 
 
 # Returns the edits that could remove the site, the best first, or raises NoEdit.

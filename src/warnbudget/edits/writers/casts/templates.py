@@ -1,0 +1,83 @@
+"""Telling whether a type may depend on a template parameter.
+
+A warning names the types of one instantiation. A cast that is right for it can be wrong for another, and
+that one may be in a user's code, where no proof sees it. So whatever is not known counts as dependent.
+"""
+
+from warnbudget.edits.writers.casts.number_types import is_arithmetic_word, typedefs_of
+from warnbudget.edits.writers.request import EditRequest, NoEdit
+from warnbudget.source.outline import CONTROL_KEYWORDS
+
+_DEDUCED = frozenset({"auto", "decltype", "typename", "this"})
+_KEYWORDS = frozenset(
+    {
+        "const",
+        "constexpr",
+        "static",
+        "volatile",
+        "void",
+        "std",
+        "return",
+        "sizeof",
+        "new",
+        "if",
+        "else",
+        "for",
+        "while",
+        "true",
+        "false",
+        "nullptr",
+        "NULL",
+        "static_cast",
+        "inline",
+        "__device__",
+        "__host__",
+    }
+)
+
+
+def require_no_template_type(request: EditRequest, part: range) -> None:
+    """Raise NoEdit if the site is in a template, and a name in this part may depend on its parameters."""
+    outline = request.file.outline
+    # clang prints these notes only with the first warning of an instantiation.
+    is_instantiated = any(
+        "instantiation of" in note.message for note in (*request.site.notes, *request.site.chain)
+    )
+    if not (is_instantiated or request.file.declarations.is_in_template(request.token)):
+        return
+    names = {
+        outline.text(index)
+        for index in (*part, *_return_type(request, part))
+        if outline.is_word(index) and outline.text(index - 1) not in (".", "->")
+    }
+    if any(_may_depend(request, name) for name in names):
+        raise NoEdit("the type may depend on a template parameter")
+
+
+def _return_type(request: EditRequest, part: range) -> range:
+    """For a return statement, the tokens of its function's return type, or more if they are hard to tell."""
+    outline = request.file.outline
+    if "return" not in outline.texts(part):
+        return range(0)
+    for head in list(outline.heads(part.start))[1:]:
+        texts = outline.texts(head)
+        if "(" in texts and texts[0] not in CONTROL_KEYWORDS:
+            name = texts.index("(") - 1
+            start = texts.index(">") + 1 if texts[0] == "template" and ">" in texts else 0
+            return head[start:name] if start < name and "->" not in texts and "]" not in texts else head
+    return range(0)
+
+
+def _may_depend(request: EditRequest, name: str) -> bool:
+    if name in _KEYWORDS or is_arithmetic_word(name):
+        return False
+    file = request.file
+    dependent = file.declarations.template_types | _DEDUCED
+    if name in dependent:
+        return True
+    if declared := file.declarations.of(name):
+        return any(not dependent.isdisjoint(file.outline.texts(declaration)) for declaration in declared)
+    if any(file.declarations.count(key, name) for key in ("struct", "class", "enum")):
+        return False
+    typedefs = typedefs_of(name, request.files)
+    return not typedefs or any(typedef.in_template for typedef in typedefs)

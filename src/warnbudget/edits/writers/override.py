@@ -1,0 +1,72 @@
+"""Adding `override` to a member function: `void draw() const;` becomes `void draw() const override;`."""
+
+import re
+
+from warnbudget.edits.writers.request import IN_MACRO, EditRequest, NoEdit, WrittenEdit
+from warnbudget.source.outline import Outline
+
+FLAGS = (
+    "-Wsuggest-override",
+    "-Wsuggest-destructor-override",
+    "-Winconsistent-missing-destructor-override",
+)
+_AFTER_DECLARATOR = ("{", ";", "=", ",", "try", "final", "requires")
+# These take parentheses and belong before `override`. Any other word with parentheses is an attribute.
+_PART_OF_THE_TYPE = re.compile(r"noexcept|throw|decltype", re.I)
+
+
+def write(request: EditRequest) -> list[WrittenEdit]:
+    outline, name = request.file.outline, request.token
+    if outline.text(name) not in request.site.message:
+        raise NoEdit(IN_MACRO)
+    if _has_template_parameter_as_base(request):
+        raise NoEdit("the base class is a template parameter, so the function may not always override")
+    after_parameters = outline.partner(_parameter_list(outline, name)) + 1
+    places = []
+    for index in outline.forward(after_parameters):
+        if outline.text(index) in _AFTER_DECLARATOR:
+            places.append(index)
+            break
+        is_call = outline.is_word(index) and outline.text(index + 1) == "("
+        if is_call and not places and not _PART_OF_THE_TYPE.search(outline.text(index)):
+            places.append(index)
+    if not places:
+        raise NoEdit(IN_MACRO)
+    ends = (outline.tokens[index - 1].end for index in places)
+    return [request.written((end, end, f" {_keyword(request)}")) for end in ends]
+
+
+def _parameter_list(outline: Outline, name: int) -> int:
+    if outline.text(name) == "operator":
+        # The first token after `operator` is part of the name, even if it is `(`.
+        found = next(
+            (index for index in outline.forward(name + 1) if index > name + 1 and outline.text(index) == "("),
+            name,
+        )
+    else:
+        found = name + 2 if outline.text(name) == "~" else name + 1
+    if outline.text(found) != "(":
+        raise NoEdit(IN_MACRO)
+    return found
+
+
+def _has_template_parameter_as_base(request: EditRequest) -> bool:
+    outline, declarations = request.file.outline, request.file.declarations
+    class_head = [*outline.heads(request.token), range(0)][1]
+    parameters = {
+        outline.text(index + 1) for index in class_head if outline.text(index) in ("class", "typename")
+    }
+    bases = " ".join(outline.texts(class_head)).partition(" : ")[2]
+    bases = re.sub(r"<.*>", "", bases)
+    return declarations.is_in_template(request.token) and not parameters.isdisjoint(bases.split())
+
+
+def _keyword(request: EditRequest) -> str:
+    """`override`, or the project's own macro for it if that is what the project mostly writes."""
+    macros = {macro.name for file in request.files for macro in file.macros if macro.body == "override"}
+    if not macros:
+        return "override"
+    return max(
+        [*sorted(macros), "override"],
+        key=lambda word: sum(file.declarations.count(word) for file in request.files),
+    )

@@ -1,0 +1,139 @@
+"""Marking a parameter as unused: `int /*count*/` in C++, and `(void)count;` in C.
+
+C++ gets `(void)count;` too where another build may use the name, as in an assert or an #if branch.
+"""
+
+import re
+
+from warnbudget.edits.writers.request import IN_MACRO, EditRequest, NoEdit, WrittenEdit
+from warnbudget.source.file import SourceFile
+from warnbudget.source.outline import Outline
+
+FLAGS = ("-Wunused-parameter",)
+_QUOTED_NAME = re.compile(r"['‘]([^'’]+)['’]")
+# The start of `size_t n`, `FILE * * files` or `void ( * callback ) (`, with a space between tokens.
+_DECLARATION = re.compile(r"(?!(?:return|goto|do|if|while)\b)\w+ (?:[* ]*\w|\( \* \w+ \) [(\[])")
+
+
+def write(request: EditRequest) -> list[WrittenEdit]:
+    outline, name = request.file.outline, request.token
+    quoted = _QUOTED_NAME.search(request.site.message)
+    body = _body(outline, name)
+    if not quoted or outline.text(name) != quoted[1].encode().decode("latin-1") or body is None:
+        raise NoEdit(IN_MACRO)
+    if _can_lose_its_name(request, name, body):
+        token = outline.tokens[name]
+        # Without a space, `char */*name*/` would look like the end of a comment.
+        space = "" if request.file.text[token.start - 1].isspace() else " "
+        return [request.written((token.start, token.start, f"{space}/*"), (token.end, token.end, "*/"))]
+    if not _can_be_cast_to_void(request.file, name, body):
+        raise NoEdit("the parameter is a pack, or only some builds have it, so it cannot be cast to void")
+    # One edit takes all such parameters of the function, so that they stand in order.
+    others = (request.token_of(site) for site in request.unit_sites if site.label in FLAGS)
+    names = {name} | {
+        other
+        for other in others
+        if other is not None
+        and outline.statement_start(name) <= other < body
+        and outline.text(other + 1) != "("
+        and _can_be_cast_to_void(request.file, other, body)
+        and not _can_lose_its_name(request, other, body)
+    }
+    form = _statement_form(request)
+    spellings = (
+        request.file.data[token.start : token.end]
+        for token in (outline.tokens[index] for index in sorted(names))
+    )
+    statements = [form.format(spelling.decode(errors="surrogateescape")) for spelling in spellings]
+    return [request.written(_insertion(request, body, statements))]
+
+
+def _body(outline: Outline, name: int) -> int | None:
+    """The `{` of the function that has this parameter."""
+    parentheses = []
+    for parent in outline.parents(name):
+        if outline.text(parent) != "(":
+            break
+        parentheses.append(parent)
+    # With no parentheses around it, it is declared in the old style: `int f(n) int n; {`.
+    for start in parentheses or [name]:
+        has_initializers = False
+        for index in outline.forward(start):
+            text = outline.text(index)
+            has_initializers |= text == ":"
+            is_initializer = has_initializers and (
+                outline.is_word(index - 1) or outline.text(index - 1) == ">"
+            )
+            if text == "{" and not is_initializer:
+                return index if outline.partner(index) != index else None
+            if text == ";" and parentheses:
+                return None
+    return None
+
+
+def _can_lose_its_name(request: EditRequest, name: int, body: int) -> bool:
+    """Whether no branch of the function, and no macro that it uses, mentions the parameter."""
+    file, outline = request.file, request.file.outline
+    # With no type before it, the name is the argument of a macro that declares the function.
+    if request.must_be_c or outline.text(name - 1) in ("(", ","):
+        return False
+    rest = range(name + 1, outline.partner(body))
+    words = {outline.text(index) for index in rest if outline.text(index - 1) not in (".", "->", "::")}
+    start, end = outline.tokens[name].end, outline.tokens[rest.stop].end
+    for directive in (directive for directive in file.directives if start < directive.start < end):
+        if directive.name == "include":
+            return False
+        words.update(re.findall(r"\w+", directive.text))
+    macros = [macro for other in request.files for macro in other.macros]
+    while used := [macro for macro in macros if macro.name in words]:
+        macros = [macro for macro in macros if macro.name not in words]
+        for macro in used:
+            words |= set(re.findall(r"\w+", macro.body)) - set(re.findall(r"\w+", macro.parameters or ""))
+    return outline.text(name) not in words
+
+
+def _can_be_cast_to_void(file: SourceFile, name: int, body: int) -> bool:
+    around_name, around_body = (file.branches_at(file.tokens[index].start) for index in (name, body))
+    return file.outline.text(name - 1) != "..." and around_name == around_body
+
+
+def _statement_form(request: EditRequest) -> str:
+    """`(void){};`, or a call of the project's own macro for that, such as `UNUSED({});`."""
+    for macro in (macro for file in request.files for macro in file.macros if macro.parameters):
+        is_cast_to_void = re.sub(r"[()\s]", "", macro.body) == f"void{macro.parameters}"
+        if is_cast_to_void and "unused" in macro.name.lower():
+            return macro.name + "({});"
+    return "(void){};"
+
+
+def _insertion(request: EditRequest, body: int, statements: list[str]) -> tuple[int, int, str]:
+    file, outline = request.file, request.file.outline
+    # C89 wants the declarations of a block before its statements.
+    last = _last_declaration(outline, body) if request.must_be_c else body
+    end, following = outline.tokens[last].end, outline.tokens[last + 1]
+    if file.line_of(following.start) == file.line_of(end):
+        return end, end, " " + " ".join(statements) + " " * (following.start == end)
+    around_body = file.branches_at(outline.tokens[body].start)
+    for block in file.conditionals:
+        if (branch := block.branch_at(end)) and branch not in around_body:
+            end = block.end
+    indentation = file.indentation_at(outline.tokens[body + 1].start)
+    if outline.partner(body) == body + 1:
+        indentation += _one_indentation(file)
+    start = file.line_after(end)
+    return start, start, "".join(f"{indentation}{statement}\n" for statement in statements)
+
+
+def _last_declaration(outline: Outline, body: int) -> int:
+    """The `;` that ends the declarations at the top of a block, or its `{` if it has none."""
+    last = body
+    for end in (index for index in outline.forward(body + 1) if outline.text(index) == ";"):
+        if not _DECLARATION.match(" ".join(outline.texts(range(last + 1, end)))):
+            break
+        last = end
+    return last
+
+
+def _one_indentation(file: SourceFile) -> str:
+    found = re.search(r"^(?:\S.*)?\{[ \r]*\n([ \t]+)\S", file.code, re.M)
+    return found[1] if found else "    "
