@@ -121,7 +121,7 @@ def main() -> None:
         for name in parser.parse_args().only.split(","):
             prepare, size, title = JOBS[name]
             commands = [
-                command_in(Path(scratch, f"{name}{each}"), prepare, each) for each in (size, size // 10)
+                command_in(Path(scratch, f"{name}{scale}"), prepare, scale) for scale in (size, size // 10)
             ]
             (large, _), (small, _) = measure(*commands, rounds=2)
             sizes = f"{size:,} / {size // 10:,}"

@@ -11,18 +11,13 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
+from counting import write
 from harness import WARNBUDGET, measure, missed, report
 
 HEADERS, HEADERS_A_UNIT, HEADERS_THAT_WARN = 1000, 200, 20
 JOBS = f"-j{len(os.sched_getaffinity(0))}"
 CHECK = [WARNBUDGET, "check", "-p", "build", JOBS, "--cache", "cache"]
-
-
-def write(path: str, text: str) -> None:
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Path(path).write_text(text)
 
 
 @contextlib.contextmanager

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 WARNBUDGET = str(Path(sys.executable).with_name("warnbudget"))
-# What has missed its target so far.
+# The rows that have missed their targets so far.
 missed: list[str] = []
 
 
@@ -26,11 +26,11 @@ def measure(*commands: list[str], rounds: int = 5) -> list[tuple[float, float]]:
             if process.returncode:
                 sys.exit(f"exit {process.returncode}: {shlex.join(command)}")
             results.append((time.perf_counter() - started, usage.ru_maxrss * 1024 / 10**6))
-    return [(min(each[0] for each in results), max(each[1] for each in results)) for results in runs]
+    return [(min(seconds for seconds, _ in results), max(peak for _, peak in results)) for results in runs]
 
 
 def peak_megabytes(command: list[str]) -> float:
-    """Of the command and its workers together, with each page that they share counted once."""
+    """Of the command and its workers together, with a page that they share counted once."""
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     peak = 0
     while process.poll() is None:

@@ -60,7 +60,7 @@ def main() -> None:
         def busy() -> float:
             """Seconds of CPU that the page's main thread has used."""
             metrics = session.send("Performance.getMetrics")["metrics"]
-            return next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+            return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
 
         page.goto(Path("page.html").resolve().as_uri())
         assert page.inner_text("#count").endswith(f"{SITES:,}")

@@ -1,6 +1,7 @@
 """Measure speed and memory against the targets in docs/performance.md.
 
-usage: run.py [--megabytes N] [--log FILE] [--only read,sites,cliffs,start,survey,edit-loop,budgets]
+usage: run.py [--megabytes N] [--log FILE] [--only PART,...]
+parts: read, sites, cliffs, start, survey, edit-loop, budgets, counts
 """
 
 import argparse
@@ -91,7 +92,7 @@ def reading(sample: Path, megabytes: int) -> None:
 
 def write_sites(path: str, sites: int, shift: int = 0, repeats: int = 1, per_file: int = 100) -> str:
     with open(path, "w") as out:
-        for number in (each for _ in range(repeats) for each in range(sites)):
+        for number in (site for _ in range(repeats) for site in range(sites)):
             line = number % per_file * 3 + 1 + shift
             place = f"src/part{number // per_file}.cpp:{line}:9"
             out.write(f"{place}: warning: unused variable 'v{number}' [-Wunused-variable]\n")
@@ -131,9 +132,9 @@ def survey() -> None:
             "#include <regex>\n#include <map>\nint f(int unused) { return 0; }\n"
         )
         commands.append(f"{compiler} -Wall -Wextra -fsyntax-only unit{number}.cpp")
-    entries = [{"directory": os.getcwd(), "file": each.split()[-1], "command": each} for each in commands]
+    entries = [{"directory": os.getcwd(), "file": line.split()[-1], "command": line} for line in commands]
     Path("compile_commands.json").write_text(json.dumps(entries))
-    edges = "".join(f"build never{number}: run\n  line = {each}\n" for number, each in enumerate(commands))
+    edges = "".join(f"build never{number}: run\n  line = {line}\n" for number, line in enumerate(commands))
     Path("build.ninja").write_text(f"rule run\n  command = $line\n{edges}")
     jobs = f"-j{os.cpu_count()}"
     ours = [WARNBUDGET, "survey", "-p", ".", "--no-cache", jobs]
@@ -154,6 +155,7 @@ def main() -> None:
         "survey": survey,
         "edit-loop": lambda: script("edit_loop.py"),
         "budgets": lambda: script("budgets.py"),
+        "counts": lambda: [script(path.name) for path in sorted(HERE.glob("*_counts.py"))],
     }
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--megabytes", type=int, default=1000)

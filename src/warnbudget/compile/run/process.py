@@ -22,7 +22,8 @@ _KILLED_STATUSES = (-9, -15, 128 + 9, 128 + 15)
 # What clang's or gcc's driver prints when the process that it started is killed or gets no memory.
 _KILLED_MESSAGE = re.compile(
     rb"^(?:[^\s:]+: [a-z ]*error: (?:unable to execute command: )?(?:Killed|Terminated)\b"
-    rb"|[^\s:]+: out of memory|LLVM ERROR: out of memory|virtual memory exhausted)",
+    rb"|[^\s:]+: out of memory|LLVM ERROR: out of memory|virtual memory exhausted"
+    rb"|\S.*error: .*: No space left on device$)",
     re.M,
 )
 _LAST_BYTES = 1 << 16
