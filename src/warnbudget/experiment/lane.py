@@ -9,6 +9,7 @@ from warnbudget.compile.command.probe import ask
 from warnbudget.compile.command.rewrite import CompileOverrides
 from warnbudget.model.compiler import Compiler
 from warnbudget.source.splice import Splice
+from warnbudget.support.paths import is_source
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,22 @@ class Lane:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", self.name or self.compiler.name)
+
+
+@dataclass(frozen=True, eq=False)
+class LaneUnit:
+    """One compile command on one lane."""
+
+    lane: Lane
+    entry: Entry
+    # The source's path from the root.
+    name: str
+
+    @property
+    def is_header(self) -> bool:
+        """A build can compile a header alone, to precompile it. That makes no code."""
+        language = self.entry.language
+        return language.endswith("-header") if language else not is_source(self.entry.file)
 
 
 def own_lanes(entries: Sequence[Entry], overrides: CompileOverrides) -> list[Lane]:

@@ -1,0 +1,110 @@
+"""Splitting gcc's assembly into its functions and variables."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+
+from warnbudget.compile.code.generated import Place
+from warnbudget.compile.code.symbol import FILE_SCOPE, Symbol, abbreviated
+
+_INLINE_ASSEMBLY_OR_LINE = re.compile(r"^#APP\n(?s:.*?)^#NO_APP|^.+", re.M)
+_LABEL = re.compile(r"([^\s:#]+):$")
+_ABOUT_A_SYMBOL = re.compile(r"\t\.(globl|global|weak|hidden|protected|local|type|size|comm|set)\s+([^\s,]+)")
+_SECTION = re.compile(r"\t\.(?:section\s+([^\s,]+)|(text|data|bss)$)")
+_ALIGNMENT = re.compile(r"\t\.(?:p2|b)?align\b")
+_ORDINARY_SECTION = re.compile(r"\.?(?:text|data|bss|rodata|tdata|tbss|gcc_except_table)\b")
+# Constants that gcc makes up and numbers: string literals, tables for a switch, and `__func__`.
+_UNNAMED_CONSTANT = re.compile(r"(?:\.LC|(?:CSWTCH|__func__|__FUNCTION__|__PRETTY_FUNCTION__)\.)\d+")
+# Strings are matched only to pass over them.
+_REFERENCE = re.compile(rf'"(?:[^"\\]|\\.)*"|({_UNNAMED_CONSTANT.pattern})|(\.L[A-Z]*\d+)')
+
+
+def symbols_of(assembly: str, places: Mapping[str, Place]) -> dict[str, Symbol]:
+    lines_of = _Splitter(assembly).lines_of
+    constants = {name: lines_of.pop(name) for name in list(lines_of) if _UNNAMED_CONSTANT.fullmatch(name)}
+    texts = {name: "\n".join(lines) for name, lines in lines_of.items()}
+    users = Counter(
+        label for text in texts.values() for label in {ref[1] for ref in _REFERENCE.findall(text)}
+    )
+
+    def spelled_out(text: str) -> str:
+        numbers: dict[str, int] = {}
+
+        def replacement(reference: re.Match[str]) -> str:
+            constant, label = reference.groups()
+            if constant in constants:
+                content = " ".join(line.strip() for line in constants[constant]).replace(constant, "")
+                return f"({abbreviated(spelled_out(content))})"
+            # A label that two symbols share keeps its number, as that is what ties them together.
+            return (
+                f".L_{numbers.setdefault(label, len(numbers))}"
+                if users[label] == 1 and label
+                else reference[0]
+            )
+
+        return _REFERENCE.sub(replacement, text)
+
+    symbols = {}
+    for name, text in texts.items():
+        is_local = name != FILE_SCOPE and not re.search(r"^\t\.(?:globl|global|weak)\s", text, re.M)
+        # `.comm` without `.local` is C's tentative definition, which other units see.
+        is_local &= "\t.comm" not in text or "\t.local" in text
+        symbols[name] = Symbol(spelled_out(text), places.get(name), is_local or ",comdat" in text, is_local)
+    return symbols
+
+
+class _Splitter:
+    """Gives every line to one symbol, its owner, after the directive that chose its section."""
+
+    def __init__(self, assembly: str) -> None:
+        self.lines_of: defaultdict[str, list[str]] = defaultdict(list, {FILE_SCOPE: []})
+        self._owner, self._section, self._is_ordinary_section = FILE_SCOPE, "\t.text", True
+        self._last_section_of: dict[str, str] = {}
+        self._alignments: list[str] = []
+        self._mentions = Counter(re.findall(r"\.L[A-Z]*\d+", assembly))
+        for part in _INLINE_ASSEMBLY_OR_LINE.findall(assembly):
+            self._take(part)
+
+    def _take(self, line: str) -> None:
+        if line.startswith("#APP"):
+            self.lines_of[self._owner].append(line)
+        elif section := _SECTION.match(line):
+            self._section = line
+            self._is_ordinary_section = bool(_ORDINARY_SECTION.match(section[1] or section[2]))
+        elif _ALIGNMENT.match(line):
+            self._alignments.append(line)  # It belongs to what follows.
+        elif directive := _ABOUT_A_SYMBOL.match(line):
+            self.lines_of[_whole_symbol(directive[2])].append(line)
+            # A function ends with its size. A variable's size comes before it.
+            if directive[1] == "size" and ".-" in line:
+                self._owner = FILE_SCOPE
+        elif label := _LABEL.match(line):
+            self._take_label(label[1])
+        elif not line.startswith("\t.ident"):
+            if not self._is_ordinary_section and self._last_section_of.get(self._owner) != self._section:
+                self._owner = FILE_SCOPE  # Such as an entry of .init_array, which has no label.
+            self._add(line)
+
+    def _take_label(self, name: str) -> None:
+        if _UNNAMED_CONSTANT.fullmatch(name) or not name.startswith(".L"):
+            self._owner = _whole_symbol(name)
+            if not self._is_ordinary_section:
+                # A program can walk through a section, so the order of the symbols in it counts.
+                self.lines_of[FILE_SCOPE].append(f"in a section: {self._owner}")
+        elif self._mentions[name] == 1:
+            return  # Nothing refers to it.
+        self._add(f"{name}:")
+
+    def _add(self, line: str) -> None:
+        lines = self.lines_of[self._owner]
+        is_constant = _UNNAMED_CONSTANT.fullmatch(self._owner)
+        if self._last_section_of.get(self._owner) != self._section and not is_constant:
+            lines.append(self._section)
+        self._last_section_of[self._owner] = self._section
+        lines += [*self._alignments, line]
+        self._alignments = []
+
+
+def _whole_symbol(name: str) -> str:
+    """gcc moves the rarely used part of `f` into `f.cold`."""
+    return re.sub(r"\.cold(?:\.\d+)?$", "", name)

@@ -1,0 +1,91 @@
+"""Which functions and variables differ between two compiles of a unit."""
+
+import difflib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import islice, zip_longest
+
+from warnbudget.compile.code import assembly, llvm_ir
+from warnbudget.compile.code.dead_code import without_dead_code
+from warnbudget.compile.code.generated import GeneratedCode, Listing, Place
+from warnbudget.compile.code.symbol import Symbol
+
+_MOST_LINES_OF_DIFF = 16
+_MOST_LINES_KEPT = 100
+
+
+@dataclass(frozen=True)
+class ChangedSymbol:
+    # As the linker knows it. `demangle.demangled` gives the name in the source.
+    symbol: str
+    # The GPU targets (and "host") that it changed for. Empty for a unit with one pass.
+    targets: tuple[str, ...]
+    # Where a function was before the change, and where it is now. None for a variable, or a side without it.
+    old_place: Place | None
+    new_place: Place | None
+    # Its code on the first of these targets, from just before the first difference. Empty for no such symbol.
+    old_code: tuple[str, ...]
+    new_code: tuple[str, ...]
+
+    def diff(self) -> list[str]:
+        """The first few lines of a unified diff of the code."""
+        lines = islice(difflib.unified_diff(self.old_code, self.new_code, n=1), 3, None)
+        shown = ["..." if line[0] == "@" else line for line in islice(lines, _MOST_LINES_OF_DIFF)]
+        return shown + ["..."] * (next(lines, None) is not None)
+
+
+def changed_symbols(
+    before: GeneratedCode, after: GeneratedCode, is_edited: Callable[[str], bool]
+) -> list[ChangedSymbol]:
+    """Both need their listings. `is_edited` tells whether the file at a path differs between the two."""
+    old, new = ({listing.target: listing for listing in code.listings()} for code in (before, after))
+    changed: dict[str, ChangedSymbol] = {}
+    for target in {**old, **new}:
+        for name, sides in _differing(_symbols(old.get(target)), _symbols(new.get(target)), is_edited):
+            earlier = changed.get(name) or _change(name, *sides)
+            changed[name] = replace(earlier, targets=(*earlier.targets, target) if target else ())
+    return list(changed.values())
+
+
+def _change(name: str, before: Symbol | None, after: Symbol | None) -> ChangedSymbol:
+    old, new = (side.text.split("\n") if side else [] for side in (before, after))
+    first = next(index for index, (one, other) in enumerate(zip_longest(old, new)) if one != other)
+    kept = slice(max(first - 1, 0), first + _MOST_LINES_KEPT)
+    places = before.place if before else None, after.place if after else None
+    return ChangedSymbol(name, (), *places, tuple(old[kept]), tuple(new[kept]))
+
+
+def _symbols(listing: Listing | None) -> dict[str, Symbol]:
+    if listing is None:
+        return {}
+    if listing.is_llvm:
+        return llvm_ir.symbols_of(listing.text)
+    return assembly.symbols_of(listing.text, listing.places)
+
+
+def _differing(
+    old: Mapping[str, Symbol], new: Mapping[str, Symbol], is_edited: Callable[[str], bool]
+) -> Iterator[tuple[str, tuple[Symbol | None, Symbol | None]]]:
+    for name in old:
+        if name in new and old[name].text != new[name].text:
+            before, after = _cleaned(old[name]), _cleaned(new[name])
+            if before.text != after.text:
+                yield name, (before, after)
+
+    def is_in_edit(symbol: Symbol) -> bool:
+        return symbol.place is not None and is_edited(symbol.place.path)
+
+    lost = {name: old[name] for name in old if name not in new}
+    gained = {name: new[name] for name in new if name not in old}
+    # One function in place of another may be the same function with other parameters and another body.
+    is_replaced = any(map(is_in_edit, lost.values())) and any(map(is_in_edit, gained.values()))
+    for name, symbol in (lost | gained).items():
+        # Whatever uses an optional symbol differs itself. So dropping an #include or an unused static
+        # function changes nothing, but dropping an inline function that other projects may call does.
+        if not symbol.is_optional or (is_in_edit(symbol) and (is_replaced or not symbol.is_local)):
+            yield name, (old.get(name), new.get(name))
+
+
+def _cleaned(symbol: Symbol) -> Symbol:
+    is_llvm_function = symbol.text.startswith("define ")
+    return symbol._replace(text=without_dead_code(symbol.text)) if is_llvm_function else symbol

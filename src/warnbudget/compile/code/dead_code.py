@@ -1,0 +1,64 @@
+"""Removing from a function in LLVM IR the instructions that can have no effect.
+
+Before it optimises, clang gives an unused variable a place on the stack, and loads `n` for `(void)n;` in C.
+Neither should count as a change to the code.
+"""
+
+import re
+from collections import defaultdict
+
+# Strings are matched only to pass over them.
+_VALUE = re.compile(r'"[^"]*"|%(\d+)|^(\d+)(?=:$)', re.M)
+_RESULT = re.compile(r"  %(\d+) = (\w+)(?: (volatile|atomic))?")
+_WITHOUT_EFFECT = {
+    *("alloca", "load", "getelementptr", "icmp", "select"),
+    *("bitcast", "addrspacecast", "ptrtoint", "inttoptr", "trunc", "zext", "sext"),
+    *("add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr"),
+}
+_CAST_OF_A_POINTER = re.compile(r"  %\d+ = (?:bitcast|addrspacecast) [^%]* %(\d+) to ")
+# The last operand is where it writes.
+_STORE = re.compile(r"  store (?!volatile|atomic).* %(\d+), align \d+(?:, !.*)?$")
+_LIFETIME_MARK = re.compile(r"  call (?:addrspace\(\d+\) )?void @llvm\.lifetime\.[^%]*%(\d+)\)")
+
+
+def without_dead_code(function: str) -> str:
+    """The values that are left are numbered anew."""
+    lines = [line for line in function.split("\n") if line]
+    defined_at: dict[str, int] = {}
+    # For each pointer to a local variable, the `alloca` that made the variable.
+    variable_of: dict[str, str] = {}
+    writes_to: defaultdict[str, list[int]] = defaultdict(list)
+    needed: list[int] = []
+    for index, line in enumerate(lines):
+        result, write = _RESULT.match(line), _STORE.match(line) or _LIFETIME_MARK.match(line)
+        if result and result[2] in _WITHOUT_EFFECT and not result[3]:
+            defined_at[result[1]] = index
+            if result[2] == "alloca":
+                variable_of[result[1]] = result[1]
+            elif (cast := _CAST_OF_A_POINTER.match(line)) and cast[1] in variable_of:
+                variable_of[result[1]] = variable_of[cast[1]]
+        elif write and write[1] in variable_of:
+            writes_to[variable_of[write[1]]].append(index)
+        else:
+            needed.append(index)
+
+    kept: set[int] = set()
+    while needed:
+        if (index := needed.pop()) not in kept:
+            kept.add(index)
+            for value, _ in _VALUE.findall(lines[index]):
+                # A write to a variable counts once anything else needs that variable.
+                needed += writes_to.pop(value, [])
+                needed += [defined_at[value]] if value in defined_at else []
+    return _renumbered("\n".join(lines[index] for index in sorted(kept)))
+
+
+def _renumbered(function: str) -> str:
+    numbers: dict[str, int] = {}
+
+    def renumber(found: re.Match[str]) -> str:
+        if not (old := found[1] or found[2]):
+            return found[0]
+        return f"{'%' if found[1] else ''}{numbers.setdefault(old, len(numbers))}"
+
+    return _VALUE.sub(renumber, function)

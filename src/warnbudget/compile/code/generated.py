@@ -1,0 +1,79 @@
+"""What is kept of a unit's generated code, in the cache and on the way back from a worker."""
+
+import base64
+import json
+import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+# Pass this as `code` to a compile, in place of True, to get the listing however large it is.
+WITH_LISTING = "listing"
+
+
+class Place(NamedTuple):
+    """The lines of a function. The path is absolute, but its links are not resolved."""
+
+    path: str
+    first_line: int
+    last_line: int
+
+
+class Listing(NamedTuple):
+    """The output of one compiler pass."""
+
+    # The GPU target or "host", or "" for a unit with one pass.
+    target: str
+    # LLVM IR from clang, or assembly from gcc.
+    is_llvm: bool
+    text: str
+    # Where each function is, for assembly. LLVM IR holds that itself.
+    places: Mapping[str, Place]
+
+
+@dataclass(frozen=True)
+class GeneratedCode:
+    """The parts are compressed, and unpacked only on demand: a run holds one of these for every unit."""
+
+    # Equal digests mean the same code. Unequal ones may still be, which only the listings can show.
+    digest: str
+    _lines: str
+    _listings: str
+
+    @classmethod
+    def of(
+        cls, digest: str, lines: Mapping[str, Iterable[int]], listings: Iterable[Listing]
+    ) -> "GeneratedCode":
+        kept = list(listings)
+        return cls(digest, _pack({path: sorted(lines[path]) for path in lines}), _pack(kept) if kept else "")
+
+    @classmethod
+    def from_text(cls, text: str) -> "GeneratedCode":
+        return cls(*text.split(" "))
+
+    def to_text(self) -> str:
+        return f"{self.digest} {self._lines} {self._listings}"
+
+    def lines(self) -> dict[str, list[int]]:
+        """For each file, the lines that some instruction came from."""
+        lines: dict[str, list[int]] = json.loads(_unpack(self._lines))
+        return lines
+
+    @property
+    def has_listings(self) -> bool:
+        """False for a large unit, unless it was compiled `WITH_LISTING`."""
+        return bool(self._listings)
+
+    def listings(self) -> list[Listing]:
+        return [
+            Listing(target, is_llvm, text, {name: Place(*place) for name, place in places.items()})
+            for target, is_llvm, text, places in json.loads(_unpack(self._listings))
+        ]
+
+
+def _pack(value: object) -> str:
+    return base64.b64encode(zlib.compress(json.dumps(value).encode(), level=1)).decode()
+
+
+def _unpack(text: str) -> bytes:
+    return zlib.decompress(base64.b64decode(text))

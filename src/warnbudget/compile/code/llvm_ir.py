@@ -1,0 +1,89 @@
+"""Splitting clang's LLVM IR into its functions and variables."""
+
+import re
+
+from warnbudget.compile.code.debug_info import DebugInfo
+from warnbudget.compile.code.symbol import FILE_SCOPE, Symbol, abbreviated
+
+_NAME = r'(?:"[^"]*"|[-\w$.]+)'
+# Strings are matched only to pass over them.
+_REFERENCE = re.compile(rf'%(?!\d){_NAME}\**|@{_NAME}|[!#]\d+|"[^"]*"')
+_DEFINITION = re.compile(rf"(?:attributes )?([%@]{_NAME}|[!#]\d+) = (.*)")
+_OWN_NAME = re.compile(rf"@({_NAME})")
+_FUNCTION_OR_LINE = re.compile(r"^define .*(?:\n(?!}$).*)*\n}|^.+", re.M)
+_DEBUG_NODE = re.compile(r"!dbg (!\d+)")
+# Positions in the source, and the comments that list a block's predecessors.
+_NOT_CODE = re.compile(r',? !(?:dbg|srcloc|heapallocsite) !\d+| +; (?:preds = .*|No predecessors!)|("[^"]*")')
+_IGNORED_LINE = re.compile(r"[;^]|!llvm\.(?:dbg\.cu|asan\.globals) |\$.* = comdat any$")
+# Nothing can tell such a constant from another with the same content. String literals are the usual case.
+_UNNAMED_CONSTANT = re.compile(r"private unnamed_addr (?:addrspace\(\d+\) )?constant ")
+_LINKAGE = re.compile(r"(?:define |@\S+ = )?(\w+)")
+_LOCAL = ("private", "internal")
+_OPTIONAL = (*_LOCAL, "linkonce", "linkonce_odr", "available_externally", "declare", "external")
+# clang names this function after the source file.
+_STATIC_INITIALIZER = re.compile(r'@"?(_GLOBAL__sub_I_).*')
+
+
+def symbols_of(ir: str) -> dict[str, Symbol]:
+    debug_info = DebugInfo()
+    debug_info.read(ir.encode("latin-1"))
+    definitions = _Definitions()
+    parts = [part for part in _FUNCTION_OR_LINE.findall(ir) if not _IGNORED_LINE.match(part)]
+    parts = [part for part in parts if not definitions.take(part)]
+
+    symbols, file_scope = {}, []
+    for part in parts:
+        text = definitions.spelled_out(_NOT_CODE.sub(r"\1", part))
+        name = _OWN_NAME.search(part) if part.startswith(("define ", "declare ", "@")) else None
+        if name is None or (name[1].startswith("llvm.") and part[0] == "@"):
+            file_scope.append(text)
+            continue
+        if part[0] == "@" and ', section "' in part:
+            # A program can walk through a section, so the order of the variables in it counts.
+            file_scope.append(f"in a section: {name[0]}")
+        linkage = found[1] if (found := _LINKAGE.match(part)) else None
+        node = _DEBUG_NODE.search(part.partition("\n")[0]) if part.startswith("define ") else None
+        place = debug_info.place_of(node[1].encode()) if node else None
+        symbol = Symbol(text, place, linkage in _OPTIONAL, linkage in _LOCAL)
+        symbols[_STATIC_INITIALIZER.sub(r"@\1", name[0])[1:].strip('"')] = symbol
+    return symbols | {FILE_SCOPE: Symbol("\n".join(file_scope))}
+
+
+class _Definitions:
+    """The things whose names mean nothing: types, attribute lists, metadata and unnamed constants."""
+
+    def __init__(self) -> None:
+        self._contents: dict[str, str] = {}
+        self._spelled: dict[str, str] = {}
+
+    def take(self, line: str) -> bool:
+        """Keep the line if it defines such a thing."""
+        found = _DEFINITION.match(line)
+        if found is None or re.fullmatch(r"%\d+", found[1]):  # That would pass for a value in a function.
+            return False
+        name, content = found.groups()
+        if name[0] == "@" and not _UNNAMED_CONSTANT.match(content):
+            return False
+        is_debug_info = content.startswith(("!DI", "distinct !DI"))
+        content = _UNNAMED_CONSTANT.sub("", _NOT_CODE.sub(r"\1", content), 1) if name[0] == "@" else content
+        self._contents[name] = "" if is_debug_info else content.removeprefix("type ")
+        return True
+
+    def spelled_out(self, text: str) -> str:
+        return _REFERENCE.sub(self._replacement, text)
+
+    def _replacement(self, reference: re.Match[str]) -> str:
+        name = reference[0]
+        if name not in self._spelled:
+            # This entry also ends a cycle, as in a loop's metadata, which starts with itself.
+            self._spelled[name] = "itself"
+            self._spelled[name] = self._spelling(name)
+        return self._spelled[name]
+
+    def _spelling(self, name: str) -> str:
+        if name.endswith("*"):
+            return "ptr"  # Before clang 15. Each instruction that follows the pointer names its type again.
+        if name not in self._contents:
+            return _STATIC_INITIALIZER.sub(r"@\1", name)
+        content = abbreviated(self.spelled_out(self._contents[name]))
+        return f"@({content})" if name[0] == "@" else content

@@ -1,0 +1,106 @@
+"""Reading a compiler's output once, for a digest of the code and the source lines that it came from.
+
+This runs for every compile, on files of 40 MB and more, while other threads wait for Python's lock. So it
+reads a piece at a time and does as little as it can. `compare.py` does the careful comparison, and only for
+the units whose digests differ.
+"""
+
+import hashlib
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from warnbudget.compile.code.debug_info import DebugInfo
+from warnbudget.compile.code.generated import Place
+
+_PIECE_SIZE = 1 << 18
+
+_NAME_OF_THE_SOURCE = re.compile(rb"\n(?:; ModuleID|source_filename).*")
+# Debug information, and the summary for ThinLTO.
+_NOT_CODE = re.compile(rb"\n(?:!\d+ = (?:distinct )?!DI|\^).*")
+# Inline assembly points to a node that holds its offset in the source.
+_OFFSET_REFERENCE = re.compile(rb"!srcloc (!\d+)")
+_NODE_OF_NUMBERS = re.compile(rb"\n(!\d+) = !\{i\d\d \d.*")
+# Such as %"struct.Box<(lambda at a.cpp:3:5)>".
+_TYPE_NAMED_BY_PLACE = re.compile(rb'%"[^"\n]* at [^"\n]*"')
+# For Windows, an unnamed namespace is named by a hash of the source's path.
+_UNNAMED_NAMESPACE = re.compile(rb"\?A0x[0-9A-F]+@")
+
+# The name of the source, and the line that each inline assembly is on.
+_PLACE_IN_ASSEMBLY = re.compile(rb'\n(?:\t\.file\t|[#@/ ]+ \d+ ").*')
+# gcc numbers these labels by the functions that it has parsed, used or not. They mark places for debuggers.
+_FUNCTION_MARK = re.compile(rb"\n\.LF[BE]\d+:")
+_FUNCTION_IN_DUMP = re.compile(rb"\n;; Function .* \(\*?([^\s,]+), funcdef_no=")
+_PLACE_IN_DUMP = re.compile(rb"  \[([^\[\]\n]+):(\d+):\d+[\] ]")
+
+
+class Summary(NamedTuple):
+    digest: bytes
+    # For each file, the lines that some instruction came from.
+    lines: dict[str, set[int]]
+    # As in `Listing`.
+    places: dict[str, Place]
+
+
+class OutputReader:
+    def __init__(self, directory: str, overlay: str) -> None:
+        """`directory` is where the compiler ran. `overlay` is taken off the start of any path."""
+        self._directory, self._overlay = directory, os.fsencode(overlay)
+
+    def summary_of_llvm_ir(self, file: Path) -> Summary:
+        digest, debug_info = hashlib.sha256(), DebugInfo()
+        offset_nodes: set[bytes] = set()
+        for piece in self.llvm_ir(file):
+            offset_nodes.update(_OFFSET_REFERENCE.findall(piece))
+            if b"\n!" in piece or b"\n^" in piece:
+                debug_info.read(piece)
+                piece = _NOT_CODE.sub(b"", piece)
+                piece = _NODE_OF_NUMBERS.sub(lambda node: b"" if node[1] in offset_nodes else node[0], piece)
+            digest.update(piece)
+        return Summary(digest.digest(), debug_info.lines(), {})
+
+    def summary_of_assembly(self, file: Path, dump: Path) -> Summary:
+        """`dump` is from -fdump-tree-cfg-lineno. It has the lines before the optimiser merges them."""
+        digest = hashlib.sha256()
+        for piece in self.assembly(file):
+            digest.update(piece)
+        lines: defaultdict[str, set[int]] = defaultdict(set)
+        places: dict[str, Place] = {}
+        # A unit without functions has no dump.
+        parts = _FUNCTION_IN_DUMP.split(b"".join(self._pieces(dump))) if dump.exists() else []
+        for name, function in zip(parts[1::2], parts[2::2], strict=True):
+            own_lines: defaultdict[str, set[int]] = defaultdict(set)
+            for spelled, line in dict.fromkeys(_PLACE_IN_DUMP.findall(function)):
+                own_lines[os.path.join(self._directory, os.fsdecode(spelled))].add(int(line))
+            for path, numbers in own_lines.items():
+                lines[path] |= numbers
+                places.setdefault(name.decode("latin-1"), Place(path, min(numbers), max(numbers)))
+        return Summary(digest.digest(), lines, places)
+
+    def llvm_ir(self, file: Path) -> Iterator[bytes]:
+        """The file in pieces, without the names that depend on where the source is."""
+        type_names: dict[bytes, bytes] = {}
+
+        def numbered(name: re.Match[bytes]) -> bytes:
+            return type_names.setdefault(name[0], b"%%unnamed.%d" % len(type_names))
+
+        for index, piece in enumerate(self._pieces(file)):
+            if index == 0:
+                piece = _NAME_OF_THE_SOURCE.sub(b"", piece)
+            if b" at " in piece:
+                piece = _TYPE_NAMED_BY_PLACE.sub(numbered, piece)
+            yield _UNNAMED_NAMESPACE.sub(b"?A0x0@", piece) if b"?" in piece else piece
+
+    def assembly(self, file: Path) -> Iterator[bytes]:
+        for piece in self._pieces(file):
+            yield _FUNCTION_MARK.sub(b"", _PLACE_IN_ASSEMBLY.sub(b"", piece))
+
+    def _pieces(self, file: Path) -> Iterator[bytes]:
+        """Whole lines, each with the line break before it: a pattern that starts with one is fast."""
+        with file.open("rb") as stream:
+            while piece := stream.read(_PIECE_SIZE):
+                piece = b"\n" + (piece + stream.readline()).removesuffix(b"\n")
+                yield piece.replace(self._overlay, b"")

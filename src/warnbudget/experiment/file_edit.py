@@ -1,0 +1,117 @@
+"""Two versions of one source file, and which lines of one are which lines of the other."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from warnbudget.source.file import SourceFile
+from warnbudget.source.lexer import TokenKind, tokenize
+from warnbudget.vcs.diff import differing_lines
+
+
+class Hunk(NamedTuple):
+    """Line numbers of the old file, and those of the lines that took their place."""
+
+    old: range
+    new: range
+
+
+class FileEdit:
+    """Lines are compared by their tokens, so a change to comments or indentation alone changes no line."""
+
+    def __init__(self, path: str, old: bytes | None, new: bytes | None) -> None:
+        """None stands for no file."""
+        self.old, self.new = SourceFile(path, old or b""), SourceFile(path, new or b"")
+
+    @cached_property
+    def hunks(self) -> list[Hunk]:
+        old, new = ([ascii(tokens) for tokens in lines] for lines in (self._old_lines, self._new_lines))
+        return [
+            Hunk(range(before.start + 1, before.stop + 1), range(after.start + 1, after.stop + 1))
+            for before, after in differing_lines(old, new)
+        ]
+
+    def changed_lines(self) -> tuple[list[int], list[int]]:
+        """The lines of code that were removed, and those that were added. Rewrapped lines are neither."""
+        removed: list[int] = []
+        added: list[int] = []
+        for hunk in self.hunks:
+            old = {line: tokens for line in hunk.old if (tokens := self._old_lines[line - 1])}
+            new = {line: tokens for line in hunk.new if (tokens := self._new_lines[line - 1])}
+            if _joined(old) != _joined(new):
+                removed += old
+                added += new
+        return removed, added
+
+    def old_lines_of(self, new_line: int) -> range:
+        """The one line that it was. For a changed line, the old lines that it may have come from."""
+        index = bisect_right(self.hunks, new_line, key=lambda hunk: hunk.new.start) - 1
+        old, new = self.hunks[index] if index >= 0 else Hunk(range(0), range(0))
+        if new_line in new and len(old) != len(new):
+            return old
+        line = new_line - new.stop + old.stop
+        return range(line, line + 1)
+
+    def old_lines_around(self, old_line: int) -> range:
+        """What `old_lines_of` gives for the lines that this one became."""
+        index = bisect_right(self.hunks, old_line, key=lambda hunk: hunk.old.start) - 1
+        if index >= 0 and old_line in (hunk := self.hunks[index]).old and len(hunk.old) != len(hunk.new):
+            return hunk.old
+        return range(old_line, old_line + 1)
+
+    @property
+    def moves_lines(self) -> bool:
+        if not (self.old.data and self.new.data):
+            return False
+        return any(len(hunk.old) != len(hunk.new) for hunk in self.hunks)
+
+    def with_old_line_numbers(self) -> bytes:
+        """The new file with #line directives, so that `__LINE__` and the like keep their old values."""
+        if sets_line_numbers(self.new):
+            return self.new.data
+        pieces, copied = [], 0
+        for offset in sorted(set(self._places_to_renumber()) - {len(self.new.data)}):
+            old_line = self.old_lines_of(self.new.line_of(offset)).start
+            pieces += [self.new.data[copied:offset], b"#line %d\n" % old_line]
+            copied = offset
+        return b"".join([*pieces, self.new.data[copied:]])
+
+    def _places_to_renumber(self) -> Iterator[int]:
+        for hunk in self.hunks:
+            end = self.new.start_of(hunk.new.stop)
+            yield self.new.line_after(end - 1) if end else self.new.line_before(0)
+        # The compiler skips a #line in a branch that it does not take.
+        for directive in self.new.directives:
+            if directive.is_conditional:
+                yield self.new.line_after(directive.end)
+
+    @cached_property
+    def _old_lines(self) -> list[list[str]]:
+        return _tokens_by_line(self.old)
+
+    @cached_property
+    def _new_lines(self) -> list[list[str]]:
+        return _tokens_by_line(self.new)
+
+
+def sets_line_numbers(file: SourceFile) -> bool:
+    """Whether it has a #line, after which the compiler's line numbers are not the file's."""
+    return any(directive.name == "line" or directive.name.isdigit() for directive in file.directives)
+
+
+def _tokens_by_line(file: SourceFile) -> list[list[str]]:
+    lines: list[list[str]] = [[] for _ in range(file.line_of(len(file.data)))]
+    for token in tokenize(file.text):
+        if token.kind is not TokenKind.COMMENT:
+            text = token.text
+            if directive := file.directive_at(token.start):
+                # It matters where a directive ends, and `#define F (x)` is not `#define F(x)`.
+                is_apart = text == "(" and file.code[token.start - 1].isspace()
+                text = f"#{' ' * is_apart}{text}{'#' * (token.end >= directive.end)}"
+            lines[file.line_of(token.start) - 1].append(text)
+    return lines
+
+
+def _joined(lines: dict[int, list[str]]) -> list[str]:
+    return [token for tokens in lines.values() for token in tokens]
