@@ -8,7 +8,8 @@ import click
 
 from warnbudget.cli import compiling, console, help, inputs, options
 from warnbudget.commands.audit import audit
-from warnbudget.project.budget_file import budget_path
+from warnbudget.project.project import Project
+from warnbudget.project.root import find_budget
 from warnbudget.report.ci import audit_summary
 from warnbudget.report.data import as_json
 from warnbudget.report.data import audit as audit_json
@@ -46,6 +47,7 @@ def command(
       warnbudget audit -p build --old clang-22 --new clang-23 --format markdown
     """
     both = inputs.take(given)
+    both = replace(both, project=Project.open(budget, both.roots))
     if both.build and new and not (both.logs or both.compiler or old_compiler):
         before, after = replace(both, compiler=old), replace(both, compiler=new)
     elif len(both.logs) == 2 and not (both.build or old or new or keep):
@@ -56,14 +58,14 @@ def command(
     else:
         raise click.UsageError("give either OLD NEW, or -p BUILD --old EXE --new EXE.")
     kept = [os.path.join(keep, name) for name in ("old.json", "new.json")] if keep else []
-    protect([*inputs.files_read([both]), budget_path(budget)], [output, *kept])
+    protect([*inputs.files_read([both]), find_budget(budget)], [output, *kept])
     result = audit(before, after, budget)
     for snapshot, file in zip((result.old, result.new), kept, strict=False):
         console.result(as_json.of_snapshot(snapshot), file)
     console.remarks(view.remarks(result))
     if form != "terminal":
         console.remarks(f"incomplete: {reason}" for reason in result.incomplete_because[:3])
-    ran = Invocation(after, budget_path(budget), budget, compiler=result.new.compiler)
+    ran = Invocation(after, find_budget(budget), budget, compiler=result.new.compiler)
     if form == "terminal":
         text = audit_screen.render(result, view.next_steps(result, ran), console.use_colour(output))
     elif form == "html":

@@ -12,7 +12,7 @@ import click
 
 from warnbudget.cli import console, exits, help, inputs, options
 from warnbudget.commands.check import check
-from warnbudget.project.budget_file import budget_path
+from warnbudget.project.root import find_budget
 from warnbudget.report import formats
 from warnbudget.report.terminal import board as board_screen
 from warnbudget.report.terminal.check import MOST_LINES
@@ -53,6 +53,7 @@ def _report(text: str) -> tuple[str, str]:
     help="Name the sites not in this log or snapshot.",
 )
 @click.option("--fail-on-new", is_flag=True, help="With --baseline or --since, fail on any new site.")
+@click.option("--fail-on-raise", is_flag=True, help="With --since, fail if the change loosens the budget.")
 @options.formats(formats.OF_CHECK)
 @click.option(
     "--report",
@@ -73,17 +74,18 @@ def command(
 ) -> None:
     """Compare the sites of each flag with the budget.
 
-    Exits 0 within budget, 1 over it, 3 for an avalanche from a new compiler, and 4 when the input cannot
-    vouch for the build.
+    With no input, it checks each lane whose build folder is here. Exits 0 within budget, 1 over it, 3 for an
+    avalanche of warnings from a new compiler, and 4 when the input proves too little.
 
     \b
     Example:
-      warnbudget check -p build --since origin/main
+      warnbudget check
+      warnbudget check --since origin/main
       ninja -C build 2>&1 | warnbudget check - --tee --report sarif=out.sarif
-      warnbudget check --lane rocm-7=rocm.log --lane gcc-debug=gcc.log
+      warnbudget check debug.json release.json --all-lanes
     """
     sources = inputs.take_lanes(given)
-    read = [*inputs.files_read(sources), *given["baseline"], budget_path(budget)]
+    read = [*inputs.files_read(sources), *given["baseline"], find_budget(budget)]
     protect(read, [output, *(file for _, file in reports)])
     if tee:
         stream = sys.stdout if form == formats.TERMINAL or console.is_file(output) else sys.stderr

@@ -3,8 +3,9 @@
 import click
 
 from warnbudget.cli import console, help, options
-from warnbudget.commands.explain import bump, flag_facts
-from warnbudget.project.budget_file import budget_path, optional_budget
+from warnbudget.commands.explain import compare_flags, flag_facts
+from warnbudget.project.project import Project
+from warnbudget.project.root import find_budget
 from warnbudget.report.data import as_json
 from warnbudget.report.terminal import explain as screen
 from warnbudget.support.files import protect
@@ -40,13 +41,13 @@ def command(
       warnbudget explain -Wno-unused-variable
       warnbudget explain --from clang-19 --to clang-23
     """
-    protect([budget_path(budget)], [output])
+    protect([find_budget(budget)], [output])
     if flag and not (old or new):
-        current = optional_budget(budget)
-        facts = flag_facts(flag, current.lanes if current else None, config)
+        project = Project.open(budget)
+        facts = flag_facts(flag, project.configs if project.budget else None, config)
         text = as_json.document(facts) if form == "json" else screen.of_flag(facts)
     elif old and new and not flag:
-        found = bump(old, new)
+        found = compare_flags(old, new)
         lists = {"from": found.old.name, "to": found.new.name, "added": found.added, "removed": found.removed}
         text = as_json.document({"version": 1, **lists}) if form == "json" else screen.of_bump(found)
     else:

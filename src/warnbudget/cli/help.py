@@ -1,23 +1,59 @@
-"""--help, with commands and options under the job that they serve."""
+"""What every command shares: --help in sections, and refusing an option that is given twice."""
 
 import click
 
+from warnbudget.cli import console
+from warnbudget.support.words import listing, printable
+
 COMMANDS = {
-    "Keep within a budget": ("init", "check", "update", "merge"),
-    "Know": ("parse", "survey", "audit", "explain", "history"),
-    "Get green, and pay it down": ("suppress", "fix", "prune"),
+    "Every day": ("check", "update", "fix"),
+    "Set up, and move to a new compiler": ("init", "suppress", "prune"),
+    "Look closer": ("parse", "audit", "explain", "history"),
+    "For CI and git": ("survey", "merge"),
 }
 # A command's other options are about its own job, and come first.
 _SHARED_OPTIONS = {
-    "Budget and lanes": ("--budget", "--config", "--lane", "--with"),
+    "Budget and lanes": ("--budget", "--config", "--lane", "--all-lanes", "--with"),
     "Reading": ("--compiler", "--root", "--build-dir", "--tee", "--newest-wins"),
-    "Compiling": ("-p", "--jobs", "--codegen", "--extra-arg", "--timeout", "--cache", "--no-cache"),
+    "Compiling": (
+        "-p",
+        "--jobs",
+        "--codegen",
+        "--extra-arg",
+        "--timeout",
+        "--cache",
+        "--no-cache",
+        "--codegen-for",
+        "--refresh",
+        "--scheduler",
+        "--memory-per-job",
+    ),
     "Output": ("--format", "--output", "--report", "--verbose", "--help"),
 }
 _OWN = "Options"
+# A later value of these may override an earlier one, as in a shell alias. They decide no verdict.
+_MAY_BE_OVERRIDDEN = ("--format", "--jobs", "--timeout", "--cache", "--scheduler", "--memory-per-job")
 
 
 class Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """click keeps only the last value of an option that is given twice, and does not say so."""
+        options = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]
+        single = [option for option in options if not (option.is_flag or option.multiple)]
+        repeatable = [click.Option([*option.opts, str(option.name)], multiple=True) for option in single]
+        twin = click.Command(
+            None, params=[*repeatable, *(option for option in options if option not in single)]
+        )
+        values = {} if ctx.resilient_parsing else twin.make_parser(ctx).parse_args(list(args))[0]
+        for option in single:
+            if len(given := list(dict.fromkeys(values.get(str(option.name), ())))) > 1:
+                name = max(option.opts, key=len)
+                twice = printable(f"{name} takes one value, and is given {listing(map(repr, given))}")
+                if name not in _MAY_BE_OVERRIDDEN:
+                    raise click.UsageError(f"{twice}.", ctx)
+                console.remarks([f"{twice}. The last one counts"])
+        return super().parse_args(ctx, args)
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {title: [] for title in (_OWN, *_SHARED_OPTIONS)}
         for option in self.get_params(ctx):

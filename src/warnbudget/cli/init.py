@@ -6,10 +6,9 @@ import click
 
 from warnbudget.budget import emit
 from warnbudget.budget.document import DEFAULT_PATH
-from warnbudget.budget.model import DEFAULT_CONFIG
 from warnbudget.cli import console, help, inputs, options
 from warnbudget.commands.init import init
-from warnbudget.project.budget_file import new_budget_path
+from warnbudget.project.root import new_budget_path
 from warnbudget.report.terminal import budget as budget_screen
 from warnbudget.support.files import protect
 
@@ -31,21 +30,23 @@ from warnbudget.support.files import protect
     help=f"Default: {DEFAULT_PATH} at the top of the checkout.",
 )
 @options.config
-@inputs.of_one_build
+@inputs.of_several_builds
 def command(budget: str | None, **given: Any) -> None:
-    """Write a budget from a build tree, or from the log of a full, successful build.
+    """Write a budget from build folders, or from the log of a full, successful build.
 
     \b
     Example:
       warnbudget init -p build
       warnbudget init build.log --compiler /opt/rocm/bin/hipcc
-      warnbudget init -p build-gcc --config gcc-debug
+      warnbudget init --lane debug=build/debug --lane gcc=build/gcc
     """
-    source, path = inputs.take_required(given), new_budget_path(budget)
-    protect(inputs.files_read([source]), [str(path)])
-    made = init(source, path, dry_run=not console.is_file(str(path)), **given)
+    sources, path = inputs.take_lanes(given), new_budget_path(budget)
+    if sources[0].is_empty:
+        raise click.UsageError("Missing argument 'LOG...': give a log, -p BUILD, or --lane NAME=BUILD.")
+    protect(inputs.files_read(sources), [str(path)], any_content=True)
+    made = init(sources, path, dry_run=not console.is_file(str(path)), **given)
     console.remarks(made.remarks)
     if console.is_file(str(path)):
-        console.result(budget_screen.of_new(made, source.config or DEFAULT_CONFIG))
+        console.result(budget_screen.of_new(made))
     else:
         console.result(emit.new_file(made.after))

@@ -3,7 +3,8 @@
 import contextlib
 import glob
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,11 @@ import click
 
 from warnbudget.cli import compiling, console, options
 from warnbudget.cli.progress import Bar
+from warnbudget.project.find_build import DATABASE
 from warnbudget.project.inputs import Input
 from warnbudget.support.machine import cores
 
-# More would take the memory of them all past 100 MB.
+# With more, the processes that read one log would together take over 100 MB.
 _MOST_PROCESSES = 4
 
 
@@ -25,14 +27,9 @@ def _lane_option(text: str) -> tuple[str, str]:
     return name, path
 
 
-of_one_build = options.together(
-    click.argument("logs", nargs=-1, type=options.LOG, metavar="[LOG...]"),
-    options.reading,
-    compiling.build_options(required=False),
-)
-of_lanes = options.together(
-    options.budget,
-    options.config,
+_logs = click.argument("logs", nargs=-1, type=options.LOG, metavar="[LOG...]")
+of_one_build = options.together(_logs, options.reading, compiling.build_options(required=False))
+of_several_builds = options.together(
     click.option(
         "--lane",
         "lanes",
@@ -40,63 +37,73 @@ of_lanes = options.together(
         type=options.Parsed("NAME=INPUT", _lane_option),
         help="A config with its own log, glob or build folder; repeatable.",
     ),
-    of_one_build,
+    _logs,
+    options.reading,
+    compiling.build_options(required=False, repeatable=True),
 )
+of_lanes = options.together(options.budget, options.lanes, of_several_builds)
 
 
 def take(given: dict[str, Any]) -> Input:
     """Remove the options that say what to read from a command's keyword arguments."""
-    roots, compiler = given.pop("roots"), given.pop("compiler")
-    return Input(
-        given.pop("logs"),
-        compiling.take(given, roots, compiler) if "build" in given else None,
-        given.pop("config", None),
-        roots,
-        given.pop("build_dir"),
-        compiler,
-        progress=_reading,
-        say=lambda remark: console.remarks([remark]),
-        processes=min(_MOST_PROCESSES, cores()),
-    )
+    return _take_all(given, bare=False)[0]
 
 
 def take_required(given: dict[str, Any]) -> Input:
     source = take(given)
-    if not (source.logs or source.build):
+    if source.is_empty:
         raise click.UsageError("Missing argument 'LOG...': give a log, or -p BUILD.")
     return source
 
 
-def take_lanes(given: dict[str, Any], required: bool = True) -> list[Input]:
-    """One input for each name in --lane, or else the command's own."""
-    words: dict[str, list[str]] = {}
+def take_lanes(given: dict[str, Any]) -> list[Input]:
+    """One input for each name of --lane or each -p. With no input at all, one that only carries options."""
+    paths_by_name: dict[str, list[str]] = {}
     for name, pattern in given.pop("lanes"):
-        words.setdefault(name, []).extend(
-            [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern)) or [pattern]
-        )
-    if not words:
-        source = take_required(given) if required else take(given)
-        return [source] if source.logs or source.build else []
-    if given["logs"] or given["build"] or (len(words) > 1 and given["compiler"]):
+        matches = [] if os.path.exists(pattern) else sorted(glob.glob(pattern, recursive=True))
+        paths_by_name.setdefault(name, []).extend(matches or [pattern])
+    if not paths_by_name:
+        if given["logs"] and len(given["build"]) > 1:
+            raise click.UsageError("a LOG goes with one -p. Give several lanes as --lane NAME=INPUT.")
+        return _take_all(given, bare=not given["logs"])
+    if given["logs"] or given["build"] or (len(paths_by_name) > 1 and given["compiler"]):
         raise click.UsageError(
             "--lane NAME=INPUT names all the input, so it goes with no LOG, -p or --compiler."
         )
-    lanes = [_lane(name, paths, given) for name, paths in words.items()]
+    lanes = [_lane(name, paths, given) for name, paths in paths_by_name.items()]
     take(given)
+    if "configs" in given:
+        given["configs"] = ()  # WARNBUDGET_CONFIG may be set for other jobs, and --lane is more exact.
     return lanes
 
 
-def files_read(sources: list[Input]) -> list[str | Path]:
-    databases = [source.build.database_file for source in sources if source.build]
+def files_read(sources: Sequence[Input]) -> list[str | Path]:
+    databases = [source.build.database_file for source in sources if source.build and source.has_folder]
     return [*(name for source in sources for name in source.names), *databases]
 
 
+def _take_all(given: dict[str, Any], bare: bool) -> list[Input]:
+    roots, compiler = given.pop("roots"), given.pop("compiler")
+    source = Input(
+        logs=given.pop("logs"),
+        config=given.pop("config", None),
+        roots=roots,
+        build_dir=given.pop("build_dir"),
+        compiler=compiler,
+        progress=_reading,
+        say=lambda remark: console.remarks([remark]),
+        processes=min(_MOST_PROCESSES, cores()),
+    )
+    builds = compiling.take_all(given, roots, compiler, or_lanes=bare) if "build" in given else []
+    return [replace(source, build=build) for build in builds] or [source]
+
+
 def _lane(name: str, paths: list[str], given: dict[str, Any]) -> Input:
-    builds = [path for path in paths if os.path.isdir(path) or path.endswith("compile_commands.json")]
+    builds = [path for path in paths if os.path.isdir(path) or path.endswith(DATABASE)]
     if len(builds) > 1:
         raise click.UsageError(f"--lane {name} has {len(builds)} build folders, and a lane is one build.")
     logs = [path for path in paths if path not in builds]
-    return take(given | {"logs": logs, "build": builds[0] if builds else None, "config": name})
+    return take(given | {"logs": logs, "build": builds, "config": name})
 
 
 @contextlib.contextmanager

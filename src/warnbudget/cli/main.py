@@ -38,9 +38,9 @@ class _Warnbudget(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         rows = {
-            name: (name, each.get_short_help_str(80))
+            name: (name, command.get_short_help_str(80))
             for name in _COMMANDS
-            if (each := self.get_command(ctx, name))
+            if (command := self.get_command(ctx, name))
         }
         help.write_sections(
             formatter,

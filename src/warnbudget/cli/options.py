@@ -107,13 +107,24 @@ config = click.option(
     envvar="WARNBUDGET_CONFIG",
     help="The budget's config for this lane (or set WARNBUDGET_CONFIG). Default: by the compiler.",
 )
+lanes = together(
+    click.option(
+        "--config",
+        "configs",
+        multiple=True,
+        type=Parsed("name", config_name),
+        envvar="WARNBUDGET_CONFIG",
+        help="Only this lane; repeatable (or set WARNBUDGET_CONFIG). Default: each lane that is here.",
+    ),
+    click.option("--all-lanes", is_flag=True, help="Exit 4 if one of the budget's lanes is not here."),
+)
 root = click.option(
     "--root",
     "roots",
     multiple=True,
     type=click.Path(),
     metavar="DIR",
-    help="Make paths under it relative; repeatable. Default: the top of the git checkout.",
+    help="Make paths under it relative; repeatable. Default: the top of the budget's git checkout.",
 )
 reading = together(
     root,
@@ -127,7 +138,20 @@ reading = together(
     ),
     verbose,
 )
-justification = together(
-    click.option("--reason", type=Parsed("text", _reason), help="Why; recorded in the budget."),
-    click.option("--expires", type=Parsed("date", _future_date), help="YYYY-MM-DD; `check` fails after it."),
-)
+
+
+def reason_and_date(required: bool = False) -> Callable[[Command], Command]:
+    return together(
+        click.option(
+            "--reason",
+            required=required,
+            type=Parsed("text", _reason),
+            help="Why. It is recorded in the budget.",
+        ),
+        click.option(
+            "--expires", type=Parsed("date", _future_date), help="YYYY-MM-DD; `check` fails after it."
+        ),
+    )
+
+
+justification = reason_and_date()

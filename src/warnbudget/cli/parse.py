@@ -1,12 +1,14 @@
 """warnbudget parse"""
 
+from dataclasses import replace
 from typing import Any
 
 import click
 
 from warnbudget.cli import console, help, inputs, options
 from warnbudget.commands.parse import GROUPINGS, NO_OWNER, select_sites
-from warnbudget.project.budget_file import budget_path
+from warnbudget.project.project import Project
+from warnbudget.project.root import find_budget
 from warnbudget.report.data import parse as parse_data
 from warnbudget.report.terminal import parse as parse_terminal
 from warnbudget.support.files import protect
@@ -81,7 +83,9 @@ def command(
     if by and form == "gcc":
         raise click.UsageError("--by gives sums, and --format gcc holds only sites. Use table, json or csv.")
     source = inputs.take_required(reading)
-    protect([*inputs.files_read([source]), budget_path(None)], [output])
+    protect([*inputs.files_read([source]), find_budget(None)], [output])
+    if source.has_folder:  # The budget may say which compiler and environment this folder needs.
+        source = replace(source, project=Project.open_if_readable(None, source.roots, required=False))
     snapshot = source.read(newest_wins=newest_wins)
     console.say_caveats(snapshot)
     selection = select_sites(

@@ -10,20 +10,23 @@ from warnbudget.commands.survey import did_all_it_was_asked, survey
 from warnbudget.compile.session import Interrupted
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.model.snapshot_json import parse_shard
-from warnbudget.project.budget_file import budget_path
+from warnbudget.project.root import find_budget
 from warnbudget.report.data import as_json
 from warnbudget.report.terminal import parse as parse_terminal
 from warnbudget.support import files
 
 
 @click.command("survey", cls=help.Command, short_help="Recompile with -Werror off, into a snapshot.")
-@compiling.build_options(required=True)
+@compiling.build_options(required=False)
 @compiling.compiler
 @click.option(
     "--path", "paths", multiple=True, metavar="PATTERN", help="Only these source files; repeatable."
 )
 @click.option("--shard", type=options.Parsed("I/N", parse_shard), help="Only the Ith of N parts.")
 @click.option("--unsuppressed", is_flag=True, help="Also show what -Wno-x, mapping files and pragmas hide.")
+@click.option("--since", metavar="REF", help="Also record exactly which sites are new since this git ref.")
+@options.budget
+@options.config
 @options.formats(["json"])
 @options.root
 @options.verbose
@@ -34,6 +37,9 @@ def command(
     unsuppressed: bool,
     output: str | None,
     roots: tuple[str, ...],
+    config: str | None,
+    since: str | None,
+    budget: str | None,
     **given: Any,
 ) -> None:
     """Run the commands of compile_commands.json with no warning fatal, and save all the sites.
@@ -43,12 +49,13 @@ def command(
 
     \b
     Example:
+      warnbudget survey --config debug --since origin/main -o debug.json
       warnbudget survey -p build --compiler clang-23 -o survey.json
     """
-    [build] = compiling.take_all(given, roots, compiler)
-    files.protect([build.database_file, budget_path(None)], [output])
+    [build] = compiling.take_all(given, roots, compiler, or_lanes=True)
+    files.protect([build.database_file if build.path else None, find_budget(budget)], [output])
     try:
-        snapshot = survey(build, paths, shard, unsuppressed)
+        snapshot = survey(build, paths, shard, unsuppressed, config=config, since=since, budget=budget)
     except Interrupted as stop:
         _write(stop.gathered, output)
         raise

@@ -17,7 +17,8 @@ from warnbudget.report.terminal import budget as budget_screen
 @click.option(
     "--accept-new", is_flag=True, help="Raise all that a new compiler caused, and record that compiler."
 )
-@click.option("--accept-units", is_flag=True, help="Files were removed, so this is a full build.")
+@click.option("--accept-units", is_flag=True, help="Sources left the build on purpose.")
+@click.option("--accept-targets", is_flag=True, help="GPU targets were dropped on purpose.")
 @click.option(
     "--accept-off", multiple=True, type=options.FLAG, help="This flag was turned off on purpose; repeatable."
 )
@@ -26,18 +27,19 @@ from warnbudget.report.terminal import budget as budget_screen
 @click.option(
     "--drop-config", "drop_configs", multiple=True, metavar="NAME", help="Retire this lane; needs no input."
 )
+@click.option("--remember", is_flag=True, help="Record the folder of -p as the lane's `build`.")
 @click.option("--dry-run", is_flag=True, help="Show the changes and write nothing.")
 @inputs.of_lanes
 def command(**given: Any) -> None:
-    """Lower the budget to the counts of a build tree, or of a full, successful build's log.
+    """Lower the budget to the counts of each lane that is here, or of a full, successful build's log.
 
     \b
     Example:
-      warnbudget update -p build
+      warnbudget update
       warnbudget update build.log --accept -Wshadow --reason "vendored code"
       warnbudget update --drop-config rocm-6
     """
-    sources = inputs.take_lanes(given, required=not given["drop_configs"])
+    sources = inputs.take_lanes(given)
     result = update(*sources, **given)
     if not result.changed:
         outcome = f"Nothing to change in {result.path}"

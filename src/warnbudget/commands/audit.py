@@ -1,21 +1,25 @@
-"""Comparing two builds."""
+"""warnbudget audit: compare two builds."""
 
-from warnbudget.budget.model import Budget
+from dataclasses import replace
+
 from warnbudget.model.shipped import catalogue
-from warnbudget.project.budget_file import optional_budget
-from warnbudget.project.inputs import Input, Source
+from warnbudget.project.inputs import Input, Source, open_project
 from warnbudget.support.paths import PathLike
 from warnbudget.verdict.compare.audit import Audit, compare
 
 
 def audit(old: Source, new: Source, budget: PathLike | None = None) -> Audit:
     """What changed from one build to another, and why. The budget, if there is one, says what to ignore."""
-    current, given = optional_budget(budget), Input.of(new)
-    before, after = Input.of(old).read(), given.read()
-    shared = current.lanes.shared if current else Budget()
-    lanes = list(current.lanes) if current else []
-    if current and len(lanes) > 1:
+    inputs = [Input.of(old), Input.of(new)]
+    project = inputs[1].project or open_project(budget, inputs[1:])
+    # The two builds may have been made in different checkouts, each with a --root of its own.
+    projects = [
+        project if given.roots == inputs[1].roots else open_project(budget, [given]) for given in inputs
+    ]
+    before, after = (replace(given, project=its).read() for given, its in zip(inputs, projects, strict=True))
+    configs = list(project.configs)
+    if len(configs) > 1:
         # The other lanes' flags may be unknown to the new compiler, and are still in use.
-        lanes = current.lanes.fitting(after.main_compiler)
-    budgeted = {flag for each in lanes for flag in each.flags}
-    return compare(before, after, shared, catalogue(), budgeted, given.exists)
+        configs = project.configs.fitting(after.main_compiler)
+    budgeted = {flag for config in configs for flag in config.flags}
+    return compare(before, after, project.configs.shared, catalogue(), budgeted, project.exists)

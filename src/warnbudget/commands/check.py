@@ -1,4 +1,4 @@
-"""The gate, for one lane or several."""
+"""warnbudget check: judge each lane's warnings against its config."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -10,15 +10,18 @@ from typing import TYPE_CHECKING
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import Budget
 from warnbudget.model.shipped import catalogue
+from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.project.budget_file import open_budget
-from warnbudget.project.inputs import Input, Source
-from warnbudget.project.lanes import about_lane, lane_inputs, renames
+from warnbudget.project import lanes as choosing
+from warnbudget.project.inputs import Input, Source, open_project
+from warnbudget.project.lanes import AbsentLane
+from warnbudget.project.moved_sources import find_renames, without_deleted_units
+from warnbudget.project.project import Project
+from warnbudget.project.reading import LaneWarnings, about_lane, configs_of, read_lanes
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike
-from warnbudget.support.words import listing
 from warnbudget.verdict import judge as gate
-from warnbudget.verdict.model import SEVERITY, Verdict
+from warnbudget.verdict.model import CODE, INCOMPLETE, OVER, SEVERITY, Verdict
 from warnbudget.verdict.proof import vouch
 from warnbudget.verdict.ratchet import renamed
 
@@ -30,10 +33,27 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
+class CheckOptions:
+    """The options that decide a verdict. A suggested `check` repeats them."""
+
+    strict: bool = False
+    allow_incomplete: bool = False
+    target: str | None = None
+    since: str | None = None
+    baseline: Sequence[PathLike | Snapshot] = ()
+    fail_on_new: bool = False
+    fail_on_raise: bool = False
+    all_lanes: bool = False
+
+
+@dataclass(frozen=True)
 class LaneCheck:
     given: Input
     verdict: Verdict
+    # The new sites, if --since, --baseline or the snapshot tells them.
     novelty: "NewSites | None" = None
+    # For a build folder that is over budget: the sites that the uncommitted change added.
+    uncommitted: tuple[Site, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -43,9 +63,18 @@ class Check:
     configs: BudgetConfigs
     today: date
     # The git ref that new sites were found from, when there was no baseline.
-    since: str | None = None
-    changes: "Changes | None" = None
-    remarks: tuple[str, ...] = ()
+    since: str | None
+    changes: "Changes | None"
+    remarks: tuple[str, ...]
+    project: Project
+    options: CheckOptions
+    # The lanes that were not judged.
+    absent: tuple[AbsentLane, ...] = ()
+    # The files of `generate` that are not what the budget gives.
+    drifted: tuple[str, ...] = ()
+    # With --since: how the budget differs from the one at the merge base.
+    loosened: tuple[object, ...] = ()
+    lowered: tuple[object, ...] = ()
 
     @property
     def verdicts(self) -> dict[str, Verdict]:
@@ -53,8 +82,13 @@ class Check:
 
     @property
     def status(self) -> str:
-        """The worst of the lanes."""
-        return max((lane.verdict.status for lane in self.lanes), key=SEVERITY.index)
+        """The worst status of any lane, or of the budget itself."""
+        statuses = [lane.verdict.status for lane in self.lanes]
+        if self.drifted or (self.loosened and self.options.fail_on_raise):
+            statuses.append(OVER)
+        if self.absent and self.options.all_lanes:
+            statuses.append(INCOMPLETE)
+        return max(statuses, key=SEVERITY.index)
 
 
 def judge(
@@ -80,69 +114,106 @@ def check(
     baseline: Sequence[PathLike | Snapshot] = (),
     fail_on_new: bool = False,
     today: date | None = None,
+    configs: Sequence[str] = (),
+    all_lanes: bool = False,
+    fail_on_raise: bool = False,
 ) -> Check:
-    """Judge one lane for each source."""
-    if fail_on_new and not (baseline or since):
-        raise WarnbudgetError("--fail-on-new needs --baseline OLD or --since REF.")
-    if baseline and len(sources) > 1:
-        raise WarnbudgetError("--baseline is of one lane, so it cannot go with several.")
-    current, day = open_budget(budget), today or date.today()
-    inputs = lane_inputs(sources, current.lanes)
-    if not inputs:
-        raise WarnbudgetError("no log was given.")
+    """Judge one lane for each source. With no source, judge each lane whose build folder is here."""
+    options = CheckOptions(
+        strict, allow_incomplete, target, since, baseline, fail_on_new, fail_on_raise, all_lanes
+    )
+    if fail_on_raise and not since:
+        raise WarnbudgetError("--fail-on-raise needs --since REF, to find the budget to compare with.")
+    project, day = open_project(budget, sources), today or date.today()
+    path = project.require_budget().path
+    inputs = choosing.choose_lanes(project, sources, configs)
     # These come first so that a mistake in them shows before the build is read, which can take hours.
-    changes = None if since is None else _changes(since, inputs[0])
-    old = replace(inputs[0], logs=baseline, build=None, compiler=None, tee=None).read() if baseline else None
-    remarks = list(_on_the_baseline(old))
-    moved = renames(current.lanes, inputs[0], current.path)
-    checked = []
-    for given in inputs:
-        with about_lane(given, len(inputs) > 1):
-            snapshot, before = given.read_since(None if baseline else changes, current.lanes)
-            lane = renamed(current.lanes.choose(given.config, snapshot.main_compiler), moved)
-            novelty = _novelty(snapshot, old or before, None if old else changes, lane, given)
-            problems = novelty.problems if novelty else ()
-            verdict = gate.judge(
-                snapshot,
-                lane,
-                catalogue(),
-                day,
-                strict=strict,
-                allow_incomplete=allow_incomplete,
-                target=target,
-                new_sites=novelty.new if novelty else None,
-                fail_on_new=fail_on_new,
-                problems=problems if fail_on_new else (),
-            )
-        remarks += [*_on_the_baseline(before), *(() if fail_on_new else problems)]
-        checked.append(LaneCheck(given, verdict, novelty))
-        _explain(verdict)
-    left_out = current.lanes.configs.keys() - {given.config for given in inputs}
-    if len(inputs) > 1 and left_out:
-        remarks.append(f"not judged, as no input was given: {listing(sorted(left_out))}")
+    _require_a_comparison(options, inputs)
+    changes = None if since is None else _changes(project, since)
+    old = _read_baseline(baseline, inputs[0])
+    remarks, renames, checked = list(_on_the_baseline(old)), find_renames(project), []
+    with read_lanes(project, inputs) as lanes:
+        if old and len(lanes) > 1:
+            raise WarnbudgetError("--baseline is of one lane, so it cannot go with several.")
+        for lane, config in zip(lanes, configs_of(project, lanes), strict=True):
+            current = without_deleted_units(project, renamed(config, renames), lane.snapshot)
+            with about_lane(lane.given, len(lanes) > 1):
+                checked.append(_check_lane(project, lane, current, options, day, old, changes, remarks))
+    judged = [lane.verdict.budget.config for lane in checked]
+    wants_every_lane = all_lanes or len(checked) > 1 or inputs[0].from_budget
+    absent = choosing.absent_lanes(project, judged, configs) if wants_every_lane else []
     return Check(
-        tuple(checked), current.path, current.lanes, day, None if baseline else since, changes, tuple(remarks)
+        lanes=tuple(checked),
+        path=path,
+        configs=project.configs,
+        today=day,
+        since=None if baseline else since,
+        changes=changes,
+        remarks=tuple(remarks),
+        project=project,
+        options=options,
+        absent=tuple(absent),
     )
 
 
-def _changes(since: str, given: Input) -> "Changes":
+def _check_lane(
+    project: Project,
+    lane: LaneWarnings,
+    config: Budget,
+    options: CheckOptions,
+    today: date,
+    baseline: Snapshot | None,
+    changes: "Changes | None",
+    remarks: list[str],
+) -> LaneCheck:
+    found = None
+    if baseline or changes or lane.snapshot.new_sites:
+        from warnbudget.project.new_sites import find_new_sites
+
+        found = find_new_sites(project, lane, config, baseline, changes)
+        remarks += [*_on_the_baseline(found.merge_base), *(() if options.fail_on_new else found.problems)]
+    elif options.fail_on_new:
+        raise WarnbudgetError(_NOTHING_TO_COMPARE)
+    verdict = gate.judge(
+        lane.snapshot,
+        config,
+        catalogue(),
+        today,
+        strict=options.strict,
+        allow_incomplete=options.allow_incomplete,
+        target=options.target,
+        new_sites=found.new if found else None,
+        fail_on_new=options.fail_on_new,
+        problems=found.problems if found and options.fail_on_new else (),
+        debt=project.configs.debt,
+    )
+    remarks += lane.remarks
+    _log_decisions(verdict)
+    if lane.build and not found and any(result.cause == CODE for result in verdict.over):
+        from warnbudget.project.new_sites import added_by_uncommitted_change
+
+        return LaneCheck(lane.given, verdict, None, added_by_uncommitted_change(project, lane, config))
+    return LaneCheck(lane.given, verdict, found)
+
+
+_NOTHING_TO_COMPARE = "--fail-on-new needs --baseline OLD or --since REF."
+
+
+def _require_a_comparison(options: CheckOptions, inputs: Sequence[Input]) -> None:
+    """Only a snapshot from `survey --since` knows its new sites without either option."""
+    may_be_snapshots = all(given.logs and not given.has_folder and "-" not in given.names for given in inputs)
+    if options.fail_on_new and not (options.baseline or options.since or may_be_snapshots):
+        raise WarnbudgetError(_NOTHING_TO_COMPARE)
+
+
+def _changes(project: Project, since: str) -> "Changes":
     from warnbudget.vcs import changes
 
-    return changes.since(since, Path.cwd(), given.known_roots)
+    return changes.since(since, project.root, project.roots)
 
 
-def _novelty(
-    snapshot: Snapshot, old: Snapshot | None, changes: "Changes | None", budget: Budget, given: Input
-) -> "NewSites | None":
-    if old or changes:
-        from warnbudget.project import new_sites as novelty
-
-        proof = vouch(snapshot, budget, catalogue())
-        if old:
-            return novelty.against(old, proof, given, changes)
-        if changes:
-            return novelty.on_changed_lines(changes, proof, given)
-    return None
+def _read_baseline(logs: Sequence[PathLike | Snapshot], like: Input) -> Snapshot | None:
+    return replace(like, logs=logs, build=None, compiler=None, tee=None).read() if logs else None
 
 
 def _on_the_baseline(old: Snapshot | None) -> Iterator[str]:
@@ -150,7 +221,7 @@ def _on_the_baseline(old: Snapshot | None) -> Iterator[str]:
         yield f"the baseline is incomplete, so an old site may be called new: {problem}"
 
 
-def _explain(verdict: Verdict) -> None:
+def _log_decisions(verdict: Verdict) -> None:
     counted = sum(len(result.sites) for result in verdict.flags)
     _log.debug("the config is %s", verdict.budget.config)
     _log.debug("%d of %d sites count, after `ignore` and --target", counted, len(verdict.snapshot.sites))

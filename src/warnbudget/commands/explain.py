@@ -15,11 +15,14 @@ from warnbudget.support.words import listing, nearest
 
 
 @dataclass(frozen=True)
-class Bump:
+class FlagDifference:
     old: Compiler
     new: Compiler
     added: list[str]
     removed: list[str]
+
+
+Bump = FlagDifference
 
 
 def flag_facts(flag: str, lanes: BudgetConfigs | None, config: str | None = None) -> dict[str, Any]:
@@ -61,10 +64,10 @@ def flag_facts(flag: str, lanes: BudgetConfigs | None, config: str | None = None
     return facts
 
 
-def bump(old: str, new: str) -> Bump:
+def compare_flags(old: str, new: str) -> FlagDifference:
     before, after = identify(old), identify(new)
     knew, knows = _flags_of(before), _flags_of(after)
-    return Bump(before, after, sorted(knows - knew), sorted(knew - knows))
+    return FlagDifference(before, after, sorted(knows - knew), sorted(knew - knows))
 
 
 def _flags_of(compiler: Compiler) -> frozenset[str]:

@@ -1,20 +1,23 @@
-"""Writing a first budget, or one more config of a budget."""
+"""warnbudget init: write a first budget, or add lanes to one."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from warnbudget.budget import document, edit, emit
 from warnbudget.budget.configs import BudgetConfigs
-from warnbudget.budget.document import Document
 from warnbudget.budget.model import DEFAULT_CONFIG, Budget
 from warnbudget.commands.update import Update
 from warnbudget.model.flags import is_flag
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.project.budget_file import new_budget_path, open_budget
 from warnbudget.project.inputs import Input, Source
+from warnbudget.project.project import Project
+from warnbudget.project.reading import LaneWarnings, about_lane, read_lanes
+from warnbudget.project.recording import with_build
+from warnbudget.project.root import find_roots, new_budget_path
 from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike, is_absolute
@@ -22,7 +25,7 @@ from warnbudget.verdict.ratchet import first_budget
 
 
 def init(
-    source: Source,
+    source: "Source | Sequence[Source]",
     budget: PathLike | None = None,
     *,
     per_file: bool = False,
@@ -31,55 +34,101 @@ def init(
     force: bool = False,
     dry_run: bool = False,
 ) -> Update:
-    """Take the counts as the budget. An input with a `config` is added to a budget that exists."""
-    given, path = Input.of(source), new_budget_path(budget)
-    current = _to_extend(path, given.config, ignore, force) if os.path.lexists(path) and not dry_run else None
-    shared = current.lanes.shared if current else Budget(ignore=tuple(ignore))
-    before = current.lanes if current else None
-    snapshot = given.read(before or BudgetConfigs.of(shared))
-    made = first_budget(
-        snapshot, replace(shared, config=given.config or DEFAULT_CONFIG), catalogue(), per_file, per_target
-    )
-    if current:
-        # Even the family alone lets a later input find its config.
-        made = replace(made, compiler=snapshot.main_compiler)
-    lanes = current.lanes.having(made) if current else BudgetConfigs.of(made)
-    if current:
-        edit.save(current, lanes, catalogue())
+    """Take today's counts as the budget. A list of sources gives a lane for each.
+
+    An input with a `config` is added to a budget that exists.
+    """
+    sources = [source] if isinstance(source, str) or not isinstance(source, Sequence) else source
+    inputs = _named([Input.of(one) for one in sources])
+    path, roots = new_budget_path(budget), inputs[0].roots
+    if os.path.lexists(path) and not dry_run and _extends(path, inputs, force):
+        project = Project.open(path, roots)
+        _require_room(project, inputs, ignore, force)
     else:
-        text = emit.new_file(lanes).encode()
+        project = Project(find_roots(roots, path), None, BudgetConfigs.of(Budget(ignore=tuple(ignore))))
+    before = project.budget.lanes if project.budget else None
+    after, remarks = before or BudgetConfigs({}), []
+    with read_lanes(project, [replace(given, project=project) for given in inputs]) as lanes:
+        for lane in lanes:
+            with about_lane(lane.given, len(lanes) > 1):
+                config = _first_config(project, lane, per_file, per_target, is_alone=len(lanes) == 1)
+            after = after.having(config)
+            remarks += [*lane.snapshot.remarks, *_advice(config, lane.snapshot, per_file)]
+    made = tuple(lane.given.config or DEFAULT_CONFIG for lane in lanes)
+    if project.budget:
+        edit.save(project.budget, after, catalogue())
+    else:
+        text = emit.new_file(after).encode()
         document.parse(text, path, catalogue())  # Never write what `check` would refuse.
         if not dry_run:
             files.write_whole(path, text, creating=not force)
-    remarks = (*snapshot.remarks, *_advice(made, snapshot, per_file), *_on_choosing(before, lanes))
-    return Update(path, before, lanes, remarks)
+    return Update(path, before, after, (*dict.fromkeys(remarks), *_on_choosing(before, after)), made=made)
 
 
-def _to_extend(path: Path, config: str | None, ignore: Sequence[str], force: bool) -> Document | None:
-    """The budget that gets the config, or None if the whole file is to be written."""
-    if config is None:
-        if not (force or files.is_stream(path)):
-            raise WarnbudgetError(
-                f"{path} exists. `warnbudget update` lowers it, --config NAME adds a lane to it, "
-                "and --force replaces it."
-            )
-        if force and len(lanes := _lanes_if_readable(path)) > 1:
-            raise WarnbudgetError(f"--force would drop every lane. Pass --config NAME. {lanes.choices}")
-        return None
-    current = open_budget(path)
-    if config in current.lanes.configs and not force:
+def _named(inputs: list[Input]) -> list[Input]:
+    """Of several build folders, one that has no config is named after itself: `build/debug` is `debug`."""
+    if not inputs or any(given.is_empty for given in inputs):
+        raise WarnbudgetError("no log and no build folder was given.")
+    if len(inputs) == 1:
+        return inputs
+    named = [given if given.config else replace(given, config=_name_of_folder(given)) for given in inputs]
+    if len({given.config for given in named} - {None}) < len(named):
         raise WarnbudgetError(
-            f"{path} has the config {config}. `warnbudget update` lowers it, and --force replaces it. "
-            f"{current.lanes.choices}"
+            "each of several lanes needs a name of its own. Give each as --lane NAME=INPUT."
         )
-    if set(ignore) - set(current.lanes.shared.ignore):
+    return named
+
+
+def _name_of_folder(given: Input) -> str | None:
+    if given.build is None:
+        return None
+    name = re.sub(r"^_?build[-_.]", "", Path(given.build.home).name)
+    return re.sub(r"[^A-Za-z0-9_.+-]+", "-", name).lstrip("_.+-")[:64] or None
+
+
+def _first_config(
+    project: Project, lane: LaneWarnings, per_file: bool, per_target: bool, is_alone: bool
+) -> Budget:
+    name = lane.given.config or DEFAULT_CONFIG
+    shared = replace(project.configs.shared, config=name)
+    config = first_budget(lane.snapshot, shared, catalogue(), per_file, per_target)
+    if project.budget or not is_alone:
+        # Even the family alone lets a later input find its config.
+        config = replace(config, compiler=lane.snapshot.main_compiler)
+    if replaced := project.configs.configs.get(name):
+        config = replace(config, build=replaced.build, executable=replaced.executable, env=replaced.env)
+    return with_build(config, lane)
+
+
+def _extends(path: Path, inputs: Sequence[Input], force: bool) -> bool:
+    """Whether the inputs are added to the budget that exists. Otherwise the whole file is replaced."""
+    if inputs[0].config is not None:
+        return True
+    if not (force or files.is_stream(path)):
+        raise WarnbudgetError(
+            f"{path} exists. `warnbudget update` lowers it, --config NAME adds a lane to it, "
+            "and --force replaces it."
+        )
+    if force and len(configs := _configs_if_readable(path)) > 1:
+        raise WarnbudgetError(f"--force would drop every lane. Pass --config NAME. {configs.choices}")
+    return False
+
+
+def _require_room(project: Project, inputs: Sequence[Input], ignore: Sequence[str], force: bool) -> None:
+    path, configs = project.budget_path, project.configs
+    for given in inputs:
+        if given.config in configs.configs and not force:
+            raise WarnbudgetError(
+                f"{path} has the config {given.config}. `warnbudget update` lowers it, and --force replaces "
+                f"it. {configs.choices}"
+            )
+    if set(ignore) - set(configs.shared.ignore):
         raise WarnbudgetError(f"--ignore would change every config of {path}. Add it to `ignore:` there.")
-    return current
 
 
-def _lanes_if_readable(path: Path) -> BudgetConfigs:
+def _configs_if_readable(path: Path) -> BudgetConfigs:
     try:
-        return open_budget(path).lanes if path.is_file() else BudgetConfigs({})
+        return document.load(path, catalogue()).lanes if path.is_file() else BudgetConfigs({})
     except WarnbudgetError:
         return BudgetConfigs({})
 
@@ -102,9 +151,11 @@ def _advice(budget: Budget, snapshot: Snapshot, per_file: bool) -> Iterator[str]
         yield "some paths are absolute and will not match in another checkout; pass --root"
 
 
-def _on_choosing(before: BudgetConfigs | None, lanes: BudgetConfigs) -> Iterator[str]:
-    unclear = [each.config for each in lanes if lanes.fitting(each.compiler) != [each]]
-    if len(lanes) > 1 and unclear:
+def _on_choosing(before: BudgetConfigs | None, after: BudgetConfigs) -> Iterator[str]:
+    unclear = [
+        config.config for config in after if not config.build and after.fitting(config.compiler) != [config]
+    ]
+    if len(after) > 1 and unclear:
         yield f"the compiler alone does not choose {' or '.join(unclear)}, so pass --config NAME there"
-    elif before and len(before) == 1 < len(lanes):
+    elif before and len(before) == 1 < len(after):
         yield f"a log that does not show its compiler now needs --config {before.choose().config}"

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from warnbudget.model.flags import typed
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.project.root import find_roots
+from warnbudget.project.project import Project
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import is_file
 from warnbudget.support.patterns import Patterns
@@ -64,7 +64,11 @@ def select_sites(
     """What `warnbudget parse` lists. `roots` are those that the logs were read with."""
     if by is not None and by not in GROUPINGS:
         raise WarnbudgetError(f"cannot sum by '{clip(by, 60)}', only by {listing(GROUPINGS, last='or')}.")
-    repository, patterns, flags = Repository(find_roots(roots)), Patterns(paths), list(map(typed, flags))
+    repository, patterns, flags = (
+        Project.without_budget(roots=roots).repository,
+        Patterns(paths),
+        list(map(typed, flags)),
+    )
     remarks = _about_owners(repository, owners) if owners or by == "owner" else ()
     sites = tuple(
         site

@@ -1,4 +1,4 @@
-"""Lowering a budget to today's counts, and raising what the user accepts."""
+"""warnbudget update: lower a budget to today's counts, and raise what the user accepts."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -7,29 +7,36 @@ from pathlib import Path
 
 from warnbudget.budget import edit
 from warnbudget.budget.configs import BudgetConfigs
-from warnbudget.budget.model import Allowance, Budget
+from warnbudget.budget.model import Budget
 from warnbudget.commands.check import judge
 from warnbudget.model.flags import typed
 from warnbudget.model.shipped import catalogue
-from warnbudget.model.snapshot import Snapshot
-from warnbudget.project.budget_file import open_budget
-from warnbudget.project.inputs import Input, Source
-from warnbudget.project.lanes import about_lane, lane_inputs, renames
+from warnbudget.project import lanes as choosing
+from warnbudget.project.inputs import Input, Source, open_project
+from warnbudget.project.moved_sources import find_renames, without_deleted_units
+from warnbudget.project.project import Project
+from warnbudget.project.reading import LaneWarnings, about_lane, configs_of, read_lanes
+from warnbudget.project.recording import gpu_targets_of, with_build
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike
 from warnbudget.support.words import listing
 from warnbudget.verdict import ratchet
+from warnbudget.verdict.model import Verdict
 from warnbudget.verdict.ratchet import Acceptance
 
 
 @dataclass(frozen=True)
 class Update:
-    """A budget file before and after a job. `before` is None for a new file."""
+    """A budget file before and after a command. `before` is None for a new file."""
 
     path: Path
     before: BudgetConfigs | None
     after: BudgetConfigs
     remarks: tuple[str, ...] = ()
+    # The files of `generate` that were written again.
+    generated: tuple[Path, ...] = ()
+    # The configs that `init` wrote.
+    made: tuple[str, ...] = ()
 
     @property
     def changed(self) -> bool:
@@ -49,78 +56,177 @@ def update(
     expires: date | None = None,
     drop_configs: Sequence[str] = (),
     dry_run: bool = False,
+    configs: Sequence[str] = (),
+    all_lanes: bool = False,
+    accept_targets: bool = False,
+    remember: bool = False,
 ) -> Update:
-    """Update one lane for each source. If any of them proves too little, nothing is written."""
-    raises = bool(accept or accept_all or accept_new)
-    if expires and not raises:
-        raise WarnbudgetError("--expires goes with --accept, --accept-all or --accept-new.")
-    if raises and not reason:
-        raise WarnbudgetError("--accept, --accept-all and --accept-new need --reason TEXT.")
-    current = open_budget(budget)
-    lanes = current.lanes
-    for name in drop_configs:
-        lanes = lanes.without(name)
-    remarks: list[str] = []
-    inputs = lane_inputs(sources, lanes)
-    moved = renames(lanes, inputs[0], current.path) if inputs else {}
+    """Update one lane for each source, or with no source each lane whose build folder is here.
+
+    If any lane proves too little, nothing is written.
+    """
     wanted = Acceptance(
-        tuple(map(typed, accept)),
-        accept_all,
-        accept_new,
-        accept_units,
-        tuple(map(typed, accept_off)),
-        lower,
-        reason,
-        expires,
+        flags=tuple(map(typed, accept)),
+        everything=accept_all,
+        new=accept_new,
+        units=accept_units,
+        off=tuple(map(typed, accept_off)),
+        lowering=lower,
+        reason=reason,
+        expires=expires,
+        targets=accept_targets,
     )
-    unmatched = set(wanted.flags)
-    for given in inputs:
-        snapshot = given.read(lanes)
-        here = replace(wanted, compiler=bool(given.compiler))
-        if len(inputs) > 1:  # A flag need not warn on every lane.
-            here = replace(here, flags=tuple(snapshot.by_flag().keys() & wanted.flags))
-        unmatched -= set(here.flags)
-        with about_lane(given, len(inputs) > 1):
-            lane, said = _updated(given, snapshot, lanes, moved, here)
-        lanes = lanes.having(lane)
-        remarks += [f"{lane.config}: " * (len(sources) > 1) + each for each in (*snapshot.remarks, *said)]
-    if unmatched:
-        raise WarnbudgetError(f"--accept {min(unmatched)}: it is in no lane's input.")
+    _require_a_reason(wanted)
+    project = open_project(budget, sources)
+    current, after = project.require_budget(), project.configs
+    for name in drop_configs:
+        after = after.without(name)
+    remarks: list[str] = []
+    renames: dict[str, str] = {}
+    if not (drop_configs and all(Input.of(source).is_empty for source in sources)):
+        remaining = replace(project, configs=after)
+        inputs, renames = choosing.choose_lanes(remaining, sources, configs), find_renames(remaining)
+        with read_lanes(remaining, inputs) as lanes:
+            updater = _Updater(remaining, renames, wanted, remember)
+            after, remarks = updater.update(lanes), updater.remarks
+        absent = choosing.absent_lanes(remaining, updater.used, configs)
+        if all_lanes:
+            choosing.require_all(absent)
+        if absent and inputs[0].from_budget:
+            remarks.append(choosing.describe_absent(absent))
     if dry_run:
-        edit.edited(current, lanes, catalogue(), moved)
-    else:
-        edit.save(current, lanes, catalogue(), moved)
-    return Update(current.path, current.lanes, lanes, tuple(remarks))
+        edit.edited(current, after, catalogue(), renames)
+        return Update(current.path, current.lanes, after, tuple(remarks))
+    edit.save(current, after, catalogue(), renames)
+    return Update(current.path, current.lanes, after, tuple(remarks))
 
 
-def _updated(
-    given: Input, snapshot: Snapshot, lanes: BudgetConfigs, moved: dict[str, str], accept: Acceptance
-) -> tuple[Budget, list[str]]:
-    compiler = snapshot.compiler
-    adds_lanes = accept.new and compiler is not None and lanes.version > 1
-    if compiler and adds_lanes and not given.config and not lanes.fitting(compiler):
-        shared = replace(lanes.shared, config=lanes.name_for(compiler))
-        first = ratchet.first_budget(snapshot, shared, catalogue(), per_file=False, per_target=False)
-        flags = {flag: _with_reason(each, accept) for flag, each in first.flags.items()}
-        return replace(first, flags=flags), []
-    old = ratchet.renamed(lanes.choose(given.config, snapshot.main_compiler), moved)
-    verdict = judge(snapshot, old)
-    assert verdict.proof is not None
-    new, remarks = ratchet.updated(verdict, verdict.proof, accept)
-    if not (old.compiler and new.compiler) or new.compiler.name == old.compiler.name:
-        return new, remarks
-    if adds_lanes and not old.compiler.is_vague:
-        flags = {flag: allowance for flag, allowance in new.flags.items() if allowance.total}
-        return replace(new, config=lanes.name_for(new.compiler, after=old), flags=flags), remarks
-    return new, [*remarks, *_on_moving(old, new)]
+class _Updater:
+    def __init__(self, project: Project, renames: dict[str, str], wanted: Acceptance, remember: bool) -> None:
+        self._project, self._renames, self._wanted, self._remember = project, renames, wanted, remember
+        self.remarks: list[str] = []
+        # The names of the configs that had an input.
+        self.used: list[str] = []
+
+    def update(self, lanes: Sequence[LaneWarnings]) -> BudgetConfigs:
+        after = self._project.configs
+        for lane in filter(self._needs_a_new_config, lanes):
+            after = after.having(self._first_config(lane, after))
+        known = [lane for lane in lanes if not self._needs_a_new_config(lane)]
+        configs = configs_of(self._project, known)
+        self.used = [config.config for config in configs]
+        verdicts = [self._judge(lane, config) for lane, config in zip(known, configs, strict=True)]
+        for lane, verdict, flags in zip(known, verdicts, _to_accept(self._wanted, verdicts), strict=True):
+            accept = replace(self._wanted, flags=flags, compiler=bool(lane.given.compiler))
+            with about_lane(lane.given, len(lanes) > 1):
+                config, said = self._updated_config(lane, verdict, accept, after)
+            after = after.having(config)
+            prefix = f"{config.config}: " if len(lanes) > 1 else ""
+            self.remarks += [prefix + remark for remark in (*lane.snapshot.remarks, *lane.remarks, *said)]
+        return after
+
+    def _judge(self, lane: LaneWarnings, config: Budget) -> Verdict:
+        config = without_deleted_units(self._project, ratchet.renamed(config, self._renames), lane.snapshot)
+        if self._wanted.targets and config.gpu_targets:
+            config = replace(config, gpu_targets=gpu_targets_of(lane.snapshot))
+        return judge(lane.snapshot, config)
+
+    def _needs_a_new_config(self, lane: LaneWarnings) -> bool:
+        """With --accept-new, a compiler that no config fits gets a config of its own."""
+        configs, compiler = self._project.configs, lane.snapshot.compiler
+        is_unknown = compiler is not None and not lane.given.config and not configs.fitting(compiler)
+        return self._wanted.new and configs.version > 1 and is_unknown
+
+    def _first_config(self, lane: LaneWarnings, configs: BudgetConfigs) -> Budget:
+        assert lane.snapshot.compiler is not None
+        shared = replace(configs.shared, config=configs.name_for(lane.snapshot.compiler))
+        first = ratchet.first_budget(lane.snapshot, shared, catalogue(), per_file=False, per_target=False)
+        flags = {
+            flag: replace(allowance, reason=self._wanted.reason, expires=self._wanted.expires)
+            for flag, allowance in first.flags.items()
+        }
+        self.remarks += lane.snapshot.remarks
+        first = replace(first, flags=flags)
+        return with_build(first, lane) if any(config.build for config in configs) else first
+
+    def _updated_config(
+        self, lane: LaneWarnings, verdict: Verdict, accept: Acceptance, configs: BudgetConfigs
+    ) -> tuple[Budget, list[str]]:
+        assert verdict.proof is not None
+        old = verdict.budget
+        new, remarks = ratchet.updated(verdict, verdict.proof, accept)
+        if self._remember:
+            new = _remembering(new, lane)
+        elif new.compiler != old.compiler and verdict.another_compiler:
+            new = with_new_compiler(new, lane)
+        elif lane.build and not old.build:
+            remarks += _on_remembering(new, lane, len(configs) > 1)
+        if new.gpu_targets and new.flags != old.flags:
+            # These numbers hold for every target of this build, so a later build needs them all.
+            new = replace(new, gpu_targets=tuple(sorted({*new.gpu_targets, *gpu_targets_of(lane.snapshot)})))
+        if not (old.compiler and new.compiler) or new.compiler.name == old.compiler.name:
+            return new, remarks
+        if accept.new and configs.version > 1 and not old.compiler.is_vague:
+            flags = {flag: allowance for flag, allowance in new.flags.items() if allowance.total}
+            name = configs.name_for(new.compiler, after=old)
+            # A log says nothing of a folder, and the old lane's folder has the old compiler.
+            new = new if lane.build else replace(new, build=None, executable=None, env={})
+            return replace(new, config=name, flags=flags), remarks
+        return new, [*remarks, *_on_moving(old, new)]
 
 
-def _with_reason(allowance: Allowance, accept: Acceptance) -> Allowance:
-    return replace(allowance, reason=accept.reason, expires=accept.expires)
+def with_new_compiler(config: Budget, lane: LaneWarnings) -> Budget:
+    """The config after it moved to the lane's compiler. One that names no folder gets no new key."""
+    if config.build and lane.build:
+        return replace(with_build(config, lane), gpu_targets=config.gpu_targets)
+    version = lane.snapshot.compiler_version if config.compiler_version else None
+    return replace(config, compiler_version=version, executable=None)
+
+
+def _require_a_reason(wanted: Acceptance) -> None:
+    raises = bool(wanted.flags or wanted.everything or wanted.new)
+    if wanted.expires and not raises:
+        raise WarnbudgetError("--expires goes with --accept, --accept-all or --accept-new.")
+    if raises and not wanted.reason:
+        raise WarnbudgetError("--accept, --accept-all and --accept-new need --reason TEXT.")
+
+
+def _to_accept(wanted: Acceptance, verdicts: Sequence[Verdict]) -> list[tuple[str, ...]]:
+    """For each lane, the flags of --accept that apply to it."""
+    if len(verdicts) == 1:
+        return [wanted.flags]
+    accepted: list[list[str]] = [[] for _ in verdicts]
+    for flag in wanted.flags:
+        over = [any(result.flag == flag for result in verdict.over) for verdict in verdicts]
+        # If no lane is over, the user wants a new reason or date on each lane that has the flag.
+        applies = over if any(over) else [flag in verdict.snapshot.by_flag() for verdict in verdicts]
+        if not any(applies):
+            raise WarnbudgetError(f"--accept {flag}: it is in no lane's input.")
+        for flags, is_for_this_lane in zip(accepted, applies, strict=True):
+            flags += [flag] * is_for_this_lane
+    return list(map(tuple, accepted))
+
+
+def _remembering(config: Budget, lane: LaneWarnings) -> Budget:
+    if lane.build is None:
+        raise WarnbudgetError("--remember records a build folder, so it needs -p BUILD.")
+    recorded = with_build(config, lane)
+    if recorded.build is None:
+        root = lane.build.project.root
+        raise WarnbudgetError(f"--remember: {lane.build.build.path} is outside the project's root, {root}.")
+    return replace(recorded, gpu_targets=config.gpu_targets or recorded.gpu_targets)
+
+
+def _on_remembering(config: Budget, lane: LaneWarnings, has_several: bool) -> Iterator[str]:
+    if lane.build and with_build(config, lane).build:
+        yield (
+            f"add --remember to record {lane.build.build.path} as the `build` of "
+            f"{config.config if has_several else 'the budget'}. check, update and fix then need no -p"
+        )
 
 
 def _on_moving(old: Budget, new: Budget) -> Iterator[str]:
-    silent = [flag for flag, each in old.flags.items() if each.total and not new.flags[flag].total]
+    silent = [flag for flag, allowance in old.flags.items() if allowance.total and not new.flags[flag].total]
     if silent and old.compiler and new.compiler:
         yield (
             f"{new.compiler.name} no longer prints {listing(silent)}. If you still build with "

@@ -1,6 +1,5 @@
 """Finding and opening the budget that a job works on."""
 
-import os
 from pathlib import Path
 
 from warnbudget.budget import document
@@ -8,7 +7,7 @@ from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.document import DEFAULT_PATH, Document
 from warnbudget.budget.model import DEFAULT_CONFIG, Budget
 from warnbudget.model.shipped import catalogue
-from warnbudget.project.root import find_roots, find_upward
+from warnbudget.project.root import find_budget
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike
 
@@ -24,12 +23,7 @@ def load_configs(path: PathLike) -> dict[str, Budget]:
     return dict(open_budget(path).lanes.configs)
 
 
-def budget_path(given: PathLike | None) -> Path | None:
-    """The given file, or else the nearest default one."""
-    if given:
-        return Path(given)
-    folder = find_upward(DEFAULT_PATH)
-    return folder and Path(os.path.relpath(folder / DEFAULT_PATH))
+budget_path = find_budget
 
 
 def required_budget_path(given: PathLike | None) -> Path:
@@ -52,7 +46,3 @@ def optional_budget(given: PathLike | None) -> Document | None:
 def lanes_of(budget: Document | None) -> BudgetConfigs:
     """A project with no budget has one config, which allows nothing."""
     return budget.lanes if budget else BudgetConfigs.of(Budget())
-
-
-def new_budget_path(given: PathLike | None) -> Path:
-    return budget_path(given) or Path(os.path.relpath(find_roots().top / DEFAULT_PATH))

@@ -1,35 +1,30 @@
-"""Finding and reading what a job works on: logs, snapshots and a build tree."""
+"""What the user gives a command for one lane: logs, snapshots or a build folder."""
 
-import logging
 import os
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, TypeAlias
 
 from warnbudget.budget.configs import BudgetConfigs
-from warnbudget.logs.reader import STDIN, Progress, Tee, describe, read_input
-from warnbudget.model.compiler import Compiler, most_exact, versioned
-from warnbudget.model.shipped import catalogue
-from warnbudget.model.snapshot import Snapshot, merge
-from warnbudget.project.one_lane import OneLane
-from warnbudget.project.root import find_roots
-from warnbudget.support.errors import WarnbudgetError
-from warnbudget.support.paths import PathLike, Roots, fold, is_absolute
-from warnbudget.support.words import listing
+from warnbudget.logs.reader import Progress, Tee
+from warnbudget.model.compiler import Compiler, versioned
+from warnbudget.model.snapshot import Snapshot
+from warnbudget.project.project import Project
+from warnbudget.support.paths import PathLike, Roots
 
 if TYPE_CHECKING:
     from warnbudget.project.build import Build
     from warnbudget.vcs.changes import Changes
 
-_log = logging.getLogger(__name__)
-
 
 @dataclass(frozen=True)
 class Input:
-    """What one lane is judged on: logs or snapshots, a build tree, or a build tree with its logs."""
+    """Logs or snapshots, a build folder, or a build folder with its logs.
+
+    With neither a log nor a folder, it stands for each lane whose folder the budget names.
+    """
 
     logs: Sequence[PathLike | Snapshot] = ()
     build: "Build | None" = None
@@ -44,6 +39,9 @@ class Input:
     # Given remarks on the logs as a set, which belong to no snapshot.
     say: Callable[[str], None] = lambda remark: None
     processes: int = 1
+    # The commands fill in these two: the project, and whether the budget named the build folder.
+    project: Project | None = field(default=None, compare=False, repr=False)
+    from_budget: bool = False
 
     def __post_init__(self) -> None:
         """The compiler and the roots may be given here or on the build, and hold for both."""
@@ -66,91 +64,50 @@ class Input:
         return [os.fspath(log) for log in self.logs if not isinstance(log, Snapshot)]
 
     @property
-    def known_roots(self) -> Roots:
-        return find_roots(self.roots)
+    def has_folder(self) -> bool:
+        return self.build is not None and self.build.path is not None
 
-    @cached_property
+    @property
+    def is_empty(self) -> bool:
+        return not (self.logs or self.has_folder)
+
+    @property
+    def known_roots(self) -> Roots:
+        return self._project.roots
+
+    @property
     def top(self) -> str:
-        """Where the checkout is on this machine."""
-        return str(self.known_roots.top)
+        """Where the project is on this machine."""
+        return str(self._project.root)
 
     def exists(self, path: str) -> bool:
-        return os.path.exists(os.path.join(self.top, path))
-
-    def read_since(self, changes: "Changes | None", lanes: BudgetConfigs) -> tuple[Snapshot, Snapshot | None]:
-        """The build now, and as it was before the changes if there is a build tree to compile."""
-        if not (changes and self.build):
-            return self.read(lanes), None
-        from warnbudget.project.current import at_merge_base
-        from warnbudget.project.silenced import as_if_configured
-
-        with self.build.remembering() as remembering:
-            now, build = self._as_it_stands(remembering, lanes)
-            return now, as_if_configured(at_merge_base(build, changes), build, lanes.shared)
+        return self._project.exists(path)
 
     def read(self, lanes: BudgetConfigs | None = None, newest_wins: bool = False) -> Snapshot:
-        """With `lanes`, it sees what their flags need, and refuses to count two lanes as one."""
-        if self.names.count(STDIN) > 1:
-            raise WarnbudgetError("- is given twice, and standard input can be read only once.")
-        if self.build:
-            return self._as_it_stands(self.build, lanes)[0]
-        if not self.logs:
-            raise WarnbudgetError("no log was given.")
-        parts = self._parts(of_one_lane=lanes is not None and (len(lanes) > 1 or bool(self.config)))
-        snapshot = merge([reduce(Snapshot.updated, parts)] if newest_wins else parts)
-        if len(snapshot.compilers) > 1:
-            names = listing(each.name for each in snapshot.compilers)
-            self.say(f"the input mixes compilers: {names}. A config of the budget is for one")
-        return snapshot
+        """The input's warnings. With `lanes`, a budget's configs, they are counted as `check` counts them."""
+        from warnbudget.project.reading import read_one
 
-    def _as_it_stands(self, build: "Build", lanes: BudgetConfigs | None) -> tuple[Snapshot, "Build"]:
-        """With the build as it was compiled: generating code, if a flag that counts needs that."""
-        from warnbudget.project.current import current
-        from warnbudget.project.silenced import as_if_configured
+        project = replace(self._project, configs=lanes) if lanes else self._project
+        return read_one(project, self, for_budget=lanes is not None, newest_wins=newest_wins)
 
-        budgeted = (flag for each in lanes or () if self.config in (None, each.config) for flag in each.flags)
-        build = replace(build, codegen=build.codegen or any(map(catalogue().needs_codegen, budgeted)))
-        now = current(build, self.names, os.fspath(self.build_dir) if self.build_dir else None, self.tee)
-        if not lanes:
-            return now, build
-        now = as_if_configured(now, build, lanes.shared)
-        seen = {site.label for site in lanes.shared.counted(now.sites)} if now.syntax_only else ()
-        if now.complete and (partly_seen := sorted(filter(catalogue().needs_codegen, seen))):
-            self.say(f"only generating code shows all of {listing(partly_seen)}, so that is done too")
-            return replace(self, logs=())._as_it_stands(replace(build, codegen=True), lanes)
-        return now, build
+    def read_since(self, changes: "Changes | None", lanes: BudgetConfigs) -> tuple[Snapshot, Snapshot | None]:
+        """The warnings now, and before the changes if there is a build folder to compile."""
+        from warnbudget.project.reading import read_lanes
 
-    def _parts(self, of_one_lane: bool) -> Iterator[Snapshot]:
-        roots, named = self.known_roots, self.compiler and identify(self.compiler)
-        directory = None if self.build_dir is None else _build_directory(os.fspath(self.build_dir), roots)
-        lane, incomplete = OneLane(), {}
-        for log in self.logs:
-            name = "a snapshot" if isinstance(log, Snapshot) else describe(os.fspath(log))
-            part = log if isinstance(log, Snapshot) else self._read(os.fspath(log), roots, directory)
-            if of_one_lane:
-                lane.admit(name, part)
-            incomplete[name] = bool(part.problems)
-            yield _from_compiler(part, named) if named else part
-        if len(self.logs) > 1 and any(incomplete.values()):
-            self.say(f"incomplete: {listing(filter(incomplete.get, incomplete))}")
+        with read_lanes(replace(self._project, configs=lanes), [self]) as (lane, *_):
+            return lane.snapshot, lane.before(changes) if changes else None
 
-    def _read(self, log: str, roots: Roots, directory: str | None) -> Snapshot:
-        size = os.path.getsize(log) if os.path.isfile(log) else None
-        with self.progress() as show:
-            progress: Progress | None = (lambda done: show(done or 0, size)) if show else None
-            snapshot = read_input(log, roots, directory, self.tee, progress, self.processes)
-        _log.debug(
-            "%s: %d sites, %d units, compiler %s, %s",
-            describe(log),
-            len(snapshot.sites),
-            len(snapshot.units),
-            " and ".join(each.name for each in snapshot.compilers) or "not shown",
-            "; ".join(snapshot.incomplete_because) or "complete",
-        )
-        return snapshot
+    @property
+    def _project(self) -> Project:
+        return self.project or Project.without_budget(roots=self.roots)
 
 
 Source: TypeAlias = "Input | Build | Snapshot | PathLike"
+
+
+def open_project(budget: PathLike | None, sources: Iterable[Source]) -> Project:
+    """The project of a command that was given -b and these inputs. The inputs carry --root."""
+    return Project.open(budget, next((given.roots for given in map(Input.of, sources) if given.roots), ()))
 
 
 def read_logs(
@@ -192,21 +149,3 @@ def identify(compiler: str) -> Compiler:
     from warnbudget.compile.command.probe import ask
 
     return ask(compiler)
-
-
-def _build_directory(given: str, roots: Roots) -> str:
-    """Absolute where it is a place in this checkout; otherwise as given, for a log from another machine."""
-    here = fold(os.path.abspath(given))
-    return here if not is_absolute(fold(given)) and roots.relative(here) != here else fold(given)
-
-
-def _from_compiler(snapshot: Snapshot, named: Compiler) -> Snapshot:
-    same = [each for each in snapshot.compilers if each.name == named.name and not named.base]
-    others = [each for each in snapshot.compilers if each.name != named.name and each.differs_from(named)]
-    remarks = [f"the log says {each.name}, and is taken as {named.name} as you asked" for each in others]
-    results = snapshot.results
-    if all(result.compiler is None or result.compiler.differs_from(named) for result in results):
-        results = tuple(result._replace(compiler=None) for result in results)
-    return replace(
-        snapshot, compilers=most_exact([named, *same]), results=results, remarks=(*snapshot.remarks, *remarks)
-    )

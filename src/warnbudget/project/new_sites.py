@@ -3,19 +3,24 @@
 import os
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
+from warnbudget.budget.model import Budget
 from warnbudget.model.problem import Kind, Problem
+from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.project.inputs import Input
+from warnbudget.project.project import Project
+from warnbudget.project.reading import LaneWarnings
+from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import fold, is_absolute, is_file
 from warnbudget.support.words import count
-from warnbudget.vcs.changes import Changes
+from warnbudget.vcs.changes import Changes, since
 from warnbudget.verdict.absence import Absence
 from warnbudget.verdict.compare.matching import match
 from warnbudget.verdict.compare.reformatting import without_reformatted
-from warnbudget.verdict.proof import Proof
+from warnbudget.verdict.proof import Proof, vouch
 
 _MOST_GUESSES = 3
 
@@ -23,21 +28,52 @@ _MOST_GUESSES = 3
 @dataclass(frozen=True)
 class NewSites:
     new: tuple[Site, ...]
-    # Two builds were compared. Otherwise these are only the sites on changed lines.
+    # True if two builds were compared. Otherwise `new` has only suspects: the sites on changed lines.
     is_exact: bool
     fixed: tuple[Site, ...] = ()
     problems: tuple[Problem, ...] = ()
-    # The same input, read so that its paths are found in the repository.
+    # The same input with the --root or --build-dir that makes its paths those of the repository.
     placed: Input | None = None
+    # The commit that they are new since. None if they are new against --baseline.
+    since: str | None = None
+    # The warnings at that commit, if they were compiled.
+    merge_base: Snapshot | None = field(default=None, repr=False)
 
 
-def against(old: Snapshot, proof: Proof, given: Input, changes: Changes | None = None) -> NewSites:
+def find_new_sites(
+    project: Project, lane: LaneWarnings, config: Budget, baseline: Snapshot | None, changes: Changes | None
+) -> NewSites:
+    """The most exact answer that the input allows. It needs a baseline, changes, or a snapshot that knows."""
+    proof, recorded = vouch(lane.snapshot, config, catalogue()), lane.snapshot.new_sites
+    if baseline:
+        return _against(project, baseline, proof, changes)
+    if changes and (before := lane.before(changes)):
+        return replace(_against(project, before, proof, changes), since=changes.base, merge_base=before)
+    if recorded and (changes is None or changes.base == recorded.merge_base):
+        new = tuple(site for site in lane.snapshot.sites if site.key in recorded.keys)
+        return NewSites(new, True, since=recorded.merge_base)
+    assert changes is not None
+    return replace(_on_changed_lines(changes, proof, lane.given), since=changes.base)
+
+
+def added_by_uncommitted_change(project: Project, lane: LaneWarnings, config: Budget) -> tuple[Site, ...]:
+    """For a build folder. It is only a hint, so it is empty where git cannot say."""
+    try:
+        changes = since("HEAD", project.root, project.roots)
+        found = find_new_sites(project, lane, config, None, changes) if changes.before else None
+    except WarnbudgetError:
+        return ()
+    is_sure = found and found.merge_base and found.merge_base.complete
+    return tuple(config.counted(found.new)) if found and is_sure else ()
+
+
+def _against(project: Project, old: Snapshot, proof: Proof, changes: Changes | None) -> NewSites:
     """`changes`, if given, lead from the sources of the old build to today's."""
-    is_gone = Absence(old, proof, given.exists).is_proved
+    is_gone = Absence(old, proof, project.exists).is_proved
     matching = match(old.sites, proof.snapshot.sites, is_gone)
     new, gone = matching.new, matching.gone
     if changes and new and gone:
-        paths = {given.known_roots.resolve(str(path)): path for path in changes.before}
+        paths = {project.roots.resolve(str(path)): path for path in changes.before}
         before = {name: changes.before[path] for name, path in paths.items()}
         after = {
             name: path.read_bytes()
@@ -48,14 +84,14 @@ def against(old: Snapshot, proof: Proof, given: Input, changes: Changes | None =
     return NewSites(new, True, tuple(proof.budget.counted(filter(is_gone, gone))))
 
 
-def on_changed_lines(changes: Changes, proof: Proof, given: Input) -> NewSites:
+def _on_changed_lines(changes: Changes, proof: Proof, given: Input) -> NewSites:
     new = tuple(filter(changes.touch, proof.snapshot.sites))
     unplaced = _unplaced(proof, changes, given)
     if not unplaced:
         return NewSites(new, False)
     path, changed = min(unplaced.items())
     placed = next(
-        (each for each in _guesses(path, changed, given) if _places_all(each, proof, changes)), None
+        (guess for guess in _guesses(path, changed, given) if _places_all(guess, proof, changes)), None
     )
     cure = "Pass --build-dir with the folder that the build ran in, or --root with the checkout's place there"
     if placed:
@@ -74,7 +110,7 @@ def _unplaced(proof: Proof, changes: Changes, given: Input) -> dict[str, list[st
     for path in {site.path for sites in proof.sites.values() for site in sites if is_file(site.path)}:
         if path and (alike := by_name.get(posixpath.basename(path))) and not changes.holds(path):
             is_outside = is_absolute(path) or path.startswith("../")
-            may_be_a_copy = is_outside and any(path.endswith(f"/{each}") for each in alike)
+            may_be_a_copy = is_outside and any(path.endswith(f"/{name}") for name in alike)
             if may_be_a_copy or not given.exists(path):  # One that exists is generated, or a system header.
                 unplaced[path] = alike
     return unplaced
@@ -84,11 +120,12 @@ def _guesses(path: str, changed: list[str], given: Input) -> Iterator[Input]:
     """Ways of reading the log that would make the path one of the changed files."""
     tail = path.replace("../", "")
     if is_absolute(path):
-        for each in (each for each in changed if path.endswith(f"/{each}")):
-            yield replace(given, roots=[*(given.roots or [given.top]), path.removesuffix(f"/{each}")])
+        for name in (name for name in changed if path.endswith(f"/{name}")):
+            roots = [*(given.roots or [given.top]), path.removesuffix(f"/{name}")]
+            yield replace(given, roots=roots, project=None)
         return
-    for each in [each for each in changed if f"/{each}".endswith(f"/{tail}")][:_MOST_GUESSES]:
-        folder = os.path.join(given.top, each.removesuffix(tail))
+    for name in [name for name in changed if f"/{name}".endswith(f"/{tail}")][:_MOST_GUESSES]:
+        folder = os.path.join(given.top, name.removesuffix(tail))
         for _ in range(path.count("../")):
             folder = os.path.join(folder, _likeliest_build_in(folder))
         yield replace(given, build_dir=fold(os.path.relpath(folder)))

@@ -12,7 +12,7 @@ from warnbudget.verdict.proof import Proof, beyond_a_survey
 
 
 class Absence:
-    """It is gone only if each unit that could have printed it was removed, or compiled with its flag on."""
+    """A site is gone only if each unit that may have printed it was removed, or compiled with the flag on."""
 
     def __init__(
         self, old: Snapshot, proof: Proof, exists: Callable[[str], bool] = lambda path: False
@@ -34,16 +34,16 @@ class Absence:
         question = site.label, site.path, site.unit, *map(id, printers)
         if question not in self._answers:
             self._answers[question] = all(
-                self._answers_for(each, site) for each in self._suspects(site, printers)
+                self._shows_it_gone(unit, site) for unit in self._possible_printers(site, printers)
             )
         return self._answers[question]
 
-    def _suspects(self, site: Site, printers: list[Result]) -> list[Result]:
+    def _possible_printers(self, site: Site, printers: list[Result]) -> list[Result]:
         if site.path and is_source(site.path) and site.unit == site.path:
             return printers or self._unattributed_by_stem.get(stem_of(site.path)) or self._unattributed
         return [*printers, *self._unattributed]
 
-    def _answers_for(self, old: Result, site: Site) -> bool:
+    def _shows_it_gone(self, old: Result, site: Site) -> bool:
         keys = (*old.unit.keys, old.unit.source)
         new = next((self._recompiled[key] for key in keys if key in self._recompiled), None)
         if new is None:
@@ -70,7 +70,9 @@ class Absence:
         """By each key, and by source for a unit whose output has moved."""
         old_keys = {key for result in self._old.results for key in result.unit.keys}
         moved = (
-            each for each in self._new.results if each.unit.source and old_keys.isdisjoint(each.unit.keys)
+            result
+            for result in self._new.results
+            if result.unit.source and old_keys.isdisjoint(result.unit.keys)
         )
         by_source: dict[str | None, Result] = {result.unit.source: result for result in moved}
         return by_source | {key: result for result in self._new.results for key in result.unit.keys}

@@ -1,6 +1,6 @@
-"""The gate."""
+"""Judging one snapshot against one config: which flags are over, why, and the status."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -12,7 +12,7 @@ from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import did_you_mean, listing
 from warnbudget.verdict import model, remarks
-from warnbudget.verdict.causes import Causes
+from warnbudget.verdict.causes import Causes, find_regrouped
 from warnbudget.verdict.measure import measure
 from warnbudget.verdict.model import CODE, NEW_FLAG, UNKNOWN, FlagResult, Verdict
 from warnbudget.verdict.proof import Proof, vouch
@@ -30,8 +30,12 @@ def judge(
     new_sites: Iterable[Site] | None = None,
     fail_on_new: bool = False,
     problems: Sequence[Problem] = (),
+    debt: Collection[str] = (),
 ) -> Verdict:
-    """`problems` are those of the search for new sites."""
+    """`problems` are those of the search for new sites.
+
+    `debt` has the flags that any lane has a budget for.
+    """
     if target:
         _require_known(target, snapshot, budget, catalogue)
     proof = vouch(snapshot, budget, catalogue, target)
@@ -44,14 +48,17 @@ def judge(
         cause = causes.of(flag, result.suspects) if result.overruns else None
         slack = 0 if reasons or proof.hides(flag) or (target and not strict) else result.slack
         results.append(replace(result, cause=cause, slack=slack, fails=cause not in (None, excused)))
-    failing = [each for each in results if each.fails]
+    failing = [result for result in results if result.fails]
     avalanche = _is_avalanche(failing, budget.avalanche)
     innocent = (None, CODE) if avalanche else (None, CODE, UNKNOWN)
     new = None
     if new_sites is not None:
         new = tuple(site for site in budget.counted(new_sites) if target is None or site.may_be_on(target))
-    excused_flags = {each.flag for each in results if each.cause and not each.fails}
-    regroupings = tuple(remarks.regroupings(results, catalogue))
+    excused_flags = {result.flag for result in results if result.cause and not result.fails}
+    regrouped = find_regrouped(results, catalogue, is_complete=not proof.of_the_input)
+    regroupings = tuple(remarks.about_regrouping(new, old) for new, old in regrouped.items() if old.slack)
+    blamed = tuple(result.flag for result in results if result.cause not in innocent)
+    counted = {*debt, *(flag for flag, allowance in budget.flags.items() if allowance.total)}
     verdict = Verdict(
         status=model.PASS,
         flags=tuple(results),
@@ -59,19 +66,22 @@ def judge(
         budget=budget,
         incomplete_because=reasons,
         another_compiler=causes.another_compiler,
-        blamed_on_compiler=tuple(each.flag for each in results if each.cause not in innocent),
+        blamed_on_compiler=blamed,
         expired=tuple(remarks.expired(budget, sites, today)),
-        slack_failures=tuple(each.flag for each in results if strict and each.slack),
+        slack_failures=tuple(result.flag for result in results if strict and result.slack),
         new_sites=new,
         fails_on_new=fail_on_new and any(site.label not in excused_flags for site in new or ()),
         regroupings=regroupings,
         remarks=(
             *regroupings,
             *remarks.about_target(snapshot, target),
+            *remarks.about_gpu_targets(proof),
             *_about_ignored(proof),
             *remarks.remarks(budget, sites, catalogue, today),
         ),
         proof=proof,
+        regrouped=tuple(regrouped),
+        hiding_debt=tuple(flag for flag in blamed if counted & {flag, *catalogue.descendants(flag)}),
     )
     if avalanche:
         return replace(verdict, status=model.AVALANCHE)
@@ -81,7 +91,7 @@ def judge(
 
 
 def _about_ignored(proof: Proof) -> Iterator[str]:
-    """A failed build shows this by itself."""
+    """Left out for a failed build, whose errors already show it."""
     if not proof.snapshot.failed and (flags := proof.fatal_though_ignored):
         yield (
             f"{listing(flags)}: only in ignored paths, but new, and fatal under -Werror. "
@@ -91,7 +101,7 @@ def _about_ignored(proof: Proof) -> Iterator[str]:
 
 def _require_known(target: str, snapshot: Snapshot, budget: Budget, catalogue: Catalogue) -> None:
     """Without the commands, a mistyped target would look like one with no warnings."""
-    budgeted = (each for allowance in budget.flags.values() for each in allowance.targets or ())
+    budgeted = (name for allowance in budget.flags.values() for name in allowance.targets or ())
     known = {*catalogue.targets, *snapshot.targets_seen, *budgeted}
     if target not in known and not snapshot.targets:
         shown = f" The log shows {listing(sorted(snapshot.targets_seen))}." * bool(snapshot.targets_seen)
@@ -102,9 +112,9 @@ def _require_known(target: str, snapshot: Snapshot, budget: Budget, catalogue: C
 
 
 def _is_avalanche(failing: Sequence[FlagResult], policy: Avalanche) -> bool:
-    not_code = [each for each in failing if each.cause != CODE]
+    not_code = [result for result in failing if result.cause != CODE]
     return (
-        sum(each.excess for each in not_code) >= policy.sites
-        or sum(each.occurrences for each in not_code if not each.budget) >= policy.occurrences
-        or any(each.cause == NEW_FLAG and each.broke_the_build for each in not_code)
+        sum(result.excess for result in not_code) >= policy.sites
+        or sum(result.occurrences for result in not_code if not result.budget) >= policy.occurrences
+        or any(result.cause == NEW_FLAG and result.broke_the_build for result in not_code)
     )

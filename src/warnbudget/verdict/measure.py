@@ -19,12 +19,12 @@ def measure(flag: str, sites: Sequence[Site], allowance: Allowance, target: str 
     if allowance.targets is not None:
         limits, counts = Counter(allowance.targets), sites_per_target(sites)
         judged = [target] if target else sorted({*limits, *counts})
-        spare = max((limits[each] - counts[each] for each in judged), default=0)
+        spare = max((limits[name] - counts[name] for name in judged), default=0)
         slack = max(0, spare, 0 if target else slack)
         if target and not overruns:
             sites, budget = [site for site in sites if target in site.targets], limits[target]
         overruns += [
-            Overrun(None, counts[each], limits[each], each) for each in judged if counts[each] > limits[each]
+            Overrun(None, counts[name], limits[name], name) for name in judged if counts[name] > limits[name]
         ]
     patterns = {overrun.pattern for overrun in overruns if not overrun.target}
     targets = {overrun.target for overrun in overruns}

@@ -8,6 +8,7 @@ from warnbudget.model.compiler import Compiler
 from warnbudget.model.problem import Problem
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
+from warnbudget.verdict.likely_bugs import is_likely_bug
 from warnbudget.verdict.proof import Proof
 
 PASS, OVER, AVALANCHE, INCOMPLETE = "pass", "over", "avalanche", "incomplete"
@@ -17,7 +18,7 @@ NEW_FLAG, WIDENED, CODE, UNKNOWN = "new-flag", "widened", "code", "unknown"
 
 @dataclass(frozen=True)
 class Overrun:
-    """A limit that is exceeded: a target's, a pattern's, or else the flag's own or that of unlisted paths."""
+    """A limit that is exceeded. With no `pattern` or `target`, it is the total or that of unlisted paths."""
 
     pattern: str | None
     sites: int
@@ -31,7 +32,7 @@ class FlagResult:
     sites: tuple[Site, ...]
     budget: int
     overruns: tuple[Overrun, ...] = ()
-    # The sites charged to an exceeded limit. The excess is among them.
+    # The sites that count towards an exceeded limit. The new sites are among them.
     suspects: tuple[Site, ...] = ()
     # How far `update` could lower the budget.
     slack: int = 0
@@ -40,9 +41,14 @@ class FlagResult:
 
     @property
     def excess(self) -> int:
-        """A site is charged to one pattern, but may be on every target."""
-        by_target = [each.sites - each.budget for each in self.overruns if each.target]
-        return max([sum(each.sites - each.budget for each in self.overruns if not each.target), *by_target])
+        """How many sites are too many. Patterns add up, and targets do not, as one site can be on all."""
+        by_target = [overrun.sites - overrun.budget for overrun in self.overruns if overrun.target]
+        return max(
+            [
+                sum(overrun.sites - overrun.budget for overrun in self.overruns if not overrun.target),
+                *by_target,
+            ]
+        )
 
     @property
     def occurrences(self) -> int:
@@ -61,7 +67,7 @@ class Verdict:
     budget: Budget
     incomplete_because: tuple[Problem, ...] = ()
     another_compiler: bool = False
-    # The flags whose excess is the compiler's doing.
+    # The flags that are over because of a new compiler.
     blamed_on_compiler: tuple[str, ...] = ()
     # (flag, why) for each entry past its date.
     expired: tuple[tuple[str, str], ...] = ()
@@ -74,16 +80,20 @@ class Verdict:
     # Those of the remarks that warn against silencing a flag which may hold another's old sites.
     regroupings: tuple[str, ...] = ()
     proof: Proof | None = field(default=None, compare=False, repr=False)
+    # The flags that may be printing another flag's old sites under a new name.
+    regrouped: tuple[str, ...] = ()
+    # The flags whose -Wno- option would also hide sites that some lane has a budget for.
+    hiding_debt: tuple[str, ...] = ()
 
     @property
     def compiler(self) -> Compiler | None:
-        """The one that the log shows, or else the budget's if nothing speaks against it."""
+        """The compiler that the input shows. Otherwise the budget's, unless there is a sign of another."""
         return self.snapshot.compiler or (None if self.another_compiler else self.budget.compiler)
 
     @property
     def fatal_debt(self) -> list[str]:
         """The budgeted flags that -Werror kept from compiling."""
-        return [each.flag for each in self.flags if each.budget and each.broke_the_build]
+        return [result.flag for result in self.flags if result.budget and result.broke_the_build]
 
     @property
     def complete(self) -> bool:
@@ -92,8 +102,16 @@ class Verdict:
     @property
     def over(self) -> list[FlagResult]:
         """The flags over budget, worst first."""
-        return sorted((each for each in self.flags if each.overruns), key=lambda each: -each.excess)
+        return sorted((result for result in self.flags if result.overruns), key=lambda result: -result.excess)
 
     @property
     def proposed(self) -> list[str]:
-        return [flags.silencing(flag) for flag in self.blamed_on_compiler if flags.can_be_suppressed(flag)]
+        """A -Wno- option for each flag that the compiler is to blame for and that is only noise."""
+        keep = {*self.regrouped, *self.hiding_debt, *self.likely_bugs}
+        noise = (flag for flag in self.blamed_on_compiler if flag not in keep)
+        return [flags.silencing(flag) for flag in noise if flags.can_be_suppressed(flag)]
+
+    @property
+    def likely_bugs(self) -> list[str]:
+        """The flags over budget that point at likely bugs, worst first."""
+        return [result.flag for result in self.over if is_likely_bug(result.flag)]

@@ -1,4 +1,8 @@
-"""What a snapshot can vouch for. Every command that passes, lowers, prunes or calls fixed asks here."""
+"""What a snapshot proves about a budget.
+
+A cut log proves that a flag is over budget, but not that it is within it. Every command asks here before it
+passes, lowers a number or calls a site fixed.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -58,10 +62,10 @@ class Proof:
 
     @cached_property
     def of_the_input(self) -> tuple[Problem, ...]:
-        """The problems that it has whatever the budget."""
+        """The problems that the input has with any budget, such as a cut log or a failed compile."""
         options = self.snapshot.warning_options
         muted = Problem("every command has -w, which turns all warnings off", Kind.NO_FLAGS)
-        is_muted = bool(options) and all("-w" in each.split() for each in options or ())
+        is_muted = bool(options) and all("-w" in command.split() for command in options or ())
         return (*self.snapshot.incomplete_because, *[muted] * is_muted)
 
     def lacking_units(self, percent: int) -> Problem | None:
@@ -80,11 +84,14 @@ class Proof:
         """Why this flag's missing warnings are no sign of a fix, if they are not."""
         if flag in self._silenced:
             return self._silenced[flag]
-        return beyond_a_survey(self.snapshot, flag, self.catalogue) or self.turned_off.get(flag)
+        if why := beyond_a_survey(self.snapshot, flag, self.catalogue) or self.turned_off.get(flag):
+            return why
+        missing = listing(self.missing_gpu_targets, last="or")
+        return f"the input does not show that {missing} was compiled" if missing else None
 
     @cached_property
     def turned_off(self) -> dict[str, str]:
-        """The flags that fell while the commands stopped asking for them, and how."""
+        """The flags whose count fell because the commands turn them off, each with the cause in words."""
         found = {
             flag: self._how_turned_off(flag, allowance)
             for flag, allowance in self.budget.flags.items()
@@ -94,7 +101,7 @@ class Proof:
 
     @cached_property
     def fatal_though_ignored(self) -> list[str]:
-        """The flags that the budget's compiler lacks, which warn only under `ignore` and fail the build."""
+        """New flags that fail the build under -Werror, although all their sites are in ignored paths."""
         known = self.catalogue.flags_of(self.budget.compiler)
         if not (known and self.budget.ignore):
             return []
@@ -105,18 +112,28 @@ class Proof:
         return [
             flag
             for flag, sites in group_by_flag(unseen).items()
-            # No warning is fatal in a survey, so there the commands have to tell.
+            # No warning is fatal in a survey, so look for -Werror in its commands.
             if any(site.is_fatal for site in sites)
             or (flag not in self.budget.suppress and self.snapshot.makes_fatal(flag))
         ]
 
     def units_without(self, flag: str) -> int:
-        """How many units have the flag off, of those whose own warnings count."""
+        """How many units have the flag turned off. Units in ignored paths do not count."""
         return sum(
             units
             for (options, compiler), units in self._commands.items()
             if turns_off(options, flag, compiler, self.catalogue)
         )
+
+    @property
+    def knows_targets(self) -> bool:
+        """Whether the input shows its commands. A GPU target with no warning shows nowhere else."""
+        return bool(self.snapshot.targets) or self.snapshot.lists_every_unit
+
+    @cached_property
+    def missing_gpu_targets(self) -> list[str]:
+        """The config's `gpu_targets` that the input does not show were compiled."""
+        return [] if self.target else [target for target in self.budget.gpu_targets if not self.saw(target)]
 
     def saw(self, target: str) -> bool:
         """Whether the target was compiled. A pass with no warning shows only in the commands."""
@@ -126,11 +143,9 @@ class Proof:
         if self.snapshot.lists_every_unit and is_number(flag) and not any(map(is_number, self.sites)):
             return "a survey does not run nvcc or cl.exe"
         numbered = [target for target, sites in (allowance.targets or {}).items() if sites]
-        if (
-            self.snapshot.targets
-            and not self.target
-            and (unbuilt := [t for t in numbered if not self.saw(t)])
-        ):
+        unbuilt = [target for target in numbered if self.snapshot.targets and not self.saw(target)]
+        unbuilt = unbuilt or (self.missing_gpu_targets if self.knows_targets else [])
+        if unbuilt and not self.target:
             return f"nothing was compiled for {listing(unbuilt)}"
         off, units = self.units_without(flag), len(self.snapshot.results)
         if off <= allowance.off_in:
@@ -138,7 +153,7 @@ class Proof:
         if off == sum(self._commands.values()) and self.snapshot.warning_options is not None:
             # If it prints all the same, a pragma turns it on.
             return None if flag in self.sites else "the commands turn it off"
-        # New units that never had it on take nothing away.
+        # A unit that was added with the flag off hides no site that was counted before.
         was_on_in = (self.budget.units or 0) - allowance.off_in
         return (
             f"the commands turn it off in {off:,} of {count(units, 'file')}"
@@ -180,7 +195,7 @@ class Proof:
 
     @property
     def _units_by_name(self) -> int:
-        """The count that release 0.1.0 would have put in the budget, if that may be what it holds."""
+        """The units as release 0.1.0 counted them: a libtool unit once for each of its names."""
         return (
             0
             if self.budget.units_exact

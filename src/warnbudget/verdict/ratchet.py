@@ -1,4 +1,4 @@
-"""The numbers that a snapshot calls for: a first budget, or the present one lowered and raised."""
+"""New numbers for a config: a first budget, or the present one lowered, and raised where the user accepts."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -21,13 +21,13 @@ from warnbudget.verdict.proof import FULL_BUILD_PERCENT, Proof, vouch
 
 @dataclass(frozen=True)
 class Acceptance:
-    """What the user agrees to."""
+    """The --accept options of `update`."""
 
     flags: tuple[str, ...] = ()
     # Every flag that is over, or all that the compiler caused.
     everything: bool = False
     new: bool = False
-    # Files were removed, or these flags were turned off, on purpose.
+    # Sources left the build, or these flags were turned off, on purpose.
     units: bool = False
     off: tuple[str, ...] = ()
     lowering: bool = True
@@ -35,6 +35,8 @@ class Acceptance:
     expires: date | None = None
     # The user named the log's compiler, so a budget that names none should record it.
     compiler: bool = False
+    # GPU targets were dropped on purpose.
+    targets: bool = False
 
 
 def first_budget(
@@ -62,7 +64,7 @@ def updated(verdict: Verdict, proof: Proof, accept: Acceptance) -> tuple[Budget,
     accepted = {
         *accept.flags,
         *(verdict.blamed_on_compiler if accept.new else ()),
-        *(each.flag for each in verdict.over if accept.everything),
+        *(result.flag for result in verdict.over if accept.everything),
     }
     allowances = dict(budget.flags)
     remarks: list[str] = []
@@ -78,11 +80,11 @@ def updated(verdict: Verdict, proof: Proof, accept: Acceptance) -> tuple[Budget,
             allowances[flag] = replace(allowance, off_in=_off_in(flag, allowance, proof))
         elif flag in accepted:
             allowances[flag] = allowance
-    if still_over := [each.flag for each in verdict.over if each.flag not in accepted]:
+    if still_over := [result.flag for result in verdict.over if result.flag not in accepted]:
         remarks.append(
             f"still over budget: {listing(still_over)}. Only --accept FLAG --reason TEXT raises one"
         )
-    if not snapshot.sites and allowances != budget.flags:
+    if not (snapshot.sites or snapshot.lists_every_unit) and allowances != budget.flags:
         remarks.append(
             "the log has no warning at all. If that is a surprise, see that it holds stderr (2>&1)"
         )
@@ -141,8 +143,8 @@ def renamed(budget: Budget, renames: Mapping[str, str]) -> Budget:
         return dict(limits)
 
     flags = {
-        flag: replace(each, paths=moved(each.paths)) if each.paths else each
-        for flag, each in budget.flags.items()
+        flag: replace(allowance, paths=moved(allowance.paths)) if allowance.paths else allowance
+        for flag, allowance in budget.flags.items()
     }
     return replace(budget, flags=flags)
 
@@ -159,13 +161,15 @@ def _lowered(
 ) -> Allowance:
     sites = proof.sites.get(flag, [])
     why = proof.hides(flag)
-    if unseen := [each for each, limit in (allowance.targets or {}).items() if limit and not proof.saw(each)]:
+    if unseen := [
+        target for target, limit in (allowance.targets or {}).items() if limit and not proof.saw(target)
+    ]:
         why = why or f"the log does not show that {listing(unseen)} was compiled"
     if why and not on_purpose:
         if allowance.spare(sites) or unseen:
-            cure = f". If that is on purpose, pass --accept-off {flag}" * bool(
-                unseen or flag in proof.turned_off
-            )
+            option = "--accept-targets" if proof.missing_gpu_targets else f"--accept-off {flag}"
+            can_accept = unseen or flag in proof.turned_off
+            cure = f". If that is on purpose, pass {option}" if can_accept else ""
             remarks.append(f"{flag} stays at {allowance.total:,}, because {why}{cure}")
         return allowance
     if allowance.targets is not None:
@@ -174,7 +178,7 @@ def _lowered(
         return replace(allowance, max=min(allowance.max, len(sites)))
     charges = allowance.charges(sites)
     return replace(
-        allowance, paths={each: min(limit, charges[each]) for each, limit in allowance.paths.items()}
+        allowance, paths={pattern: min(limit, charges[pattern]) for pattern, limit in allowance.paths.items()}
     )
 
 
@@ -187,7 +191,10 @@ def _at_most(limits: Mapping[str, int], counts: Counter[str]) -> dict[str, int]:
 
 
 def _off_in(flag: str, allowance: Allowance, proof: Proof) -> int:
-    """Only a log that shows its commands can change it, and at 0 there is nothing left to protect."""
+    """The allowance's `off_in`.
+
+    Only a log that shows its commands can change it, and a budget of 0 needs none.
+    """
     if not allowance.total:
         return 0
     return allowance.off_in if proof.snapshot.warning_options is None else proof.units_without(flag)
@@ -199,19 +206,19 @@ def with_units(budget: Budget, snapshot: Snapshot) -> Budget:
 
 
 def _refined(old: Compiler | None, new: Compiler | None) -> Compiler | None:
-    """The new compiler, unless it is only a vaguer account of the old one."""
+    """The new compiler, unless the old one says more about the same compiler: `clang-22` beats `clang`."""
     return old if new is None or (old and most_exact([old, new]) == (old,)) else new
 
 
 def _require_comparable(verdict: Verdict, proof: Proof, accept: Acceptance) -> None:
     snapshot, budget = verdict.snapshot, verdict.budget
     require_complete(
-        [each for each in proof.problems if each.kind not in (Kind.TURNED_OFF, Kind.TOO_FEW_UNITS)]
+        [problem for problem in proof.problems if problem.kind not in (Kind.TURNED_OFF, Kind.TOO_FEW_UNITS)]
     )
     if not accept.units and (partial := proof.lacking_units(100 if accept.lowering else FULL_BUILD_PERCENT)):
-        require_complete([f"{partial}. If files were removed from the project, pass --accept-units"])
+        require_complete([f"{partial}. If files left the build on purpose, pass --accept-units"])
     if verdict.another_compiler and not accept.new and budget.compiler:
-        others = [each.name for each in snapshot.compilers if each.differs_from(budget.compiler)]
+        others = [compiler.name for compiler in snapshot.compilers if compiler.differs_from(budget.compiler)]
         other = (
             listing(name for name in others if name != budget.compiler.name) or "a compiler with other flags"
         )
@@ -219,7 +226,7 @@ def _require_comparable(verdict: Verdict, proof: Proof, accept: Acceptance) -> N
             f"the budget is for {budget.compiler.name}, and the input is from {other}. To keep both, run "
             "`warnbudget init --config NAME` on it. For a bump, pass --accept-new --reason TEXT."
         )
-    present = [each.flag for each in verdict.flags]
+    present = [result.flag for result in verdict.flags]
     for option, flags, where in (("--accept", accept.flags, "log"), ("--accept-off", accept.off, "budget")):
         for flag in sorted(set(flags) - set(present)):
             raise WarnbudgetError(f"{option} {flag}: it is not in the {where}.{did_you_mean(flag, present)}")

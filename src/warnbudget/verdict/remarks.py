@@ -9,7 +9,8 @@ from warnbudget.model.flags import UNFLAGGED
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.words import count, listing, nearest
-from warnbudget.verdict.model import NEW_FLAG, WIDENED, FlagResult
+from warnbudget.verdict.model import FlagResult
+from warnbudget.verdict.proof import Proof
 
 NOTICE_DAYS = 14
 _MOST_TYPOS = 20
@@ -44,15 +45,19 @@ def remarks(
             yield f"the budget lists {flag}, which is not in the log or the catalogue. Did you mean {near}?"
 
 
-def regroupings(results: Sequence[FlagResult], catalogue: Catalogue) -> Iterator[str]:
-    for grown in (each for each in results if each.cause in (NEW_FLAG, WIDENED)):
-        relatives = {*catalogue.parents(grown.flag), *catalogue.children(grown.flag)}
-        for shrunk in (each for each in results if each.slack and each.flag in relatives):
-            yield (
-                f"{shrunk.flag} fell by {shrunk.slack:,} as its relative {grown.flag} grew, so these may "
-                "be the same warnings under a new name. If `audit` says regrouped, accept or demote them "
-                "rather than silence them"
-            )
+def about_regrouping(new_flag: str, old: FlagResult) -> str:
+    return (
+        f"{old.flag} fell by {old.slack:,} as its relative {new_flag} grew, so these may be the same "
+        "warnings under a new name. Accept or demote them, and do not silence them"
+    )
+
+
+def about_gpu_targets(proof: Proof) -> Iterator[str]:
+    if proof.knows_targets and proof.missing_gpu_targets and not proof.of_the_input:
+        yield (
+            f"this build has no {listing(proof.missing_gpu_targets, last='or')}, which the budget's numbers "
+            "were taken on, so it says nothing about warnings there"
+        )
 
 
 def about_target(snapshot: Snapshot, target: str | None) -> Iterator[str]:

@@ -23,15 +23,21 @@ def of_update(update: Update, outcome: str) -> str:
     return out.text()
 
 
-def of_new(made: Update, config: str) -> str:
-    out = Screen()
-    done = f"Wrote {made.path}" if made.before is None else f"Wrote the config {config} in {made.path}"
-    out.line(f"{done}: {_size(made.after.configs[config])}")
+def of_new(result: Update) -> str:
+    out, configs = Screen(), [result.after.configs[name] for name in result.made]
+    if len(configs) > 1:
+        out.line(f"Wrote {count(len(configs), 'lane')} in {result.path}")
+        for config in configs:
+            out.line(f"  {config.config}: {_size(config)}")
+    elif result.before is None:
+        out.line(f"Wrote {result.path}: {_size(configs[0])}")
+    else:
+        out.line(f"Wrote the config {configs[0].config} in {result.path}: {_size(configs[0])}")
     return out.text()
 
 
 def _size(budget: Budget) -> str:
-    sites = sum(each.total for each in budget.flags.values())
+    sites = sum(allowance.total for allowance in budget.flags.values())
     return f"{count(sites, 'site')} of {count(len(budget.flags), 'flag')}"
 
 
@@ -46,6 +52,11 @@ def _changes(old: Budget, new: Budget) -> Iterator[str]:
         )
     if new.bumped_from != old.bumped_from:
         yield f"bumped_from: {new.bumped_from.name if new.bumped_from else 'removed'}"
+    for key in ("build", "executable", "compiler_version"):
+        if getattr(new, key) != getattr(old, key):
+            yield f"{key}: {getattr(new, key) or 'removed'}"
+    if new.gpu_targets != old.gpu_targets:
+        yield f"gpu_targets: {', '.join(new.gpu_targets) or 'removed'}"
     if new.units != old.units:
         yield f"units: {old.units or 'none'} -> {new.units or 'none'}"
     for flag, allowance in new.flags.items():

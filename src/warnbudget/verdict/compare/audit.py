@@ -76,10 +76,10 @@ def compare(
     dropped = set(filter(is_flag, before.keys() - after.keys() - knows)) if knows else set()
     dropped -= catalogue.gcc_flags - knew if knew else set()
     as_budget = Budget(old.compiler, flags=dict.fromkeys(before, Allowance()))
-    vaguely = old.compiler is None and any(
+    is_another_family = old.compiler is None and any(
         a.differs_from(b) for a in old.compilers[:1] for b in new.compilers[:1]
     )
-    blame = Causes(after, new, as_budget, catalogue, changed=bool(dropped) or vaguely)
+    blame = Causes(after, new, as_budget, catalogue, changed=bool(dropped) or is_another_family)
     # Later entries win, as new sites say the most about a flag.
     causes = {site.label: "regrouped" for pair in matching.regrouped for site in pair}
     if blame.another_compiler or (old.compiler and new.compiler):
@@ -133,7 +133,7 @@ def _problems(old: Proof, new: Proof, unjudged: Sequence[Site]) -> Iterator[Prob
 
 
 def _groups(added: set[str], knew: frozenset[str], catalogue: Catalogue) -> dict[str, str]:
-    """For each new flag, the smallest new group that holds the most of the others."""
+    """For each new flag, the new group with the most new flags in it, such as -Wlifetime-safety-all."""
     groups = {}
     for flag in added:
         members = {

@@ -47,7 +47,7 @@ def match(
     gone: list[Site] = []
     regrouped: list[Pair] = []
     for path in sorted(before.keys() | after.keys()):
-        file = _File(before.get(path, []), after.get(path, []))
+        file = _FileMatcher(before.get(path, []), after.get(path, []))
         kept += file.pair_same_flags()
         regrouped += file.pair_other_flags()
         fresh += file.new
@@ -87,7 +87,7 @@ def _unique(sites: list[Site], key: Key) -> dict[Hashable, Site | None]:
     return found
 
 
-class _File:
+class _FileMatcher:
     """The sites of one file that are still unpaired."""
 
     def __init__(self, old: list[Site], new: list[Site]) -> None:
@@ -119,7 +119,7 @@ class _File:
         ]
 
     def _pair_runs(self) -> list[Pair]:
-        """Sites that their messages tell apart and that moved together.
+        """Pair the sites that have a unique message and that moved by the same number of lines.
 
         A site's source is slow to read, so only the first of a run is compared. Another whose line was
         edited is still the same warning, since it stands where its neighbours say it should.
@@ -136,7 +136,7 @@ class _File:
         return self._take(self._twins(key))
 
     def _twins(self, key: Key) -> list[Pair]:
-        """The sites whose key one old and one new site have."""
+        """The pairs of sites whose key is unique among the old sites and among the new ones."""
         if not (self.old and self.new):
             return []
         old, new = _unique(self.old, key), _unique(self.new, key)
@@ -185,7 +185,7 @@ class _File:
 
 
 def _nearest_in_order(few: Sequence[int], many: Sequence[int]) -> Iterable[int]:
-    """For each of the few lines, the index of one of the many: ascending, and as near as that allows."""
+    """For each line of `few`, the index of the nearest line of `many`, keeping both in order."""
     index = 0
     for position, line in enumerate(few):
         last_possible = len(many) - (len(few) - position)

@@ -1,15 +1,15 @@
-"""Recognising a site after a formatter has split or joined its line, which its quoted source cannot."""
+"""Recognising a site after a formatter has split or joined its line."""
 
-import re
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import cache
 
 from warnbudget.model.site import Site
+from warnbudget.source.file import SourceFile
+from warnbudget.source.lexer import Token, TokenKind, tokenize
 
 Contents = Mapping[str, bytes | None]
-_LAYOUT = re.compile(rb"[\s\\]+")
-_LINES_AROUND = 12
-_BYTES_AROUND = 16
+_CHARACTERS_AROUND = 16
 
 
 def without_reformatted(
@@ -29,18 +29,21 @@ def without_reformatted(
     return tuple(fresh), tuple(site for site in gone if site.key not in paired)
 
 
-def _code_around(sites: Sequence[Site], contents: Contents) -> list[tuple[bytes, bytes] | None]:
-    @cache
-    def lines_of(path: str) -> list[bytes]:
-        return (contents.get(path) or b"").splitlines()
+def _code_around(sites: Sequence[Site], contents: Contents) -> list[tuple[str, str] | None]:
+    """For each site, the code just before it and just after it, without white space and comments."""
 
-    def around(site: Site) -> tuple[bytes, bytes] | None:
-        lines = lines_of(site.path or "")
-        if not (site.line and site.column) or site.line > len(lines):
+    @cache
+    def file_of(path: str) -> tuple[SourceFile, list[Token]]:
+        file = SourceFile(path, contents.get(path) or b"")
+        return file, [token for token in tokenize(file.text) if token.kind is not TokenKind.COMMENT]
+
+    def around(site: Site) -> tuple[str, str] | None:
+        file, tokens = file_of(site.path or "")
+        if not tokens or (offset := file.offset(site.line or 0, site.column or 0)) is None:
             return None
-        at, line = site.line - 1, lines[site.line - 1]
-        above = b"".join([*lines[max(0, at - _LINES_AROUND) : at], line[: site.column - 1]])
-        below = b"".join([line[site.column - 1 :], *lines[at + 1 : at + _LINES_AROUND]])
-        return _LAYOUT.sub(b"", above)[-_BYTES_AROUND:], _LAYOUT.sub(b"", below)[:_BYTES_AROUND]
+        at = bisect_left(tokens, offset, key=lambda token: token.start)
+        before = "".join(token.text for token in tokens[max(0, at - _CHARACTERS_AROUND) : at])
+        after = "".join(token.text for token in tokens[at : at + _CHARACTERS_AROUND])
+        return before[-_CHARACTERS_AROUND:], after[:_CHARACTERS_AROUND]
 
     return list(map(around, sites))

@@ -1,0 +1,166 @@
+"""A build folder together with its config: the commands, the compiler and the environment to compile with."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from warnbudget.budget.model import Budget
+from warnbudget.compile.command import database as databases
+from warnbudget.compile.command.database import Database
+from warnbudget.compile.command.rewrite import CompileOverrides
+from warnbudget.compile.session import CompileSession
+from warnbudget.model.compiler import Compiler
+from warnbudget.model.shipped import catalogue
+from warnbudget.project import lanes
+from warnbudget.project.build import Build
+from warnbudget.project.inputs import Input
+from warnbudget.project.log_warnings import defining_options
+from warnbudget.project.project import Project
+from warnbudget.support.errors import WarnbudgetError
+
+
+@dataclass(frozen=True, eq=False)
+class BuildLane:
+    project: Project
+    session: CompileSession
+    given: Input
+    # The user's options, with the config's `executable` and `env` filled in.
+    build: Build
+    database: Database
+    # None if no config is for this folder, or if several could be.
+    config: Budget | None
+    # Sources that generate code even without --codegen, because the build's log has a back-end warning there.
+    codegen_sources: frozenset[str] = frozenset()
+
+    @cached_property
+    def overrides(self) -> CompileOverrides:
+        overrides = self.build.overrides()
+        return replace(overrides, codegen_sources=overrides.codegen_sources | self.codegen_sources)
+
+    @cached_property
+    def compiler(self) -> Compiler:
+        """The compiler that we run."""
+        return self.session.main_compiler(self.database.entries, self.overrides)
+
+    @cached_property
+    def compiler_version(self) -> str | None:
+        return None
+
+    @cached_property
+    def folder_compiler(self) -> Compiler | None:
+        """The compiler that the folder is configured for. None if that one is not installed."""
+        try:
+            return self.with_compiler(None).compiler
+        except WarnbudgetError:
+            return None
+
+    @cached_property
+    def kind(self) -> frozenset[str]:
+        """Equal for two Debug builds, and different for a Debug and a Release build."""
+        return _kind_of(self.database)
+
+    @cached_property
+    def is_own_folder(self) -> bool:
+        """Whether the config names this folder."""
+        return self.config in lanes.configs_naming(self.project, self.build.database_file)
+
+    @cached_property
+    def has_old_compiler(self) -> bool:
+        """Whether the config has moved to a newer compiler than the one that we can run here."""
+        wanted = self.config.compiler if self.config else None
+        return not self.given.compiler and self.is_own_folder and is_newer(wanted, self.compiler)
+
+    @cached_property
+    def remarks(self) -> list[str]:
+        """What to say when the folder is configured for another compiler than the config's."""
+        config, found = self.config, self.folder_compiler
+        if not (config and config.compiler and found and self.is_own_folder) or self.given.compiler:
+            return []
+        # Another lane compiles this folder as it is, so the difference is on purpose.
+        if len(lanes.configs_naming(self.project, self.build.database_file)) > 1 and self.build.compiler:
+            return []
+        folder, wanted = self.build.path, config.compiler.name
+        if is_newer(config.compiler, found):
+            meanwhile = f" Until then we compile it with {config.executable}" * bool(self.build.compiler)
+            return [f"{folder} still has {found.name}: reconfigure it for {wanted}.{meanwhile}".rstrip(".")]
+        if self.build.compiler and is_newer(found, config.compiler):
+            return [
+                f"{folder} now has {found.name}, but the config's `executable` is {config.executable}. "
+                "`warnbudget bump` moves the lane to the folder's compiler"
+            ]
+        return []
+
+    def with_compiler(self, executable: str | None) -> "BuildLane":
+        """The same lane on another compiler. None is the one that the database records."""
+        return replace(self, build=replace(self.build, compiler=executable))
+
+
+@contextlib.contextmanager
+def open_session(project: Project, options: Build) -> Iterator[CompileSession]:
+    """One session serves every lane of a command. `options` has the user's -j, --cache and so on."""
+    with replace(options, roots=project.roots.names).session() as session:
+        yield session
+
+
+def open_build(project: Project, session: CompileSession, given: Input, for_budget: bool = True) -> BuildLane:
+    """Without `for_budget`, as for `parse`, a config applies only if it is named or names the folder."""
+    assert given.build is not None
+    build = replace(given.build, roots=project.roots.names)
+    lane = BuildLane(project, session, given, build, build.database(), None)
+    config = project.configs.configs.get(given.config) if given.config else _config_of(lane, for_budget)
+    if config is None:
+        return lane
+    # A syntax-only compile misses back-end warnings, such as -Wpass-failed.
+    needs_codegen = any(map(catalogue().needs_codegen, config.flags)) and not build.codegen_paths
+    build = replace(build, env=(*config.env.items(), *build.env), codegen=build.codegen or needs_codegen)
+    lane = replace(lane, build=build, config=config)
+    return lane.with_compiler(build.compiler or _executable(lane, config))
+
+
+def is_newer(compiler: Compiler | None, than: Compiler | None) -> bool:
+    """Whether it is a later major release of the same compiler."""
+    return bool(
+        compiler and than and than.version and compiler.may_succeed(than) and compiler.name != than.name
+    )
+
+
+def _config_of(lane: BuildLane, for_budget: bool) -> Budget | None:
+    project, database_file = lane.project, lane.build.database_file
+    naming = lanes.configs_naming(project, database_file)
+    if not (for_budget or naming):
+        return None
+    compiler = lane.compiler if lane.given.compiler or not naming else lane.folder_compiler
+    if compiler is None:
+        return naming[0]
+
+    def is_built_alike(config: Budget) -> bool:
+        folder = project.build_folder(config)
+        return folder is None or _kind_of(databases.load(folder)) == lane.kind
+
+    return lanes.config_for_folder(
+        project, database_file, compiler, bool(lane.given.compiler), is_built_alike
+    )
+
+
+def _executable(lane: BuildLane, config: Budget) -> str | None:
+    """The config's `executable`, or None to run the compiler that the database records."""
+    if config.executable is None:
+        return None
+    found = lane.folder_compiler
+    # Someone who configures a second folder with a newer compiler wants to try that compiler.
+    if config.build and not lane.is_own_folder and found and not is_newer(config.compiler, found):
+        return None
+    if executable := lanes.executable_of(lane.project, config):
+        return executable
+    # CI may have the lane's compiler under another name. An older one is caught by `has_old_compiler`.
+    if found and config.compiler and (found.name == config.compiler.name or is_newer(config.compiler, found)):
+        return None
+    raise WarnbudgetError(
+        f"the config {config.config} has `executable: {config.executable}`, which is not an executable file "
+        "and is not on PATH."
+    )
+
+
+def _kind_of(database: Database) -> frozenset[str]:
+    return defining_options({word for entry in database.entries for word in entry.arguments})

@@ -1,0 +1,84 @@
+"""A build folder's warnings as the budget counts them: now, and before a change."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from warnbudget.compile.command import database as databases
+from warnbudget.experiment import past
+from warnbudget.model.problem import Kind, Problem
+from warnbudget.model.shipped import catalogue
+from warnbudget.model.site import Site
+from warnbudget.model.snapshot import Snapshot, merge
+from warnbudget.project.build_lane import BuildLane
+from warnbudget.project.generated_sources import in_the_configs_folder
+from warnbudget.project.silenced import as_if_configured
+from warnbudget.support.words import listing
+from warnbudget.vcs.changes import Changes
+
+
+def warnings_now(
+    lane: BuildLane,
+    logged: Snapshot | None = None,
+    paths: Sequence[str] = (),
+    shard: tuple[int, int] | None = None,
+) -> tuple[Snapshot, BuildLane]:
+    """The warnings, and the lane as it was compiled to get them.
+
+    They come from the cache and the compiler. `logged`, the build's log, only shows which units have a
+    back-end warning, and so must generate code.
+    """
+    in_the_log = _back_end_sites(logged, lane) if logged else []
+    if logged and in_the_log:
+        lane = replace(lane, codegen_sources=_sources_that_print(in_the_log, logged, lane))
+    snapshot = _as_counted(lane.session.survey(lane.database, lane.overrides, paths, shard), lane)
+    seen = _back_end_sites(snapshot, lane) if snapshot.syntax_only else []
+    partly_seen = sorted({site.label for site in seen} - {site.label for site in in_the_log})
+    if partly_seen and snapshot.complete and not lane.build.codegen_paths:
+        lane.given.say(f"only generating code shows all of {listing(partly_seen)}, so that is done too")
+        return warnings_now(replace(lane, build=replace(lane.build, codegen=True)), None, paths, shard)
+    if lane.has_old_compiler and lane.given.from_budget:
+        problem = Problem(lane.remarks[0], Kind.MISSING_LANE)
+        return replace(snapshot, problems=(*snapshot.problems, problem)), lane
+    return snapshot, lane
+
+
+def warnings_before(lane: BuildLane, changes: Changes) -> Snapshot:
+    """The whole build with its files as they were before the changes, under today's commands."""
+    build, session = lane.build, lane.session
+    contents = past.without_build_products(changes.before, changes.top, Path(build.home))
+    roots = build.known_roots
+    paths = {roots.resolve(path): path for path in contents}
+    old_names = {paths[new]: paths[old] for old, new in changes.renames.items() if {old, new} <= paths.keys()}
+    database, overrides = (
+        databases.load(build.database_file, contents),
+        replace(lane.overrides, contents=contents),
+    )
+    entries = list(past.renamed(database.entries, old_names))
+    existing = tuple(e for e in entries if contents.get(os.path.realpath(e.file), b"") is not None)
+    gone = [o.snapshot for o in session.each(list(past.removed(entries, contents)), overrides) if o.compiled]
+    snapshot = merge([session.run(existing, overrides), *gone])
+    return _as_counted(replace(snapshot, compilers=(lane.compiler,), lists_every_unit=True), lane)
+
+
+def _as_counted(snapshot: Snapshot, lane: BuildLane) -> Snapshot:
+    snapshot = as_if_configured(snapshot, lane.build, lane.project.configs.shared)
+    return in_the_configs_folder(snapshot, lane)
+
+
+def _back_end_sites(snapshot: Snapshot, lane: BuildLane) -> list[Site]:
+    counted = lane.project.configs.shared.counted(snapshot.sites)
+    return [site for site in counted if catalogue().needs_codegen(site.label)]
+
+
+def _sources_that_print(sites: Sequence[Site], logged: Snapshot, lane: BuildLane) -> frozenset[str]:
+    """Every source, if the log does not show for one of these sites which unit printed it."""
+    by_name = {lane.session.name_of(entry): entry.file for entry in lane.database.entries}
+    sources = set()
+    for site in sites:
+        names = {result.unit.source for result in logged.printers.get(site.key, ())} or {site.path}
+        if not names <= by_name.keys():
+            return frozenset(by_name.values())
+        sources |= {file for name, file in by_name.items() if name in names}
+    return frozenset(sources)

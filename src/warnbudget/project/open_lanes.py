@@ -1,0 +1,169 @@
+"""The lanes that an edit or a suppression is proved on: for fix, prove, prune, --verify and --in-place."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from warnbudget.budget.model import Budget
+from warnbudget.compile.command.database import Entry, is_hipcc
+from warnbudget.compile.session import CompileSession
+from warnbudget.edits.sources import build_folder_of
+from warnbudget.experiment.lane import Lane
+from warnbudget.model.compiler import Compiler
+from warnbudget.project import lanes as choosing
+from warnbudget.project.build import Build
+from warnbudget.project.build_lane import BuildLane, open_build, open_session
+from warnbudget.project.inputs import Input
+from warnbudget.project.installed_compilers import find_installed
+from warnbudget.project.project import Project
+from warnbudget.support.paths import PathLike
+
+
+@dataclass
+class OpenLanes:
+    session: CompileSession
+    # The build folders: first those that the user chose, then those of the other lanes that are here.
+    builds: list[BuildLane] = field(default_factory=list)
+    # Everything to prove on, in the same order, and then the borrowed compilers (`is_own` is False).
+    # A folder that has gcc for its C files and clang for HIP gives two lanes of one name.
+    lanes: list[Lane] = field(default_factory=list)
+    # The lanes of the folders that the user chose. The others are only there for the proof.
+    chosen: list[Lane] = field(default_factory=list)
+    # The configs that no lane stands for, not even a borrowed compiler.
+    untried: list[Budget] = field(default_factory=list)
+    # One sentence for each lane that is not here, saying what was tried in its place.
+    remarks: list[str] = field(default_factory=list)
+
+    @property
+    def build_folders(self) -> list[Path]:
+        """Files in these are generated, and are never edited."""
+        return [
+            folder
+            for lane in self.builds
+            for folder in build_folder_of(lane.build.database_file, lane.database)
+        ]
+
+
+@contextlib.contextmanager
+def open_lanes(
+    project: Project,
+    builds: Sequence[Build | PathLike] = (),
+    configs: Sequence[str] = (),
+    compilers: Sequence[str] = (),
+    all_lanes: bool = False,
+    may_borrow: Callable[[Budget], bool] = lambda config: True,
+) -> Iterator[OpenLanes]:
+    """The arguments are the options -p, --config, --with and --all-lanes.
+
+    With no folder in `builds`, the user chose each lane that is configured here, or those of `configs`.
+    `may_borrow` says for which absent lanes we may look for their compiler on PATH.
+    """
+    inputs = choosing.choose_lanes(project, list(map(Build.of, builds)), configs)
+    assert inputs[0].build is not None
+    with open_session(project, inputs[0].build) as session:
+        opened = OpenLanes(session)
+        for given in inputs:
+            _add_build(opened, open_build(project, session, given))
+        opened.chosen = list(opened.lanes)
+        # --compiler is for the chosen folders. Every other lane keeps its own compiler.
+        options = Input(build=replace(inputs[0].build, compiler=None), project=project)
+        for config in _without_a_lane(project, opened):
+            if choosing.why_absent(project, config) is None:
+                _add_build(opened, open_build(project, session, choosing.input_for(project, config, options)))
+        if all_lanes:
+            present = [lane.config.config for lane in opened.lanes if lane.config]
+            choosing.require_all(choosing.absent_lanes(project, present))
+        for executable in dict.fromkeys(compilers):
+            _borrow(opened, executable, _without_a_lane(project, opened))
+        for config in _without_a_lane(project, opened):
+            if may_borrow(config):
+                _stand_in_for(project, opened, config)
+            else:
+                opened.untried.append(config)
+        yield opened
+
+
+def _add_build(opened: OpenLanes, build: BuildLane) -> None:
+    config = build.config
+    is_taken = any(lane.config == config for lane in opened.lanes)
+    # With --compiler, or an old folder, the lane is worth proving on but says nothing of its config.
+    if is_taken or (config and not _speaks_for(build.compiler, config, len(build.project.configs) == 1)):
+        config = None
+    name = config.config if config and len(build.project.configs) > 1 else build.compiler.name
+    if any(lane.name == name for lane in opened.lanes):
+        name = f"{name} in {build.build.path}"
+    by_compiler: dict[Compiler, list[Entry]] = {}
+    overrides = build.overrides
+    for entry in build.database.entries:
+        by_compiler.setdefault(opened.session.main_compiler([entry], overrides), []).append(entry)
+    build.database.require_current()
+    opened.builds.append(build)
+    opened.remarks += [*build.database.remarks, *build.remarks]
+    opened.lanes += [
+        Lane(compiler, entries, overrides, compares_code=True, name=name, config=config)
+        for compiler, entries in by_compiler.items()
+    ]
+
+
+def _speaks_for(compiler: Compiler, config: Budget, is_only_config: bool) -> bool:
+    """An older compiler's silence says nothing. A newer one speaks only for a budget that has one lane."""
+    wanted = config.compiler
+    if wanted is None or wanted.is_vague:
+        return wanted is None or wanted.family == compiler.family
+    return compiler.name == wanted.name or (is_only_config and compiler.may_succeed(wanted))
+
+
+def _without_a_lane(project: Project, opened: OpenLanes) -> list[Budget]:
+    """nvcc and cl.exe are left out, since we cannot run them."""
+    taken = [lane.config for lane in opened.lanes]
+    return [
+        config
+        for config in (project.configs if project.budget else ())
+        if config not in taken and not (config.compiler and config.compiler.has_options_of_its_own)
+    ]
+
+
+def _stand_in_for(project: Project, opened: OpenLanes, config: Budget) -> None:
+    """The lane is not here, so its compiler is tried on the commands of one that is."""
+    wanted = config.compiler
+    if wanted is None or any(lane.compiler.name == wanted.name for lane in opened.lanes):
+        why = "another lane has the same compiler, and only that lane's options were tried"
+        why = why if wanted else "it names no compiler"
+    elif executable := choosing.executable_of(project, config) or _installed(opened, wanted):
+        _borrow(opened, executable, [config])
+        return
+    else:
+        why = f"{wanted.name} is not on PATH. Name its executable with --with"
+    opened.untried.append(config)
+    opened.remarks.append(f"the config {config.config} was not tried, as {why}")
+
+
+def _installed(opened: OpenLanes, compiler: Compiler) -> str | None:
+    entries = _lender(opened, compiler).database.entries
+    only_hipcc = any(is_hipcc(entry.compiler) for entry in entries)
+    return find_installed(compiler, opened.session.compiler, only_hipcc)
+
+
+def _borrow(opened: OpenLanes, executable: str, wanting: Sequence[Budget]) -> None:
+    """Add a lane that runs this compiler on another lane's commands. It stands for a config of `wanting`."""
+    compiler = opened.session.compiler(executable)
+    config = next((config for config in wanting if _speaks_for(compiler, config, False)), None)
+    lender = _lender(opened, compiler)
+    env = tuple(config.env.items()) if config and config.env else lender.build.env
+    build = replace(lender.build, compiler=executable, env=env)
+    name = compiler.name
+    if any(lane.name == name for lane in opened.lanes):
+        name = f"{name} ({executable})"
+    overrides = replace(build.overrides(), foreign=True)
+    opened.lanes.append(Lane(compiler, lender.database.entries, overrides, False, name=name, config=config))
+    if config:
+        opened.remarks.append(
+            f"the lane {config.config} is not configured here, so {compiler.name} was tried on the commands "
+            f"of {lender.build.path}. That is a weaker proof than the lane's own commands"
+        )
+
+
+def _lender(opened: OpenLanes, compiler: Compiler) -> BuildLane:
+    """The build whose commands suit this compiler best."""
+    return max(opened.builds, key=lambda build: build.compiler.family == compiler.family)

@@ -1,0 +1,147 @@
+"""The project that a command works on. Each command opens it once, and hands it down."""
+
+import os
+import shutil
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from warnbudget.budget import document
+from warnbudget.budget.configs import BudgetConfigs
+from warnbudget.budget.document import DEFAULT_PATH, Document
+from warnbudget.budget.model import Budget
+from warnbudget.model.compiler import Compiler
+from warnbudget.model.shipped import catalogue
+from warnbudget.project.find_build import DATABASE, likeliest_build
+from warnbudget.project.find_generated import BUILD_SYSTEM_FORMATS, GeneratedFile, find_generated_file
+from warnbudget.project.root import find_budget, find_roots
+from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.paths import PathLike, Roots
+
+if TYPE_CHECKING:
+    from warnbudget.project.inputs import Input
+    from warnbudget.vcs.repository import Repository
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    roots: Roots
+    # None for a project that has no budget yet.
+    budget: Document | None = None
+    # The budget's configs. A project with no budget has one, which allows no warning.
+    configs: BudgetConfigs = field(default_factory=lambda: BudgetConfigs.of(Budget()))
+
+    @classmethod
+    def open(cls, budget: PathLike | None = None, roots: Iterable[PathLike] = ()) -> "Project":
+        """`budget` and `roots` are the options -b and --root. Both have defaults."""
+        if (path := find_budget(budget)) is None:
+            return cls(find_roots(roots))
+        loaded = document.load(path, catalogue())
+        builds = [config.build for config in loaded.lanes if config.build]
+        return cls(find_roots(roots, path, builds), loaded, loaded.lanes)
+
+    @classmethod
+    def open_if_readable(
+        cls, budget: PathLike | None, roots: Iterable[PathLike], required: bool
+    ) -> "Project":
+        """`parse` and `survey` need no budget, so a broken one stops them only if it is `required`."""
+        try:
+            return cls.open(budget, roots)
+        except WarnbudgetError:
+            if required:
+                raise
+            return cls.without_budget(budget, roots)
+
+    @classmethod
+    def without_budget(cls, budget: PathLike | None = None, roots: Iterable[PathLike] = ()) -> "Project":
+        """For a command that needs only the root. The budget file shows where that is, and is not read."""
+        return cls(find_roots(roots, find_budget(budget)))
+
+    @property
+    def root(self) -> Path:
+        return self.roots.top
+
+    @property
+    def budget_path(self) -> Path | None:
+        return self.budget.path if self.budget else None
+
+    @cached_property
+    def repository(self) -> "Repository":
+        from warnbudget.vcs.repository import Repository
+
+        return Repository(self.roots)
+
+    def require_budget(self) -> Document:
+        if self.budget is None:
+            raise missing_budget()
+        return self.budget
+
+    def exists(self, path: str) -> bool:
+        """Whether the checkout has this file. `path` is named as a site's is."""
+        return os.path.exists(self.root / path)
+
+    def build_folder(self, config: Budget) -> Path | None:
+        """The folder that the config names, if it is configured on this machine."""
+        if config.build is None:
+            return None
+        folder = self.root / config.build
+        return folder if os.path.isfile(folder / DATABASE) or os.path.isfile(folder) else None
+
+    def build_for(self, given: "Input", compiler: Compiler | None) -> str | None:
+        """The build folder that a suggested command should name for this input, as the user would type it."""
+        if given.build and given.has_folder:
+            return os.fspath(given.build.folder)
+        named = self.configs.configs.get(given.config or "")
+        configs = (
+            [named]
+            if named
+            else list(self.configs)
+            if len(self.configs) == 1
+            else self.configs.fitting(compiler)
+        )
+        folder = self.build_folder(configs[0]) if len(configs) == 1 else None
+        folder = folder or likeliest_build(self.root, given.names, given.build_dir, compiler)
+        return self.as_typed(folder) if folder else None
+
+    def generated_file(self, source: str | None = None) -> GeneratedFile:
+        """The file of suppressions that the build uses, or should use.
+
+        `source` is any source of the build.
+        """
+        for entry in self.configs.shared.generate:
+            if entry.format in BUILD_SYSTEM_FORMATS:
+                return GeneratedFile(
+                    self.as_typed(entry.path), entry.format, entry.demote_budgeted, None, True
+                )
+        return find_generated_file(self.root, source)
+
+    @staticmethod
+    def installed(compiler: str | None) -> str | None:
+        """The value of --compiler if it is an executable here.
+
+        None if it is only a name, such as clang-22.
+        """
+        return compiler if compiler and shutil.which(compiler) else None
+
+    def from_root(self, path: PathLike) -> str | None:
+        """The path as the budget records it, such as `build/debug`. None if it is outside the root."""
+        absolute = Path(os.path.abspath(path))
+        # The last name stays as it is, since `build` is often a link to a folder on another disk.
+        for spelling in (absolute, absolute.parent.resolve() / absolute.name, absolute.resolve()):
+            for root in filter(spelling.is_relative_to, self.roots.names):
+                if Path(root).resolve() == self.root:
+                    return spelling.relative_to(root).as_posix()
+        return None
+
+    def as_typed(self, path: PathLike) -> str:
+        """A path from the root, as the user would type it in the working directory."""
+        return os.path.relpath(self.root / path)
+
+
+def missing_budget() -> WarnbudgetError:
+    return WarnbudgetError(
+        f"there is no {DEFAULT_PATH} here or in a directory above. Make one with `warnbudget init -p BUILD` "
+        "or `warnbudget init LOG`, or name one with -b."
+    )
