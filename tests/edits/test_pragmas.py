@@ -4,7 +4,7 @@ import pytest
 from support import read, tool, write
 
 from warnbudget.edits.writers.pragma_guards import guard, is_guarded
-from warnbudget.source.directives import SourceFile
+from warnbudget.source.file import SourceFile
 from warnbudget.source.pragmas import COMPLAINTS, find_macros, find_pragmas
 
 SHADOW = '#pragma clang diagnostic ignored "-Wshadow"\n'
@@ -30,7 +30,9 @@ def pragmas(text):
     ],
 )
 def test_every_spelling_is_found(text, line):
-    assert [(each.line, each.action, each.flag) for each in pragmas(text)] == [(line, "ignored", "-Wshadow")]
+    assert [(found.line, found.action, found.flag) for found in pragmas(text)] == [
+        (line, "ignored", "-Wshadow")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -46,6 +48,43 @@ def test_every_spelling_is_found(text, line):
 )
 def test_comments_and_strings_hold_no_pragma(text):
     assert pragmas(text) == []
+
+
+@pytest.mark.parametrize(
+    ("definitions", "use", "removable"),
+    [
+        ("#define M(w) DO(GCC diagnostic ignored w)", 'M("-Wshadow")', True),
+        ("#define M(w) DO(GCC diagnostic ignored w) DO(clang diagnostic ignored w);", 'M("-Wshadow")', True),
+        (
+            "#if A\n#define M(w) DO(GCC diagnostic ignored w)\n#else\n#define M(w)\n#endif",
+            'M("-Wshadow")',
+            True,
+        ),
+        ("#define M(w) DO(pack(1)) DO(GCC diagnostic ignored w)", 'M("-Wshadow")', False),
+        ("#define M(w) DO(GCC diagnostic ignored w) static int n;", 'M("-Wshadow")', False),
+        (
+            '#define M(w) DO(GCC diagnostic ignored w) DO(GCC diagnostic ignored "-Wvla")',
+            'M("-Wshadow")',
+            False,
+        ),
+        ("#define A(w) DO(pack(1)) DO(GCC diagnostic ignored w)\n#define M(w) A(w)", 'M("-Wshadow")', False),
+        (
+            "#if A\n#define M(w) DO(GCC diagnostic ignored w)\n#else\n#define M(w) DO(pack(1))\n#endif",
+            'M("-Wshadow")',
+            False,
+        ),
+        (
+            "#if A\n#define M(w) DO(GCC diagnostic ignored w)\n#else\n#define M(w) PACKED\n#endif",
+            'M("-Wshadow")',
+            False,
+        ),
+        ("#define M(x) DO(pack(1)) DO(x)", 'M(GCC diagnostic ignored "-Wshadow")', False),
+        ("#define M(x) DO(x)", 'M(GCC diagnostic ignored "-Wshadow")', True),
+    ],
+)
+def test_a_macro_that_does_more_than_the_pragma_cannot_be_removed(definitions, use, removable):
+    found = pragmas(f"#define DO(x) _Pragma(#x)\n{definitions}\n{use}\n")[-1]
+    assert (found.flag, found.removable) == ("-Wshadow", removable)
 
 
 @pytest.mark.parametrize(
@@ -82,7 +121,7 @@ def test_a_guarded_pragma_quiets_one_compiler_and_still_works_on_the_other(
     data = f"{pragma}{newline}{code}".encode("latin-1")
     write("a.cpp", data)
     (site,) = (
-        each for each in read(tool(complainer, "-fsyntax-only", "-Wall", "a.cpp")).sites if each.line == 1
+        site for site in read(tool(complainer, "-fsyntax-only", "-Wall", "a.cpp")).sites if site.line == 1
     )
     for edit in reversed(guard(site, data).edits):
         data = data[: edit.column - 1] + edit.text.encode() + data[edit.column - 1 :]

@@ -14,7 +14,14 @@ _BEFORE_TYPE = ("", ";", "{", "}", "(", ",", ":", "<", "]", ")")
 # Each is matched against the head of a block, with a space between tokens.
 _NAMESPACE_HEAD = re.compile(r"\bnamespace ([\w: ]+)$")
 _CLASS_HEAD = re.compile(r"\b(?:class|struct|union) (?:\w+ )*?((?:\w+ :: )*\w+)(?: final)?(?: : [^()]*)?$")
-_METHOD_HEAD = re.compile(r"^[^(=]*?((?:\w+ (?:<[^()]*> )?:: )+)(?:~ )?(?:\w+|operator [^(]*) \(")
+_METHOD_HEAD = re.compile(r"^[^(=]*?((?:\w+ :: )+)(?:~ )?(?:\w+|operator [^(]*) \(")
+
+
+def _without_template_arguments(text: str) -> str:
+    text, replaced = text.replace(">>", "> >"), 1
+    while replaced:
+        text, replaced = re.subn(r" < (?:[^<>]* )?>", "", text)
+    return text
 
 
 class Typedef(NamedTuple):
@@ -77,13 +84,13 @@ class Declarations:
         """The namespaces and classes around a token. The body of `void A::f() {` is in class A."""
         names: list[str] = []
         for head in self._outline.heads(index):
-            text = " ".join(self._outline.texts(head))
+            text = _without_template_arguments(" ".join(self._outline.texts(head)))
             opens_block = self._outline.text(head.stop) == "{"
             found = _METHOD_HEAD.search(text) if text.partition(" ")[0] not in CONTROL_KEYWORDS else None
             if opens_block and not found:
                 found = _NAMESPACE_HEAD.search(text) or _CLASS_HEAD.search(text)
             if found and (opens_block or ") : " in text):
-                names[:0] = re.findall(r"\w+", re.sub(r"<.*>", "", found[1]))
+                names[:0] = re.findall(r"\w+", found[1])
         return tuple(names)
 
     def is_in_template(self, index: int) -> bool:

@@ -111,17 +111,22 @@ class SourceFile:
     # Tokens and comments.
 
     @cached_property
+    def all_tokens(self) -> list[Token]:
+        """With the comments, and the tokens of directives."""
+        return list(tokenize(self.text))
+
+    @cached_property
     def tokens(self) -> list[Token]:
         """The tokens outside directives, in every #if branch. Macros are not expanded."""
         return [
             token
-            for token in self._tokens_and_comments
+            for token in self.all_tokens
             if token.kind is not TokenKind.COMMENT and not self.directive_at(token.start)
         ]
 
     @cached_property
     def comments(self) -> list[Token]:
-        return [token for token in self._tokens_and_comments if token.kind is TokenKind.COMMENT]
+        return [token for token in self.all_tokens if token.kind is TokenKind.COMMENT]
 
     @cached_property
     def code_lines(self) -> frozenset[int]:
@@ -222,10 +227,6 @@ class SourceFile:
     @cached_property
     def _directive_starts(self) -> list[int]:
         return [directive.start for directive in self.directives]
-
-    @cached_property
-    def _tokens_and_comments(self) -> list[Token]:
-        return list(tokenize(self.text))
 
 
 def _byte_column(line: bytes, screen_column: int) -> int:

@@ -1,37 +1,41 @@
 """Finding the diagnostic pragmas of a source file: as directives, as _Pragma, and through macros."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from warnbudget.model import flags
 from warnbudget.model.shipped import catalogue
 from warnbudget.source.file import SourceFile
+from warnbudget.source.lexer import TokenKind
+from warnbudget.source.pragma_macros import IGNORED, MORE, POP, PUSH, Macros, find_macros
 from warnbudget.source.preprocessor import Directive
 
-PUSH, POP, IGNORED = "push", "pop", "ignored"
-# What compilers say of a pragma that they do not know.
+__all__ = [
+    "COMPLAINTS",
+    "IGNORED",
+    "NO_COMPLAINTS",
+    "POP",
+    "PUSH",
+    "Pragma",
+    "find_macros",
+    "find_pragmas",
+    "regions",
+]
+
+# The warnings about a pragma, or a flag in it, that the compiler does not know.
 COMPLAINTS = ("-Wunknown-warning-option", "-Wunknown-pragmas", "-Wpragmas")
-# With these, a compiler passes over a pragma whose flag was replaced by a number.
+# To turn a pragma off for a trial, its flag is replaced by a number. These options keep that quiet.
 NO_COMPLAINTS = ("-Wno-unknown-warning-option", "-Wno-pragmas")
 _WORDS = (
     r"(?:(?P<namespace>clang|GCC)\s+)?diagnostic\s+(?P<action>push|pop|ignored|warning|error|fatal)\b"
     rf'(?:\s*\\?"-W(?P<name>{flags.NAME})\\?")?'
 )
-_DIRECTIVE = re.compile(rf"#\s*pragma\s+{_WORDS}")
-# _Pragma("clang diagnostic push"), and a project's own PRAGMA(diagnostic push). Other strings are skipped.
-_CALL = re.compile(
-    rf'(?P<calls>(?:\b\w+\s*\(\s*){{1,4}})"?\s*{_WORDS}\s*"?(?P<closes>(?:\s*\))+)|"(?:[^"\\\n]|\\.)*"'
-)
-_MACRO_USE = re.compile(
-    rf'\b(\w+)(?:\s*\(\s*(?:"?(?:-W)?(?P<name>{flags.NAME})"?\s*)?\))?|"(?:[^"\\\n]|\\.)*"'
-)
-_DEFINITION = re.compile(r"(\w+)(?:\(([^)]*)\))?(.*)", re.S)
-# In a macro, an `ignored` whose flag is not written out takes it as an argument.
-_IN_MACRO = re.compile(r'diagnostic\s+(push|pop|ignored(?!\s*\\?"-W[\w#]))')
-
-# What each of a project's macros does, of push, pop, and ignoring the flag that it is given.
-Macros = Mapping[str, frozenset[str]]
+_DIRECTIVE = re.compile(rf"(?:#|%:)\s*pragma\s+{_WORDS}")
+# _Pragma("clang diagnostic push"), or a project's own PRAGMA(diagnostic push).
+_CALL = re.compile(rf'(?P<calls>(?:\w+\s*\(\s*){{1,4}})"?\s*{_WORDS}\s*"?(?P<closes>(?:\s*\))+)')
+# QUIET_PUSH, QUIET("-Wshadow") or QUIET(shadow).
+_MACRO_USE = re.compile(rf'(\w+)(?:\s*\(\s*(?:"?(?:-W)?(?P<name>{flags.NAME})"?\s*)?\))?')
 
 
 @dataclass(frozen=True)
@@ -39,12 +43,13 @@ class Pragma:
     file: SourceFile
     start: int
     end: int
+    # push, pop, ignored, warning, error or fatal.
     action: str
-    # clang or GCC. None where a macro chooses.
+    # clang or GCC. None if a macro chooses it.
     namespace: str | None = None
-    # Where the flag's name stands, without its -W.
+    # The offsets of the flag's name, without its -W.
     name_span: tuple[int, int] | None = None
-    # False for a macro that does more than this.
+    # False for the use of a macro that does more than this pragma, such as packing structs.
     removable: bool = True
 
     @property
@@ -62,55 +67,33 @@ class Pragma:
 
     @property
     def definition(self) -> Directive | None:
-        """The #define that holds it."""
-        directive = self.file.directive_at(self.start)
-        return directive if directive and directive.name == "define" else None
+        """The #define that it is in."""
+        return self.file.definition_at(self.start)
 
     @property
     def conditions(self) -> list[str]:
-        """The #if lines that must hold for it to count. The one before an #else has a ! in front."""
-        found = []
+        """What the #if lines around it require. In the #else of `#if A`, that is `!(A)`."""
+        required = []
         for conditional in self.file.conditionals:
             if branch := conditional.branch_at(self.start):
-                before = conditional.directives[: conditional.directives.index(branch[0])]
-                found += [
-                    *(f"!({each.text})" for each in before),
-                    "!" * (branch[0].name == "ifndef") + branch[0].text,
-                ]
-        return found
+                earlier = conditional.directives[: conditional.directives.index(branch.opening)]
+                required += [f"!({directive.text})" for directive in earlier]
+                required.append("!" * branch.opening.name.endswith("ndef") + branch.opening.text)
+        return required
 
 
 def find_pragmas(file: SourceFile, macros: Macros | None = None) -> list[Pragma]:
-    """In the order of the file."""
-    found = list(_written_out(file)) if b"diagnostic" in file.data else []
-    if macros and any(name in file.text for name in macros):
+    """In the order of the file. With the result of `find_macros`, also the uses of those macros."""
+    macros = macros or {}
+    found = list(_written_out(file, macros)) if b"diagnostic" in file.data else []
+    if any(name in file.text for name in macros):
         starts = {pragma.start for pragma in found}
         found += [pragma for pragma in _through_macros(file, macros) if pragma.start not in starts]
     return sorted(found, key=lambda pragma: pragma.start)
 
 
-def find_macros(files: Iterable[SourceFile]) -> Macros:
-    definitions = [
-        found
-        for file in files
-        if b"diagnostic" in file.data
-        for directive in file.directives
-        if directive.name == "define" and (found := _DEFINITION.match(directive.text))
-    ]
-    macros: dict[str, frozenset[str]] = {}
-    while True:
-        before = dict(macros)
-        for name, parameters, body in (each.groups() for each in definitions):
-            inherited = (action for word in re.findall(r"\w+", body) for action in before.get(word, ()))
-            actions = {*_IN_MACRO.findall(body), *inherited} - (set() if parameters else {IGNORED})
-            if actions:
-                macros[name] = macros.get(name, frozenset()) | actions
-        if macros == before:
-            return macros
-
-
 def regions(pragmas: Iterable[Pragma]) -> list[tuple[Pragma, Pragma]]:
-    """Each push of one file with its pop, after the pairs that it holds. A macro's body has its own."""
+    """Each push of one file with its pop, inner pairs first. One in a #define pairs only within it."""
     unclosed: dict[Directive | None, list[Pragma]] = {}
     pairs = []
     for pragma in pragmas:
@@ -119,49 +102,66 @@ def regions(pragmas: Iterable[Pragma]) -> list[tuple[Pragma, Pragma]]:
             pushes.append(pragma)
         elif pragma.action == POP and pushes:
             # `#if clang, push, #elif gcc, push, #endif` opens one region, in two spellings.
-            alike = [each for each in pushes if each.namespace == pragma.namespace] or pushes
+            alike = [push for push in pushes if push.namespace == pragma.namespace] or pushes
             pairs.append((alike[-1], pragma))
             pushes.remove(alike[-1])
     return pairs
 
 
-def _written_out(file: SourceFile) -> Iterator[Pragma]:
+def _written_out(file: SourceFile, macros: Macros) -> Iterator[Pragma]:
     for directive in file.directives:
         found = _DIRECTIVE.match(file.code, directive.start, directive.end)
         if found and found["namespace"]:
             yield from _pragma(file, found, directive.start, directive.end)
-    for found in _CALL.finditer(file.code):
-        is_prose = found["calls"] and file.code[found.end("calls")] == '"' and not found["namespace"]
-        if found["calls"] and not is_prose:
-            opens = [each.start() for each in re.finditer(r"\w+", found["calls"])]
-            closes = [each.end() for each in re.finditer(r"\)", found["closes"])]
-            depth = min(len(opens), len(closes))
-            yield from _pragma(
-                file, found, found.start() + opens[-depth], found.start("closes") + closes[depth - 1]
-            )
+    for found in _at_words(file, _CALL):
+        # Such as puts("diagnostic push").
+        if file.code[found.end("calls")] == '"' and not found["namespace"]:
+            continue
+        callees = list(re.finditer(r"\w+", found["calls"]))
+        closes = [parenthesis.end() for parenthesis in re.finditer(r"\)", found["closes"])]
+        depth = min(len(callees), len(closes))
+        start, end = found.start() + callees[-depth].start(), found.start("closes") + closes[depth - 1]
+        does_more = any(MORE in macros.get(callee[0], ()) for callee in callees)
+        yield from _pragma(file, found, start, end, removable=not does_more)
 
 
-def _pragma(file: SourceFile, found: re.Match[str], start: int, end: int) -> Iterator[Pragma]:
+def _pragma(
+    file: SourceFile, found: re.Match[str], start: int, end: int, removable: bool = True
+) -> Iterator[Pragma]:
     if found["name"] or found["action"] in (PUSH, POP):
         name_span = found.span("name") if found["name"] else None
-        yield Pragma(file, start, end, found["action"], found["namespace"], name_span)
+        yield Pragma(file, start, end, found["action"], found["namespace"], name_span, removable)
 
 
 def _through_macros(file: SourceFile, macros: Macros) -> Iterator[Pragma]:
-    for use in _MACRO_USE.finditer(file.code):
-        actions = macros.get(use[1])
-        if not actions or {PUSH, POP} <= actions:
+    for use in _at_words(file, _MACRO_USE, macros):
+        actions = macros.get(use[1], frozenset())
+        # A macro with both a push and a pop changes nothing for the code after it.
+        if {PUSH, POP} <= actions or _is_only_named(file, use.start()):
             continue
-        directive = file.directive_at(use.start())
-        is_named_only = directive and (
-            directive.name != "define" or use.start() == directive.end - len(directive.text)
-        )
-        if is_named_only:
-            continue
-        for action in actions - {IGNORED}:
+        for action in actions & {PUSH, POP}:
             yield Pragma(file, *use.span(), action, removable=False)
         flag = f"-W{use['name']}"
-        if IGNORED in actions and (
-            flag in use[0] or flag in catalogue().names or flag in catalogue().gcc_flags
-        ):
-            yield Pragma(file, *use.span(), IGNORED, None, use.span("name"), removable=len(actions) == 1)
+        is_flag = flag in use[0] or flag in catalogue().names or flag in catalogue().gcc_flags
+        if IGNORED in actions and is_flag:
+            yield Pragma(file, *use.span(), IGNORED, None, use.span("name"), removable=actions == {IGNORED})
+
+
+def _is_only_named(file: SourceFile, offset: int) -> bool:
+    """Whether a macro's name is not expanded here, as in `#ifdef NAME` and `#define NAME`."""
+    directive = file.directive_at(offset)
+    if directive is None:
+        return False
+    return directive.name != "define" or offset == directive.end - len(directive.text)
+
+
+def _at_words(
+    file: SourceFile, pattern: re.Pattern[str], among: Macros | None = None
+) -> Iterator[re.Match[str]]:
+    """The matches that start at a word, and so not in a string or a comment. None overlaps another."""
+    end = 0
+    for token in file.all_tokens:
+        is_wanted = token.kind is TokenKind.WORD and (among is None or token.text in among)
+        if is_wanted and token.start >= end and (found := pattern.match(file.code, token.start)):
+            end = found.end()
+            yield found

@@ -38,7 +38,7 @@ def write(request: EditRequest) -> list[WrittenEdit]:
     if not types or len(request.ranges) < 2 or not all(request.ranges):
         raise NoEdit("the compiler does not say which expression is converted to which type")
     source, target = PrintedType.of(types[1], types[2]), PrintedType.of(types[3], types[4])
-    expression, context = request.ranges[:2]
+    expression, context = _expression_and_context(request)
     narrows = "signedness" not in message
     _require_plain_conversion(request, source, target, narrows)
 
@@ -57,10 +57,22 @@ def write(request: EditRequest) -> list[WrittenEdit]:
     return edits
 
 
+def _expression_and_context(request: EditRequest) -> tuple[range, range]:
+    outline = request.file.outline
+    expression, context = request.ranges[:2]
+    # In a macro, both ranges are its whole call. For `n = NEXT();`, a cast of that call may still be right.
+    is_whole_value = (
+        outline.text(expression.start - 1) in ("=", "return") and outline.text(expression.stop) == ";"
+    )
+    if context == expression and is_whole_value:
+        return expression, range(expression.start - 1, expression.start)
+    return expression, context
+
+
 def _require_plain_conversion(
     request: EditRequest, source: PrintedType, target: PrintedType, narrows: bool
 ) -> None:
-    expression, context = request.ranges[:2]
+    expression, context = _expression_and_context(request)
     operator = request.file.outline.text(context.start)
     is_compound = operator in expressions.ASSIGNMENTS and operator != "="
     # `size += n` is computed in the type of `size` only if that is the wider or the unsigned one.

@@ -1,0 +1,110 @@
+"""The edits for unused parameters and for `override`. In the examples, «this» is what is added."""
+
+import re
+
+import pytest
+from support import write
+
+COMPILERS = ["clang-22", "gcc"]
+
+
+def before_and_after(example):
+    return re.sub("«[^»]*»", "", example), re.sub("[«»]", "", example)
+
+
+@pytest.mark.parametrize("program", COMPILERS)
+def test_cpp_comments_the_name_out(rewrite, program):
+    before, after = before_and_after(
+        "void a(int «/*»n«*/», char *« /*»text«*/», int «/*»rows«*/»[3], int «/*»size«*/» = 1) {}\n"
+        "\tvoid b(void (*« /*»callback«*/»)(int)) {}\n"
+        "struct S { int n, m; S(int «/*»k«*/») : n{1}, m(2) {} int get(int «/*»n«*/») { return this->n; } };\n"
+        'auto c = [](int «/*»n«*/») { /* n */ return "n"; };\n'
+    )
+    assert rewrite(before, "-Wunused-parameter", program=program) == after
+
+
+@pytest.mark.parametrize("program", COMPILERS)
+def test_a_name_that_another_build_uses_stays(rewrite, program):
+    write(
+        "log.h",
+        "#ifdef DEBUG\n#define PRINT() print(level)\n#else\n#define PRINT()\n#endif\n#define LOG() PRINT()\n",
+    )
+    before, after = before_and_after(
+        '#include <assert.h>\n#include "log.h"\nvoid print(int);\n'
+        "void a(int n, int «/*»other«*/», int m) {  // checks\n«  (void)n;\n  (void)m;\n»  assert(n > m);\n}\n"
+        "void b(int n) {\n«\t(void)n;\n»#ifdef DEBUG\n\tprint(n);\n#endif\n}\n"
+        "void c(int level) {« (void)level;» LOG(); }\n"
+    )
+    assert rewrite(before, "-Wunused-parameter", "-DNDEBUG", program=program) == after
+    assert not rewrite.compile(after.encode()).sites
+    assert rewrite(after, "-Wunused-parameter", "-DDEBUG", program=program) == after
+
+
+@pytest.mark.parametrize("program", COMPILERS)
+def test_c_casts_to_void_after_the_declarations(rewrite, program):
+    before, after = before_and_after(
+        "int a(int n, char *text)\n{\n  int i = 0;\n  int (*call)(void) = 0;\n#ifdef __STDC__\n  const char *p = 0;\n#endif\n"
+        "«  (void)n;\n  (void)text;\n»  i *= 2;\n  return i + !call + !p;\n}\n"
+        "void b(int n) {« (void)n; »}\n"
+        "void c(int n) {\n«  (void)n;\n»}\n"
+        "int d(n) int n; {« (void)n;» return 0; }\n"
+    )
+    options = ["-std=c89", "-Wunused-parameter", "-Werror=declaration-after-statement"]
+    assert rewrite(before, *options, program=program, name="a.c") == after
+
+
+def test_the_projects_own_macros_are_used(rewrite):
+    before, after = before_and_after("#define UNUSED(x) ((void)(x))\nvoid f(int n) {« UNUSED(n); »}\n")
+    assert rewrite(before, "-Wunused-parameter", name="a.c") == after
+    before, after = before_and_after(
+        "#define OVERRIDE override\nstruct B { virtual void f(), g(); };\n"
+        "struct C : B { void f() OVERRIDE; }; struct D : B { void g()« OVERRIDE»; };\n"
+    )
+    assert rewrite(before, "-Wsuggest-override") == after
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "#define HANDLER(name) void name(int signal)\nHANDLER(f) {}\n",
+        "void f(int n\n#ifndef SMALL\n, int extra\n#endif\n) { (void)n;\n#if 0\nextra++;\n#endif\n}\n",
+        "#define CHECK(...)\ntemplate <class... T> void f(T... all) { CHECK(all...); }\n",
+    ],
+)
+def test_a_parameter_that_cannot_be_marked_is_left(rewrite, source):
+    assert rewrite(source, "-Wunused-parameter") == source
+    assert rewrite.left
+
+
+@pytest.mark.parametrize("program", COMPILERS)
+def test_override_goes_at_the_end_of_the_declarator(rewrite, program):
+    before, after = before_and_after(
+        "#define NOTHROW noexcept\n#define COLD(why) __attribute__((cold))\n#define DECLARE() void h()\n"
+        "struct B { virtual void a() const &, b() noexcept, c(int), d(), e() noexcept, g(), h(), operator()(int);\n"
+        "  virtual int *f(); virtual operator bool(); };\n"
+        "struct D : B {\n"
+        "  virtual void a() const &« override» {}\n"
+        "  void b() noexcept(true)« override»;\n"
+        "  void c(int n = (1))« override» = 0;\n"
+        "  void d()« override» // why\n  {}\n"
+        "  void e() NOTHROW« override»;\n"
+        "  auto f() -> int*« override»;\n"
+        "  void g()« override» COLD(rare);\n"
+        "  void operator()(int)« override»;\n"
+        "  operator bool()« override»;\n"
+        "};\nstruct E : B { DECLARE(); };\n"
+    )
+    assert rewrite(before, "-Wsuggest-override", program=program) == after
+
+
+def test_a_destructor_gets_override(rewrite):
+    before, after = before_and_after(
+        "struct B { virtual ~B(); }; struct D : B { ~D()« override» = default; };\n"
+    )
+    assert rewrite(before, "-Wsuggest-destructor-override") == after
+
+
+def test_a_function_that_overrides_only_for_some_bases_is_left(rewrite):
+    source = "struct B { virtual void f(); };\ntemplate <class T> struct D : T { void f(); };\nD<B> d;\n"
+    assert rewrite(source, "-Wsuggest-override", program="gcc") == source
+    assert "template parameter" in rewrite.left[2]
