@@ -1,16 +1,16 @@
 """A build folder's warnings as the budget counts them: now, and before a change."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from warnbudget.compile.command import database as databases
-from warnbudget.experiment import past
+from warnbudget.experiment import merge_base
+from warnbudget.experiment.lane import Lane
 from warnbudget.model.problem import Kind, Problem
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Site
-from warnbudget.model.snapshot import Snapshot, merge
+from warnbudget.model.snapshot import Snapshot
 from warnbudget.project.build_lane import BuildLane
 from warnbudget.project.generated_sources import in_the_configs_folder
 from warnbudget.project.silenced import as_if_configured
@@ -46,20 +46,12 @@ def warnings_now(
 
 def warnings_before(lane: BuildLane, changes: Changes) -> Snapshot:
     """The whole build with its files as they were before the changes, under today's commands."""
-    build, session = lane.build, lane.session
-    contents = past.without_build_products(changes.before, changes.top, Path(build.home))
-    roots = build.known_roots
-    paths = {roots.resolve(path): path for path in contents}
-    old_names = {paths[new]: paths[old] for old, new in changes.renames.items() if {old, new} <= paths.keys()}
-    database, overrides = (
-        databases.load(build.database_file, contents),
-        replace(lane.overrides, contents=contents),
+    past = merge_base.before(changes, lane.project.roots, [Path(lane.build.home)])
+    # The change may be to the database itself, or to a response file that it names.
+    entries = databases.load(lane.build.folder, past.contents).entries
+    return _as_counted(
+        merge_base.survey_before(lane.session, Lane(lane.compiler, entries, lane.overrides), past), lane
     )
-    entries = list(past.renamed(database.entries, old_names))
-    existing = tuple(e for e in entries if contents.get(os.path.realpath(e.file), b"") is not None)
-    gone = [o.snapshot for o in session.each(list(past.removed(entries, contents)), overrides) if o.compiled]
-    snapshot = merge([session.run(existing, overrides), *gone])
-    return _as_counted(replace(snapshot, compilers=(lane.compiler,), lists_every_unit=True), lane)
 
 
 def _as_counted(snapshot: Snapshot, lane: BuildLane) -> Snapshot:
