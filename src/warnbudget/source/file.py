@@ -40,6 +40,10 @@ class SourceFile:
         """The text at the same offsets, with spaces for comments and for the breaks in continued lines."""
         return without_comments(self.text)
 
+    def spelling(self, start: int, end: int) -> str:
+        """These bytes as the text of an Edit, which is UTF-8. Bytes of another encoding survive it."""
+        return self.data[start:end].decode(errors="surrogateescape")
+
     # Lines and columns. Both start at 1.
 
     def line_of(self, offset: int) -> int:

@@ -24,6 +24,7 @@ CONVERSIONS = {
     "v[i] = 1;": "v[static_cast<size_t>(i)] = 1;",
     "v.push_back(u);": "v.push_back(static_cast<int64_t>(u));",
     "box.item = u;": "box.item = static_cast<int64_t>(u);",
+    "bytes.item = i;": "bytes.item = static_cast<uint8_t>(i);",
     "plain = u;": "plain = static_cast<long>(u);",
     "u = u * i;": "u = u * static_cast<uint64_t>(i);",
     "u = sizeof(int) * (i - 1);": "u = sizeof(int) * static_cast<size_t>(i - 1);",
@@ -58,7 +59,7 @@ def test_a_conversion_is_cast_to_the_type_that_the_code_declares(rewrite, progra
     prelude = (
         '#include <library>\n#include "store.h"\n#define TWICE(n) (2 * (n))\n#define SET(a, b) a = b\n'
         "void take(int); size_t size;\nint f(int i, int64_t wide, long plain, uint64_t u, double d, float x,\n"
-        "  std::vector<int64_t> v, Box<int64_t> box, store::Table table) {"
+        "  std::vector<int64_t> v, Box<int64_t> box, Box<uint8_t> bytes, store::Table table) {"
     )
     assert (
         rewrite.lines(prelude, CONVERSIONS, "-Wconversion", "-isystem", "system", program=program)

@@ -2,7 +2,7 @@
 
 import re
 
-from warnbudget.edits.writers.request import IN_MACRO, EditRequest, NoEdit, WrittenEdit
+from warnbudget.edits.writers.request import IN_MACRO, EditRequest, NoEdit, WrittenEdit, insertion
 from warnbudget.source.outline import Outline
 
 FLAGS = (
@@ -22,6 +22,7 @@ def write(request: EditRequest) -> list[WrittenEdit]:
     if _has_template_parameter_as_base(request):
         raise NoEdit("the base class is a template parameter, so the function may not always override")
     after_parameters = outline.partner(_parameter_list(outline, name)) + 1
+    # Before the first attribute, and else at the very end, since a macro can be an attribute or a `noexcept`.
     places = []
     for index in outline.forward(after_parameters):
         if outline.text(index) in _AFTER_DECLARATOR:
@@ -33,32 +34,26 @@ def write(request: EditRequest) -> list[WrittenEdit]:
     if not places:
         raise NoEdit(IN_MACRO)
     ends = (outline.tokens[index - 1].end for index in places)
-    return [request.written((end, end, f" {_keyword(request)}")) for end in ends]
+    return [request.written(insertion(end, f" {_keyword(request)}")) for end in ends]
 
 
 def _parameter_list(outline: Outline, name: int) -> int:
+    """The `(` after the function's name."""
+    found = name + 2 if outline.text(name) == "~" else name + 1
     if outline.text(name) == "operator":
-        # The first token after `operator` is part of the name, even if it is `(`.
-        found = next(
-            (index for index in outline.forward(name + 1) if index > name + 1 and outline.text(index) == "("),
-            name,
-        )
-    else:
-        found = name + 2 if outline.text(name) == "~" else name + 1
+        # What comes first is part of the name, even if it is `()`.
+        rest = outline.forward(outline.partner(name + 1) + 1)
+        found = next((index for index in rest if outline.text(index) == "("), name)
     if outline.text(found) != "(":
         raise NoEdit(IN_MACRO)
     return found
 
 
 def _has_template_parameter_as_base(request: EditRequest) -> bool:
-    outline, declarations = request.file.outline, request.file.declarations
-    class_head = [*outline.heads(request.token), range(0)][1]
-    parameters = {
-        outline.text(index + 1) for index in class_head if outline.text(index) in ("class", "typename")
-    }
-    bases = " ".join(outline.texts(class_head)).partition(" : ")[2]
-    bases = re.sub(r"<.*>", "", bases)
-    return declarations.is_in_template(request.token) and not parameters.isdisjoint(bases.split())
+    _, class_head, *_ = *request.file.outline.heads(request.token), range(0)
+    template, _, bases = " ".join(request.file.outline.texts(class_head)).partition(" : ")
+    parameters = re.findall(r"[<,] (?:class|typename) (?:\.\.\. )?(\w+)", template)
+    return not set(parameters).isdisjoint(re.sub(r"<.*>", "", bases).split())
 
 
 def _keyword(request: EditRequest) -> str:

@@ -20,6 +20,18 @@ class WrittenEdit(NamedTuple):
     narrows: bool = False
 
 
+class Replacement(NamedTuple):
+    """New text for the bytes between two offsets."""
+
+    start: int
+    end: int
+    text: str
+
+
+def insertion(offset: int, text: str) -> Replacement:
+    return Replacement(offset, offset, text)
+
+
 class NoEdit(Exception):
     """A writer leaves the site alone. The message says why, and names no place."""
 
@@ -79,8 +91,8 @@ class EditRequest:
                 "writing this edit needs clang on one lane: gcc does not print the expression's range"
             )
 
-    def written(self, *replacements: tuple[int, int, str], narrows: bool = False) -> WrittenEdit:
-        """One edit of the site's file. A replacement is a start offset, an end offset and the new text."""
+    def written(self, *replacements: Replacement, narrows: bool = False) -> WrittenEdit:
+        """One edit of the site's file, made of replacements that belong together."""
         edits = (self.file.edit(start, end, text, self.compiler) for start, end, text in replacements)
         return WrittenEdit(FixIt(tuple(edits)), narrows)
 

@@ -4,8 +4,17 @@ C++ gets `(void)count;` too where another build may use the name, as in an asser
 """
 
 import re
+from collections.abc import Iterator
+from itertools import takewhile
 
-from warnbudget.edits.writers.request import IN_MACRO, EditRequest, NoEdit, WrittenEdit
+from warnbudget.edits.writers.request import (
+    IN_MACRO,
+    EditRequest,
+    NoEdit,
+    Replacement,
+    WrittenEdit,
+    insertion,
+)
 from warnbudget.source.file import SourceFile
 from warnbudget.source.outline import Outline
 
@@ -16,55 +25,43 @@ _DECLARATION = re.compile(r"(?!(?:return|goto|do|if|while)\b)\w+ (?:[* ]*\w|\( \
 
 
 def write(request: EditRequest) -> list[WrittenEdit]:
-    outline, name = request.file.outline, request.token
+    file, name = request.file, request.token
+    token, body = file.tokens[name], _body(file.outline, name)
     quoted = _QUOTED_NAME.search(request.site.message)
-    body = _body(outline, name)
-    if not quoted or outline.text(name) != quoted[1].encode().decode("latin-1") or body is None:
+    if not quoted or quoted[1] != file.spelling(token.start, token.end) or body is None:
         raise NoEdit(IN_MACRO)
     if _can_lose_its_name(request, name, body):
-        token = outline.tokens[name]
         # Without a space, `char */*name*/` would look like the end of a comment.
-        space = "" if request.file.text[token.start - 1].isspace() else " "
-        return [request.written((token.start, token.start, f"{space}/*"), (token.end, token.end, "*/"))]
-    if not _can_be_cast_to_void(request.file, name, body):
+        space = "" if file.text[token.start - 1].isspace() else " "
+        return [request.written(insertion(token.start, f"{space}/*"), insertion(token.end, "*/"))]
+    if not _can_be_cast_to_void(file, name, body):
         raise NoEdit("the parameter is a pack, or only some builds have it, so it cannot be cast to void")
     # One edit takes all such parameters of the function, so that they stand in order.
-    others = (request.token_of(site) for site in request.unit_sites if site.label in FLAGS)
-    names = {name} | {
-        other
-        for other in others
-        if other is not None
-        and outline.statement_start(name) <= other < body
-        and outline.text(other + 1) != "("
-        and _can_be_cast_to_void(request.file, other, body)
-        and not _can_lose_its_name(request, other, body)
-    }
-    form = _statement_form(request)
-    spellings = (
-        request.file.data[token.start : token.end]
-        for token in (outline.tokens[index] for index in sorted(names))
-    )
-    statements = [form.format(spelling.decode(errors="surrogateescape")) for spelling in spellings]
-    return [request.written(_insertion(request, body, statements))]
+    unused = [file.tokens[index] for index in sorted({name, *_others_to_cast(request, body)})]
+    statements = [_statement(request, file.spelling(token.start, token.end)) for token in unused]
+    return [request.written(_at_top_of_body(request, body, statements))]
+
+
+def _others_to_cast(request: EditRequest, body: int) -> Iterator[int]:
+    head = range(request.file.outline.statement_start(request.token), body)
+    for other in (request.token_of(site) for site in request.unit_sites if site.label in FLAGS):
+        if other is None or other not in head or request.file.outline.text(other + 1) == "(":
+            continue
+        if _can_be_cast_to_void(request.file, other, body) and not _can_lose_its_name(request, other, body):
+            yield other
 
 
 def _body(outline: Outline, name: int) -> int | None:
     """The `{` of the function that has this parameter."""
-    parentheses = []
-    for parent in outline.parents(name):
-        if outline.text(parent) != "(":
-            break
-        parentheses.append(parent)
+    parentheses = list(takewhile(lambda parent: outline.text(parent) == "(", outline.parents(name)))
     # With no parentheses around it, it is declared in the old style: `int f(n) int n; {`.
     for start in parentheses or [name]:
         has_initializers = False
         for index in outline.forward(start):
             text = outline.text(index)
             has_initializers |= text == ":"
-            is_initializer = has_initializers and (
-                outline.is_word(index - 1) or outline.text(index - 1) == ">"
-            )
-            if text == "{" and not is_initializer:
+            follows_name = outline.is_word(index - 1) or outline.text(index - 1) == ">"
+            if text == "{" and not (has_initializers and follows_name):
                 return index if outline.partner(index) != index else None
             if text == ";" and parentheses:
                 return None
@@ -97,22 +94,23 @@ def _can_be_cast_to_void(file: SourceFile, name: int, body: int) -> bool:
     return file.outline.text(name - 1) != "..." and around_name == around_body
 
 
-def _statement_form(request: EditRequest) -> str:
-    """`(void){};`, or a call of the project's own macro for that, such as `UNUSED({});`."""
+def _statement(request: EditRequest, name: str) -> str:
+    """`(void)name;`, or a call of the project's own macro for that, such as `UNUSED(name);`."""
     for macro in (macro for file in request.files for macro in file.macros if macro.parameters):
         is_cast_to_void = re.sub(r"[()\s]", "", macro.body) == f"void{macro.parameters}"
         if is_cast_to_void and "unused" in macro.name.lower():
-            return macro.name + "({});"
-    return "(void){};"
+            return f"{macro.name}({name});"
+    return f"(void){name};"
 
 
-def _insertion(request: EditRequest, body: int, statements: list[str]) -> tuple[int, int, str]:
+def _at_top_of_body(request: EditRequest, body: int, statements: list[str]) -> Replacement:
     file, outline = request.file, request.file.outline
     # C89 wants the declarations of a block before its statements.
     last = _last_declaration(outline, body) if request.must_be_c else body
     end, following = outline.tokens[last].end, outline.tokens[last + 1]
     if file.line_of(following.start) == file.line_of(end):
-        return end, end, " " + " ".join(statements) + " " * (following.start == end)
+        return insertion(end, " " + " ".join(statements) + (" " if following.start == end else ""))
+    # If the last declaration is in an #if, go past its #endif.
     around_body = file.branches_at(outline.tokens[body].start)
     for block in file.conditionals:
         if (branch := block.branch_at(end)) and branch not in around_body:
@@ -120,8 +118,7 @@ def _insertion(request: EditRequest, body: int, statements: list[str]) -> tuple[
     indentation = file.indentation_at(outline.tokens[body + 1].start)
     if outline.partner(body) == body + 1:
         indentation += _one_indentation(file)
-    start = file.line_after(end)
-    return start, start, "".join(f"{indentation}{statement}\n" for statement in statements)
+    return insertion(file.line_after(end), "".join(f"{indentation}{statement}\n" for statement in statements))
 
 
 def _last_declaration(outline: Outline, body: int) -> int:

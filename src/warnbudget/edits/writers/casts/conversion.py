@@ -10,7 +10,14 @@ from warnbudget.edits.writers.casts import expressions
 from warnbudget.edits.writers.casts.number_types import PrintedType
 from warnbudget.edits.writers.casts.templates import require_no_template_type
 from warnbudget.edits.writers.casts.type_names import names_for
-from warnbudget.edits.writers.request import IN_MACRO, EditRequest, NoEdit, WrittenEdit
+from warnbudget.edits.writers.request import (
+    IN_MACRO,
+    EditRequest,
+    NoEdit,
+    Replacement,
+    WrittenEdit,
+    insertion,
+)
 
 FLAGS = (
     "-Wconversion",
@@ -52,8 +59,8 @@ def write(request: EditRequest) -> list[WrittenEdit]:
         request.written(*_cast(request, place, name), narrows=narrows) for name in names for place in places
     ]
     if names == ["float"] and _DOUBLE_LITERAL.fullmatch("".join(outline.texts(expression))):
-        end = outline.tokens[expression[-1]].end
-        edits.insert(0, request.written((end, end, "f"), narrows=True))
+        suffix = insertion(outline.tokens[expression[-1]].end, "f")
+        edits.insert(0, request.written(suffix, narrows=True))
     return edits
 
 
@@ -92,13 +99,12 @@ def _require_plain_conversion(
             raise NoEdit("the conversion changes the value of a constant, which is probably a bug")
 
 
-def _cast(request: EditRequest, expression: range, type_name: str) -> list[tuple[int, int, str]]:
+def _cast(request: EditRequest, expression: range, type_name: str) -> list[Replacement]:
     outline = request.file.outline
     expression = expressions.with_parentheses(outline, expression)
     if not request.must_be_c:
         space = expressions.space_before(outline, expression.start)
         return expressions.enclosed(outline, expression, f"{space}static_cast<{type_name}>")
     if expressions.operand_end(outline, expression.start) == expression.stop:
-        start = outline.tokens[expression.start].start
-        return [(start, start, f"({type_name})")]
+        return [insertion(outline.tokens[expression.start].start, f"({type_name})")]
     return expressions.enclosed(outline, expression, f"({type_name})")

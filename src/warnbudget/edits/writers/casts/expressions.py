@@ -1,5 +1,6 @@
 """Where an expression begins and ends, and putting a cast around it."""
 
+from warnbudget.edits.writers.request import Replacement, insertion
 from warnbudget.source.lexer import TokenKind
 from warnbudget.source.outline import BEFORE_EXPRESSION, Outline
 
@@ -53,12 +54,12 @@ def conditional_around(outline: Outline, operand: range) -> range | None:
     return (conditional_around(outline, whole) or whole) if "?" in outline.texts(whole) else None
 
 
-def enclosed(outline: Outline, expression: range, before: str, after: str = "") -> list[tuple[int, int, str]]:
+def enclosed(outline: Outline, expression: range, before: str, after: str = "") -> list[Replacement]:
     """The insertions that make `before(expression)after`. Parentheses that it already has are used."""
     start, end = outline.tokens[expression.start].start, outline.tokens[expression[-1]].end
     if outline.text(expression.start) != "(" or outline.partner(expression.start) != expression[-1]:
         before, after = f"{before}(", f"){after}"
-    return [(start, start, before), *[(end, end, after)] * bool(after)]
+    return [insertion(start, before), insertion(end, after)] if after else [insertion(start, before)]
 
 
 def space_before(outline: Outline, index: int) -> str:

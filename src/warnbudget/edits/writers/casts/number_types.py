@@ -37,6 +37,16 @@ class PrintedType(NamedTuple):
         return cls(name, builtin)
 
     @property
+    def is_plain(self) -> bool:
+        """Whether clang printed a built-in type, and no typedef."""
+        return self.name == self.builtin
+
+    @property
+    def varies_by_platform(self) -> bool:
+        """An `int64_t` is a `long` on some platforms and a `long long` on others."""
+        return self.builtin.endswith("long")
+
+    @property
     def is_unsigned(self) -> bool:
         return self.builtin.startswith("unsigned")
 

@@ -9,7 +9,7 @@ import re
 from warnbudget.edits.writers.casts.expressions import enclosed, operand_end, space_before
 from warnbudget.edits.writers.casts.number_types import is_arithmetic_word
 from warnbudget.edits.writers.casts.templates import require_no_template_type
-from warnbudget.edits.writers.request import IN_MACRO, EditRequest, NoEdit, WrittenEdit
+from warnbudget.edits.writers.request import IN_MACRO, EditRequest, NoEdit, Replacement, WrittenEdit
 
 FLAGS = ("-Wold-style-cast",)
 _POINTER_OR_REFERENCE = re.compile(r"([^*&(]*[^*&(\s])(\s*[*&])")
@@ -26,22 +26,19 @@ def write(request: EditRequest) -> list[WrittenEdit]:
     # In the argument of a macro, clang's range is the whole call of the macro.
     ranges = [span for span in request.ranges if span and span.start == closing + 1]
     operand = ranges[0] if ranges else range(closing + 1, operand_end(outline, closing + 1))
+    if operand.stop > len(file.tokens):
+        raise NoEdit(IN_MACRO)
     require_no_template_type(request, range(opening, operand.stop))
 
     tokens = outline.tokens
-    type_name = (
-        file.data[tokens[opening].end : tokens[closing].start].decode(errors="surrogateescape").strip()
-    )
+    type_name = file.spelling(tokens[opening].end, tokens[closing].start).strip()
     is_arithmetic = all(map(is_arithmetic_word, outline.texts(range(opening + 1, closing))))
-    # What stands between the cast and its operand goes, unless it has a comment.
-    gap = (
-        file.data[tokens[closing].end : tokens[operand.start].start].decode(errors="surrogateescape").strip()
-    )
+    comment = file.spelling(tokens[closing].end, tokens[operand.start].start).lstrip()
     edits = []
     for before, after in _named_casts(type_name, is_arithmetic):
-        (_, end, text), *closing_text = enclosed(outline, operand, before, after)
-        text = space_before(outline, opening) + text + gap
-        edits.append(request.written((tokens[opening].start, end, text), *closing_text))
+        first, *others = enclosed(outline, operand, before, after)
+        text = space_before(outline, opening) + first.text + comment
+        edits.append(request.written(Replacement(tokens[opening].start, first.end, text), *others))
     return edits
 
 
