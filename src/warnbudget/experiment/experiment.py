@@ -4,6 +4,7 @@
 """
 
 import os
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -18,6 +19,7 @@ from warnbudget.experiment.file_edit import FileEdit
 from warnbudget.experiment.lane import Lane, LaneUnit
 from warnbudget.experiment.variant import Variant
 
+_INCLUDED_NAME = re.compile(rb'["</]([^"<>/\n]+)(?=[">])')
 Outcomes = dict[LaneUnit, Outcome]
 # The listing of a large unit takes megabytes of memory.
 _MOST_LISTINGS_AT_ONCE = 128
@@ -53,6 +55,26 @@ class Experiment:
     def reaching(self, files: Collection[str]) -> list[LaneUnit]:
         """The units whose baseline reads one of these real paths."""
         return [unit for unit, outcome in self.baseline().items() if not outcome.reads.isdisjoint(files)]
+
+    def reached_by(self, variant: Variant) -> list[LaneUnit]:
+        """The units that the variant's contents can change, and those of which we cannot know."""
+        reached = []
+        for lane in dict.fromkeys(unit.lane for unit in self.units):
+            reads, edited = self._reads(self.units_of(lane)), set(self._edits(lane, variant))
+            # An added or deleted file can hide another of its name, or change what __has_include says.
+            one_sided = [
+                path for path in edited if None in (self.base.read(lane, path), variant.read(lane, path))
+            ]
+            if names := {os.path.basename(path) for path in one_sided}:
+                read = set[str]().union(*filter(None, reads.values()))
+                edited.update(path for path in read if _names_any(path, self.base.read(lane, path), names))
+            reached += [
+                unit for unit, files in reads.items() if files is None or not files.isdisjoint(edited)
+            ]
+        return reached
+
+    def _reads(self, units: Sequence[LaneUnit]) -> dict[LaneUnit, frozenset[str] | None]:
+        return {unit: out.reads if out.compiled else None for unit, out in self.baseline(units).items()}
 
     def compile(self, variant: Variant, units: Iterable[LaneUnit], with_code: bool | str = False) -> Outcomes:
         """The variant alone. Only lanes that compare code generate any."""
@@ -137,6 +159,12 @@ class Experiment:
 
 def code_of(outcome: Outcome) -> GeneratedCode | None:
     return GeneratedCode.from_text(outcome.code) if outcome.code else None
+
+
+def _names_any(path: str, data: bytes | None, file_names: set[str]) -> bool:
+    """Whether the file has one of these names, or mentions one as an #include would."""
+    mentioned = map(os.fsdecode, _INCLUDED_NAME.findall(data or b""))
+    return not file_names.isdisjoint([os.path.basename(path), *mentioned])
 
 
 def _has_listings(outcome: Outcome) -> bool:

@@ -32,17 +32,13 @@ class FileEdit:
             for before, after in differing_lines(old, new)
         ]
 
-    def changed_lines(self) -> tuple[list[int], list[int]]:
-        """The lines of code that were removed, and those that were added. Rewrapped lines are neither."""
-        removed: list[int] = []
-        added: list[int] = []
+    def changed_lines(self) -> Iterator[tuple[list[int], list[int]]]:
+        """For each hunk, the lines of code that it removes and adds. One that only rewraps lines has none."""
         for hunk in self.hunks:
             old = {line: tokens for line in hunk.old if (tokens := self._old_lines[line - 1])}
             new = {line: tokens for line in hunk.new if (tokens := self._new_lines[line - 1])}
             if _joined(old) != _joined(new):
-                removed += old
-                added += new
-        return removed, added
+                yield list(old), list(new)
 
     def old_lines_of(self, new_line: int) -> range:
         """The one line that it was. For a changed line, the old lines that it may have come from."""

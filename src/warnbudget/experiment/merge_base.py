@@ -6,23 +6,32 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from warnbudget.compile.cache.file_view import real_contents
 from warnbudget.compile.command.database import Entry
 from warnbudget.compile.command.staleness import generator_of
 from warnbudget.compile.session import CompileSession
 from warnbudget.experiment.experiment import Experiment
 from warnbudget.experiment.lane import Lane
+from warnbudget.experiment.source_change import SourceChange
 from warnbudget.experiment.variant import Variant, with_source
 from warnbudget.model.snapshot import Snapshot, merge
 from warnbudget.support.paths import Roots, is_source
 from warnbudget.vcs.changes import Changes
 
 
-def before(changes: Changes, roots: Roots, build_folders: Sequence[Path]) -> Variant:
-    """The files as they were at the base of `changes`. `build_folders` hold the compilation databases."""
+def source_change(changes: Changes, roots: Roots, build_folders: Sequence[Path]) -> SourceChange:
+    """From the base of `changes` to the work tree. `build_folders` hold the compilation databases."""
     contents = _without_build_products(changes.before, changes.top, build_folders)
     paths = {roots.resolve(path): path for path in contents}
-    renames = {paths[new]: paths[old] for old, new in changes.renames.items() if {old, new} <= paths.keys()}
-    return Variant(contents, moved_sources={new: old for new, old in renames.items() if is_source(old)})
+    renames = {paths[old]: paths[new] for old, new in changes.renames.items() if {old, new} <= paths.keys()}
+    return SourceChange(real_contents(contents), {}, renames)
+
+
+def before(changes: Changes, roots: Roots, build_folders: Sequence[Path]) -> Variant:
+    """The files as they were at the base of `changes`."""
+    change = source_change(changes, roots, build_folders)
+    old_names = {new: old for old, new in change.renames.items() if is_source(old)}
+    return Variant(change.old_contents, moved_sources=old_names)
 
 
 def survey_before(session: CompileSession, lane: Lane, past: Variant) -> Snapshot:
