@@ -5,20 +5,31 @@ import pytest
 from compile.building import ask, spare
 from support import commit, need, tool, write, write_database
 
-from warnbudget.project.current import at_merge_base
+from warnbudget.project.build_lane import open_build, open_session
+from warnbudget.project.build_warnings import warnings_before
+from warnbudget.project.inputs import Input
+from warnbudget.project.project import Project
+from warnbudget.vcs.changes import since
 
 
 def configure(compiler, options=""):
     sources = sorted(Path("src").glob("*.c"))
     commands = (
-        f"{need(compiler)} -Wall -I../inc -I. {options} -o {each.stem}.o -c {each.absolute()}"
-        for each in sources
+        f"{need(compiler)} -Wall -I../inc -I. {options} -o {source.stem}.o -c {source.absolute()}"
+        for source in sources
     )
     write_database(*commands, directory="build")
 
 
+def at_merge_base(build):
+    project = Project.open()
+    with open_session(project, build) as session:
+        lane = open_build(project, session, Input(build=build, project=project))
+        return warnings_before(lane, since("main", project.root, project.roots))
+
+
 def then(**options):
-    return ask(path="build", job=lambda build: at_merge_base(build, "main"), **options)
+    return ask(path="build", job=at_merge_base, **options)
 
 
 def leave_main():
@@ -35,7 +46,7 @@ def tree():
 
 
 @pytest.mark.parametrize("compiler", ["clang-19", "gcc"])
-def test_it_is_the_old_build_and_costs_what_the_change_reaches(compiler):
+def test_it_is_the_old_build_and_costs_what_the_change_rsourcees(compiler):
     write("inc/h.h", spare("h"))
     write("src/a.c", "#include <h.h>\n#include <generated.h>\n")
     write("src/b.c", spare("b"))
