@@ -125,6 +125,7 @@ def test_a_c_cast_becomes_the_named_cast_that_means_the_same(rewrite):
         "n = (long)text;": "n = reinterpret_cast<long>(text);",
         "text = (char *)any;": "text = static_cast<char *>(any);",
         "text = (char*)fixed;": "text = const_cast<char*>(fixed);",
+        'text = (char*)"a";': 'text = const_cast<char*>("a");',
         "text = (char*)&i;": "text = reinterpret_cast<char*>(&i);",
         "text = (char*)blob;": "text = const_cast<char*>(static_cast<const char*>(blob));",
         "any = (int*)fixed;": "any = const_cast<int*>(reinterpret_cast<const int*>(fixed));",

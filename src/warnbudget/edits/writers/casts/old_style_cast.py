@@ -10,6 +10,7 @@ from warnbudget.edits.writers.casts.expressions import enclosed, operand_end, sp
 from warnbudget.edits.writers.casts.number_types import is_arithmetic_word
 from warnbudget.edits.writers.casts.templates import require_no_template_type
 from warnbudget.edits.writers.request import IN_MACRO, EditRequest, NoEdit, Replacement, WrittenEdit
+from warnbudget.source.lexer import TokenKind
 
 FLAGS = ("-Wold-style-cast",)
 _POINTER_OR_REFERENCE = re.compile(r"([^*&(]*[^*&(\s])(\s*[*&])")
@@ -26,7 +27,7 @@ def write(request: EditRequest) -> list[WrittenEdit]:
     # In the argument of a macro, clang's range is the whole call of the macro.
     ranges = [span for span in request.ranges if span and span.start == closing + 1]
     operand = ranges[0] if ranges else range(closing + 1, operand_end(outline, closing + 1))
-    if operand.stop > len(file.tokens):
+    if not operand or operand.stop > len(file.tokens):
         raise NoEdit(IN_MACRO)
     require_no_template_type(request, range(opening, operand.stop))
 
@@ -34,8 +35,12 @@ def write(request: EditRequest) -> list[WrittenEdit]:
     type_name = file.spelling(tokens[opening].end, tokens[closing].start).strip()
     is_arithmetic = all(map(is_arithmetic_word, outline.texts(range(opening + 1, closing))))
     comment = file.spelling(tokens[closing].end, tokens[operand.start].start).lstrip()
+    casts = _named_casts(type_name, is_arithmetic)
+    if tokens[operand[-1]].kind is TokenKind.STRING and re.fullmatch(r"(?:char|wchar_t)\s*\*", type_name):
+        # Compilers let static_cast<char*>("text") pass with a warning, but it drops a const.
+        casts = casts[1:]
     edits = []
-    for before, after in _named_casts(type_name, is_arithmetic):
+    for before, after in casts:
         first, *others = enclosed(outline, operand, before, after)
         text = space_before(outline, opening) + first.text + comment
         edits.append(request.written(Replacement(tokens[opening].start, first.end, text), *others))
