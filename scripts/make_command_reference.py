@@ -4,6 +4,7 @@ usage: python scripts/make_command_reference.py > docs/reference/commands.md
 """
 
 import inspect
+import textwrap
 
 import click
 
@@ -13,7 +14,8 @@ from warnbudget.cli.main import main
 HEAD = """\
 # Commands and options
 
-`scripts/make_command_reference.py` writes this page from `--help`. [Gating and updating](gating.md) has the exit codes.
+`scripts/make_command_reference.py` writes this page from `--help`.
+[Gating and updating](gating.md) has the exit codes.
 """
 
 
@@ -35,7 +37,9 @@ def page() -> str:
     for name, command in commands.items():
         own = [row for row in _options(command, context) if row not in shared]
         parts += [f"## {name}\n", _description(name, command, context), _table(("Option", "Meaning"), own)]
-    rows = [(*row, "all" if len(names) == len(commands) else ", ".join(names)) for row, names in shared.items()]
+    rows = [
+        (*row, "all" if len(names) == len(commands) else ", ".join(names)) for row, names in shared.items()
+    ]
     parts += ["## Shared options\n", _table(("Option", "Meaning", "Commands"), rows)]
     return "\n".join(filter(None, parts))
 
@@ -48,7 +52,8 @@ def _options(command: click.Command, context: click.Context) -> list[tuple[str, 
 def _description(name: str, command: click.Command, context: click.Context) -> str:
     text, _, example = inspect.cleandoc(command.help or "").partition("\b\nExample:\n")
     usage = " ".join(["warnbudget", name, *command.collect_usage_pieces(context)])
-    return f"`{usage}`\n\n{text.replace(chr(8), '').strip()}\n\n```sh\n{inspect.cleandoc(chr(10) + example)}\n```\n"
+    example = textwrap.dedent(example)
+    return "\n".join([f"`{usage}`", "", text.replace("\b", "").strip(), "", "```sh", example, "```", ""])
 
 
 def _table(heading: tuple[str, ...], rows: list) -> str:

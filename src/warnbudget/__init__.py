@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from warnbudget.commands.init import init as init
     from warnbudget.commands.merge import merge_budgets as merge_budgets
     from warnbudget.commands.parse import select_sites as select_sites
+    from warnbudget.commands.prove import prove as prove
     from warnbudget.commands.prune import prune as prune
     from warnbudget.commands.suppress import suppress as suppress
     from warnbudget.commands.suppress_in_place import suppress_in_place as suppress_in_place
@@ -41,7 +42,7 @@ if TYPE_CHECKING:
 # Each name's module, which is imported on first use so that a command pays only for what it needs.
 _MODULES = {
     **{name: f"commands.{name}" for name in ("audit", "check", "fix", "init", "prune", "suppress")},
-    **{name: f"commands.{name}" for name in ("survey", "update")},
+    **{name: f"commands.{name}" for name in ("prove", "survey", "update")},
     **dict.fromkeys(("Input", "read_logs"), "project.inputs"),
     **dict.fromkeys(("load_budget", "load_configs"), "project.budget_file"),
     "Budget": "budget.model",

@@ -84,5 +84,7 @@ def test_a_back_end_warning_is_counted_when_the_log_does_not_name_its_unit():
     configure("-Wframe-larger-than=100")
     write("late/h.h", BIG_FRAME)
     write_budget(compiler="clang-19")
-    warning = "late/h.h:1:24: warning: stack frame size (4104) exceeds limit (100) in 'f' [-Wframe-larger-than]"
+    warning = (
+        "late/h.h:1:24: warning: stack frame size (4104) exceeds limit (100) in 'f' [-Wframe-larger-than]"
+    )
     assert "-Wframe-larger-than" in run("check", write("bare.log", f"{warning}\n"), "-p", "build", code=1).out

@@ -6,7 +6,7 @@ from warnbudget.cli import console
 from warnbudget.support.words import listing, printable
 
 COMMANDS = {
-    "Every day": ("check", "update", "fix"),
+    "Every day": ("check", "update", "fix", "prove"),
     "Set up, and move to a new compiler": ("init", "suppress", "prune"),
     "Look closer": ("parse", "audit", "explain", "history"),
     "For CI and git": ("survey", "merge"),
