@@ -4,8 +4,8 @@ import json
 import re
 from pathlib import Path
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+from report.browsing import TWO_LANES, listed, pairs, rows, show, show_the_bump
 from support import (
     BUDGET,
     LOG_22,
@@ -21,7 +21,6 @@ from support import (
     write_log,
 )
 
-PHONE = {"width": 360, "height": 740}
 HEADER = """\
 template <class T> int inner(T value) {
   value += value;
@@ -30,62 +29,6 @@ template <class T> int inner(T value) {
 template <class T> int outer(T value) { return inner(value); }
   static int *none = 0;
 """
-TWO_LANES = """\
-version: 2
-configs:
-  rocm: {compiler: clang-22, flags: {shadow: 2}}
-  old: {compiler: clang-19, flags: {shadow: 2, nrvo: 1}}
-"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=need("chromium"), args=quiet)
-
-
-@pytest.fixture
-def page(browser):
-    """Any script error, dialog, refused resource or request for another file fails the test."""
-    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
-    page, trouble = context.new_page(), []
-    page.on("pageerror", trouble.append)
-    page.on("dialog", trouble.append)
-    page.on("console", lambda message: trouble.append(message.text))
-    page.on("request", lambda request: request.url.endswith("/page.html") or trouble.append(request.url))
-    yield page
-    context.close()
-    assert trouble == []
-
-
-def show(page, *arguments, code=0, address=""):
-    run(*arguments, "--format", "html", "-o", "page.html", code=code)
-    page.goto(Path("page.html").resolve().as_uri() + address)
-
-
-def listed(page):
-    return page.locator(".site > summary b").all_inner_texts()
-
-
-def found(page, query):
-    page.fill("[name=q]", query)
-    return listed(page)
-
-
-def pairs(page, selector):
-    return dict(
-        zip(*(page.locator(f"{selector} {part}").all_inner_texts() for part in ("dt", "dd")), strict=True)
-    )
-
-
-def rows(page, selector):
-    return [" ".join(row.split()) for row in page.locator(f"{selector} tbody tr:visible").all_inner_texts()]
-
-
-def show_the_bump(page, **options):
-    run("init", LOG_22)
-    show(page, "check", LOG_23, code=3, **options)
 
 
 def test_a_site_opens_to_all_that_the_compiler_said(page):
@@ -135,44 +78,6 @@ def test_a_long_message_is_whole_and_a_changed_file_is_not_quoted(page):
     show(page, "check", write_log(warning(message=message)), code=1)
     page.click(".site > summary")
     assert (page.inner_text(".body > .message"), page.inner_text(".source")) == (message, "int v1;")
-
-
-def test_search_finds_every_line_that_the_compiler_printed(page):
-    show_the_bump(page)
-    printed = {line for line in LOG_23.read_text().splitlines() if ": warning: " in line}
-    assert len(printed) >= 15
-    for line in printed:
-        [place] = found(page, line)
-        assert line.split(": warning")[0].endswith(place.removeprefix("examples/tiles/"))
-
-
-def test_search_takes_a_place_in_any_spelling(page):
-    write_budget()
-    sites = [
-        warning("shadow", line, path)
-        for path in ("my src/a.cpp", "lib/my src/a.cpp", "b.cpp")
-        for line in (1, 12)
-    ]
-    note = "c.cpp:7:3: note: in instantiation of 'Tile<half>' requested here\n"
-    unplaced = "warning: unknown warning option '-Wx' [-Wunknown-warning-option]\n"
-    show(page, "check", write_log(*sites[:-1], sites[-1] + note, unplaced), code=1)
-    for query, places in {
-        "b.cpp:1": ["b.cpp:1:5"],
-        "b.cpp:2": [],
-        "a.cpp:12": ["lib/my src/a.cpp:12:5", "my src/a.cpp:12:5"],
-        "2026-01-02T03:04:05Z /ci/lib/my src/a.cpp:1:5: error: other words [-Werror,-Wshadow]": [
-            "lib/my src/a.cpp:1:5"
-        ],
-        "../x/../my src/./a.cpp:12:5: error: about v12 [-Werror=shadow]": ["my src/a.cpp:12:5"],
-        r"C:\ci\b.cpp(12,5): warning: about v12 [-Wshadow]": ["b.cpp:12:5"],
-        "b.cpp:12:5: warning: about v12 [-Wnrvo]": [],
-        note: ["b.cpp:12:5"],
-        "tile<HALF>": ["b.cpp:12:5"],
-        "   12 | int v12;  b.cpp": ["b.cpp:12:5"],
-        unplaced: ["(no location)"],
-        "(.*[": [],
-    }.items():
-        assert sorted(found(page, query)) == places, query
 
 
 def test_the_address_holds_the_filters_and_the_open_site(page):
@@ -250,7 +155,7 @@ def test_start_here_never_has_a_blank_location(page):
 
 def test_only_a_site_that_is_known_to_be_new_is_marked(page):
     write_budget("flags: {shadow: 19, nrvo: 400}")
-    large = [each for folder in range(20) for each in warnings("nrvo", 20, f"large{folder}/a.h")]
+    large = [site for folder in range(20) for site in warnings("nrvo", 20, f"large{folder}/a.h")]
     old = write_log(*warnings("shadow", 19, "small/a.h"), *large, name="old.log")
     log = write_log(*warnings("shadow", 20, "small/a.h"), *large[1:])
     show(page, "check", log, code=1)
@@ -311,71 +216,6 @@ def test_an_audit_of_a_failed_build_calls_nothing_fixed(page):
     assert page.locator("#list .tag").all_inner_texts() == ["unknown"] * 3
 
 
-@pytest.fixture
-def history(monkeypatch):
-    for day, rocm, subject in (
-        ("01-01", "{max: 10}", "Start"),
-        ("01-02", "{max: 1200000, reason: the first reason}", "Take the kernels"),
-        ("12-30", "{max: 1300000, reason: the first reason}", "Raise it by hand"),
-    ):
-        monkeypatch.setenv("GIT_COMMITTER_DATE", f"2025-{day}T12:00:00Z")
-        write(BUDGET, TWO_LANES.replace("{shadow: 2}", f"{{shadow: {rocm}}}"))
-        commit(subject)
-
-
-@pytest.mark.usefixtures("history")
-def test_history_has_a_time_axis_a_line_for_each_lane_and_each_raises_own_reason(page):
-    show(page, "history")
-    plot = page.locator(".plot").bounding_box()
-    boxes = [mark.bounding_box() for mark in page.locator(".plot .mark").all()]
-    assert [round((box["x"] + box["width"] / 2 - plot["x"]) / plot["width"], 1) for box in boxes] == [0, 1]
-    assert page.locator(".plot path").count() == 2
-    assert page.inner_text(".times span >> nth=0") == "2025-01-01"
-    latest, earlier = page.locator("#events li").all_inner_texts()
-    assert ("first reason" in earlier, "first reason" in latest, "Raise it by hand" in latest) == (
-        True,
-        False,
-        True,
-    )
-    assert "shallow" not in page.inner_text("main")
-
-
-@pytest.mark.usefixtures("history")
-def test_history_warns_of_a_shallow_clone(page, monkeypatch):
-    tool("git", "clone", "-q", "--depth=1", Path.cwd().as_uri(), "clone")
-    monkeypatch.chdir("clone")
-    show(page, "history")
-    assert "git fetch --unshallow" in page.inner_text(".notice")
-
-
-CLIPPED = """() => [...document.querySelectorAll("section *:not(.scroll *, .source *, option)")].filter((each) => {
-  const range = document.createRange();
-  range.selectNodeContents(each);
-  const [text, card] = [range.getBoundingClientRect(), each.closest("section").getBoundingClientRect()];
-  return !each.children.length && text.width && (text.left < card.left || text.right > card.right || card.right > innerWidth);
-}).map((each) => each.outerHTML)"""
-
-
-@pytest.mark.usefixtures("history")
-@pytest.mark.parametrize(
-    "arguments",
-    [("history",), ("audit", LOG_22, LOG_23), ("check", LOG_23, "--config=rocm")],
-    ids=lambda each: each[0],
-)
-def test_on_a_phone_in_the_dark_nothing_is_clipped(page, arguments):
-    page.set_viewport_size(PHONE)
-    page.emulate_media(color_scheme="dark")
-    show(page, *arguments, code=3 * (arguments[0] == "check"))
-    page.keyboard.press("j")
-    page.keyboard.press("Enter")
-    assert page.evaluate(CLIPPED) == []
-    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
-    ground, ink = page.evaluate(
-        "['backgroundColor', 'color'].map((name) => getComputedStyle(document.body)[name].match(/\\d+/g))"
-    )
-    assert max(map(int, ground)) < 40 < 200 < min(map(int, ink))
-
-
 def test_by_keyboard_alone(page):
     show_the_bump(page)
     page.keyboard.press("/")
@@ -429,6 +269,39 @@ def test_hostile_text_stays_text_everywhere_and_only_a_page_is_drawn(page):
     assert (page.locator(".site").count(), page.locator("img").count()) == (50, 0)
     assert all(
         link.startswith(("file:", "https://"))
-        for link in page.evaluate("[...document.links].map((each) => each.href)")
+        for link in page.evaluate("[...document.links].map((link) => link.href)")
     )
     assert re.fullmatch(r"[\w%&=*.+-]+", page.url.partition("#")[2])
+
+
+def test_a_budget_outside_the_checkout_is_named_and_not_linked(page, tmp_path_factory):
+    write_budget("flags: {shadow: 9}")
+    commit()
+    tool("git", "remote", "add", "origin", "git@github.com:org/lib.git")
+    outside = write(tmp_path_factory.mktemp("policy") / "strict.yaml", "version: 1\ncompiler: clang-22\n")
+    show(page, "check", write_log(warning("shadow")), "-b", outside, code=1)
+    assert pairs(page, "header")["Budget"] == str(outside)
+    assert "default.yaml" not in Path("page.html").read_text()
+    show(page, "check", "build.log")
+    assert page.get_attribute("header a:text('budgets/default.yaml')", "href").endswith(
+        "/budgets/default.yaml"
+    )
+
+
+def test_an_audit_calls_nothing_fixed_when_the_compiler_changed(page):
+    old = write_log(*warnings("shadow", 3), name="old.log", compiler=22)
+    new = write_log(warning("shadow"), compiler=23)
+    show(page, "audit", old, new)
+    assert "2 gone" in page.inner_text(".summary")
+    page.click("#flags td.good a")
+    assert page.locator("#list .tag").all_inner_texts() == ["gone"] * 2
+    assert "fixed" not in page.inner_text("body").lower().replace("nobody need have fixed", "")
+    for form in ("terminal", "markdown"):
+        assert "fixed" not in run("audit", old, new, "--format", form).out.lower()
+
+
+def test_start_here_names_the_compiler_that_printed_the_lines(page):
+    run("init", LOG_22, "--config", "clang-22")
+    run("init", LOG_22.with_name("gcc-12.log"), "--config", "gcc")
+    show(page, "check", LOG_23, code=3)
+    assert page.inner_text("#start .small >> nth=0").startswith("clang-23 prints this -Wlifetime")

@@ -1,13 +1,13 @@
-"""The formats of `check`. A new one is a module with `render(board)`, and a line here."""
+"""The formats of `check`. A new one is a module with `render(view)`, and a line here."""
 
 import importlib
 
-from warnbudget.report.views.board import Board
+from warnbudget.report.views.check import CheckView
 
 TERMINAL = "terminal"
 # By name, so that only the formats in use are imported.
 OF_CHECK = {
-    TERMINAL: "terminal.board",
+    TERMINAL: "terminal.check",
     "json": "data.check",
     "github": "ci.github",
     "markdown": "ci.check_summary",
@@ -19,5 +19,5 @@ OF_CHECK = {
 }
 
 
-def render(name: str, board: Board) -> str:
-    return str(importlib.import_module(f"warnbudget.report.{OF_CHECK[name]}").render(board))
+def render(name: str, view: CheckView) -> str:
+    return str(importlib.import_module(f"warnbudget.report.{OF_CHECK[name]}").render(view))

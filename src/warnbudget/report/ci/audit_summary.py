@@ -7,30 +7,28 @@ from warnbudget.report.ci import markdown
 from warnbudget.report.ci.markdown import code, section
 from warnbudget.report.inert import inert
 from warnbudget.report.views import audit as view
-from warnbudget.report.views import hotspots
+from warnbudget.report.views import hotspots, next_steps
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.words import count
-from warnbudget.vcs.repository import Repository
 from warnbudget.verdict.compare.audit import Audit, FlagChange
 
-_HEADING = ("Flag", "Before", "After", "New", "Fixed", "Unchanged", "Cause")
 
-
-def render(audit: Audit, ran: Invocation) -> str:
-    repository = Repository(ran.given.known_roots)
+def render(audit: Audit, invocation: Invocation) -> str:
+    repository, fixed = invocation.project.repository, view.word_for_fixed(audit).capitalize()
+    heading = ("Flag", "Before", "After", "New", fixed, "Unchanged", "Cause")
     rows = list(map(_row, view.changed_flags(audit)))
-    lonely = hotspots.on_one_gpu(audit.sites, audit.new)
-    lines = ["### warnbudget audit", "", code(view.summary(audit)), "", *markdown.table(_HEADING, rows)]
+    on_one_gpu = hotspots.on_one_gpu(audit.sites, audit.new)
+    lines = ["### warnbudget audit", "", code(view.summary(audit)), "", *markdown.table(heading, rows)]
     lines += section("The comparison is partial", map(code, audit.incomplete_because))
     lines += section("Regrouped", map(code, view.moves(audit)))
     lines += section("Where to start", _where_to_start(audit.new_sites))
     lines += section(
-        "On one GPU target only", (code(f"{site.targets[0]} {hotspots.place(site)}") for site in lonely)
+        "On one GPU target only", (code(f"{site.targets[0]} {hotspots.place(site)}") for site in on_one_gpu)
     )
     lines += section("In the budget, and unknown to the new compiler", map(code, audit.obsolete))
     lines += markdown.sites("New sites", audit.new_sites, repository)
-    lines += markdown.sites("Fixed sites", audit.fixed_sites, repository)
-    return inert("\n".join([*lines, *markdown.steps(view.next_steps(audit, ran))]))
+    lines += markdown.sites(f"{fixed} sites", audit.fixed_sites, repository)
+    return inert("\n".join([*lines, *markdown.steps(next_steps.after_audit(audit, invocation))]))
 
 
 def _row(change: FlagChange) -> list[str | int]:
@@ -39,11 +37,11 @@ def _row(change: FlagChange) -> list[str | int]:
 
 
 def _where_to_start(sites: Sequence[Site]) -> list[str]:
-    loudest, files = hotspots.loudest_sites(sites, 5), hotspots.loudest_files(sites, 5)
+    most_printed, files = hotspots.most_printed_sites(sites, 5), hotspots.most_printed_files(sites, 5)
     return [
         *(
             f"{code(hotspots.place(site))} prints {site.occurrences:,} times: {code(site.label)}"
-            for site in loudest
+            for site in most_printed
         ),
         *(
             f"{code(path)}: {count(number, 'site')}, {count(printed, 'line')}"

@@ -1,42 +1,52 @@
-"""A check in Markdown, for a step summary or a pull request."""
+"""A check in Markdown, for a step summary or a pull request's comment."""
 
 from warnbudget.report.ci import markdown
 from warnbudget.report.ci.markdown import code, section
 from warnbudget.report.inert import inert
-from warnbudget.report.views import findings
-from warnbudget.report.views.board import Board
-from warnbudget.vcs.repository import Repository
+from warnbudget.report.views import findings, next_steps
+from warnbudget.report.views.check import CheckView
+from warnbudget.report.views.findings import Finding
+from warnbudget.support.words import count
 from warnbudget.verdict.model import FlagResult
 
-
-def render(board: Board) -> str:
-    repository, culprits = Repository(board.worst.invocation.given.known_roots), findings.culprits(board)
-    lanes = {each.site.key: each.lanes for each in culprits if len(board.gates) > 1}
-    lines = [f"### warnbudget: {board.title}", ""]
-    lines += _several_lanes(board) if len(board.gates) > 1 else _one_lane(board)
-    lines += section("The counts are a lower bound", map(code, findings.problems(board)))
-    lines += section("Expired", map(code, findings.expired(board)))
-    for title, are_new in (("New sites", True), ("Sites of the flags over budget", False)):
-        sites = [each.site for each in culprits if each.is_new == are_new]
-        lines += markdown.sites(title, sites, repository, lambda site: lanes.get(site.key, ""))
-    proposed = dict.fromkeys(option for gate in board.gates for option in gate.verdict.proposed)
-    lines += section("Proposed", map(code, proposed))
-    lines += section("Remarks", map(code, board.all_remarks))
-    return inert("\n".join([*lines, *markdown.steps(findings.steps(board))]))
+_NEW, _OVER = "New sites", "Sites over budget"
+_ON_CHANGED_LINES, _SUSPECTS = "Suspects on changed lines", "Suspects: any of these may be old"
 
 
-def _one_lane(board: Board) -> list[str]:
-    results = [result for row in board.rows for result in row.results if result]
-    rows = [(code(each.flag), len(each.sites), each.budget, each.cause or "") for each in results]
-    summary = code(findings.in_lane(board.worst, board.summary))
-    return [summary, "", *markdown.table(("Flag", "Sites", "Budget", "Cause"), rows)]
+def render(view: CheckView) -> str:
+    summary = (
+        view.summary if view.has_several_lanes or view.leading_failure else view.worst.named(view.summary)
+    )
+    title = (
+        f"{view.title}, with a looser budget" if view.loosened and not view.leading_failure else view.title
+    )
+    lines = [f"### warnbudget: {title}", "", code(summary), ""]
+    bugs = (f"{code(bug.flag)}: {count(len(bug.sites), 'site')}" for bug in view.likely_bugs)
+    lines += section("Likely bugs: read these first", bugs)
+    lines += section("The check also fails because", map(code, view.other_failures))
+    lines += section("This change loosens the budget", map(code, view.loosened))
+    lines += section("This change lowers the budget", map(code, view.lowered))
+    lines += _table_of_lanes(view) if view.has_several_lanes else _table_of_one_lane(view)
+    lines += section("The counts are a lower bound", map(code, view.problems))
+    lines += section("Expired", map(code, view.expired))
+    lines += _sites(view)
+    lines += section("Proposed for the noise", map(code, view.proposed))
+    lines += section("Remarks", map(code, [*view.version_notes, *view.all_remarks]))
+    return inert("\n".join([*lines, *markdown.steps(next_steps.after_check(view))]))
 
 
-def _several_lanes(board: Board) -> list[str]:
-    verdicts = (f"{code(gate.config)} {gate.title}: {code(gate.summary)}" for gate in board.gates)
-    heading = ["Flag: sites / budget", *(code(gate.config) for gate in board.gates)]
-    rows = [(code(row.flag), *map(_cell, row.results)) for row in board.rows]
-    return [code(board.summary), "", *markdown.table(heading, rows), *section("Lanes", verdicts)]
+def _table_of_one_lane(view: CheckView) -> list[str]:
+    results = [result for row in view.rows for result in row.results if result]
+    rows = [(code(result.flag), len(result.sites), result.budget, result.cause or "") for result in results]
+    return markdown.table(("Flag", "Sites", "Budget", "Cause"), rows)
+
+
+def _table_of_lanes(view: CheckView) -> list[str]:
+    heading = ["Flag: sites / budget", *(code(lane.config) for lane in view.lanes)]
+    rows = [(code(row.flag), *map(_cell, row.results)) for row in view.rows]
+    verdicts = [f"{code(lane.config)} {lane.title}: {code(lane.summary)}" for lane in view.lanes]
+    verdicts += [f"{code(lane.config.config)} not here: {code(lane.why)}" for lane in view.check.absent]
+    return [*markdown.table(heading, rows), *section("Lanes", verdicts)]
 
 
 def _cell(result: FlagResult | None) -> str:
@@ -44,3 +54,21 @@ def _cell(result: FlagResult | None) -> str:
         return ""
     standing = f"{len(result.sites):,} / {result.budget:,}"
     return f"**{standing}** {result.cause}" if result.overruns else standing
+
+
+def _sites(view: CheckView) -> list[str]:
+    culprits = [*findings.culprits(view), *findings.other_suspects(view)]
+    lanes = {finding.site.key: finding.lane_names for finding in culprits if view.has_several_lanes}
+    lines = []
+    for title in (_NEW, _OVER, _ON_CHANGED_LINES, _SUSPECTS):
+        sites = [finding.site for finding in culprits if _heading(finding) == title]
+        lines += markdown.sites(title, sites, view.repository, lambda site: lanes.get(site.key, ""))
+    return lines
+
+
+def _heading(finding: Finding) -> str:
+    if finding.is_new:
+        return _NEW
+    if not finding.is_suspect:
+        return _OVER
+    return _ON_CHANGED_LINES if finding.is_on_changed_line else _SUSPECTS

@@ -1,28 +1,31 @@
-"""A check for an editor's error list: the sites to look at, and whatever else fails it."""
+"""A check for an editor's error list: the sites to look at, and anything else that fails it."""
 
 from dataclasses import replace
 
 from warnbudget.model.site import Diagnostic
+from warnbudget.report.ci.annotations import budget_notes
 from warnbudget.report.data import as_gcc
 from warnbudget.report.views import findings
-from warnbudget.report.views.board import Board
-from warnbudget.vcs.repository import Repository
+from warnbudget.report.views.check import CheckView
 
 
-def render(board: Board) -> str:
-    ran = board.worst.invocation
-    errors = dict.fromkeys(error for gate in board.gates for error in gate.verdict.snapshot.errors)
+def render(view: CheckView) -> str:
+    errors = dict.fromkeys(error for lane in view.lanes for error in lane.verdict.snapshot.errors)
     sites = (
-        replace(each.site, message=f"{each.site.message} (in {each.lanes})")
-        if len(board.gates) > 1
-        else each.site
-        for each in findings.culprits(board)
+        replace(finding.site, message=f"{finding.site.message} (in {finding.lane_names})")
+        if view.has_several_lanes
+        else finding.site
+        for finding in findings.culprits(view)
     )
     # An empty list would read as a pass, so a failure without a site is put on the budget file.
     failures = (
-        Diagnostic(ran.budget_path, 1, 1, findings.in_lane(gate, text))
-        for gate in board.failing
-        if not gate.blamed_keys
-        for text in (f"{gate.title}: {gate.summary}", *gate.verdict.incomplete_because)
+        Diagnostic(view.budget_name, 1, 1, lane.named(text))
+        for lane in view.failing
+        if not lane.blamed_keys
+        for text in (f"{lane.title}: {lane.summary}", *lane.verdict.incomplete_because)
     )
-    return as_gcc.lines([*errors, *sites, *failures], Repository(ran.given.known_roots))
+    text = as_gcc.lines([*errors, *sites, *failures], view.repository)
+    for note in budget_notes(view):
+        severity = "error" if note.fails else "note" if note.is_progress else "warning"
+        text += as_gcc.line(Diagnostic(view.budget_name, 1, 1, note.message), severity, view.repository)
+    return text

@@ -11,13 +11,13 @@ from warnbudget.vcs.repository import Repository
 
 _MOST_ITEMS = 50
 _MOST_OWNERS = 20
-_MOST_CHARS_A_LIST = 4_000
-_MOST_CHARS_OF_SITES = 10_000
+_MOST_CHARS_A_LIST = 3_500
+_MOST_CHARS_OF_SITES = 7_000
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 
 
 def code(text: str, most: int = 400) -> str:
-    """As code, where nothing is a link, a mention or a tag."""
+    """The text as inline code, so that nothing in it becomes a link, a mention or a tag."""
     text = printable(clip(text, most)).strip()
     if not re.search(r"[`<>|\[\]\\]", text):
         return f"`{text}`" if text else ""
@@ -40,13 +40,18 @@ def section(title: str, items: Iterable[str]) -> list[str]:
 
 
 def steps(steps: Iterable[tuple[str, str]]) -> list[str]:
-    return section("Next", (f"{purpose}: {code(command, 2000)}" for purpose, command in steps))
+    """A command is never clipped, since half of it would not work. One that is too long is left out."""
+    items = (f"{purpose}: {code(command, len(command))}" for purpose, command in steps)
+    return section("Next", (item for item in items if len(item) < _MOST_CHARS_A_LIST))
 
 
 def sites(
     title: str, listed: Sequence[Site], repository: Repository, lanes: Callable[[Site], str] = lambda site: ""
 ) -> list[str]:
-    """Under their owners, if any has one. An owner is written as code, which notifies nobody."""
+    """A list of sites, grouped by owner if any has one.
+
+    An owner is written as code, which notifies nobody.
+    """
     groups: dict[tuple[str, ...], list[Site]] = {}
     for site in listed:
         groups.setdefault(repository.owners_of(site.path), []).append(site)
@@ -57,7 +62,7 @@ def sites(
         if any(groups):
             lines.append(f"- {code(' '.join(owners), 150) or 'No owner'}: {count(len(owned), 'site')}")
         parts = ((place(site), clip(site.message, 200), site.label, lanes(site)) for site in owned)
-        items = (f"{'  ' * any(groups)}- {' '.join(map(code, each)).strip()}" for each in parts)
+        items = (f"{'  ' * any(groups)}- {' '.join(map(code, fields)).strip()}" for fields in parts)
         shown = _fitting(items, _MOST_ITEMS // len(largest), _MOST_CHARS_OF_SITES // len(largest))
         lines += shown
         left_out -= len(shown)

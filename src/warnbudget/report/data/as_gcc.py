@@ -10,12 +10,17 @@ from warnbudget.vcs.repository import Repository
 
 
 def lines(diagnostics: Iterable[Diagnostic], repository: Repository) -> str:
-    """A site is a warning, and anything else an error."""
-    return inert("".join(f"{printable(_line(each, repository))}\n" for each in diagnostics))
+    """A site is a warning, and anything else is an error."""
+    return "".join(
+        line(diagnostic, "warning" if isinstance(diagnostic, Site) else "error", repository)
+        for diagnostic in diagnostics
+    )
 
 
-def _line(each: Diagnostic, repository: Repository) -> str:
-    place = f"{replace(each, path=repository.from_here(each.path)).location}: " if each.path else ""
-    if isinstance(each, Site):
-        return f"{place}warning: {each.message}" + (f" [{each.flag}]" if each.flag else "")
-    return f"{place}error: {each.message}"
+def line(diagnostic: Diagnostic, severity: str, repository: Repository) -> str:
+    text = f"{severity}: {diagnostic.message}"
+    if diagnostic.path:
+        text = f"{replace(diagnostic, path=repository.from_here(diagnostic.path)).location}: {text}"
+    if isinstance(diagnostic, Site) and diagnostic.flag:
+        text += f" [{diagnostic.flag}]"
+    return inert(printable(text)) + "\n"

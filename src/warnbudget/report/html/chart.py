@@ -1,4 +1,4 @@
-"""Budgets against time, in percent of a chart's width and height."""
+"""The axes and lines of the history chart. Positions are in percent of its width and height."""
 
 import math
 from collections.abc import Sequence

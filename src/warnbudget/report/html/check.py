@@ -2,81 +2,101 @@
 
 from collections.abc import Iterator
 
-from warnbudget.model.site import SiteKey
+from warnbudget.model.site import Site, SiteKey
 from warnbudget.report.html import page, site_data
-from warnbudget.report.html.site_data import Entry, Standing
-from warnbudget.report.views import causes, facts, findings, starts
-from warnbudget.report.views.board import Board
+from warnbudget.report.html.site_data import LaneState, ListedSite
+from warnbudget.report.views import causes, facts, findings, next_steps, start_here
+from warnbudget.report.views.check import CheckView
 from warnbudget.report.views.facts import Fact
-from warnbudget.report.views.gate import Gate
-from warnbudget.vcs.repository import Repository
+from warnbudget.report.views.lane import LaneView
+from warnbudget.support.words import count
 from warnbudget.verdict import model
 
 # Flags within budget are folded away once the table has this many rows.
 _FEW_ROWS = 8
 
 
-def render(board: Board) -> str:
-    ran, is_one_lane = board.worst.invocation, len(board.gates) == 1
-    repository = Repository(ran.given.known_roots)
-    rows = sorted(
-        board.rows, key=lambda row: (-row.excess, -sum(len(each.sites) for each in row.results if each))
-    )
+def render(view: CheckView) -> str:
+    repository = view.repository
+    failing = [row for row in view.rows if row.needs_attention]
+    rows = failing + sorted(view.rows[len(failing) :], key=lambda row: -row.sites)
     results = [result for row in rows for result in row.results if result]
-    shown = max(_FEW_ROWS, sum(bool(row.excess) for row in rows))
+    shown = max(_FEW_ROWS, len(failing))
     about = [
         *facts.of_repository(repository),
-        *(facts.of_lane(board.worst) if is_one_lane else ()),
-        Fact("Budget", ran.budget_path, repository.link(ran.budget_path)),
+        *(() if view.has_several_lanes else facts.of_lane(view.worst)),
+        Fact("Budget", view.budget_name, repository.link(view.budget_in_repository)),
     ]
+    lanes = view.lanes if view.has_several_lanes else ()
     return page.render(
         "check",
-        board.title.capitalize(),
-        _tone(board.worst),
-        board.summary,
+        view.title.capitalize(),
+        _tone(view.status, view.worst.verdict.complete and not view.check.loosened),
+        view.summary,
         about,
-        site_data.encode(list(_entries(board)), repository),
-        board=board,
-        lanes=[] if is_one_lane else [(gate, _tone(gate), facts.of_lane(gate)) for gate in board.gates],
-        problems=findings.problems(board),
-        expired=findings.expired(board),
+        site_data.encode(list(_listed_sites(view)), repository),
+        view=view,
+        lanes=[
+            (lane, _tone(lane.verdict.status, lane.verdict.complete), facts.of_lane(lane)) for lane in lanes
+        ],
+        likely_bugs=[f"`{bug.flag}`: {count(len(bug.sites), 'site')}" for bug in view.likely_bugs],
         shown_rows=rows[:shown],
         folded_rows=rows[shown:],
-        scale=max((max(len(each.sites), each.budget + each.excess) for each in results), default=1),
-        causes=causes.meanings(each.cause for each in results),
-        starts=starts.of_check(board),
-        steps=findings.steps(board),
-        remarks=[*board.all_remarks, *(repository.owners.remarks if repository.owners else ())],
+        scale=max((max(len(result.sites), result.budget + result.excess) for result in results), default=1),
+        causes=causes.meanings(result.cause for result in results),
+        starts=start_here.of_check(view),
+        steps=next_steps.after_check(view),
+        remarks=[*view.all_remarks, *(repository.owners.remarks if repository.owners else ())],
     )
 
 
-def _tone(gate: Gate) -> str:
-    if gate.verdict.status in (model.OVER, model.AVALANCHE):
+def _tone(status: str, is_clean: bool) -> str:
+    if status in (model.OVER, model.AVALANCHE):
         return page.BAD
-    return page.GOOD if gate.verdict.complete else page.UNSURE
+    return page.GOOD if status == model.PASS and is_clean else page.UNSURE
 
 
-def _blame(gate: Gate) -> dict[SiteKey, str]:
-    certain = {each.flag for each in gate.verdict.over if each.excess == len(each.suspects)}
+def _listed_sites(view: CheckView) -> Iterator[ListedSite]:
+    names = {lane: lane.config if view.has_several_lanes else "" for lane in view.lanes}
+    blame = {lane: _blame(lane) for lane in view.lanes}
+    for finding in findings.every_site(view):
+        first, by_lane = finding.site, finding.by_lane.items()
+        yield ListedSite(
+            first,
+            tuple(
+                LaneState(names[lane], _state(lane, site), blame[lane].get(site.key, ""))
+                for lane, site in by_lane
+            ),
+            [lane.verdict.snapshot for lane in finding.by_lane],
+            versions=[
+                (names[lane], site) for lane, site in by_lane if _as_printed(site) != _as_printed(first)
+            ],
+        )
+    for finding in findings.findings(view, lambda lane: lane.fixed_sites):
+        yield ListedSite(finding.site, tuple(LaneState(names[lane], _gone(lane)) for lane in finding.by_lane))
+
+
+def _state(lane: LaneView, site: Site) -> str:
+    if site.key in lane.new_keys:
+        return site_data.NEW
+    if site.key in lane.changed_line_keys:
+        return site_data.CHANGED_LINE
+    return site_data.UNCHANGED if lane.compared_builds else ""
+
+
+def _gone(lane: LaneView) -> str:
+    """--baseline may be another compiler's log, and then nobody need have fixed the site."""
+    by_compiler = lane.verdict.another_compiler and lane.check.options.baseline
+    return site_data.GONE if by_compiler else site_data.FIXED
+
+
+def _blame(lane: LaneView) -> dict[SiteKey, str]:
     return {
-        site.key: site_data.OVER if site.label in certain else site_data.SUSPECT
-        for site in gate.culprits
-        if site.key not in gate.new_keys
+        site.key: site_data.SUSPECT if lane.is_suspect(site) else site_data.OVER
+        for site in (*lane.culprits, *lane.other_suspects)
+        if site.key not in lane.new_keys
     }
 
 
-def _entries(board: Board) -> Iterator[Entry]:
-    lane = {gate.config: gate.config * (len(board.gates) > 1) for gate in board.gates}
-    blame = {gate.config: _blame(gate) for gate in board.gates}
-    for site, gates in findings.every_site(board):
-        standings = tuple(
-            Standing(
-                lane[gate.config],
-                site_data.NEW if site.key in gate.new_keys else site_data.UNCHANGED * gate.novelty_is_exact,
-                blame[gate.config].get(site.key, ""),
-            )
-            for gate in gates
-        )
-        yield Entry(site, standings, [gate.verdict.snapshot for gate in gates])
-    for site, gates in findings.findings(board, lambda gate: gate.fixed_sites):
-        yield Entry(site, tuple(Standing(lane[gate.config], site_data.FIXED) for gate in gates))
+def _as_printed(site: Site) -> tuple[object, ...]:
+    return site.message, site.severity, site.occurrences, site.targets

@@ -27,7 +27,7 @@ def of_fixit(
     line = _own_line(site, lines)
     result = ""
     if line and all(
-        (each.path, each.line, each.end_line) == (site.path, site.line, site.line) for each in fixit.edits
+        (edit.path, edit.line, edit.end_line) == (site.path, site.line, site.line) for edit in fixit.edits
     ):
         for edit in sorted(fixit.edits, reverse=True):
             line = line[: edit.column - 1] + edit.text.encode(errors="replace") + line[edit.end_column - 1 :]

@@ -1,5 +1,6 @@
 """The page of `history`."""
 
+import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,16 +10,22 @@ from warnbudget.report.html.chart import Chart
 from warnbudget.report.views import facts
 from warnbudget.report.views import history as view
 from warnbudget.support.paths import Roots
-from warnbudget.support.words import count
+from warnbudget.support.words import clip, count, spans
 from warnbudget.vcs.repository import Repository
 
 # chart.css has this many kinds of line.
 _STYLES = 5
+# Each lane's line is drawn this far from the next, so that equal budgets show side by side.
+_LINE_GAP_PIXELS = 3.0
+# The room that a marker takes, in percent of the chart. Its width is by the CSS class of the screen.
+_MARKER_WIDTHS = {"wide-only": 7, "narrow-only": 19}
+_MARKER_HEIGHT = 9
 
 
 class Marker(NamedTuple):
     """The events of one revision in one lane, or in all of them."""
 
+    number: int
     point: Point
     lane: str | None
     events: list[Event]
@@ -26,11 +33,35 @@ class Marker(NamedTuple):
     y: float
 
 
+class MarkerGroup(NamedTuple):
+    """Markers that would cover each other, drawn as one with a label such as 3-5."""
+
+    x: float
+    y: float
+    markers: list[Marker]
+
+    @property
+    def lane(self) -> str | None:
+        lanes = {marker.lane for marker in self.markers}
+        return lanes.pop() if len(lanes) == 1 else None
+
+    @property
+    def label(self) -> str:
+        ranges = spans((marker.number for marker in self.markers), "-")
+        return ranges[0] + "+" * (len(ranges) > 1)
+
+    @property
+    def title(self) -> str:
+        events = ((marker.point.date, event) for marker in self.markers for event in marker.events)
+        return clip("; ".join(f"{date}: {event.text}" for date, event in events), 1000)
+
+
 def render(history: History) -> str:
     repository, points = Repository(Roots([str(history.path.resolve().parent)])), history.points
     times = [point.time for point in points]
     chart = Chart(times, max(total or 0 for totals in history.totals.values() for total in totals))
     styles = {lane: f"lane-{index % _STYLES}" for index, lane in enumerate(history.configs)}
+    markers = list(_markers(history, chart))
     return page.render(
         "history",
         "History",
@@ -43,7 +74,9 @@ def render(history: History) -> str:
         chart=chart,
         styles=styles,
         lanes={lane: _today(points[-1], lane) for lane in history.configs},
-        marks=list(_marks(history, chart)),
+        shifts=_line_shifts(history),
+        markers=markers,
+        marker_groups={screen: _grouped(markers, width) for screen, width in _MARKER_WIDTHS.items()},
         flags=[
             (flag, values, Chart(times, max(values)).stairs(values))
             for flag, values in history.series.items()
@@ -57,9 +90,30 @@ def _today(point: Point, name: str) -> str:
     return ", ".join(filter(None, [lane.compiler, count(lane.total, "site")])) if lane else "dropped"
 
 
-def _marks(history: History, chart: Chart) -> Iterator[Marker]:
+def _line_shifts(history: History) -> dict[str, float]:
+    """Pixels to move each line up. The largest budget moves up the most, so that close lines never swap."""
+    totals = history.totals
+    lanes = sorted(totals, key=lambda lane: totals[lane][-1] or 0)
+    return {lane: _LINE_GAP_PIXELS * (rank - (len(lanes) - 1) / 2) for rank, lane in enumerate(lanes)}
+
+
+def _grouped(markers: list[Marker], width: float) -> list[MarkerGroup]:
+    groups: list[MarkerGroup] = []
+    for marker in markers:
+        for group in groups:
+            if abs(group.x - marker.x) < width and abs(group.y - marker.y) < _MARKER_HEIGHT:
+                group.markers.append(marker)
+                break
+        else:
+            groups.append(MarkerGroup(marker.x, marker.y, [marker]))
+    return groups
+
+
+def _markers(history: History, chart: Chart) -> Iterator[Marker]:
+    numbers = itertools.count(1)
     for revision, point in enumerate(history.points):
         for name in dict.fromkeys(event.config for event in point.events):
             lane = point.configs.get(name or "")
             events = [event for event in point.events if event.config == name]
-            yield Marker(point, name, events, chart.x(revision), chart.y(lane.total if lane else 0))
+            x, y = chart.x(revision), chart.y(lane.total if lane else 0)
+            yield Marker(next(numbers), point, name, events, x, y)

@@ -17,7 +17,7 @@ from warnbudget.support.words import count, printable
 
 GOOD, BAD, UNSURE = "good", "bad", "unsure"
 _FOR_EVERY_PAGE = ("page.css", "copy.js")
-_FOR_SITES = ("sites.css", "search.js", "site.js", "breakdown.js", "explorer.js")
+_FOR_SITES = ("sites.css", "data.js", "search.js", "site.js", "breakdown.js", "explorer.js")
 
 
 def _shown(value: object) -> object:

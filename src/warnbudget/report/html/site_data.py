@@ -2,6 +2,7 @@
 
 Paths, notes and lists of units repeat thousands of times, so each distinct value stands once in `values`.
 A list there, and a site's row in `rows`, holds positions in `values`. `fields` names a row's columns.
+`laneRows` has [index in `rows`, lane, row] for each lane that printed a site differently, as gcc does.
 """
 
 import functools
@@ -18,13 +19,14 @@ from warnbudget.report.html import excerpts
 from warnbudget.support.words import printable
 from warnbudget.vcs.repository import Repository
 
-NEW, FIXED, UNCHANGED, REGROUPED, UNKNOWN = "new", "fixed", "unchanged", "regrouped", "unknown"
+NEW, CHANGED_LINE, UNCHANGED, REGROUPED = "new", "changed line", "unchanged", "regrouped"
+FIXED, GONE, UNKNOWN = "fixed", "gone", "unknown"
 OVER, SUSPECT = "over", "suspect"
 _MOST_UNITS = 100
 _MOST_EXCERPTS = 5_000
 
 
-class Standing(NamedTuple):
+class LaneState(NamedTuple):
     """What is known of a site in one lane."""
 
     # Empty on a page with one lane.
@@ -35,37 +37,50 @@ class Standing(NamedTuple):
     blame: str = ""
 
 
-class Entry(NamedTuple):
+class ListedSite(NamedTuple):
     site: Site
-    standings: tuple[Standing, ...]
+    states: tuple[LaneState, ...]
     # The builds that say which units printed it.
     snapshots: Sequence[Snapshot] = ()
     old_flag: str = ""
+    # (lane, site) for each lane whose message or counts differ from those of `site`.
+    versions: Sequence[tuple[str, Site]] = ()
 
     @property
     def is_gone(self) -> bool:
-        """Its line is one of the old build, where today's file may have other code."""
-        return all(each.state in (FIXED, UNKNOWN) for each in self.standings)
+        """Whether only the old build has it. Today's file may have other code on that line."""
+        return all(lane.state in (FIXED, GONE, UNKNOWN) for lane in self.states)
 
 
 def site_id(site: Site, is_gone: bool = False) -> str:
-    """Its name in the page's address, which therefore needs no text from the log."""
+    """The site's name in the page's address. It is a hash, so that the address holds no text from a log."""
     return hashlib.sha256(ascii((site.key, is_gone)).encode()).hexdigest()[:12]
 
 
-def encode(entries: Sequence[Entry], repository: Repository) -> str:
+def encode(entries: Sequence[ListedSite], repository: Repository) -> str:
     """JSON that can stand inside a script element. Empty for no sites."""
     if not entries:
         return ""
-    describe, pool = _Describer(repository), _Pool()
-    described = (describe(entry, index < _MOST_EXCERPTS) for index, entry in enumerate(entries))
-    rows = [list(map(pool.__getitem__, site.values())) for site in described]
-    data = {"fields": list(describe(entries[0], False)), "rows": rows, "values": pool.plain}
+    describe, pool = _SiteFields(repository), _ValuePool()
+
+    def row(index: int, entry: ListedSite) -> list[int]:
+        return [pool[value] for value in describe(entry, may_quote=index < _MOST_EXCERPTS).values()]
+
+    data = {
+        "fields": list(describe(entries[0], may_quote=False)),
+        "rows": [row(index, entry) for index, entry in enumerate(entries)],
+        "laneRows": [
+            [index, pool[lane], row(index, entry._replace(site=site))]
+            for index, entry in enumerate(entries)
+            for lane, site in entry.versions
+        ],
+        "values": pool.plain,
+    }
     # `<` could end the element, and `#` start a command to a CI runner that the page is printed to.
     return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c").replace("#", "\\u0023")
 
 
-class _Pool(dict[Hashable, int]):
+class _ValuePool(dict[Hashable, int]):
     """Each value's position. Asking for a new value adds it."""
 
     def __init__(self) -> None:
@@ -84,7 +99,7 @@ class _Pool(dict[Hashable, int]):
         return int(value) if isinstance(value, int) else 0
 
 
-class _Describer:
+class _SiteFields:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self._link = functools.cache(repository.link)
@@ -92,7 +107,7 @@ class _Describer:
         self._manual = functools.cache(catalogue().manual_for)
         self._lines = functools.lru_cache(64)(repository.lines)
 
-    def __call__(self, entry: Entry, may_quote: bool) -> dict[str, Hashable]:
+    def __call__(self, entry: ListedSite, may_quote: bool) -> dict[str, Hashable]:
         site, is_here = entry.site, not entry.is_gone
         lines = self._lines(site.path) if may_quote and is_here else []
         units = sorted(
@@ -122,7 +137,7 @@ class _Describer:
             ),
             "excerpt": excerpts.around(site, lines),
             "fixits": tuple(excerpts.of_fixit(fixit, site, lines) for fixit in site.fixits),
-            "standings": entry.standings,
+            "lanes": entry.states,
             "oldFlag": entry.old_flag,
             "directory": self._directory(site.path),
             "owners": self._repository.owners_of(site.path),

@@ -6,9 +6,10 @@ from warnbudget.model.site import Site
 from warnbudget.report.terminal import screen
 from warnbudget.report.terminal.screen import Screen
 from warnbudget.report.views import hotspots
-from warnbudget.report.views.audit import changed_flags, moves, summary
+from warnbudget.report.views.audit import changed_flags, moves, summary, word_for_fixed
 from warnbudget.support.words import count, listing
 from warnbudget.verdict.compare.audit import Audit
+from warnbudget.verdict.likely_bugs import is_likely_bug
 
 _MOST_SHOWN = 5
 
@@ -16,10 +17,11 @@ _MOST_SHOWN = 5
 def render(audit: Audit, steps: Sequence[tuple[str, str]], colour: bool = False) -> str:
     out = Screen()
     out.headline("AUDIT", screen.YELLOW if audit.new_sites else screen.GREEN, summary(audit))
+    _likely_bugs(out, audit)
     _flag_table(out, audit)
     _where_to_start(out, audit)
     _list(out, "New", audit.new_sites)
-    _list(out, "Fixed", audit.fixed_sites)
+    _list(out, word_for_fixed(audit).capitalize(), audit.fixed_sites)
     if fixable := sum(site.has_own_fixit for site in audit.new_sites):
         out.gap()
         out.prose(f"The compiler offers a fix for {count(fixable, 'new site')}.")
@@ -32,6 +34,12 @@ def render(audit: Audit, steps: Sequence[tuple[str, str]], colour: bool = False)
     out.gap()
     out.steps(steps)
     return out.text(colour)
+
+
+def _likely_bugs(out: Screen, audit: Audit) -> None:
+    if flags := sorted(filter(is_likely_bug, {site.label for site in audit.new_sites})):
+        out.gap()
+        out.prose(f"Likely bugs, read these first: {', '.join(flags)}", hang=2)
 
 
 def _flag_table(out: Screen, audit: Audit) -> None:
@@ -54,25 +62,24 @@ def _flag_table(out: Screen, audit: Audit) -> None:
 
 def _where_to_start(out: Screen, audit: Audit) -> None:
     total = sum(site.occurrences for site in audit.new_sites)
-    if loudest := hotspots.loudest_sites(audit.new_sites, _MOST_SHOWN):
+    if most_printed := hotspots.most_printed_sites(audit.new_sites, _MOST_SHOWN):
         out.gap()
-        out.line(
-            f"Start here: {sum(site.occurrences for site in loudest):,} of the {total:,} new warning lines"
-        )
-        out.occurrences(loudest)
+        printed = sum(site.occurrences for site in most_printed)
+        out.line(f"Start here: {printed:,} of the {total:,} new warning lines")
+        out.occurrences(most_printed)
     if len(audit.new_sites) > _MOST_SHOWN:
         out.gap()
         rows = [
             (sites, lines, path)
-            for path, sites, lines in hotspots.loudest_files(audit.new_sites, _MOST_SHOWN)
+            for path, sites, lines in hotspots.most_printed_files(audit.new_sites, _MOST_SHOWN)
         ]
         out.table([("sites", "lines", "file"), *rows])
-    if lonely := hotspots.on_one_gpu(audit.sites, audit.new):
+    if on_one_gpu := hotspots.on_one_gpu(audit.sites, audit.new):
         out.gap()
         out.line("On one GPU target only:")
-        for site in lonely[:_MOST_SHOWN]:
+        for site in on_one_gpu[:_MOST_SHOWN]:
             out.line(f"  {site.targets[0]}  {hotspots.place(site)}  {site.label}")
-        out.more(len(lonely) - _MOST_SHOWN, "site")
+        out.more(len(on_one_gpu) - _MOST_SHOWN, "site")
 
 
 def _list(out: Screen, title: str, sites: Sequence[Site]) -> None:

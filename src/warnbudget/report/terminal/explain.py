@@ -68,16 +68,13 @@ def _turned_on(flag: str, catalogue: Catalogue, version: int | None) -> str:
 
 
 def _entry(data: dict[str, Any] | None) -> str:
-    def shown(value: Any) -> str:
-        return (
-            listing(f"{key} {each}" for key, each in value.items())
-            if isinstance(value, dict)
-            else listing(value)
-            if isinstance(value, list)
-            else str(value)
-        )
+    return "; ".join(f"{key} {_value(value)}" for key, value in (data or {}).items() if value != {})
 
-    return "; ".join(f"{key} {shown(value)}" for key, value in (data or {}).items() if value != {})
+
+def _value(value: Any) -> str:
+    if isinstance(value, dict):
+        return listing(f"{name} {number}" for name, number in value.items())
+    return listing(value) if isinstance(value, list) else str(value)
 
 
 def _ranges(versions: list[int]) -> str:

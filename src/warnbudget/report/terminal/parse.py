@@ -1,4 +1,4 @@
-"""A snapshot's sites flag by flag, or their sums."""
+"""`parse` in a terminal: the sites flag by flag, or their sums."""
 
 from warnbudget.commands.parse import Selection
 from warnbudget.model.snapshot import Snapshot
@@ -20,10 +20,10 @@ def render(selection: Selection) -> str:
 
 
 def _sums(out: Screen, selection: Selection, by: str) -> None:
-    if rows := [(each.sites, each.occurrences, each.name or f"(no {by})") for each in selection.groups]:
+    if rows := [(group.sites, group.occurrences, group.name or f"(no {by})") for group in selection.groups]:
         out.table([("sites", "lines", by), *rows])
         out.gap()
-    if sum(each.sites for each in selection.groups) > len(selection.part.sites):
+    if sum(group.sites for group in selection.groups) > len(selection.part.sites):
         out.prose(f"A site with several {by}s counts for each.")
 
 

@@ -1,4 +1,4 @@
-"""Text for an 80-column terminal or a CI log, in which nothing from a build log can act."""
+"""Builds text for an 80-column terminal or a CI log. Control codes from a build log are spelled out."""
 
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -15,10 +15,10 @@ RED, GREEN, YELLOW = "1;31", "1;32", "1;33"
 class Screen:
     def __init__(self) -> None:
         self.lines: list[str] = []
-        self._painted: tuple[str, str] | None = None
+        self._coloured_word: tuple[str, str] | None = None
 
     def headline(self, word: str, colour: str, text: str, wraps: bool = True) -> None:
-        self._painted = word, colour
+        self._coloured_word = word, colour
         if wraps:
             self.prose(f"{word}  {text}", hang=2)
         else:
@@ -70,9 +70,10 @@ class Screen:
         if only_on:
             self.line(f"  only on {only_on}")
 
-    def place(self, site: Site, with_flag: bool) -> None:
-        """On one line, with as much of the message as fits."""
-        head, tail = hotspots.place(site), f" ({site.label})" * with_flag
+    def place(self, site: Site, with_flag: bool, lanes: str = "") -> None:
+        """A site on one line, with as much of its message as fits."""
+        details = " in ".join(filter(None, [site.label if with_flag or lanes else "", lanes]))
+        head, tail = hotspots.place(site), f" ({details})" if details else ""
         spare = WIDTH - len(head) - len(tail) - 2
         message = f": {clip(printable(site.message[:WIDTH]), spare)}" if spare >= 20 else ""
         self.line(f"{head}{message}{tail}")
@@ -81,11 +82,11 @@ class Screen:
         for site in sites:
             self.line(f"  {site.location or f'(no location) {site.label}'}  {site.occurrences:,} times")
 
-    def reasons(self, title: str, reasons: Sequence[str], most: int) -> None:
+    def reasons(self, title: str, reasons: Sequence[str], most: int, noun: str = "reason") -> None:
         self.prose(title)
         for reason in reasons[:most]:
             self.prose(f"- {reason}", indent=2, hang=2)
-        self.more(len(reasons) - most, "reason")
+        self.more(len(reasons) - most, noun)
 
     def steps(self, steps: Iterable[tuple[str, str]]) -> None:
         for purpose, command in steps:
@@ -94,13 +95,13 @@ class Screen:
 
     def text(self, colour: bool = False) -> str:
         text = inert("\n".join(self.lines).rstrip("\n")) + "\n"
-        if colour and self._painted:
-            word, code = self._painted
+        if colour and self._coloured_word:
+            word, code = self._coloured_word
             return text.replace(word, f"\x1b[{code}m{word}\x1b[0m", 1)
         return text
 
 
 def only_on(site: Site, all_targets: frozenset[str]) -> str | None:
-    """The site's targets, if the build has others."""
+    """The site's GPU targets, if the build has others where it does not warn."""
     partial = site.targets and not site.targets_uncertain and set(site.targets) < all_targets
     return listing(site.targets) if partial else None

@@ -1,38 +1,45 @@
-"""An audit, put in the words and the order that every format shares."""
+"""An audit, in the words and the order that every format shares."""
 
 from collections import Counter
 from collections.abc import Iterator
 
-from warnbudget.report.views.invocation import Invocation
+from warnbudget.report.views.next_steps import after_audit
 from warnbudget.support.words import count
 from warnbudget.verdict.compare.audit import Audit, FlagChange
-from warnbudget.verdict.model import NEW_FLAG, UNKNOWN, WIDENED
+from warnbudget.verdict.model import UNKNOWN
+
+next_steps = after_audit
 
 
 def summary(audit: Audit) -> str:
     parts = [f"{'' if audit.new.complete else 'at least '}{count(len(audit.new_sites), 'new site')}"]
     if audit.new.complete:
-        parts.append(f"{len(audit.fixed_sites):,} fixed")
+        parts.append(f"{len(audit.fixed_sites):,} {word_for_fixed(audit)}")
     if audit.regrouped:
         parts.append(f"{len(audit.regrouped):,} regrouped")
     old, new = audit.old.compiler, audit.new.compiler
     return (f"{old.name} -> {new.name}: " if old and new else "") + ", ".join(parts)
 
 
+def word_for_fixed(audit: Audit) -> str:
+    """When the compiler changed, a site can go away although nobody fixed it."""
+    old, new = audit.old.main_compiler, audit.new.main_compiler
+    by_compiler = any(change.cause in ("narrowed", "dropped") for change in audit.flags)
+    return "gone" if by_compiler or (old and new and old.differs_from(new)) else "fixed"
+
+
 def changed_flags(audit: Audit) -> list[FlagChange]:
     """The largest growth first, with the members of a group together."""
     changed = [change for change in audit.flags if change.cause or change.old != change.new]
-    growth = {change.flag: change.new - change.old for change in changed}
-    for group in {change.group for change in changed if change.group}:
-        growth[f"group {group}"] = sum(change.new for change in changed if change.group == group)
-    return sorted(
-        changed,
-        key=lambda each: (
-            -growth[f"group {each.group}" if each.group else each.flag],
-            each.group or "",
-            -each.new,
-        ),
-    )
+    group_sizes: Counter[str | None] = Counter()
+    for change in changed:
+        group_sizes[change.group] += change.new
+
+    def order(change: FlagChange) -> tuple[int, str, int]:
+        growth = group_sizes[change.group] if change.group else change.new - change.old
+        return -growth, change.group or "", -change.new
+
+    return sorted(changed, key=order)
 
 
 def moves(audit: Audit) -> Iterator[str]:
@@ -42,16 +49,7 @@ def moves(audit: Audit) -> Iterator[str]:
 
 
 def remarks(audit: Audit) -> list[str]:
-    said = list(dict.fromkeys([*audit.old.remarks, *audit.new.remarks]))
+    remarks = list(dict.fromkeys([*audit.old.remarks, *audit.new.remarks]))
     if any(change.cause == UNKNOWN for change in audit.flags):
-        said.append("the old compiler's flags are not known, so neither is the cause. Pass --old-compiler")
-    return said
-
-
-def next_steps(audit: Audit, ran: Invocation) -> list[tuple[str, str]]:
-    if audit.new.failed and not audit.new.lists_every_unit:
-        return [ran.full_count(another_compiler=True)]
-    steps = list(ran.fixing({site.label for site in audit.new_sites if site.has_own_fixit}, audit.new))
-    if any(change.cause in (NEW_FLAG, WIDENED) for change in audit.flags):
-        steps.append(("Propose suppressions", ran.on_input("suppress", "--format", ran.generated.syntax)))
-    return steps
+        remarks.append("the old compiler's flags are not known, so neither is the cause. Pass --old-compiler")
+    return remarks

@@ -10,7 +10,7 @@ _MEANINGS = {
     CODE: "The compiler is the same, so the code or its options changed.",
     UNKNOWN: "It may be the code or the compiler: the earlier compiler's flags are not known.",
     "regrouped": "The same places are now reported under another flag.",
-    "narrowed": "The compiler changed, and this flag now finds less.",
+    "narrowed": "The compiler changed, and this flag now finds less. Nobody need have fixed anything.",
     "dropped": "The new compiler does not have this flag.",
 }
 

@@ -1,70 +1,78 @@
-"""What a check found, said once however many lanes found it."""
+"""The sites of a check, each listed once however many lanes have it."""
 
 from collections.abc import Callable, Iterable
+from itertools import zip_longest
 from typing import NamedTuple
 
 from warnbudget.model.site import Site, SiteKey
-from warnbudget.report.views.board import Board
-from warnbudget.report.views.gate import Gate
-from warnbudget.report.views.next_steps import Step, next_steps
+from warnbudget.report.views.check import CheckView
+from warnbudget.report.views.lane import LaneView
 from warnbudget.support.words import listing
-from warnbudget.verdict import model
 
 
 class Finding(NamedTuple):
-    site: Site
-    # The lanes that have it. Those that fail come first.
-    gates: list[Gate]
+    # The site as each lane printed it. Lanes that fail come first.
+    by_lane: dict[LaneView, Site]
+
+    @property
+    def lane(self) -> LaneView:
+        return next(iter(self.by_lane))
+
+    @property
+    def site(self) -> Site:
+        return next(iter(self.by_lane.values()))
 
     @property
     def is_new(self) -> bool:
-        return any(self.site.key in gate.new_keys for gate in self.gates)
+        return any(site.key in lane.new_keys for lane, site in self.by_lane.items())
+
+    @property
+    def is_on_changed_line(self) -> bool:
+        return any(site.key in lane.changed_line_keys for lane, site in self.by_lane.items())
+
+    @property
+    def is_suspect(self) -> bool:
+        return all(lane.is_suspect(site) for lane, site in self.by_lane.items())
 
     @property
     def is_blamed(self) -> bool:
-        return any(self.site.key in gate.blamed_keys for gate in self.gates)
+        return any(site.key in lane.blamed_keys for lane, site in self.by_lane.items())
 
     @property
-    def lanes(self) -> str:
-        """Nothing when the budget has one config, whose name would tell the reader nothing."""
-        return listing(gate.config for gate in self.gates if len(gate.lanes) > 1)
+    def lane_names(self) -> str:
+        return listing(lane.config for lane in self.by_lane if lane.needs_name)
 
 
-def findings(board: Board, sites_of: Callable[[Gate], Iterable[Site]]) -> list[Finding]:
+def findings(view: CheckView, sites_of: Callable[[LaneView], Iterable[Site]]) -> list[Finding]:
     found: dict[SiteKey, Finding] = {}
-    for gate in sorted(board.gates, key=lambda gate: gate.verdict.status == model.PASS):
-        for site in sites_of(gate):
-            found.setdefault(site.key, Finding(site, [])).gates.append(gate)
+    for lane in sorted(view.lanes, key=lambda lane: lane.passes):
+        for site in sites_of(lane):
+            found.setdefault(site.key, Finding({})).by_lane[lane] = site
     return list(found.values())
 
 
-def culprits(board: Board) -> list[Finding]:
-    return findings(board, lambda gate: gate.culprits)
+def culprits(view: CheckView) -> list[Finding]:
+    """New sites first, then those on changed lines.
+
+    The lanes take turns, so a short list has some of each.
+    """
+    by_key = {finding.site.key: finding for finding in findings(view, lambda lane: lane.culprits)}
+    turns = zip_longest(*(lane.culprits for lane in sorted(view.lanes, key=lambda lane: lane.passes)))
+    keys = dict.fromkeys(site.key for turn in turns for site in turn if site)
+    return sorted(
+        (by_key[key] for key in keys),
+        key=lambda finding: (not finding.is_new, not finding.is_on_changed_line),
+    )
 
 
-def every_site(board: Board) -> list[Finding]:
-    """Culprits first, so that a limit cuts the others."""
-    first = {site.key for gate in board.gates for site in gate.culprits}
-    return sorted(findings(board, lambda gate: gate.all_sites), key=lambda each: each.site.key not in first)
+def other_suspects(view: CheckView) -> list[Finding]:
+    listed = {site.key for lane in view.lanes for site in lane.culprits}
+    return findings(view, lambda lane: (site for site in lane.other_suspects if site.key not in listed))
 
 
-def in_lane(gate: Gate, text: str) -> str:
-    return f"{gate.config}: {text}" if len(gate.lanes) > 1 else text
-
-
-def problems(board: Board) -> list[str]:
-    return [in_lane(gate, problem) for gate in board.gates for problem in gate.verdict.incomplete_because]
-
-
-def expired(board: Board) -> list[str]:
-    """A suppression's date passes for every lane at once."""
-    return list(dict.fromkeys(why for gate in board.gates for _, why in gate.verdict.expired))
-
-
-def steps(board: Board) -> list[Step]:
-    purposes: dict[str, str] = {}
-    for gate in board.gates:
-        if gate.verdict.over or gate.verdict.status != model.PASS:
-            for purpose, command in next_steps(gate):
-                purposes.setdefault(command, in_lane(gate, purpose))
-    return [(purpose, command) for command, purpose in purposes.items()]
+def every_site(view: CheckView) -> list[Finding]:
+    """Culprits first, so that a format's size limit cuts the others."""
+    first = {site.key for lane in view.lanes for site in lane.culprits}
+    return sorted(
+        findings(view, lambda lane: lane.all_sites), key=lambda finding: finding.site.key not in first
+    )

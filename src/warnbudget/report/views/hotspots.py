@@ -8,22 +8,22 @@ from warnbudget.model.snapshot import Snapshot
 
 
 def place(site: Site) -> str:
-    """Never blank. A warning about the command line has no location."""
+    """The site's location. A warning about the command line has none, and must not show as a blank."""
     return site.location or "(no location)"
 
 
-def loudest_sites(sites: Sequence[Site], most: int) -> list[Site]:
+def most_printed_sites(sites: Sequence[Site], most: int) -> list[Site]:
     """The fewest sites that print half of the lines, or `most` of them."""
     half = sum(site.occurrences for site in sites) / 2
-    loudest: list[Site] = []
+    printed_most: list[Site] = []
     for site in sorted(sites, key=lambda site: -site.occurrences)[:most]:
-        if site.occurrences > 1 and sum(each.occurrences for each in loudest) < half:
-            loudest.append(site)
-    return loudest
+        if site.occurrences > 1 and sum(chosen.occurrences for chosen in printed_most) < half:
+            printed_most.append(site)
+    return printed_most
 
 
-def loudest_files(sites: Sequence[Site], most: int) -> list[tuple[str, int, int]]:
-    """(path, sites, occurrences)"""
+def most_printed_files(sites: Sequence[Site], most: int) -> list[tuple[str, int, int]]:
+    """Each file's path, number of sites, and number of warning lines."""
     occurrences: Counter[str] = Counter()
     for site in sites:
         if site.path:
@@ -33,7 +33,7 @@ def loudest_files(sites: Sequence[Site], most: int) -> list[tuple[str, int, int]
 
 
 def targets_that_ran(snapshot: Snapshot) -> frozenset[str]:
-    """None for a failed build, where a warning's absence from a target means nothing."""
+    """Empty for a failed build, where a warning's absence from a target means nothing."""
     return frozenset() if snapshot.failed else snapshot.targets_seen
 
 

@@ -1,132 +1,213 @@
-"""How the user ran us, so that a suggested command works when it is pasted."""
+"""How the user ran warnbudget, so that a suggested command works when it is pasted."""
 
 import os
 import re
 import shlex
-import shutil
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
-from warnbudget.budget.document import DEFAULT_PATH
+from warnbudget.commands.check import CheckOptions
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.project import surroundings
+from warnbudget.project.find_build import is_built_with
+from warnbudget.project.find_generated import GeneratedFile
 from warnbudget.project.inputs import Input
-from warnbudget.support.paths import is_absolute
+from warnbudget.project.lanes import configs_naming
+from warnbudget.project.project import Project
 
+# What to call a log that came from a pipe.
 SAVED_LOG = "build.log"
+# These commands always need -p, even for a folder that the budget names.
+_NEED_A_FOLDER = ("parse", "survey", "suppress", "init")
+# The others, such as `fix`, should work on every lane.
+_TAKE_A_CONFIG = ("check", "update", "suppress")
+
+
+class Step(NamedTuple):
+    purpose: str
+    command: str
 
 
 @dataclass(frozen=True)
 class Invocation:
     given: Input
-    # The budget, and -b if that named it.
     path: Path | None = None
+    # The value of -b, if the user gave one.
     budget_option: str | None = None
-    # Any source file of the project.
+    # Any source file of the project, which shows where its build files are.
     source: str | None = None
-    # The one that the input came from.
+    # The compiler that the input came from.
     compiler: Compiler | None = None
+    project: Project = None  # type: ignore[assignment]
+    # A suggested `check` repeats these.
+    check_options: CheckOptions = field(default_factory=CheckOptions)
 
-    @property
-    def roots(self) -> list[str]:
-        return [os.fspath(root) for root in self.given.roots]
+    def __post_init__(self) -> None:
+        if self.project is None:
+            project = self.given.project or Project.open_if_readable(
+                self.budget_option, self.given.roots, False
+            )
+            object.__setattr__(self, "project", project)
+        if self.path is None:
+            object.__setattr__(self, "path", self.project.budget_path)
 
     @property
     def inputs(self) -> list[str]:
         """What was read, for a report's heading."""
-        return [*self.given.names, *([f"-p {self.build}"] if self.given.build else [])]
-
-    @cached_property
-    def budget_path(self) -> str:
-        """From the top of the project, where a report needs a file to point at."""
-        path = self.given.known_roots.resolve(os.path.abspath(self.path)) if self.path else "/"
-        return DEFAULT_PATH if is_absolute(path) else path
+        return [*self.given.names, *([f"-p {self.build}"] if self.given.has_folder else [])]
 
     @cached_property
     def build(self) -> str | None:
-        return surroundings.likeliest_build(self.given, self.compiler)
+        """The build folder that was given, or that belongs to the log."""
+        return self.project.build_for(self.given, self.compiler)
 
     @cached_property
-    def generated(self) -> surroundings.GeneratedFile:
-        return surroundings.generated_file(Path(self.given.top), self.source)
+    def generated(self) -> GeneratedFile:
+        return self.project.generated_file(self.source)
+
+    @cached_property
+    def executable(self) -> str | None:
+        """The value of --compiler, if it is a program and not just a name for a log's compiler."""
+        return self.project.installed(self.given.compiler)
+
+    @cached_property
+    def folder_config(self) -> str | None:
+        """The config whose `build` is this folder. A command can then leave out -p."""
+        if self.given.from_budget:
+            return self.given.config
+        names = [config.config for config in configs_naming(self.project, self.build)] if self.build else []
+        names = [name for name in names if self.given.config in (None, name)]
+        return names[0] if len(names) == 1 else None
+
+    @property
+    def folder_has_compiler(self) -> bool:
+        """Whether the build folder is configured for the compiler that wrote the log."""
+        return bool(self.build and self.compiler and is_built_with(self.build, self.compiler))
 
     @property
     def read_a_pipe(self) -> bool:
         is_pipe = (log == "-" or log.startswith(("/dev/", "/proc/")) for log in self.given.names)
-        return not self.given.build and any(is_pipe)
+        return not self.given.has_folder and any(is_pipe)
 
     def on_input(self, verb: str, *options: str) -> str:
-        """The command on the same input. With -p, the cache now holds all that the logs did."""
-        given = self.given
-        if given.build:
+        """The command on the same input.
+
+        With -p the logs are left out, as the cache now has their results.
+        """
+        if self.given.has_folder:
             return self.on_build(verb, *options)
-        logs = (
-            [SAVED_LOG] if self.read_a_pipe else [f"./{log}" if log[0] == "-" else log for log in given.names]
-        )
-        reading = _named("--build-dir", given.build_dir) + _named("--compiler", given.compiler)
-        return command(verb, *logs, *options, *self._shared(verb, options), *reading)
+        config = self._config_option(verb, options, self.given.config)
+        return command(verb, *self._logs, *options, *config, *self._common(verb), *self._log_options)
 
     def on_build(self, verb: str, *options: str) -> str:
-        build, compiler = self.given.build, self.given.compiler
-        words = _named("--compiler", compiler if compiler and shutil.which(compiler) else None)
-        if build:
-            words += ["--codegen"] * build.codegen + [f"--extra-arg={each}" for each in build.extra]
-            words += (
-                ["--no-cache"] * (not build.cache)
-                if isinstance(build.cache, bool)
-                else _named("--cache", build.cache)
+        """The command on the build folder."""
+        is_all_lanes = self.given.build is not None and self.given.is_empty
+        # `bump` takes the new compiler as its argument. For the others, --compiler goes with one folder.
+        compiler = _option("--compiler", None if verb == "bump" else self.executable)
+        is_recorded = self.folder_config and not compiler and verb not in _NEED_A_FOLDER
+        if is_all_lanes or is_recorded:
+            folder, config = [], self.folder_config if len(self.project.configs) > 1 else None
+        else:
+            folder, config = ["-p", self.build or "build"], None
+        named = self._config_option(verb, options, config if is_recorded else self.given.config)
+        return command(verb, *folder, *options, *named, *self._common(verb), *compiler, *self._build_options)
+
+    def on_lanes(self, verb: str, lanes: "Sequence[tuple[str, Invocation]]", *options: str) -> str:
+        """One `check` or `update` for several (config, invocation) pairs. With none, it is for every lane."""
+        if all(lane.given.has_folder and lane.folder_config and not lane.executable for _, lane in lanes):
+            inputs = repeated("--config", (config for config, _ in lanes))
+        else:
+            inputs = repeated(
+                "--lane", (f"{config}={name}" for config, lane in lanes for name in lane._inputs)
             )
-        return command(verb, "-p", self.build or "build", *options, *self._shared(verb, options), *words)
+        return command(verb, *inputs, *options, *self._common(verb), *self._log_options, *self._build_options)
 
     def on_budget(self, verb: str, *options: str) -> str:
-        return command(verb, *options, *_named("-b", self.budget_option))
+        return command(verb, *options, *_option("-b", self.budget_option))
 
-    def fixing(self, flags: Collection[str], found: Snapshot) -> Iterator[tuple[str, str]]:
+    def fixing(self, flags: Collection[str], found: Snapshot) -> Iterator[Step]:
         """Nothing if a file fails even in a survey, since `fix` would refuse."""
         if flags and self.build and not (found.failed and found.lists_every_unit):
             fix = self.on_build("fix", *repeated("--flag", sorted(flags)))
-            yield "Apply the compiler's own fixes, each one proved", fix
+            yield Step("Apply the compiler's own fixes, each one proved", fix)
 
-    def generating(self, demotes: bool = False) -> list[str]:
+    def generating(self, demotes: bool = False, remember: bool = False) -> list[str]:
         """The options that make `suppress` write the project's generated file."""
         file = self.generated
-        demoting = ["--demote-budgeted"] * (demotes or file.demotes_budgeted)
-        return [*demoting, "--format", file.syntax, "-o", file.path]
+        demotes = demotes or file.demotes_budgeted
+        is_as_recorded = file.is_remembered and demotes == file.demotes_budgeted
+        return [
+            *(["--demote-budgeted"] if demotes else []),
+            *("--format", file.syntax, "-o", file.path),
+            *(["--remember"] if remember and not is_as_recorded else []),
+        ]
 
-    def generate(self, demotes: bool = False) -> str:
-        return self.on_budget("suppress", *self.generating(demotes))
+    def generate(self, demotes: bool = False, remember: bool = False) -> str:
+        options = self.generating(demotes, remember)
+        return self.on_budget("suppress", *options, *(self._roots if "--remember" in options else ()))
 
     @property
     def hook(self) -> str:
-        """Words to end a purpose with, if the build does not use the generated file yet."""
+        """The end of a step's purpose, if the build does not include the generated file yet."""
         return f" (and add `{self.generated.hook}` to the build)" if self.generated.hook else ""
 
-    def full_count(self, another_compiler: bool = False) -> tuple[str, str]:
-        hints = ["-p is the directory with compile_commands.json"] if self.build is None else []
-        if another_compiler and self.build and not shutil.which(self.given.compiler or ""):
-            hints.append(f"add --compiler EXE if {self.build} is configured for the old one")
-        purpose = "For a full count, survey the build with -Werror off" + "".join(
-            f" ({hint})" for hint in hints
+    def full_count(self, another_compiler: bool = False) -> Step:
+        purpose = "For a full count, survey the build with -Werror off"
+        if self.build is None:
+            purpose += " (-p is the directory with compile_commands.json)"
+        elif another_compiler and not self.executable:
+            purpose += f" (add --compiler EXE if {self.build} is configured for the old one)"
+        return Step(
+            purpose, self.on_build("check") if self.path else self.on_build("survey", "-o", "survey.json")
         )
-        return purpose, self.on_build("check") if self.path else self.on_build("survey", "-o", "survey.json")
 
-    def _shared(self, verb: str, options: tuple[str, ...]) -> list[str]:
-        words = repeated("--root", self.roots)
-        if verb in ("parse", "survey"):
-            return words
-        has_lanes = verb in ("check", "update", "suppress") and "--config" not in options
-        return (
-            _named("--config", self.given.config if has_lanes else None)
-            + _named("-b", self.budget_option)
-            + words
-        )
+    @property
+    def _logs(self) -> list[str]:
+        if self.read_a_pipe:
+            return [SAVED_LOG]
+        return [f"./{log}" if log.startswith("-") else log for log in self.given.names]
+
+    @property
+    def _inputs(self) -> list[str]:
+        return [self.build or "build"] if self.given.has_folder else self._logs
+
+    @property
+    def _roots(self) -> list[str]:
+        return repeated("--root", (os.fspath(root) for root in self.given.roots))
+
+    @property
+    def _log_options(self) -> list[str]:
+        if self.given.has_folder:
+            return []
+        return _option("--build-dir", self.given.build_dir) + _option("--compiler", self.given.compiler)
+
+    @property
+    def _build_options(self) -> list[str]:
+        """Those that decide which warnings are found, and where the results are."""
+        build = self.given.build
+        if build is None or (self.given.logs and not self.given.has_folder):
+            return []
+        words = ["--codegen"] if build.codegen else []
+        words += repeated("--codegen-for", build.codegen_paths) + _option("--scheduler", build.scheduler)
+        words += [f"--extra-arg={argument}" for argument in build.extra]
+        if not isinstance(build.cache, bool):
+            return words + _option("--cache", build.cache)
+        return words if build.cache else [*words, "--no-cache"]
+
+    def _config_option(self, verb: str, options: Sequence[str], config: str | None) -> list[str]:
+        return _option("--config", config) if verb in _TAKE_A_CONFIG and "--config" not in options else []
+
+    def _common(self, verb: str) -> list[str]:
+        budget = [] if verb in ("parse", "survey") else _option("-b", self.budget_option)
+        return [*(_verdict_options(self.check_options) if verb == "check" else ()), *budget, *self._roots]
 
 
 def command(*words: str) -> str:
-    quoted = (f'"{word}"' if re.fullmatch(r"\w+( [\w-]+)+", word) else shlex.quote(word) for word in words)
+    """Quoted for a shell. Plain sentences get double quotes, which every shell takes."""
+    quoted = (f'"{word}"' if re.fullmatch(r"\w+( [\w.-]+)+", word) else shlex.quote(word) for word in words)
     return " ".join(["warnbudget", *quoted])
 
 
@@ -134,5 +215,23 @@ def repeated(option: str, values: Iterable[str]) -> list[str]:
     return [word for value in values for word in (option, value)]
 
 
-def _named(option: str, value: str | os.PathLike[str] | None) -> list[str]:
-    return [option, os.fspath(value)] if value else []
+def _option(name: str, value: str | os.PathLike[str] | None) -> list[str]:
+    return [name, os.fspath(value)] if value else []
+
+
+def _verdict_options(options: CheckOptions) -> list[str]:
+    """All but --all-lanes, since a suggested `check` is of one lane."""
+    switches = {
+        "--fail-on-new": options.fail_on_new,
+        "--fail-on-raise": options.fail_on_raise,
+        "--strict": options.strict,
+        "--allow-incomplete": options.allow_incomplete,
+    }
+    return [
+        *_option("--since", options.since),
+        *repeated(
+            "--baseline", (os.fspath(log) for log in options.baseline if not isinstance(log, Snapshot))
+        ),
+        *_option("--target", options.target),
+        *(name for name, is_on in switches.items() if is_on),
+    ]

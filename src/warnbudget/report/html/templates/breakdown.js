@@ -4,12 +4,13 @@ const BREAKDOWNS = { directory: "Directories", owner: "Owners", target: "Targets
 const FEW_ROWS = 6;
 const MOST_ROWS = 50;
 
-// What a site counts as in a bar, the most telling first.
+// The colours of a bar. A site takes the first one that it has in any lane.
 const KINDS = ["new", "over", "suspect", "within", "fixed"];
-const kindOf = (states) => KINDS.find((kind) => states.includes(kind)) ?? "within";
-const hotKind = (row) => KINDS.slice(0, 3).find((kind) => row[kind]);
+const SAME_KIND = { "changed line": "suspect", gone: "fixed" };
+const kindOf = (states) => KINDS.find((kind) => states.some((state) => (SAME_KIND[state] ?? state) === kind)) ?? "within";
+const worstKind = (row) => KINDS.slice(0, 3).find((kind) => row[kind]);
 
-// `kinds` has the kind of each of the sites.
+// kinds[i] is the kind of sites[i].
 function breakdown(filter, sites, namesOf, kinds, linkTo, most) {
   const groups = new Map();
   sites.forEach((site, at) => {
@@ -24,8 +25,8 @@ function breakdown(filter, sites, namesOf, kinds, linkTo, most) {
   const rows = [...groups.values()].sort((a, b) => b.new - a.new || b.over - a.over || b.suspect - a.suspect || b.all - a.all);
   const scale = rows.reduce((largest, row) => Math.max(largest, row.all), 0);
   // A small directory that is over must not be crowded out by large ones that are not.
-  const hot = filter === "directory" ? rows.filter(hotKind).length : 0;
-  const shown = rows.slice(0, most ?? Math.min(Math.max(FEW_ROWS, hot), MOST_ROWS));
+  const failing = filter === "directory" ? rows.filter(worstKind).length : 0;
+  const shown = rows.slice(0, most ?? Math.min(Math.max(FEW_ROWS, failing), MOST_ROWS));
   const more = element("button", { type: "button" }, `Show ${number(Math.min(rows.length - shown.length, 500))} more`);
   const made = element("div", { id: `by-${filter}` },
     element("h3", {}, BREAKDOWNS[filter]),
@@ -42,9 +43,9 @@ function breakdown(filter, sites, namesOf, kinds, linkTo, most) {
 function breakdownRow(row, scale, href) {
   const segments = KINDS.filter((kind) => row[kind]).map((kind) =>
     element("i", { className: kind, style: `width:${(100 * row[kind]) / scale}%` }));
-  const hot = hotKind(row);
+  const worst = worstKind(row);
   return element("tr", {},
     element("th", { scope: "row" }, element("a", { href }, breakable(row.name)), element("div", { className: "bar" }, segments)),
-    element("td", { className: `n ${TONES[hot] ?? ""}` }, hot && `${number(row[hot])} ${hot}`),
+    element("td", { className: `n ${TONES[worst] ?? ""}` }, worst && `${number(row[worst])} ${worst}`),
     element("td", { className: "n" }, number(row.all)));
 }

@@ -6,6 +6,7 @@ const sites = readSites(byId("data").textContent);
 const controls = [...byId("filters").elements];
 const paths = new Set(sites.map((site) => site.path));
 const hasOwners = sites.some((site) => site.owners.length);
+const hasVersions = sites.some((site) => site.versions.length);
 
 const compare = (a, b) => (a < b ? -1 : a > b ? 1 : 0);
 const byPath = (a, b) => compare(a.path, b.path) || a.line - b.line || a.column - b.column;
@@ -22,30 +23,38 @@ let listed = { filters: null, sites: [], page: 0 };
 // A site can be new in one lane and old in another.
 function states(site) {
   const found = [];
-  for (const [lane, state, blame] of site.standings) if (!chosenLane || lane === chosenLane) found.push(state, blame);
+  for (const [lane, state, blame] of site.lanes) if (!chosenLane || lane === chosenLane) found.push(state, blame);
   return found;
 }
 
-// For each filter, the values that a site has.
+// The values that a site has, by the name of the filter.
 const VALUES = {
   flag: (site) => [site.flag],
   state: states,
-  lane: (site) => site.standings.map(([lane]) => lane),
+  lane: (site) => site.lanes.map(([lane]) => lane),
   owner: (site) => (site.owners.length || !hasOwners ? site.owners : ["(no owner)"]),
   target: (site) => site.targets,
   directory: (site) => (site.directory ? [site.directory] : []),
   file: (site) => (site.path ? [site.path] : []),
 };
 
+// With a lane chosen, a site has that lane's words. Otherwise it has the words of the first lane that match.
+function searchLanes(query) {
+  if (chosenLane) return search(query, sites.map((site) => site.inLane(chosenLane)));
+  if (!query || !hasVersions) return search(query, sites);
+  const result = search(query, sites.flatMap((site) => [site, ...site.versions]));
+  return { ...result, sites: result.sites.filter((site, at, found) => site.id !== found[at - 1]?.id) };
+}
+
 function matching() {
-  let found = search(address.get("q") ?? "", sites);
+  let { sites: found, remark } = searchLanes(address.get("q") ?? "");
   for (const [name, values] of Object.entries(VALUES)) {
     const wanted = address.get(name);
     const isPart = name === "file" && !paths.has(wanted);
     if (wanted) found = found.filter((site) => (isPart ? site.path : values(site)).includes(wanted));
   }
   const order = ORDERS.get(address.get("sort"));
-  return order ? [...found].sort(order) : found;
+  return { sites: order ? [...found].sort(order) : found, remark: found.length && remark };
 }
 
 function linkTo(changes) {
@@ -64,7 +73,8 @@ function show() {
   controls.forEach(showValue);
   const filters = JSON.stringify(controls.map((control) => control.value));
   if (filters !== listed.filters) {
-    listed = { filters, sites: matching(), page: 0 };
+    listed = { filters, ...matching(), page: 0 };
+    byId("inexact").textContent = listed.remark || "";
     showBreakdowns();
   }
   const openId = address.get("site");
@@ -75,7 +85,7 @@ function show() {
   for (const item of byId("list").querySelectorAll(".site")) {
     item.open = item.dataset.id === openId;
     item.querySelector(".body")?.remove();
-    if (item.open) item.append(openSite(listed.sites[open]));
+    if (item.open) item.append(openSite(listed.sites[open], linkTo({ site: openId })));
   }
   const range = `${number((page - 1) * PAGE + 1)}–${number(Math.min(page * PAGE, listed.sites.length))}`;
   byId("count").textContent = (listed.sites.length ? `${range} of ${number(listed.sites.length)}` : "No site matches") +
@@ -104,7 +114,7 @@ function showBreakdowns() {
   const kinds = listed.sites.map((site) => kindOf(states(site)));
   const tables = Object.keys(BREAKDOWNS).map((name) => breakdown(name, listed.sites, VALUES[name], kinds, linkTo));
   const key = kinds.includes("suspect") &&
-    element("p", { className: "small" }, "A suspect counts toward a limit that is exceeded, and may be old.");
+    element("p", { className: "small" }, "A suspect may be an old site: nothing shows for sure which sites are new.");
   byId("breakdowns").replaceChildren(...[...tables, key].filter(Boolean));
 }
 
@@ -129,9 +139,15 @@ function onClick(event) {
     scrollBy(0, item.getBoundingClientRect().top - top); // Closing the site above must not move this one.
   } else if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
-    if (link.hash !== "#sites") go(link.getAttribute("href"));
+    if (link.hash !== "#sites") go(addressAfter(link));
     reveal();
   }
+}
+
+// A link adds its filters to the chosen ones. A link to one site drops them, since they might hide that site.
+function addressAfter(link) {
+  const filters = Object.fromEntries(new URLSearchParams(link.hash.slice(1)));
+  return link.hash && !filters.site ? linkTo(filters) : link.getAttribute("href");
 }
 
 function onKey(event) {

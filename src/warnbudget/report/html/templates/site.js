@@ -1,7 +1,7 @@
 // One site, closed and open.
 
-const TONES = { new: "bad", fixed: "good", regrouped: "unsure", unknown: "unsure", over: "bad", suspect: "unsure" };
-const MARKED = ["new", "fixed", "regrouped", "unknown"];
+const TONES = { new: "bad", fixed: "good", gone: "good", "changed line": "unsure", regrouped: "unsure", unknown: "unsure", over: "bad", suspect: "unsure" };
+const MARKED = ["new", "changed line", "fixed", "gone", "regrouped", "unknown"];
 const number = (value) => value.toLocaleString("en");
 
 // Text from a log only ever becomes a text node.
@@ -34,7 +34,8 @@ function closedSite(site, states) {
   return withData(element("details", { className: "site" }, summary), { id: site.id });
 }
 
-function openSite(site) {
+// `address` has the site and the filters that are chosen.
+function openSite(site, address) {
   const part = (title, items) => items.length && element("div", {}, element("h3", {}, title), items);
   return element("div", { className: "body" },
     element("p", { className: "message" }, site.message),
@@ -42,7 +43,7 @@ function openSite(site) {
     part("The compiler's fix", site.fixits.map(fixIt)),
     part("Notes", site.notes.length ? [element("ol", { className: "notes" }, site.notes.map(note))] : []),
     about(site),
-    actions(site));
+    actions(site, address));
 }
 
 function source(site) {
@@ -63,12 +64,12 @@ function note([path, line, column, message, link]) {
   const properties = { className: "mono", ...(link && { href: lineLink(link, line) }) };
   return element("li", {},
     path && element(link ? "a" : "b", properties, breakable(place(path, line, column))),
-    element("p", { className: "message" }, message));
+    element("p", { className: path ? "message" : "message faint" }, message));
 }
 
 function about(site) {
   const others = site.unitCount > site.units.length ? [`and ${number(site.unitCount - site.units.length)} more`] : [];
-  const lanes = site.standings.filter(([lane]) => lane).map(([lane, state]) => (state ? `${lane} (${state})` : lane));
+  const lanes = site.lanes.filter(([lane]) => lane).map(([lane, state]) => (state ? `${lane} (${state})` : lane));
   const rows = [
     ["Printed", `${site.times > 1 ? `${number(site.times)} times` : "once"}, as ${site.isFatal ? "an error" : "a warning"}`],
     ["Was under", site.oldFlag],
@@ -81,12 +82,12 @@ function about(site) {
     rows.filter(([, text]) => text).flatMap(([name, text]) => [element("dt", {}, name), element("dd", {}, text)]));
 }
 
-function actions(site) {
+function actions(site, address) {
   const copy = (label, text) => navigator.clipboard && withData(element("button", { type: "button" }, label), { copy: text });
   return element("p", { className: "actions" },
     site.link && element("a", { href: lineLink(site.link, site.line) }, `View on ${new URL(site.link).host}`),
     site.manual && element("a", { href: site.manual }, `About ${site.flag}`),
-    copy("Copy link", new URL(`#site=${site.id}`, location).href),
+    copy("Copy link", new URL(address, location).href),
     site.path && copy("Copy location", place(site.path, site.line, site.column)));
 }
 
