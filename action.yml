@@ -5,17 +5,17 @@ branding:
   color: orange
 
 inputs:
+  command:
+    description: check, update, or survey. A survey writes snapshots/CONFIG.json for a later job to check.
+    default: check
   log:
-    description: The build logs or snapshots, one a line. Globs are expanded.
+    description: Build logs or snapshots, one a line. Globs are expanded, and ** matches any depth.
     default: ""
   build:
-    description: A build folder with compile_commands.json. What the logs and the cache do not cover is compiled.
-    default: ""
-  cache:
-    description: With a build folder, where results are kept. Save and restore it with actions/cache.
+    description: Build folders with compile_commands.json, one a line. Default, those that the budget names.
     default: ""
   config:
-    description: The budget's config to judge by. Default, the one for the compiler of the build.
+    description: The budget's config to use. Default, the one for the build's folder or compiler.
     default: ""
   lanes:
     description: Several configs at once, as NAME=LOG, one a line. A glob or a build folder may stand for LOG.
@@ -24,10 +24,19 @@ inputs:
     description: The budget file. Default, the nearest budgets/default.yaml.
     default: ""
   since:
-    description: A git ref. Sites that are new since it are annotated first. Needs fetch-depth 0.
+    description: A git ref. The report names the sites and budget changes that are new since it. Needs fetch-depth 0.
+    default: ""
+  comment:
+    description: With true, check keeps one comment on the pull request up to date. Needs pull-requests write permission.
+    default: "false"
+  token:
+    description: The token that writes the comment.
+    default: ${{ github.token }}
+  cache:
+    description: A folder for compile results that you keep yourself. Default, the action restores and saves its own.
     default: ""
   arguments:
-    description: Further options for `warnbudget check`, one a line, such as --report=html=warnings.html.
+    description: Further options for the command, one a line, such as --report=html=warnings.html.
     default: ""
   python:
     description: The Python to run on. Default, the first on PATH that is 3.10 or later.
@@ -35,8 +44,8 @@ inputs:
 
 outputs:
   exit-code:
-    description: 0 within budget, 1 over, 2 bad input, 3 avalanche, 4 incomplete log.
-    value: ${{ steps.check.outputs.exit-code }}
+    description: 0 within budget, 1 over, 2 bad input, 3 avalanche, 4 incomplete input.
+    value: ${{ steps.run.outputs.exit-code }}
 
 runs:
   using: composite
@@ -74,10 +83,20 @@ runs:
         mkdir -p "$home/bin"
         printf '#!/usr/bin/env bash\nexec %q -I %q "$@"\n' "$python" "$home/packages" >"$home/bin/warnbudget"
         chmod +x "$home/bin/warnbudget"
-    - name: Check the build
-      id: check
+    - name: Restore the cache
+      id: restore
+      # Logs and snapshots need no compiles, and a folder that the user names is theirs to keep.
+      if: (inputs.build || !inputs.log) && !inputs.cache && !env.WARNBUDGET_CACHE
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ runner.temp }}/warnbudget/cache
+        key: warnbudget/${{ github.job }}/${{ inputs.config || strategy.job-index }}/${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: warnbudget/${{ github.job }}/${{ inputs.config || strategy.job-index }}/
+    - name: Run warnbudget
+      id: run
       shell: bash
       env:
+        INPUT_COMMAND: ${{ inputs.command }}
         INPUT_LOG: ${{ inputs.log }}
         INPUT_BUILD: ${{ inputs.build }}
         INPUT_CACHE: ${{ inputs.cache }}
@@ -87,26 +106,83 @@ runs:
         INPUT_SINCE: ${{ inputs.since }}
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
       run: |
-        options=(--report github=- --report "markdown=$GITHUB_STEP_SUMMARY")
+        home="$RUNNER_TEMP/warnbudget"
+        export WARNBUDGET_CACHE=${INPUT_CACHE:-${WARNBUDGET_CACHE:-$home/cache}}
+        options=()
         add_each_line() {
           while read -r line; do
             if [ -n "$line" ]; then options+=("$1$line"); fi
           done <<<"$2"
         }
+        command=${INPUT_COMMAND:-check}
+        case $command in
+          check)
+            rm -f "$home/comment.md"
+            options=(--report github=- --report "markdown=$GITHUB_STEP_SUMMARY" --report "markdown=$home/comment.md")
+            add_each_line --since= "$INPUT_SINCE"
+            ;;
+          survey)
+            options=(-o "snapshots/${INPUT_CONFIG:-default}.json")
+            add_each_line --since= "$INPUT_SINCE"
+            ;;
+          update) ;;
+          *)
+            echo "::error title=warnbudget::The input command must be check, survey or update."
+            echo "exit-code=2" >>"$GITHUB_OUTPUT"
+            exit 2
+            ;;
+        esac
         add_each_line -p "$INPUT_BUILD"
-        add_each_line --cache= "$INPUT_CACHE"
         add_each_line --config= "$INPUT_CONFIG"
         add_each_line --lane= "$INPUT_LANES"
         add_each_line --budget= "$INPUT_BUDGET"
-        add_each_line --since= "$INPUT_SINCE"
         add_each_line "" "$INPUT_ARGUMENTS"
+        # The bash 3 of macOS has no **.
+        if [ "${BASH_VERSINFO[0]}" -gt 3 ]; then shopt -s globstar; fi
         logs=()
         while read -r pattern; do
-          if [ -z "$pattern" ]; then continue; fi
-          # A pattern that matches nothing is passed on, so that a missing log is an error.
-          while IFS= read -r log; do logs+=("$log"); done < <(compgen -G "$pattern" || printf '%s\n' "$pattern")
+          # With IFS empty a name may hold spaces. A pattern that matches nothing stays, so a missing log is an error.
+          IFS=
+          for log in $pattern; do logs+=("$log"); done
+          unset IFS
         done <<<"$INPUT_LOG"
         code=0
-        "$RUNNER_TEMP/warnbudget/bin/warnbudget" check "${options[@]}" -- "${logs[@]}" || code=$?
+        "$RUNNER_TEMP/warnbudget/bin/warnbudget" "$command" "${options[@]}" -- "${logs[@]}" || code=$?
         echo "exit-code=$code" >>"$GITHUB_OUTPUT"
+        if [ -d "$home/cache" ]; then echo "has-cache=true" >>"$GITHUB_OUTPUT"; fi
         exit "$code"
+    # actions/cache would save only when the job passes, and a failed check is the one that runs again.
+    - name: Save the cache
+      if: ${{ !cancelled() && steps.restore.outputs.cache-primary-key && steps.run.outputs.has-cache }}
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ runner.temp }}/warnbudget/cache
+        key: ${{ steps.restore.outputs.cache-primary-key }}
+    - name: Comment on the pull request
+      if: ${{ !cancelled() && inputs.comment == 'true' && inputs.command == 'check' && github.event.pull_request.number }}
+      shell: bash
+      env:
+        GH_TOKEN: ${{ inputs.token }}
+        PULL_REQUEST: ${{ github.event.pull_request.number }}
+        # The comment's first line, by which the next run of this job finds it.
+        MARKER: <!-- warnbudget ${{ github.job }} ${{ inputs.config || strategy.job-index }} -->
+      run: |
+        # A fork's token is read-only. The comment never decides whether the job passes.
+        do_without() {
+          echo "::notice title=warnbudget::No comment was written, so see the step summary. A comment needs gh and pull-requests: write, which a fork does not get."
+          exit 0
+        }
+        report="$RUNNER_TEMP/warnbudget/comment.md"
+        body() {
+          echo "$MARKER"
+          # An earlier PASS must not stay up when this run has no verdict.
+          cat "$report" 2>/dev/null || echo "warnbudget could not check this commit. The job's log says why."
+        }
+        issues="repos/$GITHUB_REPOSITORY/issues"
+        ids=$(gh api --paginate "$issues/$PULL_REQUEST/comments" --jq '.[] | select(.body | startswith(env.MARKER)) | .id') || do_without
+        if [ -n "$ids" ]; then
+          request=(--method PATCH "$issues/comments/${ids%%$'\n'*}")
+        else
+          request=(--method POST "$issues/$PULL_REQUEST/comments")
+        fi
+        body | gh api "${request[@]}" --field body=@- --silent || do_without

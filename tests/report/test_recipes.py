@@ -1,4 +1,4 @@
-"""The GitHub action, and the recipes in docs/guides/ci.md, run on a real build as a runner would run them."""
+"""The GitHub action, and the manual's recipes, run on a real build as a runner would run them."""
 
 import json
 import os
@@ -10,42 +10,28 @@ from pathlib import Path
 
 import pytest
 import yaml
-from support import BUDGET, EXECUTABLE, LOG_22, LOG_23, REPOSITORY, commit, need, run, tool, write
+from report.workflow import INSTALL, ON_PATH, STEPS, Runner, bash, expand, succeed
+from support import (
+    BUDGET,
+    EXECUTABLE,
+    LOG_22,
+    LOG_23,
+    REPOSITORY,
+    commit,
+    need,
+    run,
+    tool,
+    warning,
+    write,
+    write_budget,
+    write_log,
+)
 
-MANUAL = (REPOSITORY / "docs/guides/ci.md").read_text()
-ACTION = yaml.safe_load((REPOSITORY / "action.yml").read_text())
-INSTALL, CHECK = ACTION["runs"]["steps"]
+MANUAL = "".join((REPOSITORY / f"docs/{part}/ci.md").read_text() for part in ("guides", "reference"))
 *GITHUB, GITLAB = re.findall(r"```yaml\n(.*?)```", MANUAL, re.S)
-WORKFLOWS = {each["name"]: each["jobs"] for each in map(yaml.safe_load, GITHUB)}
-ON_PATH = f"{Path(EXECUTABLE).parent}{os.pathsep}{os.environ['PATH']}"
+WORKFLOWS = {workflow["name"]: workflow["jobs"] for workflow in map(yaml.safe_load, GITHUB)}
 SOURCE = "int main() {\n  int old;\n}\n"
 WORSE = "int main() {\n  int old;\n  int added;\n}\n"
-
-
-def bash(script, **environment):
-    done = subprocess.run(
-        [need("bash"), "-eo", "pipefail", "-c", script],
-        env={**os.environ, "PATH": ON_PATH, "GITHUB_STEP_SUMMARY": "summary.md", **environment},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
-    return done.returncode, done.stdout
-
-
-def succeed(script, **environment):
-    code, output = bash(script, **environment)
-    assert code == 0, output
-
-
-def action_step(step, runner, inputs, **environment):
-    assert inputs.keys() <= ACTION["inputs"].keys()
-    given = {
-        name: inputs.get(re.fullmatch(r"\${{ inputs\.(\w+) }}", value)[1], "")
-        for name, value in step["env"].items()
-    }
-    paths = {"RUNNER_TEMP": str(runner), "GITHUB_ACTION_PATH": str(REPOSITORY), "GITHUB_OUTPUT": "outputs"}
-    return bash(step["run"], **given, **paths, **environment)
 
 
 def python_without_pip(folder):
@@ -53,12 +39,23 @@ def python_without_pip(folder):
     return str(Path(folder, "bin/python").absolute())
 
 
-@pytest.fixture(scope="module")
+def install(folder, python="", **environment):
+    return bash(
+        INSTALL["run"],
+        INPUT_PYTHON=python,
+        RUNNER_TEMP=str(folder),
+        GITHUB_ACTION_PATH=str(REPOSITORY),
+        **environment,
+    )
+
+
+@pytest.fixture
 def runner(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("runner temp")
-    code, output = action_step(INSTALL, folder, {"python": python_without_pip(folder / "bare")})
-    assert code == 0, output
-    return folder
+    """With this checkout's warnbudget in place of an installation, which one test makes."""
+    temp = tmp_path_factory.mktemp("runner temp")
+    (temp / "warnbudget/bin").mkdir(parents=True)
+    write(temp / "warnbudget/bin/warnbudget", f'#!/bin/sh\nexec "{EXECUTABLE}" "$@"\n').chmod(0o755)
+    return Runner(temp, tmp_path_factory.mktemp("caches"))
 
 
 @pytest.fixture
@@ -69,7 +66,7 @@ def project():
         "CMakeLists.txt",
         "cmake_minimum_required(VERSION 3.20)\nproject(p CXX)\nadd_compile_options(-Wall)\nadd_executable(p a.cpp)\n",
     )
-    write(".gitignore", "build\n*.log\n*.json\n.warnbudget-cache\n")
+    write(".gitignore", "build\n*.log\n*.json\n*.md\n.warnbudget-cache\n")
     write("a.cpp", SOURCE)
 
 
@@ -86,43 +83,194 @@ def with_of(steps):
     return next(step["with"] for step in steps if step.get("uses") == "OWNER/warnbudget@main")
 
 
-def test_the_action_runs_apart_from_the_project_and_takes_names_as_text(runner):
+def test_the_action_installs_apart_from_the_project_and_takes_names_as_text(runner):
+    code, output = install(runner.temp, python_without_pip(runner.temp / "bare"))
+    assert code == 0, output
     run("init", LOG_22)
     write("logs/$(touch hit) one.log", LOG_23.read_text())
     write("yaml.py", "raise SystemExit(99)")
     inputs = {"log": "logs/*.log\n", "arguments": "--report=html=my report.html\n--strict"}
-    assert "::error file=examples/tiles/" in action_step(CHECK, runner, inputs, PYTHONPATH=".")[1]
+    code, output = runner.action(inputs, PYTHONPATH=".")
+    assert (code, "::error file=examples/tiles/" in output) == (3, True)
     assert "AVALANCHE" in Path("summary.md").read_text()
     assert Path("my report.html").exists()
     assert not Path("hit").exists()
-    action_step(CHECK, runner, {"log": "absent/*.log"})
-    action_step(CHECK, runner, {"log": str(LOG_22), "config": "absent"})
-    action_step(CHECK, runner, {"log": str(LOG_22), "config": "default"})
-    action_step(CHECK, runner, {})
-    assert re.findall(r"exit-code=(\d)", Path("outputs").read_text()) == ["3", "2", "2", "0", "2"]
-    assert "warnbudget_suppress" in tool(
-        f"{runner}/warnbudget/bin/warnbudget", "suppress", "--format", "cmake"
-    )
-    assert list(runner.rglob("warnbudget/py.typed"))
+    installed = f"{runner.temp}/warnbudget/bin/warnbudget"
+    assert "warnbudget_suppress" in tool(installed, "suppress", "--format", "cmake")
+    assert list(runner.temp.rglob("warnbudget/py.typed"))
 
 
 def test_the_action_says_what_it_needs(tmp_path):
-    code, output = action_step(INSTALL, tmp_path, {}, PATH=str(tmp_path))
+    code, output = install(tmp_path, PATH=str(tmp_path))
     assert code == 2
     assert re.fullmatch(r"::error .* is Python 3.10 or later. Run actions/setup-python .*\n", output)
 
 
+@pytest.mark.parametrize(
+    ("inputs", "code"),
+    [
+        ({"log": "absent/*.log"}, 2),
+        ({"log": str(LOG_22), "config": "absent"}, 2),
+        ({"log": str(LOG_22), "config": "default"}, 0),
+        ({"log": str(LOG_22), "command": "fix"}, 2),
+        ({}, 2),
+    ],
+)
+def test_the_actions_exit_code(runner, inputs, code):
+    run("init", LOG_22)
+    assert runner.action(inputs)[0] == code
+    assert runner.saved == []
+
+
+@pytest.mark.parametrize("inputs", [{"log": "my logs/**/*.log"}, {"lanes": "default=my logs/**/*.log"}])
+def test_two_stars_reach_any_depth(runner, inputs):
+    write_budget("flags: {shadow: 2}")
+    for line, name in enumerate(("a.log", "x/b.log", "x/y/c.log"), 1):
+        write_log(warning("shadow", line), name=f"my logs/{name}")
+    assert "3 sites, budget 2" in runner.action(inputs)[1]
+
+
+# It keeps the comments in comments.json, and answers as `gh api` does.
+GH = """\
+import argparse, json, os, pathlib, re, subprocess, sys
+parser = argparse.ArgumentParser()
+for name in ("api", "path", "--method", "--jq", "--field"):
+    parser.add_argument(name)
+for name in ("--paginate", "--silent"):
+    parser.add_argument(name, action="store_true")
+given, file = parser.parse_args(), pathlib.Path("comments.json")
+comments = json.loads(file.read_text())
+if given.method and os.environ["GH_TOKEN"] != "may-write":
+    sys.exit("gh: Resource not accessible by integration (HTTP 403)")
+if given.method == "PATCH":
+    comments[int(re.fullmatch(r"repos/org/lib/issues/comments/(.+)", given.path)[1])]["body"] = sys.stdin.read()
+elif given.path != "repos/org/lib/issues/7/comments":
+    sys.exit("gh: Not Found (HTTP 404)")
+elif given.method == "POST":
+    comments.append({"id": len(comments), "body": sys.stdin.read()})
+else:
+    for start in range(0, len(comments) if given.paginate else 1, 30):
+        subprocess.run(["jq", "-r", given.jq], input=json.dumps(comments[start : start + 30]), text=True, check=True)
+file.write_text(json.dumps(comments))
+"""
+PULL_REQUEST = {"github.event.pull_request.number": "7", "github.token": "may-write"}
+
+
+@pytest.fixture
+def comments(tmp_path_factory):
+    """The variables that put the stand-in for gh on PATH. The pull request starts with 35 comments."""
+    need("jq")
+    folder = tmp_path_factory.mktemp("gh")
+    write(folder / "gh", f"#!{sys.executable}\n{GH}").chmod(0o755)
+    write("comments.json", json.dumps([{"id": number, "body": "warnbudget?"} for number in range(35)]))
+    return {"PATH": f"{folder}{os.pathsep}{ON_PATH}", "GITHUB_REPOSITORY": "org/lib"}
+
+
+def new_comments():
+    return [comment["body"] for comment in json.loads(Path("comments.json").read_text())[35:]]
+
+
+def test_the_action_keeps_one_comment_up_to_date(runner, comments):
+    run("init", LOG_22)
+    for log, code, words in (
+        (LOG_23, 3, "AVALANCHE"),
+        (LOG_22, 0, "PASS"),
+        ("absent.log", 2, "could not check"),
+    ):
+        assert runner.action({"log": log, "comment": True}, PULL_REQUEST, **comments)[0] == code
+        [comment] = new_comments()
+        assert words in comment
+    runner.action({"log": LOG_22, "comment": True}, PULL_REQUEST | {"github.job": "other"}, **comments)
+    assert len(new_comments()) == 2
+
+
+@pytest.mark.parametrize(
+    ("inputs", "context", "has_notice"),
+    [
+        ({"comment": True}, PULL_REQUEST | {"github.token": "of-a-fork"}, True),
+        ({"comment": True}, {}, False),
+        ({}, PULL_REQUEST, False),
+    ],
+)
+def test_the_action_does_without_a_comment(runner, comments, inputs, context, has_notice):
+    run("init", LOG_22)
+    code, output = runner.action({"log": LOG_22, **inputs}, context, **comments)
+    assert (code, "No comment was written" in output, new_comments()) == (0, has_notice, [])
+
+
 @pytest.mark.usefixtures("project")
-def test_the_action_on_a_build_folder_with_a_cache(runner):
+def test_the_action_keeps_its_cache_even_when_the_check_fails(runner):
     base = start_with_one_lane()
-    inputs = with_of(WORKFLOWS["The gate on a build folder"]["warnings"]["steps"])
-    assert action_step(CHECK, runner, inputs | {"since": ""})[0] == 0
-    assert "0 compiled" in action_step(CHECK, runner, inputs | {"since": ""})[1]
-    assert list(Path(".warnbudget-cache").iterdir())
+    inputs = with_of(WORKFLOWS["Code scanning"]["warnings"]["steps"])
+    assert runner.action(inputs)[0] == 0
     write("a.cpp", WORSE)
-    code, output = action_step(CHECK, runner, inputs | {"since": base})
+    context = {"github.event.pull_request.base.sha": base}
+    code, output = runner.action(inputs, context)
     assert (code, re.findall(r"::error file=a.cpp,line=(\d)", output)) == (1, ["3"])
     assert Path("warnings.sarif").exists()
+    assert set(re.findall(r"(\d+) compiled", runner.action(inputs, context)[1])) == {"0"}
+    runner.action(inputs | {"cache": "mine"}, context)
+    assert (len(runner.saved), bool(list(Path("mine").iterdir()))) == (3, True)
+
+
+def run_job(runner, job, context, **environment):
+    """Artifacts stay where they are, since all the jobs share this folder. Returns the job's exit code."""
+    for step in job["steps"]:
+        if "run" in step:
+            succeed(expand(step["run"], context))
+        elif step["uses"].startswith("OWNER/") and (
+            code := runner.action(step["with"], context, **environment)[0]
+        ):
+            return code
+    return 0
+
+
+@pytest.mark.usefixtures("project")
+def test_the_guides_workflow_gates_comments_and_lowers_three_lanes(runner, comments, tmp_path_factory):
+    jobs = WORKFLOWS["Warnings"]
+    lanes = {"debug": ("clang++-22", "Debug"), "release": ("clang++-22", "Release"), "gcc": ("g++", "Debug")}
+    presets = [
+        {"name": name, "binaryDir": f"build/{name}", "generator": "Ninja"}
+        | {
+            "cacheVariables": {
+                "CMAKE_CXX_COMPILER": compiler,
+                "CMAKE_BUILD_TYPE": kind,
+                "CMAKE_EXPORT_COMPILE_COMMANDS": "ON",
+            }
+        }
+        for name, (compiler, kind) in lanes.items()
+    ]
+    write("CMakePresets.json", json.dumps({"version": 3, "configurePresets": presets}))
+    for name in lanes:
+        tool("cmake", "--preset", name)
+    run("init", *(f"--lane={name}=build/{name}" for name in lanes))
+    run("suppress", "--demote-budgeted", "--format", "cmake", "-o", "quiet.cmake", "--remember")
+    commit()
+    remote = tmp_path_factory.mktemp("remote")
+    succeed(f"git init -q --bare {remote} && git remote add origin {remote} && git push -qu origin main")
+
+    def survey(context):
+        for lane in jobs["survey"]["strategy"]["matrix"]["lane"]:
+            assert run_job(runner, jobs["survey"], context | {"matrix.lane": lane}) == 0
+
+    context = PULL_REQUEST | {"github.event.pull_request.base.sha": tool("git", "rev-parse", "HEAD").strip()}
+    write("a.cpp", "int main() {\n  int old; // touched\n#ifdef NDEBUG\n  int added;\n#endif\n}\n")
+    commit()
+    survey(context)
+    assert run_job(runner, jobs["check"], context, **comments) == 1
+    [comment] = new_comments()
+    assert re.search(r"New sites\*\*\n\n- `a.cpp:4:7` .* `release`\n\n", comment), comment
+    write("a.cpp", "int main() {}\n")
+    commit()
+    survey({})
+    assert run_job(runner, jobs["lower"], {}) == 0
+    assert lane_counts() == [0, 0, 0]
+    assert tool("git", "-C", remote, "show", "--name-only", "--format=", "main").split() == [
+        str(BUDGET),
+        "quiet.cmake",
+    ]
+    Path("snapshots/gcc.json").unlink()
+    assert run_job(runner, jobs["check"], {}) == 4
 
 
 def in_each_lane(script, matrix):
@@ -139,41 +287,22 @@ def lane_counts():
 
 
 @pytest.mark.usefixtures("project")
-def test_the_github_matrix_gates_and_lowers_every_lane(runner):
-    jobs = WORKFLOWS["Every lane"]
-    matrix = [
-        {name: lane[re.search(r"matrix\.(\w+)", value)[1]] for name, value in jobs["build"]["env"].items()}
-        for lane in jobs["build"]["strategy"]["matrix"]["include"]
-    ]
-    build = jobs["build"]["steps"][1]["run"]
-    in_each_lane(f'{build}; warnbudget init "$LANE.log" --config "$LANE"', matrix)
-    write("a.cpp", WORSE)
-    in_each_lane(build, matrix)
-    assert action_step(CHECK, runner, with_of(jobs["gate"]["steps"]))[0] == 1
-    assert Path("summary.md").read_text().count("**2 / 1**") == 2
-    write("a.cpp", "int main() {}\n")
-    in_each_lane(build, matrix)
-    assert lane_counts() == [1, 1]
-    succeed(jobs["lower"]["steps"][-2]["run"])
-    assert lane_counts() == [0, 0]
-
-
-@pytest.mark.usefixtures("project")
 def test_the_gitlab_pipeline_names_a_merge_requests_site():
     jobs = yaml.safe_load(GITLAB)
     survey, gate, lower = ("\n".join(jobs[name]["script"]) for name in ("survey", "gate", "lower"))
     matrix = jobs["survey"]["parallel"]["matrix"]
     assert "merge_request_event" in str(jobs["workflow"]["rules"])
-    in_each_lane(f'{survey}; warnbudget init "$LANE.json" --config "$LANE"', matrix)
+    in_each_lane(f'{jobs["survey"]["script"][0]}; warnbudget init -p build --config "$LANE"', matrix)
+    in_each_lane(survey, matrix)
     commit()
     base = tool("git", "rev-parse", "HEAD").strip()
     succeed(gate)
     write("a.cpp", WORSE)
     commit()
-    in_each_lane(survey, matrix)
+    in_each_lane(survey, [lane | {"CI_MERGE_REQUEST_DIFF_BASE_SHA": base} for lane in matrix])
     assert bash(gate, CI_MERGE_REQUEST_DIFF_BASE_SHA=base)[0] == 1
     entries = json.loads(Path("quality.json").read_text())
-    assert {each["location"]["lines"]["begin"]: each["severity"] for each in entries} == {
+    assert {entry["location"]["lines"]["begin"]: entry["severity"] for entry in entries} == {
         2: "minor",
         3: "major",
     }
@@ -206,7 +335,7 @@ def test_the_nightly_audit():
     assert "0 new sites" in Path("summary.md").read_text()
 
 
-@pytest.mark.parametrize("workflow", GITHUB, ids=lambda each: each.split("\n")[0])
+@pytest.mark.parametrize("workflow", GITHUB, ids=lambda workflow: workflow.split("\n")[0])
 def test_actionlint_accepts_the_action_and_each_recipe(workflow):
     write("warnbudget/action.yml", (REPOSITORY / "action.yml").read_text())
     write(".github/workflows/w.yml", workflow.replace("OWNER/warnbudget@main", "./warnbudget"))
@@ -218,7 +347,9 @@ def test_gitlabs_schema_accepts_its_recipe():
     tool(sys.executable, "-m", "check_jsonschema", "--builtin-schema", "gitlab-ci", write("ci.yml", GITLAB))
 
 
-@pytest.mark.parametrize("step", [INSTALL, CHECK], ids=lambda step: step["name"])
+@pytest.mark.parametrize(
+    "step", [step for step in (INSTALL, *STEPS) if "run" in step], ids=lambda step: step["name"]
+)
 def test_the_actions_scripts_take_inputs_only_as_variables_and_pass_shellcheck(step):
     assert "${{" not in step["run"]
     assert tool("shellcheck", "--shell=bash", write("step.sh", step["run"])) == ""
