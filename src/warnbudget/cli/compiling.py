@@ -8,7 +8,6 @@ import click
 from warnbudget.cli import options
 from warnbudget.cli.progress import CompileDisplay
 from warnbudget.support.machine import parse_size
-from warnbudget.support.words import listing, printable
 
 if TYPE_CHECKING:
     from warnbudget.project.build import Build
@@ -37,8 +36,7 @@ def build_options(required: bool, repeatable: bool = False) -> Callable[[options
             "-p",
             "build",
             required=required,
-            multiple=True,
-            callback=None if repeatable else _at_most_one,
+            multiple=repeatable,
             type=click.Path(),
             metavar="BUILD",
             help=f"The directory with compile_commands.json{'; repeatable' * repeatable}.",
@@ -113,11 +111,3 @@ def take_all(
         Build(path, compiler, cache=cache, roots=tuple(roots), progress=display.show, **fields)
         for path in (paths if paths and not isinstance(paths, str) else [paths or None])
     ]
-
-
-def _at_most_one(context: click.Context, _: click.Parameter, paths: tuple[str, ...]) -> str | None:
-    if len(paths) > 1:
-        raise click.UsageError(
-            f"-p is given for {printable(listing(paths))}, and `{context.info_name}` takes one build folder."
-        )
-    return next(iter(paths), None)

@@ -6,7 +6,6 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from warnbudget.compile.cache.checkout import Checkout
 from warnbudget.compile.cache.store import Cache, default_folder
@@ -35,7 +34,7 @@ class Build:
     `cache` is a folder, True for the usual one, or False for none. `progress` is called as the work goes on.
     """
 
-    path: str | os.PathLike[str] | Any = None
+    path: str | os.PathLike[str] | None = None
     compiler: str | None = None
     jobs: int | None = None
     codegen: bool = False
