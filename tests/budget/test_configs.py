@@ -31,7 +31,7 @@ def parsed(data):
 
 def changed(data, change, renames=None):
     before = parsed(data)
-    return edit.edited(before, change(before.lanes), catalogue(), renames)
+    return edit.edited(before, change(before.configs), catalogue(), renames)
 
 
 def adding(config):
@@ -89,15 +89,15 @@ def test_the_version_2_budget_opens_whole(saved):
         compiler=Compiler("nvcc"),
         flags={"#177-D": Allowance(3), "C4996": Allowance(1)},
     )
-    assert parsed(saved(VERSION_2)).lanes == BudgetConfigs(
+    assert parsed(saved(VERSION_2)).configs == BudgetConfigs(
         {"rocm-7": rocm, "gcc-debug": gcc, "cuda": cuda}, 2
     )
 
 
 @pytest.mark.parametrize("text", [VERSION_1, VERSION_2])
 def test_a_new_file_reads_back(text):
-    lanes = parsed(text).lanes
-    assert parsed(emit.new_file(lanes)).lanes == lanes
+    lanes = parsed(text).configs
+    assert parsed(emit.new_file(lanes)).configs == lanes
 
 
 @pytest.mark.parametrize("name", ["max", "flags", "suppress", "22", "1.10", "true", "null"])
@@ -178,7 +178,7 @@ suppress:
 )
 def test_any_version_1_layout_migrates(text):
     after = parsed(changed(text, adding(GCC)))
-    assert after.lanes.choose("default") == parsed(text).lanes.choose()
+    assert after.configs.choose("default") == parsed(text).configs.choose()
     assert re.findall("#.*", after.text) == re.findall("#.*", text)
 
 
@@ -214,7 +214,7 @@ def test_changing_a_target_changes_no_other_byte():
 @pytest.mark.parametrize("second", ["*all", "{<<: *all, units: 2}", "{flags: *flags}"])
 def test_configs_that_share_an_anchor_change_alone(second, change):
     text = f"version: 2\nconfigs:\n  a: &all\n    flags: &flags\n      shadow: 4\n  b: {second}\n"
-    assert parsed(changed(text, change)).lanes == change(parsed(text).lanes)
+    assert parsed(changed(text, change)).configs == change(parsed(text).configs)
 
 
 def test_a_flag_of_gccs_stays_suppressed_when_its_config_is_dropped():

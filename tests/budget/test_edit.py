@@ -37,12 +37,12 @@ SAVINGS = [
 
 
 def save(loaded, wanted, catalogue):
-    edit.save(loaded, loaded.lanes.having(wanted), catalogue)
+    edit.save(loaded, loaded.configs.having(wanted), catalogue)
 
 
 def changed(data, change):
     parsed = document.parse(data, Path("b.yaml"), catalogue())
-    return edit.edited(parsed, parsed.lanes.having(change(parsed.lanes.choose())), catalogue())
+    return edit.edited(parsed, parsed.configs.having(change(parsed.configs.choose())), catalogue())
 
 
 def with_shadow(**values):
@@ -72,7 +72,7 @@ def test_any_reason_and_new_entries_fit_any_layout(layout, saved, reason):
 
     before = document.parse(saved(layout.replace("@", "40")), Path("b.yaml"), catalogue())
     after = document.parse(changed(before.data, change), Path("b.yaml"), catalogue())
-    assert after.lanes.choose() == change(before.lanes.choose())
+    assert after.configs.choose() == change(before.configs.choose())
     assert all(line[line.index("#") :] in after.text for line in before.text.splitlines() if "#" in line)
 
 
@@ -149,5 +149,5 @@ def test_an_edit_made_meanwhile_is_not_overwritten():
     loaded = document.load(write_budget("flags: {shadow: 5}\n"), catalogue())
     theirs = write_budget("flags: {shadow: 4}\n").read_bytes()
     with pytest.raises(WarnbudgetError, match="changed while"):
-        save(loaded, with_shadow(max=1)(loaded.lanes.choose()), catalogue())
+        save(loaded, with_shadow(max=1)(loaded.configs.choose()), catalogue())
     assert BUDGET.read_bytes() == theirs

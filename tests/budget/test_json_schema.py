@@ -11,12 +11,17 @@ from support import DATA
 
 from warnbudget import WarnbudgetError
 from warnbudget.budget import document, emit
+from warnbudget.budget.model import GENERATED_FORMATS
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import TARGET
+from warnbudget.suppressions.formats.table import SYNTAXES
 
 SCHEMA = json.loads(files("warnbudget.budget").joinpath("budget.schema.json").read_text())
 VALIDATOR = Draft7Validator(SCHEMA)
-TEXTS = [(DATA / f"version-{number}/budget.yaml").read_text() for number in (1, 2)]
+FIXTURES = ["version-1/budget.yaml", "version-2/budget.yaml", "version-2/lanes.yaml"]
+TEXTS = [(DATA / name).read_text() for name in FIXTURES]
+# The loader takes any scalar for text.
+TEXT_KEYS = ("reason", "ignore", "paths", "spellings", "build", "executable", "compiler_version", "path")
 GONE = object()
 
 
@@ -33,9 +38,11 @@ def refusal(data):
 
 
 def places(value, path=()):
-    for key, each in value.items() if isinstance(value, dict) else ():
+    if path[-1:] == ("generate",):
+        yield from places(value[0], (*path, 0))
+    for key, item in value.items() if isinstance(value, dict) else ():
         yield *path, key
-        yield from places(each, (*path, key))
+        yield from places(item, (*path, key))
 
 
 def with_value(data, path, value):
@@ -48,26 +55,21 @@ def with_value(data, path, value):
     return data
 
 
-@pytest.mark.parametrize("text", TEXTS, ids=["1", "2"])
+@pytest.mark.parametrize("text", TEXTS, ids=FIXTURES)
 def test_the_fixtures_and_what_warnbudget_writes_are_valid(text):
     Draft7Validator.check_schema(SCHEMA)
     VALIDATOR.validate(as_json(text))
     VALIDATOR.validate(
-        as_json(emit.new_file(document.parse(text.encode(), Path("b.yaml"), catalogue()).lanes))
+        as_json(emit.new_file(document.parse(text.encode(), Path("b.yaml"), catalogue()).configs))
     )
 
 
-@pytest.mark.parametrize("text", TEXTS, ids=["1", "2"])
+@pytest.mark.parametrize("text", TEXTS, ids=FIXTURES)
 def test_the_schema_and_the_loader_agree_on_each_change_of_one_key(text):
     whole, parents = as_json(text), set()
     for place in places(whole):
         changes = [(place, value) for value in (GONE, None, {}, [[]])]
-        if place[-1] not in (
-            "reason",
-            "ignore",
-            "paths",
-            "spellings",
-        ):  # The loader takes any scalar for text.
+        if place[-1] not in TEXT_KEYS:
             changes += [(place, value) for value in (-1, 0, 1.5, "%")]
         if place[:-1] not in parents:
             parents.add(place[:-1])
@@ -90,6 +92,7 @@ def test_the_schema_and_the_loader_agree_on_each_change_of_one_key(text):
         ("config", "{version: 2, configs: {a: {x: 1}}}"),
         ("allowance", "{version: 2, configs: {a: {flags: {nrvo: {x: 1}}}}}"),
         ("suppression", "{version: 1, suppress: {nrvo: {x: 1}}}"),
+        ("generatedFile", "{version: 1, generate: [{x: 1}]}"),
         ("avalanche", "{version: 1, avalanche: {x: 1}}"),
         ("compiler_flags", "{version: 1, compiler_flags: {x: 1}}"),
     ],
@@ -100,5 +103,9 @@ def test_the_schema_has_the_keys_that_the_loader_allows(definition, text):
 
 
 def test_the_schema_has_the_loaders_targets():
-    targets = SCHEMA["definitions"]["allowance"]["properties"]["targets"]
-    assert targets["propertyNames"]["pattern"] == f"^(?:{TARGET.pattern})$"
+    assert SCHEMA["definitions"]["target"]["pattern"] == f"^(?:{TARGET.pattern})$"
+
+
+def test_the_schema_and_the_loader_have_every_format_of_suppress():
+    in_schema = SCHEMA["definitions"]["generatedFile"]["properties"]["format"]["enum"]
+    assert in_schema == list(GENERATED_FORMATS) == list(SYNTAXES)

@@ -105,7 +105,7 @@ def test_a_number_takes_the_larger_fall_and_both_rises(layout, numbers):
     ],
 )
 def test_what_both_sides_changed_is_joined(base, ours, theirs, result):
-    after, wanted = parsed(merged(ONE + base, ONE + ours, ONE + theirs)).lanes, parsed(ONE + result).lanes
+    after, wanted = parsed(merged(ONE + base, ONE + ours, ONE + theirs)).configs, parsed(ONE + result).configs
     assert after == wanted
     assert [list(each.paths or ()) for each in after.choose().flags.values()] == [
         list(each.paths or ()) for each in wanted.choose().flags.values()
@@ -165,8 +165,8 @@ def test_what_cannot_be_decided_stays_in_conflict_and_the_rest_is_merged(base, o
         return f"{TWO}  first:\n    units: {units}\n{rest}"
 
     result = merged(text(10, base), text(11, ours), text(12, theirs), code=1)
-    assert parsed(choosing(1, result)).lanes == parsed(text(13, ours)).lanes
-    assert parsed(choosing(2, result)).lanes == parsed(text(13, theirs)).lanes
+    assert parsed(choosing(1, result)).configs == parsed(text(13, ours)).configs
+    assert parsed(choosing(2, result)).configs == parsed(text(13, theirs)).configs
     assert ("# theirs" in result) == ("# theirs" in theirs)
 
 
@@ -206,7 +206,7 @@ def test_as_a_merge_driver():
 def test_the_pages_examples_and_commands():
     page = (REPOSITORY / "docs/reference/budget.md").read_text()
     one, two = re.findall(r"```yaml\n(.*?)```", page, re.S)
-    assert (parsed(one).lanes.version, list(parsed(two).lanes.configs)) == (1, ["rocm-7", "gcc-debug"])
+    assert (parsed(one).configs.version, list(parsed(two).configs.configs)) == (1, ["rocm-7", "gcc-debug"])
     by_hand, driver, history = re.findall(r"```sh\n(.*?)```", page, re.S)
     branches(*(two.replace("-Wnrvo: 19", f"-Wnrvo: {number}") for number in (10, 8, 13)))
     script = f"git config user.name t; git config user.email t@example.invalid\n{by_hand}grep 'nrvo: 11' {BUDGET}\n"
@@ -222,7 +222,7 @@ def test_a_budget_that_both_sides_created():
     branches(None, shadow(3), shadow(3, "suppress: {nrvo: {}}  # theirs\n"))
     tool(*GIT, "merge", "topic", succeeds=False)
     run("merge")
-    assert parsed(BUDGET.read_bytes()).lanes == parsed(shadow(3, "suppress: {nrvo: {}}")).lanes
+    assert parsed(BUDGET.read_bytes()).configs == parsed(shadow(3, "suppress: {nrvo: {}}")).configs
     assert re.findall("#.*", BUDGET.read_text()) == ["# café", "# theirs"]
 
 
@@ -250,7 +250,7 @@ def test_markers_are_enough_only_when_they_show_the_base():
 def changed_at_random(base, random, side):
     """As commands and a person with comments would, and by how much each total moved."""
     before = parsed(base)
-    lanes, moves = before.lanes, {}
+    lanes, moves = before.configs, {}
     for _ in range(3):
         budget = random.choice(list(lanes))
         flag = random.choice(["-Wnrvo", "-Wcomma", "-Wshadow"])
@@ -286,7 +286,7 @@ def test_any_two_branches_merge_with_every_comment(version, random):
     for config, flag in our_moves | their_moves:
         moves = [side.get((config, flag), 0) for side in (our_moves, their_moves)]
         was, now = (
-            parsed(text).lanes.choose(config).flags.get(flag, Allowance()).max for text in (base, result)
+            parsed(text).configs.choose(config).flags.get(flag, Allowance()).max for text in (base, result)
         )
         assert now - was == (min(moves) if max(moves) <= 0 else sum(moves))
 
@@ -311,3 +311,113 @@ def test_a_generated_file_that_both_sides_changed_is_to_be_written_again(format,
     run(*generate)
     assert set(re.findall(r"<{7}|-Wcomma|-Wundef", Path(file).read_text())) == {"-Wcomma", "-Wundef"}
     assert run("merge").advice == []
+
+
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs", "result"),
+    [
+        ("build: a", "build: b", "build: a\nexecutable: cc", "build: b\nexecutable: cc"),
+        ("env: {A: 1, B: 1}", "env: {A: 2, B: 1}", "env: {A: 1, C: ''}", "env: {A: 2, C: ''}"),
+        (
+            "gpu_targets: [gfx90a]",
+            "gpu_targets: [gfx942]",
+            "gpu_targets: [sm_80, gfx90a]",
+            "gpu_targets: [gfx942, sm_80]",
+        ),
+        (
+            "compiler_version: 22.1",
+            "compiler_version: 22.2",
+            "compiler_version: 22.3",
+            "compiler_version: 22.2",
+        ),
+        (
+            "compiler: clang-22\ncompiler_version: 22.1",
+            "compiler: clang-22\ncompiler_version: 22.2",
+            "compiler: clang-23\ncompiler_version: 23.1",
+            "compiler: clang-23\ncompiler_version: 23.1",
+        ),
+        (
+            "",
+            "generate:\n- {path: a, format: make}",
+            "generate:\n- {path: b, format: rsp}",
+            "generate: [{path: a, format: make}, {path: b, format: rsp}]",
+        ),
+    ],
+)
+def test_the_keys_of_a_lane_are_joined(base, ours, theirs, result):
+    assert parsed(merged(ONE + base, ONE + ours, ONE + theirs)).configs == parsed(ONE + result).configs
+
+
+@pytest.mark.parametrize("line", ["build: @", "env: {A: @}", "generate: [{path: a, format: @}]"])
+def test_two_new_values_for_a_key_of_a_lane_are_a_conflict(line):
+    base, ours, theirs = (f"{ONE}{line}\n".replace("@", value) for value in ("make", "rsp", "meson"))
+    result = merged(base, ours, theirs, code=1)
+    assert (choosing(1, result), choosing(2, result)) == (ours, theirs)
+
+
+@pytest.mark.parametrize(
+    ("base", "without"),
+    [
+        ("flags:\n  nrvo: 5\n  padded:\n    max: 5@\n    reason: 'see #1'  # old\n", "flags:\n  nrvo: 5\n"),
+        ("ignore:\n  - a/@\n  - b/\n", "ignore:\n  - b/\n"),
+        ("ignore: [a/,@\n  b/]\n", "ignore: [b/]\n"),
+        ("suppress:\n  nrvo:\n    mode: demote@\nunits: 1\n", "units: 1\n"),
+    ],
+)
+@pytest.mark.parametrize("commenter", ["ours", "theirs"])
+def test_a_new_comment_outlives_the_entry_that_the_other_side_removed(base, without, commenter):
+    sides = [ONE + base.replace("@", "  # see ticket 12"), ONE + without]
+    result = merged(ONE + base.replace("@", ""), *(sides if commenter == "ours" else reversed(sides)))
+    assert re.findall("#.*", result) == ["# see ticket 12"]
+    assert parsed(result).configs == parsed(ONE + without).configs
+
+
+@pytest.mark.parametrize("style", ["merge", "diff3", "zdiff3"])
+@pytest.mark.parametrize(
+    "by_hand",
+    [
+        lambda text: text.replace("  padded: 1\n", ""),
+        lambda text: re.sub(r"<{7}.*\n(.*\n)(?s:.*?)>{7}.*\n", r"\1", text, count=1),
+    ],
+    ids=["a line deleted", "one conflict resolved"],
+)
+def test_a_partial_resolution_is_not_undone(style, by_hand):
+    between = "".join(f"  {flag}: 1\n" for flag in ("comma", "format", "nrvo", "padded", "switch", "undef"))
+    branches(*(shadow(number, f"{between}  vla: {number}\n") for number in (10, 8, 13)))
+    tool(*GIT, "-c", f"merge.conflictStyle={style}", "merge", "topic", succeeds=False)
+    edited = write(BUDGET, by_hand(BUDGET.read_text())).read_text()
+    assert "It was edited" in run("merge", code=1).said
+    assert BUDGET.read_text() == edited
+    tool("git", "checkout", f"--conflict={style}", BUDGET)
+    run("merge")
+    assert BUDGET.read_text() == shadow(11, f"{between}  vla: 11\n")
+
+
+@pytest.mark.parametrize("with_driver", [True, False])
+def test_a_criss_cross_merge_whose_bases_conflict(with_driver):
+    def budget(compiler, comma=10, vla=10):
+        return f"{ONE}compiler: clang-{compiler}\nflags:\n  comma: {comma}\n  vla: {vla}\n"
+
+    write(".gitattributes", "budgets/*.yaml merge=warnbudget\n" * with_driver)
+    branches(budget(19), budget(22), budget(23))
+    tool("git", "config", "merge.warnbudget.driver", f"{EXECUTABLE} merge %O %A %B")
+    for branch, other, result in (
+        ("main", "topic", budget(23, vla=7)),
+        ("topic", "main~", budget(23, comma=4)),
+    ):
+        tool("git", "checkout", "-q", branch)
+        tool(*GIT, "merge", other, succeeds=False)
+        write(BUDGET, result)
+        commit()
+    tool(*GIT, "merge", "--no-edit", "main", succeeds=with_driver)
+    run("merge")
+    assert BUDGET.read_text() == budget(23, comma=4, vla=7)
+
+
+def test_a_number_that_two_bases_dispute_is_taken_only_when_both_sides_agree():
+    base = (
+        f"{ONE}flags:\n<<<<<<<<< one\n  shadow: 12  # café\n=========\n  shadow: 13  # café\n>>>>>>>>> two\n"
+    )
+    assert merged(base, shadow(15), shadow(15, "  vla: 1\n")) == shadow(15, "  vla: 1\n")
+    result = merged(base, shadow(15), shadow(14), code=1)
+    assert (choosing(1, result), choosing(2, result)) == (shadow(15), shadow(14))

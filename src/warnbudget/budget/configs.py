@@ -12,7 +12,7 @@ from warnbudget.support.words import clip, did_you_mean, listing
 
 @dataclass(frozen=True)
 class BudgetConfigs:
-    # Each has the same `ignore`, `avalanche` and `suppress`.
+    # By name. All have the same `ignore`, `avalanche`, `suppress` and `generate`.
     configs: Mapping[str, Budget]
     # The file's format. Version 1 holds one config, named `default`, with no `targets`.
     version: int = 1
@@ -29,27 +29,26 @@ class BudgetConfigs:
 
     @property
     def shared(self) -> Budget:
-        """A budget with only what all configs have in common."""
+        """A budget with only the keys that all configs share."""
         return Budget().with_shared_keys_of(next(iter(self)))
 
     @property
     def debt(self) -> dict[str, Allowance]:
         """The flags with a number above 0 in any config, each with its allowance in the last such config."""
-        return {flag: each for lane in self for flag, each in lane.flags.items() if each.total}
+        return {flag: entry for budget in self for flag, entry in budget.flags.items() if entry.total}
 
     def having(self, budget: Budget) -> "BudgetConfigs":
-        """With this config added or replaced, and its shared keys given to the others."""
-        configs = {config.config: config.with_shared_keys_of(budget) for config in self}
+        """A copy with this config added or replaced, and its shared keys given to the other configs."""
+        configs = {other.config: other.with_shared_keys_of(budget) for other in self}
         configs[budget.config] = budget
-        return BudgetConfigs(
-            configs, 2 if budget.is_per_target or list(configs) != [DEFAULT_CONFIG] else self.version
-        )
+        needs_version_2 = budget.is_per_target or list(configs) != [DEFAULT_CONFIG]
+        return BudgetConfigs(configs, 2 if needs_version_2 else self.version)
 
     def without(self, name: str) -> "BudgetConfigs":
         self.choose(name)
         if len(self) == 1:
             raise WarnbudgetError(f"{name} is the budget's only config, and a budget needs one.")
-        return replace(self, configs={each.config: each for each in self if each.config != name})
+        return replace(self, configs={budget.config: budget for budget in self if budget.config != name})
 
     def choose(self, name: str | None = None, compiler: Compiler | None = None) -> Budget:
         """The named config; else the only one; else the only one that fits the input's compiler."""
@@ -64,34 +63,33 @@ class BudgetConfigs:
         if compiler is None:
             why = "the input does not show one compiler to choose a config by"
         elif fitting:
-            why = f"{compiler.name} fits the configs {listing(each.config for each in fitting)}"
+            why = f"{compiler.name} fits the configs {listing(budget.config for budget in fitting)}"
         else:
             why = f"no config is for {compiler.name} or an older release of it (`init --config` adds one)"
         raise WarnbudgetError(f"{why}. Pass --config NAME. {self.choices}")
 
     def name_for(self, compiler: Compiler, after: Budget | None = None) -> str:
-        """A free name for this compiler's config, such as clang-23-debug after clang-22-debug."""
+        """An unused name for this compiler's config, such as clang-23-debug after clang-22-debug."""
         name = compiler.name.replace(" ", "-")
         if after and after.compiler and after.compiler.name in after.config:
             name = after.config.replace(after.compiler.name, name)
-        elif after and any(each.compiler and each.compiler.name == compiler.name for each in self):
+        elif after and any(budget.compiler and budget.compiler.name == compiler.name for budget in self):
             name = f"{after.config}-{name}"
-        return next(
-            free for free in chain([name], (f"{name}-{n}" for n in count(2))) if free not in self.configs
-        )
+        candidates = chain([name], (f"{name}-{number}" for number in count(2)))
+        return next(candidate for candidate in candidates if candidate not in self.configs)
 
     def fitting(self, compiler: Compiler | None) -> list[Budget]:
-        """Those with this compiler, or else those with the newest older one of its kind."""
-        named = [(each, each.compiler) for each in self if each.compiler]
+        """The configs for this compiler, or else those for the newest older release of it."""
         if compiler is None:
             return []
-        if same := [each for each, ours in named if not ours.differs_from(compiler)]:
-            return [each for each in same if each.compiler and each.compiler.family == compiler.family]
-        older = [(each, ours.version or 0) for each, ours in named if compiler.may_succeed(ours)]
+        recorded = [(budget, budget.compiler) for budget in self if budget.compiler]
+        if same := [(budget, own) for budget, own in recorded if not own.differs_from(compiler)]:
+            return [budget for budget, own in same if own.family == compiler.family]
+        older = [(budget, own.version or 0) for budget, own in recorded if compiler.may_succeed(own)]
         newest = max((version for _, version in older), default=0)
-        return [each for each, version in older if version == newest]
+        return [budget for budget, version in older if version == newest]
 
     @property
     def choices(self) -> str:
-        names = (each.config + (f" ({each.compiler.name})" if each.compiler else "") for each in self)
+        names = (budget.config + (f" ({budget.compiler.name})" if budget.compiler else "") for budget in self)
         return f"Its configs: {listing(names, most=50)}."

@@ -7,8 +7,8 @@ from pathlib import Path
 import webencodings
 
 from warnbudget.budget.configs import BudgetConfigs
-from warnbudget.budget.nodes import LINE_END, Node, TextError, compose
-from warnbudget.budget.schema import Schema
+from warnbudget.budget.reading.nodes import LINE_END, Node, TextError, compose
+from warnbudget.budget.reading.schema import BudgetReader
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
@@ -27,10 +27,14 @@ class Document:
     text: str
     encoding: str
     root: Node
-    lanes: BudgetConfigs
+    configs: BudgetConfigs
+
+    @property
+    def lanes(self) -> BudgetConfigs:
+        return self.configs
 
     def encoded(self, text: str) -> bytes:
-        """Another text as this file would hold it: the same BOM, encoding and stray bytes."""
+        """The text as bytes, with this file's byte order mark and encoding. Undecodable bytes come back."""
         try:
             bom = self.data[: len(self.data) - len(self.text.encode(self.encoding, "surrogateescape"))]
             return bom + text.encode(self.encoding, "surrogateescape")
@@ -65,14 +69,15 @@ def parse(data: bytes, path: Path, catalogue: Catalogue) -> Document:
             root = compose(text)
         except TextError as error:
             raise _refusal(path, text, [(error.index, error.message)]) from error
-        schema = Schema(catalogue)
-        lanes, problems = schema.lanes(root), schema.problems
+        reader = BudgetReader(catalogue)
+        configs, problems = reader.read(root), reader.problems
     if problems:
         raise _refusal(path, text, problems)
-    return Document(path, data, text, encoding.name, root, lanes)
+    return Document(path, data, text, encoding.name, root, configs)
 
 
 def _refusal(path: Path, text: str, problems: list[tuple[int, str]]) -> WarnbudgetError:
+    """`problems` are (offset in the text, message)."""
     messages = []
     distinct = sorted(set(problems))
     for index, message in distinct[:_MOST_PROBLEMS]:

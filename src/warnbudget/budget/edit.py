@@ -1,12 +1,12 @@
-"""Changing a budget file so that all bytes stay but those of the values that change."""
+"""Changing a budget file. Only the bytes of the changed values are touched."""
 
 from collections.abc import Mapping
 
 from warnbudget.budget import emit
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.document import Document, parse
-from warnbudget.budget.migrate import to_version_2
-from warnbudget.budget.splice import spliced
+from warnbudget.budget.editing.migrate import to_version_2
+from warnbudget.budget.editing.splice import spliced
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
@@ -18,7 +18,7 @@ Renames = Mapping[str, str]
 def save(
     document: Document, wanted: BudgetConfigs, catalogue: Catalogue, renames: Renames | None = None
 ) -> None:
-    if wanted != document.lanes:
+    if wanted != document.configs:
         files.write_whole(
             document.path, edited(document, wanted, catalogue, renames), replacing=document.data
         )
@@ -33,7 +33,7 @@ def edited(
     """
     try:
         data = document.encoded(unchecked_text(document, wanted, catalogue, renames))
-        problem = "" if parse(data, document.path, catalogue).lanes == wanted else "its layout is unusual"
+        problem = "" if means(parse(data, document.path, catalogue), wanted) else "its layout is unusual"
     except WarnbudgetError as error:
         problem = f"the result would be refused:\n{error}"
     if problem:
@@ -41,13 +41,18 @@ def edited(
     return data
 
 
+def means(document: Document, wanted: BudgetConfigs) -> bool:
+    """Whether the file holds these values, however it spells and lays them out."""
+    return emit.file_data(document.configs) == emit.file_data(wanted)
+
+
 def unchecked_text(
     document: Document, wanted: BudgetConfigs, catalogue: Catalogue, renames: Renames | None = None
 ) -> str:
-    if document.lanes.version < wanted.version:
+    if document.configs.version < wanted.version:
         document = parse(
             document.encoded(to_version_2(document.text, document.root)), document.path, catalogue
         )
     new_keys = {old: exactly(new) for old, new in (renames or {}).items()}
-    old, new = emit.file_data(document.lanes), emit.file_data(wanted)
+    old, new = emit.file_data(document.configs), emit.file_data(wanted)
     return spliced(document.text, document.root, old, new, new_keys)

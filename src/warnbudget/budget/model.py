@@ -40,7 +40,7 @@ class Allowance:
         return self.max if self.paths is None else sum(self.paths.values())
 
     def pattern_for(self, site: Site) -> str | None:
-        """The pattern that the site is charged to. None is the whole flag, or the paths with no pattern."""
+        """The pattern that counts the site. None if the flag has no `paths`, or no pattern matches."""
         return self._patterns.last_match(site.path) if self.paths else None
 
     def limit(self, pattern: str | None) -> int:
@@ -94,7 +94,8 @@ class Budget:
     """One config of a budget file, with the keys that all configs share."""
 
     compiler: Compiler | None = None
-    # The compiler before a bump that was saved from a failed build, whose log may have hidden new flags.
+    # The previous compiler, kept when a bump was saved from a failed build. That build stopped early,
+    # so more new flags may still show up.
     bumped_from: Compiler | None = None
     units: int | None = None
     ignore: tuple[str, ...] = ()
@@ -102,7 +103,7 @@ class Budget:
     flags: Mapping[str, Allowance] = field(default_factory=dict)
     suppress: Mapping[str, Suppression] = field(default_factory=dict)
     config: str = DEFAULT_CONFIG
-    # Release 0.1.0 counted a libtool unit once for each of its names. This says that `units` does not.
+    # True when `units` counts each libtool unit once. Release 0.1.0 counted it once for each of its names.
     units_exact: bool = False
     # The lane's build folder, from the project's root.
     build: str | None = None
@@ -114,6 +115,8 @@ class Budget:
     # The GPU targets that the numbers were taken on.
     gpu_targets: tuple[str, ...] = ()
     generate: tuple[GeneratedEntry, ...] = ()
+    # Patterns of the sources that code is generated for, to count back-end warnings. Empty means all.
+    codegen_for: tuple[str, ...] = ()
 
     def with_shared_keys_of(self, other: "Budget") -> "Budget":
         """This config with the other's values for the keys that all configs share."""
@@ -139,7 +142,7 @@ class Budget:
         return [site for site in sites if site.flag in scopes and scopes[site.flag].match(site.path)]
 
     def counted(self, sites: Iterable[Site]) -> list[Site]:
-        """The sites that `ignore` leaves."""
+        """The sites that are not under a pattern of `ignore`."""
         if not self.ignore:
             return list(sites)
         ignored = Patterns(self.ignore)

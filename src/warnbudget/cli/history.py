@@ -2,7 +2,7 @@
 
 import click
 
-from warnbudget.budget.schema import config_name
+from warnbudget.budget.user_values import config_name
 from warnbudget.cli import console, help, options
 from warnbudget.commands.history import read_history
 from warnbudget.project.budget_file import required_budget_path

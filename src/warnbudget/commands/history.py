@@ -7,7 +7,7 @@ from pathlib import Path
 
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import Allowance, Budget
-from warnbudget.budget.summed import parse_totals
+from warnbudget.budget.reading.quick import parse_quickly
 from warnbudget.model.shipped import catalogue
 from warnbudget.project.budget_file import required_budget_path
 from warnbudget.support.errors import WarnbudgetError
@@ -134,7 +134,7 @@ def read_history(budget: PathLike | None = None, config: str | None = None) -> H
 def _read(revision: Revision) -> BudgetConfigs:
     if revision.content is None:
         raise WarnbudgetError("it deletes the file")
-    return parse_totals(revision.content, Path(revision.path), catalogue())
+    return parse_quickly(revision.content, Path(revision.path), catalogue())
 
 
 def _totals(budget: Budget) -> Totals:

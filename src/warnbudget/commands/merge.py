@@ -1,17 +1,20 @@
 """Resolving a budget that two branches changed."""
 
+import contextlib
 import os
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
 from warnbudget.budget import document
-from warnbudget.budget.merging import MergedFile, merge_files
+from warnbudget.budget.document import Document
+from warnbudget.budget.merging.files import MergedFile, merge_files
 from warnbudget.commands.suppress import suppress
 from warnbudget.model.shipped import catalogue
 from warnbudget.project.budget_file import required_budget_path
 from warnbudget.project.surroundings import GeneratedFile
 from warnbudget.support import files
+from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike
 from warnbudget.support.words import listing
 from warnbudget.vcs import conflicts
@@ -41,29 +44,26 @@ def merge_budgets(base: PathLike, ours: PathLike, theirs: PathLike) -> Resolutio
 def resolve_conflict(budget: PathLike | None = None) -> Resolution:
     """Merge the versions that git holds of a budget in conflict, into that file. The index is left alone."""
     path = required_budget_path(budget)
-    data, name = document.read_bytes(path), shlex.quote(str(path))
-    has_markers = conflicts.MARKER.search(data) is not None
-    staged = conflicts.from_index(path)
-    if staged and None in staged[1:]:
+    data, staged = document.read_bytes(path), conflicts.from_index(path)
+    if staged and None in (staged.ours, staged.theirs):
         return Resolution(path, "One side deleted the file, and the other changed it.")
-    # git leaves our version with no markers in a file that it takes for binary, such as one in UTF-16.
-    if not has_markers and not (staged and staged[1] == data):
+    if not conflicts.has_markers(data) and not (staged and staged.ours == data):
         document.parse(data, path, catalogue())
         return Resolution(path, had_conflict=False)
-    versions = staged or conflicts.from_markers(data)
-    again = (
-        f"`git checkout --merge {name}` brings back git's own conflict, which `warnbudget merge` resolves."
+    start_over = (
+        f"`git checkout --merge {shlex.quote(str(path))}` brings back git's own conflict, "
+        "which `warnbudget merge` resolves."
     )
-    if versions is None:
+    versions = staged or conflicts.from_markers(data)
+    if versions is None or (not staged and versions.base is None):
         return Resolution(
-            path, f"Neither git nor the markers show the version that both sides started from. {again}"
+            path, f"Neither git nor the markers show the version that both sides started from. {start_over}"
         )
     contents = [version or b"" for version in versions]
-    result = _merged(contents, [Path(f"{path} ({side})") for side in ("base", "ours", "theirs")])
-    known = {line for content in (*contents, result.data) for line in content.splitlines()}
-    if not known.issuperset(conflicts.MARKER.sub(b"", data).splitlines()):
+    result = _merged(contents, [Path(f"{path} ({side})") for side in versions._fields])
+    if staged and result.data != data and not conflicts.is_as_git_left_it(path, data, staged):
         return Resolution(
-            path, f"It was edited after the conflict arose, and merging would lose that. {again}"
+            path, f"It was edited after the conflict arose, and merging would lose that. {start_over}"
         )
     return _saved(path, data, result)
 
@@ -77,9 +77,19 @@ def has_fallen_behind(generated: GeneratedFile, budget: Path) -> bool:
 
 
 def _merged(versions: list[bytes], names: list[Path]) -> MergedFile:
-    base = document.parse(versions[0], names[0], catalogue()) if versions[0] else None
     ours, theirs = (document.parse(versions[side], names[side], catalogue()) for side in (1, 2))
-    return merge_files(base, ours, theirs, catalogue(), differing_lines)
+    return merge_files(_bases(versions[0], names[0]), ours, theirs, catalogue(), differing_lines)
+
+
+def _bases(data: bytes, name: Path) -> list[Document]:
+    """In a criss-cross merge, git first merges the two bases, and hands on their conflict as the base."""
+    if not conflicts.has_markers(data):
+        return [document.parse(data, name, catalogue())] if data else []
+    if marked := conflicts.from_markers(data):
+        with contextlib.suppress(WarnbudgetError):
+            return [document.parse(side or b"", name, catalogue()) for side in (marked.ours, marked.theirs)]
+    # With no base, whatever the two sides differ in is a conflict for the user to settle.
+    return []
 
 
 def _saved(path: Path, old: bytes, result: MergedFile) -> Resolution:

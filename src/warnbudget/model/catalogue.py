@@ -109,6 +109,11 @@ class Catalogue:
             listed = releases[base]
         return Compiler(name, base, tuple(sorted(flags - listed)), tuple(sorted(listed - flags)))
 
+    def as_catalogued(self, compiler: Compiler) -> Compiler:
+        """The compiler with exactly the flags that the catalogue has under its name, if it has that name."""
+        is_listed = compiler == self.gcc or self.version_of(compiler) is not None
+        return Compiler(compiler.name, base=compiler.name) if is_listed else compiler
+
     def version_of(self, compiler: Compiler | None) -> int | None:
         """The catalogued clang that stands for this compiler."""
         name = compiler and (compiler.base or compiler.name)

@@ -31,11 +31,13 @@ class Node:
     end: int
     text: str = ""
     quote: str = ""
+    # Written in brackets or braces.
     flow: bool = False
     # A list's items, or a mapping's keys and values in turn.
     items: list["Node"] = field(default_factory=list)
     is_alias: bool = False
     aliases: list["Node"] = field(default_factory=list)
+    # How many values it holds, with aliases expanded.
     size: int = 1
 
     @property
@@ -64,10 +66,8 @@ def compose(text: str) -> Node:
         mark = error.problem_mark or error.context_mark
         hint = "; the file has no-break spaces, which YAML does not take for spaces" * ("\xa0" in text)
         raise TextError(mark.index if mark else 0, _explained(error) + hint) from error
-    except (
-        ValueError,
-        OverflowError,
-    ) as error:  # PyYAML does not check the numbers in escapes and directives.
+    except (ValueError, OverflowError) as error:
+        # PyYAML does not check the numbers in escapes and directives.
         raise TextError(
             loader.index if loader else 0, "not valid YAML: this number is out of range"
         ) from error

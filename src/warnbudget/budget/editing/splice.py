@@ -1,12 +1,12 @@
-"""Putting new values into YAML text in the places of the old ones."""
+"""Replacing the values in a YAML text that differ between the old data and the new."""
 
 import re
 from collections.abc import Mapping
 from typing import Any
 
 from warnbudget.budget import emit
-from warnbudget.budget.nodes import LIST, MAPPING, Node
-from warnbudget.budget.text import Text
+from warnbudget.budget.editing.text_editor import TextEditor
+from warnbudget.budget.reading.nodes import LIST, MAPPING, Node
 from warnbudget.model import flags
 from warnbudget.support.patterns import exact_name
 
@@ -18,7 +18,7 @@ def spliced(text: str, root: Node, old: emit.Data, new: emit.Data, renamed_keys:
 
     `renamed_keys` has the new key of each file that moved, by its old path.
     """
-    splicer = _Splicer(Text(text), renamed_keys)
+    splicer = _Splicer(TextEditor(text), renamed_keys)
     splicer.mapping(root, old, new)
     return splicer.result()
 
@@ -33,10 +33,10 @@ def _own_entries(node: Node, data: emit.Data) -> dict[str, tuple[Node, Node]]:
 
 
 class _Splicer:
-    def __init__(self, text: Text, renamed_keys: Mapping[str, str]) -> None:
+    def __init__(self, text: TextEditor, renamed_keys: Mapping[str, str]) -> None:
         self._text = text
         self._renamed_keys = renamed_keys
-        # Aliases of a value that changes, which must keep the old one.
+        # The aliases (`*name`) of values that change. They must keep the old value, so it is written out.
         self._detached: set[Node] = set()
 
     def result(self) -> str:
@@ -46,18 +46,20 @@ class _Splicer:
 
     def mapping(self, node: Node, old: emit.Data, new: emit.Data) -> None:
         own, old = _own_entries(node, new), dict(old)
-        for name in [name for name in own if name in old and name not in new]:
+        # `compiler_flags` can be in the file and not in `old`, when it only repeats what `compiler` says.
+        for name in [name for name in own if name not in new and (name in old or name == "compiler_flags")]:
             key, value = own.pop(name)
             successor = self._renamed_keys.get(exact_name(name) or "", name)
             if successor in new and successor not in old:
-                self._text.replace(key.start, key.end, _like(key, successor))
+                self._text.replace(key.start, key.end, _quoted_like(key, successor))
                 own[successor], old[successor] = (key, value), old[name]
             else:
                 self._delete(node, key, value)
         last = max((value for _, value in own.values()), key=lambda value: value.end, default=None)
         if node.flow and last and last is not node.items[-1]:
             self._text.replace(last.end, self._text.after_comma(last), "")
-        # None stands for the start: the order of `paths` matters. A key that overrides `<<` goes below it.
+        # A new key goes after the one that precedes it in `new`, because the order of `paths` matters.
+        # None stands for the start of the mapping. A key that overrides `<<` goes below it.
         previous = last if "<<" in own else None
         additions: dict[Node | None, emit.Data] = {}
         for name, value in new.items():
@@ -83,29 +85,36 @@ class _Splicer:
         self._detach_all(node)
         value = emit.shortest(new)
         colon = text.old.find(":", key.end, node.start + 1) + 1
-        if emit.needs_lines(value) and not parent.flow:
+        if node.kind == LIST and not node.flow and isinstance(value, list):
+            self._block_list(node, old, value)
+        elif emit.needs_lines(value) and not parent.flow:
             on_key_line = not text.old[colon : node.start].strip()
             text.replace(colon if on_key_line else node.start, node.end, "")
             text.add_lines(text.line_end(node.end), emit.block(value, text.column(key) + 2))
-        elif node.kind == LIST and not node.flow and isinstance(value, list):
-            self._block_list(node, value)
         else:
             comment = _BLOCK_HEADER_COMMENT.match(text.old, node.start)
-            written = " " * (node.start == colon) + _like(node, value) + (comment[1] if comment else "")
+            written = (
+                " " * (node.start == colon) + _quoted_like(node, value) + (comment[1] if comment else "")
+            )
             text.replace(node.start, node.end, written)
 
-    def _block_list(self, node: Node, values: list[str]) -> None:
+    def _block_list(self, node: Node, old: list[Any], new: list[Any]) -> None:
+        """A list with a `- item` on each line. The items that stay keep their lines."""
         text = self._text
-        for item in node.items:
-            if item.text not in values:
+        kept = set(map(_item_name, new))
+        present = {_item_name(value): (item, value) for item, value in zip(node.items, old, strict=True)}
+        for item, value in zip(node.items, old, strict=True):
+            if _item_name(value) not in kept:
                 text.replace(text.line_start(item.start), text.line_end(item.end), "")
         dash = text.old[text.line_start(node.items[-1].start) : node.items[-1].start]
-        present = {item.text: item for item in node.items}
         waiting: list[str] = []
-        for value in values:
-            if value in present:
-                text.add_lines(text.entry_start(present[value]), waiting)
+        for value in new:
+            if _item_name(value) in present:
+                item, old_value = present[_item_name(value)]
+                text.add_lines(text.entry_start(item), waiting)
                 waiting = []
+                if value != old_value:
+                    self.mapping(item, old_value, value)
             else:
                 waiting.append(dash + emit.flow(value))
         text.add_lines(text.line_end(node.end), waiting)
@@ -143,7 +152,12 @@ class _Splicer:
             self._detach_all(item)
 
 
-def _like(node: Node, value: Any) -> str:
+def _item_name(item: Any) -> Any:
+    """What tells a list's items apart. The only mappings in a list are those of `generate`."""
+    return item["path"] if isinstance(item, dict) else item
+
+
+def _quoted_like(node: Node, value: Any) -> str:
     """The value, quoted as the one that it replaces was."""
     if isinstance(value, dict | list | bool) or node.quote not in ("'", '"'):
         return emit.flow(value)
@@ -153,8 +167,9 @@ def _like(node: Node, value: Any) -> str:
 
 
 def _spelled_out(node: Node) -> str:
+    """An alias's value, written in full on one line."""
     if node.kind == MAPPING:
-        return "{" + ", ".join(f"{_spelled_out(key)}: {_spelled_out(each)}" for key, each in node.pairs) + "}"
+        return "{" + ", ".join(f"{_spelled_out(key)}: {_spelled_out(item)}" for key, item in node.pairs) + "}"
     if node.kind == LIST:
         return "[" + ", ".join(map(_spelled_out, node.items)) + "]"
     return node.text if re.fullmatch(r"[\w-]*|<<", node.text) and not node.quote else emit.flow(node.text)

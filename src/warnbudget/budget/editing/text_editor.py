@@ -1,14 +1,14 @@
-"""A budget's text with changes pending, each given by its place in the text as it was read."""
+"""Collecting replacements in a text and making them all at once, so that offsets stay valid meanwhile."""
 
 import re
 
-from warnbudget.budget.nodes import LINE_END, Node
+from warnbudget.budget.reading.nodes import LINE_END, Node
 
 _COMMA = re.compile(r"\s*, *")
 _COMMENT_LINE = re.compile(r"( *)#[^\r\n]*(?:\r\n?|\n)")
 
 
-class Text:
+class TextEditor:
     def __init__(self, text: str) -> None:
         found = LINE_END.search(text)
         self.newline = found[0] if found else "\n"
@@ -43,7 +43,7 @@ class Text:
         return node.start - self.line_start(node.start)
 
     def after_comma(self, node: Node) -> int:
-        """Past the comma that follows a value in `{...}`, if one does."""
+        """The offset after the comma that follows a value in `{...}`, or after the value if there is none."""
         found = _COMMA.match(self.old, node.end)
         return found.end() if found else node.end
 
@@ -58,7 +58,7 @@ class Text:
         return start
 
     def entry_end(self, value: Node, column: int) -> int:
-        """Past the value's last line, and the comments below it that are indented more than `column`."""
+        """The offset after the value's last line, and after comments below it indented past `column`."""
         end = self.line_end(value.end)
         while (found := _COMMENT_LINE.match(self.old, end)) and len(found[1]) > column:
             end = found.end()

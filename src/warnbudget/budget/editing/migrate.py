@@ -2,18 +2,18 @@
 
 import re
 
+from warnbudget.budget.editing.text_editor import TextEditor
 from warnbudget.budget.model import DEFAULT_CONFIG
-from warnbudget.budget.nodes import Node
-from warnbudget.budget.schema import CONFIG_KEYS
-from warnbudget.budget.text import Text
+from warnbudget.budget.reading.nodes import Node
+from warnbudget.budget.reading.schema import CONFIG_KEYS
 
 _Pairs = list[tuple[Node, Node]]
 _LINE = re.compile(r"[^\r\n]+")
 
 
 def to_version_2(old: str, root: Node) -> str:
-    """The same budget, with all that is not shared under `configs: default:`."""
-    text = Text(old)
+    """The same budget, with the keys that are not shared moved under `configs: default:`."""
+    text = TextEditor(old)
     version = next(value for key, value in root.pairs if key.text == "version")
     text.replace(version.start, version.end, "2")
     moving = [(key, value) for key, value in root.pairs if key.text in CONFIG_KEYS]
@@ -24,7 +24,7 @@ def to_version_2(old: str, root: Node) -> str:
     return text.result()
 
 
-def _move_lines(text: Text, root: Node, moving: _Pairs) -> None:
+def _move_lines(text: TextEditor, root: Node, moving: _Pairs) -> None:
     column = text.column(root.items[0])
     moved, at = "", text.entry_end(root, column)
     for key, value in moving:
@@ -33,13 +33,13 @@ def _move_lines(text: Text, root: Node, moving: _Pairs) -> None:
         end = text.entry_end(value, column)
         moved += _LINE.sub(r"    \g<0>", text.old[start:end])
         text.replace(start, end, "")
-        if key.text == "flags":  # It stays in its place, so each anchor still comes before its aliases.
+        if key.text == "flags":  # `flags` stays in its place, so anchors still come before their aliases.
             at = start
     text.add_lines(at, [f"{' ' * column}configs:", f"{' ' * column}  {DEFAULT_CONFIG}:"])
     text.replace(at, at, moved)
 
 
-def _move_in_braces(text: Text, root: Node, moving: _Pairs) -> None:
+def _move_in_braces(text: TextEditor, root: Node, moving: _Pairs) -> None:
     for key, value in moving:
         text.replace(key.start, text.after_comma(value), "")
     pairs = ", ".join(text.old[key.start : value.end] for key, value in moving)

@@ -1,0 +1,69 @@
+"""Merging three versions of a budget file.
+
+The values are merged first, and each of the three texts is edited to hold them. What then differs is comments
+and layout, which are merged line by line.
+"""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from warnbudget.budget import edit
+from warnbudget.budget.configs import BudgetConfigs
+from warnbudget.budget.document import Document, parse
+from warnbudget.budget.merging.comments import Differ, merge_lines, with_conflict_markers, with_lost_comments
+from warnbudget.budget.merging.values import merge_values, merge_values_with_two_bases
+from warnbudget.model.catalogue import Catalogue
+from warnbudget.support.errors import WarnbudgetError
+
+
+@dataclass(frozen=True)
+class MergedFile:
+    data: bytes
+    # What stands between conflict markers in `data`.
+    undecided: tuple[str, ...] = ()
+
+
+def merge_files(
+    bases: Sequence[Document], ours: Document, theirs: Document, catalogue: Catalogue, differ: Differ
+) -> MergedFile:
+    """There is no base where both sides created the file, and there are two in a criss-cross merge."""
+    if len(bases) == 1 and bases[0].data in (ours.data, theirs.data):
+        return MergedFile(theirs.data if bases[0].data == ours.data else ours.data)
+    if len(bases) == 2:
+        both = bases[0].configs, bases[1].configs
+        values = merge_values_with_two_bases(both, ours.configs, theirs.configs)
+    else:
+        values = merge_values(bases[0].configs if bases else None, ours.configs, theirs.configs)
+    base = bases[0] if bases else parse(b"version: 1\n", ours.path, catalogue)
+
+    def holds(text: str, wanted: BudgetConfigs) -> bool:
+        with contextlib.suppress(WarnbudgetError):
+            return edit.means(parse(ours.encoded(text), ours.path, catalogue), wanted)
+        return False
+
+    def merged_text(wanted: BudgetConfigs) -> str | None:
+        try:
+            old, left, right = (edit.unchecked_text(side, wanted, catalogue) for side in (base, ours, theirs))
+        except WarnbudgetError:
+            return None
+        # Where both sides laid out the same lines, each in its own way, ours stays.
+        attempts = (merge_lines(old, left, right, differ, their_layout) for their_layout in (True, False))
+        return next((text for text in attempts if holds(text, wanted)), None)
+
+    def own_text(side: Document, wanted: BudgetConfigs) -> str:
+        with contextlib.suppress(WarnbudgetError):
+            return parse(edit.edited(side, wanted, catalogue), side.path, catalogue).text
+        return side.text
+
+    undecided = values.undecided
+    left = merged_text(values.ours)
+    right = merged_text(values.theirs) if undecided else left
+    if left is None or right is None:
+        left, right = own_text(ours, values.ours), own_text(theirs, values.theirs)
+        undecided += ("the layout of some lines",) * (left != right or ours.text == theirs.text)
+    text = with_conflict_markers(left, right, differ) if undecided else left
+    in_place = with_lost_comments(text, base, (ours, theirs), differ)
+    if not undecided and not holds(in_place, values.ours):  # A comment fell into a value of several lines.
+        in_place = with_lost_comments(text, base, (ours, theirs), differ, at_end=True)
+    return MergedFile(ours.encoded(in_place), undecided)
