@@ -14,9 +14,9 @@ from warnbudget.cli import console, exits, help, inputs, options
 from warnbudget.commands.check import check
 from warnbudget.project.root import find_budget
 from warnbudget.report import formats
-from warnbudget.report.terminal import board as board_screen
+from warnbudget.report.terminal import check as check_screen
 from warnbudget.report.terminal.check import MOST_LINES
-from warnbudget.report.views.board import Board
+from warnbudget.report.views.check import CheckView
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.files import protect
 from warnbudget.verdict import model
@@ -91,26 +91,26 @@ def command(
         stream = sys.stdout if form == formats.TERMINAL or console.is_file(output) else sys.stderr
         show = functools.partial(console.write, stream)
         sources = [replace(source, tee=show, progress=contextlib.nullcontext) for source in sources]
-    board = Board.of(check(*sources, budget=budget, **given), budget)
-    _write(board, form, output, reports)
-    sys.exit(_EXITS[board.status])
+    view = CheckView.of(check(*sources, budget=budget, **given), budget)
+    _write(view, form, output, reports)
+    sys.exit(_EXITS[view.status])
 
 
-def _write(board: Board, form: str, output: str | None, reports: Sequence[tuple[str, str]]) -> None:
+def _write(view: CheckView, form: str, output: str | None, reports: Sequence[tuple[str, str]]) -> None:
     for name, file in reports:
         try:
-            console.result(formats.render(name, board), file)
+            console.result(formats.render(name, view), file)
         except WarnbudgetError as error:  # A report never changes the exit code.
             console.complain(str(error))
-    said = board.all_remarks
+    said = view.all_remarks
     if len(said) > _MOST_REMARKS and not _log.isEnabledFor(logging.DEBUG):
         said = [*said[:_MOST_REMARKS], f"{len(said) - _MOST_REMARKS:,} more remarks; -v shows them"]
     remarks = console.remarks_text(said)
     console.aside(remarks)
     if form == formats.TERMINAL:
         room = max(MOST_LINES - remarks.count("\n"), 28)
-        console.result(board_screen.render(board, console.use_colour(output), room), output)
+        console.result(check_screen.render(view, console.use_colour(output), room), output)
     else:
-        console.result(formats.render(form, board), output)
+        console.result(formats.render(form, view), output)
     if console.is_file(output):
-        console.remarks([f"{board.title}  {board.summary}"])
+        console.remarks([f"{view.title}  {view.summary}"])
