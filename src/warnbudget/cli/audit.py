@@ -16,6 +16,7 @@ from warnbudget.report.data import audit as audit_json
 from warnbudget.report.terminal import audit as audit_screen
 from warnbudget.report.views import audit as view
 from warnbudget.report.views.invocation import Invocation
+from warnbudget.report.views.next_steps import after_audit
 from warnbudget.support.files import protect
 
 
@@ -65,9 +66,9 @@ def command(
     console.remarks(view.remarks(result))
     if form != "terminal":
         console.remarks(f"incomplete: {reason}" for reason in result.incomplete_because[:3])
-    ran = Invocation(after, find_budget(budget), budget, compiler=result.new.compiler)
+    ran = Invocation(after, budget_option=budget, compiler=result.new.compiler)
     if form == "terminal":
-        text = audit_screen.render(result, view.next_steps(result, ran), console.use_colour(output))
+        text = audit_screen.render(result, after_audit(result, ran), console.use_colour(output))
     elif form == "html":
         from warnbudget.report.html import audit as audit_page
 

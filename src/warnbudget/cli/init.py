@@ -8,8 +8,10 @@ from warnbudget.budget import emit
 from warnbudget.budget.document import DEFAULT_PATH
 from warnbudget.cli import console, help, inputs, options
 from warnbudget.commands.init import init
-from warnbudget.project.root import new_budget_path
+from warnbudget.project.project import Project
+from warnbudget.project.root import find_roots, new_budget_path
 from warnbudget.report.terminal import budget as budget_screen
+from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.files import protect
 
 
@@ -47,6 +49,8 @@ def command(budget: str | None, **given: Any) -> None:
     made = init(sources, path, dry_run=not console.is_file(str(path)), **given)
     console.remarks(made.remarks)
     if console.is_file(str(path)):
-        console.result(budget_screen.of_new(made))
+        project = Project(find_roots(sources[0].roots, path), None, made.after)
+        invocation = Invocation(sources[0], budget_option=budget, project=project)
+        console.result(budget_screen.of_new(made, invocation))
     else:
         console.result(emit.new_file(made.after))

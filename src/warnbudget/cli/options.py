@@ -8,8 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from warnbudget.budget.document import DEFAULT_PATH
-from warnbudget.budget.schema import config_name
-from warnbudget.budget.values import parse_date
+from warnbudget.budget.user_values import config_name, parse_date, real_reason
 from warnbudget.cli import console
 from warnbudget.model import flags
 from warnbudget.model.site import TARGET
@@ -48,12 +47,6 @@ def _target(text: str) -> str:
     if not TARGET.fullmatch(name):
         raise ValueError(f"'{text}' is not a target such as host, gfx90a or sm_80")
     return name
-
-
-def _reason(text: str) -> str:
-    if not text.strip():
-        raise ValueError("it is empty; say why")
-    return text.strip()
 
 
 def _set_logging(ctx: click.Context, _: click.Parameter, given: bool) -> None:
@@ -145,7 +138,7 @@ def reason_and_date(required: bool = False) -> Callable[[Command], Command]:
         click.option(
             "--reason",
             required=required,
-            type=Parsed("text", _reason),
+            type=Parsed("text", real_reason),
             help="Why. It is recorded in the budget.",
         ),
         click.option(

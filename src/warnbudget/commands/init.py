@@ -46,7 +46,7 @@ def init(
         _require_room(project, inputs, ignore, force)
     else:
         project = Project(find_roots(roots, path), None, BudgetConfigs.of(Budget(ignore=tuple(ignore))))
-    before = project.budget.lanes if project.budget else None
+    before = project.budget.configs if project.budget else None
     after, remarks = before or BudgetConfigs({}), []
     with read_lanes(project, [replace(given, project=project) for given in inputs]) as lanes:
         for lane in lanes:
@@ -54,6 +54,9 @@ def init(
                 config = _first_config(project, lane, per_file, per_target, is_alone=len(lanes) == 1)
             after = after.having(config)
             remarks += [*lane.snapshot.remarks, *_advice(config, lane.snapshot, per_file)]
+    fails_werror = not any(entry.demote_budgeted for entry in after.shared.generate) and any(
+        lane.snapshot.makes_fatal(flag) for lane in lanes for flag in filter(is_flag, after.debt)
+    )
     made = tuple(lane.given.config or DEFAULT_CONFIG for lane in lanes)
     if project.budget:
         edit.save(project.budget, after, catalogue())
@@ -62,7 +65,14 @@ def init(
         document.parse(text, path, catalogue())  # Never write what `check` would refuse.
         if not dry_run:
             files.write_whole(path, text, creating=not force)
-    return Update(path, before, after, (*dict.fromkeys(remarks), *_on_choosing(before, after)), made=made)
+    return Update(
+        path,
+        before,
+        after,
+        (*dict.fromkeys(remarks), *_on_choosing(before, after)),
+        made=made,
+        fails_werror=fails_werror,
+    )
 
 
 def _named(inputs: list[Input]) -> list[Input]:
@@ -128,7 +138,7 @@ def _require_room(project: Project, inputs: Sequence[Input], ignore: Sequence[st
 
 def _configs_if_readable(path: Path) -> BudgetConfigs:
     try:
-        return document.load(path, catalogue()).lanes if path.is_file() else BudgetConfigs({})
+        return document.load(path, catalogue()).configs if path.is_file() else BudgetConfigs({})
     except WarnbudgetError:
         return BudgetConfigs({})
 
@@ -143,10 +153,8 @@ def _advice(budget: Budget, snapshot: Snapshot, per_file: bool) -> Iterator[str]
         )
     if budget.units is None:
         yield "the log does not show which files were compiled, so a partial build will not be noticed"
-    if snapshot.syntax_only:
-        yield "the survey was syntax-only, so back-end warnings are not counted; --codegen counts them"
-    if any(map(snapshot.makes_fatal, filter(is_flag, budget.flags))):
-        yield "these warnings fail a build under its -Werror; `suppress --demote-budgeted` lets them through"
+    if snapshot.syntax_only and not budget.codegen_for:
+        yield "no code was generated, so back-end warnings such as -Wpass-failed are not counted; --codegen does"
     if per_file and any(is_absolute(site.path or "") for site in budget.counted(snapshot.sites)):
         yield "some paths are absolute and will not match in another checkout; pass --root"
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from warnbudget.budget import edit
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import Budget
+from warnbudget.budget.user_values import real_reason
 from warnbudget.commands.check import judge
 from warnbudget.model.flags import typed
 from warnbudget.model.shipped import catalogue
@@ -16,7 +17,7 @@ from warnbudget.project.inputs import Input, Source, open_project
 from warnbudget.project.moved_sources import find_renames, without_deleted_units
 from warnbudget.project.project import Project
 from warnbudget.project.reading import LaneWarnings, about_lane, configs_of, read_lanes
-from warnbudget.project.recording import gpu_targets_of, with_build
+from warnbudget.project.recording import codegen_patterns_of, gpu_targets_of, with_build
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike
 from warnbudget.support.words import listing
@@ -37,6 +38,8 @@ class Update:
     generated: tuple[Path, ...] = ()
     # The configs that `init` wrote.
     made: tuple[str, ...] = ()
+    # For `init`: a budgeted warning fails the build under -Werror, and no generated file lets it through.
+    fails_werror: bool = False
 
     @property
     def changed(self) -> bool:
@@ -96,9 +99,9 @@ def update(
             remarks.append(choosing.describe_absent(absent))
     if dry_run:
         edit.edited(current, after, catalogue(), renames)
-        return Update(current.path, current.lanes, after, tuple(remarks))
+        return Update(current.path, current.configs, after, tuple(remarks))
     edit.save(current, after, catalogue(), renames)
-    return Update(current.path, current.lanes, after, tuple(remarks))
+    return Update(current.path, current.configs, after, tuple(remarks))
 
 
 class _Updater:
@@ -161,6 +164,10 @@ class _Updater:
             new = with_new_compiler(new, lane)
         elif lane.build and not old.build:
             remarks += _on_remembering(new, lane, len(configs) > 1)
+        if _back_end_numbers(new) != _back_end_numbers(old) and (
+            lane.build or not lane.snapshot.lists_every_unit
+        ):
+            new = replace(new, codegen_for=codegen_patterns_of(lane))
         if new.gpu_targets and new.flags != old.flags:
             # These numbers hold for every target of this build, so a later build needs them all.
             new = replace(new, gpu_targets=tuple(sorted({*new.gpu_targets, *gpu_targets_of(lane.snapshot)})))
@@ -183,10 +190,18 @@ def with_new_compiler(config: Budget, lane: LaneWarnings) -> Budget:
     return replace(config, compiler_version=version, executable=None)
 
 
+def _back_end_numbers(config: Budget) -> dict[str, int]:
+    return {
+        flag: allowance.total for flag, allowance in config.flags.items() if catalogue().needs_codegen(flag)
+    }
+
+
 def _require_a_reason(wanted: Acceptance) -> None:
     raises = bool(wanted.flags or wanted.everything or wanted.new)
     if wanted.expires and not raises:
         raise WarnbudgetError("--expires goes with --accept, --accept-all or --accept-new.")
+    if wanted.reason:
+        real_reason(wanted.reason)
     if raises and not wanted.reason:
         raise WarnbudgetError("--accept, --accept-all and --accept-new need --reason TEXT.")
 

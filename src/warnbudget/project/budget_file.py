@@ -14,13 +14,13 @@ from warnbudget.support.paths import PathLike
 
 def load_budget(path: PathLike, config: str | None = None) -> Budget:
     """Read and validate a budget file. Of several configs, it gives `config` or the one named `default`."""
-    lanes = open_budget(path).lanes
+    lanes = open_budget(path).configs
     return lanes.choose(config or (DEFAULT_CONFIG if DEFAULT_CONFIG in lanes.configs else None))
 
 
 def load_configs(path: PathLike) -> dict[str, Budget]:
     """Every config of a budget file, by name."""
-    return dict(open_budget(path).lanes.configs)
+    return dict(open_budget(path).configs.configs)
 
 
 budget_path = find_budget

@@ -111,9 +111,7 @@ def open_build(project: Project, session: CompileSession, given: Input, for_budg
     config = project.configs.configs.get(given.config) if given.config else _config_of(lane, for_budget)
     if config is None:
         return lane
-    # A syntax-only compile misses back-end warnings, such as -Wpass-failed.
-    needs_codegen = any(map(catalogue().needs_codegen, config.flags)) and not build.codegen_paths
-    build = replace(build, env=(*config.env.items(), *build.env), codegen=build.codegen or needs_codegen)
+    build = replace(_generating_code(build, config), env=(*config.env.items(), *build.env))
     lane = replace(lane, build=build, config=config)
     return lane.with_compiler(build.compiler or _executable(lane, config))
 
@@ -123,6 +121,16 @@ def is_newer(compiler: Compiler | None, than: Compiler | None) -> bool:
     return bool(
         compiler and than and than.version and compiler.may_succeed(than) and compiler.name != than.name
     )
+
+
+def _generating_code(build: Build, config: Budget) -> Build:
+    """A syntax-only compile misses back-end warnings, such as -Wpass-failed.
+
+    If the config has a number for one, code is generated for the sources that the number was taken on.
+    """
+    if config.codegen_for:
+        return replace(build, codegen_paths=(*config.codegen_for, *build.codegen_paths))
+    return replace(build, codegen=build.codegen or any(map(catalogue().needs_codegen, config.flags)))
 
 
 def _config_of(lane: BuildLane, for_budget: bool) -> Budget | None:

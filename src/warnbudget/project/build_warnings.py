@@ -38,6 +38,8 @@ def warnings_now(
     if partly_seen and snapshot.complete and not lane.build.codegen_paths:
         lane.given.say(f"only generating code shows all of {listing(partly_seen)}, so that is done too")
         return warnings_now(replace(lane, build=replace(lane.build, codegen=True)), None, paths, shard)
+    if lane.config and lane.config.codegen_for:
+        snapshot = replace(snapshot, syntax_only=False)  # It generated all the code that the config counts.
     if lane.has_old_compiler and lane.given.from_budget:
         problem = Problem(lane.remarks[0], Kind.MISSING_LANE)
         return replace(snapshot, problems=(*snapshot.problems, problem)), lane

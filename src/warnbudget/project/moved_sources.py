@@ -56,7 +56,7 @@ def _git_shows_deletions(project: Project, config: Budget, sources: Counter[str 
     units = config.units or 0
     # An earlier `update` that is not committed yet may have used up some of these deletions.
     if committed := before.get(budget):
-        then = document.parse(committed, budget, catalogue()).lanes.configs.get(config.config, config)
+        then = document.parse(committed, budget, catalogue()).configs.configs.get(config.config, config)
         units = max(units, then.units or 0)
     deleted = sum(is_source(str(path)) and not path.exists() for path in before)
     added = sum(sources[project.roots.resolve(str(path))] for path, old in before.items() if old is None)

@@ -39,8 +39,8 @@ class Project:
         if (path := find_budget(budget)) is None:
             return cls(find_roots(roots))
         loaded = document.load(path, catalogue())
-        builds = [config.build for config in loaded.lanes if config.build]
-        return cls(find_roots(roots, path, builds), loaded, loaded.lanes)
+        builds = [config.build for config in loaded.configs if config.build]
+        return cls(find_roots(roots, path, builds), loaded, loaded.configs)
 
     @classmethod
     def open_if_readable(

@@ -33,7 +33,15 @@ def with_build(config: Budget, lane: LaneWarnings) -> Budget:
         env=dict(build.env),
         compiler_version=lane.snapshot.compiler_version,
         gpu_targets=gpu_targets_of(lane.snapshot),
+        codegen_for=codegen_patterns_of(lane),
     )
+
+
+def codegen_patterns_of(lane: LaneWarnings) -> tuple[str, ...]:
+    """The sources that generated code, if only some did. A later count must generate code for the same."""
+    if lane.build:
+        return () if lane.build.build.codegen else tuple(dict.fromkeys(lane.build.build.codegen_paths))
+    return ()
 
 
 def gpu_targets_of(snapshot: Snapshot) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from warnbudget.budget.model import Allowance, Budget
 from warnbudget.commands.update import Update
 from warnbudget.report.terminal.screen import Screen
+from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.words import count
 
 
@@ -20,10 +21,12 @@ def of_update(update: Update, outcome: str) -> str:
     for change in _suppression_changes(old.shared, new.shared):
         out.line(f"  {change}")
     out.line(outcome)
+    for path in update.generated:
+        out.line(f"Wrote {path}")
     return out.text()
 
 
-def of_new(result: Update) -> str:
+def of_new(result: Update, invocation: Invocation) -> str:
     out, configs = Screen(), [result.after.configs[name] for name in result.made]
     if len(configs) > 1:
         out.line(f"Wrote {count(len(configs), 'lane')} in {result.path}")
@@ -33,6 +36,10 @@ def of_new(result: Update) -> str:
         out.line(f"Wrote {result.path}: {_size(configs[0])}")
     else:
         out.line(f"Wrote the config {configs[0].config} in {result.path}: {_size(configs[0])}")
+    if result.fails_werror:
+        purpose = f"These warnings fail the build under -Werror. Let them through{invocation.hook}"
+        out.gap()
+        out.steps([(purpose, invocation.generate(demotes=True, remember=True))])
     return out.text()
 
 
@@ -57,6 +64,8 @@ def _changes(old: Budget, new: Budget) -> Iterator[str]:
             yield f"{key}: {getattr(new, key) or 'removed'}"
     if new.gpu_targets != old.gpu_targets:
         yield f"gpu_targets: {', '.join(new.gpu_targets) or 'removed'}"
+    if new.codegen_for != old.codegen_for:
+        yield f"codegen_for: {', '.join(new.codegen_for) or 'removed'}"
     if new.units != old.units:
         yield f"units: {old.units or 'none'} -> {new.units or 'none'}"
     for flag, allowance in new.flags.items():
