@@ -154,7 +154,7 @@ def _advice(budget: Budget, snapshot: Snapshot, per_file: bool) -> Iterator[str]
     if budget.units is None:
         yield "the log does not show which files were compiled, so a partial build will not be noticed"
     if snapshot.syntax_only and not budget.codegen_for:
-        yield "no code was generated, so back-end warnings such as -Wpass-failed are not counted; --codegen does"
+        yield "back-end warnings such as -Wpass-failed are not counted without --codegen"
     if per_file and any(is_absolute(site.path or "") for site in budget.counted(snapshot.sites)):
         yield "some paths are absolute and will not match in another checkout; pass --root"
 
