@@ -92,6 +92,11 @@ class CompileSession:
         state.title, state.finished, state.trouble = self._first_title, True, self._cache.trouble
         self._progress.report()
 
+    @property
+    def compiled(self) -> int:
+        """How many compiles have run so far. Results from the cache do not count."""
+        return self._progress.state.compiled
+
     def name_of(self, entry: Entry) -> str:
         return self.roots.resolve(entry.file)
 
