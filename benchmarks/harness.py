@@ -57,3 +57,16 @@ def compare(what: str, ours: list[str], theirs: list[str], target: float | None,
     (seconds, megabytes), (baseline, _) = measure(ours, theirs, rounds=rounds)
     report(what, f"{seconds:.2f} s / {baseline:.2f} s", seconds / baseline, target)
     return megabytes
+
+
+def processor_seconds(*arguments: str) -> tuple[float, float, str]:
+    """Run warnbudget. The result is its own processor time, that of the compilers, and its stderr."""
+    program = (
+        "import atexit, os, sys; atexit.register(lambda: print(*os.times()[:4], file=sys.stderr)); "
+        "from warnbudget.cli.main import main; main()"
+    )
+    done = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"exit {done.returncode}: warnbudget {shlex.join(arguments)}\n{done.stderr}")
+    user, system, childrens_user, childrens_system = map(float, done.stderr.splitlines()[-1].split())
+    return user + system, childrens_user + childrens_system, done.stderr

@@ -1,7 +1,7 @@
 """Measure speed and memory against the targets in docs/performance.md.
 
 usage: run.py [--megabytes N] [--log FILE] [--only PART,...]
-parts: read, sites, cliffs, start, survey, edit-loop, budgets, counts
+parts: read, sites, cliffs, start, survey, edit-loop, budgets, counts, own-share, cluster
 """
 
 import argparse
@@ -156,6 +156,8 @@ def main() -> None:
         "edit-loop": lambda: script("edit_loop.py"),
         "budgets": lambda: script("budgets.py"),
         "counts": lambda: [script(path.name) for path in sorted(HERE.glob("*_counts.py"))],
+        "own-share": lambda: script("own_share.py"),
+        "cluster": lambda: script("cluster.py"),
     }
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--megabytes", type=int, default=1000)
