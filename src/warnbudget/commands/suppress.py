@@ -114,7 +114,7 @@ def suppress(
     remarks = list(advice(proposal, demote_budgeted)) if proposes else []
     result = Suppressions(None, (), verdict=verdict if proposes else None)
     if verify:
-        proof, said = verified(given, compilers, SYNTAXES[format], plan_for, lanes, proposal, verify_all)
+        proof, said = verified(given, compilers, SYNTAXES["pragma" if "pragma" in format else format], plan_for, lanes, proposal, verify_all)
         result, remarks = replace(result, verification=proof), [*remarks, *said]
         if not proof.passed:
             return replace(result, remarks=tuple(remarks))

@@ -1,8 +1,13 @@
-"""Trying a new compiler on a build folder that is configured for another."""
+"""Counting a build folder's warnings as if it had just been configured with today's generated files."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from warnbudget.budget.model import Budget
+from warnbudget.compile.command.applied import applied_records
+from warnbudget.compile.command.database import Database
+from warnbudget.compile.command.rewrite import CompileOverrides
+from warnbudget.compile.session import CompileSession
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.project.build import Build
@@ -10,10 +15,30 @@ from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import count
 
 
-def as_if_configured(snapshot: Snapshot, build: Build, budget: Budget) -> Snapshot:
-    """Without the sites that the budget would silence in a build folder of `build.compiler`'s own.
+def reconfigured(database: Database, session: CompileSession, overrides: CompileOverrides) -> Database:
+    """The database with the options that the generated files give today, to the compiler of `overrides`.
 
-    A generated file gives a compiler only the options that it knows, so no other's commands can have these.
+    So a suppression that was added since the last configure is applied, and one that was removed is not.
+    """
+    entries = database.entries
+    for path, record in applied_records(database.home).items():
+        text = Path(path).read_text("utf-8-sig", "replace") if Path(path).is_file() else ""
+        if record.identity in text and not (overrides.compiler or overrides.env):
+            continue
+        from warnbudget.suppressions.reconfigure import reapplied
+
+        entries = reapplied(
+            entries, record, text, database.home, lambda entry: session.main_compiler([entry], overrides)
+        )
+    return replace(database, entries=entries)
+
+
+def as_if_configured(snapshot: Snapshot, build: Build, budget: Budget) -> Snapshot:
+    """Leave out the sites that the budget silences, when `build.compiler` is tried on another's commands.
+
+    A generated file gives a compiler only the options that it knows. So a folder that is configured for
+    clang 22 cannot have the -Wno- option for a flag of clang 23, although the real build with 23 will.
+    This serves the folders that `reconfigured` cannot, such as one whose database came from bear.
     """
     silenced = budget.silenced(snapshot.sites) if build.compiler else []
     if not silenced:
@@ -21,15 +46,15 @@ def as_if_configured(snapshot: Snapshot, build: Build, budget: Budget) -> Snapsh
     try:
         with build.session() as session:
             own = session.main_compiler(build.database().entries, replace(build, compiler=None).overrides())
-    except WarnbudgetError:  # It is not installed here, so nothing is known of its flags.
+    except WarnbudgetError:  # The folder's own compiler is not installed here, so its flags are unknown.
         return snapshot
     known = catalogue().flags_of(own)
     hidden = {site.key for site in silenced if known and site.flag not in known}
     if not hidden:
         return snapshot
     remark = (
-        f"left out {count(len(hidden), 'site')} that the budget silences, as {build.path} is configured "
-        f"for {own.name}, which cannot be given those options"
+        f"left out {count(len(hidden), 'site')} that the budget silences. {build.path} is configured "
+        f"for {own.name}, which does not know those flags, so its commands lack the -Wno- options"
     )
     sites = tuple(site for site in snapshot.sites if site.key not in hidden)
     return replace(snapshot, sites=sites, remarks=(*snapshot.remarks, remark))

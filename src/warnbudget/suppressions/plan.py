@@ -64,9 +64,9 @@ class Plan:
 
     def known_to(self, compiler: Compiler | None) -> frozenset[str] | None:
         """The flags that a compiler has, or None when that is not known."""
-        known = self.catalogue.flags_of(compiler)
+        known = accepted_flags(compiler, self.catalogue)
         if known is not None or compiler is None or compiler.family != "gcc":
-            return known and known - _REMARKS
+            return known
         # A gcc that was only named has at least the flags that it printed.
         printed = [lane.flags for lane in self.lanes if lane.compiler and lane.compiler.name == compiler.name]
         silenced = silenced_everywhere(self.entries)  # gcc passes over an unknown -Wno-x.
@@ -138,6 +138,12 @@ def make_plan(lanes: BudgetConfigs, catalogue: Catalogue, demote_budgeted: bool 
         entries[flag] = entry
     order = sorted(filter(flags.can_be_suppressed, entries), key=lambda flag: (depth(flag, catalogue), flag))
     return Plan({flag: entries[flag] for flag in order}, catalogue, lanes, demote_budgeted)
+
+
+def accepted_flags(compiler: Compiler | None, catalogue: Catalogue) -> frozenset[str] | None:
+    """The flags that the compiler takes after -W, or None when that is not known."""
+    known = catalogue.flags_of(compiler)
+    return known and known - _REMARKS
 
 
 def about_numbers(numbers: list[str]) -> str:

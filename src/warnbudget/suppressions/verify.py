@@ -15,7 +15,7 @@ from warnbudget.model import flags
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot, merge
-from warnbudget.suppressions.formats.syntax import Syntax, TrialCompiler
+from warnbudget.suppressions.formats.syntax import Consumer, Syntax
 from warnbudget.suppressions.plan import Plan, silenced_everywhere
 
 _MOST_ROUNDS = 12
@@ -113,7 +113,7 @@ class Verifier:
         for language in ("c", "c++"):
             if alike := [entry for entry in entries if (entry.spoken_language == "c") == (language == "c")]:
                 options = self.syntax.arguments(
-                    plan, TrialCompiler(executable, compiler, language, file_with)
+                    self.syntax.render(plan).text, Consumer(compiler, language, file_with)
                 )
                 own = replace(
                     overrides, extra=(*overrides.extra, *options), foreign=_is_foreign(compiler, alike)

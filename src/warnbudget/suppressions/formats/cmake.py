@@ -1,27 +1,28 @@
 """Suppressions as a CMake file that probes each compiler."""
 
-import hashlib
-import os
+import re
 from collections.abc import Iterator
 
 from warnbudget.budget.model import SILENCE
-from warnbudget.compile.command.probe import accepts
-from warnbudget.compile.command.rewrite import MAPPINGS_OPTION
 from warnbudget.model import flags
+from warnbudget.model.shipped import catalogue
 from warnbudget.support.files import GENERATED_MARK
 from warnbudget.support.words import listing
 from warnbudget.suppressions import gcc
 from warnbudget.suppressions.formats import mappings, probing
-from warnbudget.suppressions.formats.syntax import Rendered, Syntax, TrialCompiler
-from warnbudget.suppressions.plan import Plan
+from warnbudget.suppressions.formats.syntax import Consumer, Rendered, Syntax
+from warnbudget.suppressions.plan import Plan, accepted_flags
+
+# One call of _warnbudget_option or _warnbudget_section, as `_render` writes them.
+_CALL = re.compile(
+    r'^ *_warnbudget_option\("(?P<families>[a-z|]+)" "[^"]*" (?P<options>.*)\)$'
+    r'|^ *_warnbudget_section\("(?P<name>[^"]*)" "(?P<fallback>[^"]*)" \[==\[\n(?P<rules>(?s:.*?))\]==\]\)',
+    re.M,
+)
 
 
 def _render(plan: Plan) -> Rendered:
-    results = ['set(options "${options}" PARENT_SCOPE)', 'set(mappings "${mappings}" PARENT_SCOPE)']
-    steps = "\n".join(f"  {line}" for line in [*_option_lines(plan), *_section_lines(plan), *results])
-    # Names of its own, so that a subproject's generated file cannot replace this one's functions.
-    identity = hashlib.sha256(steps.encode()).hexdigest()[:8]
-    body = probing.filled("template.cmake", id=identity, mark=GENERATED_MARK, steps=steps)
+    steps = [f"  {line}" for line in (*_option_lines(plan), *_section_lines(plan))]
     remarks = []
     if by_path := _silenced_by_path(plan):
         remarks.append(
@@ -32,18 +33,23 @@ def _render(plan: Plan) -> Rendered:
         remarks.append(
             f"{listing(demoted)}: no compiler can demote by path, so this holds for the whole project"
         )
-    return Rendered(f"# {plan.headline('cmake')}\n{body}", tuple(remarks))
+    text = probing.filled("template.cmake", plan.headline("cmake"), steps, mark=GENERATED_MARK)
+    return Rendered(text, tuple(remarks))
 
 
-def _arguments(plan: Plan, trial: TrialCompiler) -> list[str]:
-    has_mappings = plan.scoped and accepts(trial.executable, f"{MAPPINGS_OPTION}{os.devnull}")
-    mapped = _silenced_by_path(plan) if has_mappings else []
-    known = plan.known_to(trial.compiler) or frozenset()
-    text = "".join(section.text for section in mappings.sections(plan, mapped) if section.flag in known)
-    return [
-        *probing.arguments(plan, trial, mapped),
-        *([mappings.option_for(text, trial)] if text else []),
-    ]
+def _arguments(text: str, consumer: Consumer) -> list[str]:
+    """What the functions of template.cmake work out at configure time."""
+    known = accepted_flags(consumer.compiler, catalogue()) or frozenset()
+    options: list[str] = []
+    rules = ""
+    for call in _CALL.finditer(text):
+        if call["families"]:
+            options += probing.accepted([(call["families"], call["options"].replace('"', "").split())], consumer)
+        elif f"-W{call['name']}" in known and mappings.is_read_by(consumer.compiler):
+            rules += call["rules"]
+        else:
+            options += probing.accepted([("clang|gcc", call["fallback"].split())], consumer)
+    return options + (mappings.arguments(f"# {GENERATED_MARK}.\n{rules}", consumer) if rules else [])
 
 
 def _silenced_by_path(plan: Plan) -> list[str]:
@@ -57,8 +63,8 @@ def _option_lines(plan: Plan) -> Iterator[str]:
         for family in families:
             asked = gcc.turning_on(step.flag) if family == "gcc" else step.flag
             calls.setdefault((asked[2:], *step.options(family)), []).append(family)
-        for arguments, alike in calls.items():
-            quoted = " ".join(f'"{word}"' for word in ("|".join(alike), *arguments))
+        for arguments, sharing in calls.items():
+            quoted = " ".join(f'"{word}"' for word in ("|".join(sharing), *arguments))
             yield f"_warnbudget_option({quoted})"
 
 
@@ -69,11 +75,15 @@ def _section_lines(plan: Plan) -> Iterator[str]:
         yield f'_warnbudget_accepts("--warning-suppression-mappings={empty_file}" has_mappings)'
     for section in sections:
         fallback = "" if section.restores else flags.demoting(section.flag)
-        # No section holds `]==]`: a path's `=` is written `?`, and a comment's `]=` is spaced.
-        yield f'_warnbudget_section("{section.flag[2:]}" "{fallback}" [==[\n{section.text}]==])'
+        # The reason stays out of the mapping file, where a change to it would rebuild the whole project.
+        yield f"# {section.comment}"
+        # The rules cannot hold `]==]`, since a path's `=` is written as `?`.
+        yield f'_warnbudget_section("{section.flag[2:]}" "{fallback}" [==[\n\n{section.rules}]==])'
         if not section.restores and gcc.demoting(section.flag) != [fallback]:
             spelled = " ".join(f'"{word}"' for word in gcc.demoting(section.flag))
             yield f'_warnbudget_option("gcc" "{gcc.turning_on(section.flag)[2:]}" {spelled})'
 
 
-SYNTAX = Syntax(_render, _arguments, probes=True)
+SYNTAX = Syntax(
+    _render, _arguments, probes=True, from_budget=r'_warnbudget_(?:option|section)\(".*|\[.*\]|src:.*'
+)

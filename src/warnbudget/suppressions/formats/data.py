@@ -3,7 +3,7 @@
 import json
 
 from warnbudget.suppressions.formats import options
-from warnbudget.suppressions.formats.syntax import Rendered, Syntax
+from warnbudget.suppressions.formats.syntax import Consumer, Rendered, Syntax
 from warnbudget.suppressions.plan import Plan
 
 
@@ -23,4 +23,13 @@ def _render(plan: Plan) -> Rendered:
     return Rendered(json.dumps(document, indent=2, sort_keys=True) + "\n")
 
 
-SYNTAX = Syntax(_render, options.arguments)
+def _arguments(text: str, _: Consumer) -> list[str]:
+    return list(json.loads(text)["options"])
+
+
+SYNTAX = Syntax(
+    _render,
+    _arguments,
+    comment=r'"(?:reason|expires)": .*',
+    signature=r'\{\s*"options": \[[^\]]*\],\s*"suppressions": ',
+)

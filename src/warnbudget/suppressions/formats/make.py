@@ -1,20 +1,32 @@
 """Suppressions as a file for make or automake to include, which probes each compiler."""
 
+import re
+
 from warnbudget.suppressions.formats import probing
-from warnbudget.suppressions.formats.syntax import Rendered, Syntax
+from warnbudget.suppressions.formats.syntax import Consumer, Rendered, Syntax
 from warnbudget.suppressions.plan import Plan
+
+_STEP = r"WARNBUDGET_(CLANG|GCC)_STEPS \+= [^,\s]+,(\S+)"
 
 
 def _render(plan: Plan) -> Rendered:
     lines = []
     for step, families in probing.all_steps(plan):
         # A backslash at the end would carry the comment on to the next line.
-        lines.append(f"# {step.comment}".rstrip(" \\") + "\n")
+        lines.append(f"# {step.comment}".rstrip(" \\"))
         for family in families:
             words = ",".join([probing.question(step, family), *step.options(family)])
-            lines.append(f"WARNBUDGET_{family.upper()}_STEPS += {words.replace('#', '%')}\n")
-    body = probing.filled("template.mk", steps="".join(lines), **probing.STRICT)
-    return Rendered(f"# {plan.headline('make')}\n{body}", probing.about_paths(plan))
+            lines.append(f"WARNBUDGET_{family.upper()}_STEPS += {words.replace('#', '%')}")
+    text = probing.filled("template.mk", plan.headline("make"), lines, **probing.STRICT)
+    return Rendered(text, probing.about_paths(plan))
 
 
-SYNTAX = Syntax(_render, probing.arguments, probes=True)
+def _arguments(text: str, consumer: Consumer) -> list[str]:
+    steps = [
+        (family.lower(), options.replace("%", "#").split(","))
+        for family, options in re.findall(f"^{_STEP}", text, re.M)
+    ]
+    return probing.with_last_word(probing.accepted(steps, consumer), consumer)
+
+
+SYNTAX = Syntax(_render, _arguments, probes=True, from_budget=_STEP)

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 from warnbudget.budget.model import SILENCE, Suppression
 from warnbudget.compile.command.rewrite import MAPPINGS_OPTION
+from warnbudget.model.compiler import Compiler
+from warnbudget.model.shipped import catalogue
 from warnbudget.support.words import listing
 from warnbudget.suppressions.formats.options import TOLERATE_UNKNOWN
-from warnbudget.suppressions.formats.syntax import Rendered, Syntax, TrialCompiler
+from warnbudget.suppressions.formats.syntax import Consumer, Rendered, Syntax
 from warnbudget.suppressions.plan import Plan, depth
 
 FIRST_VERSION = 20
@@ -20,22 +22,28 @@ _TOKEN = re.compile(r"\\.|\*\*/|\*+|\?|\[[!^]?[\w.-]+\]|.", re.S)
 @dataclass(frozen=True)
 class Section:
     flag: str
-    text: str
-    # It only keeps a parent's section from covering this flag.
+    comment: str
+    # The heading, such as [shadow], and a line for each glob.
+    rules: str
+    # The section silences nothing. It only keeps a parent's section from covering this flag.
     restores: bool
+
+    @property
+    def text(self) -> str:
+        return f"\n# {self.comment}\n{self.rules}"
 
 
 def _render(plan: Plan) -> Rendered:
-    catalogue = plan.catalogue
     silenced = [flag for flag, entry in plan.entries.items() if entry.mode == SILENCE]
-    known = catalogue.flags_of(plan.only_for)
-    versions = {version for version in catalogue.versions if version >= FIRST_VERSION}
-    # An unknown section fails a -Werror build, so a child's must not make the file fussier than it is.
-    usable = versions.intersection(*(catalogue.known_in(flag) for flag in silenced))
+    known = plan.catalogue.flags_of(plan.only_for)
+    versions = {version for version in plan.catalogue.versions if version >= FIRST_VERSION}
+    # An unknown section fails a -Werror build. So a child gets one only if every clang that can use the
+    # rest of the file knows that child.
+    usable = versions.intersection(*(plan.catalogue.known_in(flag) for flag in silenced))
     kept: list[Section] = []
     dropped: list[Section] = []
     for section in sections(plan, silenced):
-        fits = not section.restores or usable <= catalogue.known_in(section.flag)
+        fits = not section.restores or usable <= plan.catalogue.known_in(section.flag)
         (kept if (fits if known is None else section.flag in known) else dropped).append(section)
     remarks = [
         f"{flag} is left out: a mapping file can only silence. Use --format cmake or --format flags"
@@ -52,33 +60,34 @@ def _render(plan: Plan) -> Rendered:
         usage += f" and {TOLERATE_UNKNOWN}, as not every clang knows these flags"
     remarks.append(f"the file {usage}. Build tools miss edits to it; --format cmake handles all of this")
     return Rendered(
-        f"# {plan.headline('mappings')}\n# It {usage}.\n" + "".join(each.text for each in kept),
+        f"# {plan.headline('mappings')}\n# It {usage}.\n" + "".join(section.text for section in kept),
         tuple(remarks),
     )
 
 
-def _arguments(plan: Plan, trial: TrialCompiler) -> list[str]:
-    return [option_for(_render(plan).text, trial), *([] if plan.only_for else [TOLERATE_UNKNOWN])]
+def arguments(text: str, consumer: Consumer) -> list[str]:
+    """The options that the file's own comment asks for."""
+    is_tolerant = any(line.startswith("# It needs") and TOLERATE_UNKNOWN in line for line in text.split("\n"))
+    return [f"{MAPPINGS_OPTION}{consumer.file_with(text)}", *([TOLERATE_UNKNOWN] if is_tolerant else [])]
 
 
-def option_for(text: str, trial: TrialCompiler) -> str:
-    return f"{MAPPINGS_OPTION}{trial.file_with(text)}"
+def is_read_by(compiler: Compiler) -> bool:
+    """Apple numbers its releases differently, so the version is that of the closest upstream clang."""
+    return compiler.family == "clang" and (catalogue().version_of(compiler) or 0) >= FIRST_VERSION
 
 
 def sections(plan: Plan, silenced: Collection[str]) -> list[Section]:
     """A warning obeys only the last section that covers it, so parents come first."""
-    catalogue = plan.catalogue
-    children = {child for flag in silenced for child in catalogue.printing_descendants(flag)}
+    children = {child for flag in silenced for child in plan.catalogue.printing_descendants(flag)}
     found = []
-    for flag in sorted({*silenced, *children}, key=lambda each: (depth(each, catalogue), each)):
+    for flag in sorted({*silenced, *children}, key=lambda flag: (depth(flag, plan.catalogue), flag)):
         if flag in silenced:
-            ancestors = [each for each in silenced if flag in catalogue.descendants(each)]
-            rules = [rule for each in (*ancestors, flag) for rule in _rules(plan.entries[each])]
+            ancestors = [group for group in silenced if flag in plan.catalogue.descendants(group)]
+            rules = [rule for owner in (*ancestors, flag) for rule in _rules(plan.entries[owner])]
             comment, lines = plan.comment(flag), _in_precedence_order(rules)
         else:
             comment, lines = f"{flag}: not silenced with its parent", ["src:*=emit"]
-        text = "\n".join(["", f"# {comment}".replace("]=", "] ="), f"[{flag[2:]}]", *lines, ""])
-        found.append(Section(flag, text, flag not in silenced))
+        found.append(Section(flag, comment, "\n".join([f"[{flag[2:]}]", *lines, ""]), flag not in silenced))
     return found
 
 
@@ -86,7 +95,7 @@ def _rules(entry: Suppression) -> list[tuple[str, bool]]:
     """(glob, whether it exempts), in the order that the budget gives them."""
     rules = [(_glob(pattern.removeprefix("!")), pattern.startswith("!")) for pattern in entry.paths or ["**"]]
     for spelling in entry.spellings:
-        # A bare name is how a file is spelled in its own directory; elsewhere it is another file.
+        # `a.c` means this file only when compiled from its own folder, so it must not match `other/a.c`.
         anywhere = _ANY_DIRECTORY if ".." in spelling else ""
         rules.append((anywhere + "".join(map(_literal, spelling.removeprefix("./"))), False))
     return rules
@@ -100,7 +109,7 @@ def _in_precedence_order(rules: list[tuple[str, bool]]) -> list[str]:
         ]
     lines, longest = [], 0
     for glob, exempts in rules:
-        glob = glob.replace("*", "*" * max(1, longest + 2 - len(glob)), 1)  # More stars match the same.
+        glob = glob.replace("*", "*" * max(1, longest + 2 - len(glob)), 1)  # ** matches what * does.
         longest = len(glob)
         lines.append(f"src:{glob}{'=emit' * exempts}")
     return lines
@@ -131,4 +140,4 @@ def _literal(char: str) -> str:
     return f"\\{char}" if char in "\\*?[]{}," else char
 
 
-SYNTAX = Syntax(_render, _arguments, by_path=True)
+SYNTAX = Syntax(_render, arguments, by_path=True)

@@ -1,20 +1,28 @@
 """Suppressions as a meson.build that probes each compiler."""
 
+import re
+
 from warnbudget.suppressions.formats import probing
-from warnbudget.suppressions.formats.syntax import Rendered, Syntax
+from warnbudget.suppressions.formats.syntax import Consumer, Rendered, Syntax
 from warnbudget.suppressions.plan import Plan
+
+_STEP = r"\['(clang|gcc)', \[.*\], \['(.*)'\]\],"
 
 
 def _render(plan: Plan) -> Rendered:
     lines = []
     for step, families in probing.all_steps(plan):
-        lines.append(f"  # {step.comment}\n")
+        lines.append(f"  # {step.comment}")
         lines += [
-            f"  {[family, [probing.STRICT[family], probing.question(step, family)], step.options(family)]},\n"
+            f"  {[family, [probing.STRICT[family], probing.question(step, family)], step.options(family)]},"
             for family in families
         ]
-    body = probing.filled("template.meson", steps="".join(lines))
-    return Rendered(f"# {plan.headline('meson')}\n{body}", probing.about_paths(plan))
+    return Rendered(probing.filled("template.meson", plan.headline("meson"), lines), probing.about_paths(plan))
 
 
-SYNTAX = Syntax(_render, probing.arguments, probes=True)
+def _arguments(text: str, consumer: Consumer) -> list[str]:
+    steps = [(family, options.split("', '")) for family, options in re.findall(f"^ *{_STEP}", text, re.M)]
+    return probing.with_last_word(probing.accepted(steps, consumer), consumer)
+
+
+SYNTAX = Syntax(_render, _arguments, probes=True, from_budget=_STEP)

@@ -8,7 +8,7 @@ from warnbudget.model import flags
 from warnbudget.model.compiler import Compiler
 from warnbudget.support.words import listing
 from warnbudget.suppressions import gcc
-from warnbudget.suppressions.formats.syntax import Rendered, Syntax, TrialCompiler
+from warnbudget.suppressions.formats.syntax import Consumer, Rendered, Syntax
 from warnbudget.suppressions.plan import Plan, Step
 
 TOLERATE_UNKNOWN = "-Wno-unknown-warning-option"
@@ -16,7 +16,7 @@ _PROBING_FORMATS = "--format cmake, meson and make"
 
 
 def options_of(plan: Plan) -> tuple[list[str], tuple[str, ...]]:
-    """The list, and remarks on what it leaves out or where it does not fit."""
+    """The options, and remarks on what they leave out and which compilers would reject them."""
     known = plan.known_to(plan.only_for)
     if plan.only_for and known is not None:
         options, remarks = _for_one_compiler(plan, plan.only_for, known)
@@ -41,7 +41,7 @@ def _for_any_compiler(plan: Plan) -> tuple[list[str], list[str]]:
         lane.config: lane.compiler for lane in plan.lanes if lane.compiler and lane.compiler.family == "gcc"
     }
     gcc_config = next(iter(gccs), None) if len(plan.lanes) > 1 else None
-    # The list may meet gcc, which rejects an unknown -Wchild and gives some children a wider meaning.
+    # gcc may be given this list. It rejects an unknown -Wchild, and some children cover more in gcc.
     restorable = frozenset() if gcc_config else plan.catalogue.portable_flags
     steps = [step for step in plan.steps() if not step.restores or step.flag in restorable]
     remarks = []
@@ -103,8 +103,11 @@ def _as_response_file(plan: Plan) -> Rendered:
     return Rendered("".join(f"{option}\n" for option in options), remarks)
 
 
-def arguments(plan: Plan, _: TrialCompiler) -> list[str]:
-    return options_of(plan)[0]
+def _arguments(text: str, _: Consumer) -> list[str]:
+    return text.split()
 
 
-LINE, RESPONSE_FILE = Syntax(_as_line, arguments), Syntax(_as_response_file, arguments)
+# A list has no room for a comment, but the one for any compiler always ends with the same option.
+_SIGNATURE = rf"(?:-W\S+\s+)*{TOLERATE_UNKNOWN}\s*\Z"
+LINE = Syntax(_as_line, _arguments, signature=_SIGNATURE)
+RESPONSE_FILE = Syntax(_as_response_file, _arguments, signature=_SIGNATURE)

@@ -3,7 +3,7 @@
 from warnbudget.budget.model import DEMOTE, SILENCE
 from warnbudget.model.flags import BYPASS_MACRO
 from warnbudget.support.words import listing
-from warnbudget.suppressions.formats.syntax import Rendered, Syntax, TrialCompiler
+from warnbudget.suppressions.formats.syntax import Consumer, Rendered, Syntax
 from warnbudget.suppressions.plan import Plan
 
 _BEFORE_ANY_SOURCE = ("-Wunused-command-line-argument", "-Woption-ignored", "-Wunknown-warning-option")
@@ -24,8 +24,8 @@ def _as_pop(plan: Plan) -> Rendered:
     return Rendered(_guarded(plan.headline("pragma-pop"), ["#pragma clang diagnostic pop"]))
 
 
-def _arguments(plan: Plan, trial: TrialCompiler) -> list[str]:
-    return ["-include", str(trial.file_with(_as_header(plan).text))]
+def _arguments(text: str, consumer: Consumer) -> list[str]:
+    return ["-include", str(consumer.file_with(text))]
 
 
 def _guarded(headline: str, lines: list[str]) -> str:
@@ -65,4 +65,6 @@ def _remarks(plan: Plan) -> tuple[str, ...]:
     )
 
 
-HEADER, PUSH, POP = (Syntax(render, _arguments) for render in (_as_header, _as_push, _as_pop))
+HEADER, PUSH, POP = (
+    Syntax(render, _arguments, comment=r"/\*.*\*/") for render in (_as_header, _as_push, _as_pop)
+)

@@ -1,10 +1,11 @@
-"""What a syntax provides. A new one is a module that defines a `Syntax`, and a line in table.py."""
+"""What each format provides. To add a format, define a `Syntax` in a new module and list it in table.py."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from warnbudget.model.compiler import Compiler
+from warnbudget.support.files import GENERATED_MARK
 from warnbudget.suppressions.plan import Plan
 
 
@@ -15,22 +16,28 @@ class Rendered:
 
 
 @dataclass(frozen=True)
-class TrialCompiler:
-    """A compiler on which a syntax is proved, for the files of one language."""
+class Consumer:
+    """A compiler that uses a generated file, for the sources of one language."""
 
-    executable: str
     compiler: Compiler
+    # As `-x` names it, such as c or c++.
     language: str
-    # Gives the trial a file with this text, for an option to name.
+    # Makes a file with this text available to the compiler, and returns its path.
     file_with: Callable[[str], Path]
 
 
 @dataclass(frozen=True)
 class Syntax:
     render: Callable[[Plan], Rendered]
-    # What using the rendered text amounts to on a compiler's command line.
-    arguments: Callable[[Plan, TrialCompiler], list[str]]
-    # It asks the build's compiler what it knows, so one file serves every lane.
+    # The options that a build adds to a compile command when it uses this text.
+    arguments: Callable[[str, Consumer], list[str]]
+    # The build asks each compiler which flags it knows, so one file serves every lane.
     probes: bool = False
-    # It can only silence, and is meant for some paths.
+    # The format can only silence, and is meant for suppressions that are limited to some paths.
     by_path: bool = False
+    # A pattern for the lines that do not affect a build, such as the comment that holds a reason.
+    comment: str = r"#.*"
+    # A pattern for the lines that come from the budget, where the rest of the file is a fixed template.
+    from_budget: str | None = None
+    # A pattern that the start of the text matches, and that a hand-written file does not.
+    signature: str = rf".*{GENERATED_MARK}"

@@ -2,7 +2,7 @@
 
 from warnbudget.suppressions.formats import cmake, data, make, mappings, meson, options, pragma
 
-# It stays first, which makes it the default of --format too.
+# The command line takes the first entry of SYNTAXES as the default of --format.
 DEFAULT = "flags"
 SYNTAXES = {
     DEFAULT: options.LINE,

@@ -9,8 +9,25 @@
 
 cmake_policy(VERSION 3.19...4.0)
 
+# warnbudget reads this record to tell our options from the project's own.
+get_property(_warnbudget_record GLOBAL PROPERTY _warnbudget_@ID@_record)
+string(MD5 _warnbudget_name "${CMAKE_CURRENT_LIST_FILE}")
+set(_warnbudget_name "${CMAKE_BINARY_DIR}/warnbudget/${_warnbudget_name}.applied")
+if(NOT _warnbudget_name IN_LIST _warnbudget_record)
+  set_property(GLOBAL APPEND PROPERTY _warnbudget_@ID@_record "${_warnbudget_name}")
+  file(WRITE "${_warnbudget_name}" "#define file ${CMAKE_CURRENT_LIST_FILE}\n#define id @ID@\n")
+endif()
+
+function(_warnbudget_note_@ID@ name value)
+  get_property(records GLOBAL PROPERTY _warnbudget_@ID@_record)
+  foreach(record IN LISTS records)
+    file(APPEND "${record}" "#define ${name} ${value}\n")
+  endforeach()
+endfunction()
+
 function(_warnbudget_list_@ID@)
-@STEPS@
+@STEPS@  set(options "${options}" PARENT_SCOPE)
+  set(mappings "${mappings}" PARENT_SCOPE)
 endfunction()
 
 # Whether ${compiler} takes this option without complaint. gcc complains of -Wformat-security alone.
@@ -79,9 +96,10 @@ function(_warnbudget_probe_@ID@ lang directory)
   set(options "")
   set(mappings "")
   _warnbudget_list_@ID@()
+  list(JOIN options " " group)
+  _warnbudget_note_@ID@(options_${lang} "${group}")
   # CMake drops a repeated option, even one that -Wall has undone since, but keeps a SHELL: group.
   if(options)
-    list(JOIN options " " group)
     set_property(TARGET warnbudget::@ID@ APPEND PROPERTY
       INTERFACE_COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:${lang}>:SHELL:${group}>")
     list(TRANSFORM options REPLACE "^(.+)$" "$<$<COMPILE_LANGUAGE:${lang}>:\\1>")
@@ -101,9 +119,12 @@ endfunction()
 
 function(_warnbudget_target_@ID@ target)
   get_target_property(type "${target}" TYPE)
-  if(NOT type MATCHES "EXECUTABLE|(STATIC|SHARED|MODULE|OBJECT)_LIBRARY")
+  get_target_property(is_done "${target}" _warnbudget_@ID@)
+  if(is_done OR NOT type MATCHES "EXECUTABLE|(STATIC|SHARED|MODULE|OBJECT)_LIBRARY")
     return()
   endif()
+  set_property(TARGET "${target}" PROPERTY _warnbudget_@ID@ TRUE)
+  _warnbudget_note_@ID@(target "${target}")
   if(NOT TARGET warnbudget::@ID@)
     add_library(warnbudget::@ID@ INTERFACE IMPORTED GLOBAL)
   endif()
@@ -123,6 +144,7 @@ function(_warnbudget_target_@ID@ target)
     get_source_file_property(own_flags "${source}" TARGET_DIRECTORY "${target}" COMPILE_FLAGS)
     if(own_options OR own_flags)
       set_property(SOURCE "${source}" TARGET_DIRECTORY "${target}" APPEND PROPERTY COMPILE_OPTIONS ${options})
+      _warnbudget_note_@ID@(source "${source}")
     endif()
   endforeach()
 endfunction()

@@ -1,0 +1,96 @@
+"""The files that the budget lists under `generate`. They are written whenever the budget is."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from warnbudget.budget import edit
+from warnbudget.budget.configs import BudgetConfigs
+from warnbudget.budget.model import GeneratedEntry
+from warnbudget.model.shipped import catalogue
+from warnbudget.project.project import Project
+from warnbudget.support import files
+from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.files import FileUpdate
+from warnbudget.suppressions.formats import drift
+from warnbudget.suppressions.formats.table import SYNTAXES
+from warnbudget.suppressions.plan import make_plan
+
+_MOST_BYTES = 64 << 20
+
+
+def save_budget(
+    project: Project,
+    configs: BudgetConfigs,
+    renames: edit.Renames | None = None,
+    also: Iterable[FileUpdate] = (),
+    changed_inputs: Callable[[], Iterable[str]] = tuple,
+    dry_run: bool = False,
+) -> tuple[Path, ...]:
+    """Write the budget, its generated files and `also`, all or none. Returns the paths that changed.
+
+    `changed_inputs` is that of `files.write_all`. With `dry_run`, everything is checked and nothing written.
+    """
+    budget = project.require_budget()
+    has_changed = configs != budget.lanes
+    data = edit.edited(budget, configs, catalogue(), renames) if has_changed else budget.data
+    updates = [FileUpdate(budget.path, data, budget.data), *generated_updates(project, configs), *also]
+    if not dry_run:
+        files.write_all(updates, changed_inputs)
+    return tuple(update.path for update in updates if update.new != update.old)
+
+
+def generated_updates(project: Project, configs: BudgetConfigs) -> Iterator[FileUpdate]:
+    """The new content of each file of `generate` that is out of date for these configs."""
+    for entry in configs.shared.generate:
+        path, syntax = _place_of(entry, project), SYNTAXES[entry.format]
+        data, new = read_generated(path), rendered(entry, configs)
+        old = drift.as_text(data or b"")
+        if old.strip() and not any(drift.is_ours(old, other) for other in SYNTAXES.values()):
+            raise WarnbudgetError(
+                f"the budget lists {entry.path} under `generate`, but warnbudget did not write that file. "
+                "Nothing was written. Give the entry another path, or delete the file."
+            )
+        # A file that only lags in its comments is left alone, unless this very change is to those.
+        is_affected = new != rendered(entry, project.configs)
+        if data is None or (old != new and (is_affected or not drift.has_same_effect(old, new, syntax))):
+            yield FileUpdate(path, new.encode(), data)
+
+
+def drifted(project: Project) -> tuple[str, ...]:
+    """The paths of `generate` whose file is missing, or gives other suppressions than the budget does."""
+    return tuple(
+        entry.path
+        for entry in project.configs.shared.generate
+        if (data := read_generated(_place_of(entry, project))) is None
+        or not drift.has_same_effect(drift.as_text(data), rendered(entry, project.configs), SYNTAXES[entry.format])
+    )
+
+
+def remembering(configs: BudgetConfigs, entry: GeneratedEntry) -> BudgetConfigs:
+    """The budget with this entry under `generate`, in place of any for the same path."""
+    by_path = {listed.path: listed for listed in (*configs.shared.generate, entry)}
+    return configs.having(replace(next(iter(configs)), generate=tuple(by_path.values())))
+
+
+def rendered(entry: GeneratedEntry, configs: BudgetConfigs) -> str:
+    return SYNTAXES[entry.format].render(make_plan(configs, catalogue(), entry.demote_budgeted)).text
+
+
+def read_generated(path: Path) -> bytes | None:
+    return files.read_bytes(path, _MOST_BYTES, "a generated file") if path.is_file() else None
+
+
+def _place_of(entry: GeneratedEntry, project: Project) -> Path:
+    """The budget comes with the checkout, so it must not be able to make us write anywhere else."""
+    path = project.root / entry.path
+    real = path.resolve()
+    if not real.is_relative_to(project.root):
+        problem = f"it leads to {real}, outside the project's root {project.root}"
+    elif ".git" in real.relative_to(project.root).parts:
+        problem = "it is in git's own folder"
+    elif real.exists() and not real.is_file():
+        problem = "it is not a regular file"
+    else:
+        return path
+    raise WarnbudgetError(f"the budget lists {entry.path} under `generate`, but {problem}. Give it another path.")

@@ -1,0 +1,34 @@
+"""Comparing a generated file on disk with what the budget gives today."""
+
+import re
+
+from warnbudget.suppressions.formats.probing import TEMPLATE_LINE
+from warnbudget.suppressions.formats.syntax import Syntax
+
+
+def as_text(data: bytes) -> str:
+    """git may check a file out with CRLF, and an editor may add a byte order mark."""
+    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+
+
+def has_same_effect(old: str, new: str, syntax: Syntax) -> bool:
+    """Whether a build would get the same suppressions from both texts. Comments and reasons do not count."""
+    if syntax.from_budget and TEMPLATE_LINE not in old.split("\n") and is_ours(old, syntax):
+        # Another release wrote it. Its template still works, so only the suppressions have to agree.
+        old_steps, new_steps = (
+            [line for line in _code(text, syntax) if re.fullmatch(f"{syntax.from_budget}|<{{7}}.*", line)]
+            for text in (old, new)
+        )
+        return old_steps == new_steps
+    return _code(old, syntax) == _code(new, syntax)
+
+
+def is_ours(text: str, syntax: Syntax) -> bool:
+    """Whether `suppress` wrote this text in this format. A merge may have left conflict markers in it."""
+    unmarked = re.sub(r"(?m)^(?:<{7}|={7}|>{7}|\|{7}).*\n", "", text)
+    return re.match(syntax.signature, unmarked) is not None
+
+
+def _code(text: str, syntax: Syntax) -> list[str]:
+    lines = (line.strip() for line in text.split("\n"))
+    return [line for line in lines if line and not re.fullmatch(syntax.comment, line)]

@@ -1,0 +1,93 @@
+"""Working out the commands that a build folder would have if it were configured again.
+
+A generated CMake or meson file puts its options into the commands at configure time. When the file has
+changed since, or another compiler is tried, those options are replaced by what the file would give now.
+"""
+
+import hashlib
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from warnbudget.compile.command.applied import AppliedRecord
+from warnbudget.compile.command.database import Entry
+from warnbudget.compile.command.rewrite import MAPPINGS_OPTION
+from warnbudget.model.compiler import Compiler
+from warnbudget.support import files
+from warnbudget.suppressions.formats import cmake, meson
+from warnbudget.suppressions.formats.syntax import Consumer
+
+# CMake and meson put these after the options that a project chooses.
+_AFTER_THE_OPTIONS = ("-MD", "-o", "-c")
+
+
+def reapplied(
+    entries: Sequence[Entry],
+    record: AppliedRecord,
+    text: str,
+    home: str,
+    compiler_of: Callable[[Entry], Compiler],
+) -> tuple[Entry, ...]:
+    """The entries with the options of the generated file's new `text`. `home` is the build folder."""
+    syntax = meson.SYNTAX if record.targets is None else cmake.SYNTAX
+    our_mappings = MAPPINGS_OPTION + os.path.join(home, "warnbudget", "mappings-")
+    options: dict[tuple[Compiler, str], list[str]] = {}
+
+    def updated(entry: Entry) -> Entry:
+        words = [word for word in entry.arguments if not _with_real_path(word).startswith(our_mappings)]
+        place = _remove_options(words, record)
+        if place is None or not _is_covered(entry, record):
+            return entry
+        if entry.file in record.repeated_for:
+            _remove_options(words, record)
+            place = _end_of_options(words)
+        key = compiler_of(entry), "c" if entry.spoken_language == "c" else "c++"
+        if key not in options:
+            options[key] = syntax.arguments(text, Consumer(*key, lambda rules: _mapping_file(rules, home)))
+        return replace(entry, arguments=(*words[:place], *options[key], *words[place:]))
+
+    return tuple(map(updated, entries))
+
+
+def _is_covered(entry: Entry, record: AppliedRecord) -> bool:
+    """Whether the generated file applies to this entry's target. Its object file's folder names the target."""
+    folders = Path(entry.output or "").parts[:-1]
+    if record.targets is None:
+        return _subproject(folders) == _subproject(record.folder)
+    return any(name.endswith(".dir") and name.removesuffix(".dir") in record.targets for name in folders)
+
+
+def _subproject(folders: Sequence[str]) -> Sequence[str]:
+    """In meson, a project's arguments do not reach its subprojects."""
+    return folders[:2] if folders and folders[0] == "subprojects" else ()
+
+
+def _remove_options(words: list[str], record: AppliedRecord) -> int | None:
+    """Delete the recorded options from a command, and return where they stood. None if it lacks them."""
+    for options in sorted(record.option_lists, key=len, reverse=True):
+        if not options:
+            return _end_of_options(words)
+        for start in reversed(range(len(words))):
+            if words[start] == options[0] and tuple(words[start : start + len(options)]) == options:
+                del words[start : start + len(options)]
+                return start
+    return None
+
+
+def _end_of_options(words: Sequence[str]) -> int:
+    return next((index for index, word in enumerate(words) if word in _AFTER_THE_OPTIONS), len(words))
+
+
+def _with_real_path(word: str) -> str:
+    path = word.removeprefix(MAPPINGS_OPTION)
+    return word if path == word else MAPPINGS_OPTION + os.path.realpath(path)
+
+
+def _mapping_file(text: str, home: str) -> Path:
+    """The same file, under the same name, that template.cmake will write at the next configure."""
+    digest = hashlib.md5(text.partition("\n")[2].encode(), usedforsecurity=False).hexdigest()
+    path = Path(home, "warnbudget", f"mappings-{digest}.txt")
+    if not path.exists():
+        files.write_whole(path, text.encode())
+    return path
