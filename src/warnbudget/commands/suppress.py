@@ -25,7 +25,7 @@ from warnbudget.support.words import listing
 from warnbudget.suppressions.advice import advice
 from warnbudget.suppressions.formats.table import DEFAULT, SYNTAXES
 from warnbudget.suppressions.plan import Plan, make_plan, with_entries
-from warnbudget.suppressions.propose import DIRECTORY, FILE, PROJECT, Request, propose
+from warnbudget.suppressions.propose import DIRECTORY, FILE, PROJECT, SuppressRequest, propose
 from warnbudget.suppressions.saving import Destination
 from warnbudget.suppressions.verify import Verification
 from warnbudget.verdict.model import Verdict
@@ -114,7 +114,15 @@ def suppress(
     remarks = list(advice(proposal, demote_budgeted)) if proposes else []
     result = Suppressions(None, (), verdict=verdict if proposes else None)
     if verify:
-        proof, said = verified(given, compilers, SYNTAXES["pragma" if "pragma" in format else format], plan_for, lanes, proposal, verify_all)
+        proof, said = verified(
+            given,
+            compilers,
+            SYNTAXES["pragma" if "pragma" in format else format],
+            plan_for,
+            lanes,
+            proposal,
+            verify_all,
+        )
         result, remarks = replace(result, verification=proof), [*remarks, *said]
         if not proof.passed:
             return replace(result, remarks=tuple(remarks))
@@ -144,7 +152,7 @@ def _request(
     scope: str | None,
     reason: str | None,
     expires: date | None,
-) -> Request:
+) -> SuppressRequest:
     choices = [
         ("format", format, SYNTAXES),
         ("language", language, LANGUAGES),
@@ -157,9 +165,8 @@ def _request(
     scope = scope or (FILE if SYNTAXES[format].by_path else PROJECT)
     if mode == DEMOTE and (scope != PROJECT or SYNTAXES[format].by_path):
         raise WarnbudgetError("no compiler can demote by path: --mode demote is for the whole project.")
-    mode = SILENCE if SYNTAXES[format].by_path else mode
-    return Request(
-        tuple(map(typed, flags)), everything, mode, scope, reason, expires, SYNTAXES[format].probes
+    return SuppressRequest(
+        tuple(map(typed, flags)), everything, mode, scope, reason, expires, SYNTAXES[format].probes, SYNTAXES[format].by_path
     )
 
 

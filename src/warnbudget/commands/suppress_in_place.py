@@ -22,7 +22,7 @@ from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike
 from warnbudget.support.words import did_you_mean, listing, printable
 from warnbudget.suppressions.headers import Headers
-from warnbudget.suppressions.propose import Request, choose
+from warnbudget.suppressions.propose import SuppressRequest, choose
 from warnbudget.suppressions.saving import Destination
 from warnbudget.suppressions.unsuppressed import silencing_options
 
@@ -60,7 +60,7 @@ def suppress_in_place(
     configs = lanes_of(current)
     database, overrides = build.database(), build.overrides()
     lanes, others = proving_lanes(database.entries, overrides, compilers, configs)
-    request = Request(
+    request = SuppressRequest(
         tuple(map(typed, flags)), everything or not (current or flags), reason=reason, expires=expires
     )
     sources = Sources(
@@ -87,7 +87,7 @@ def suppress_in_place(
 
 
 def _entries(
-    request: Request, given: Input, configs: BudgetConfigs, lanes: Sequence[Lane], session: CompileSession
+    request: SuppressRequest, given: Input, configs: BudgetConfigs, lanes: Sequence[Lane], session: CompileSession
 ) -> dict[str, Suppression]:
     """The named flags; or else those that `suppress` would propose, and those that the budget silences."""
     recorded = {flag: entry for flag, entry in configs.shared.suppress.items() if entry.mode == SILENCE}
@@ -122,7 +122,7 @@ def _as_users_have_it(lane: Lane, wanted: Mapping[str, Suppression]) -> Lane:
     return replace(lane, overrides=overrides, compares_code=False)
 
 
-def _note(entry: Suppression, request: Request, today: date | None) -> str:
+def _note(entry: Suppression, request: SuppressRequest, today: date | None) -> str:
     expires = request.expires or entry.expires
     words = filter(None, [request.reason or entry.reason, f"expires {expires}" if expires else None])
     return printable(": ".join(filter(None, [str(today or date.today()), "; ".join(words)])))

@@ -63,7 +63,9 @@ def drifted(project: Project) -> tuple[str, ...]:
         entry.path
         for entry in project.configs.shared.generate
         if (data := read_generated(_place_of(entry, project))) is None
-        or not drift.has_same_effect(drift.as_text(data), rendered(entry, project.configs), SYNTAXES[entry.format])
+        or not drift.has_same_effect(
+            drift.as_text(data), rendered(entry, project.configs), SYNTAXES[entry.format]
+        )
     )
 
 
@@ -93,4 +95,6 @@ def _place_of(entry: GeneratedEntry, project: Project) -> Path:
         problem = "it is not a regular file"
     else:
         return path
-    raise WarnbudgetError(f"the budget lists {entry.path} under `generate`, but {problem}. Give it another path.")
+    raise WarnbudgetError(
+        f"the budget lists {entry.path} under `generate`, but {problem}. Give it another path."
+    )

@@ -1,4 +1,4 @@
-"""Choosing suppressions for a log."""
+"""Choosing suppressions for the warnings of a log or a build."""
 
 import posixpath
 from collections.abc import Sequence
@@ -13,32 +13,36 @@ from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import is_file
 from warnbudget.support.patterns import exactly
-from warnbudget.support.words import did_you_mean
+from warnbudget.support.words import did_you_mean, listing
 from warnbudget.suppressions import gcc
 from warnbudget.suppressions.children import safe_on_lanes, to_restore
+from warnbudget.suppressions.hiding import are_related, hidden_debt
 from warnbudget.suppressions.plan import silenced_everywhere
+from warnbudget.verdict.likely_bugs import is_likely_bug
 from warnbudget.verdict.model import Verdict
 
 PROJECT, DIRECTORY, FILE = "project", "directory", "file"
 
 
 @dataclass(frozen=True)
-class Request:
+class SuppressRequest:
     """Which flags the user wants suppressed, and how."""
 
     flags: tuple[str, ...] = ()
     everything: bool = False
-    # None is to silence, unless that would hide another lane's debt.
+    # None silences a flag where that is safe, and demotes it otherwise.
     mode: str | None = None
     scope: str = PROJECT
     reason: str | None = None
     expires: date | None = None
-    # The format asks each compiler what it knows, so a demotion cannot reach a gcc that would reject it.
+    # The format asks each compiler what it knows, so gcc never gets a -Wno-error=x that it would reject.
     probes: bool = False
+    # The format has no way to demote a flag.
+    only_silences: bool = False
 
 
-def choose(verdict: Verdict, request: Request, catalogue: Catalogue) -> list[str]:
-    """The flags to suppress. A group stands for those of its descendants that the log shows."""
+def choose(verdict: Verdict, request: SuppressRequest, catalogue: Catalogue) -> list[str]:
+    """The flags to suppress. A group stands for those of its members that the input shows."""
     present = verdict.snapshot.by_flag()
     if request.everything:
         return list(present)
@@ -56,20 +60,22 @@ def choose(verdict: Verdict, request: Request, catalogue: Catalogue) -> list[str
 
 @dataclass(frozen=True)
 class Proposer:
-    request: Request
-    # The configs of every lane but the log's own. They share whatever is proposed.
+    """Decides how each flag is suppressed."""
+
+    request: SuppressRequest
+    # The input, judged against its own config.
+    verdict: Verdict
+    # The configs of all other lanes. They share whatever is proposed.
     others: Sequence[Budget]
     catalogue: Catalogue
-    # The log is complete, so a demoted flag can be given a budget.
-    has_counts: bool
 
     def extended(self, budget: Budget, chosen: Sequence[str], snapshot: Snapshot) -> Budget:
-        """The budget with an entry for each chosen flag of this log."""
+        """The budget with an entry for each chosen flag that can safely have one."""
         sites, catalogue = snapshot.by_flag(), self.catalogue
         entries = dict(budget.suppress)
-        chosen = [flag for flag in chosen if flags.can_be_suppressed(flag)]
-        for flag in chosen:
-            entries[flag] = self._entry(flag, entries.get(flag), sites[flag])
+        for flag in filter(flags.can_be_suppressed, chosen):
+            if mode := self._mode(flag, entries.get(flag)):
+                entries[flag] = self._entry(mode, entries.get(flag), sites[flag])
         silenced = silenced_everywhere(entries)
         printing = {*sites, *(flag for flag, allowance in budget.flags.items() if allowance.total)}
         for flag in silenced.intersection(chosen):
@@ -80,44 +86,75 @@ class Proposer:
                 )
         return replace(budget, suppress=entries)
 
-    def in_debt(self, flag: str) -> list[str]:
-        """The other configs that have a budget for sites which silencing this flag would hide."""
-        hidden = {flag, *self.catalogue.gcc_descendants(flag)}
-        return [
-            lane.config
-            for lane in self.others
-            if any(lane.flags[each].total for each in hidden & lane.flags.keys())
-        ]
+    def objection(self, flag: str) -> str | None:
+        """Why the flag must not be silenced, or None if it may be.
 
-    def _mode(self, flag: str, old: Suppression | None) -> str:
+        Naming the flag with --flag overrules all objections but one: to hide the budgeted sites of another
+        lane, the user must also say --mode silence.
+        """
+        insists = self.request.mode == SILENCE
+        if not insists and (lanes := self.lanes_in_debt(flag)):
+            return f"silencing it would hide sites that the budget counts in {listing(lanes)}"
+        if flag in self.request.flags:
+            return None
+        if is_likely_bug(flag):
+            return "it points at likely bugs"
+        if old_name := self._regrouped_from(flag):
+            return f"its sites may be those that the old compiler printed as {old_name}"
+        if not insists and (counted := self.own_debt(flag)):
+            return f"silencing it would hide sites that the budget counts under {listing(counted)}"
+        return None
+
+    def lanes_in_debt(self, flag: str) -> list[str]:
+        """The other configs that have a budget for sites which silencing this flag may hide."""
+        compiler = self.verdict.snapshot.main_compiler
+        return [other.config for other in self.others if hidden_debt(flag, other, compiler, self.catalogue)]
+
+    def own_debt(self, flag: str) -> list[str]:
+        """The budgeted flags of the input's own config that silencing this flag may hide sites of."""
+        return hidden_debt(flag, self.verdict.budget, self.verdict.snapshot.main_compiler, self.catalogue)
+
+    def _regrouped_from(self, flag: str) -> str | None:
+        """A budgeted flag whose sites the new compiler may now print under this one."""
+        verdict = self.verdict
+        if not verdict.another_compiler:
+            return None
+        counts = {name: len(sites) for name, sites in verdict.snapshot.by_flag().items()}
+        fallen = [name for name, old in verdict.budget.flags.items() if counts.get(name, 0) < old.total]
+        return next((name for name in fallen if are_related(flag, name, self.catalogue)), None)
+
+    def _mode(self, flag: str, old: Suppression | None) -> str | None:
+        """None if the flag must not be silenced and cannot be demoted."""
         was_silenced = old is not None and old.mode == SILENCE
-        if self.request.mode == DEMOTE and was_silenced and self.others:
-            raise WarnbudgetError(
-                f"{flag} is silenced for every config. Demoting it would bring back sites that "
-                f"{self.others[0].config} has no budget for, so change its `mode` by hand, and update each."
-            )
-        if self.request.mode:
-            return self.request.mode
-        # gcc rejects -Wno-error=x for a flag that it lacks, and a plain list of options may reach it.
-        has_gcc = any(lane.compiler and lane.compiler.family == "gcc" for lane in self.others)
-        suits_gcc = flag in self.catalogue.gcc_flags and not gcc.is_foreign(flag, self.catalogue)
-        is_safe = self.request.probes or suits_gcc or not has_gcc
-        can_demote = self.has_counts and self.request.scope == PROJECT and is_safe
-        return DEMOTE if can_demote and not was_silenced and self.in_debt(flag) else SILENCE
+        if self.request.mode == DEMOTE:
+            if was_silenced and self.others:
+                raise WarnbudgetError(
+                    f"{flag} is silenced for every config. Demoting it would bring back sites that "
+                    f"{self.others[0].config} has no budget for. Change its `mode` by hand, and then run "
+                    "`warnbudget update` for each lane."
+                )
+            return DEMOTE
+        if (was_silenced and old and not old.paths) or self.objection(flag) is None:
+            return SILENCE
+        return DEMOTE if self._can_demote(flag) and not was_silenced else None
 
-    def _entry(self, flag: str, old: Suppression | None, sites: Sequence[Site]) -> Suppression:
+    def _can_demote(self, flag: str) -> bool:
+        if self.request.only_silences or self.request.scope != PROJECT:
+            return False
+        # gcc rejects -Wno-error=x for a flag that it lacks, and a plain list of options may be given to it.
+        has_gcc = any(other.compiler and other.compiler.family == "gcc" for other in self.others)
+        suits_gcc = flag in self.catalogue.gcc_flags and not gcc.is_foreign(flag, self.catalogue)
+        return self.request.probes or suits_gcc or not has_gcc
+
+    def _entry(self, mode: str, old: Suppression | None, sites: Sequence[Site]) -> Suppression:
         entry, request = old or Suppression(), self.request
         entry = replace(
-            entry,
-            mode=self._mode(flag, old),
-            reason=request.reason or entry.reason,
-            expires=request.expires or entry.expires,
+            entry, mode=mode, reason=request.reason or entry.reason, expires=request.expires or entry.expires
         )
-        if entry.mode == DEMOTE:
+        if mode == DEMOTE:
             return replace(entry, paths=(), spellings=(), children=None)
-        scope = (
-            FILE if request.scope == PROJECT and entry.paths else request.scope
-        )  # Never widen by accident.
+        # An entry that has paths gains more paths. It does not become project-wide by accident.
+        scope = FILE if request.scope == PROJECT and entry.paths else request.scope
         in_files = [site for site in sites if is_file(site.path)]
         if scope == PROJECT or not in_files or (old and old.mode == SILENCE and not old.paths):
             return entry
@@ -134,22 +171,23 @@ class Proposer:
 
 @dataclass(frozen=True)
 class Proposal:
-    # The input's. With no input, that of an empty snapshot.
-    verdict: Verdict
     proposer: Proposer
     chosen: tuple[str, ...]
     # The verdict's budget, with an entry for each chosen flag that can have one.
     budget: Budget
 
+    @property
+    def verdict(self) -> Verdict:
+        """The input's. With no input, it is that of an empty snapshot."""
+        return self.proposer.verdict
 
-def propose(verdict: Verdict, request: Request, others: Sequence[Budget], catalogue: Catalogue) -> Proposal:
-    proposer, chosen = (
-        Proposer(request, others, catalogue, verdict.complete),
-        choose(verdict, request, catalogue),
-    )
-    return Proposal(
-        verdict, proposer, tuple(chosen), proposer.extended(verdict.budget, chosen, verdict.snapshot)
-    )
+
+def propose(
+    verdict: Verdict, request: SuppressRequest, others: Sequence[Budget], catalogue: Catalogue
+) -> Proposal:
+    proposer = Proposer(request, verdict, others, catalogue)
+    chosen = choose(verdict, request, catalogue)
+    return Proposal(proposer, tuple(chosen), proposer.extended(verdict.budget, chosen, verdict.snapshot))
 
 
 def _pattern(path: str, scope: str) -> str:

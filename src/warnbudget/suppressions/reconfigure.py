@@ -51,7 +51,7 @@ def reapplied(
 
 
 def _is_covered(entry: Entry, record: AppliedRecord) -> bool:
-    """Whether the generated file applies to this entry's target. Its object file's folder names the target."""
+    """Whether the generated file applies to this entry's target. The object file's path names that."""
     folders = Path(entry.output or "").parts[:-1]
     if record.targets is None:
         return _subproject(folders) == _subproject(record.folder)

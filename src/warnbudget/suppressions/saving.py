@@ -6,6 +6,7 @@ from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import DEMOTE, Budget
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.snapshot import Snapshot
+from warnbudget.support.words import listing
 from warnbudget.suppressions.plan import silenced_everywhere
 from warnbudget.suppressions.propose import Proposal
 from warnbudget.verdict import ratchet
@@ -52,6 +53,13 @@ class Destination:
             for flag in proposal.chosen
             if flag in proposed.suppress and proposed.suppress[flag].mode == DEMOTE
         ]
+        uncounted = []
+        if demoted and not verdict.complete and proposal.proposer.request.mode != DEMOTE:
+            uncounted.append(
+                f"the input is incomplete, so the budget has no number yet for {listing(demoted)}. Build "
+                "again, and then run `warnbudget check`"
+            )
+            demoted = []
         is_first_of_its_kind = self.config not in self.lanes.configs and budget.compiler is None
         takes_all_counts = is_first_of_its_kind and verdict.complete
         silenced = silenced_everywhere(proposed.suppress)
@@ -72,4 +80,4 @@ class Destination:
         )
         if takes_all_counts:
             lane = ratchet.with_units(lane, verdict.snapshot)
-        return self.lanes.having(lane), remarks
+        return self.lanes.having(lane), [*remarks, *uncounted]

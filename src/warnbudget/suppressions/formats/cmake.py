@@ -44,7 +44,9 @@ def _arguments(text: str, consumer: Consumer) -> list[str]:
     rules = ""
     for call in _CALL.finditer(text):
         if call["families"]:
-            options += probing.accepted([(call["families"], call["options"].replace('"', "").split())], consumer)
+            options += probing.accepted(
+                [(call["families"], call["options"].replace('"', "").split())], consumer
+            )
         elif f"-W{call['name']}" in known and mappings.is_read_by(consumer.compiler):
             rules += call["rules"]
         else:

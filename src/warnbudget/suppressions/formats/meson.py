@@ -17,7 +17,9 @@ def _render(plan: Plan) -> Rendered:
             f"  {[family, [probing.STRICT[family], probing.question(step, family)], step.options(family)]},"
             for family in families
         ]
-    return Rendered(probing.filled("template.meson", plan.headline("meson"), lines), probing.about_paths(plan))
+    return Rendered(
+        probing.filled("template.meson", plan.headline("meson"), lines), probing.about_paths(plan)
+    )
 
 
 def _arguments(text: str, consumer: Consumer) -> list[str]:

@@ -33,7 +33,7 @@ def all_steps(plan: Plan, mapped: Collection[str] = ()) -> Iterator[tuple[Step, 
 
 
 def question(step: Step, family: str) -> str:
-    """An option that a compiler accepts only if it has the flag. gcc accepts any -Wno-x, so that is no test."""
+    """An option that a compiler accepts only if it has the flag. -Wno-x will not do: gcc accepts any."""
     return replace(step, action=DEMOTE).options(family)[0]
 
 
