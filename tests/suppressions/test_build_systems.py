@@ -73,6 +73,30 @@ def test_make(cc, cxx, make):
     assert_only_the_demoted_print(tool(make, f"CC={need(cc)}", f"CXX=env {need(cxx)}"))
 
 
+@pytest.mark.parametrize(
+    ("variables", "keywords"), [({"CFLAGS": "-Wall"}, ""), ({}, ", c_args: '-Wall'"), ({}, ", native: true")]
+)
+def test_the_meson_file_wins_over_later_options(variables, keywords):
+    write_budget("suppress: {unused-variable: {}}")
+    run("suppress", "--format", "meson", "-o", "quiet/meson.build")
+    project = "project('p', 'c', default_options: 'werror=true')\nsubdir('quiet')\n"
+    write("meson.build", f"{project}static_library('p', 'c.c'{keywords})\n")
+    write("c.c", "void f(void) { int spare; }\n")
+    tool("meson", "setup", "build", env={"CC": need("clang-19"), "CXX": "no-such-compiler", **variables})
+    assert read(tool("ninja", "-C", "build")).sites == ()
+
+
+@pytest.mark.parametrize("compiler", ["clang-14", "clang-23", "gcc"])
+def test_the_make_file_wins_over_later_options_and_spares_the_assembler_and_the_linker(compiler):
+    write_budget("suppress: {unused-variable: {}}")
+    run("suppress", "--format", "make", "-o", "quiet.mk")
+    write("c.c", "int main(void) { int spare; return 0; }\n")
+    write("d.s", '.section .note.GNU-stack,""\n')
+    rules = "p: c.o d.o\n\t$(CC) $(CFLAGS) -o p c.o d.o\nd.o: d.s\n\t$(CC) $(CFLAGS) -c d.s\n"
+    write("Makefile", f"CPPFLAGS = -Wall\ninclude quiet.mk\nCFLAGS += -Wunused -Werror\n{rules}")
+    assert read(tool("make", f"CC={need(compiler)}")).sites == ()
+
+
 def test_make_with_hipcc():
     generate("make", "quiet.mk")
     write("Makefile", "CXXFLAGS = -Wall -Werror --offload-arch=gfx90a\ninclude quiet.mk\nall: b.o\n")

@@ -152,6 +152,36 @@ def test_cmake_for_a_single_target():
     assert [site.path for site in read(log.read_text(), str(Path.cwd())).sites] == ["b.cpp"]
 
 
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "INCLUDE\nMINIMUM\nPROJECT\nTARGETS",
+        "MINIMUM\nPROJECT\nTARGETS\nINCLUDE",
+        "MINIMUM\nPROJECT\nINCLUDE\nTARGETS\nINCLUDE",
+        "MINIMUM\nPROJECT\nfunction(set_up)\nINCLUDE\nendfunction()\nset_up()\nTARGETS",
+        "MINIMUM\nPROJECT\nadd_subdirectory(cmake)\nTARGETS",
+        "MINIMUM\nPROJECT\nlist(APPEND CMAKE_MODULE_PATH ${CMAKE_SOURCE_DIR}/cmake)\ninclude(quiet)\nTARGETS",
+        "MINIMUM\nset(CMAKE_PROJECT_INCLUDE ${CMAKE_SOURCE_DIR}/cmake/quiet.cmake)\nPROJECT\nTARGETS",
+    ],
+    ids=["first", "last", "twice", "function", "helper-directory", "module", "project-include"],
+)
+def test_the_include_works_wherever_it_stands(layout):
+    write_budget("suppress: {unused-variable: {}}")
+    generate("cmake", output="cmake/quiet.cmake")
+    write("cmake/CMakeLists.txt", "include(quiet.cmake)\n")
+    parts = {
+        "INCLUDE\n": "include(cmake/quiet.cmake)\n",
+        "MINIMUM\n": "cmake_minimum_required(VERSION 3.5)\n",
+        "PROJECT\n": "project(p C)\n",
+        "TARGETS\n": "add_library(p a.c)\ntarget_compile_options(p PRIVATE -Wall -Werror)\n",
+    }
+    write("CMakeLists.txt", "".join(parts.get(line, line) for line in f"{layout}\n".splitlines(True)))
+    write("a.c", UNUSED)
+    # CMake's own tests of the compiler would take most of the time.
+    tool("cmake", "-B", "build", "-G", "Ninja", f"-DCMAKE_C_COMPILER={need('gcc')}", "-DCMAKE_C_COMPILER_FORCED=ON")
+    assert read(tool("ninja", "-C", "build")).sites == ()
+
+
 def test_cmake_with_the_hip_language():
     write_budget(BUDGET)
     generate("cmake", output="quiet.cmake")

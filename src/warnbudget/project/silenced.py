@@ -7,6 +7,7 @@ from warnbudget.budget.model import Budget
 from warnbudget.compile.command.applied import applied_records
 from warnbudget.compile.command.database import Database
 from warnbudget.compile.command.rewrite import CompileOverrides
+from warnbudget.compile.command.staleness import configure_inputs
 from warnbudget.compile.session import CompileSession
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
@@ -23,7 +24,9 @@ def reconfigured(database: Database, session: CompileSession, overrides: Compile
     entries = database.entries
     for path, record in applied_records(database.home).items():
         text = Path(path).read_text("utf-8-sig", "replace") if Path(path).is_file() else ""
-        if record.identity in text and not (overrides.compiler or overrides.env):
+        is_as_configured = record.identity in text and not (overrides.compiler or overrides.env)
+        # A record outlives the include() that made it.
+        if is_as_configured or path not in configure_inputs(database.home):
             continue
         from warnbudget.suppressions.reconfigure import reapplied
 

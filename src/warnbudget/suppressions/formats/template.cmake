@@ -1,5 +1,5 @@
 #
-# include() this file, and every target of that directory and those below it
+# include() this file anywhere in your project. Every target of the project then
 # gets the options that its compiler knows, after the project's own. For single
 # targets, set WARNBUDGET_TARGETS_ONLY to ON first and call
 # warnbudget_suppress(<target>...).
@@ -167,7 +167,20 @@ function(warnbudget_suppress)
   endforeach()
 endfunction()
 
+# The project is the nearest one that also holds this file. So the include() may stand in a subdirectory,
+# and a project that another one builds with add_subdirectory() keeps its options to itself.
+function(_warnbudget_project_@ID@ directory file)
+  get_directory_property(parent DIRECTORY "${directory}" PARENT_DIRECTORY)
+  get_directory_property(top DIRECTORY "${directory}" DEFINITION PROJECT_SOURCE_DIR)
+  string(FIND "${file}" "${directory}/" position)
+  if(parent AND NOT (top STREQUAL directory AND position EQUAL 0))
+    _warnbudget_project_@ID@("${parent}" "${file}")
+  else()
+    _warnbudget_directory_@ID@("${directory}")
+  endif()
+endfunction()
+
 if(NOT WARNBUDGET_TARGETS_ONLY)
-  cmake_language(EVAL CODE
-    "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]] CALL _warnbudget_directory_@ID@ [[${CMAKE_CURRENT_SOURCE_DIR}]])")
+  cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]]
+    CALL _warnbudget_project_@ID@ [[${CMAKE_CURRENT_SOURCE_DIR}]] [[${CMAKE_CURRENT_LIST_FILE}]])")
 endif()
