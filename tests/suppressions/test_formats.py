@@ -178,7 +178,15 @@ def test_the_include_works_wherever_it_stands(layout):
     write("CMakeLists.txt", "".join(parts.get(line, line) for line in f"{layout}\n".splitlines(True)))
     write("a.c", UNUSED)
     # CMake's own tests of the compiler would take most of the time.
-    tool("cmake", "-B", "build", "-G", "Ninja", f"-DCMAKE_C_COMPILER={need('gcc')}", "-DCMAKE_C_COMPILER_FORCED=ON")
+    tool(
+        "cmake",
+        "-B",
+        "build",
+        "-G",
+        "Ninja",
+        f"-DCMAKE_C_COMPILER={need('gcc')}",
+        "-DCMAKE_C_COMPILER_FORCED=ON",
+    )
     assert read(tool("ninja", "-C", "build")).sites == ()
 
 

@@ -95,13 +95,18 @@ def test_another_lanes_debt_is_demoted_rather_than_hidden():
 
 
 @pytest.mark.parametrize(
-    ("syntax", "mode"), [("cmake", "demote"), ("meson", "demote"), ("make", "demote"), ("flags", "silence")]
+    ("syntax", "mode"), [("cmake", "demote"), ("meson", "demote"), ("make", "demote"), ("flags", None)]
 )
 def test_debt_in_a_flag_that_gcc_lacks_is_demoted_where_the_format_keeps_that_from_gcc(syntax, mode):
     write(BUDGET, LANES % "")
     log = write_log(*warnings("shadow-field", 4), compiler=22)
-    run("suppress", log, "--all", "--format", syntax, *SAVE)
-    assert configs()["old"].suppress["-Wshadow-field"].mode == mode
+    said = run("suppress", log, "--all", "--format", syntax, *SAVE).said
+    assert [entry.mode for entry in configs()["old"].suppress.values()] == ([mode] if mode else [])
+    assert (
+        mode
+        or "-Wshadow-field is left out, as silencing it would hide sites that the budget counts in old"
+        in said
+    )
 
 
 def test_a_silenced_flag_is_not_brought_back_on_lanes_with_no_budget_for_it():

@@ -48,6 +48,10 @@ def test_advice():
         "a.c:1:1: warning: odd\n",
     )
     ran = run("suppress", log, "--compiler", "clang-22")
+    assert "-Wno-error=uninitialized" in ran.out.split()
+    assert "-Wuninitialized is demoted rather than silenced, as it points at likely bugs" in ran.said
+    named = [word for flag in ("uninitialized", "pass-failed", "unflagged") for word in ("--flag", flag)]
+    ran = run("suppress", log, "--compiler", "clang-22", *named)
     assert [word for word in ran.out.split() if word.startswith("-Wno-") and "error=" not in word] == [
         "-Wno-uninitialized",
         "-Wno-pass-failed",

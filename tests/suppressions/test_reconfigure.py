@@ -53,7 +53,9 @@ def counts(*options):
     return {row["flag"]: row["sites"] for row in result["flags"]}
 
 
-@pytest.mark.parametrize(("system", "compiler"), [("cmake", "clang-22"), ("cmake", "gcc"), ("meson", "clang-19")])
+@pytest.mark.parametrize(
+    ("system", "compiler"), [("cmake", "clang-22"), ("cmake", "gcc"), ("meson", "clang-19")]
+)
 def test_each_change_counts_as_it_does_after_a_new_configure(system, compiler):
     generate(system, "")
     configure(system, compiler)
@@ -72,7 +74,9 @@ def test_another_compiler_gets_the_options_that_it_knows():
     generate("cmake", "unused-but-set-global: {}, unused-function: {children: {}}")
     configure("cmake", "clang-19")
     write("a.c", "static int set;\nvoid a(void) { set = 1; }\n")
-    assert counts("--compiler", need("clang-23")) == counts() == {"-Wunused-variable": 2, "-Wunused-function": 1}
+    assert (
+        counts("--compiler", need("clang-23")) == counts() == {"-Wunused-variable": 2, "-Wunused-function": 1}
+    )
 
 
 def test_a_file_that_is_no_longer_included_hides_nothing():

@@ -166,7 +166,14 @@ def _request(
     if mode == DEMOTE and (scope != PROJECT or SYNTAXES[format].by_path):
         raise WarnbudgetError("no compiler can demote by path: --mode demote is for the whole project.")
     return SuppressRequest(
-        tuple(map(typed, flags)), everything, mode, scope, reason, expires, SYNTAXES[format].probes, SYNTAXES[format].by_path
+        tuple(map(typed, flags)),
+        everything,
+        mode,
+        scope,
+        reason,
+        expires,
+        SYNTAXES[format].probes,
+        SYNTAXES[format].by_path,
     )
 
 

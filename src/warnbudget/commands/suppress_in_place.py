@@ -87,7 +87,11 @@ def suppress_in_place(
 
 
 def _entries(
-    request: SuppressRequest, given: Input, configs: BudgetConfigs, lanes: Sequence[Lane], session: CompileSession
+    request: SuppressRequest,
+    given: Input,
+    configs: BudgetConfigs,
+    lanes: Sequence[Lane],
+    session: CompileSession,
 ) -> dict[str, Suppression]:
     """The named flags; or else those that `suppress` would propose, and those that the budget silences."""
     recorded = {flag: entry for flag, entry in configs.shared.suppress.items() if entry.mode == SILENCE}

@@ -32,7 +32,7 @@ def save_budget(
     `changed_inputs` is that of `files.write_all`. With `dry_run`, everything is checked and nothing written.
     """
     budget = project.require_budget()
-    has_changed = configs != budget.lanes
+    has_changed = configs != budget.configs
     data = edit.edited(budget, configs, catalogue(), renames) if has_changed else budget.data
     updates = [FileUpdate(budget.path, data, budget.data), *generated_updates(project, configs), *also]
     if not dry_run:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from warnbudget.budget.model import Budget
 from warnbudget.compile.command.applied import applied_records
@@ -14,6 +15,9 @@ from warnbudget.model.snapshot import Snapshot
 from warnbudget.project.build import Build
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import count
+
+if TYPE_CHECKING:
+    from warnbudget.project.build_lane import BuildLane
 
 
 def reconfigured(database: Database, session: CompileSession, overrides: CompileOverrides) -> Database:
@@ -58,6 +62,29 @@ def as_if_configured(snapshot: Snapshot, build: Build, budget: Budget) -> Snapsh
     remark = (
         f"left out {count(len(hidden), 'site')} that the budget silences. {build.path} is configured "
         f"for {own.name}, which does not know those flags, so its commands lack the -Wno- options"
+    )
+    sites = tuple(site for site in snapshot.sites if site.key not in hidden)
+    return replace(snapshot, sites=sites, remarks=(*snapshot.remarks, remark))
+
+
+def without_silenced_sites(snapshot: Snapshot, lane: "BuildLane") -> Snapshot:
+    """Leave out the sites that the budget silences, when the lane runs another compiler than its folder's.
+
+    A generated file gives a compiler only the options that it knows. So a folder that is configured for
+    clang 22 cannot have the -Wno- option for a flag of clang 23, although the real build with 23 will.
+    This serves the folders that `reconfigured` cannot, such as one whose database came from bear.
+    """
+    silenced = lane.project.configs.shared.silenced(snapshot.sites) if lane.build.compiler else []
+    if not silenced or lane.folder_compiler is None or applied_records(lane.database.home):
+        return snapshot
+    known = catalogue().flags_of(lane.folder_compiler)
+    hidden = {site.key for site in silenced if known and site.flag not in known}
+    if not hidden:
+        return snapshot
+    remark = (
+        f"left out {count(len(hidden), 'site')} that the budget silences. {lane.build.path} is configured "
+        f"for {lane.folder_compiler.name}, which does not know those flags, so its commands lack the "
+        "-Wno- options"
     )
     sites = tuple(site for site in snapshot.sites if site.key not in hidden)
     return replace(snapshot, sites=sites, remarks=(*snapshot.remarks, remark))

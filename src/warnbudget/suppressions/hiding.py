@@ -22,11 +22,11 @@ def hidden_debt(flag: str, config: Budget, printed_by: Compiler | None, catalogu
     is_same_compiler = bool(compiler and printed_by and not compiler.differs_from(printed_by))
     may_rename = compiler is not None and not is_same_compiler and family != "gcc"
     return [
-        name for name in budgeted if name in members or (may_rename and are_related(flag, name, catalogue))
+        name for name in budgeted if name in members or (may_rename and _are_related(flag, name, catalogue))
     ]
 
 
-def are_related(flag: str, other: str, catalogue: Catalogue) -> bool:
+def _are_related(flag: str, other: str, catalogue: Catalogue) -> bool:
     """Whether a release of clang may have moved warnings from one of these flags to the other."""
     is_group_member = other in (*catalogue.parents(flag), *catalogue.children(flag))
     return is_group_member or flag.startswith(f"{other}-") or other.startswith(f"{flag}-")

@@ -16,7 +16,7 @@ from warnbudget.support.patterns import exactly
 from warnbudget.support.words import did_you_mean, listing
 from warnbudget.suppressions import gcc
 from warnbudget.suppressions.children import safe_on_lanes, to_restore
-from warnbudget.suppressions.hiding import are_related, hidden_debt
+from warnbudget.suppressions.hiding import hidden_debt
 from warnbudget.suppressions.plan import silenced_everywhere
 from warnbudget.verdict.likely_bugs import is_likely_bug
 from warnbudget.verdict.model import Verdict
@@ -99,8 +99,8 @@ class Proposer:
             return None
         if is_likely_bug(flag):
             return "it points at likely bugs"
-        if old_name := self._regrouped_from(flag):
-            return f"its sites may be those that the old compiler printed as {old_name}"
+        if flag in self.verdict.regrouped:
+            return "the old compiler may have printed the same sites under another flag"
         if not insists and (counted := self.own_debt(flag)):
             return f"silencing it would hide sites that the budget counts under {listing(counted)}"
         return None
@@ -113,15 +113,6 @@ class Proposer:
     def own_debt(self, flag: str) -> list[str]:
         """The budgeted flags of the input's own config that silencing this flag may hide sites of."""
         return hidden_debt(flag, self.verdict.budget, self.verdict.snapshot.main_compiler, self.catalogue)
-
-    def _regrouped_from(self, flag: str) -> str | None:
-        """A budgeted flag whose sites the new compiler may now print under this one."""
-        verdict = self.verdict
-        if not verdict.another_compiler:
-            return None
-        counts = {name: len(sites) for name, sites in verdict.snapshot.by_flag().items()}
-        fallen = [name for name, old in verdict.budget.flags.items() if counts.get(name, 0) < old.total]
-        return next((name for name in fallen if are_related(flag, name, self.catalogue)), None)
 
     def _mode(self, flag: str, old: Suppression | None) -> str | None:
         """None if the flag must not be silenced and cannot be demoted."""
