@@ -44,9 +44,12 @@ of_several_builds = options.together(
 of_lanes = options.together(options.budget, options.lanes, of_several_builds)
 
 
-def take(given: dict[str, Any]) -> Input:
-    """Remove the options that say what to read from a command's keyword arguments."""
-    return _take_all(given, bare=False)[0]
+def take(given: dict[str, Any], bare: bool = False) -> Input:
+    """Remove the options that say what to read from a command's keyword arguments.
+
+    With `bare` and no -p, the input keeps options such as -j for the folders that the budget names.
+    """
+    return _take_all(given, bare)[0]
 
 
 def take_required(given: dict[str, Any]) -> Input:

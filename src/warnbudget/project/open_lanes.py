@@ -23,6 +23,8 @@ from warnbudget.support.paths import PathLike
 @dataclass
 class OpenLanes:
     session: CompileSession
+    # How many build folders the user chose.
+    folders_given: int
     # The build folders: first those that the user chose, then those of the other lanes that are here.
     builds: list[BuildLane] = field(default_factory=list)
     # Everything to prove on, in the same order, and then the borrowed compilers (`is_own` is False).
@@ -62,7 +64,7 @@ def open_lanes(
     inputs = choosing.choose_lanes(project, list(map(Build.of, builds)), configs)
     assert inputs[0].build is not None
     with open_session(project, inputs[0].build) as session:
-        opened = OpenLanes(session)
+        opened = OpenLanes(session, len(inputs))
         for given in inputs:
             _add_build(opened, open_build(project, session, given))
         opened.chosen = list(opened.lanes)
@@ -75,7 +77,9 @@ def open_lanes(
             present = [lane.config.config for lane in opened.lanes if lane.config]
             choosing.require_all(choosing.absent_lanes(project, present))
         for executable in dict.fromkeys(compilers):
-            _borrow(opened, executable, _without_a_lane(project, opened))
+            for lender in opened.builds[: len(inputs)]:
+                if session.compiler(executable) != lender.compiler:
+                    _borrow(opened, lender, executable, _without_a_lane(project, opened))
         for config in _without_a_lane(project, opened):
             if may_borrow(config):
                 _stand_in_for(project, opened, config)
@@ -90,9 +94,8 @@ def _add_build(opened: OpenLanes, build: BuildLane) -> None:
     # With --compiler, or an old folder, the lane is worth proving on but says nothing of its config.
     if is_taken or (config and not _speaks_for(build.compiler, config, len(build.project.configs) == 1)):
         config = None
-    name = config.config if config and len(build.project.configs) > 1 else build.compiler.name
-    if any(lane.name == name for lane in opened.lanes):
-        name = f"{name} in {build.build.path}"
+    is_named = config and config.build and len(build.project.configs) > 1
+    name = config.config if config and is_named else _name(opened, build.compiler, build, build.build.path)
     by_compiler: dict[Compiler, list[Entry]] = {}
     overrides = build.overrides
     for entry in build.database.entries:
@@ -104,6 +107,12 @@ def _add_build(opened: OpenLanes, build: BuildLane) -> None:
         Lane(compiler, entries, overrides, compares_code=True, name=name, config=config)
         for compiler, entries in by_compiler.items()
     ]
+
+
+def _name(opened: OpenLanes, compiler: Compiler, build: BuildLane, detail: object) -> str:
+    """The compiler's name, with as much more as tells the lane from the others."""
+    name = f"{compiler.name} in {build.build.path}" if opened.folders_given > 1 else compiler.name
+    return f"{name} ({detail})" if any(lane.name == name for lane in opened.lanes) else name
 
 
 def _speaks_for(compiler: Compiler, config: Budget, is_only_config: bool) -> bool:
@@ -131,7 +140,7 @@ def _stand_in_for(project: Project, opened: OpenLanes, config: Budget) -> None:
         why = "another lane has the same compiler, and only that lane's options were tried"
         why = why if wanted else "it names no compiler"
     elif executable := choosing.executable_of(project, config) or _installed(opened, wanted):
-        _borrow(opened, executable, [config])
+        _borrow(opened, _lender(opened, wanted), executable, [config])
         return
     else:
         why = f"{wanted.name} is not on PATH. Name its executable with --with"
@@ -145,16 +154,13 @@ def _installed(opened: OpenLanes, compiler: Compiler) -> str | None:
     return find_installed(compiler, opened.session.compiler, only_hipcc)
 
 
-def _borrow(opened: OpenLanes, executable: str, wanting: Sequence[Budget]) -> None:
+def _borrow(opened: OpenLanes, lender: BuildLane, executable: str, wanting: Sequence[Budget]) -> None:
     """Add a lane that runs this compiler on another lane's commands. It stands for a config of `wanting`."""
     compiler = opened.session.compiler(executable)
     config = next((config for config in wanting if _speaks_for(compiler, config, False)), None)
-    lender = _lender(opened, compiler)
     env = tuple(config.env.items()) if config and config.env else lender.build.env
     build = replace(lender.build, compiler=executable, env=env)
-    name = compiler.name
-    if any(lane.name == name for lane in opened.lanes):
-        name = f"{name} ({executable})"
+    name = _name(opened, compiler, lender, executable)
     overrides = replace(build.overrides(), foreign=True)
     opened.lanes.append(Lane(compiler, lender.database.entries, overrides, False, name=name, config=config))
     if config:

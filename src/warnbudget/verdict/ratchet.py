@@ -92,7 +92,7 @@ def updated(verdict: Verdict, proof: Proof, accept: Acceptance) -> tuple[Budget,
     if accept.new:
         compiler, advice = moved_compiler(verdict)
         remarks += advice
-    elif compiler or accept.compiler:
+    elif (compiler or accept.compiler) and not _is_plain_release(snapshot.compiler, compiler):
         compiler = _refined(compiler, snapshot.compiler)
     budget = replace(budget, compiler=compiler, bumped_from=None, flags=allowances)
     return with_units(budget, snapshot) if accept.lowering else budget, remarks
@@ -208,6 +208,11 @@ def with_units(budget: Budget, snapshot: Snapshot) -> Budget:
 def _refined(old: Compiler | None, new: Compiler | None) -> Compiler | None:
     """The new compiler, unless the old one says more about the same compiler: `clang-22` beats `clang`."""
     return old if new is None or (old and most_exact([old, new]) == (old,)) else new
+
+
+def _is_plain_release(new: Compiler | None, old: Compiler | None) -> bool:
+    """Whether the new compiler has just the flags that the old one's name implies, so that it adds nothing."""
+    return bool(new and old and new == Compiler(old.name, base=old.name))
 
 
 def _require_comparable(verdict: Verdict, proof: Proof, accept: Acceptance) -> None:
