@@ -211,7 +211,7 @@ def _refined(old: Compiler | None, new: Compiler | None) -> Compiler | None:
 
 
 def _is_plain_release(new: Compiler | None, old: Compiler | None) -> bool:
-    """Whether the new compiler has just the flags that the old one's name implies, so that it adds nothing."""
+    """Whether the new compiler has just the flags that the old one's name implies."""
     return bool(new and old and new == Compiler(old.name, base=old.name))
 
 
