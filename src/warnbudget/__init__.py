@@ -16,6 +16,7 @@ from warnbudget.support.version import VERSION
 if TYPE_CHECKING:
     from warnbudget.budget.model import Budget as Budget
     from warnbudget.commands.audit import audit as audit
+    from warnbudget.commands.bump import bump as bump
     from warnbudget.commands.check import check as check
     from warnbudget.commands.check import judge as judge
     from warnbudget.commands.fix import fix as fix
@@ -42,7 +43,7 @@ if TYPE_CHECKING:
 # Each name's module, which is imported on first use so that a command pays only for what it needs.
 _MODULES = {
     **{name: f"commands.{name}" for name in ("audit", "check", "fix", "init", "prune", "suppress")},
-    **{name: f"commands.{name}" for name in ("prove", "survey", "update")},
+    **{name: f"commands.{name}" for name in ("bump", "prove", "survey", "update")},
     **dict.fromkeys(("Input", "read_logs"), "project.inputs"),
     **dict.fromkeys(("load_budget", "load_configs"), "project.budget_file"),
     "Budget": "budget.model",

@@ -7,7 +7,7 @@ from warnbudget.support.words import listing, printable
 
 COMMANDS = {
     "Every day": ("check", "update", "fix", "prove"),
-    "Set up, and move to a new compiler": ("init", "suppress", "prune"),
+    "Set up, and move to a new compiler": ("init", "bump", "suppress", "prune"),
     "Look closer": ("parse", "audit", "explain", "history"),
     "For CI and git": ("survey", "merge"),
 }

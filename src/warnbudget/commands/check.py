@@ -153,6 +153,7 @@ def check(
         project=project,
         options=options,
         absent=tuple(absent),
+        drifted=_drifted(project),
     )
 
 
@@ -185,7 +186,7 @@ def _check_lane(
         new_sites=found.new if found else None,
         fail_on_new=options.fail_on_new,
         problems=found.problems if found and options.fail_on_new else (),
-        debt=project.configs.debt,
+        other_configs=project.configs,
     )
     remarks += lane.remarks
     _log_decisions(verdict)
@@ -204,6 +205,14 @@ def _require_a_comparison(options: CheckOptions, inputs: Sequence[Input]) -> Non
     may_be_snapshots = all(given.logs and not given.has_folder and "-" not in given.names for given in inputs)
     if options.fail_on_new and not (options.baseline or options.since or may_be_snapshots):
         raise WarnbudgetError(_NOTHING_TO_COMPARE)
+
+
+def _drifted(project: Project) -> tuple[str, ...]:
+    if not project.configs.shared.generate:
+        return ()
+    from warnbudget.project.generated import drifted
+
+    return drifted(project)
 
 
 def _changes(project: Project, since: str) -> "Changes":

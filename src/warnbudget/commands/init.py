@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from warnbudget.budget import document, edit, emit
+from warnbudget.budget import document, emit
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import DEFAULT_CONFIG, Budget
 from warnbudget.commands.update import Update
 from warnbudget.model.flags import is_flag
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
+from warnbudget.project.generated import save_budget
 from warnbudget.project.inputs import Input, Source
 from warnbudget.project.project import Project
 from warnbudget.project.reading import LaneWarnings, about_lane, read_lanes
@@ -59,7 +60,7 @@ def init(
     )
     made = tuple(lane.given.config or DEFAULT_CONFIG for lane in lanes)
     if project.budget:
-        edit.save(project.budget, after, catalogue())
+        save_budget(project, after)
     else:
         text = emit.new_file(after).encode()
         document.parse(text, path, catalogue())  # Never write what `check` would refuse.

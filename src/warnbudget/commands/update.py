@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
-from warnbudget.budget import edit
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import Budget
 from warnbudget.budget.user_values import real_reason
@@ -13,6 +12,7 @@ from warnbudget.commands.check import judge
 from warnbudget.model.flags import typed
 from warnbudget.model.shipped import catalogue
 from warnbudget.project import lanes as choosing
+from warnbudget.project.generated import save_budget
 from warnbudget.project.inputs import Input, Source, open_project
 from warnbudget.project.moved_sources import find_renames, without_deleted_units
 from warnbudget.project.project import Project
@@ -97,11 +97,11 @@ def update(
             choosing.require_all(absent)
         if absent and inputs[0].from_budget:
             remarks.append(choosing.describe_absent(absent))
-    if dry_run:
-        edit.edited(current, after, catalogue(), renames)
-        return Update(current.path, current.configs, after, tuple(remarks))
-    edit.save(current, after, catalogue(), renames)
-    return Update(current.path, current.configs, after, tuple(remarks))
+    written = save_budget(project, after, renames, dry_run=dry_run)
+    generated = tuple(
+        Path(project.as_typed(path)) for path in written if path != current.path and not dry_run
+    )
+    return Update(current.path, current.configs, after, tuple(remarks), generated)
 
 
 class _Updater:

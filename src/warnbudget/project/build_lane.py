@@ -17,6 +17,7 @@ from warnbudget.project.build import Build
 from warnbudget.project.inputs import Input
 from warnbudget.project.log_warnings import defining_options
 from warnbudget.project.project import Project
+from warnbudget.project.silenced import reconfigured
 from warnbudget.support.errors import WarnbudgetError
 
 
@@ -27,7 +28,8 @@ class BuildLane:
     given: Input
     # The user's options, with the config's `executable` and `env` filled in.
     build: Build
-    database: Database
+    # As the build tool wrote it.
+    recorded: Database
     # None if no config is for this folder, or if several could be.
     config: Budget | None
     # Sources that generate code even without --codegen, because the build's log has a back-end warning there.
@@ -39,9 +41,14 @@ class BuildLane:
         return replace(overrides, codegen_sources=overrides.codegen_sources | self.codegen_sources)
 
     @cached_property
+    def database(self) -> Database:
+        """The commands, with the options that the generated files give this compiler today."""
+        return reconfigured(self.recorded, self.session, self.overrides)
+
+    @cached_property
     def compiler(self) -> Compiler:
         """The compiler that we run."""
-        return self.session.main_compiler(self.database.entries, self.overrides)
+        return self.session.main_compiler(self.recorded.entries, self.overrides)
 
     @cached_property
     def compiler_version(self) -> str | None:
@@ -58,7 +65,7 @@ class BuildLane:
     @cached_property
     def kind(self) -> frozenset[str]:
         """Equal for two Debug builds, and different for a Debug and a Release build."""
-        return _kind_of(self.database)
+        return _kind_of(self.recorded)
 
     @cached_property
     def is_own_folder(self) -> bool:

@@ -13,7 +13,7 @@ from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.project.build_lane import BuildLane
 from warnbudget.project.generated_sources import in_the_configs_folder
-from warnbudget.project.silenced import as_if_configured
+from warnbudget.project.silenced import reconfigured, without_silenced_sites
 from warnbudget.support.words import listing
 from warnbudget.vcs.changes import Changes
 
@@ -50,15 +50,16 @@ def warnings_before(lane: BuildLane, changes: Changes) -> Snapshot:
     """The whole build with its files as they were before the changes, under today's commands."""
     past = merge_base.before(changes, lane.project.roots, [Path(lane.build.home)])
     # The change may be to the database itself, or to a response file that it names.
-    entries = databases.load(lane.build.folder, past.contents).entries
+    entries = reconfigured(
+        databases.load(lane.build.folder, past.contents), lane.session, lane.overrides
+    ).entries
     return _as_counted(
         merge_base.survey_before(lane.session, Lane(lane.compiler, entries, lane.overrides), past), lane
     )
 
 
 def _as_counted(snapshot: Snapshot, lane: BuildLane) -> Snapshot:
-    snapshot = as_if_configured(snapshot, lane.build, lane.project.configs.shared)
-    return in_the_configs_folder(snapshot, lane)
+    return in_the_configs_folder(without_silenced_sites(snapshot, lane), lane)
 
 
 def _back_end_sites(snapshot: Snapshot, lane: BuildLane) -> list[Site]:

@@ -159,10 +159,10 @@ def _borrow(opened: OpenLanes, lender: BuildLane, executable: str, wanting: Sequ
     compiler = opened.session.compiler(executable)
     config = next((config for config in wanting if _speaks_for(compiler, config, False)), None)
     env = tuple(config.env.items()) if config and config.env else lender.build.env
-    build = replace(lender.build, compiler=executable, env=env)
+    build = replace(lender, build=replace(lender.build, compiler=executable, env=env))
     name = _name(opened, compiler, lender, executable)
-    overrides = replace(build.overrides(), foreign=True)
-    opened.lanes.append(Lane(compiler, lender.database.entries, overrides, False, name=name, config=config))
+    overrides = replace(build.overrides, foreign=True)
+    opened.lanes.append(Lane(compiler, build.database.entries, overrides, False, name=name, config=config))
     if config:
         opened.remarks.append(
             f"the lane {config.config} is not configured here, so {compiler.name} was tried on the commands "

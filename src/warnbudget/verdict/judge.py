@@ -1,6 +1,6 @@
 """Judging one snapshot against one config: which flags are over, why, and the status."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -13,6 +13,7 @@ from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import did_you_mean, listing
 from warnbudget.verdict import model, remarks
 from warnbudget.verdict.causes import Causes, find_regrouped
+from warnbudget.verdict.hiding import hidden_debt
 from warnbudget.verdict.measure import measure
 from warnbudget.verdict.model import CODE, NEW_FLAG, UNKNOWN, FlagResult, Verdict
 from warnbudget.verdict.proof import Proof, vouch
@@ -30,11 +31,11 @@ def judge(
     new_sites: Iterable[Site] | None = None,
     fail_on_new: bool = False,
     problems: Sequence[Problem] = (),
-    debt: Collection[str] = (),
+    other_configs: Iterable[Budget] = (),
 ) -> Verdict:
     """`problems` are those of the search for new sites.
 
-    `debt` has the flags that any lane has a budget for.
+    `other_configs` are the budget's other lanes.
     """
     if target:
         _require_known(target, snapshot, budget, catalogue)
@@ -58,7 +59,12 @@ def judge(
     regrouped = find_regrouped(results, catalogue, is_complete=not proof.of_the_input)
     regroupings = tuple(remarks.about_regrouping(new, old) for new, old in regrouped.items() if old.slack)
     blamed = tuple(result.flag for result in results if result.cause not in innocent)
-    counted = {*debt, *(flag for flag, allowance in budget.flags.items() if allowance.total)}
+    configs = [budget, *other_configs]
+    hiding_debt = (
+        flag
+        for flag in blamed
+        if any(hidden_debt(flag, config, snapshot.compiler, catalogue) for config in configs)
+    )
     verdict = Verdict(
         status=model.PASS,
         flags=tuple(results),
@@ -81,7 +87,7 @@ def judge(
         ),
         proof=proof,
         regrouped=tuple(regrouped),
-        hiding_debt=tuple(flag for flag in blamed if counted & {flag, *catalogue.descendants(flag)}),
+        hiding_debt=tuple(hiding_debt),
     )
     if avalanche:
         return replace(verdict, status=model.AVALANCHE)

@@ -1,0 +1,258 @@
+"""warnbudget bump: move lanes to a new compiler, with nothing hidden and every lane still building."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+from warnbudget.budget.configs import BudgetConfigs
+from warnbudget.budget.model import Budget, GeneratedEntry
+from warnbudget.budget.user_values import real_reason
+from warnbudget.commands.check import judge
+from warnbudget.model.compiler import Compiler
+from warnbudget.model.flags import UNFLAGGED, typed
+from warnbudget.model.problem import Problem
+from warnbudget.model.shipped import catalogue
+from warnbudget.model.snapshot import Snapshot
+from warnbudget.project import lanes as choosing
+from warnbudget.project.build import Build
+from warnbudget.project.build_lane import open_build, open_session
+from warnbudget.project.build_warnings import warnings_now
+from warnbudget.project.bump_lanes import Move, moves_in_place, moves_to
+from warnbudget.project.find_generated import GeneratedFile
+from warnbudget.project.generated import remembering, save_budget
+from warnbudget.project.inputs import Input, open_project
+from warnbudget.project.moved_sources import find_renames, without_deleted_units
+from warnbudget.project.new_sites import added_by_uncommitted_change
+from warnbudget.project.project import Project
+from warnbudget.project.reading import LaneWarnings, about_lane
+from warnbudget.project.recording import with_build
+from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.paths import PathLike
+from warnbudget.support.words import count, listing
+from warnbudget.suppressions.bumping import still_building, with_silenced
+from warnbudget.verdict import ratchet
+from warnbudget.verdict.bump_changes import BumpedFlag, bumped_flags
+from warnbudget.verdict.model import FlagResult, Verdict
+
+
+@dataclass(frozen=True)
+class BumpedLane:
+    # With --add, the name of the config that was added.
+    config: str
+    old_compiler: Compiler | None
+    compiler: Compiler
+    old_version: str | None
+    version: str | None
+    flags: tuple[BumpedFlag, ...]
+    # The flags that are over budget with the old compiler too. The code caused these, so nothing is written.
+    caused_by_code: tuple[FlagResult, ...]
+    given: Input
+
+
+@dataclass(frozen=True)
+class Bump:
+    lanes: tuple[BumpedLane, ...]
+    reason: str
+    before: BudgetConfigs
+    after: BudgetConfigs
+    # The files that were written, or that a dry run would write.
+    files: tuple[Path, ...] = ()
+    written: bool = False
+    # The file that lets the budget's warnings through -Werror, if the build needs one.
+    generated: GeneratedFile | None = None
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def refused(self) -> bool:
+        return any(lane.caused_by_code for lane in self.lanes)
+
+
+@dataclass(frozen=True)
+class _Surveyed:
+    move: Move
+    warnings: LaneWarnings
+    # The new compiler's warnings against the old config.
+    verdict: Verdict
+    # The old compiler's warnings, if it is still here and compiles the project.
+    old: Snapshot | None
+    caused_by_code: tuple[FlagResult, ...]
+
+
+def bump(
+    compiler: str | None = None,
+    *,
+    reason: str,
+    budget: PathLike | None = None,
+    expires: date | None = None,
+    configs: Sequence[str] = (),
+    add: bool = False,
+    silence: Sequence[str] = (),
+    dry_run: bool = False,
+    builds: Sequence[Build | PathLike] = (),
+    all_lanes: bool = False,
+) -> Bump:
+    """Give each lane that `compiler` succeeds its exact counts. Without one, follow the folders' compilers.
+
+    `builds` are those of -p. A `Build(None, jobs=8)` carries options for the budget's own folders.
+    """
+    reason = real_reason(reason)
+    if add and not compiler:
+        raise WarnbudgetError("--add needs EXE, the compiler of the lanes to add.")
+    sources = [Build.of(build) for build in builds]
+    project = open_project(budget, sources)
+    project.require_budget()
+    inputs, renames = choosing.choose_lanes(project, sources, configs), find_renames(project)
+    assert inputs[0].build is not None
+    with open_session(project, inputs[0].build) as session:
+        here = [open_build(project, session, given) for given in inputs]
+        if compiler:
+            moves, wanted = moves_to(compiler, here, were_named=bool(configs) or not inputs[0].from_budget)
+        else:
+            moves, wanted = moves_in_place(here), list(configs or project.configs.configs)
+        present = [lane.config.config for lane in here if lane.config]
+        absent = choosing.absent_lanes(project, present, wanted) if wanted else []
+        if all_lanes:
+            choosing.require_all(choosing.absent_lanes(project, present, configs))
+        if compiler and absent and not moves:
+            raise WarnbudgetError(
+                f"{choosing.describe_absent(absent)}. No other lane has a compiler to move."
+            )
+        surveyed = []
+        for move in moves:
+            with about_lane(move.new.given, len(moves) > 1):
+                surveyed.append(_survey(project, move, renames))
+        remarks = [f"{choosing.describe_absent(absent)}. Run this bump again there"] if absent else []
+        result = _planned(project, surveyed, ratchet.Acceptance(reason=reason, expires=expires), add, silence)
+        result = replace(result, remarks=(*remarks, *result.remarks))
+        if result.refused or not moves:
+            return replace(result, after=project.configs, generated=None)
+        files = save_budget(
+            project, result.after, renames, changed_inputs=session.changed_files, dry_run=dry_run
+        )
+    path = project.require_budget().path
+    files = tuple(file if file == path else Path(project.as_typed(file)) for file in files)
+    return replace(result, files=files, written=not dry_run)
+
+
+def _survey(project: Project, move: Move, renames: dict[str, str]) -> _Surveyed:
+    snapshot, lane = warnings_now(move.new)
+    config = without_deleted_units(project, ratchet.renamed(move.config, renames), snapshot)
+    verdict, warnings = judge(snapshot, config), LaneWarnings(lane.given, snapshot, lane)
+    assert verdict.proof is not None
+    ratchet.require_complete([*verdict.proof.of_the_input, *_lacks_targets(verdict)])
+    old = warnings_now(move.old)[0] if move.old else None
+    if old and old.complete:
+        return _Surveyed(move, warnings, verdict, old, tuple(judge(old, config).over))
+    # Without the old compiler, only git can show that the code caused a rise.
+    known = catalogue().flags_of(config.compiler) or config.flags
+    added = {site.label for site in added_by_uncommitted_change(project, warnings, config)}
+    by_code = (result for result in verdict.over if result.flag in added and result.flag in known)
+    return _Surveyed(move, warnings, verdict, None, tuple(by_code))
+
+
+def _lacks_targets(verdict: Verdict) -> Iterator[Problem]:
+    if verdict.proof and (missing := verdict.proof.missing_gpu_targets):
+        yield Problem(
+            f"the build has no {listing(missing, last='or')}, which the config's numbers are also for"
+        )
+
+
+def _planned(
+    project: Project,
+    surveyed: Sequence[_Surveyed],
+    why: ratchet.Acceptance,
+    add: bool,
+    silence: Sequence[str],
+) -> Bump:
+    """The budget after the bump. Nothing is written here."""
+    assert why.reason is not None
+    after, names, remarks = project.configs, [], list[str]()
+    for lane in surveyed:
+        config = _moved_config(lane, why)
+        after = after.having(_as_another_lane(config, lane, after) if add else config)
+        names.append(list(after.configs)[-1] if add else config.config)
+        remarks += _remarks(lane, add)
+    snapshots = {name: lane.verdict.snapshot for name, lane in zip(names, surveyed, strict=True)}
+    if silence and surveyed:
+        after, said = with_silenced(after, list(map(typed, silence)), snapshots, why.reason, why.expires)
+        remarks += said
+    generated = None
+    if surveyed and (silence or any(map(_can_fail_on_a_warning, surveyed))):
+        after = still_building(project.configs, after, snapshots, why.reason, why.expires)
+        generated = project.generated_file(next(iter(snapshots.values())).results[0].unit.source)
+        after = remembering(
+            after,
+            GeneratedEntry(
+                project.from_root(generated.path) or generated.path, generated.syntax, demote_budgeted=True
+            ),
+        )
+    lanes = [
+        BumpedLane(
+            config=name,
+            old_compiler=lane.move.config.compiler,
+            compiler=lane.move.new.compiler,
+            old_version=lane.move.config.compiler_version,
+            version=lane.verdict.snapshot.compiler_version,
+            flags=tuple(bumped_flags(lane.verdict, after.configs[name], lane.old, catalogue())),
+            caused_by_code=lane.caused_by_code,
+            given=lane.move.new.given,
+        )
+        for name, lane in zip(names, surveyed, strict=True)
+    ]
+    remarks = list(dict.fromkeys(remarks))
+    return Bump(tuple(lanes), why.reason, project.configs, after, generated=generated, remarks=tuple(remarks))
+
+
+def _moved_config(lane: _Surveyed, why: ratchet.Acceptance) -> Budget:
+    assert lane.verdict.proof is not None
+    config, _ = ratchet.updated(lane.verdict, lane.verdict.proof, replace(why, everything=True, new=True))
+    recorded = with_build(replace(config, compiler=lane.move.new.compiler), lane.warnings)
+    # `bump -p` on a second folder moves the numbers, and the lane keeps its own folder.
+    return replace(recorded, build=config.build or recorded.build)
+
+
+def _as_another_lane(config: Budget, lane: _Surveyed, configs: BudgetConfigs) -> Budget:
+    """`debug-23` beside `debug`, and `debug-24` beside `debug-23`."""
+    old, new = lane.move.config.compiler, lane.move.new.compiler
+    name = f"{config.config.removesuffix(f'-{old.version}' if old else '')}-{new.version}"
+    if name in configs.configs:
+        raise WarnbudgetError(f"--add: the budget already has a config {name}. Leave --add out to move it.")
+    flags = {flag: allowance for flag, allowance in config.flags.items() if allowance.total}
+    return replace(config, config=name, flags=flags)
+
+
+def _can_fail_on_a_warning(lane: _Surveyed) -> bool:
+    """True under -Werror. Without it, a few units are compiled, since some warnings are errors by default."""
+    snapshot, build = lane.verdict.snapshot, lane.move.new
+    if any(_is_strict(option) for options in snapshot.warning_options or () for option in options.split()):
+        return True
+    units = {result.sites[0].unit for result in lane.verdict.over}
+    entries = [entry for entry in build.database.entries if build.session.name_of(entry) in units]
+    return build.session.run(entries, replace(build.overrides, keep_fatal=True)).failed
+
+
+def _is_strict(option: str) -> bool:
+    return option.startswith("-Werror") or option.endswith("-pedantic-errors")
+
+
+def _remarks(lane: _Surveyed, add: bool) -> Iterator[str]:
+    config, build = lane.move.config, lane.move.new
+    yield from lane.verdict.snapshot.remarks
+    if lane.old is None and config.compiler:
+        yield (
+            f"{config.compiler.name} could not be run on {config.config}, so a rise that committed code "
+            "caused cannot be told from one that the new compiler caused"
+        )
+    found = build.folder_compiler
+    if not add and found and found.name != build.compiler.name:
+        yield (
+            f"{build.build.path} still has {found.name}: reconfigure it for {build.compiler.name}. Until "
+            f"then warnbudget compiles it with {build.build.compiler}"
+        )
+    for result in lane.verdict.over:
+        if result.flag == UNFLAGGED:
+            yield (
+                f"{count(result.excess, 'new warning')} on {config.config} without a flag cannot be let "
+                f"through -Werror. Fix by hand, starting at {result.sites[0].location}"
+            )

@@ -1,0 +1,124 @@
+"""A bump, in the words and the order that the terminal and Markdown share."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from warnbudget.commands.bump import Bump, BumpedLane
+from warnbudget.report.views.invocation import command, repeated
+from warnbudget.support.words import count, listing
+from warnbudget.verdict.bump_changes import DROPPED, LOWERED, NARROWED, REGROUPED, SILENCED, BumpedFlag
+from warnbudget.verdict.model import NEW_FLAG, WIDENED
+
+_CAUSES = {
+    NEW_FLAG: "new",
+    WIDENED: "finds more",
+    NARROWED: "finds less",
+    DROPPED: "gone from this compiler",
+    REGROUPED: "printed under another flag now",
+}
+
+
+class BumpRow(NamedTuple):
+    flag: str
+    # For each lane, the sites that the flag gained. It is negative where the flag lost sites.
+    gains: tuple[int, ...]
+    note: str
+    is_likely_bug: bool
+
+    def cells(self, text: Callable[[str], str] = str) -> list[str | int]:
+        return [*self.gains, text(self.flag), text(self.note)]
+
+
+def rows(bump: Bump) -> list[BumpRow]:
+    """The likely bugs come first, and then the flags that gained the most."""
+    by_flag: dict[str, list[BumpedFlag | None]] = {}
+    for index, lane in enumerate(bump.lanes):
+        for change in lane.flags:
+            by_flag.setdefault(change.flag, [None] * len(bump.lanes))[index] = change
+    found = []
+    for flag, changes in by_flag.items():
+        largest = max(filter(None, changes), key=_gain)
+        gains = tuple(_gain(change) if change else 0 for change in changes)
+        found.append(BumpRow(flag, gains, _note(largest), largest.is_likely_bug))
+    return sorted(found, key=lambda row: (not row.is_likely_bug, -max(row.gains), row.flag))
+
+
+def summary(bump: Bump) -> str:
+    moves = listing(dict.fromkeys(map(_move, bump.lanes)))
+    rises = [gain for row in rows(bump) if (gain := max(row.gains)) > 0]
+    found = f"{count(sum(rises), 'new site')} in {count(len(rises), 'flag')}" if rises else "no new site"
+    lanes = f" on {listing(lane.config for lane in bump.lanes)}" if len(bump.after) > 1 else ""
+    return f"{moves}{lanes}: {found}"
+
+
+def refusals(bump: Bump) -> Iterator[str]:
+    for lane in bump.lanes:
+        for result in lane.caused_by_code:
+            place = result.suspects[0].location if result.suspects else ""
+            yield (
+                f"{lane.config}: {result.flag} has {count(len(result.sites), 'site')} and a budget of "
+                f"{result.budget:,}" + (f", such as {place}" if place else "")
+            )
+
+
+def outcome(bump: Bump) -> Iterator[str]:
+    files = listing(map(str, bump.files))
+    if not bump.written:
+        yield f"Dry run: {files or 'nothing'} would be written."
+    else:
+        yield f"Wrote {files}." if files else "The budget already has these numbers."
+    if bump.generated and bump.generated.hook:
+        yield f"Add `{bump.generated.hook}` to the build, so that these warnings pass -Werror."
+    elif bump.generated:
+        lanes = f"all {len(bump.after)} lanes" if len(bump.after) > 1 else "the lane"
+        yield f"{bump.generated.path} lets the budgeted warnings pass -Werror on {lanes}."
+
+
+def next_steps(bump: Bump, budget_option: str | None) -> Iterator[tuple[str, str]]:
+    given = bump.lanes[0].given
+    shared = [*repeated("-b", filter(None, [budget_option])), *repeated("--root", map(str, given.roots))]
+    folders = [str(lane.given.build.path) for lane in bump.lanes if lane.given.build]
+    on_lanes = [*repeated("-p", [] if given.from_budget else folders), *shared]
+    if bump.refused:
+        yield "See the sites. Fix or accept them, and bump again", command("check", *on_lanes)
+    if bump.refused or not bump.written:
+        return
+    for lane, folder in zip(bump.lanes, folders, strict=True):
+        if bugs := [
+            change.flag for change in lane.flags if change.is_likely_bug and change.action != SILENCED
+        ]:
+            compiler = repeated("--compiler", filter(None, [lane.given.compiler]))
+            roots = repeated("--root", map(str, given.roots))
+            yield (
+                "Read the likely bugs",
+                command("parse", "-p", folder, *compiler, *repeated("--flag", bugs), *roots),
+            )
+            break
+    fixable = {
+        change.flag
+        for lane in bump.lanes
+        for change in lane.flags
+        if change.fixable and change.action not in (SILENCED, LOWERED)
+    }
+    if fixable:
+        yield "Apply the compiler's fixes", command("fix", *repeated("--flag", sorted(fixable)), *on_lanes)
+
+
+def _gain(change: BumpedFlag) -> int:
+    return change.new - change.old
+
+
+def _note(change: BumpedFlag) -> str:
+    note = f"was {change.was}" if change.was and change.cause == REGROUPED else _CAUSES[change.cause]
+    if change.is_likely_bug:
+        note += ", likely bugs"
+    if change.action == SILENCED:
+        return f"{note}; silenced"
+    return f"{note}; {change.fixable:,} fixable" if change.fixable and change.action != LOWERED else note
+
+
+def _move(lane: BumpedLane) -> str:
+    old, new = lane.old_compiler.name if lane.old_compiler else "an unnamed compiler", lane.compiler.name
+    if old == new and lane.old_version and lane.version:
+        return f"{old} {lane.old_version} -> {lane.version}"
+    return f"{old} -> {new}"
