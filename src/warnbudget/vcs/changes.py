@@ -32,6 +32,14 @@ class Changes:
     renames: Mapping[str, str] = field(default_factory=dict)
     # What each changed or deleted file held at the base, by absolute path. None for a new one.
     before: Mapping[Path, bytes | None] = field(default_factory=dict)
+    # Where each renamed file was at the base, by absolute path.
+    moved_from: Mapping[Path, Path] = field(default_factory=dict)
+
+    def content_at_base(self, file: Path) -> bytes | None:
+        """What the file held at the merge base, under its name then. None if it is new."""
+        file = file.resolve()
+        old_name = self.moved_from.get(file, file)
+        return self.before[old_name] if old_name in self.before else file.read_bytes()
 
     def holds(self, path: str | None) -> bool:
         """Whether this is a file of the checkout, so that a change to it would be seen."""
@@ -79,6 +87,7 @@ def since(ref: str, folder: Path, roots: Roots | None = None) -> Changes:
         frozenset(_as_sites_name(_through_links(tree, dict.fromkeys(tree.files)), top, roots)),
         _renames_as_sites_name(renames, top, roots),
         {top / path: content for path, content in before.items()},
+        {top / new: top / old for old, new in renames.items()},
     )
 
 
