@@ -102,7 +102,8 @@ def test_an_avalanche_names_every_likely_bug_first_and_silences_only_noise():
     assert len(screen.out.splitlines()) <= 40
     assert set(re.findall(r"-W([\w-]+)", screen.out.split("\n\n")[1])) == set(bugs)
     run(*next(command for command in screen.advice if "--save" in command))
-    silenced = {entry["flag"] for entry in run("suppress", "--format", "json").json["suppressions"]}
+    entries = run("suppress", "--format", "json").json["suppressions"]
+    silenced = {entry["flag"] for entry in entries if entry["mode"] == "silence"}
     assert silenced == {f"-Wtrunk-style-{number}" for number in range(30)}
 
 
@@ -170,4 +171,4 @@ def test_audit_suggests_the_format_of_the_project_that_has_the_sites():
     old = write("old.log", "clang-22 -c engine/a.cpp\n")
     sites = warning(NOISE, path="engine/a.cpp") + warning(BUGS[0], path="engine/a.cpp")
     [suggested] = run("audit", old, write("new.log", f"clang-23 -c engine/a.cpp\n{sites}")).advice
-    assert suggested == ["suppress", "new.log", "--flag", f"-W{NOISE}", "--format", "cmake"]
+    assert suggested == ["suppress", "new.log", "--format", "cmake"]

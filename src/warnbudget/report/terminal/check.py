@@ -105,7 +105,7 @@ def _proposal(out: Screen, view: CheckView, room: int) -> None:
     if fixable := {site.key for lane in view.lanes for site in lane.fixable}:
         out.prose(f"The compiler offers a fix for {count(len(fixable), 'site')}.")
     elif any(lane.verdict.blamed_on_compiler and not lane.invocation.build for lane in view.lanes):
-        out.prose("With a compile_commands.json, `warnbudget bump` and `warnbudget fix` can do more.")
+        out.prose("With a build folder (-p), `warnbudget fix` applies the compiler's own fixes.")
 
 
 def _steps(view: CheckView) -> Screen:

@@ -49,7 +49,7 @@ def after_audit(audit: "Audit", invocation: Invocation) -> list[Step]:
     if audit.new.failed and not audit.new.lists_every_unit:
         return [invocation.full_count(another_compiler=True)]
     steps = list(invocation.fixing({site.label for site in audit.new_sites if site.has_own_fixit}, audit.new))
-    grown = [change for change in audit.flags if change.cause in (model.NEW_FLAG, model.WIDENED)]
+    grown = [change.flag for change in audit.flags if change.cause in (model.NEW_FLAG, model.WIDENED)]
     if (
         grown
         and invocation.path
@@ -61,10 +61,11 @@ def after_audit(audit: "Audit", invocation: Invocation) -> list[Step]:
             "bump", invocation.executable, "--reason", f"move to {audit.new.compiler.name}"
         )
         return [*steps, Step("Move the budget to the new compiler", bump)]
+    # `suppress` leaves out likely bugs by itself, but it cannot see what the audit found to be regrouped.
     regrouped = {new.label for _, new in audit.regrouped}
     keep = {*regrouped, *invocation.project.configs.debt}
-    if noise := [change.flag for change in grown if not (change.flag in keep or is_likely_bug(change.flag))]:
-        options = (*repeated("--flag", filter(is_flag, noise)), "--format", invocation.generated.syntax)
+    if noise := [flag for flag in grown if is_flag(flag) and flag not in keep and not is_likely_bug(flag)]:
+        options = (*repeated("--flag", noise if regrouped else ()), "--format", invocation.generated.syntax)
         steps.append(Step("Propose suppressions for the noise", invocation.on_input("suppress", *options)))
     return steps
 
@@ -202,11 +203,12 @@ def _for_a_log(view: "CheckView", lane: LaneView) -> Iterator[Step]:
     where = ""
     if new and is_renamed:
         where = f", and move the budget to {new.name}" if configs.version == 1 else ", in a new lane"
-    if noise := [flag for flag in view.noise if flag in verdict.blamed_on_compiler]:
-        flags = repeated("--flag", noise) if len(noise) < len(verdict.blamed_on_compiler) else []
+    if noise := set(view.noise).intersection(verdict.blamed_on_compiler):
+        # `suppress` itself never silences a likely bug or a counted site unless --flag names it.
+        only = " only" if len(noise) < len(verdict.blamed_on_compiler) else ""
         file = invocation.generating(lane.needs_demotion, remember=True)
-        suppress = invocation.on_input("suppress", *flags, "--save", "--reason", reason, *file)
-        yield Step(f"Silence the noise{where}{invocation.hook}", suppress)
+        suppress = invocation.on_input("suppress", "--save", "--reason", reason, *file)
+        yield Step(f"Silence{only} the noise{where}{invocation.hook}", suppress)
     elif verdict.fatal_debt:
         purpose = f"Budgeted warnings failed the compile. Let them through -Werror{invocation.hook}"
         yield Step(purpose, invocation.generate(demotes=True, remember=True))
