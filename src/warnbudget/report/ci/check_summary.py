@@ -31,7 +31,7 @@ def render(view: CheckView) -> str:
     lines += section("Expired", map(code, view.expired))
     lines += _sites(view)
     lines += section("Proposed for the noise", map(code, view.proposed))
-    lines += section("Remarks", map(code, [*view.version_notes, *view.all_remarks]))
+    lines += section("Remarks", map(code, [*view.compiler_notes, *view.all_remarks]))
     return inert("\n".join([*lines, *markdown.steps(next_steps.after_check(view))]))
 
 

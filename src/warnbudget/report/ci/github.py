@@ -37,7 +37,7 @@ def render(view: CheckView) -> str:
 def _verdict(view: CheckView) -> list[str]:
     bugs = [f"Likely bugs: {', '.join(bug.flag for bug in view.likely_bugs)}"] if view.likely_bugs else []
     lanes = [f"{lane.config}: {lane.summary}" for lane in view.failing if view.has_several_lanes]
-    details = [*bugs, *view.other_failures, *lanes, *view.version_notes, *view.problems, *view.expired]
+    details = [*bugs, *view.other_failures, *lanes, *view.compiler_notes, *view.problems, *view.expired]
     return [f"{view.title}: {view.summary}", *details[:_MOST_DETAILS]]
 
 

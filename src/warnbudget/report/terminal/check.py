@@ -72,7 +72,7 @@ def _lane_verdicts(out: Screen, view: CheckView, room: int) -> None:
     for lane in lanes[:room]:
         out.prose(f"{lane.config}: {lane.title}  {lane.summary}", hang=2)
     out.more(len(lanes) - room, "lane")
-    for note in view.version_notes[:room]:
+    for note in view.compiler_notes[:room]:
         out.prose(note, hang=2)
 
 

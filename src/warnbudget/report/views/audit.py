@@ -3,12 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from warnbudget.report.views.next_steps import after_audit
 from warnbudget.support.words import count
 from warnbudget.verdict.compare.audit import Audit, FlagChange
 from warnbudget.verdict.model import UNKNOWN
-
-next_steps = after_audit
 
 
 def summary(audit: Audit) -> str:

@@ -1,6 +1,6 @@
 """A whole check: its lanes side by side, and what it found about the budget file itself."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, cast
@@ -63,6 +63,15 @@ class CheckView:
             lane.invocation.given.from_budget and not lane.invocation.executable for lane in self.lanes
         )
         return is_bare and len(self.lanes) + len(self.check.absent) == len(self.check.configs)
+
+    def update_command(self, lanes: Sequence[LaneView], *options: str) -> str:
+        """One `update` for all these lanes."""
+        invocation = lanes[0].invocation
+        if self.has_every_lane_here and all(lane in lanes or lane.can_update for lane in self.lanes):
+            return invocation.on_lanes("update", [], *options)
+        if len(lanes) == 1:
+            return invocation.on_input("update", *options)
+        return invocation.on_lanes("update", [(lane.config, lane.invocation) for lane in lanes], *options)
 
     @cached_property
     def budget_in_repository(self) -> str | None:
@@ -177,8 +186,8 @@ class CheckView:
         return list(dict.fromkeys(why for lane in self.lanes for _, why in lane.verdict.expired))
 
     @property
-    def version_notes(self) -> list[str]:
-        return [lane.named(note) for lane in self.lanes if (note := lane_text.version_note(lane))]
+    def compiler_notes(self) -> list[str]:
+        return [lane.named(note) for lane in self.lanes if (note := lane_text.compiler_note(lane))]
 
     @cached_property
     def likely_bugs(self) -> list[FlagResult]:

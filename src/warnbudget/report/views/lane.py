@@ -215,6 +215,22 @@ class LaneView:
         """Whether a plain `update` would take it."""
         return self.can_accept and not self.verdict.another_compiler
 
+    @property
+    def can_bump(self) -> bool:
+        """Whether the compiler has changed, and `bump` has a build folder in which to use the new one."""
+        verdict, invocation = self.verdict, self.invocation
+        is_newer = verdict.another_compiler and not self.is_from_other_compiler
+        # `bump` refuses a rise that the code caused.
+        may_be_version = self.versions is not None and not self.new_sites
+        if not ((is_newer or may_be_version) and verdict.snapshot.compiler and verdict.budget.compiler):
+            return False
+        if invocation.given.has_folder:
+            return self.can_accept and not self.proof.missing_gpu_targets
+        # After a log the folder is a guess, unless the budget names it. It might be another lane's.
+        if invocation.folder_config == self.config:
+            return bool(invocation.executable) or invocation.folder_has_compiler
+        return not self.needs_name and invocation.folder_has_compiler
+
     def changed_note(self, site: Site) -> Diagnostic | None:
         """For a site on an untouched line, the changed line that led there, such as an instantiation."""
         changes = self.check.changes

@@ -65,12 +65,18 @@ def standing(result: FlagResult, is_complete: bool) -> str:
     return f"{result.flag}: {_sites(sites, is_complete)}{where}, budget {budget:,}"
 
 
-def version_note(lane: "LaneView") -> str | None:
-    """For a lane that is over, when the compiler may be the reason although its major version is the same."""
+def compiler_note(lane: "LaneView") -> str | None:
+    """For a lane that is over with the wrong compiler, or with another build of the right one."""
+    budgeted, found = lane.verdict.budget.compiler, lane.verdict.snapshot.main_compiler
+    if lane.verdict.over and lane.is_from_other_compiler and budgeted and found:
+        return f"The budget was counted with {budgeted.name}, and this build has {found.name}."
     if not (lane.versions and lane.verdict.over):
         return None
     old, new = lane.versions
-    return f"The budget was counted with compiler version {old}, and this build has {new}."
+    return (
+        f"The budget was counted with compiler version {old}, and this build has {new}. "
+        "If that caused the rise, `warnbudget bump` records the new version."
+    )
 
 
 def input_noun(lane: "LaneView") -> str:
