@@ -29,6 +29,9 @@ def warnings_now(
     They come from the cache and the compiler. `logged`, the build's log, only shows which units have a
     back-end warning, and so must generate code.
     """
+    if lane.has_old_compiler and lane.given.from_budget:
+        # The old compiler's warnings say nothing about the config's numbers, so nothing is compiled.
+        return Snapshot(problems=(Problem(lane.remarks[0], Kind.MISSING_LANE),), lists_every_unit=True), lane
     in_the_log = _back_end_sites(logged, lane) if logged else []
     if logged and in_the_log:
         lane = replace(lane, codegen_sources=_sources_that_print(in_the_log, logged, lane))
@@ -40,9 +43,6 @@ def warnings_now(
         return warnings_now(replace(lane, build=replace(lane.build, codegen=True)), None, paths, shard)
     if lane.config and lane.config.codegen_for:
         snapshot = replace(snapshot, syntax_only=False)  # It generated all the code that the config counts.
-    if lane.has_old_compiler and lane.given.from_budget:
-        problem = Problem(lane.remarks[0], Kind.MISSING_LANE)
-        return replace(snapshot, problems=(*snapshot.problems, problem)), lane
     return snapshot, lane
 
 
