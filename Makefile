@@ -19,7 +19,7 @@ lint: .venv/.lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-benchmark: $(READY)
+benchmark: .venv/.cluster
 	$(BIN)/python -m compileall -q src
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
@@ -29,6 +29,6 @@ $(READY): pyproject.toml
 	$(BIN)/python -m compileall -q src
 	touch $@
 
-.venv/.test .venv/.lint: .venv/.%: $(READY)
+.venv/.test .venv/.lint .venv/.cluster: .venv/.%: $(READY)
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	touch $@

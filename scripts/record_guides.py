@@ -44,7 +44,11 @@ def _run(command: str, folder: Path) -> str:
     author = {f"GIT_{role}_{part}": "tiles" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     done = subprocess.run(
-        ["bash", "-c", command], cwd=folder, env=os.environ | author | {"PATH": path}, capture_output=True, text=True
+        ["bash", "-c", command],
+        cwd=folder,
+        env=os.environ | author | {"PATH": path},
+        capture_output=True,
+        text=True,
     )
     # 1 and 3 are verdicts, which a page may want to show.
     if done.returncode not in ((0, 1, 3) if command.startswith("warnbudget") else (0,)):

@@ -106,6 +106,13 @@ def test_the_answer_does_not_depend_on_the_working_directory(in_git, monkeypatch
     run("check")
 
 
+def test_a_project_outside_git_that_is_built_in_its_root():
+    unused("a.c", "idle")
+    configure(".", "clang-19 -Wall")
+    run("init", "-p", ".", "--per-file")
+    run("check", "--strict")
+
+
 def test_a_lane_compiles_with_its_executable_and_environment_and_a_log_runs_neither():
     unused("a.c", "idle")
     configure("build", "clang-19")

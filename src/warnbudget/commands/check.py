@@ -7,6 +7,7 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from warnbudget.budget import document
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import Budget
 from warnbudget.model.shipped import catalogue
@@ -18,7 +19,7 @@ from warnbudget.project.lanes import AbsentLane
 from warnbudget.project.moved_sources import find_renames, without_deleted_units
 from warnbudget.project.project import Project
 from warnbudget.project.reading import LaneWarnings, about_lane, configs_of, read_lanes
-from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.errors import IncompleteError, WarnbudgetError
 from warnbudget.support.paths import PathLike
 from warnbudget.verdict import judge as gate
 from warnbudget.verdict.model import CODE, INCOMPLETE, OVER, SEVERITY, Verdict
@@ -28,6 +29,7 @@ from warnbudget.verdict.ratchet import renamed
 if TYPE_CHECKING:
     from warnbudget.project.new_sites import NewSites
     from warnbudget.vcs.changes import Changes
+    from warnbudget.verdict.loosened import BudgetChange
 
 _log = logging.getLogger(__name__)
 
@@ -73,8 +75,8 @@ class Check:
     # The files of `generate` that are not what the budget gives.
     drifted: tuple[str, ...] = ()
     # With --since: how the budget differs from the one at the merge base.
-    loosened: tuple[object, ...] = ()
-    lowered: tuple[object, ...] = ()
+    loosened: "tuple[BudgetChange, ...]" = ()
+    lowered: "tuple[BudgetChange, ...]" = ()
 
     @property
     def verdicts(self) -> dict[str, Verdict]:
@@ -142,7 +144,7 @@ def check(
     judged = [lane.verdict.budget.config for lane in checked]
     wants_every_lane = all_lanes or len(checked) > 1 or inputs[0].from_budget
     absent = choosing.absent_lanes(project, judged, configs) if wants_every_lane else []
-    return Check(
+    result = Check(
         lanes=tuple(checked),
         path=path,
         configs=project.configs,
@@ -155,6 +157,7 @@ def check(
         absent=tuple(absent),
         drifted=_drifted(project),
     )
+    return _with_budget_changes(result, changes) if changes else result
 
 
 def _check_lane(
@@ -205,6 +208,30 @@ def _require_a_comparison(options: CheckOptions, inputs: Sequence[Input]) -> Non
     may_be_snapshots = all(given.logs and not given.has_folder and "-" not in given.names for given in inputs)
     if options.fail_on_new and not (options.baseline or options.since or may_be_snapshots):
         raise WarnbudgetError(_NOTHING_TO_COMPARE)
+
+
+def _with_budget_changes(result: Check, changes: "Changes") -> Check:
+    """Compare the budget with the one at the merge base. A budget that the change adds loosens nothing."""
+    from warnbudget.verdict.loosened import loosened, lowered
+
+    current = result.project.require_budget()
+    try:
+        if not current.path.resolve().is_relative_to(changes.top):
+            raise WarnbudgetError(f"{current.path} is outside the git checkout")
+        content = changes.content_at_base(current.path.resolve())
+        if content is None or content == current.data:
+            return result
+        old = document.parse(content, current.path, catalogue()).configs
+    except WarnbudgetError as error:
+        message = f"the budget cannot be compared with the one at the merge base: {error}"
+        if result.options.fail_on_raise:
+            raise IncompleteError(message) from error
+        return replace(result, remarks=(*result.remarks, message))
+    return replace(
+        result,
+        loosened=loosened(old, current.configs, changes.renames),
+        lowered=lowered(old, current.configs, changes.renames),
+    )
 
 
 def _drifted(project: Project) -> tuple[str, ...]:

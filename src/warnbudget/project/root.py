@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from warnbudget.budget.document import DEFAULT_PATH
+from warnbudget.project.find_build import DATABASE
 from warnbudget.support.paths import PathLike, Roots, fold, is_absolute
 
 
@@ -39,7 +40,7 @@ def _root_of(budget: Path, builds: list[str]) -> Path:
     if checkout := _find_upward(".git", folder):
         return checkout
     for build in builds:
-        if root := _find_upward(build, folder):
+        if root := _find_upward(build if build.endswith(".json") else f"{build}/{DATABASE}", folder):
             return root
     # A budget outside git, used from inside a checkout, is a copy that CI downloaded for that checkout.
     is_in_place = folder.name == Path(DEFAULT_PATH).parent.name and not _find_upward(".git", Path.cwd())
