@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from warnbudget.compile.command import generators
+from warnbudget.compile.command.applied import applied_records
 from warnbudget.compile.command.database import Database, load
 from warnbudget.compile.command.generators import generator_of as generator_of
 from warnbudget.model.problem import Kind, Problem
@@ -61,7 +62,7 @@ def _changes(home: Path, roots: Roots, counts_our_files: bool) -> list[str] | No
 
 def _is_understood(path: Path, home: Path) -> bool:
     """`suppress` generated this file, so project/silenced.py can apply its new options without the tool."""
-    return path.exists() and is_generated(path)
+    return path.exists() and is_generated(path) and os.path.realpath(path) in applied_records(home)
 
 
 def _doubts(database: Database, roots: Roots, tool_answered: bool) -> Iterator[str]:
