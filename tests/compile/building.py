@@ -1,7 +1,6 @@
 """What the tests of the cache share: a build's answer, and what it cost."""
 
 import time
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,13 +9,12 @@ from support import places, write
 from warnbudget.commands.survey import survey
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.project.build import Build
-from warnbudget.project.current import current
+from warnbudget.project.inputs import Input
 
 
 class Answer(NamedTuple):
     snapshot: Snapshot
     compiled: int
-    logged: int
     cached: int
 
     @property
@@ -34,26 +32,20 @@ def next_tick():
     time.sleep(0.03)
 
 
-def ask(*logs, path=".", job=current, **options):
+def ask(path=".", **options):
     next_tick()
     reports = []
-    snapshot = job(Build(path, progress=reports.append, **options), *([logs] if logs else []))
-    return Answer(snapshot, reports[-1].compiled, reports[-1].logged, reports[-1].cached)
+    snapshot = Input((), Build(path, progress=reports.append, **options)).read()
+    return Answer(snapshot, reports[-1].compiled, reports[-1].cached)
 
 
-def exact(*logs, path=".", **options):
+def exact(path=".", **options):
     """The answer, which must be that of a survey from nothing."""
-    answer = ask(*logs, path=path, **options)
-    assert _without_fixits(answer.snapshot) == _without_fixits(
-        survey(Build(path, **options | {"cache": False}))
-    )
+    answer = ask(path=path, **options)
+    assert answer.snapshot == survey(Build(path, **options | {"cache": False}))
     return answer
 
 
 def script(name, body):
     write(name, f"#!/bin/sh\n{body}\n").chmod(0o755)
     return str(Path(name).absolute())
-
-
-def _without_fixits(snapshot):
-    return replace(snapshot, sites=tuple(replace(site, fixits=()) for site in snapshot.sites))

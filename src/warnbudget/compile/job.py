@@ -1,117 +1,109 @@
-"""One unit under one recipe: the command that will run, and the key that its result is kept under."""
+"""One unit under one set of overrides: the command that will run. It is plain data, which can be pickled."""
 
 import os
-import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
+from typing import NamedTuple
 
-from warnbudget.compile.cache.file_view import Tree
-from warnbudget.compile.cache.store import key_of
-from warnbudget.compile.command.arguments import Group, words_of
+from warnbudget.compile.command.arguments import Argument, parse_arguments, words_of
 from warnbudget.compile.command.database import Entry
-from warnbudget.compile.command.driver import Toolchain
+from warnbudget.compile.command.driver import DriverPlan, DriverQuestion
 from warnbudget.compile.command.rewrite import CompileOverrides
 from warnbudget.model.compiler import Compiler
-from warnbudget.model.flags import demoting
-from warnbudget.model.options import offload_archs
-from warnbudget.model.shipped import catalogue
+from warnbudget.model.option_table import Trait
+from warnbudget.support.paths import Roots
 
-_NAMES_A_FILE = re.compile(r"(?:-[fm-][\w-]+=|-specs=|-ivfsoverlay$|--config$)(.*)", re.S)
+# As a job's `code`: only find out which files the unit reads, at the cost of preprocessing it.
+READS_ONLY = "reads only"
+
+
+class CompilerPass(NamedTuple):
+    # `gfx90a`, `host` or `arm64`. None if the unit has only one pass, for the default target.
+    target: str | None
+    # The job's options, changed so that the driver runs only this pass.
+    options: tuple[Argument, ...]
 
 
 @dataclass(frozen=True)
 class Job:
     entry: Entry
     overrides: CompileOverrides
-    executable: str
+    # False for the warnings alone. Any other value but READS_ONLY is for `generate_code`.
+    code: bool | str
+    roots: Roots
     compiler: Compiler
+    compiler_version: str
     # With the source file, and with nothing that says what to make of it.
-    options: tuple[Group, ...]
-    toolchain: Toolchain
-    tree: Tree
+    options: tuple[Argument, ...]
+    question: DriverQuestion
+    plan: DriverPlan
+
+    @property
+    def executable(self) -> str:
+        return self.question.executable
 
     @property
     def is_clang(self) -> bool:
         return self.compiler.family == "clang"
 
     @property
-    def is_syntax_only(self) -> bool:
-        """gcc finds many warnings, even unused functions, only while it generates code."""
-        return self.is_clang and not (
-            self.overrides.codegen or self.entry.file in self.overrides.codegen_sources
-        )
+    def toolchain(self) -> "Job":
+        return self
 
-    @cached_property
+    @property
+    def is_for_gpu(self) -> bool:
+        return bool(self.plan.gpu_targets)
+
+    @property
+    def is_syntax_only(self) -> bool:
+        """Never with gcc, which finds many warnings, even unused functions, only while it generates code."""
+        wants_back_end = self.overrides.codegen or self.entry.file in self.overrides.codegen_sources
+        return self.is_clang and not wants_back_end
+
+    @property
     def words(self) -> list[str]:
         return words_of(self.options)
 
-    def key(self, kind: str) -> bytes:
-        """All that decides the result, apart from the files in its footprint."""
-        checkout, entry = self.tree.checkout, self.entry
-        # A mapping file's absolute patterns stop matching when the checkout moves.
-        patterns = [self.tree.read(path) or b"" for path in self._mapping_files]
-        facts = [kind, self.toolchain.fingerprint, entry.directory, checkout.roots.resolve(entry.file)]
-        facts += [
-            *self._deciding,
-            f"{self.is_syntax_only} {self.overrides.keep_fatal}",
-            *map(os.fsdecode, patterns),
-        ]
-        return key_of(checkout.portable_command("\0".join(facts)))
+    @cached_property
+    def passes(self) -> list[CompilerPass]:
+        """For the jobs that need each pass's output: in one run, the driver would write only one."""
+        if self.is_for_gpu:
+            return list(self._gpu_passes())
+        archs = [argument for argument in self.options if argument.option == "-arch"]
+        if len(archs) < 2:
+            return [CompilerPass(None, self.options)]
+        others = [argument for argument in self.options if argument not in archs]
+        return [CompilerPass(arch.value, (*others, arch)) for arch in dict.fromkeys(archs)]
 
     @property
-    def option_files(self) -> list[str]:
-        """Files that options name, and that no compiler lists as read: mappings, ignore lists, plugins."""
-        named = [
-            found[1] or each.value for each in self.options if (found := _NAMES_A_FILE.match(each.option))
-        ]
-        paths = [*map(self.absolute, named), *self.toolchain.option_files]
-        return list(filter(self.tree.exists.__getitem__, paths))
+    def all_options(self) -> list[Argument]:
+        """The command's own, and those that the driver gives each pass, where a wrapper's show too."""
+        return [*self.options, *(argument for options in self.plan.passes for argument in options)]
 
-    @property
-    def own_include_folders(self) -> list[str]:
-        return [self.absolute(folder) for each in self.options if (folder := each.include_folder)]
+    def values_of(self, trait: Trait) -> list[str]:
+        return list(dict.fromkeys(argument.value for argument in self.all_options if argument.has(trait)))
 
-    @property
-    def forced_includes(self) -> list[str]:
-        return [each.value for each in self.options if each.option in ("-include", "-imacros")]
-
-    @property
-    def defines(self) -> list[str]:
-        return [each.option[2:] or each.value for each in self.options if each.option.startswith("-D")]
-
-    @property
-    def passes(self) -> list[list[Group]]:
-        """The options for each pass alone. With several at once, a compiler writes only one's output."""
-        if not self.toolchain.is_for_gpu:
-            return [list(self.options)]
-        archs = offload_archs(each.option for each in self.options)
-        others = [each for each in self.options if not offload_archs([each.option])]
-        devices = [[*others, _option(f"--offload-arch={arch}")] for arch in archs]
-        on_device = [[*each, _option("--cuda-device-only")] for each in devices or [others]]
-        return [*on_device, [*self.options, _option("--cuda-host-only")]]
+    @cached_property
+    def possible_option_files(self) -> list[str]:
+        """Each word that may name a file which no compiler lists as read: a plugin, an ignore list, ..."""
+        names = list(self.plan.config_files)
+        for argument in self.all_options:
+            if not argument.has(Trait.PORTABLE | Trait.WARNING | Trait.WRITES_FILE):
+                names += [
+                    word.rpartition("=")[2] for word in argument.words if "=" in word or word[:1] != "-"
+                ]
+        return [self.absolute(name) for name in dict.fromkeys(names) if name]
 
     def absolute(self, spelled: str) -> str:
-        return spelled if spelled.startswith("/") else f"{self.entry.directory}/{spelled}"
+        return os.path.join(self.entry.directory, spelled)
 
-    @property
-    def _deciding(self) -> list[str]:
-        """Where no warning is fatal, -Wno-error=x changes nothing, unless the compiler lacks that flag."""
-        idle = () if self.overrides.keep_fatal else _demotions(self.compiler)
-        return words_of(each for each in self.options if len(each.words) > 1 or each.option not in idle)
-
-    @property
-    def _mapping_files(self) -> list[str]:
-        return [self.absolute(word.partition("=")[2]) for word in self.words if "-mappings=" in word]
-
-
-@cache
-def _demotions(compiler: Compiler) -> frozenset[str]:
-    """Those that the compiler takes without a word. gcc complains of one for the other language."""
-    known = catalogue().flags_of(compiler) or frozenset()
-    return frozenset(
-        map(demoting, known if compiler.family == "clang" else known & catalogue().portable_flags)
-    )
-
-
-def _option(word: str) -> Group:
-    return Group((word,), word)
+    def _gpu_passes(self) -> Iterator[CompilerPass]:
+        untargeted = [argument for argument in self.options if not argument.has(Trait.GPU_TARGET)]
+        for target in self.plan.gpu_targets:
+            # A wrapper or the environment may add the other targets again.
+            others = [f"--no-offload-arch={other}" for other in self.plan.gpu_targets if other != target]
+            words = [f"--offload-arch={target}", *others, "--cuda-device-only"]
+            yield CompilerPass(target, (*untargeted, *parse_arguments(words)))
+        if self.plan.has_host_pass:
+            yield CompilerPass("host", (*self.options, *parse_arguments(["--cuda-host-only"])))

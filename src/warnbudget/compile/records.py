@@ -10,13 +10,11 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from warnbudget.model.site import Diagnostic, Edit, FixIt, Site, SiteKey
+from warnbudget.model.site import Diagnostic, Edit, FixIt, Site, SiteKey, SourceRange
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.model.unit import Printed, in_order
 
 _MOST_SHARED = 20_000
-# Our own -c beside -fsyntax-only, which only hipcc needs.
-_OUR_DOING = "argument unused during compilation: '-c'"
 
 
 class Record(NamedTuple):
@@ -28,9 +26,9 @@ class Record(NamedTuple):
 def to_text(output: Snapshot) -> str:
     """`output` is what one compile printed."""
     printed: defaultdict[SiteKey, list[Printed]] = defaultdict(list)
-    for each in in_order(each for result in output.results for each in result.printed or ()):
-        printed[each.site].append(each)
-    sites = sorted((site for site in output.sites if site.message != _OUR_DOING), key=lambda site: site.key)
+    for count in in_order(count for result in output.results for count in result.printed or ()):
+        printed[count.site].append(count)
+    sites = sorted(output.sites, key=lambda site: site.key)
     return "\n".join(_line(site, printed[site.key]) for site in sites)
 
 
@@ -60,25 +58,27 @@ class Gathering:
 
 
 def _line(site: Site, printed: list[Printed]) -> str:
-    by_target = [(each.target, each.times) for each in printed]
-    if sum(times for _, times in by_target) != site.occurrences:
+    by_target = [(count.target, count.times) for count in printed]
+    if (
+        sum(times for _, times in by_target) != site.occurrences
+    ):  # The output did not say which pass printed it.
         share, rest = divmod(site.occurrences, len(site.targets) or 1)
         targets = site.targets or (None,)
         by_target = [(target, share + (index < rest)) for index, target in enumerate(targets)]
     plain = [*_place(site), site.flag, site.severity, site.occurrences]
-    rare = [site.targets_uncertain, site.spellings, site.fixits]
-    notes = [list(map(_place, said)) for said in (site.notes, site.chain)]
+    rare = [site.targets_uncertain, site.spellings, site.fixits, site.ranges]
+    notes = [list(map(_place, site.notes)), list(map(_place, site.chain))]
     return json.dumps([plain, site.targets, site.source, notes, *rare, by_target], ensure_ascii=False)
 
 
-def _place(said: Diagnostic) -> list[object]:
-    return [said.path, said.line, said.column, said.message]
+def _place(diagnostic: Diagnostic) -> list[object]:
+    return [diagnostic.path, diagnostic.line, diagnostic.column, diagnostic.message]
 
 
 @lru_cache(maxsize=_MOST_SHARED)
 def _record(line: str) -> Record:
     (path, row, column, message, flag, severity, times), *rest, by_target = json.loads(line)
-    targets, source, (notes, chain), is_uncertain, spellings, fixits = rest
+    targets, source, (notes, chain), is_uncertain, spellings, fixits, ranges = rest
     site = Site(
         *(path, row, column, message, flag, severity, times),
         targets=tuple(targets),
@@ -88,6 +88,7 @@ def _record(line: str) -> Record:
         targets_uncertain=is_uncertain,
         spellings=tuple(spellings),
         fixits=tuple(FixIt(tuple(map(Edit._make, edits)), note) for edits, note in fixits),
+        ranges=tuple(map(SourceRange._make, ranges)),
     )
     key = site.key
     return Record(site, tuple(Printed(key, target, times) for target, times in by_target))

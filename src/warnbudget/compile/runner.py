@@ -1,131 +1,278 @@
-"""Getting the outcomes of one recipe's jobs, from the cache or from the compiler."""
+"""The caller's side of a compile: make the job, look in the cache, and store what the worker returns."""
 
 import contextlib
 import logging
 import os
-import tempfile
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
+from typing import Any
 
 from warnbudget.compile import records
-from warnbudget.compile.cache.dependencies import Dependencies, Tracer
-from warnbudget.compile.cache.file_view import Memo, Tree
-from warnbudget.compile.cache.store import Cache
-from warnbudget.compile.command.arguments import Group, groups
+from warnbudget.compile.cache.checkout import Checkout
+from warnbudget.compile.cache.file_view import Memo
+from warnbudget.compile.cache.store import Cache, key_of
+from warnbudget.compile.command.arguments import Argument, parse_arguments, words_of
+from warnbudget.compile.command.compilers import Compilers, InstalledCompiler
 from warnbudget.compile.command.database import Entry
-from warnbudget.compile.command.driver import Toolchains
-from warnbudget.compile.command.rewrite import CompileOverrides, has_clang_modules, trial_options
+from warnbudget.compile.command.driver import SOURCE, DriverQuestion, Variables
+from warnbudget.compile.command.rewrite import CompileOverrides, rewritten
 from warnbudget.compile.command.translate import Translator
-from warnbudget.compile.job import Job
-from warnbudget.compile.outcome import Outcome, outcome_of, troubles_of, unit_of
+from warnbudget.compile.job import READS_ONLY, Job
+from warnbudget.compile.outcome import Outcome
+from warnbudget.compile.run.probes import Probes
 from warnbudget.compile.run.process import Launcher
-from warnbudget.compile.run.sandbox import Sandbox
+from warnbudget.compile.run.worker import CompileRequest, CompileResult, execute
 from warnbudget.model import options
+from warnbudget.model.compiler import Compiler
+from warnbudget.model.option_table import MAPPINGS_OPTION, Trait, look_up
+from warnbudget.model.problem import Kind, Problem
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.model.unit import Unit
+from warnbudget.model.unit import Result, Unit
 
-_TRIAL = "trial"
+_NOT_FOR_GCC = ("hip", "cuda", "cl")
 _log = logging.getLogger(__name__)
 
 
-class Runner:
-    """It sees the files as they were when it first looked, so it serves for one pass over the units."""
+class RunContext:
+    """What all the compiles of one run share on the caller's side."""
 
-    def __init__(
-        self,
-        overrides: CompileOverrides,
-        code: bool,
-        home: str,
-        toolchains: Toolchains,
-        translator: Translator,
-        cache: Cache,
-    ) -> None:
-        self._overrides, self._home, self._cache = overrides, home, cache
-        self._code = code
-        self._toolchains, self._translator = toolchains, translator
-        self._tree = Tree(toolchains.checkout, overrides.contents)
-        self._tracer = Tracer(self._tree)
-        self._from_root = Memo(self._without_checkout)
+    def __init__(self, checkout: Checkout, cache: Cache) -> None:
+        self.checkout, self.cache, self.probes = checkout, cache, Probes(checkout.roots)
+        self.compilers = Compilers(self.probes.driver, cache)
+        self.translator = Translator(self.compilers)
+
+    def compiler(self, command: str, env: Iterable[tuple[str, str | None]] = ()) -> Compiler:
+        return self.compilers.find(command, _variables(env)).compiler
+
+    def compiler_version(self, command: str, env: Iterable[tuple[str, str | None]] = ()) -> str:
+        return self.compilers.find(command, _variables(env)).version
+
+
+class JobRunner:
+    """It sees each file as it was at the first look, so it serves one batch of units, on one thread."""
+
+    def __init__(self, context: RunContext, overrides: CompileOverrides, code: bool | str) -> None:
+        self._context, self._code = context, code
+        self._overrides = replace(overrides, contents=dict(overrides.contents))
+        self._checkout, self._cache = context.checkout, context.cache
+        self._view = context.probes.view(overrides.contents)
+        # Most units share their folder and their options with many others.
+        self._real_folder: Memo[str, str] = Memo(os.path.realpath)
+        self._described = Memo(self._describe)
 
     def job(self, entry: Entry) -> Job | None:
-        """None for a unit in a language that a foreign compiler does not have."""
-        overrides = self._overrides
-        executable, compiler = self._toolchains.compiler(overrides.compiler or entry.compiler)
-        is_clang = compiler.family == "clang"
-        chosen: Sequence[Group] = trial_options(entry, overrides, is_clang)
-        if overrides.foreign:
-            if not is_clang and entry.spoken_language in ("hip", "cuda", "cl"):
-                return None
-            chosen = self._translator.translated(chosen, executable, is_clang, entry)
-        chosen = (*chosen, *groups(overrides.extra))
-        toolchain = self._toolchains.of(executable, entry, chosen)
-        return Job(entry, overrides, executable, compiler, chosen, toolchain, self._tree)
+        """None for a unit in a language that a borrowed compiler does not have."""
+        context, overrides = self._context, self._overrides
+        env = _variables((*entry.env, *overrides.env))
+        installed = context.compilers.find(overrides.compiler or entry.compiler, env)
+        if overrides.foreign and not installed.is_clang and entry.spoken_language in _NOT_FOR_GCC:
+            return None
+        chosen = rewritten(entry, overrides, installed.is_clang)
+        if overrides.compiler or overrides.foreign:
+            chosen = context.translator.translated(chosen, entry, installed, overrides.foreign)
+        chosen += parse_arguments(overrides.extra)
+        question = driver_question(entry, installed, chosen)
+        plan = context.probes.driver.plans[question]
+        if not plan.passes and os.path.isdir(entry.directory):  # A wrapper may need the unit's own folder.
+            question = question._replace(directory=entry.directory)
+            plan = context.probes.driver.plans[question]
+        return Job(
+            entry,
+            overrides,
+            self._code,
+            self._checkout.roots,
+            installed.compiler,
+            installed.version,
+            tuple(chosen),
+            question,
+            plan,
+        )
 
-    def recalled(self, job: Job) -> Outcome | None:
-        return self._recalled(job, _with_code(job) if self._code else _TRIAL)
-
-    def obtained(self, job: Job, launcher: Launcher) -> Outcome:
-        with tempfile.TemporaryDirectory(dir=launcher.scratch) as folder:
-            bench = Sandbox(job, launcher, Path(folder))
-            _log.debug("compiling %s", job.entry.file)
-            output, failure, reads, code = bench.compile_with_code() if self._code else bench.compile()
-        text, reads = records.to_text(output), [] if failure else [*reads, *job.option_files]
-        troubles = troubles_of(job, self._unit(job), output, failure)
-        if (
-            troubles.complete
-            and (code or not self._code)
-            and (dependencies := self._dependencies(job, reads))
-        ):
-            self._keep(
-                job, _with_code(job) if code else _TRIAL, dependencies, f"{code or ''}\n{text}", bench.began
-            )
-        return replace(self._outcome(job, text, troubles), spelled_reads=reads, code=code)
-
-    def _recalled(self, job: Job, kind: str) -> Outcome | None:
-        if kept := self._cache.get(job.key(kind), self._tree):
-            code, _, text = kept[1].partition("\n")
-            with contextlib.suppress(ValueError, TypeError):
-                return replace(self._outcome(job, text), spelled_reads=kept[0].reads, code=code or None)
+    def cached(self, job: Job) -> Outcome | None:
+        for code in (False, READS_ONLY) if job.code == READS_ONLY else (job.code,):
+            if result := self._look_up(job, code):
+                with contextlib.suppress(ValueError, TypeError):  # The cache may be damaged.
+                    return self._outcome(job, result)
         return None
 
-    def _dependencies(self, job: Job, reads: Sequence[str]) -> Dependencies | None:
-        """None when the compiler's list cannot be all that it read."""
-        is_listed = any(os.path.basename(path) == os.path.basename(job.entry.file) for path in reads)
-        built_in = job.toolchain.include_folders
-        if not is_listed or built_in is None or has_clang_modules(job.words) or "\n" in job.entry.directory:
+    def request(self, job: Job) -> CompileRequest:
+        _log.debug("compiling %s", job.entry.file)
+        if job.code and (usual := self._look_up(job, False)):
+            return CompileRequest(job, usual.reads, usual.sites)
+        keys = (self._key(job, code) for code in (False, job.code) if job.overrides.contents)
+        latest = next(filter(None, (self._cache.latest(key, self._checkout) for key in keys)), None)
+        return CompileRequest(job, latest.reads if latest else ())
+
+    def mismatch(self, job: Job, result: CompileResult) -> str | None:
+        """Why a result may not be what the job gives with our compiler and files. None if it is."""
+        if result.fingerprint != job.plan.fingerprint:
+            return "the compiler differs there"
+        if result.dependencies is None:
+            return result.too_hard
+        if result.dependencies.state(self._view) == result.state:
             return None
-        folders = [*job.own_include_folders, *map(job.absolute, built_in)]
-        found = self._tracer.dependencies(reads, folders, job.defines)
-        forced = [name for name in job.forced_includes if not os.path.isabs(name)]
-        # A file that -include names is looked for in the working directory, and then like any header.
-        if not (found and forced):
-            return found
-        return found._replace(folders=[*found.folders, job.entry.directory], names=[*found.names, *forced])
+        for path, digest in result.digests.items():
+            if digest != (self._view.content_digest[path] or b""):
+                return f"{job.roots.resolve(path)} differs there"
+        return "a header, link or include folder that it looks for differs there"
 
-    def _keep(self, job: Job, kind: str, dependencies: Dependencies, result: str, began: int) -> None:
-        state = dependencies.state(self._tree)
-        is_same_compiler = self._tree.unchanged_since(self._toolchains.began, job.toolchain.programs)
-        if is_same_compiler and self._tree.unchanged_since(began, dependencies.found(self._tree)):
-            self._cache.put(job.key(kind), dependencies, state, result, self._tree)
-        else:
-            _log.debug("not keeping %s: something that it read changed meanwhile", job.entry.file)
+    def accept(self, job: Job, result: CompileResult) -> Outcome:
+        """Stores the result if it can be used again."""
+        if not (result.failure or result.doubts):
+            self._store(job, result)
+        return self._outcome(job, result)
 
-    def _unit(self, job: Job) -> Unit:
-        return unit_of(job.entry, self._tree.checkout.roots, self._home)
+    # The cache.
 
-    def _outcome(self, job: Job, text: str, troubles: Snapshot | None = None) -> Outcome:
-        overrides = job.overrides
-        given = [word for word in job.entry.arguments if word not in overrides.without] + list(
-            overrides.extra
+    def _look_up(self, job: Job, code: bool | str) -> CompileResult | None:
+        if (found := self._cache.get(self._key(job, code), self._view)) is None:
+            return None
+        generated, _, sites = found[1].partition("\0")
+        return CompileResult(job.plan.fingerprint, sites, code=generated or None, reads=found[0].reads)
+
+    def _store(self, job: Job, result: CompileResult) -> None:
+        if (why_not := self.mismatch(job, result)) or result.dependencies is None:
+            _log.debug("not caching %s: %s", job.entry.file, why_not)
+            return
+        texts = (
+            {job.code: f"{result.code or ''}\0{result.sites}"}
+            if result.code or job.code == READS_ONLY
+            else {}
         )
-        recorded = self._from_root[options.shared(job.words if overrides.foreign else given)]
-        return outcome_of(job, self._unit(job), recorded, text, troubles)
+        if result.has_usual_sites and job.code != READS_ONLY:
+            texts[False] = f"\0{result.sites}"
+        for code, text in texts.items():
+            self._cache.put(self._key(job, code), result.dependencies, result.state, text, self._view)
 
-    def _without_checkout(self, words: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(map(self._tree.checkout.from_root, words))
+    def _key(self, job: Job, code: bool | str) -> bytes:
+        """All that decides the result, apart from the files that it depends on."""
+        entry, checkout = job.entry, self._checkout
+        facts = [job.plan.fingerprint, entry.directory, checkout.roots.resolve(entry.file), repr(entry.env)]
+        facts += [f"{job.is_syntax_only} {job.overrides.keep_fatal} {code}", *self._deciding_words(job)]
+        # A mapping file's absolute patterns stop matching when the checkout moves.
+        mappings = (argument.value for argument in job.options if argument.option.startswith(MAPPINGS_OPTION))
+        facts += [os.fsdecode(self._view.read(job.absolute(path)) or b"") for path in mappings]
+        # Code holds the checkout's own path wherever __FILE__ is, so it cannot move along.
+        return key_of(checkout.portable_command("\0".join(facts)) + (entry.file if code else ""))
+
+    def _deciding_words(self, job: Job) -> list[str]:
+        """The plan has the language. And where no warning is fatal, -Wno-error=x changes nothing."""
+        deciding = [argument for argument in job.options if not argument.option.startswith("-x")]
+        demotions = [argument.option for argument in deciding if _is_demotion(argument)]
+        if demotions and not job.overrides.keep_fatal:
+            compilers, tolerant = self._context.compilers, "-Wno-unknown-warning-option"
+            installed = compilers.find(job.executable, job.question.env)
+            words = [*sorted(set(demotions)), *([tolerant] if tolerant in job.words else [])]
+            # Unless the compiler complains that it lacks one of those flags.
+            if compilers.try_warning_options(installed, job.entry.spoken_language, words) == "quiet":
+                deciding = [argument for argument in deciding if not _is_demotion(argument)]
+        return _without_empty_brackets(words_of(deciding))
+
+    # The outcome.
+
+    def _outcome(self, job: Job, result: CompileResult) -> Outcome:
+        overrides, unit = job.overrides, self._unit(job.entry)
+        problems = [Problem(f"{unit.source}: {doubt}", doubt.kind, unit.name) for doubt in result.doubts]
+        if result.failure:
+            problems = [Problem(f"{unit.source} did not compile: {result.failure}", Kind.FAILED, unit.name)]
+        recorded = [word for word in job.entry.arguments if word not in overrides.without]
+        words = job.words if overrides.foreign else [*recorded, *overrides.extra]
+        shown, about_warnings = self._described[
+            job.plan.warnings_before, options.shared(words), job.plan.warnings_after
+        ]
+        sites = records.from_text(result.sites)
+        printed = tuple(count for record in sites for count in record.printed)
+        without_sites = Snapshot(
+            errors=result.errors,
+            problems=tuple(problems),
+            compilers=(job.compiler,),
+            results=(Result(unit, printed, not result.failure, job.compiler, shown),),
+            targets=job.plan.targets,
+            warning_options=frozenset([about_warnings]),
+            syntax_only=job.is_syntax_only,
+            compiler_version=job.compiler_version,
+        )
+        source, compiled = str(unit.source), not result.failure
+        return Outcome(job.entry, without_sites, sites, source, compiled, False, result.reads, result.code)
+
+    def _describe(
+        self, parts: tuple[Sequence[str], Sequence[str], Sequence[str]]
+    ) -> tuple[tuple[str, ...], str]:
+        """The options to show for a unit, with the warning options that a wrapper adds around them."""
+        before, own, after = parts
+        words = [*(word for word in before if word not in own), *own]
+        words += [word for word in after if word not in own or word.startswith("-W")]
+        return tuple(map(self._checkout.from_root, words)), options.about_warnings(words)
+
+    def _unit(self, entry: Entry) -> Unit:
+        """Named by its output from the root, and also from the build folder, as ninja names it."""
+        roots, output = self._checkout.roots, entry.output
+        names = [roots.resolve(os.path.normpath(os.path.join(entry.directory, output or entry.file)))]
+        real = os.path.normpath(os.path.join(self._real_folder[entry.directory], output or ""))
+        if output and entry.home and real.startswith(entry.home + os.sep):
+            names.append(real[len(entry.home) + 1 :])
+        spelled = roots.resolve(output) if output and os.path.isabs(output) else output
+        return Unit(tuple(dict.fromkeys(names)), roots.resolve(entry.file), spelled)
 
 
-def _with_code(job: Job) -> str:
-    """The checkout's place is in the code wherever __FILE__ is, so it is hidden from `Checkout` here."""
-    return "with code " + os.fsencode(job.entry.file).hex()
+def driver_question(entry: Entry, installed: InstalledCompiler, chosen: Sequence[Argument]) -> DriverQuestion:
+    """The command without the options that differ from unit to unit, which the driver only passes on."""
+    inputs = [argument for argument in chosen if argument.is_input]
+    named = (
+        argument
+        for argument in inputs
+        if os.path.normpath(os.path.join(entry.directory, argument.option)) == entry.file
+    )
+    source = next(named, inputs[-1] if inputs else None)
+    words: list[str] = []
+    for argument in chosen:
+        if argument is source:
+            words.append(SOURCE)
+        elif not argument.has(Trait.PASSED_ON) or argument.words[0].startswith("-Xarch"):
+            words += argument.words
+    # A command that also links uses options that -c would leave unused.
+    if "-c" in entry.arguments or any(look_up(word).has(Trait.ACTION) for word in entry.arguments):
+        words.append("-c")
+    may_name_a_file = entry.env or any(os.sep in word or "." in word for word in words)
+    directory = entry.directory if may_name_a_file and os.path.isdir(entry.directory) else os.sep
+    suffix = os.path.splitext(source.option if source else entry.file)[1]
+    return DriverQuestion(
+        installed.executable, tuple(_without_empty_brackets(words)), suffix, directory, installed.env
+    )
+
+
+def _variables(env: Iterable[tuple[str, str | None]]) -> Variables:
+    return tuple(sorted({name: value or "" for name, value in env}.items()))
+
+
+def _is_demotion(argument: Argument) -> bool:
+    return argument.option.startswith("-Wno-error=") and argument.forwarder in (None, "-Xclang")
+
+
+def _without_empty_brackets(words: list[str]) -> list[str]:
+    """Generated files put these two around the options that we have just left out."""
+    start, end = "--start-no-unused-arguments", "--end-no-unused-arguments"
+    kept: list[str] = []
+    for word in words:
+        if word == end and kept[-1:] == [start]:
+            kept.pop()
+        else:
+            kept.append(word)
+    return kept
+
+
+class Runner(JobRunner):
+    """The form that the session still uses."""
+
+    def __init__(self, overrides: CompileOverrides, code: bool, _: str, toolchains: Any, *__: object) -> None:
+        super().__init__(toolchains.context, overrides, code)
+        self._lock = threading.Lock()
+        self.recalled = self.cached
+
+    def obtained(self, job: Job, launcher: Launcher) -> Outcome:
+        with self._lock:
+            request = self.request(job)
+        result = execute(request, launcher, self._context.probes)
+        with self._lock:
+            return self.accept(job, result)

@@ -1,8 +1,9 @@
-"""The files as one trial sees them: those on disk, under the contents that its recipe puts in their place."""
+"""The files as one compile sees them: those on disk, with any edited contents in their place."""
 
 import hashlib
 import os
 import stat
+import time
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
@@ -12,10 +13,15 @@ from warnbudget.compile.cache.header_index import HeaderIndex
 _Key = TypeVar("_Key")
 _Value = TypeVar("_Value")
 _SECOND = 10**9
+# Files are stamped in ticks of the clock, so one that is this fresh can change again and keep its stamp.
+_TICK = _SECOND // 50
+
+# The digests that one run has worked out, by a file's device, inode, size and time of change.
+KnownDigests = dict[tuple[int, int, int, int], bytes]
 
 
 class Memo(dict[_Key, _Value]):
-    """Fills itself in. A build asks the same thing for every unit, and a dictionary answers fastest."""
+    """A dictionary that computes a missing value. It is much faster than a call to a cached function."""
 
     def __init__(self, compute: Callable[[_Key], _Value]) -> None:
         self._compute = compute
@@ -25,90 +31,112 @@ class Memo(dict[_Key, _Value]):
         return value
 
 
-class Tree:
-    """Looks at each file once. Content decides whether a file is the same; its size and time never do."""
+class FileView:
+    """It looks at each file once, so make a new view to see a change. Each path is absolute."""
 
-    def __init__(self, checkout: Checkout, contents: Mapping[str, bytes | None]) -> None:
-        self.checkout = checkout
+    def __init__(self, checkout: Checkout, contents: Mapping[str, bytes | None], known: KnownDigests) -> None:
+        self.checkout, self._known = checkout, known
         self.contents = real_contents(contents)
         self.real = Memo(self._real)
+        self.content_digest = Memo(self._content_digest)
+        # Of the content and the place, since the place shows in the sites.
         self.digest = Memo(self._digest)
-        self.exists = Memo(self._exists)
-        self.headers = HeaderIndex(self._listing, self._exists)
-        self.folder_changed_at = Memo(_folder_changed_at)
+        self.is_folder = Memo(self._is_folder)
+        self.headers = HeaderIndex(self._listing, self._locate)
         self._real_folder: Memo[str, str] = Memo(os.path.realpath)
-        self._seen_at: dict[str, int | None] = {}
+        self._status = Memo(_status_of_file)
+
+    def is_edited(self, path: str) -> bool:
+        return bool(self.contents) and self.real[path] in self.contents
+
+    def exists(self, path: str) -> bool:
+        if self.is_edited(path):
+            return self.contents[self.real[path]] is not None
+        return self._status[path] is not None
 
     def read(self, path: str) -> bytes | None:
-        if self.contents and self.real[path] in self.contents:
+        if self.is_edited(path):
             return self.contents[self.real[path]]
+        if self._status[path] is None:
+            return None
         try:
-            status = os.stat(path)
-            self._seen_at.setdefault(path, changed_at(status))
-            if not stat.S_ISREG(status.st_mode):
-                return None
             with open(path, "rb", buffering=0) as stream:
                 return stream.read()
         except OSError:
             return None
 
-    def unchanged_since(self, moment: int, paths: Iterable[str]) -> bool:
-        """Whether these files have been as they are, and as we saw them, since before `moment`."""
+    def first_changed_since(self, moment: int, paths: Iterable[str]) -> str | None:
+        """A file that is gone, or that may have changed at that time or later."""
         for path in paths:
-            if self.contents and self.real[path] in self.contents:
-                continue
-            try:
-                changed = changed_at(os.stat(path))
-            except OSError:
-                return False
-            if changed >= moment or changed != self._seen_at.get(path, changed):
-                return False
-        return True
+            if not self.is_edited(path):
+                status = _status_of_file(path)
+                if status is None or changed_at(status) >= moment:
+                    return path
+        return None
 
     def _real(self, path: str) -> str:
-        folder, name = os.path.split(path)
-        place = os.path.join(self._real_folder[folder], name)
+        folder, _, name = path.rpartition("/")
+        place = f"{self._real_folder[folder or '/'].rstrip('/')}/{name}"
         return os.path.realpath(place) if place not in self.contents and os.path.islink(place) else place
 
-    def _digest(self, path: str) -> bytes:
-        data = self.read(path)
-        if data is None:
-            return b"absent"
-        # Outside the checkout, a file's place shows in the sites and does not move along.
-        place = self.checkout.roots.resolve(path)
-        return hashlib.sha256(os.fsencode(place) + b"\0" + data).digest()
+    def _content_digest(self, path: str) -> bytes | None:
+        status = None if self.is_edited(path) else self._status[path]
+        stamp = status and (status.st_dev, status.st_ino, status.st_size, status.st_ctime_ns)
+        if stamp and stamp in self._known:
+            return self._known[stamp]
+        is_settled = status and changed_at(status) < time.time_ns() - _TICK
+        if (data := self.read(path)) is None:
+            return None
+        digest = hashlib.sha256(data).digest()
+        if stamp and is_settled:
+            self._known[stamp] = digest
+        return digest
 
-    def _exists(self, path: str) -> bool:
-        if self.contents and self.real[path] in self.contents:
-            return self.contents[self.real[path]] is not None
-        return os.path.isfile(path)
+    def _digest(self, path: str) -> bytes:
+        roots = self.checkout.roots
+        place = f"{roots.resolve(path)}\0{roots.relative(self.real[path])}\0"
+        return os.fsencode(place) + (self.content_digest[path] or b"absent")
+
+    def _locate(self, path: str) -> str | None:
+        return self.checkout.roots.relative(self.real[path]) if self.exists(path) else None
+
+    def _is_folder(self, folder: str) -> bool:
+        return os.path.isdir(folder) or bool(self._added_to(folder))
+
+    def _added_to(self, folder: str) -> list[str]:
+        inside = self._real_folder[folder].rstrip("/") + "/" if self.contents else ""
+        added = (path for path, data in self.contents.items() if data is not None and path.startswith(inside))
+        return [path[len(inside) :].partition("/")[0] for path in added]
 
     def _listing(self, folder: str) -> list[str]:
-        inside = self._real_folder[folder].rstrip("/") + "/" if self.contents else ""
-        added = [path[len(inside) :].partition("/")[0] for path in self.contents if path.startswith(inside)]
         try:
-            return added + os.listdir(folder)
+            return self._added_to(folder) + os.listdir(folder)
         except OSError:
-            return added
+            return self._added_to(folder)
 
 
-def _folder_changed_at(folder: str) -> int:
-    """For one that is not there, the folder that it was removed from, if it ever was."""
-    while not os.path.exists(folder):
-        folder = os.path.dirname(folder)
-    return max(changed_at(os.stat(folder)), changed_at(os.lstat(folder)))
-
-
-def real_contents(contents: Mapping[str, bytes | None]) -> dict[str, bytes | None]:
-    """Content for a symbolic link is its target's, but taking a link away leaves the target."""
-    real = {}
-    for path, data in contents.items():
-        folder, name = os.path.split(path)
-        real[os.path.join(os.path.realpath(folder), name) if data is None else os.path.realpath(path)] = data
-    return real
+Tree = FileView
 
 
 def changed_at(status: os.stat_result) -> int:
     """The latest that the file can have changed, in nanoseconds. No program can set a ctime back."""
     keeps_whole_seconds = status.st_ctime_ns % _SECOND == 0
     return status.st_ctime_ns + 2 * _SECOND * keeps_whole_seconds
+
+
+def _status_of_file(path: str) -> os.stat_result | None:
+    """None unless it is an ordinary file. Reading a pipe could block for ever."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status if stat.S_ISREG(status.st_mode) else None
+
+
+def real_contents(contents: Mapping[str, bytes | None]) -> dict[str, bytes | None]:
+    """Content for a symbolic link goes to its target, but removing a link leaves the target."""
+    real = {}
+    for path, data in contents.items():
+        folder, name = os.path.split(path)
+        real[os.path.join(os.path.realpath(folder), name) if data is None else os.path.realpath(path)] = data
+    return real

@@ -1,7 +1,6 @@
 """Which folders hold a header of which name."""
 
 import os
-import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
@@ -9,26 +8,28 @@ from collections.abc import Callable, Iterable, Sequence
 class HeaderIndex:
     """Units search dozens of folders for hundreds of names, nearly always in vain.
 
-    So a name is tried only in the folders whose listing has its first part, and only once for all units.
+    So we try a name only in the folders whose listing has its first part, and only once for all units.
     """
 
-    def __init__(self, listing: Callable[[str], Iterable[str]], exists: Callable[[str], bool]) -> None:
-        self._listing, self._exists = listing, exists
-        self._lock = threading.Lock()
+    def __init__(self, listing: Callable[[str], Iterable[str]], locate: Callable[[str], str | None]) -> None:
+        """`locate` says where a path leads, or None if there is no such file."""
+        self._listing, self._locate = listing, locate
         self._names: set[str] = set()
-        self._held: dict[str, set[str]] = {}
+        self._held: dict[str, dict[str, str]] = {}
         self._names_by_start: defaultdict[str, list[str]] = defaultdict(list)
         self._folders_by_start: defaultdict[str, list[str]] = defaultdict(list)
 
-    def held(self, folders: Sequence[str], names: Iterable[str]) -> list[list[str]]:
-        """For each folder, the names that it holds, in order."""
+    def held(self, folders: Sequence[str], names: Iterable[str]) -> list[dict[str, str]]:
+        """For each folder, the names that it holds, in order, each with the file that it leads to."""
         wanted = set(names)
-        with self._lock:
-            for name in wanted - self._names:
-                self._add_name(name)
-            for folder in set(folders).difference(self._held):
-                self._add_folder(folder)
-            return [sorted(self._held[folder] & wanted) for folder in folders]
+        for name in wanted - self._names:
+            self._add_name(name)
+        for folder in set(folders).difference(self._held):
+            self._add_folder(folder)
+        return [
+            {name: held[name] for name in sorted(held.keys() & wanted)}
+            for held in map(self._held.__getitem__, folders)
+        ]
 
     def _add_name(self, name: str) -> None:
         start = name.partition("/")[0].casefold()  # Some file systems ignore case.
@@ -38,12 +39,12 @@ class HeaderIndex:
             self._try(folder, name)
 
     def _add_folder(self, folder: str) -> None:
-        self._held[folder] = set()
+        self._held[folder] = {}
         for start in {"", ".", "..", *map(str.casefold, self._listing(folder))}:
             self._folders_by_start[start].append(folder)
             for name in self._names_by_start.get(start, ()):
                 self._try(folder, name)
 
     def _try(self, folder: str, name: str) -> None:
-        if self._exists(os.path.join(folder, name)):
-            self._held[folder].add(name)
+        if place := self._locate(os.path.join(folder, name)):
+            self._held[folder][name] = place

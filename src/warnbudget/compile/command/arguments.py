@@ -1,58 +1,103 @@
 """The words of a compile command, grouped into options with their values."""
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-_FORWARDER = re.compile(r"-Xclang$|-Xarch_|-Xpreprocessor$")
-_WITH_VALUE = re.compile(
-    r"-(?:o|MF|MT|MQ|MJ|include|include-pch|imacros|dependency-file|-?serialize-diagnostics"
-    r"|serialize-diagnostic-file|gen-cdb-fragment-path|index-store-path|aux-info|dumpdir|dumpbase|-output"
-    r"|[xDUIFBL]|i(?:system|quote|dirafter|sysroot|vfsoverlay|framework|prefix|withprefix(?:before)?)"
-    r"|cxx-isystem|-include-directory|-sysroot|-config|-param|target|arch|mllvm|Xlinker|Xassembler)"
-)
-_INCLUDE_FOLDER = re.compile(
-    r"(?:-I|-i(?:system|quote|dirafter)|-cxx-isystem|--include-directory=?)(.*)", re.S
-)
+from warnbudget.model.option_table import Trait, look_up
+
+# The preprocessor's own -MD takes the file's name, where the driver's takes nothing.
+_NAMES_A_FILE_FOR_THE_PREPROCESSOR = ("-MD", "-MMD")
 
 
-class Group(NamedTuple):
-    """One option with its value, and what forwards it: `-Xclang -include -Xclang pch.h`."""
+class Argument(NamedTuple):
+    """An input file, or one option with its value.
+
+    For `-Xclang -include -Xclang pch.h`, `words` has all four, `option` is `-include` and `value` is `pch.h`.
+    For `-Isrc`, `option` is the whole word and `value` is `src`.
+    """
 
     words: tuple[str, ...]
     option: str
     value: str = ""
+    traits: int = 0
+
+    @property
+    def name(self) -> str:
+        """The option without a joined value, as the table has it."""
+        return look_up(self.option).name
 
     @property
     def is_input(self) -> bool:
-        return not self.option.startswith("-")
+        return not self.words[0].startswith("-")
 
     @property
-    def include_folder(self) -> str | None:
-        found = _INCLUDE_FOLDER.match(self.option)
-        return found and (found[1] or self.value)
+    def forwarder(self) -> str | None:
+        """`-Xclang` or the like, if the option is meant for a later stage."""
+        return None if self.words[0] == self.option else self.words[0]
+
+    def has(self, traits: Trait) -> bool:
+        """Whether its row in the table has any of these."""
+        return self.traits & int(traits) != 0
+
+    def with_value(self, value: str) -> "Argument":
+        last = self.words[-1].removesuffix(self.value) + value
+        option = self.option if look_up(self.option).takes_next_word else self.name + value
+        return Argument((*self.words[:-1], last), option, value, self.traits)
 
 
-def groups(arguments: Iterable[str]) -> Iterator[Group]:
-    words = iter(arguments)
+def parse_arguments(words: Iterable[str]) -> Iterator[Argument]:
+    remaining = iter(words)
+    for word in remaining:
+        if argument := _complete(word):
+            yield argument
+        elif word.startswith("-Wp,"):
+            yield from _preprocessor_list(word)
+        else:
+            head = _with_forwarded(word, remaining)
+            needs_value = look_up(head[-1]).takes_next_word or (
+                word == "-Xpreprocessor" and head[-1] in _NAMES_A_FILE_FOR_THE_PREPROCESSOR
+            )
+            # The value of a forwarded option is forwarded too.
+            value = [next(remaining, "")] if needs_value else []
+            if value and len(head) > 1:
+                value = _with_forwarded(value[0], remaining)
+            yield _argument((*head, *value), head[-1], value[-1] if value else None)
 
-    def forwarded(first: str) -> list[str]:
-        return [first, next(words, "")] if _FORWARDER.match(first) else [first]
 
-    for word in words:
-        if alone := _alone(word):
-            yield alone
-            continue
-        head = forwarded(word)
-        value = forwarded(next(words, "")) if _WITH_VALUE.fullmatch(head[-1]) else []
-        yield Group((*head, *value), head[-1], value[-1] if value else "")
+def words_of(arguments: Iterable[Argument]) -> list[str]:
+    return [word for argument in arguments for word in argument.words]
 
 
-def words_of(some: Iterable[Group]) -> list[str]:
-    return [word for group in some for word in group.words]
+@lru_cache(maxsize=1 << 14)
+def _complete(word: str) -> Argument | None:
+    """The argument, if this word is exactly one."""
+    option = look_up(word)
+    if option.takes_next_word or option.has(Trait.FORWARDS) or option.name == "-Wp,":
+        return None
+    return _argument((word,), word, None)
 
 
-@lru_cache(maxsize=4096)
-def _alone(word: str) -> Group | None:
-    return None if _FORWARDER.match(word) or _WITH_VALUE.fullmatch(word) else Group((word,), word)
+def _argument(words: tuple[str, ...], option: str, separate_value: str | None) -> Argument:
+    known = look_up(option)
+    value = known.joined_value if separate_value is None else separate_value
+    return Argument(words, option, value, int(known.traits))
+
+
+def _with_forwarded(word: str, remaining: Iterator[str]) -> list[str]:
+    return [word, next(remaining, "")] if look_up(word).has(Trait.FORWARDS) else [word]
+
+
+def _preprocessor_list(word: str) -> Iterator[Argument]:
+    """`-Wp,-MD,a.d,-DX` means the same as `-Wp,-MD,a.d -Wp,-DX`."""
+    parts = iter(word.split(",")[1:])
+    for part in parts:
+        if look_up(part).takes_next_word or part in _NAMES_A_FILE_FOR_THE_PREPROCESSOR:
+            value = next(parts, "")
+            yield _argument((f"-Wp,{part},{value}",), part, value)
+        else:
+            yield _argument((f"-Wp,{part}",), part, None)
+
+
+Group = Argument
+groups = parse_arguments

@@ -1,153 +1,186 @@
-"""What a compiler really is and does, once its wrappers, config files and environment have had their say."""
+"""Asking a compiler's driver (`-###`) what it would run.
+
+The answer includes all that wrappers, config files and the environment add, so we need not guess at those.
+"""
 
 import hashlib
 import os
 import re
 import shutil
-import time
+import tempfile
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from warnbudget.compile.cache.checkout import Checkout
-from warnbudget.compile.cache.dependencies import Dependencies
-from warnbudget.compile.cache.file_view import Tree
-from warnbudget.compile.cache.store import Cache, key_of
+from warnbudget.compile.cache.file_view import Memo
 from warnbudget.compile.command import shell
-from warnbudget.compile.command.arguments import Group, words_of
-from warnbudget.compile.command.database import Entry
-from warnbudget.compile.command.probe import ask
-from warnbudget.compile.command.rewrite import syntax_only
-from warnbudget.compile.run.process import find_executable, query
+from warnbudget.compile.command.arguments import Argument, parse_arguments
+from warnbudget.compile.run.process import environment, query
 from warnbudget.model.compiler import Compiler
+from warnbudget.model.option_table import Trait
 
-# The driver passes these on untouched, so units that differ only in them can share one question.
-_PASSED_ON = re.compile(
-    r"-[DUIx]|-W(?![al],)|-i(?:system|quote|dirafter|nclude|macros)|-f(?:\w+-prefix-map|random-seed|module-file)|-cuid"
-    r"|--warning-suppression-mappings"
+Variables = tuple[tuple[str, str], ...]
+# In a question, this word stands for the source file.
+SOURCE = "<source>"
+INCLUDE_PATH_VARIABLES = (
+    "CPATH",
+    "C_INCLUDE_PATH",
+    "CPLUS_INCLUDE_PATH",
+    "OBJC_INCLUDE_PATH",
+    "OBJCPLUS_INCLUDE_PATH",
 )
-# These change a compile without showing in the driver's plan.
-_VARIABLES = "CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH OBJC_INCLUDE_PATH OBJCPLUS_INCLUDE_PATH"
-_GCC_VARIABLES = "LC_ALL LC_CTYPE LANG GCC_EXTRA_DIAGNOSTIC_OUTPUT GCC_COMPARE_DEBUG"
-_DIFFERS_EACH_TIME = re.compile(r"-cuid=\w+|/cc\w{6}\.\w+|null-[\w+-]*[0-9a-f]{6}\b")
-_SEARCHED = re.compile(r'^ignoring \w+ directory "(.*)"$|^ (\S.*?)(?: \(framework directory\))?$', re.M)
+# These and the include paths change a compile without showing in the plan.
+_GCC_VARIABLES = ("LC_ALL", "LC_CTYPE", "LANG", "GCC_EXTRA_DIAGNOSTIC_OUTPUT", "GCC_COMPARE_DEBUG")
+# We add this option, to tell what a wrapper puts before the command's options from what it puts after them.
+_MARKER = "-Wno-error"
+_DEVICE_OPTIONS = {"-fcuda-is-device", "-fopenmp-is-device", "-fopenmp-is-target-device"}
+_UNUSED_ARGUMENT = re.compile(r"^\S+: (?:warning|error): (.*) \[\S*-Wunused-command-line-argument\]$", re.M)
+_DIAGNOSTIC = re.compile(r"^\S+: ((?:warning|error): .*)$", re.M)
 _SMALL_PROGRAM, _SAMPLE = 1 << 20, 1 << 16
 
 
-class Toolchain:
-    """A compiler under the options that choose its target, its library and its passes."""
+class DriverQuestion(NamedTuple):
+    """A command whose source is a tiny file of ours. Most units of a project lead to the same question."""
 
-    def __init__(self, command: Sequence[str], directory: str, known: "Toolchains") -> None:
-        self._command, self._directory, self._known = command, directory, known
-        self._plan = os.fsdecode(query([*command, *syntax_only(command[0]), "-###"], directory).stderr)
-        self._jobs = [_words(line) for line in self._plan.splitlines() if line.startswith(" ")]
-        self.is_for_gpu = "-fcuda-is-device" in self._plan or "-aux-triple" in self._plan
-        self.driver_warns = "warning: " in self._plan
+    executable: str
+    words: tuple[str, ...]
+    # The source's suffix, from which a driver tells the language.
+    suffix: str
+    directory: str
+    env: Variables
 
-    @cached_property
-    def programs(self) -> list[str]:
-        """The executables that run, and their shared libraries."""
-        run = {self._command[0], *(shutil.which(job[0]) or job[0] for job in self._jobs if job)}
-        return sorted({each for program in run for each in self._known.with_libraries(program)})
+    def ask(self, *extra: str) -> tuple[bool, str]:
+        """Whether the command worked, and what it printed, with our temporary files' names taken out."""
+        with tempfile.TemporaryDirectory(prefix="warnbudget-") as folder:
+            source = Path(folder, f"probe{self.suffix}")
+            source.write_text("typedef int probe;\n")  # An empty C file has a warning under -pedantic.
+            words = [str(source) if word == SOURCE else word for word in self.words]
+            run = query([self.executable, *words, *extra], self.directory, [*self.env, ("TMPDIR", folder)])
+        output = os.fsdecode(run.stdout + run.stderr).replace(str(source), SOURCE)
+        return not run.returncode, re.sub(rf'{re.escape(folder)}[^\s"]*|-cuid=\w+', "<temporary>", output)
 
-    @cached_property
-    def option_files(self) -> list[str]:
-        """Config files, and what they or a wrapper add, such as a mapping file."""
-        named = re.findall(r"^(?:Configuration file:|Reading specs from) (.*)$", self._plan, re.M)
-        named += [word.rpartition("=")[2] for job in self._jobs for word in job if "-mappings=" in word]
-        return sorted({os.path.join(self._directory, each) for each in named})
 
-    @cached_property
-    def fingerprint(self) -> str:
-        variables = _VARIABLES if "-cc1" in self._plan else f"{_VARIABLES} {_GCC_VARIABLES}"
+class DriverPlan(NamedTuple):
+    # It is the same for two questions only if the same programs would run in the same way.
+    fingerprint: str
+    # The driver, the programs that it runs to compile, and their LLVM libraries.
+    programs: tuple[str, ...]
+    # The options of each pass over the source. Empty if the driver did not answer.
+    passes: tuple[tuple[Argument, ...], ...]
+    # With their features, as in `gfx90a:xnack+`.
+    gpu_targets: tuple[str, ...]
+    has_host_pass: bool
+    is_clang: bool
+    triple: str
+    config_files: tuple[str, ...]
+    # The messages of the driver's -Wunused-command-line-argument warnings.
+    unused_arguments: frozenset[str]
+    # The -W and -w options that every pass gets, before and after those of the command.
+    warnings_before: tuple[str, ...]
+    warnings_after: tuple[str, ...]
+
+    @property
+    def targets(self) -> frozenset[str]:
+        """The names of a GPU compile's passes, as a snapshot has them. Empty for any other compile."""
+        devices = [target.partition(":")[0] for target in self.gpu_targets]
+        return frozenset([*devices, "host"] if devices and self.has_host_pass else devices)
+
+
+class Driver:
+    """Asks each question once. It serves one run, so a compiler that is replaced later is seen anew."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
+        self.plans = Memo(self._plan)
+        self._libraries = Memo(_libraries)
+        self._samples = Memo(_sample)
+
+    def _plan(self, question: DriverQuestion) -> DriverPlan:
+        _, output = question.ask(_MARKER, "-###")
+        commands = [_words(line) for line in output.splitlines() if line.startswith(" ")]
+        commands = [words for words in commands if SOURCE in words[1:]]
+        is_clang = any("-cc1" in words for words in commands)
+        devices = [words for words in commands if _DEVICE_OPTIONS.intersection(words)]
+        executables = {question.executable, *(shutil.which(words[0]) or words[0] for words in commands)}
+        real = {os.path.realpath(os.path.join(question.directory, path)) for path in executables}
+        programs = sorted(real.union(*(self._libraries[path, question.env] for path in real)))
+        variables = environment(question.env)
         facts = [
-            _DIFFERS_EACH_TIME.sub("", self._plan),
-            [os.environ.get(name) for name in variables.split()],
-            [self._known.sample(program) for program in self.programs],
+            commands,
+            _DIAGNOSTIC.findall(output),
+            [
+                variables.get(name)
+                for name in (*INCLUDE_PATH_VARIABLES, *(() if is_clang else _GCC_VARIABLES))
+            ],
+            [self._samples[program] for program in programs],
         ]
-        return hashlib.sha256(self._known.checkout.portable_command(ascii(facts)).encode()).hexdigest()
-
-    @cached_property
-    def include_folders(self) -> list[str] | None:
-        """Those that it searches unasked, or would if they existed. None if it does not say."""
-        said = query([*self._command, *syntax_only(self._command[0]), "-v"], self._directory).stderr
-        lists = re.findall(r"^(?:ignoring .*|#include .*(?:\n .*)*)", os.fsdecode(said), re.M)
-        return sorted({"".join(found) for found in _SEARCHED.findall("\n".join(lists))}) if lists else None
-
-
-class Toolchains:
-    """Asks each question once."""
-
-    def __init__(self, checkout: Checkout, cache: Cache) -> None:
-        self._cache = cache
-        self.checkout, self.began = checkout, time.time_ns()
-        self._toolchains: dict[tuple[str, ...], Toolchain] = {}
-        self._compilers: dict[str, tuple[str, Compiler]] = {}
-        self._libraries: dict[str, list[str]] = {}
-        self._samples: dict[str, str] = {}
-
-    def compiler(self, command: str) -> tuple[str, Compiler]:
-        """Its executable, and who it says it is."""
-        if command not in self._compilers:
-            executable = find_executable(command)
-            edition = self._toolchain([executable, "-x", "c", os.devnull], os.sep).fingerprint
-            self._compilers[command] = executable, self._identify(executable, edition)
-        return self._compilers[command]
-
-    def of(self, executable: str, entry: Entry, options: Sequence[Group]) -> Toolchain:
-        words = words_of(each for each in options if _matters(each.option))
-        names_a_file = any(os.sep in word or "." in word for word in words)
-        directory = entry.directory if names_a_file and os.path.isdir(entry.directory) else os.sep
-        return self._toolchain([executable, *words, "-x", entry.spoken_language, os.devnull], directory)
-
-    def with_libraries(self, program: str) -> list[str]:
-        program = os.path.realpath(program)
-        if program not in self._libraries:
-            listed = query([ldd, program]).stdout if (ldd := shutil.which("ldd")) else b""
-            # The system's own libraries differ between CI machines, and have no say in a warning.
-            found = re.findall(r"(?:clang|LLVM)\S* => (/.*) \(0x", os.fsdecode(listed))
-            self._libraries[program] = [program, *found]
-        return self._libraries[program]
-
-    def sample(self, program: str) -> str:
-        """A script whole. Of a large binary its size, time and both ends, which hold its build ID."""
-        if program not in self._samples:
-            try:
-                with open(program, "rb") as stream:
-                    status, data = os.stat(program), stream.read(_SMALL_PROGRAM)
-                    if status.st_size > _SMALL_PROGRAM:
-                        stream.seek(-_SAMPLE, os.SEEK_END)
-                        data += b"%d %d %b" % (status.st_size, status.st_mtime, stream.read())
-            except OSError:
-                data = os.urandom(16)  # What cannot be read is never known to be the same.
-            self._samples[program] = hashlib.sha256(data).hexdigest()
-        return self._samples[program]
-
-    def _identify(self, executable: str, fingerprint: str) -> Compiler:
-        key, nothing, tree = key_of(fingerprint), Dependencies((), (), ()), Tree(self.checkout, {})
-        if kept := self._cache.get(key, tree):
-            name, base, added, removed = kept[1].split("\n")
-            return Compiler(name, base, tuple(added.split()), tuple(removed.split()))
-        found = ask(executable, fingerprint)
-        lines = found.name, found.base, " ".join(found.added), " ".join(found.removed)
-        self._cache.put(key, nothing, nothing.state(tree), "\n".join(lines), tree)
-        return found
-
-    def _toolchain(self, command: list[str], directory: str) -> Toolchain:
-        key = (directory, *command)
-        if key not in self._toolchains:
-            self._toolchains[key] = Toolchain(command, directory, self)
-        return self._toolchains[key]
-
-
-@lru_cache(maxsize=4096)
-def _matters(option: str) -> bool:
-    return option.startswith("-") and not _PASSED_ON.match(option)
+        passes = tuple(tuple(parse_arguments(words[1:])) for words in commands)
+        return DriverPlan(
+            hashlib.sha256(self._checkout.portable_command(ascii(facts)).encode()).hexdigest(),
+            tuple(programs),
+            passes,
+            tuple(dict.fromkeys(map(_gpu_target, devices))),
+            len(devices) < len(commands),
+            is_clang,
+            "".join(re.findall(r"^Target: (.*)$", output, re.M)[:1]),
+            tuple(re.findall(r"^(?:Configuration file:|Reading specs from) (.*)$", output, re.M)),
+            frozenset(_UNUSED_ARGUMENT.findall(output)),
+            *_added_warnings(passes),
+        )
 
 
 def _words(line: str) -> list[str]:
-    """The command on a line of the driver's plan. Remarks such as `(in-process)` are indented too."""
     try:
-        words = shell.split(line)
+        return shell.split(line)
     except ValueError:
         return []
-    return words if len(words) > 1 and os.sep in words[0] else []
+
+
+def _gpu_target(words: Sequence[str]) -> str:
+    if "-target-cpu" not in words:
+        return "amdgcnspirv"  # The one target that names no processor.
+    features = sorted({word for word in words if word[1:] in ("sramecc", "xnack")}, key=lambda word: word[1:])
+    return ":".join([words[words.index("-target-cpu") + 1], *(word[1:] + word[0] for word in features)])
+
+
+def _added_warnings(passes: Sequence[Sequence[Argument]]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    by_pass = [
+        [argument.option for argument in options if argument.has(Trait.WARNING | Trait.MUTES)]
+        for options in passes
+    ]
+    common = [word for words in by_pass[:1] for word in words if all(word in other for other in by_pass)]
+    marker = common.index(_MARKER) if _MARKER in common else len(common)
+    return tuple(common[:marker]), tuple(common[marker + 1 :])
+
+
+def _libraries(program_and_env: tuple[str, Variables]) -> list[str]:
+    """Only LLVM's. The system's libraries differ between CI machines, and have no say in a warning."""
+    program, env = program_and_env
+    listed = query([ldd, program], env=env).stdout if (ldd := shutil.which("ldd")) else b""
+    return re.findall(r"(?:clang|LLVM)\S* => (/.*) \(0x", os.fsdecode(listed))
+
+
+def _sample(program: str) -> str:
+    """A digest of a whole script. For a large binary: of its size, time and ends, which hold its build ID."""
+    try:
+        with open(program, "rb") as stream:
+            status, data = os.stat(program), stream.read(_SMALL_PROGRAM)
+            if status.st_size > _SMALL_PROGRAM:
+                stream.seek(-_SAMPLE, os.SEEK_END)
+                data += b"%d %d %b" % (status.st_size, status.st_mtime, stream.read())
+    except OSError:
+        data = os.urandom(16)  # A program that we cannot read is never known to be the same.
+    return hashlib.sha256(data).hexdigest()
+
+
+class Toolchains:
+    """The form that the session still uses."""
+
+    def __init__(self, checkout: Checkout, cache: Any) -> None:
+        from warnbudget.compile.runner import RunContext
+
+        self.context = RunContext(checkout, cache)
+
+    def compiler(self, command: str) -> tuple[str, Compiler]:
+        return command, self.context.compiler(command)

@@ -2,33 +2,22 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from pathlib import Path
 
-from warnbudget.compile.command.arguments import Group, groups
-from warnbudget.compile.command.database import Entry, is_hipcc
+from warnbudget.compile.command.arguments import Argument, parse_arguments
+from warnbudget.compile.command.database import Entry
 from warnbudget.model.flags import BYPASS_MACRO
+from warnbudget.model.option_table import MAPPINGS_OPTION as MAPPINGS_OPTION
+from warnbudget.model.option_table import Trait, options_with
 from warnbudget.support.files import is_generated
 
-MAPPINGS_OPTION = "--warning-suppression-mappings="
-LENIENT = ("-Wno-error", "-Wno-fatal-errors")
-# With one of these a compile would leave warnings out, and pass for a whole one.
-STOPS_EARLY = ("-E", "-M", "-MM", "-fsyntax-only")
-_WRITES_A_FILE = re.compile(
-    r"-(?:c|S|E|M|MM|MD|MMD|MP|MG|-?coverage|emit-pch|pipe)$|-o(?!bj|ffload|penmp)|-M[FTQJ]|-Wp,-M|--output"
-    r"|--?save-(?:temps|stats)|--?serialize-diagnostic|-(?:dependency-file|gen-cdb|index-store|aux-info)"
-    r"|-dump|-gsplit-dwarf|-Wa,-a|-f(?:time-trace|test-coverage|stack-usage|save-optimization-record|dump-"
-    r"|optimization-record|proc-stat-report|crash-diagnostics|module-output|modules-cache-path|callgraph-info"
-    r"|opt-info|deps-|thin-link-bitcode|profile-note|syntax-only|module-mapper=.*\.modmap$)"
-)
-_ABOUT_PRECOMPILED = ("-Winvalid-pch", "-fno-pch-timestamp", "-fpch-preprocess")
-_RESHAPES_OUTPUT = re.compile(
-    r"-f(?:diagnostics-(?:format|color|urls)|color-diagnostics|message-length|no-diagnostics-show-(?:option|caret)"
-    r"|no-caret-diagnostics|no-show-(?:column|source-location)|error-limit|max-errors)|-parallel-jobs|-v$|-H$"
-)
+STOPS_EARLY = options_with(Trait.STOPS_EARLY)
+_LEFT_OUT = Trait.ACTION | Trait.WRITES_FILE | Trait.RESHAPES_OUTPUT | Trait.PRECOMPILED
 _ERROR_FOR = re.compile(r"-Werror[=-](.+)")
+# The assembler's options that write a listing or a dependency file.
+_ASSEMBLER_WRITES = re.compile(r"-a[cdghlmns]*(?:=.*)?|--?MD(?:=.*)?")
 
 
 @dataclass(frozen=True)
@@ -42,7 +31,9 @@ class CompileOverrides:
     codegen_sources: frozenset[str] = frozenset()
     # Environment variables for the compiler, as (name, value), on top of our own environment.
     env: tuple[tuple[str, str], ...] = ()
+    # Keep -Werror and its relatives, to see whether the real build would pass.
     keep_fatal: bool = False
+    # Options to leave out, and options to add at the end.
     without: frozenset[str] = frozenset()
     # Leave out the mapping files that warnbudget generated.
     without_our_mappings: bool = False
@@ -53,83 +44,86 @@ class CompileOverrides:
     foreign: bool = False
 
     def without_generated_files(self, *extra: str) -> "CompileOverrides":
-        """The headers and mapping files that `suppress` wrote then do nothing."""
+        """These overrides, with the headers and mapping files that `suppress` wrote turned off."""
         return replace(self, without_our_mappings=True, extra=(*self.extra, f"-D{BYPASS_MACRO}", *extra))
 
 
-def trial_options(entry: Entry, overrides: CompileOverrides, is_clang: bool) -> list[Group]:
+def rewritten(entry: Entry, overrides: CompileOverrides, is_clang: bool) -> list[Argument]:
     """The entry's options and source file, without any that says what to make or where to put it."""
-    recorded = list(groups(entry.arguments))
-    kept: list[Group] = []
+    recorded = list(parse_arguments(entry.arguments))
+    kept: list[Argument] = []
     if overrides.compiler and not entry.language and (language := entry.implied_language):
-        kept += groups(["-x", language])
+        kept += parse_arguments(["-x", language])
     if not is_clang:
-        # gcc takes x.h.gch in place of x.h, however stale, but only for the first file that is included.
-        kept += groups(["-include", os.devnull])
-    for group in recorded:
-        if group.option in overrides.without or is_dropped(group.option):
+        kept += parse_arguments(_gcc_safeguards(entry, recorded))
+    for argument in _without_assembler_files(recorded):
+        if argument.option in overrides.without:
             continue
-        if group.option in ("-include", "-include-pch"):
-            kept += _as_source(group, recorded, is_clang)
-        elif not (overrides.without_our_mappings and _is_our_mapping(group.option, entry.directory)):
-            kept += [group] if overrides.keep_fatal or "err" not in group.option else _not_fatal(group)
+        if argument.name in ("-include", "-include-pch"):
+            kept += _included_as_source(argument, recorded, entry.directory, is_clang)
+        elif argument.has(_LEFT_OUT) or (overrides.without_our_mappings and _is_our_mapping(argument, entry)):
+            continue
+        elif overrides.keep_fatal or "err" not in argument.option:
+            kept.append(argument)
+        else:
+            kept += _not_fatal(argument)
     return kept
 
 
-def action(executable: str, is_syntax_only: bool, scratch: Path) -> list[str]:
-    return syntax_only(executable) if is_syntax_only else ["-c", "-o", str(scratch / "out.o")]
+def _gcc_safeguards(entry: Entry, recorded: Sequence[Argument]) -> Iterator[str]:
+    # gcc reads x.h.gch in place of x.h, however stale it is, but only for the first file that is included.
+    yield from ("-include", os.devnull)
+    if any(argument.option in ("-fmodules-ts", "-fmodules") for argument in recorded):
+        yield f"-fmodule-mapper={os.devnull}"  # Or a module's interface would be written to gcm.cache/.
+    if entry.output and any(argument.has(Trait.READS_PROFILE) for argument in recorded):
+        # gcc names the profile after the object file, and our object file has another name.
+        yield from ("-dumpbase", os.path.splitext(entry.output)[0])
 
 
-def reporting(is_clang: bool, options: Sequence[str], scratch: Path) -> list[str]:
-    """The options that make the compiler print all that it has to say, and write only in `scratch`."""
-    words = ["-fdiagnostics-parseable-fixits"]
-    if is_clang:
-        words += ["-ferror-limit=0", "-fno-crash-diagnostics"]
-        if has_clang_modules(options):
-            words.append(f"-fmodules-cache-path={scratch / 'modules'}")
-    return words
+def _without_assembler_files(arguments: Iterable[Argument]) -> Iterator[Argument]:
+    is_file_name = False
+    for argument in arguments:
+        if argument.name not in ("-Wa,", "-Xassembler"):
+            yield argument
+            continue
+        kept = []
+        for word in argument.value.split(",") if argument.name == "-Wa," else [argument.value]:
+            if not (is_file_name or _ASSEMBLER_WRITES.fullmatch(word)):
+                kept.append(word)
+            is_file_name = word in ("-MD", "--MD")
+        if kept:
+            yield argument.with_value(",".join(kept))
 
 
-def syntax_only(executable: str) -> list[str]:
-    # Without -c, hipcc adds linker options that the compiler then warns about.
-    return ["-fsyntax-only", *(["-c"] if is_hipcc(executable) else [])]
-
-
-def has_clang_modules(options: Sequence[str]) -> bool:
-    return "-fmodules" in options or "-fimplicit-modules" in options
-
-
-@lru_cache(maxsize=4096)
-def is_dropped(option: str) -> bool:
-    return (
-        bool(_WRITES_A_FILE.match(option) or _RESHAPES_OUTPUT.match(option)) or option in _ABOUT_PRECOMPILED
-    )
-
-
-def _as_source(group: Group, recorded: list[Group], is_clang: bool) -> list[Group]:
-    """A precompiled header is stale or another compiler's, so include its source."""
-    header = group.value
-    if group.option == "-include-pch":
+def _included_as_source(
+    argument: Argument, recorded: Sequence[Argument], directory: str, is_clang: bool
+) -> Iterable[Argument]:
+    """A precompiled header may be stale or another compiler's, so we include its source."""
+    header = argument.value
+    if argument.name == "-include-pch":
         header = header.removesuffix(".pch").removesuffix(".gch")
-        if any(other.option == "-include" and other.value == header for other in recorded):
+        included = (Path(directory, other.value) for other in recorded if other.name == "-include")
+        if os.path.normpath(Path(directory, header)) in map(os.path.normpath, included):
             return []
-    # Given to the driver, `-include x.h` would pick up the x.h.pch beside it.
-    return list(groups(["-Xclang", "-include", "-Xclang", header] if is_clang else ["-include", header]))
+    # Given to clang's driver, `-include x.h` would pick up the x.h.pch beside it.
+    return parse_arguments(["-Xclang", "-include", "-Xclang", header] if is_clang else ["-include", header])
 
 
-def _not_fatal(group: Group) -> list[Group]:
-    forwarder = group.words[:-1]
-    if group.option in ("-Werror", "-Wfatal-errors", "-Werror=frame-larger-than"):
+def _not_fatal(argument: Argument) -> Iterable[Argument]:
+    """What turns on the same warnings, and makes none of them an error."""
+    if argument.option in ("-Werror", "-Wfatal-errors", "-Werror=frame-larger-than"):
         return []
-    if group.option in ("-pedantic-errors", "--pedantic-errors"):
-        return list(groups([*forwarder, "-pedantic"]))
-    if found := _ERROR_FOR.fullmatch(group.option):
-        return list(groups([*forwarder, f"-W{found[1]}"]))  # -Werror=x also turns x on.
-    return [group]
+    if argument.option in ("-pedantic-errors", "--pedantic-errors"):
+        lenient = "-pedantic"
+    elif found := _ERROR_FOR.fullmatch(argument.option):
+        lenient = f"-W{found[1]}"
+    else:
+        return [argument]
+    return parse_arguments(word.replace(argument.option, lenient) for word in argument.words)
 
 
-def _is_our_mapping(option: str, directory: str) -> bool:
-    if not option.startswith(MAPPINGS_OPTION):
+def _is_our_mapping(argument: Argument, entry: Entry) -> bool:
+    if argument.name != MAPPINGS_OPTION:
         return False
-    path = Path(directory, option.removeprefix(MAPPINGS_OPTION))
+    path = Path(entry.directory, argument.value)
     return path.is_file() and is_generated(path)

@@ -1,142 +1,184 @@
-"""Running one job's compiler in a scratch folder: for its warnings, for what it reads, or for its code."""
+"""Running one job's compiler so that it writes only in a scratch folder, and reads the edited contents."""
 
 import os
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from warnbudget.compile.cache.dependencies import prerequisites
-from warnbudget.compile.code import digest as code
 from warnbudget.compile.command.arguments import words_of
-from warnbudget.compile.command.rewrite import LENIENT, action, reporting
+from warnbudget.compile.command.database import is_hipcc
 from warnbudget.compile.job import Job
+from warnbudget.compile.run.listings import ReadLists, search_list_options, split_search_lists
 from warnbudget.compile.run.overlay import SymlinkOverlay
-from warnbudget.compile.run.process import Launcher
+from warnbudget.compile.run.probes import Probes
+from warnbudget.compile.run.process import Environment, Launcher
 from warnbudget.logs.reader import read_input
 from warnbudget.model import flags
+from warnbudget.model.option_table import Trait
+from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import WarnbudgetError
 
 _MOST_TRIES = 8
+_LENIENT = ("-Wno-error", "-Wno-fatal-errors")
+_UNUSED_ARGUMENT = "-Wunused-command-line-argument"
+# With one of these set, a compiler writes a file, or prints more than its warnings.
+_UNSET_VARIABLES = (
+    *("DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", "HIPCC_VERBOSE"),
+    *("CC_PRINT_OPTIONS", "CC_PRINT_HEADERS", "CC_PRINT_PROC_STAT", "CC_LOG_DIAGNOSTICS"),
+)
 
 
-class Compiled(NamedTuple):
-    output: Snapshot
-    # What went wrong, if anything did.
+class CompilerRun(NamedTuple):
+    # What it printed, with the paths that it would have printed outside the overlay.
+    text: str
+    # Why it failed, or None.
     failure: str | None
-    reads: list[str]
-    code: str | None = None
 
 
 class Sandbox:
-    def __init__(self, job: Job, launcher: Launcher, folder: Path) -> None:
+    """`reads` and `search_folders` gather what all its runs read and searched."""
+
+    def __init__(
+        self, job: Job, launcher: Launcher, probes: Probes, folder: Path, likely_reads: Sequence[str]
+    ) -> None:
         self._job, self._launcher, self._folder = job, launcher, folder
-        self._log, self._rule, self._headers = folder / "log", folder / "rule", folder / "headers"
+        self._log, self._lists = folder / "log", ReadLists(folder)
         # By the clock that stamps files, which runs a little behind the system's.
         self.began = folder.stat().st_ctime_ns
-        self._mirror: SymlinkOverlay | None = None
-        if job.tree.contents:
-            self._mirror = SymlinkOverlay(
-                folder / "mirror", job.tree, map(job.absolute, job.toolchain.include_folders or ())
+        self.reads: set[str] = set()
+        self.search_folders: set[str] = set()
+        self.listed_all_reads = True
+        self._demotions: set[str] = set()
+        self._env: Environment = [*job.question.env, *((name, None) for name in _UNSET_VARIABLES)]
+        self._directory = job.entry.directory
+        self._overlay = self._make_overlay(probes, likely_reads) if job.overrides.contents else None
+        if self._overlay:
+            self._env, self._directory = (
+                self._overlay.variables(self._env),
+                self._overlay.inside(self._directory),
             )
-            for each in (job.entry.directory, os.path.dirname(job.entry.file), *job.own_include_folders):
-                self._mirror.enter(each)
-            self._mirror.adapt(map(self._mirror.inside, job.option_files))
-            for _ in range(_MOST_TRIES):
-                if not self._mirror.adapt(self._preprocess()[1]):
-                    break
 
-    def compile(self) -> Compiled:
+    def compile_as_usual(self) -> CompilerRun:
         job = self._job
-        return self._compile([[*job.words, *action(job.executable, job.is_syntax_only, self._folder)]])
+        if not job.is_syntax_only:
+            return self.compile([*job.words, "-c", "-o", str(self._folder / "out.o")])
+        # Without -c, hipcc adds its options for the linker.
+        return self.compile([*job.words, "-fsyntax-only", *(["-c"] if is_hipcc(job.executable) else [])])
 
-    def compile_with_code(self) -> Compiled:
-        """The code is None when there is none to compare, as for a file that the back end refuses."""
-        job = self._job
-        files = [self._folder / f"code-{index}" for index in range(len(job.passes))]
-        commands = [code.command(job, *each) for each in zip(job.passes, files, strict=True)]
-        both = self._compile(commands) if code.shows_every_warning(job) else None
-        compiled = both if both and not both.failure else self.compile()
-        if compiled.failure or (compiled is not both and any(self._run([*each, "-w"]) for each in commands)):
-            return compiled
-        if not all(map(Path.exists, files)):
-            return compiled
-        return compiled._replace(code=code.digest(map(Path.read_bytes, files), job.is_clang))
-
-    def reads(self) -> list[str] | None:
-        """What a compile would read, at the cost of preprocessing. None if that fails."""
-        works, reads = self._preprocess()
-        return self._outside(reads) if works else None
-
-    def _compile(self, commands: Sequence[Sequence[str]]) -> Compiled:
-        job, demoted = self._job, set[str]()
-        ours = [*reporting(job.is_clang, job.words, self._folder), "-MD", "-MT", "x", "-MF", str(self._rule)]
-        if job.toolchain.is_for_gpu:
-            # The rule is one pass's, and each pass adds to this list.
-            listing = ("-header-include-file", str(self._headers), "-sys-header-deps")
-            ours += [word for each in listing for word in ("-Xclang", each)]
+    def compile(self, words: Sequence[str], warnings: bool = True) -> CompilerRun:
+        """Unless the job keeps them fatal, no warning fails it."""
         for _ in range(_MOST_TRIES):
-            lenient = [] if job.overrides.keep_fatal else [*sorted(demoted), *LENIENT]
-            self._log.unlink(missing_ok=True)
-            failure, reads = None, []
-            for command in commands:
-                failure = failure or self._run([*command, *ours, *lenient])
-                reads += self._listed()
-            try:
-                output = self._output()
-            except WarnbudgetError as error:
-                return Compiled(Snapshot(), str(error), [])
-            # A warning that is an error by default, or by a config file, needs its own option.
-            fatal = {flags.demoting(site.flag) for site in output.sites if site.flag and site.is_fatal}
-            if job.overrides.keep_fatal or fatal <= demoted:
+            run = self._run_in_overlay([*words, *self._our_options(), *([] if warnings else ["-w"])])
+            if self._job.overrides.keep_fatal or not run.failure:
                 break
-            demoted |= fatal
-        if not (failure or reads or output.sites or job.entry.spoken_language.endswith("cpp-output")):
-            failure = "its command ended without reading it"
-        if self._mirror and (path := self._mirror.escaped(reads)):
-            failure = f"it reaches {path} in a way that other contents cannot be put in place of"
-        return Compiled(output, failure, self._outside(reads))
+            # A warning that is an error by default, or through a config file, needs its own option.
+            sites = self.parse(run)[0].sites
+            fatal = {flags.demoting(site.flag) for site in sites if site.flag and site.is_fatal}
+            if fatal <= self._demotions:
+                break
+            self._demotions |= fatal
+        return run
 
-    def _preprocess(self) -> tuple[bool, list[str]]:
-        failures, reads = [], []
-        for options in self._job.passes:
-            making = ["-w", "-M", "-MG", "-MT", "x", "-MF", str(self._rule)]
-            failures.append(self._run([*words_of(options), *making]))
-            reads += self._listed()
-        return not any(failures), reads
+    def preprocess(self) -> CompilerRun:
+        """Only to learn what the unit reads."""
+        job = self._job
+        listing = ["-w", "-M", *self._lists.rule_options(), *search_list_options(job.is_clang)]
+        runs = [self._run_in_overlay([*words_of(options), *listing]) for _, options in job.passes]
+        return next((run for run in runs if run.failure), runs[0])
 
-    def _run(self, options: Sequence[str]) -> str | None:
-        words = self._mirror.arguments(options) if self._mirror else options
-        return self._launcher.run([self._job.executable, *words], self._directory, self._log)
+    def parse(self, run: CompilerRun) -> tuple[Snapshot, str | None]:
+        """What a run printed, and why it failed or cannot be read."""
+        if not run.text:
+            return Snapshot(), run.failure
+        self._log.write_bytes(os.fsencode(run.text))
+        try:
+            output = read_input(str(self._log), self._job.roots, self._job.entry.directory)
+        except WarnbudgetError as error:
+            return Snapshot(), str(error)
+        return replace(output, sites=tuple(filter(self._is_the_users, output.sites))), run.failure
 
-    @property
-    def _directory(self) -> str:
-        directory = self._job.entry.directory
-        return self._mirror.inside(directory) if self._mirror else directory
+    def _our_options(self) -> list[str]:
+        job = self._job
+        words = ["-fdiagnostics-parseable-fixits", *search_list_options(job.is_clang)]
+        words += self._lists.options(job.is_clang, len(job.plan.passes))
+        if job.is_clang:
+            words += ["-fdiagnostics-print-source-range-info", "-ferror-limit=0", "-fno-crash-diagnostics"]
+            if any(argument.option in ("-fmodules", "-fimplicit-modules") for argument in job.options):
+                words.append(f"-fmodules-cache-path={self._folder / 'modules'}")
+            if not job.plan.unused_arguments:
+                words.append(flags.silencing(_UNUSED_ARGUMENT))
+        return words if job.overrides.keep_fatal else [*words, *sorted(self._demotions), *_LENIENT]
 
-    def _output(self) -> Snapshot:
-        if not self._log.exists() or not self._log.stat().st_size:
-            return Snapshot()
-        if self._mirror:
-            self._log.write_bytes(os.fsencode(self._mirror.outside(os.fsdecode(self._log.read_bytes()))))
-        return read_input(str(self._log), self._job.tree.checkout.roots, self._job.entry.directory)
+    def _is_the_users(self, site: Site) -> bool:
+        """Our own options can leave one unused that the real command uses, as -fsyntax-only does to -Wa."""
+        return site.flag != _UNUSED_ARGUMENT or site.message in self._job.plan.unused_arguments
 
-    def _listed(self) -> list[str]:
-        """The files that the last run read, which it listed in one or two ways."""
-        spelled = prerequisites(_taken(self._rule))
-        spelled += [re.sub(r"\\(.)", r"\1", line) for line in set(_taken(self._headers).splitlines())]
-        directory = self._directory
-        return [each if each[0] == "/" else f"{directory}/{each}" for each in spelled if each != os.devnull]
+    def _run_in_overlay(self, words: Sequence[str]) -> CompilerRun:
+        """Runs it again if it may have found a way out of the overlay, which `likely_reads` makes rare."""
+        overlay = self._overlay
+        for _ in range(_MOST_TRIES):
+            run, reads, is_whole = self._run(words)
+            if overlay is None:
+                break
+            missed = overlay.missed_edit(reads)
+            if missed:
+                run = run._replace(
+                    failure=f"it reaches {missed} by a path that cannot lead to the edited text"
+                )
+            if not (run.failure or overlay.adds_files):
+                break
+            if not self._close_exits(overlay, reads if is_whole else self._reads_despite_missing_headers()):
+                break
+        self.reads.update(map(overlay.outside, reads) if overlay else reads)
+        self.listed_all_reads &= is_whole
+        return run
 
-    def _outside(self, reads: list[str]) -> list[str]:
-        return list(map(self._mirror.outside, reads)) if self._mirror else reads
+    def _reads_despite_missing_headers(self) -> list[str]:
+        listing = ["-w", "-M", "-MG", *self._lists.rule_options()]
+        return [
+            path for _, options in self._job.passes for path in self._run([*words_of(options), *listing])[1]
+        ]
 
+    def _run(self, words: Sequence[str]) -> tuple[CompilerRun, list[str], bool]:
+        """The run, the files that it read, and whether that list is whole."""
+        command = [self._job.executable, *(self._overlay.words(words) if self._overlay else words)]
+        self._log.write_bytes(b"")
+        failure = self._launcher.run(command, self._directory, self._log, self._env)
+        text = os.fsdecode(self._log.read_bytes())
+        folders, text = split_search_lists(self._overlay.outside(text) if self._overlay else text)
+        self.search_folders |= folders
+        reads, is_whole = self._lists.take()
+        return CompilerRun(text, failure), [os.path.join(self._directory, path) for path in reads], is_whole
 
-def _taken(file: Path) -> str:
-    try:
-        text = os.fsdecode(file.read_bytes())
-    except FileNotFoundError:
-        return ""
-    file.unlink()
-    return text
+    def _make_overlay(self, probes: Probes, likely_reads: Sequence[str]) -> SymlinkOverlay:
+        job = self._job
+        folders = self._own_folders()
+        names_other_folders = any(job.roots.relative(folder) == folder for folder in folders[2:])
+        system_folders = probes.system_folders[job.question] if names_other_folders else ()
+        view = probes.view(job.overrides.contents)
+        overlay = SymlinkOverlay(
+            self._folder / "overlay", view, probes.scanner, map(job.absolute, system_folders)
+        )
+        overlay.enter(job.entry.directory)
+        for folder in folders:
+            if os.path.realpath(folder) != folder:
+                overlay.enter(folder)
+        overlay.close_exits(job.possible_option_files, are_options=True)
+        forced = (
+            job.absolute(argument.value) for argument in job.options if argument.has(Trait.FORCED_INCLUDE)
+        )
+        self._close_exits(overlay, [job.entry.file, *forced, *likely_reads])
+        return overlay
+
+    def _close_exits(self, overlay: SymlinkOverlay, reads: Iterable[str]) -> bool:
+        """The system's headers lead to no edited file, and copying their folders would take long."""
+        ours = (overlay.top, *self._job.roots.names, *self._own_folders())
+        return overlay.close_exits(overlay.outside(path) for path in reads if path.startswith(ours))
+
+    def _own_folders(self) -> list[str]:
+        """The working directory, the source's folder, and the command's include folders."""
+        job = self._job
+        included = (argument.value for argument in job.options if argument.has(Trait.INCLUDE_FOLDER))
+        return [job.entry.directory, os.path.dirname(job.entry.file), *map(job.absolute, included)]

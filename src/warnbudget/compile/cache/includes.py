@@ -1,0 +1,156 @@
+"""The names of the headers that a unit may have looked for, from the text of the files that it read.
+
+A name too many does no harm, so we take no notice of `#if 0`. Where we cannot tell the names, we say so.
+"""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from warnbudget.compile.cache.dependencies import Dependencies
+from warnbudget.compile.cache.file_view import FileView
+from warnbudget.source.file import SourceFile
+
+_Found = TypeVar("_Found")
+_GAP = rb"(?:[ \t]|\\\r?\n|/\*(?s:.*?)\*/)*"
+_INCLUDE = re.compile(rb"(?:include(?:_next)?|import)%b(?:\"([^\"\n\0]+)\"|<([^>\n\0]+)>)" % _GAP)
+_INCLUDE_OF_A_MACRO = re.compile(rb"#%b(?:include(?:_next)?|import)\b%b\w" % (_GAP, _GAP))
+_EMBED = re.compile(rb"^[ \t]*#[ \t]*embed\b|__has_embed[ \t]*\([ \t]*[\"<A-Z]", re.M)
+_TESTS = ("__has_include", "__has_include_next")
+_HEADER_NAME = r'"(?P<quoted>[^"\0]+)"|<(?P<angled>[^>\0]+)>'
+_DIRECTIVE = re.compile(
+    r"#[ \t]*(?:if\b|elif\b|define[ \t]+(?P<macro>\w+)(?:\((?P<parameters>[^)\n]*)\))?)(?P<rest>.*)"
+)
+
+
+class TooHard(Exception):
+    """We cannot tell all that a compile depends on, so its result is not cached. The message says why."""
+
+
+class Includes(NamedTuple):
+    """What one file's directives ask for."""
+
+    names: frozenset[str]
+    includes_a_macro: bool
+    tests_for_headers: bool
+    embeds: bool
+
+
+class _Uses(NamedTuple):
+    """How one file uses `__has_include`, or a macro that stands for it."""
+
+    names: set[str]
+    # `HAS` in `#define HAS(x) __has_include(x)`.
+    wrappers: set[str]
+    # `CONFIG` in `__has_include(CONFIG)`.
+    operands: set[str]
+
+
+class IncludeScanner:
+    """It serves one run, in which it scans each distinct file once, for all units."""
+
+    def __init__(self) -> None:
+        self._scanned: dict[tuple[object, ...], Any] = {}
+
+    def includes(self, view: FileView, path: str) -> Includes:
+        return self._scan(view, path, _includes)
+
+    def dependencies(
+        self, view: FileView, reads: Iterable[str], search_folders: Iterable[str], defines: Sequence[str]
+    ) -> Dependencies:
+        """`defines` are the command's, as `NAME=value`. Raises TooHard."""
+        files = {path: self.includes(view, path) for path in sorted(set(reads))}
+        if any(found.embeds for found in files.values()):
+            raise TooHard("it uses #embed")
+        names = self._tested_names(view, files, defines).union(*(found.names for found in files.values()))
+        folders = {*search_folders, *map(os.path.dirname, files)}
+        if any(found.includes_a_macro for found in files.values()):
+            names.update(_names_from_folders(files, folders))
+        return Dependencies(list(files), sorted(folders), sorted(names))
+
+    def _tested_names(self, view: FileView, files: dict[str, Includes], defines: Sequence[str]) -> set[str]:
+        """The operands of `__has_include`, also where macros stand for it or for the operand."""
+        command_line = "".join(f"#define {define.replace('=', ' ', 1)}\n" for define in defines)
+        names: set[str] = set()
+        waiting, done = set(_TESTS), set[str]()
+        while waiting:
+            macro = waiting.pop()
+            done.add(macro)
+            paths = [path for path, found in files.items() if found.tests_for_headers or macro not in _TESTS]
+            in_files = [self._scan(view, path, _uses, macro) for path in paths]
+            for uses in filter(None, [*in_files, _uses(os.fsencode(command_line), macro)]):
+                names |= uses.names
+                waiting |= uses.wrappers - done
+                for operand in uses.operands:
+                    names.update(_defined_names(os.fsencode(command_line), operand))
+                    names.update(*(self._scan(view, path, _defined_names, operand) for path in files))
+        return names
+
+    def _scan(self, view: FileView, path: str, scan: Callable[..., _Found], *arguments: str) -> _Found:
+        key = (view.content_digest[path], scan, *arguments)
+        if key not in self._scanned:
+            self._scanned[key] = scan(view.read(path) or b"", *arguments)
+        found: _Found = self._scanned[key]
+        return found
+
+
+def _includes(data: bytes) -> Includes:
+    return Includes(
+        frozenset(os.fsdecode(quoted or angled) for quoted, angled in _INCLUDE.findall(data)),
+        _INCLUDE_OF_A_MACRO.search(data) is not None,
+        b"__has_include" in data,
+        b"embed" in data and _EMBED.search(data) is not None,
+    )
+
+
+def _uses(data: bytes, macro: str) -> _Uses | None:
+    if macro.encode() not in data:
+        return None
+    uses = _Uses(set(), set(), set())
+    use = re.compile(
+        rf"(defined[ \t(]*)?\b{macro}\b(?P<call>\s*\(\s*(?:{_HEADER_NAME}|(?P<word>\w+)\s*\))?)?"
+    )
+    for directive in _directives(data):
+        parameters = re.findall(r"\w+", (directive["parameters"] or "").replace("...", " __VA_ARGS__"))
+        for found in use.finditer(directive["rest"]):
+            is_built_up = not set(parameters).isdisjoint(re.findall(r"\w+", found["angled"] or ""))
+            if found[1]:
+                continue
+            if (found["quoted"] or found["angled"]) and not is_built_up:
+                uses.names.add(_header_name(found))
+            elif directive["macro"] and (parameters == [found["word"]] or not (found["call"] or parameters)):
+                uses.wrappers.add(directive["macro"])
+            elif found["word"] and found["word"] not in parameters:
+                uses.operands.add(found["word"])
+            else:
+                raise TooHard(f"macros put together the name that {macro} tests")
+    return uses
+
+
+def _defined_names(data: bytes, macro: str) -> list[str]:
+    """The header names that the file defines this macro as."""
+    directives = _directives(data) if macro.encode() in data else ()
+    values = [directive["rest"].strip() for directive in directives if directive["macro"] == macro]
+    names = [_header_name(found) for value in values if (found := re.fullmatch(_HEADER_NAME, value))]
+    if len(names) < len(values):
+        raise TooHard(f"other macros put together the header name {macro}")
+    return names
+
+
+def _directives(data: bytes) -> Iterator[re.Match[str]]:
+    return _DIRECTIVE.finditer(SourceFile("", data).code)
+
+
+def _header_name(found: re.Match[str]) -> str:
+    return os.fsdecode((found["quoted"] or found["angled"]).encode("latin-1"))
+
+
+def _names_from_folders(paths: Iterable[str], folders: set[str]) -> Iterator[str]:
+    """`#include MACRO` named one of the files that were read, by its path from one of the folders."""
+    # Compilers tidy some paths: clang drops a leading `./`, and gcc resolves links in system folders.
+    starts = folders.union(map(os.path.normpath, folders), map(os.path.realpath, folders))
+    for path in paths:
+        for slash in re.finditer("/+", path):
+            if path[: slash.start()] in starts:
+                yield path[slash.end() :]

@@ -1,0 +1,75 @@
+"""The compilers of one run: who each one is, and which options it takes."""
+
+import json
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import astuple
+from typing import NamedTuple
+
+from warnbudget.compile.cache.store import Cache, key_of
+from warnbudget.compile.command.driver import SOURCE, Driver, DriverPlan, DriverQuestion, Variables
+from warnbudget.compile.command.probe import identify
+from warnbudget.compile.run.process import find_executable
+from warnbudget.model.compiler import Compiler
+
+
+class InstalledCompiler(NamedTuple):
+    executable: str
+    env: Variables
+    compiler: Compiler
+    version: str
+    # For a C file and no options.
+    plan: DriverPlan
+
+    @property
+    def is_clang(self) -> bool:
+        return self.compiler.family == "clang"
+
+
+class Compilers:
+    """An answer that depends on the compiler alone is kept in the cache, under the compiler's fingerprint."""
+
+    def __init__(self, driver: Driver, cache: Cache) -> None:
+        self._driver, self._cache = driver, cache
+        self._installed: dict[tuple[str, Variables], InstalledCompiler] = {}
+        self._answers: dict[tuple[str, ...], str] = {}
+
+    def find(self, command: str, env: Variables) -> InstalledCompiler:
+        if (command, env) not in self._installed:
+            executable = find_executable(command, env)
+            plan = self._driver.plans[
+                DriverQuestion(executable, ("-x", "c", SOURCE, "-c"), ".c", os.sep, env)
+            ]
+
+            def ask() -> str:
+                compiler, version = identify(executable, env)
+                return json.dumps([*astuple(compiler), version])
+
+            name, base, added, removed, version = json.loads(self._answer(plan, ["identity"], ask))
+            compiler = Compiler(name, base, tuple(added), tuple(removed))
+            self._installed[command, env] = InstalledCompiler(executable, env, compiler, version, plan)
+        return self._installed[command, env]
+
+    def try_warning_options(self, installed: InstalledCompiler, language: str, words: Sequence[str]) -> str:
+        """`quiet`, `warns` or `fails`. Only for -W options, since they name no file that could change."""
+        language = "c++" if language in ("hip", "cuda") else language  # That needs no GPU runtime.
+        quiet = ["-Qunused-arguments"] if installed.is_clang else []
+        command = (*words, *quiet, "-fsyntax-only", "-x", language, SOURCE)
+
+        def ask() -> str:
+            works, output = DriverQuestion(installed.executable, command, ".c", os.sep, installed.env).ask()
+            return "fails" if not works else "warns" if "warning: " in output else "quiet"
+
+        return self._answer(installed.plan, command, ask)
+
+    def _answer(self, plan: DriverPlan, question: Sequence[str], ask: Callable[[], str]) -> str:
+        facts = (plan.fingerprint, *question)
+        if facts not in self._answers:
+            key = key_of("\0".join(facts))
+            answer = self._cache.answer(key)
+            if answer is None:
+                answer = ask()
+                if plan.passes:  # Otherwise the fingerprint does not know what runs behind the wrapper.
+                    self._cache.remember(key, answer)
+            self._answers[facts] = answer
+        return self._answers[facts]

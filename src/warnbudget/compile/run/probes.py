@@ -1,0 +1,30 @@
+"""What one machine learns about its compilers and files during one run."""
+
+import time
+from collections.abc import Mapping
+
+from warnbudget.compile.cache.checkout import Checkout
+from warnbudget.compile.cache.file_view import FileView, KnownDigests, Memo
+from warnbudget.compile.cache.includes import IncludeScanner
+from warnbudget.compile.command.driver import Driver, DriverQuestion
+from warnbudget.compile.run.listings import split_search_lists
+from warnbudget.support.paths import Roots
+
+
+class Probes:
+    """The threads of a run share it. At worst, two of them work out the same answer."""
+
+    def __init__(self, roots: Roots) -> None:
+        self.began, self.checkout = time.time_ns(), Checkout(roots)
+        self.driver, self.scanner = Driver(self.checkout), IncludeScanner()
+        # The folders that a compiler searches when no -I names them.
+        self.system_folders = Memo(_system_folders)
+        self._digests: KnownDigests = {}
+
+    def view(self, contents: Mapping[str, bytes | None]) -> FileView:
+        """A fresh look at the files. Those that have not changed during the run are not read again."""
+        return FileView(self.checkout, contents, self._digests)
+
+
+def _system_folders(question: DriverQuestion) -> set[str]:
+    return split_search_lists(question.ask("-fsyntax-only", "-Wp,-v")[1])[0]
