@@ -48,10 +48,6 @@ class Job:
         return self.compiler.family == "clang"
 
     @property
-    def toolchain(self) -> "Job":
-        return self
-
-    @property
     def is_for_gpu(self) -> bool:
         return bool(self.plan.gpu_targets)
 

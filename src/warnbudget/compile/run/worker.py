@@ -15,7 +15,7 @@ from warnbudget.compile import records
 from warnbudget.compile.cache.dependencies import Dependencies
 from warnbudget.compile.cache.file_view import FileView
 from warnbudget.compile.cache.includes import IncludeScanner, TooHard
-from warnbudget.compile.code import digest
+from warnbudget.compile.code.generate import generate_code
 from warnbudget.compile.job import READS_ONLY, Job
 from warnbudget.compile.run.listings import FRAMEWORK_MARK, HEADER_MAP_MARK
 from warnbudget.compile.run.probes import Probes
@@ -200,11 +200,3 @@ def _dependencies(
     if any(folder.endswith(FRAMEWORK_MARK) for folder in searched):
         names += [name.replace("/", ".framework/Headers/", 1) for name in names if "/" in name]
     return Dependencies(found.reads, [*found.folders, *([job.entry.directory] if forced else [])], names)
-
-
-def generate_code(job: Job, run: _CodeRuns, folder: Path) -> str | None:
-    files = [folder / f"code-{index}" for index in range(len(job.passes))]
-    for (_, options), file in zip(job.passes, files, strict=True):
-        if not (run(digest.command(job, options, file), digest.shows_every_warning(job)) and file.exists()):
-            return None
-    return digest.digest(map(Path.read_bytes, files), job.is_clang)
