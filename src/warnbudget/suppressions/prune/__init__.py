@@ -1,1 +1,1 @@
-"""Finding the suppressions that no longer hide anything: options, budget entries and pragmas."""
+"""Finding the suppressions that no lane needs any more."""

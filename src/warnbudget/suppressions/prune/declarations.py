@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from warnbudget.model import flags
-from warnbudget.suppressions.prune.findings import Place
+from warnbudget.suppressions.prune.findings import FlagFinding, Place
 
 _BUILD_FILE = re.compile(
     r"CMakeLists\.txt|CMake(?:User)?Presets\.json|meson\.build|configure\.ac|BUILD(?:\.bazel)?"
@@ -27,25 +28,27 @@ class Declarations:
                 for flag in _flags_in(line):
                     self._mentions.setdefault(flag, []).append(Place(name_of(str(path)), number))
         self._recorded: dict[str, set[Place]] = {}
-        for flag, place in (each for folder in build_folders for each in self._from_cmake(folder)):
+        for flag, place in (found for folder in build_folders for found in self._from_cmake(folder)):
             self._recorded.setdefault(flag, set()).add(place)
 
-    def of(self, flag: str) -> tuple[tuple[Place, ...], bool]:
-        """The places, and whether they are only matches of the text."""
-        if flag in self._recorded:
-            return tuple(sorted(self._recorded[flag])), False
-        return tuple(sorted(set(self._mentions.get(flag, ())))), flag in self._mentions
+    def added_to(self, finding: FlagFinding) -> FlagFinding:
+        """The finding with the places where its option is declared."""
+        flag = finding.flag
+        places = self._recorded.get(flag) or set(self._mentions.get(flag, ()))
+        if not (finding.in_commands and places):
+            return finding
+        return replace(finding, declared_at=tuple(sorted(places)), text_match=flag not in self._recorded)
 
     def _from_cmake(self, build: Path) -> Iterator[tuple[str, Place]]:
         """CMake records the command behind each option, if an IDE or the user asked for its code model."""
         reply = build / ".cmake/api/v1/reply"
         try:
             tops = [
-                json.loads(each.read_bytes())["paths"]["source"] for each in reply.glob("codemodel-v2-*.json")
+                json.loads(file.read_bytes())["paths"]["source"] for file in reply.glob("codemodel-v2-*.json")
             ]
             commands = {
                 (flag, Path(tops[0], graph["files"][node["file"]]), node["line"])
-                for target in (json.loads(each.read_bytes()) for each in reply.glob("target-*.json"))
+                for target in (json.loads(file.read_bytes()) for file in reply.glob("target-*.json"))
                 for group in target.get("compileGroups", ())
                 for fragment in group.get("compileCommandFragments", ())
                 if "backtrace" in fragment
@@ -57,11 +60,11 @@ class Declarations:
                 if line := _line_in_command(_lines(path), first, flag):
                     yield flag, Place(self._name_of(str(path)), line)
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
-            return  # The search of the text is still there.
+            return  # The matches in the text are used instead.
 
 
 def _line_in_command(lines: Sequence[str], first: int, flag: str) -> int | None:
-    """None if the command has the option from a variable, whose definition only the text can show."""
+    """The option's line in the CMake command that starts at `first`. None if it comes from a variable."""
     depth = 0
     for number, line in enumerate(lines[first - 1 :], first):
         if flag in _flags_in(line):
@@ -76,7 +79,7 @@ def _is_written_by_hand(path: Path) -> bool:
     """automake makes Makefile.in from Makefile.am, and configure makes Makefile from that."""
     inputs = {"Makefile": (".am", ".in"), "Makefile.in": (".am",)}.get(path.name, ())
     return bool(_BUILD_FILE.fullmatch(path.name)) and not any(
-        path.with_suffix(each).exists() for each in inputs
+        path.with_suffix(suffix).exists() for suffix in inputs
     )
 
 

@@ -1,116 +1,135 @@
-"""Judging, on one lane, the diagnostic pragmas of the project's files."""
+"""The project's `ignored` pragmas on one lane: which the compiler meets, and which may hide a given site."""
 
 import re
-from collections.abc import Collection, Hashable, Sequence
-from dataclasses import replace
+import sys
+from collections.abc import Collection, Hashable, Iterable, Sequence
 
-from warnbudget.compile.command.rewrite import CompileOverrides
 from warnbudget.edits.project_files import disarmed
 from warnbudget.edits.sources import Sources
 from warnbudget.model.site import Diagnostic, Site
 from warnbudget.source.pragmas import COMPLAINTS, IGNORED, Pragma
-from warnbudget.suppressions.prune.baseline import Baseline
-from warnbudget.suppressions.prune.findings import IDLE, NEEDED, UNKNOWN, Judgement
+from warnbudget.suppressions.prune.findings import IDLE, UNKNOWN, Judgement
+from warnbudget.suppressions.prune.lane_facts import LaneFacts
 from warnbudget.suppressions.prune.reach import Reach
-from warnbudget.suppressions.prune.search import Revealed, Search
 
 _NUMBER = re.compile(r"'-W(\d+)'")
+_GPU_MACRO = re.compile(r"\b__(gfx\d\w+?)__\b")
 
 
-class PragmaJudge:
-    def __init__(
-        self, baseline: Baseline, overrides: CompileOverrides, reaches: Sequence[Reach], sources: Sources
-    ) -> None:
-        """`recipe` is the baseline's, less the options that are to go."""
-        self._baseline, self._sources = baseline, sources
-        self._readers: dict[str, set[int]] = {sources.file(each.pragma.file.path): set() for each in reaches}
-        for unit, outcome in enumerate(baseline.outcomes):
-            for file in outcome.reads & self._readers.keys():
-                self._readers[file].add(unit)
-        self._reaches = [
-            each for each in reaches if each.pragma.action == IGNORED and self._units(each.pragma)
-        ]
-        self._numbers = {each.pragma: number for number, each in enumerate(self._reaches)}
-        self._by_flag: dict[str, list[Reach]] = {}
-        families = {each.family for each in baseline.compilers}
-        self._is_clang, self._is_gcc = families == {"clang"}, families == {"gcc"}
-        asking = ["-Wunknown-warning-option"] * self._is_clang + ["-Wpragmas"] * self._is_gcc
-        self._overrides = replace(overrides, extra=(*overrides.extra, *asking))
-        # The pragmas that a compiler was seen to meet, and so are not in an #if that this lane passes over.
+class LanePragmas:
+    """A pragma is switched off by putting a number in place of its flag.
+
+    The compiler then complains about that number, which also shows that it met the pragma.
+    """
+
+    def __init__(self, facts: LaneFacts, reaches: Sequence[Reach], sources: Sources) -> None:
+        self._facts, self._sources = facts, sources
+        self._reaches = {
+            reach.pragma: reach
+            for reach in reaches
+            if reach.pragma.action == IGNORED and self.file_of(reach.pragma) in facts.reads
+        }
+        # The pragmas to judge, each with its number.
+        self.numbers = {pragma: number for number, pragma in enumerate(self._reaches)}
+        # Those that the compiler was seen to meet. The others are in an #if branch that this lane skips.
         self.met: set[Pragma] = set()
-        units = sorted({unit for pragma in self._numbers for unit in self._units(pragma)})
-        self._needed = Search(self._reveal, self._suspects).needed(self._numbers, units)
-        self._note_met(baseline.snapshot.sites)
+        self._by_label: dict[str, list[Reach]] = {}
+        self._is_clang = facts.lane.compiler.family == "clang"
+        # The flag under which this compiler complains about a pragma's unknown flag.
+        self.complaint = "-Wunknown-warning-option" if self._is_clang else "-Wpragmas"
+        self.note_complaints(facts.sites)
 
-    def judgement(self, pragma: Pragma) -> Judgement:
-        if pragma.action != IGNORED:
-            return Judgement(UNKNOWN, "it turns a warning on, or sets how severe it is")
-        if pragma in self._needed:
-            return Judgement(NEEDED, None, self._needed[pragma])
-        if pragma.flag in COMPLAINTS:
-            return Judgement(UNKNOWN, "it keeps other compilers quiet about pragmas")
-        found = self._baseline.without_sites(pragma.flag)
-        if self._baseline.problems and found.status == UNKNOWN:
-            return found
-        is_for_clang = pragma.namespace == "clang" and self._is_gcc
-        if not self._units(pragma):
-            return Judgement(IDLE, "no compile reads its file")
-        if found.status != IDLE and (is_for_clang or pragma not in self.met):
-            return found if found.status == UNKNOWN else Judgement(IDLE, "no compile reaches it")
-        return found
+    def file_of(self, pragma: Pragma) -> str:
+        return self._sources.file(pragma.file.path)
 
-    def has_judged(self, pragma: Pragma) -> bool:
-        return pragma in self._numbers
+    def switched_off(self, pragmas: Collection[Pragma]) -> dict[str, bytes]:
+        return disarmed(pragmas, self._sources, self.numbers.__getitem__)
 
-    def _units(self, pragma: Pragma) -> set[int]:
-        return self._readers[self._sources.file(pragma.file.path)]
-
-    def _reveal(self, absent: frozenset[Pragma], units: Collection[int]) -> Revealed:
-        overrides = replace(
-            self._overrides, contents=disarmed(absent, self._sources, self._numbers.__getitem__)
-        )
-        new = self._baseline.new_sites(overrides, units)
-        self._note_met([site for sites in new.values() for site in sites])
-        revealed = {
-            unit: [site for site in sites if site.flag not in COMPLAINTS] for unit, sites in new.items()
-        }
-        return {unit: sites for unit, sites in revealed.items() if sites}
-
-    def _suspects(self, site: Site, unit: int) -> list[Pragma]:
-        if site.label not in self._by_flag:
-            self._by_flag[site.label] = [
-                each
-                for each in self._reaches
-                if each.pragma.flag == "-Weverything"
-                or site.label in self._baseline.covered_by(each.pragma.flag)
-            ]
-        places = [self._place(each) for each in (site, *site.notes)]
-        read = (each for each in self._by_flag[site.label] if unit in self._units(each.pragma))
+    def suspects(self, site: Site, reads: Collection[str]) -> list[Pragma]:
+        """The pragmas that may hide this site in a unit that reads these files, the nearest first."""
         distances = {
-            each.pragma: distance for each in read if (distance := each.distance(places)) is not None
+            pragma: distance
+            for pragma, distance in self._distances(site).items()
+            if self.file_of(pragma) in reads
         }
-        # gcc's complaints can run together, so one that it was not seen to meet may still count.
-        met = [each for each in distances if each in self.met] if self._is_clang else []
+        # gcc's complaints can run together, so a pragma that it was not seen to meet may still count.
+        met = [pragma for pragma in distances if pragma in self.met] if self._is_clang else []
         return sorted(met or distances, key=distances.__getitem__)
 
-    def _note_met(self, sites: Sequence[Site]) -> None:
-        """clang names the number that took the flag's place. gcc only says where it is."""
-        complaints = {site for site in sites if site.flag in COMPLAINTS}
-        numbers = {int(number) for site in complaints for number in _NUMBER.findall(site.message)}
-        places = {self._place(each) for site in complaints for each in (site, *site.notes)}
-        for pragma, number in self._numbers.items():
-            lines = range(pragma.line, pragma.file.line_of(pragma.end) + 1)
-            if number in numbers or any((pragma.file.path, line) in places for line in lines):
-                self.met.add(pragma)
-        # The pragmas of one macro print at one place, and so make one site.
-        alike = {_kind(pragma) for pragma in self.met if pragma.definition}
-        self.met.update(pragma for pragma in self._numbers if _kind(pragma) in alike)
+    def enclosing(self, site: Site) -> list[Pragma]:
+        """The pragmas whose own lines hold the site."""
+        return [pragma for pragma, distance in self._distances(site).items() if distance < sys.maxsize]
+
+    def note_complaints(self, sites: Iterable[Site]) -> bool:
+        """Add to `met` the pragmas that these sites complain about.
+
+        Returns whether the compiler would also complain without our numbers, about a flag that it lacks.
+        """
+        is_real = False
+        at_place: dict[tuple[str, int], list[Pragma]] = {}
+        for pragma in self.numbers:
+            for line in range(pragma.line, pragma.file.line_of(pragma.end) + 1):
+                at_place.setdefault((pragma.file.path, line), []).append(pragma)
+        by_number = list(self.numbers)
+        for site in {site for site in sites if site.flag in COMPLAINTS}:
+            # clang names the number. gcc only says where it is.
+            numbers = map(int, _NUMBER.findall(site.message))
+            about = {by_number[number] for number in numbers if number < len(by_number)}
+            about.update(*(at_place.get(self._place(part), ()) for part in (site, *site.notes)))
+            is_real |= site.flag == self.complaint and not about
+            self.met |= about
+        # The pragmas of one macro are all reported at one place, which makes one site.
+        macros = {_macro_and_spelling(pragma) for pragma in self.met if pragma.definition}
+        self.met.update(pragma for pragma in self.numbers if _macro_and_spelling(pragma) in macros)
+        return is_real or any(pragma.flag not in self._facts.known for pragma in self.met)
+
+    def judge_without_sites(self, pragma: Pragma) -> Judgement:
+        """The judgement on a pragma that was not seen to hide anything."""
+        if pragma.action != IGNORED:
+            return Judgement(UNKNOWN, "it turns a warning on, or sets how severe it is")
+        if pragma.flag in COMPLAINTS:
+            return Judgement(UNKNOWN, "it keeps other compilers quiet about pragmas")
+        found = self._facts.judge_without_sites(pragma.flag)
+        if self._facts.problems and found.status == UNKNOWN:
+            return found
+        if pragma not in self.numbers:
+            return Judgement(IDLE, "no compile reads its file")
+        if found.status in (IDLE, UNKNOWN):
+            return found
+        if pragma not in self.met or (pragma.namespace == "clang" and not self._is_clang):
+            return Judgement(IDLE, "no compile reaches it")
+        return found
+
+    def _distances(self, site: Site) -> dict[Pragma, int]:
+        if site.label not in self._by_label:
+            self._by_label[site.label] = [
+                reach
+                for pragma, reach in self._reaches.items()
+                if pragma.flag == "-Weverything" or site.label in self._facts.covered_by(pragma.flag)
+            ]
+        places = [self._place(part) for part in (site, *site.notes)]
+        return {
+            reach.pragma: distance
+            for reach in self._by_label[site.label]
+            if (distance := reach.distance(places)) is not None
+        }
 
     def _place(self, diagnostic: Diagnostic) -> tuple[str, int]:
         return self._sources.name(diagnostic.path or ""), diagnostic.line or 0
 
 
-def _kind(pragma: Pragma) -> Hashable:
-    """Its #define, and its text up to the flag: CLANG_OFF(...) and GCC_OFF(...) are for different lanes."""
+def gpu_targets_tested(reach: Reach) -> set[str]:
+    """The GPU targets that an #if within the pragma's lines asks about, such as gfx90a for `__gfx90a__`."""
+    file = reach.pragma.file
+    conditions = (
+        directive.text
+        for directive in file.directives
+        if directive.name.startswith(("if", "elif")) and file.line_of(directive.start) in reach.lines
+    )
+    return {target for condition in conditions for target in _GPU_MACRO.findall(condition)}
+
+
+def _macro_and_spelling(pragma: Pragma) -> Hashable:
+    """Its #define, and its text up to the flag. CLANG_OFF(...) and GCC_OFF(...) are for different lanes."""
     flag_start, _ = pragma.name_span or (0, 0)
     return pragma.file, pragma.definition, pragma.file.code[pragma.start : flag_start]

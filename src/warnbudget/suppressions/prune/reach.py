@@ -1,4 +1,4 @@
-"""How far a pragma holds, as far as the text of its file shows."""
+"""Which lines a pragma applies to, going by the text of its file."""
 
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,10 +17,10 @@ _CLANGS_COMPLAINT = "-Wunknown-warning-option"
 class Reach:
     pragma: Pragma
     lines: range
-    # No pop of its own file ends it.
+    # No pop in its own file ends it.
     is_open: bool
     holds_includes: bool
-    # The complaints about unknown pragmas that an earlier one turns off.
+    # The warnings about unknown pragmas that are turned off here, by this pragma or an earlier one.
     tolerated: frozenset[str]
 
     @property
@@ -37,7 +37,10 @@ class Reach:
         return _CLANGS_COMPLAINT in self.tolerated or is_guarded(self.pragma)
 
     def distance(self, places: Sequence[tuple[str, int]]) -> int | None:
-        """The lines from the pragma to a site, given its place and its notes'. None if out of reach."""
+        """How many lines below the pragma a site is. `places` are the site's own and those of its notes.
+
+        sys.maxsize if the site is elsewhere and the pragma may still apply. None if it cannot apply.
+        """
         for path, line in places:
             if path == self.pragma.file.path and line in self.lines:
                 return line - self.lines.start
@@ -46,33 +49,33 @@ class Reach:
         return sys.maxsize if may_hold else None
 
     def floods(self, compiler: Compiler, known: frozenset[str], is_met: bool | None) -> bool:
-        """Whether the compiler warns about the pragma itself. With no `is_met`, the #if lines tell."""
-        pragma, conditions = self.pragma, [each.lower() for each in self.pragma.conditions]
+        """Whether the compiler warns about the pragma itself. If `is_met` is None, its #if decides."""
+        pragma, conditions = self.pragma, [condition.lower() for condition in self.pragma.conditions]
         if compiler.family == "gcc":
             complaint = "-Wunknown-pragmas" if pragma.namespace == "clang" else "-Wpragmas"
             is_unknown = pragma.namespace == "clang" or pragma.flag not in known
             is_fenced = any(
-                word in each for each in conditions for word in ("clang", "__has_warning", "__gnuc__ >")
+                word in condition for condition in conditions for word in ("clang", "__has_warning", "__gnuc__ >")
             )
         else:
             complaint, is_unknown = (
                 _CLANGS_COMPLAINT,
                 pragma.flag not in known and pragma.flag != "-Weverything",
             )
-            is_fenced = self.guarded or any("!" in each and "clang" in each for each in conditions)
+            is_fenced = self.guarded or any("!" in text and "clang" in text for text in conditions)
         if is_met is None:
             is_met = pragma.namespace is not None and not is_fenced
         return is_unknown and is_met and complaint not in self.tolerated
 
 
 def reaches(pragmas: Iterable[Pragma]) -> Iterator[Reach]:
-    """For each pragma that names a flag. They come file by file, in order."""
+    """The reach of each pragma that names a flag. `pragmas` must be in order, file by file."""
     for file, group in groupby(pragmas, key=lambda pragma: pragma.file):
         own = list(group)
         pairs = regions(own)
-        includes = [each.start for each in file.directives if each.name.startswith(("include", "import"))]
+        includes = [line.start for line in file.directives if line.name.startswith(("include", "import"))]
         tolerating: list[tuple[Pragma, int]] = []
-        for pragma in filter(lambda each: each.name_span, own):
+        for pragma in (pragma for pragma in own if pragma.name_span):
             around = (pop for push, pop in pairs if push.start <= pragma.start < pop.start)
             end = min((pop.start for pop in around if pop.definition == pragma.definition), default=None)
             last = len(file.text) if end is None else end
@@ -82,10 +85,10 @@ def reaches(pragmas: Iterable[Pragma]) -> Iterator[Reach]:
                 pragma,
                 range(pragma.line, file.line_of(last) + 1),
                 end is None,
-                any(pragma.start < each < last for each in includes),
+                any(pragma.start < include < last for include in includes),
                 frozenset(
-                    each.flag
-                    for each, until in tolerating
-                    if pragma.start < until and each.definition == pragma.definition
+                    earlier.flag
+                    for earlier, until in tolerating
+                    if pragma.start < until and earlier.definition == pragma.definition
                 ),
             )

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from warnbudget.edits.change import Change
-from warnbudget.source.directives import SourceFile
+from warnbudget.source.file import SourceFile
 from warnbudget.source.pragmas import Pragma, regions
 from warnbudget.source.splice import Splice
 
@@ -11,39 +11,40 @@ Span = tuple[int, int]
 
 
 def removal(unwanted: Collection[Pragma], pragmas: Sequence[Pragma]) -> Change:
-    """`pragmas` are all those of the one file that the unwanted ones are in."""
+    """The unwanted pragmas are all in one file, and `pragmas` has every pragma of that file."""
     file = pragmas[0].file
     pairs = regions(pragmas)
     owned: dict[tuple[Pragma, Pragma], list[Pragma]] = {}
-    for pragma in filter(lambda each: each.name_span, pragmas):
+    for pragma in (pragma for pragma in pragmas if pragma.name_span):
         around = [pair for pair in pairs if pair[0].start <= pragma.start < pair[1].start]
         # In `push for clang, push for gcc, ...`, a pragma belongs to the innermost pair of its own spelling.
         alike = [pair for pair in around if pair[0].namespace == pragma.namespace]
-        for pair in [max(alike, key=lambda each: each[0].start)] if alike else around:
+        for pair in [max(alike, key=lambda pair: pair[0].start)] if alike else around:
             owned.setdefault(pair, []).append(pragma)
     emptied = [
         pair
         for pair, inside in owned.items()
-        if all(each in unwanted for each in inside)
-        and all(each.removable for each in pair)
-        and _is_alone(pair, pragmas)
+        if all(pragma in unwanted for pragma in inside)
+        and all(pragma.removable for pragma in pair)
+        and _is_balanced(pair, pragmas)
     ]
     spans = {
-        _span(file, each.start, each.end)
-        for each in (*unwanted, *(each for pair in emptied for each in pair))
+        _span(file, pragma.start, pragma.end)
+        for pragma in (*unwanted, *(pragma for pair in emptied for pragma in pair))
     }
     for conditional in file.conditionals:
         inside = {span for span in spans if conditional.start < span[0] < conditional.end}
-        own = [_span(file, each.start, each.end) for each in conditional.directives]
+        own = [_span(file, directive.start, directive.end) for directive in conditional.directives]
         if inside and not _text_left(file, own[0][0], own[-1][1], [*inside, *own]).strip():
             spans = spans - inside | {(own[0][0], own[-1][1])}
     return Change(tuple(Splice(file.path, *span, b"") for span in sorted(spans)), may_alter_code=True)
 
 
-def _is_alone(pair: tuple[Pragma, Pragma], pragmas: Sequence[Pragma]) -> bool:
+def _is_balanced(pair: tuple[Pragma, Pragma], pragmas: Sequence[Pragma]) -> bool:
     """False if a push or pop has no partner, as when the pushes of an #if and its #else share one pop."""
-    paired = {each for other in regions(pragmas) for each in other}
-    return all(each.name_span or each in paired for each in pragmas if each.definition == pair[0].definition)
+    paired = {pragma for region in regions(pragmas) for pragma in region}
+    beside = (pragma for pragma in pragmas if pragma.definition == pair[0].definition)
+    return all(pragma.name_span or pragma in paired for pragma in beside)
 
 
 def _span(file: SourceFile, start: int, end: int) -> Span:

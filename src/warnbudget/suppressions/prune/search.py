@@ -1,8 +1,8 @@
-"""Telling which of many suppressions are needed, with a few compiles for all of them together.
+"""Telling which of many suppressions are needed, with about two compiles of each unit for all of them.
 
-All are taken away at once. A site that appears is charged to the one suppression that could have hidden it.
-Where several could, a few more compiles of a few files tell which. Those that are left are taken away again,
-until nothing appears: so the unused ones are proved to be unused together.
+First all are taken away at once. If only one suppression could have hidden a site that appears, that one is
+needed. If several could, a few more compiles of that unit tell which. Then the rest are taken away again,
+until no site appears. That last round proves that the unused ones can all be removed together.
 """
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
@@ -22,11 +22,16 @@ Revealed = Mapping[int, Sequence[Site]]
 class Search(Generic[Item]):
     # Compiles these units without these suppressions.
     reveal: Callable[[frozenset[Item], Collection[int]], Revealed]
-    # Those of the suppressions that may hide this site in this unit, the nearest first. It is only a guess.
+    # The suppressions that may hide this site in this unit, the nearest first. A wrong guess only costs time.
     suspects: Callable[[Site, int], Iterable[Item]]
 
-    def needed(self, items: Iterable[Item], units: Collection[int]) -> dict[Item, set[SiteKey]]:
-        """Each suppression that must stay, with sites that only it hides."""
+    def needed(
+        self, items: Iterable[Item], units: Collection[int], confirm: bool = True
+    ) -> dict[Item, set[SiteKey]]:
+        """Each suppression that must stay, with the sites that only it hides.
+
+        Without `confirm` the last round is left out, and the caller must prove the rest unused itself.
+        """
         needed: dict[Item, set[SiteKey]] = {}
         undecided = dict.fromkeys(items)
         spare: frozenset[Item] = frozenset()
@@ -41,26 +46,29 @@ class Search(Generic[Item]):
                 else:
                     spare = spare.union(tried)
             needed |= found
+            if not confirm and all(needed.keys() & suspects for suspects in cases.values()):
+                break
             undecided = {item: None for item in undecided if item not in found and item not in spare}
         return needed
 
     def _cases(
         self, revealed: Revealed, undecided: Collection[Item]
     ) -> dict[tuple[int, SiteKey], tuple[Item, ...]]:
-        """The suspects for each site, in one unit that shows it. Few units are picked."""
+        """The suspects for each site, in one unit that shows it. Units with many sites are preferred."""
         cases = {}
         seen: set[SiteKey] = set()
-        for unit in sorted(revealed, key=lambda each: (-len(revealed[each]), each)):
+        for unit in sorted(revealed, key=lambda unit: (-len(revealed[unit]), unit)):
             for site in revealed[unit]:
                 if site.key not in seen:
                     seen.add(site.key)
-                    suspects = tuple(each for each in self.suspects(site, unit) if each in undecided)
+                    suspects = tuple(item for item in self.suspects(site, unit) if item in undecided)
                     cases[unit, site.key] = suspects or tuple(undecided)
         return cases
 
     def _sole_hiders(
         self, cases: Mapping[tuple[int, SiteKey], tuple[Item, ...]], spare: frozenset[Item]
     ) -> dict[Item, set[SiteKey]]:
+        """The suppressions that hide some site on their own, each with those sites."""
         found: dict[Item, set[SiteKey]] = {}
         open_cases = {case: suspects for case, suspects in cases.items() if len(suspects) > 1}
         rounds_of = _schedule(dict.fromkeys(open_cases.values()))
@@ -79,7 +87,10 @@ class Search(Generic[Item]):
     def _break_ties(
         self, cases: Collection[tuple[Item, ...]], spare: frozenset[Item], units: Collection[int]
     ) -> tuple[list[Item], Revealed]:
-        """Each site is hidden twice. Returns some that can go, or else one with the sites that it hides."""
+        """For when at least two suppressions hide each site, so that none is needed on its own.
+
+        Returns some that can go and no sites, or else one that must stay and the sites that it hides.
+        """
         nearest = {suspects[0] for suspects in cases}
         everyone = list(dict.fromkeys(item for suspects in cases for item in reversed(suspects)))
         tried = [item for item in everyone if item not in nearest] or everyone
@@ -102,6 +113,6 @@ def _schedule(groups: Collection[tuple[Item, ...]]) -> dict[Item, set[int]]:
     for item, others in rivals.items():
         taken = {numbers.get(other) for other in others}
         numbers[item] = next(number for number in count() if number not in taken)
-    rounds = next(each for each in count(2) if comb(each, each // 2) > max(numbers.values(), default=0))
+    rounds = next(total for total in count(2) if comb(total, total // 2) > max(numbers.values(), default=0))
     choices = list(combinations(range(rounds), rounds // 2))
     return {item: set(choices[number]) for item, number in numbers.items()}
