@@ -1,103 +1,113 @@
 """warnbudget suppress"""
 
+import os
 import sys
+from dataclasses import replace
 from typing import Any
 
 import click
 
 from warnbudget.cli import console, exits, help, inputs, options
-from warnbudget.commands.suppress import LANGUAGES, MODES, SCOPES, Suppressions, suppress
-from warnbudget.project.budget_file import budget_path
-from warnbudget.project.inputs import Input
+from warnbudget.commands.suppress import Suppressions, suppress, suppress_in_place
+from warnbudget.project.generated import line_to_add
+from warnbudget.project.inputs import Input, open_project
 from warnbudget.report.terminal import budget as budget_screen
 from warnbudget.report.terminal import suppress as screen
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support import files
 from warnbudget.suppressions.formats.table import DEFAULT, SYNTAXES
+from warnbudget.suppressions.request import LANGUAGES, MODES, SCOPES
 
 _NOT_IN_PLACE = ("mode", "scope", "save", "demote_budgeted", "language", "verify", "verify_all")
 
 
-@click.command(
-    "suppress", cls=help.Command, short_help="Propose suppressions, or render those in the budget."
-)
+@click.command("suppress", cls=help.Command, short_help="Propose suppressions, or write those of the budget.")
 @click.option(
     "--flag", "flags", multiple=True, type=options.FLAG, help="This flag, whatever caused it; repeatable."
 )
-@click.option("--all", "everything", is_flag=True, help="Every flag in the log.")
+@click.option("--all", "everything", is_flag=True, help="Every flag in the input.")
 @click.option(
-    "--mode", type=click.Choice(MODES), help="-Wno-x (the default), or -Wno-error=x, which is still counted."
+    "--mode",
+    type=click.Choice(MODES),
+    help="silence is -Wno-x. demote is -Wno-error=x, which is still counted. Default: silence where safe.",
 )
 @click.option(
     "--scope",
     type=click.Choice(SCOPES),
-    help="Silence everywhere (the default, but for mappings), or where it warns today.",
+    help="Silence everywhere, or only where it warns today. Default: project, and file for mappings.",
 )
 @click.option("--save", is_flag=True, help="Record the proposal in the budget; needs --reason.")
-@options.justification
+@options.reason_and_date()
 @click.option(
     "--demote-budgeted", is_flag=True, help="Also -Wno-error=x for each flag with a budget on any lane."
 )
 @options.formats(SYNTAXES)
 @click.option(
-    "--language", type=click.Choice(LANGUAGES), help="Make a list of flags that gcc takes in this one."
+    "--remember", is_flag=True, help="With -o: record the file in the budget, so that it stays up to date."
+)
+@click.option(
+    "--language", type=click.Choice(LANGUAGES), help="Make a list of flags for gcc in this language."
 )
 @click.option("--check", "check_only", is_flag=True, help="With -o: exit 1 if the file is out of date.")
-@click.option("--in-place", is_flag=True, help="Wrap the headers that warn in guarded pragmas; needs -p.")
+@click.option("--in-place", is_flag=True, help="Wrap the headers that warn in guarded pragmas.")
 @click.option("--diff", is_flag=True, help="With --in-place: print a patch, and edit nothing.")
-@click.option("--verify", is_flag=True, help="Prove it by compiling the files behind the sites; needs -p.")
+@click.option("--verify", is_flag=True, help="Prove it by compiling the files that warn, on every lane.")
 @click.option("--verify-all", is_flag=True, help="Prove it on every file.")
 @click.option(
     "--with", "compilers", multiple=True, metavar="EXE", help="Prove it on this compiler too; repeatable."
 )
+@click.option("--all-lanes", is_flag=True, help="Exit 4 if a lane cannot take part in the proof.")
 @options.budget
 @options.config
 @inputs.of_one_build
 def command(
-    form: str, output: str | None, check_only: bool, in_place: bool, diff: bool, **given: Any
+    form: str, output: str | None, remember: bool, check_only: bool, in_place: bool, diff: bool, **given: Any
 ) -> None:
-    """With logs or -p, propose suppressions for what a new compiler caused. Without, render the budget's.
+    """With logs or -p, propose suppressions for what a new compiler caused. Without, write the budget's.
 
-    The output always includes what the budget already records. With --compiler, a list of flags is bare and
-    for that compiler alone.
+    The output always includes what the budget already records. With --compiler, a list of flags is for that
+    compiler alone.
 
     \b
     Example:
+      warnbudget suppress --demote-budgeted --format cmake -o suppressions.cmake --remember
       warnbudget suppress build.log --save --reason "LLVM 23" --expires 2030-06-01
-      warnbudget suppress --format cmake -o cmake/suppressions.cmake
       warnbudget suppress build.log --verify -p build --with clang++-19
       warnbudget suppress --in-place -p build --flag -Wnrvo --reason "LLVM 23" --diff
     """
-    source, budget = inputs.take(given), budget_path(given["budget"])
-    files.protect([*inputs.files_read([source]), budget], [output])
+    # Only these may compile the budget's lanes, so only they need -j and the like without -p.
+    source = inputs.take(given, bare=any([in_place, *map(given.get, ("verify", "verify_all", "save"))]))
+    project = open_project(given["budget"], [source])
+    files.protect([*inputs.files_read([source]), project.budget_path], [output])
     if in_place:
-        if any([*map(given.pop, _NOT_IN_PLACE), check_only, form != DEFAULT, output and not diff]):
+        if any([*map(given.pop, _NOT_IN_PLACE), remember, check_only, form != DEFAULT, output and not diff]):
             raise click.UsageError(
                 "--in-place edits the headers themselves. It takes --flag, --all, --reason, --expires, "
-                "--with, and --diff with or without -o."
+                "--with, --all-lanes, and --diff with or without -o."
             )
         return _in_place(source, diff, output, given)
+    file = output if console.is_file(output) else None
     if diff:
         raise click.UsageError("--diff goes with --in-place.")
-    if check_only and (given["save"] or not console.is_file(output)):
-        raise click.UsageError("--check needs -o FILE, and writes nothing, so it cannot go with --save.")
-    result = suppress(source, format=form, **given)
+    if (check_only or remember) and not file:
+        raise click.UsageError(f"{'--check' if check_only else '--remember'} needs -o FILE.")
+    if check_only and (given["save"] or remember):
+        raise click.UsageError("--check writes nothing, so it cannot go with --save or --remember.")
+
+    is_new = not (file and os.path.exists(file))
+    result = suppress(source, format=form, remember=file if remember else None, **given)
+    if result.saved:
+        project = replace(project, configs=result.saved.after)
     compiler = result.verdict.compiler if result.verdict else None
-    invocation = Invocation(source, budget, given["budget"], compiler=compiler)
+    invocation = Invocation(source, project=project, budget_option=given["budget"], compiler=compiler)
     _comment(result, invocation)
     if result.text is None:
         sys.exit(exits.FAILED)
-    drift = result.drift(str(output)) if console.is_file(output) else None
-    if check_only and drift:
-        console.remarks([f"{output} {drift}. Run this command again without --check"])
+    if not (check_only and file):
+        return _write(result, file, is_new, invocation)
+    if drift := result.drift(file):
+        console.remarks([f"{file} {drift}. Run this command again without --check"])
         sys.exit(exits.FAILED)
-    if not check_only:
-        console.remarks([*result.notes, *result.lost_from(output)])
-        outcome = screen.of_file(result, str(output), invocation) if console.is_file(output) else ""
-        # An untouched file does not make the build start over.
-        if drift or not console.is_file(output):
-            console.result(result.text, output)
-        console.aside(outcome + screen.of_debt(result, invocation))
     return None
 
 
@@ -108,13 +118,26 @@ def _comment(result: Suppressions, invocation: Invocation) -> None:
     if result.verification:
         console.aside(screen.of_verification(result.verification))
     console.remarks(result.remarks)
-    if saved := result.saved:
-        console.aside(budget_screen.of_update(saved, f"Saved in {saved.path}"))
+    if (saved := result.saved) and saved.changed:
+        console.aside(budget_screen.of_update(replace(saved, generated=()), f"Saved in {saved.path}"))
+
+
+def _write(result: Suppressions, file: str | None, is_new: bool, invocation: Invocation) -> None:
+    console.remarks([*result.notes, *result.lost_from(file)])
+    written = list(map(str, result.saved.generated if result.saved else ()))
+    if file is None:
+        console.result(result.text or "")
+    elif not result.is_in(file):  # A file that is left untouched does not make the build start over.
+        console.result(result.text or "", file)
+        written.append(file)
+    is_unchanged = file and not any(os.path.samefile(file, other) for other in written)
+    line = line_to_add(invocation.project, file, result.format) if file and is_new else None
+    console.aside(
+        screen.of_files(written, file if is_unchanged else None, line) + screen.of_debt(result, invocation)
+    )
 
 
 def _in_place(source: Input, diff: bool, output: str | None, given: dict[str, Any]) -> None:
-    from warnbudget.commands.suppress_in_place import suppress_in_place
-
     wrapping = suppress_in_place(source, write=not diff, **given)
     console.remarks(wrapping.remarks)
     if diff:

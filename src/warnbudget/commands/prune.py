@@ -8,7 +8,6 @@ from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import Budget
 from warnbudget.commands.update import Update
 from warnbudget.compile.command.database import is_hipcc
-from warnbudget.project.installed_compilers import find_installed
 from warnbudget.edits.project_files import files_under, pragmas_in
 from warnbudget.edits.sources import Sources
 from warnbudget.experiment.experiment import Experiment
@@ -21,6 +20,7 @@ from warnbudget.model.snapshot import merge
 from warnbudget.project.build import Build
 from warnbudget.project.generated import save_budget
 from warnbudget.project.inputs import open_project
+from warnbudget.project.installed_compilers import find_installed
 from warnbudget.project.open_lanes import OpenLanes, open_lanes
 from warnbudget.project.project import Project
 from warnbudget.source.pragmas import Pragma
@@ -115,7 +115,9 @@ class _PruneRun:
         self._matched, self._unproved = matching.match(self._builds, self._configs)
         entries = filter(self._is_asked, self._configs.shared.suppress)
         is_one_config = len(self._configs) == 1
-        self._awaited = self._unproved if is_one_config else matching.concerned(self._unproved, entries, catalogue())
+        self._awaited = (
+            self._unproved if is_one_config else matching.concerned(self._unproved, entries, catalogue())
+        )
 
     def require_lanes(self, for_pragmas: bool) -> None:
         """An entry needs only the lanes whose compiler has its flag. A pragma's flag is not known yet."""
@@ -123,7 +125,7 @@ class _PruneRun:
             raise WarnbudgetError(matching.refusal(lacking, self._opened.builds[0].compiler, self._configs))
 
     def survey(self) -> tuple[ProjectJudge, list[Pragma]]:
-        """Compile every lane as it is, which the cache has after a `check`, and find the project's pragmas."""
+        """Compile every lane as it is, and find the project's pragmas. After a `check` it is all cached."""
         experiment = Experiment(self._opened.session, (lane for own in self._builds.values() for lane in own))
         experiment.baseline(with_code=True)
         surveyed: list[LaneFacts] = []
@@ -136,11 +138,15 @@ class _PruneRun:
             surveyed += parts
         read = frozenset[str]().union(*(facts.reads for facts in surveyed))
         found = _not_ignored(pragmas_in(self._files, self.sources, read), self.sources, self._configs)
-        return ProjectJudge(surveyed, found, self.sources, self._configs, self._unproved, self._is_asked), found
+        return ProjectJudge(
+            surveyed, found, self.sources, self._configs, self._unproved, self._is_asked
+        ), found
 
     def result(self, judge: ProjectJudge, removal: PragmaRemoval) -> Pruning:
         builds, judged = self._opened.builds, dict(judge.pragmas())
-        declarations = Declarations(self._files, [Path(lane.build.home) for lane in builds], self.sources.name)
+        declarations = Declarations(
+            self._files, [Path(lane.build.home) for lane in builds], self.sources.name
+        )
         flooded = sorted({name for finding in judged.values() for name in finding.floods})
         said = [remark for lane in judge.lanes for remark in lane.facts.snapshot.remarks]
         return Pruning(
@@ -168,7 +174,8 @@ class _PruneRun:
         kept = {flag: entry for flag, entry in before.shared.suppress.items() if flag not in removed}
         after = with_entries(before, kept)
         written = save_budget(self._project, after, also=edits, changed_inputs=changed_inputs)
-        generated = tuple(file for file in written if file != path and str(file) not in removal.contents)
+        others = (file for file in written if file != path and str(file) not in removal.contents)
+        generated = tuple(Path(self._project.as_typed(file)) for file in others)
         return replace(result, removed=tuple(removed), saved=Update(path, before, after, generated=generated))
 
     def _flags_to_judge(self, named: Sequence[str]) -> Callable[[str], bool]:
@@ -186,18 +193,26 @@ class _PruneRun:
             if suppressed.isdisjoint(members):
                 if groups := sorted(suppressed & catalogue().ancestors(flag)):
                     raise WarnbudgetError(f"--flag {flag}: only its group is suppressed. Name {groups[0]}.")
-                raise WarnbudgetError(f"--flag {flag}: nothing suppresses it.{did_you_mean(flag, suppressed)}")
+                raise WarnbudgetError(
+                    f"--flag {flag}: nothing suppresses it.{did_you_mean(flag, suppressed)}"
+                )
             asked |= members
         return asked.__contains__
 
     def _stand_in(self, config: Budget) -> str | None:
         """A second config of one compiler needs a build folder of its own, so --with is no help."""
         tried = {lane.compiler.name for lane in self._opened.lanes}
-        return self._executable(config.compiler) if config.compiler and config.compiler.name not in tried else None
+        return (
+            self._executable(config.compiler)
+            if config.compiler and config.compiler.name not in tried
+            else None
+        )
 
     def _executable(self, compiler: Compiler) -> str | None:
         used = (lane.overrides.compiler for lane in self._opened.lanes if lane.compiler.name == compiler.name)
-        return next(filter(None, used), None) or find_installed(compiler, self._opened.session.compiler, self._uses_hipcc)
+        return next(filter(None, used), None) or find_installed(
+            compiler, self._opened.session.compiler, self._uses_hipcc
+        )
 
 
 def _not_ignored(pragmas: Sequence[Pragma], sources: Sources, configs: BudgetConfigs) -> list[Pragma]:

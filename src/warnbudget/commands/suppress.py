@@ -1,37 +1,38 @@
 """Proposing, proving, recording and rendering suppressions."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from warnbudget.budget import edit
 from warnbudget.budget.configs import BudgetConfigs
-from warnbudget.budget.model import DEMOTE, SILENCE
+from warnbudget.budget.user_values import real_reason
 from warnbudget.commands.check import judge
 from warnbudget.commands.update import Update
-from warnbudget.commands.verify import verified
 from warnbudget.model.compiler import Compiler, versioned
 from warnbudget.model.flags import typed
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.project.budget_file import lanes_of, open_budget, optional_budget
-from warnbudget.project.inputs import Input, Source, identify
-from warnbudget.support import files
+from warnbudget.project import generated
+from warnbudget.project.inputs import Input, Source, identify, open_project
+from warnbudget.project.project import Project
+from warnbudget.project.proposing import read_input
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike
-from warnbudget.support.words import listing
-from warnbudget.suppressions.advice import advice
+from warnbudget.suppressions.advice import advice, after_verifying
+from warnbudget.suppressions.formats import drift
 from warnbudget.suppressions.formats.table import DEFAULT, SYNTAXES
 from warnbudget.suppressions.plan import Plan, make_plan, with_entries
-from warnbudget.suppressions.propose import DIRECTORY, FILE, PROJECT, SuppressRequest, propose
+from warnbudget.suppressions.propose import Proposal, Proposer, propose
+from warnbudget.suppressions.request import SuppressRequest, checked_request
 from warnbudget.suppressions.saving import Destination
-from warnbudget.suppressions.verify import Verification
 from warnbudget.verdict.model import Verdict
 
-MODES, SCOPES, LANGUAGES = (SILENCE, DEMOTE), (PROJECT, DIRECTORY, FILE), ("c", "c++")
-_MOST_GENERATED_BYTES = 64 << 20
+if TYPE_CHECKING:
+    from warnbudget.suppressions.in_place.wrapping import Wrapping
+    from warnbudget.suppressions.verify import Verification
 
 
 @dataclass(frozen=True)
@@ -39,30 +40,33 @@ class Suppressions:
     # In the chosen format. None if `verification` did not pass.
     text: str | None
     remarks: tuple[str, ...]
-    # On how to use the text, and what it leaves out.
+    # Remarks on how to use the text, and on what it leaves out.
     notes: tuple[str, ...] = ()
     # The input's, if there was one.
     verdict: Verdict | None = None
-    verification: Verification | None = None
+    verification: "Verification | None" = None
     saved: Update | None = None
+    format: str = DEFAULT
 
     def drift(self, path: PathLike) -> str | None:
-        """How the file differs from the text, as words to follow its name. None if it is up to date."""
-        if not os.path.isfile(path):
+        """How the file differs from the text, as words to follow its name. None if it has the same effect."""
+        data = generated.read_generated(Path(path))
+        if data is None:
             return "is missing"
-        # git may have checked the file out with CRLF.
-        is_same = _read(path).splitlines() == (self.text or "").encode().splitlines()
+        is_same = drift.has_same_effect(drift.as_text(data), self.text or "", SYNTAXES[self.format])
         return None if is_same else "has drifted from the budget"
 
+    def is_in(self, path: PathLike) -> bool:
+        """Whether the file already holds the text, comments included."""
+        data = generated.read_generated(Path(path))
+        return data is not None and drift.as_text(data) == self.text
+
     def lost_from(self, path: PathLike | None) -> list[str]:
-        """What a file has that writing the text over it would take away by mistake."""
+        """A remark if the file was made with --demote-budgeted, and the text that replaces it is not."""
         option = "--demote-budgeted"
-        had_it = path and os.path.isfile(path) and option.encode() in _read(path)[:300]
-        return (
-            [f"{path} was made with {option}, and now is not"]
-            if had_it and option not in (self.text or "")[:300]
-            else []
-        )
+        old = drift.as_text((path and generated.read_generated(Path(path))) or b"")
+        is_lost = option in old.partition("\n")[0] and option not in (self.text or "").partition("\n")[0]
+        return [f"{path} was made with {option}, and now is not"] if is_lost else []
 
 
 def suppress(
@@ -82,122 +86,170 @@ def suppress(
     verify: bool = False,
     verify_all: bool = False,
     compilers: Sequence[str] = (),
+    remember: PathLike | None = None,
+    all_lanes: bool = False,
 ) -> Suppressions:
     """Render the budget's suppressions, with more for what a new compiler caused in `source`.
 
-    The arguments are the options of `warnbudget suppress`: `everything` is --all, and `compilers` is --with.
+    The arguments are the options of `warnbudget suppress`: `everything` is --all, `compilers` is --with, and
+    `remember` is the FILE of `-o FILE --remember`, which is written too.
     """
     given, verify = Input.of(source or Input()), verify or verify_all
-    request = _request(format, language, flags, everything, mode, scope, reason, expires)
+    request = checked_request(format, language, flags, everything, mode, scope, reason, expires)
+    project = open_project(budget, [given])
     asks_for_more = any([flags, everything, mode, scope, reason, expires, save])
-    _require_sense(given, asks_for_more, save and not reason, verify, compilers)
-    proposes = bool(given.logs or (given.build and (asks_for_more or not verify)))
-    current = open_budget(budget) if save or not proposes else optional_budget(budget)
-    lanes = lanes_of(current)
-    only_for = identify(given.compiler) if given.compiler else None
-    language = language or _language_of(given.compiler, only_for)
-    must_suit = lanes.choose(given.config).compiler if given.config else None
+    _require_sense(project, given, asks_for_more, verify, bool(compilers or all_lanes))
+    if save and not (reason and real_reason(reason)):
+        raise WarnbudgetError("--save needs --reason TEXT.")
+    proposes = bool(given.logs or asks_for_more or (given.has_folder and not verify))
+    if save or remember or not proposes:
+        project.require_budget()
+    plan_for = _planner(project, given, demote_budgeted, language)
 
-    def plan_for(having: BudgetConfigs) -> Plan:
-        plan = make_plan(having, catalogue(), demote_budgeted)
-        return replace(plan, only_for=only_for, must_suit=must_suit, language=language)
-
-    # To prove a log's suppressions, the build is compiled only as far as its sites call for.
+    # --verify compiles only the files that a log's sites call for, so the build is not surveyed as well.
     reading = replace(given, build=None) if verify and given.logs else given
-    snapshot = reading.read(lanes) if proposes else Snapshot()
-    destination = (
-        Destination.of(snapshot, lanes, given.config) if proposes else Destination(lanes, lanes.shared, None)
-    )
-    verdict = judge(snapshot, destination.yardstick)
-    request = replace(request, everything=everything or not (current or flags))
-    proposal = propose(verdict, request, destination.others, catalogue())
+    nothing = Snapshot(), Destination(project.configs, project.configs.shared, None)
+    snapshot, destination = read_input(project, reading) if proposes else nothing
+    request = replace(request, everything=everything or not (project.budget or flags))
+    proposal = propose(judge(snapshot, destination.yardstick), request, destination.others, catalogue())
     remarks = list(advice(proposal, demote_budgeted)) if proposes else []
-    result = Suppressions(None, (), verdict=verdict if proposes else None)
+    result = Suppressions(None, (), verdict=proposal.verdict if proposes else None, format=format)
+
     if verify:
-        proof, said = verified(
-            given,
-            compilers,
-            SYNTAXES["pragma" if "pragma" in format else format],
-            plan_for,
-            lanes,
-            proposal,
-            verify_all,
-        )
+        proof, said = _verify(project, given, proposal, plan_for, format, compilers, verify_all, all_lanes)
         result, remarks = replace(result, verification=proof), [*remarks, *said]
         if not proof.passed:
             return replace(result, remarks=tuple(remarks))
         proposal = replace(proposal, budget=proof.budget, chosen=(*proposal.chosen, *dict(proof.added)))
-    after = with_entries(lanes, proposal.budget.suppress)
-    if current and save and any(flag in proposal.budget.suppress for flag in proposal.chosen):
-        after, said = destination.saved(proposal)
-        edit.save(current, after, catalogue())
-        result, remarks = replace(result, saved=Update(current.path, lanes, after)), [*remarks, *said]
-    elif current and save:
-        remarks.append(f"nothing to save; {current.path} is unchanged")
-    elif current and after != lanes:
+
+    shown, kept = with_entries(project.configs, proposal.budget.suppress), project.configs
+    if save and any(flag in proposal.budget.suppress for flag in proposal.chosen):
+        kept, said = destination.saved(proposal)
+        shown, remarks = kept, [*remarks, *said]
+    elif save:
+        remarks.append("there is no suppression to save")
+    elif project.budget and shown != kept:
         remarks.append("this is only a proposal. Add --save --reason TEXT to record it in the budget")
-    plan = plan_for(after)
-    rendered = SYNTAXES[format].render(plan)
-    return replace(
-        result, text=rendered.text, remarks=tuple(remarks), notes=(*plan.remarks, *rendered.remarks)
+    plan = plan_for(shown)
+    text, notes = SYNTAXES[format].render(plan)
+    if remember:
+        kept = generated.remembering(kept, generated.entry_for(project, kept, remember, format, plan, text))
+    saved = _save(project, kept) if remember or kept is not project.configs else None
+    return replace(result, text=text, remarks=tuple(remarks), notes=(*plan.remarks, *notes), saved=saved)
+
+
+def suppress_in_place(
+    source: "Source | None" = None,
+    *,
+    budget: PathLike | None = None,
+    flags: Iterable[str] = (),
+    everything: bool = False,
+    reason: str | None = None,
+    expires: date | None = None,
+    compilers: Iterable[str] = (),
+    write: bool = True,
+    today: date | None = None,
+    all_lanes: bool = False,
+) -> "Wrapping":
+    """What `warnbudget suppress --in-place` does. `source` is a build, and `write=False` is --diff."""
+    from warnbudget.edits.sources import Sources
+    from warnbudget.project.build import Build
+    from warnbudget.project.open_lanes import open_lanes
+    from warnbudget.suppressions.in_place.wrapping import wrap_headers
+
+    given = Input.of(source if isinstance(source, Input | Build | Snapshot) else Build(source))
+    project = open_project(budget, [given])
+    if not _has_commands(project, given):
+        raise WarnbudgetError("--in-place needs -p BUILD, to prove its edits with.")
+    named = tuple(map(typed, flags))
+    request = SuppressRequest(
+        named, everything or not (project.budget or named), reason=reason, expires=expires
     )
+    snapshot, destination = Snapshot(), Destination(project.configs, project.configs.shared, None)
+    if not (named or request.everything):
+        snapshot, destination = read_input(project, replace(given, build=None) if given.logs else given)
+    proposer = Proposer(request, judge(snapshot, destination.yardstick), destination.others, catalogue())
+    configs = [given.config] if given.config else []
+    with open_lanes(project, [given.build or Build(None)], configs, list(compilers), all_lanes) as opened:
+        sources = Sources(project.roots, project.configs.shared.ignore, opened.build_folders)
+        wrapping = wrap_headers(opened.session, opened.lanes, sources, proposer, write, today or date.today())
+    return replace(wrapping, remarks=(*opened.remarks, *wrapping.remarks))
 
 
-def _request(
+def _verify(
+    project: Project,
+    given: Input,
+    proposal: Proposal,
+    plan_for: Callable[[BudgetConfigs], Plan],
     format: str,
-    language: str | None,
-    flags: Sequence[str],
-    everything: bool,
-    mode: str | None,
-    scope: str | None,
-    reason: str | None,
-    expires: date | None,
-) -> SuppressRequest:
-    choices = [
-        ("format", format, SYNTAXES),
-        ("language", language, LANGUAGES),
-        ("mode", mode, MODES),
-        ("scope", scope, SCOPES),
-    ]
-    for name, value, allowed in choices:
-        if value is not None and value not in allowed:
-            raise WarnbudgetError(f"--{name} is '{value}', and must be {listing(allowed, 20, 'or')}.")
-    scope = scope or (FILE if SYNTAXES[format].by_path else PROJECT)
-    if mode == DEMOTE and (scope != PROJECT or SYNTAXES[format].by_path):
-        raise WarnbudgetError("no compiler can demote by path: --mode demote is for the whole project.")
-    return SuppressRequest(
-        tuple(map(typed, flags)),
-        everything,
-        mode,
-        scope,
-        reason,
-        expires,
-        SYNTAXES[format].probes,
-        SYNTAXES[format].by_path,
+    compilers: Sequence[str],
+    every_file: bool,
+    all_lanes: bool,
+) -> tuple["Verification", list[str]]:
+    from warnbudget.project.verify_lanes import open_verify_lanes
+    from warnbudget.suppressions.verify import Verifier
+
+    # The two halves of a push and a pop are proved as the one header that they amount to.
+    syntax = SYNTAXES[format.removesuffix("-push").removesuffix("-pop")]
+    log, configs = proposal.verdict.snapshot, project.configs
+    only_for = None if syntax.probes else plan_for(configs).only_for
+    # Debt and regressions were passed over on purpose, and must not be hidden to make the proof pass.
+    off_limits = {*configs.debt, *(result.flag for result in proposal.verdict.over)} - {*proposal.chosen}
+    with open_verify_lanes(project, given, log, compilers, only_for, all_lanes) as opened:
+        verifier = Verifier(
+            opened.session,
+            opened.lanes,
+            syntax,
+            lambda budget: plan_for(with_entries(configs, budget.suppress)),
+            # With no input, the budget is proved as it stands.
+            proposal.proposer.extended if log != Snapshot() else lambda budget, *_: budget,
+        )
+        sites = [site for site in log.sites if site.label in proposal.chosen and not every_file]
+        proof = verifier.verify(proposal.budget, sites, off_limits)
+    return proof, list(dict.fromkeys([*opened.remarks, *after_verifying(proof, log, configs, syntax.probes)]))
+
+
+def _planner(
+    project: Project, given: Input, demote_budgeted: bool, language: str | None
+) -> Callable[[BudgetConfigs], Plan]:
+    """Makes the plan for a budget, for the compiler and the language that the options ask for."""
+    only_for = identify(given.compiler) if given.compiler else None
+    language = language or _language_of(given.compiler, only_for)
+    must_suit = project.configs.choose(given.config).compiler if given.config else None
+    return lambda configs: replace(
+        make_plan(configs, catalogue(), demote_budgeted),
+        only_for=only_for,
+        must_suit=must_suit,
+        language=language,
     )
+
+
+def _save(project: Project, configs: BudgetConfigs) -> Update:
+    path = project.require_budget().path
+    written = generated.save_budget(project, configs)
+    files = tuple(Path(project.as_typed(file)) for file in written if file != path)
+    return Update(path, project.configs, configs, generated=files)
 
 
 def _require_sense(
-    given: Input, asks_for_more: bool, lacks_reason: bool, verify: bool, compilers: Sequence[str]
+    project: Project, given: Input, asks_for_more: bool, verify: bool, names_lanes: bool
 ) -> None:
-    if asks_for_more and not (given.logs or given.build):
+    if asks_for_more and not (given.logs or _has_commands(project, given)):
         raise WarnbudgetError(
             "--flag, --all, --mode, --scope, --save, --reason and --expires need a LOG or -p BUILD."
         )
-    if lacks_reason:
-        raise WarnbudgetError("--save needs --reason TEXT.")
-    if verify and not given.build:
+    if verify and not _has_commands(project, given):
         raise WarnbudgetError("--verify needs -p BUILD, for the commands to compile with.")
-    if compilers and not verify:
-        raise WarnbudgetError("--with EXE goes with --verify or --in-place.")
+    if names_lanes and not verify:
+        raise WarnbudgetError("--with EXE and --all-lanes go with --verify or --in-place.")
+
+
+def _has_commands(project: Project, given: Input) -> bool:
+    return given.has_folder or any(config.build for config in project.configs)
 
 
 def _language_of(driver: str | None, compiler: Compiler | None) -> str | None:
-    """The one that gcc's driver is for. A name such as gcc-12 stands for both drivers."""
+    """C for the driver `gcc`, and C++ for `g++`. A name such as gcc-12 stands for both."""
     if driver is None or compiler is None or compiler.family != "gcc":
         return None
     return "c++" if "++" in os.path.basename(driver) else None if versioned(driver) else "c"
-
-
-def _read(path: PathLike) -> bytes:
-    return files.read_bytes(Path(path), _MOST_GENERATED_BYTES, "a generated file")

@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from warnbudget.budget.model import Budget
 from warnbudget.compile.command.applied import applied_records
 from warnbudget.compile.command.database import Database
 from warnbudget.compile.command.rewrite import CompileOverrides
@@ -12,8 +11,6 @@ from warnbudget.compile.command.staleness import configure_inputs
 from warnbudget.compile.session import CompileSession
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.project.build import Build
-from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import count
 
 if TYPE_CHECKING:
@@ -38,33 +35,6 @@ def reconfigured(database: Database, session: CompileSession, overrides: Compile
             entries, record, text, database.home, lambda entry: session.main_compiler([entry], overrides)
         )
     return replace(database, entries=entries)
-
-
-def as_if_configured(snapshot: Snapshot, build: Build, budget: Budget) -> Snapshot:
-    """Leave out the sites that the budget silences, when `build.compiler` is tried on another's commands.
-
-    A generated file gives a compiler only the options that it knows. So a folder that is configured for
-    clang 22 cannot have the -Wno- option for a flag of clang 23, although the real build with 23 will.
-    This serves the folders that `reconfigured` cannot, such as one whose database came from bear.
-    """
-    silenced = budget.silenced(snapshot.sites) if build.compiler else []
-    if not silenced:
-        return snapshot
-    try:
-        with build.session() as session:
-            own = session.main_compiler(build.database().entries, replace(build, compiler=None).overrides())
-    except WarnbudgetError:  # The folder's own compiler is not installed here, so its flags are unknown.
-        return snapshot
-    known = catalogue().flags_of(own)
-    hidden = {site.key for site in silenced if known and site.flag not in known}
-    if not hidden:
-        return snapshot
-    remark = (
-        f"left out {count(len(hidden), 'site')} that the budget silences. {build.path} is configured "
-        f"for {own.name}, which does not know those flags, so its commands lack the -Wno- options"
-    )
-    sites = tuple(site for site in snapshot.sites if site.key not in hidden)
-    return replace(snapshot, sites=sites, remarks=(*snapshot.remarks, remark))
 
 
 def without_silenced_sites(snapshot: Snapshot, lane: "BuildLane") -> Snapshot:

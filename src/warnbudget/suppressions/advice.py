@@ -1,15 +1,21 @@
 """What to tell the user about a proposal."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
+from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import DEMOTE, Suppression
 from warnbudget.model import flags
 from warnbudget.model.site import Site
+from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.paths import is_file
 from warnbudget.support.words import count, listing
 from warnbudget.suppressions.plan import about_numbers, silenced_everywhere
 from warnbudget.suppressions.propose import Proposal, Proposer
 from warnbudget.verdict.likely_bugs import is_likely_bug
+
+if TYPE_CHECKING:
+    from warnbudget.suppressions.verify import Verification
 
 
 def advice(proposal: Proposal, demotes_budgeted: bool) -> Iterator[str]:
@@ -35,6 +41,23 @@ def advice(proposal: Proposal, demotes_budgeted: bool) -> Iterator[str]:
         yield f"{listing(debt)} has a budget and is fatal; --demote-budgeted lets it compile"
     elif not chosen and not verdict.over:
         yield "nothing to propose: no flag is over budget. --flag or --all chooses others"
+
+
+def after_verifying(
+    proof: "Verification", log: Snapshot, configs: BudgetConfigs, probes: bool
+) -> Iterator[str]:
+    """`probes` says that the format asks each compiler which flags it knows."""
+    outputs = [attempt.output for attempt in proof.attempts]
+    yield from (remark for output in outputs for remark in output.remarks)
+    if proof.passed:
+        if not log.complete and len(proof.files) < proof.files_in_project:
+            yield "the log was cut short, so other files may fail on other flags. Use --verify-all"
+        return
+    if any(site.is_fatal and site.label in configs.debt for output in outputs for site in output.sites):
+        yield "a flag with a budget is fatal under -Werror; --demote-budgeted lets it compile"
+    if not probes and len({attempt.compiler.name for attempt in proof.attempts}) > 1:
+        yield "--format cmake, meson and make give each compiler only the options that it knows"
+    yield "the suppressions are not proved, so nothing was written"
 
 
 def about_bugs(flag: str) -> Iterator[str]:

@@ -12,8 +12,8 @@ from warnbudget.model.snapshot import Snapshot, merge
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import did_you_mean, listing
 from warnbudget.suppressions.children import safe_on_lanes, to_restore
-from warnbudget.suppressions.hiding import hidden_debt
 from warnbudget.suppressions.plan import silenced_everywhere, with_entries
+from warnbudget.verdict.hiding import hidden_debt
 from warnbudget.verdict.likely_bugs import is_likely_bug
 
 

@@ -3,7 +3,6 @@
 import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 
 from warnbudget.budget.model import DEMOTE, SILENCE, Budget, Suppression
 from warnbudget.model import flags
@@ -16,29 +15,11 @@ from warnbudget.support.patterns import exactly
 from warnbudget.support.words import did_you_mean, listing
 from warnbudget.suppressions import gcc
 from warnbudget.suppressions.children import safe_on_lanes, to_restore
-from warnbudget.suppressions.hiding import hidden_debt
 from warnbudget.suppressions.plan import silenced_everywhere
+from warnbudget.suppressions.request import DIRECTORY, FILE, PROJECT, SuppressRequest
+from warnbudget.verdict.hiding import hidden_debt
 from warnbudget.verdict.likely_bugs import is_likely_bug
 from warnbudget.verdict.model import Verdict
-
-PROJECT, DIRECTORY, FILE = "project", "directory", "file"
-
-
-@dataclass(frozen=True)
-class SuppressRequest:
-    """Which flags the user wants suppressed, and how."""
-
-    flags: tuple[str, ...] = ()
-    everything: bool = False
-    # None silences a flag where that is safe, and demotes it otherwise.
-    mode: str | None = None
-    scope: str = PROJECT
-    reason: str | None = None
-    expires: date | None = None
-    # The format asks each compiler what it knows, so gcc never gets a -Wno-error=x that it would reject.
-    probes: bool = False
-    # The format has no way to demote a flag.
-    only_silences: bool = False
 
 
 def choose(verdict: Verdict, request: SuppressRequest, catalogue: Catalogue) -> list[str]:

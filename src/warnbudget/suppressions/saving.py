@@ -1,4 +1,4 @@
-"""Which config a log's suppressions are for, and what `--save` changes in it."""
+"""Which config an input's suppressions are for, and what `--save` changes in it."""
 
 from dataclasses import dataclass, replace
 
@@ -14,70 +14,92 @@ from warnbudget.verdict import ratchet
 
 @dataclass(frozen=True)
 class Destination:
-    lanes: BudgetConfigs
-    # What the log is judged against.
+    configs: BudgetConfigs
+    # What the input is judged against.
     yardstick: Budget
-    # The config that gets the log's compiler and counts, which may be a new one. None if there is none.
+    # The name of the config that gets the input's compiler and counts. It may be a new config.
+    # None if the input is from an older compiler, or another family, than the budget's only config.
     config: str | None
+    # The yardstick with the `build`, `executable` and so on that the input was compiled with, if it was.
+    as_compiled: Budget | None = None
 
     @classmethod
-    def of(cls, snapshot: Snapshot, lanes: BudgetConfigs, name: str | None) -> "Destination":
+    def of(cls, snapshot: Snapshot, configs: BudgetConfigs, name: str | None) -> "Destination":
         compiler = snapshot.main_compiler
-        may_add = lanes.version > 1 and compiler is not None and not compiler.is_vague
-        if compiler and may_add and name is None and not lanes.fitting(compiler):
-            return cls(lanes, lanes.shared, lanes.name_for(compiler))
-        lane = lanes.choose(name, compiler)
-        ours = lane.compiler
-        if not (ours and compiler and compiler.differs_from(ours)) or compiler.name == ours.name:
-            return cls(lanes, lane, lane.config)
-        is_unlisted = all(not each.compiler or each.compiler.name != compiler.name for each in lanes)
-        if may_add and (is_unlisted or compiler.may_succeed(ours)):
-            return cls(lanes, lane, lanes.name_for(compiler, after=lane))
-        return cls(lanes, lane, lane.config if compiler.may_succeed(ours) else None)
+        may_add = configs.version > 1 and compiler is not None and not compiler.is_vague
+        if compiler and may_add and name is None and not configs.fitting(compiler):
+            return cls(configs, configs.shared, configs.name_for(compiler))
+        chosen = configs.choose(name, compiler)
+        recorded = chosen.compiler
+        if not (recorded and compiler and compiler.differs_from(recorded)) or compiler.name == recorded.name:
+            return cls(configs, chosen, chosen.config)
+        is_unlisted = all(not config.compiler or config.compiler.name != compiler.name for config in configs)
+        if may_add and (is_unlisted or compiler.may_succeed(recorded)):
+            return cls(configs, chosen, configs.name_for(compiler, after=chosen))
+        return cls(configs, chosen, chosen.config if compiler.may_succeed(recorded) else None)
 
     @property
     def others(self) -> list[Budget]:
-        return [lane for lane in self.lanes if lane.config != self.config]
+        return [config for config in self.configs if config.config != self.config]
 
     def saved(self, proposal: Proposal) -> tuple[BudgetConfigs, list[str]]:
-        """The budget with the proposal, the log's compiler, and a number for each demoted flag."""
-        budget, verdict, proposed = self.yardstick, proposal.verdict, proposal.budget
+        """The budget with the proposal, the input's compiler, and a number for each demoted flag."""
+        old, verdict, proposed = self.yardstick, proposal.verdict, proposal.budget
         if self.config is None:
-            ours = budget.compiler.name if budget.compiler else budget.config
-            return self.lanes.having(proposed), [
-                f"the log is not from {ours} or a newer release of it, so the budget's compiler and numbers "
+            name = old.compiler.name if old.compiler else old.config
+            return self.configs.having(proposed), [
+                f"the log is not from {name} or a newer release of it, so the budget's compiler and numbers "
                 "stay. `warnbudget init LOG --config NAME` gives the log's lane its own"
             ]
+        compiler, remarks = ratchet.moved_compiler(verdict)
         demoted = [
             flag
             for flag in proposal.chosen
             if flag in proposed.suppress and proposed.suppress[flag].mode == DEMOTE
         ]
-        uncounted = []
         if demoted and not verdict.complete and proposal.proposer.request.mode != DEMOTE:
-            uncounted.append(
+            remarks.append(
                 f"the input is incomplete, so the budget has no number yet for {listing(demoted)}. Build "
                 "again, and then run `warnbudget check`"
             )
             demoted = []
-        is_first_of_its_kind = self.config not in self.lanes.configs and budget.compiler is None
-        takes_all_counts = is_first_of_its_kind and verdict.complete
+        # A config for a new family of compilers has no numbers to start from.
+        takes_all_counts = (
+            self.config not in self.configs.configs and old.compiler is None and verdict.complete
+        )
         silenced = silenced_everywhere(proposed.suppress)
         assert verdict.proof is not None
-        allowances = dict(budget.flags) | {
+        allowances = dict(old.flags) | {
             result.flag: ratchet.covering(result.flag, verdict.proof)
             for result in verdict.flags
             if result.flag in demoted or (takes_all_counts and result.flag not in silenced)
         }
-        compiler, remarks = ratchet.moved_compiler(verdict)
-        bumped_from = budget.bumped_from
-        if verdict.complete:
-            bumped_from = None
-        elif budget.compiler and compiler and compiler.differs_from(budget.compiler):
-            bumped_from = bumped_from or Compiler(budget.compiler.name)
-        lane = replace(
-            proposed, config=self.config, compiler=compiler, bumped_from=bumped_from, flags=allowances
+        new = replace(
+            old, config=self.config, suppress=proposed.suppress, compiler=compiler, flags=allowances
         )
-        if takes_all_counts:
-            lane = ratchet.with_units(lane, verdict.snapshot)
-        return self.lanes.having(lane), [*remarks, *uncounted]
+        if compiler and (old.compiler is None or compiler.differs_from(old.compiler)):
+            new = self._on_another_compiler(new)
+        if verdict.complete:
+            new = replace(new, bumped_from=None)
+        return self.configs.having(
+            ratchet.with_units(new, verdict.snapshot) if takes_all_counts else new
+        ), remarks
+
+    def _on_another_compiler(self, new: Budget) -> Budget:
+        """The old config's `executable` and version are not this compiler's.
+
+        Nor is its folder, if it stays.
+        """
+        old, compiled = self.yardstick, self.as_compiled
+        new = replace(new, bumped_from=old.bumped_from or (old.compiler and Compiler(old.compiler.name)))
+        if compiled:
+            return replace(
+                new,
+                build=compiled.build,
+                executable=compiled.executable,
+                env=compiled.env,
+                compiler_version=compiled.compiler_version,
+                gpu_targets=compiled.gpu_targets,
+            )
+        build = old.build if self.config in self.configs.configs else None
+        return replace(new, build=build, executable=None, compiler_version=None)

@@ -1,16 +1,17 @@
-"""Proving suppressions by compiling with them, under the project's own -Werror."""
+"""Proving suppressions by compiling with them, as the real build would: with -Werror, and generating code."""
 
 import hashlib
-import shutil
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from warnbudget.budget.model import Budget
 from warnbudget.compile.command.database import Entry
-from warnbudget.compile.command.probe import ask
 from warnbudget.compile.command.rewrite import CompileOverrides
 from warnbudget.compile.session import CompileSession
+from warnbudget.experiment.experiment import Experiment
+from warnbudget.experiment.lane import Lane, LaneUnit
+from warnbudget.experiment.variant import Variant
 from warnbudget.model import flags
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import Site
@@ -19,17 +20,20 @@ from warnbudget.suppressions.formats.syntax import Consumer, Syntax
 from warnbudget.suppressions.plan import Plan, silenced_everywhere
 
 _MOST_ROUNDS = 12
-# Suppressing this would hide a bad option of the project's, or of ours.
+# Suppressing this would hide a bad option, the project's or ours.
 _NEVER_ADDED = ("-Wunknown-warning-option",)
 
 
 @dataclass(frozen=True)
 class Attempt:
+    """What one lane printed with the suppressions."""
+
     executable: str
     compiler: Compiler
     output: Snapshot
     # The flags that print although they are silenced.
     unsilenced: tuple[str, ...]
+    lane: str = ""
 
     @property
     def problems(self) -> tuple[str, ...]:
@@ -45,7 +49,7 @@ class Verification:
     files: tuple[str, ...]
     files_in_project: int
     attempts: tuple[Attempt, ...]
-    # (flag, the compiler that showed it) for each suppression that compiling called for.
+    # (flag, the compiler that printed it) for each suppression that was added to make the files compile.
     added: tuple[tuple[str, str], ...]
 
     @property
@@ -53,104 +57,112 @@ class Verification:
         return not any(attempt.problems for attempt in self.attempts)
 
 
-@dataclass(frozen=True)
 class Verifier:
-    session: CompileSession
-    executables: Sequence[str]
-    syntax: Syntax
-    overrides: CompileOverrides
-    plan_for: Callable[[Budget], Plan]
-    # The budget with suppressions for these flags of this output.
-    extend: Callable[[Budget, Sequence[str], Snapshot], Budget]
+    def __init__(
+        self,
+        session: CompileSession,
+        lanes: Sequence[Lane],
+        syntax: Syntax,
+        plan_for: Callable[[Budget], Plan],
+        extend: Callable[[Budget, Sequence[str], Snapshot], Budget],
+    ) -> None:
+        """`extend` gives the budget with suppressions for these flags of this output."""
+        self._syntax, self._plan_for, self._extend = syntax, plan_for, extend
+        # gcc gets other options for C than for C++, so each language is a lane of its own here.
+        self._parts = {part: lane for lane in lanes for part in _by_language(lane)}
+        self._experiment = Experiment(session, self._parts)
 
-    def verify(
-        self, budget: Budget, project: Sequence[Entry], sites: Iterable[Site], off_limits: Collection[str]
-    ) -> Verification:
-        """Compile the files behind the sites until they pass or nothing more may be added."""
-        entries = self._covering(sites, project)
+    def verify(self, budget: Budget, sites: Iterable[Site], off_limits: Collection[str]) -> Verification:
+        """Compile the files behind the sites, adding suppressions until they pass or none may be added."""
+        units = _units_that_print(sites, self._experiment.units)
         added: dict[str, str] = {}
         for rounds_left in reversed(range(_MOST_ROUNDS)):
-            plan = self.plan_for(budget)
-            attempts = tuple(self._try(plan, entries, executable) for executable in self.executables)
+            plan = self._plan_for(budget)
+            attempts = self._attempts(plan, units)
+            # A child that is turned back on compiles, but its sites would then fail `check`.
             children = {child for flag in plan.entries for child in plan.catalogue.descendants(flag)}
             extended = budget
             for attempt in attempts:
-                # A child that came back or was demoted compiles, and would then fail `check`.
                 shown = {
                     site.label for site in attempt.output.sites if site.is_fatal or site.label in children
                 }
                 found = sorted(filter(flags.can_be_suppressed, shown - {*off_limits, *_NEVER_ADDED}))
-                extended = self.extend(extended, found, attempt.output)
+                extended = self._extend(extended, found, attempt.output)
                 added = {flag: attempt.compiler.name for flag in found if flag not in budget.suppress} | added
             if extended == budget or not rounds_left:
                 break
             budget = extended
-        names = tuple(sorted(set(map(self.session.name_of, entries))))
-        kept = tuple(sorted(item for item in added.items() if item[0] in budget.suppress))
-        return Verification(budget, names, len({entry.file for entry in project}), attempts, kept)
+        kept = tuple(sorted((flag, compiler) for flag, compiler in added.items() if flag in budget.suppress))
+        every_file = {unit.name for unit in self._experiment.units}
+        return Verification(
+            budget, tuple(sorted({unit.name for unit in units})), len(every_file), attempts, kept
+        )
 
-    def _try(self, plan: Plan, entries: Sequence[Entry], executable: str) -> Attempt:
-        compiler = ask(executable)
+    def _attempts(self, plan: Plan, units: Sequence[LaneUnit]) -> tuple[Attempt, ...]:
+        text = self._syntax.render(plan).text
+        variant = Variant(overrides=lambda lane: self._overrides(lane, plan, text))
+        outputs: dict[Lane, list[Snapshot]] = {}
+        for unit, outcome in self._experiment.compile(variant, units).items():
+            outputs.setdefault(self._parts[unit.lane], []).append(outcome.snapshot)
+        attempts = []
+        for lane, snapshots in outputs.items():
+            output, executable = merge(snapshots), lane.overrides.compiler or lane.entries[0].compiler
+            unsilenced = tuple(sorted(silenced_everywhere(plan.entries) & output.by_flag().keys()))
+            attempts.append(Attempt(executable, lane.compiler, output, unsilenced, lane.name))
+        return tuple(attempts)
+
+    def _overrides(self, lane: Lane, plan: Plan, text: str) -> CompileOverrides:
         contents: dict[str, bytes] = {}
 
-        def file_with(text: str) -> Path:
-            # It is never written. Named by its content, it is the same file to the cache each time.
-            path = Path(entries[0].directory, f"warnbudget-{hashlib.sha256(text.encode()).hexdigest()[:16]}")
-            contents[str(path)] = text.encode()
+        def file_with(content: str) -> Path:
+            # It is never written. Its name comes from its content, so the cache knows it the next time.
+            digest = hashlib.sha256(content.encode()).hexdigest()[:16]
+            path = Path(lane.entries[0].directory, f"warnbudget-{digest}")
+            contents[str(path)] = content.encode()
             return path
 
-        overrides = replace(
-            self.overrides,
-            compiler=executable,
-            codegen=self.overrides.codegen or any(map(plan.catalogue.needs_codegen, plan.entries)),
+        options = self._syntax.arguments(text, Consumer(lane.compiler, _language(lane.entries[0]), file_with))
+        return replace(
+            lane.overrides,
+            # A back-end warning, such as -Wpass-failed, breaks a -Werror build like any other.
+            codegen=True,
             keep_fatal=True,
-            # The database may hold what an earlier list gave to another compiler.
+            # The database may hold the options that an earlier list gave to another compiler.
             without=frozenset(_once_generated(plan)),
             without_our_mappings=True,
+            extra=(*lane.overrides.extra, *options),
             contents=contents,
         )
-        outputs = []
-        for language in ("c", "c++"):
-            if alike := [entry for entry in entries if (entry.spoken_language == "c") == (language == "c")]:
-                options = self.syntax.arguments(
-                    self.syntax.render(plan).text, Consumer(compiler, language, file_with)
-                )
-                own = replace(
-                    overrides, extra=(*overrides.extra, *options), foreign=_is_foreign(compiler, alike)
-                )
-                outputs.append(self.session.run(alike, own))
-        output = merge(outputs)
-        silenced = silenced_everywhere(plan.entries) & output.by_flag().keys()
-        return Attempt(executable, compiler, output, tuple(sorted(silenced)))
-
-    def _covering(self, sites: Iterable[Site], entries: Sequence[Entry]) -> list[Entry]:
-        """A few files that reach the sites. All, if there are none or the file behind one is not known."""
-        by_name: dict[str, list[Entry]] = {}
-        by_ending: dict[str, set[str]] = {}
-        for entry in entries:
-            name = self.session.name_of(entry)
-            by_name.setdefault(name, []).append(entry)
-            by_ending.setdefault(name.rpartition("/")[2], set()).add(name)
-        names = set()
-        for unit in {site.unit or site.path for site in sites}:
-            if unit is None:
-                names.add(min(by_name))  # It comes from the command line, so any file shows it.
-                continue
-            # A log from another directory or checkout spells the start of the path differently.
-            found = {unit} & by_name.keys() or by_ending.get(unit.rpartition("/")[2])
-            if not found:
-                return list(entries)
-            names |= found
-        return [entry for name in sorted(names) for entry in by_name[name]] or list(entries)
 
 
-def _is_foreign(compiler: Compiler, entries: Sequence[Entry]) -> bool:
-    """A newer release has to take the project's options as they are. Any other would get its own."""
-    recorded = filter(shutil.which, {entry.compiler for entry in entries})
-    return not all(compiler.may_succeed(ask(each)) for each in recorded)
+def _language(entry: Entry) -> str:
+    return "c" if entry.spoken_language == "c" else "c++"
+
+
+def _by_language(lane: Lane) -> list[Lane]:
+    entries: dict[str, list[Entry]] = {}
+    for entry in lane.entries:
+        entries.setdefault(_language(entry), []).append(entry)
+    return [replace(lane, entries=own, compares_code=False) for own in entries.values()]
+
+
+def _units_that_print(sites: Iterable[Site], units: Sequence[LaneUnit]) -> list[LaneUnit]:
+    """The units behind the sites. All units, if there is no site or the unit behind one is not known."""
+    known = {unit.name for unit in units}
+    names: set[str] = set()
+    for source in {site.unit or site.path for site in sites}:
+        if source is None:
+            names.add(min(known))  # The site is about the command line, so any file shows it.
+            continue
+        # A log from another directory or checkout spells the start of the path differently.
+        found = {source} & known or {name for name in known if Path(name).name == Path(source).name}
+        if not found:
+            return list(units)
+        names |= found
+    return [unit for unit in units if unit.name in names or not names]
 
 
 def _once_generated(plan: Plan) -> list[str]:
-    # A child that all compilers know may be the project's own option, and is harmless if it is ours.
+    # An option that turns on a flag of gcc's may be the project's own. It is harmless if it is ours.
     steps = [step for step in plan.steps() if not (step.restores and step.flag in plan.catalogue.gcc_flags)]
     return [option for step in steps for family in ("clang", "gcc") for option in step.options(family)]

@@ -16,13 +16,14 @@ def render(pruning: Pruning) -> str:
             "complete": pruning.complete,
             "incomplete_because": pruning.incomplete_because,
             "flags": [
-                asdict(each) | {"declared_at": [place._asdict() for place in each.declared_at]}
-                for each in pruning.flags
+                asdict(finding) | {"declared_at": [place._asdict() for place in finding.declared_at]}
+                for finding in pruning.flags
             ],
             "pragmas": list(map(asdict, pruning.pragmas)),
             "removed": pruning.removed,
             "removed_pragmas": [
-                {"path": each.path, "line": each.line, "flag": each.flag} for each in pruning.removed_pragmas
+                {"path": pragma.path, "line": pragma.line, "flag": pragma.flag}
+                for pragma in pruning.removed_pragmas
             ],
         }
     )

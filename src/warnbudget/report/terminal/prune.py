@@ -1,9 +1,9 @@
 """The result of `prune`."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 
 from warnbudget.commands.prune import Pruning
+from warnbudget.commands.update import Update
 from warnbudget.report.terminal.screen import Screen
 from warnbudget.report.views.invocation import Invocation, repeated
 from warnbudget.support.words import count, listing
@@ -15,9 +15,8 @@ _MOST_UNKNOWN = 5
 def render(pruning: Pruning, invocation: Invocation, again: Sequence[str]) -> str:
     """`again` are the options that named the flags, and the lanes after the first."""
     out = Screen()
-    others = "and this configuration; another may" if len(pruning.lanes) == 1 else "only; another lane may"
     out.prose(
-        f"With {listing(pruning.lanes, 20)} {others} need other suppressions. "
+        f"With {listing(pruning.lanes, 20)}. A build with other options may need other suppressions. "
         "A flag's sites include its children's."
     )
     out.gap()
@@ -35,43 +34,50 @@ def render(pruning: Pruning, invocation: Invocation, again: Sequence[str]) -> st
     return out.text()
 
 
+def of_saving(saved: Update) -> str:
+    is_all_done = saved.after.shared.generate
+    return f"Updated {saved.path}" + ("" if is_all_done else ". Generate your suppression files again.")
+
+
 def _flags(out: Screen, findings: Sequence[FlagFinding]) -> None:
     rows = [
         (
-            each.status,
-            each.sites,
-            "+".join(["budget"] * each.in_budget + ["build"] * each.in_commands),
-            each.flag,
-            listing((f"{path}:{line}" for path, line in each.declared_at), 2) + " *" * each.text_match,
+            finding.status,
+            finding.sites,
+            "+".join(["budget"] * finding.in_budget + ["build"] * finding.in_commands),
+            finding.flag,
+            listing((f"{path}:{line}" for path, line in finding.declared_at), 2) + " *" * finding.text_match,
         )
-        for each in sorted(findings, key=lambda each: each.status)
+        for finding in sorted(findings, key=lambda finding: finding.status)
     ]
-    heading = "declared at" * any(each.declared_at for each in findings)
+    heading = "declared at" * any(finding.declared_at for finding in findings)
     out.table([("status", "sites", "in", "flag", heading), *rows])
-    if any(each.text_match for each in findings):
+    if any(finding.text_match for finding in findings):
         out.line("  * only a text match")
     out.gap()
-    _grouped(out, ((each.because, each.flag) for each in findings), most=100)
-    for each in findings:
-        if each.stale_paths:
-            out.prose(f"{each.flag}: no site matches its path {listing(each.stale_paths, last='or')}", hang=2)
+    _grouped(out, ((finding.because, finding.flag) for finding in findings), most=100)
+    for finding in findings:
+        if finding.stale_paths:
+            out.prose(
+                f"{finding.flag}: no site matches its path {listing(finding.stale_paths, last='or')}", hang=2
+            )
 
 
 def _pragmas(out: Screen, findings: Sequence[PragmaFinding]) -> None:
-    unknown = [each for each in findings if each.status == UNKNOWN]
-    shown = [*(each for each in findings if each.status != UNKNOWN), *unknown[:_MOST_UNKNOWN]]
+    unknown = [finding for finding in findings if finding.status == UNKNOWN]
+    shown = [*(finding for finding in findings if finding.status != UNKNOWN), *unknown[:_MOST_UNKNOWN]]
     rows = [
-        (each.status, each.sites, each.flag, _place(each))
-        for each in sorted(shown, key=lambda each: each.status)
+        (finding.status, finding.sites, finding.flag, _place(finding))
+        for finding in sorted(shown, key=lambda finding: finding.status)
     ]
     out.table([("status", "sites", "pragma", "at"), *rows])
     if unlisted := unknown[_MOST_UNKNOWN:]:
         out.line(f"  and {count(len(unlisted), 'more unknown pragma')}; --format json lists them")
     out.gap()
-    _grouped(out, ((each.because, _place(each)) for each in findings))
-    _grouped(out, ((_exposure(each), _place(each)) for each in findings))
+    _grouped(out, ((finding.because, _place(finding)) for finding in findings))
+    _grouped(out, ((_exposure(finding), _place(finding)) for finding in findings))
     leak = "no push and pop around it, so it leaks into the code that includes the header"
-    _grouped(out, ((leak, _place(each)) for each in findings if each.leaks))
+    _grouped(out, ((leak, _place(finding)) for finding in findings if finding.leaks))
 
 
 def _exposure(pragma: PragmaFinding) -> str | None:
@@ -99,7 +105,7 @@ def _place(pragma: PragmaFinding) -> str:
 
 def _next_steps(pruning: Pruning, invocation: Invocation, again: Sequence[str]) -> Iterator[tuple[str, str]]:
     flooded = {
-        name for each in pruning.pragmas if not each.in_macro for name in each.floods
+        name for finding in pruning.pragmas if not finding.in_macro for name in finding.floods
     } & pruning.flooded.keys()
     if flooded and not pruning.removed_pragmas:
         flags = ["-Wunknown-warning-option"] * any("clang" in name for name in flooded)
@@ -108,16 +114,18 @@ def _next_steps(pruning: Pruning, invocation: Invocation, again: Sequence[str]) 
             "--with", (pruning.flooded[name] for name in sorted(flooded))
         )
         yield "Guard the pragmas that flood", invocation.on_build("fix", *words)
-    if pruning.removed and os.path.exists(invocation.generated.path):
+    if pruning.removed and not (invocation.generated.hook or invocation.project.configs.shared.generate):
         yield "Take them out of the build", invocation.generate()
-    entries = any(each.status == UNUSED and each.in_budget and not pruning.removed for each in pruning.flags)
-    pragmas = any(each.status == UNUSED for each in pruning.pragmas) and not pruning.removed_pragmas
+    has_unused_entries = any(
+        finding.status == UNUSED and finding.in_budget and not pruning.removed for finding in pruning.flags
+    )
+    pragmas = any(finding.status == UNUSED for finding in pruning.pragmas) and not pruning.removed_pragmas
     pragmas = pragmas and not pruning.unproved
-    is_open = any(each.status == UNKNOWN and each.in_budget for each in pruning.flags)
+    is_open = any(finding.status == UNKNOWN and finding.in_budget for finding in pruning.flags)
     if is_open and (others := dict.fromkeys(filter(None, pruning.awaited.values()))):
         words = [word for executable in others for word in ("--with", executable)]
         yield "Judge on the other lanes' compilers too", invocation.on_build("prune", *again, *words)
-    if (entries or pragmas) and pruning.complete and not pruning.awaited:
+    if (has_unused_entries or pragmas) and pruning.complete and not pruning.awaited:
         yield (
             "Remove what is unused",
             invocation.on_build("prune", *again, "--write", *["--pragmas"] * pragmas),

@@ -1,22 +1,22 @@
 """What `suppress` says beside the text that it renders."""
 
-import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from warnbudget.report.terminal.screen import Screen
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.words import count, listing
-from warnbudget.suppressions.verify import Verification
 from warnbudget.verdict.model import Verdict
 
 if TYPE_CHECKING:
     from warnbudget.commands.suppress import Suppressions
-    from warnbudget.commands.suppress_in_place import Wrapping
+    from warnbudget.suppressions.in_place.wrapping import Wrapping
+    from warnbudget.suppressions.verify import Verification
 
 _MOST_SHOWN = 10
 
 
-def of_verification(result: Verification) -> str:
+def of_verification(result: "Verification") -> str:
     out = Screen()
     rest = "; --verify-all tries every one" if len(result.files) < result.files_in_project else ""
     out.prose(
@@ -28,24 +28,27 @@ def of_verification(result: Verification) -> str:
     out.more(len(result.files) - _MOST_SHOWN, "file")
     out.gap()
     rows = [
-        (attempt.compiler.name, "FAILED" if attempt.problems else "ok", attempt.executable)
+        (attempt.lane, attempt.compiler.name, "FAILED" if attempt.problems else "ok", attempt.executable)
         for attempt in result.attempts
     ]
-    out.table([("compiler", "result", "executable"), *rows])
+    has_names = any(attempt.lane != attempt.compiler.name for attempt in result.attempts)
+    out.table(
+        [row if has_names else row[1:] for row in [("lane", "compiler", "result", "executable"), *rows]]
+    )
     out.gap()
     for flag, compiler in result.added:
         out.line(f"Added {flag}, which {compiler} showed next")
     for attempt in result.attempts:
         if attempt.problems:
             out.gap()
-            out.reasons(f"With {attempt.compiler.name}:", attempt.problems, 3)
+            out.reasons(f"With {attempt.lane}:", attempt.problems, 3)
             if fatal := sorted({site.label for site in attempt.output.sites if site.is_fatal}):
                 out.prose(f"Still fatal: {' '.join(fatal[:_MOST_SHOWN])}", indent=2, hang=2)
     return out.text()
 
 
 def of_partial_log(verdict: Verdict, invocation: Invocation) -> str:
-    if verdict.snapshot.complete or verdict.snapshot.syntax_only or invocation.given.build:
+    if verdict.snapshot.complete or verdict.snapshot.syntax_only or invocation.given.has_folder:
         return ""
     purpose, command = invocation.full_count(verdict.another_compiler)
     out = Screen()
@@ -54,22 +57,22 @@ def of_partial_log(verdict: Verdict, invocation: Invocation) -> str:
     return out.text()
 
 
-def of_file(result: "Suppressions", path: str, invocation: Invocation) -> str:
-    """To be called before the file is written."""
-    out, generated = Screen(), invocation.generated
-    if not result.drift(path):
-        out.line(f"{path} is up to date")
-    elif generated.hook and os.path.relpath(path) == generated.path:
-        out.prose(f"Wrote {path}. Add `{generated.hook}` to the build.")
-    else:
-        out.line(f"Wrote {path}")
-    return out.text()
+def of_files(written: Sequence[str], unchanged: str | None, line_to_add: str | None) -> str:
+    """`unchanged` is the file of -o if it was up to date, and `line_to_add` makes the build use it."""
+    out = Screen()
+    if unchanged:
+        out.line(f"{unchanged} is up to date")
+    if written:
+        out.prose(
+            f"Wrote {listing(written)}" + (f". Add `{line_to_add}` to the build." if line_to_add else "")
+        )
+    return out.text() if out.lines else ""
 
 
 def of_debt(result: "Suppressions", invocation: Invocation) -> str:
-    """How to be rid of what was just suppressed, where the compiler can help."""
+    """The `fix` command for the flags that were just suppressed, if the compiler has fixes for them."""
     saved, out = result.saved, Screen()
-    if not (saved and saved.before and result.verdict and invocation.given.build):
+    if not (saved and saved.before and result.verdict and invocation.given.has_folder):
         return ""
     added = saved.after.shared.suppress.keys() - saved.before.shared.suppress.keys()
     fixable = {site.label for site in result.verdict.snapshot.sites if site.has_own_fixit} & added

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from warnbudget.model.compiler import Compiler
 from warnbudget.support.files import GENERATED_MARK
 from warnbudget.suppressions.plan import Plan
 
 
-@dataclass(frozen=True)
-class Rendered:
+class Rendered(NamedTuple):
     text: str
     remarks: tuple[str, ...] = ()
 

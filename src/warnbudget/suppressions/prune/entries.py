@@ -48,7 +48,9 @@ class VisibleSites:
         an entry that seems idle is tried with the entries of its relatives applied.
         """
         facts = self._facts
-        silenced = [flag for flag in facts.known & self._entries.keys() if self._entries[flag].mode == SILENCE]
+        silenced = [
+            flag for flag in facts.known & self._entries.keys() if self._entries[flag].mode == SILENCE
+        ]
         idle = [flag for flag in silenced if flag not in applied and not self.of_entry(flag)]
         groups = {group for flag in idle for group in (flag, *catalogue().parents(flag))}
         relatives = sorted(

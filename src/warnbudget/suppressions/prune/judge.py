@@ -73,7 +73,9 @@ class ProjectJudge:
                 flag in in_commands,
                 because,
                 needed_on(judgements),
-                stale_paths=self._stale_paths(flag) if flag in entries and status != UNKNOWN and is_sure else (),
+                stale_paths=self._stale_paths(flag)
+                if flag in entries and status != UNKNOWN and is_sure
+                else (),
             )
 
     def pragmas(self) -> Iterator[tuple[Pragma, PragmaFinding]]:

@@ -10,12 +10,12 @@ from warnbudget.compile.command.database import Entry
 from warnbudget.experiment.difference import is_whole
 from warnbudget.experiment.experiment import Experiment, Outcomes
 from warnbudget.experiment.lane import Lane, LaneUnit
-from warnbudget.model.site import Site
 from warnbudget.experiment.variant import Variant, with_source
 from warnbudget.model.flags import AT_LINK_TIME
 from warnbudget.model.options import turns_off
 from warnbudget.model.problem import Problem
 from warnbudget.model.shipped import catalogue
+from warnbudget.model.site import Site
 from warnbudget.model.snapshot import merge
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import is_source

@@ -12,6 +12,7 @@ from warnbudget.model.site import Site
 from warnbudget.source.pragmas import Pragma
 from warnbudget.support.patterns import Patterns
 from warnbudget.support.words import listing
+from warnbudget.suppressions.in_place.wrap import is_ours
 from warnbudget.suppressions.prune.entries import VisibleSites
 from warnbudget.suppressions.prune.findings import IDLE, NEEDED, UNKNOWN, UNUSED, Judgement
 from warnbudget.suppressions.prune.generated_files import GeneratedFiles
@@ -20,7 +21,6 @@ from warnbudget.suppressions.prune.pragmas import LanePragmas
 from warnbudget.suppressions.prune.reach import Reach
 from warnbudget.suppressions.prune.search import Revealed, Search
 from warnbudget.suppressions.unsuppressed import silencing_options
-from warnbudget.suppressions.wrap import is_ours
 
 # A pragma, or a flag. A flag stands for all the ways in which the build silences it: a -Wno-x option, a line
 # of a generated header, or a section of a generated mapping file.
@@ -40,7 +40,9 @@ class LaneJudge:
         self._applied = {*self.in_commands, *filter(is_asked, self._files.flags)}
         self._visible = VisibleSites(facts, self._applied)
         # Whether the compiler meets a flag that it lacks, so that it would complain unless told not to.
-        self._meets_unknown_flags = bool(options.keys() - facts.known) and facts.lane.compiler.family == "clang"
+        self._meets_unknown_flags = (
+            bool(options.keys() - facts.known) and facts.lane.compiler.family == "clang"
+        )
         # The sites that appeared in the search, by flag, and the units that they appeared in.
         self._hidden: dict[str, set[Site]] = {}
         self.units_with_hidden_sites: set[LaneUnit] = set()
@@ -97,7 +99,9 @@ class LaneJudge:
         sites = self._needed.get(pragma, set())
         if is_ours(pragma.file, pragma.end):
             # `suppress --in-place` wrote it for the library's users, who do not get the project's options.
-            sites = sites | {site for site in self.hidden_by(pragma.flag) if pragma in self.pragmas.enclosing(site)}
+            sites = sites | {
+                site for site in self.hidden_by(pragma.flag) if pragma in self.pragmas.enclosing(site)
+            }
         if sites:
             return Judgement(NEEDED, None, {site.key for site in sites})
         return self.pragmas.judge_without_sites(pragma)
@@ -120,7 +124,9 @@ class LaneJudge:
         variant = Variant(self.pragmas.switched_off(pragmas), lambda _: overrides)
         units = {self.facts.units[index]: index for index in indexes}
         new = self.facts.new_sites(variant, units)
-        self._meets_unknown_flags |= self.pragmas.note_complaints(site for sites in new.values() for site in sites)
+        self._meets_unknown_flags |= self.pragmas.note_complaints(
+            site for sites in new.values() for site in sites
+        )
         revealed = {}
         for unit, sites in new.items():
             if hidden := [site for site in sites if site.flag != complaint]:

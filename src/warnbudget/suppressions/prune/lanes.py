@@ -53,7 +53,9 @@ def gaps(name: str, snapshot: Snapshot, config: Budget) -> Iterator[Problem]:
     proof = vouch(snapshot, config, catalogue())
     yield from filter(None, [*proof.of_the_input, proof.lacking_units(FULL_BUILD_PERCENT)])
     counted = {target for allowance in config.flags.values() for target in allowance.targets or ()}
-    if missing := sorted(target for target in {*config.gpu_targets, *counted} - {"host"} if not proof.saw(target)):
+    if missing := sorted(
+        target for target in {*config.gpu_targets, *counted} - {"host"} if not proof.saw(target)
+    ):
         yield Problem(
             f"{name} does not build for {listing(missing)}, which the budget's numbers were taken on. "
             "A suppression may be needed only there",
@@ -90,7 +92,8 @@ def refusal(unproved: Sequence[Budget], found: Compiler, configs: BudgetConfigs)
 
 def not_compiled(unproved: Sequence[Budget]) -> str | None:
     names = ", ".join(
-        f"{config.config} ({config.compiler.name})" if config.compiler else config.config for config in unproved
+        f"{config.config} ({config.compiler.name})" if config.compiler else config.config
+        for config in unproved
     )
     return f"nothing was compiled for {names}" if names else None
 

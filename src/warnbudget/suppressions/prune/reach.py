@@ -55,7 +55,9 @@ class Reach:
             complaint = "-Wunknown-pragmas" if pragma.namespace == "clang" else "-Wpragmas"
             is_unknown = pragma.namespace == "clang" or pragma.flag not in known
             is_fenced = any(
-                word in condition for condition in conditions for word in ("clang", "__has_warning", "__gnuc__ >")
+                word in condition
+                for condition in conditions
+                for word in ("clang", "__has_warning", "__gnuc__ >")
             )
         else:
             complaint, is_unknown = (

@@ -1,6 +1,5 @@
 """Putting the part of a header that warns between a guarded push and pop."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -8,8 +7,9 @@ from typing import NamedTuple
 from warnbudget.edits.change import Change
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.compiler import Compiler
-from warnbudget.source.directives import Directive, SourceFile
+from warnbudget.source.file import SourceFile
 from warnbudget.source.pragmas import Pragma, find_pragmas, regions
+from warnbudget.source.preprocessor import Directive
 from warnbudget.source.splice import Splice
 from warnbudget.suppressions import gcc
 from warnbudget.suppressions.formats.pragma import comment
@@ -24,7 +24,7 @@ _IS_CLANG, _IS_GCC = (
 
 class Ignored(NamedTuple):
     flag: str
-    # The oldest gcc that printed it. None for clang, which can be asked whether it has a flag.
+    # The oldest gcc that printed it. None for clang, where __has_warning is the guard.
     gcc: Compiler | None
 
 
@@ -36,8 +36,8 @@ def wrapped(
     before: list[str] = []
     after: list[str] = []
     for namespace, condition in (("clang", _IS_CLANG), ("GCC", _IS_GCC)):
-        own = {each: note for each, note in notes.items() if bool(each.gcc) == (namespace == "GCC")}
-        pragmas = [line for each, note in own.items() for line in _ignoring(each, note, catalogue)]
+        own = {ignored: note for ignored, note in notes.items() if bool(ignored.gcc) == (namespace == "GCC")}
+        pragmas = [line for ignored, note in own.items() for line in _ignoring(ignored, note, catalogue)]
         if pragmas:
             before += [f"#if {condition}", f"#pragma {namespace} diagnostic push", *pragmas, "#endif"]
             after[:0] = [f"#if {condition}", f"#pragma {namespace} diagnostic pop", "#endif"]
@@ -56,7 +56,7 @@ def is_ours(file: SourceFile, offset: int) -> bool:
 
 
 def _ignoring(ignored: Ignored, note: str, catalogue: Catalogue) -> Iterator[str]:
-    # The header's encoding is not known, and ASCII is part of every one.
+    # The header's encoding is not known, so the comment keeps to ASCII.
     why = comment(f"{MARK} {note}".encode("ascii", "backslashreplace").decode())
     if ignored.gcc is None:
         yield f'#if __has_warning("{ignored.flag}")'
@@ -71,19 +71,24 @@ def _ignoring(ignored: Ignored, note: str, catalogue: Catalogue) -> Iterator[str
 
 
 def _region(file: SourceFile, first: int, last: int) -> tuple[int, int]:
-    """From the #include before the first site to the one after the last, inside the include guard."""
-    includes = [each for each in file.directives if each.name.startswith(("include", "import"))]
-    start = max(
-        [_after_preamble(file, first), *(file.line_after(each.end) for each in includes if each.end < first)]
-    )
-    end = min([len(file.text), *filter(last.__lt__, (file.line_before(each.start) for each in includes))])
+    """Where to put the push and the pop: between the #includes around the sites, inside the include guard."""
+    includes = [
+        directive for directive in file.directives if directive.name.startswith(("include", "import"))
+    ]
+    above = [file.line_after(include.end) for include in includes if include.end < first]
+    below = [
+        file.line_before(include.start) for include in includes if file.line_before(include.start) > last
+    ]
+    after_comments = file.line_before(len(file.code) - len(file.code.lstrip()))
+    start = max([min(file.preamble_end, first), after_comments, *above])
+    end = min([len(file.text), *below])
     blocks = _blocks(file)
     # Both ends have to be in the same branch of each #if, and on the same side of each push and pop.
     while True:
         before = start, end
         for outer, inner in blocks:
             holds_start, holds_end = (
-                next((each for each in inner if at in each), None) for at in (start, end)
+                next((branch for branch in inner if offset in branch), None) for offset in (start, end)
             )
             if holds_start == holds_end:
                 continue
@@ -110,21 +115,4 @@ def _blocks(file: SourceFile) -> list[tuple[range, list[range]]]:
         *(conditional.directives for conditional in file.conditionals),
         *pairs,
     ]
-    return [block([(each.start, each.end) for each in group]) for group in groups]
-
-
-def _after_preamble(file: SourceFile, first: int) -> int:
-    """Past the opening comments, `#pragma once` and the include guard."""
-    code = re.search(r"\S", file.code)
-    offset = file.line_before(code.start() if code else 0)
-    opening = file.directives[:3]
-    for before, directive in zip([None, *opening], opening, strict=False):
-        is_guard = before and before.name in ("if", "ifndef") and directive.name == "define"
-        names_it = (
-            before and re.fullmatch(r"\w+( 1)?", directive.text) and directive.text.split()[0] in before.text
-        )
-        if (
-            (is_guard and names_it) or (directive.name, directive.text) == ("pragma", "once")
-        ) and directive.end < first:
-            offset = file.line_after(directive.end)
-    return offset
+    return [block([(edge.start, edge.end) for edge in group]) for group in groups]

@@ -1,0 +1,58 @@
+"""What the user asks `suppress` for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from warnbudget.budget.model import DEMOTE, SILENCE
+from warnbudget.model.flags import typed
+from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.words import listing
+from warnbudget.suppressions.formats.table import SYNTAXES
+
+PROJECT, DIRECTORY, FILE = "project", "directory", "file"
+MODES, SCOPES, LANGUAGES = (SILENCE, DEMOTE), (PROJECT, DIRECTORY, FILE), ("c", "c++")
+
+
+@dataclass(frozen=True)
+class SuppressRequest:
+    """Which flags the user wants suppressed, and how."""
+
+    flags: tuple[str, ...] = ()
+    everything: bool = False
+    # None silences a flag where that is safe, and demotes it otherwise.
+    mode: str | None = None
+    scope: str = PROJECT
+    reason: str | None = None
+    expires: date | None = None
+    # The format asks each compiler what it knows, so gcc never gets a -Wno-error=x that it would reject.
+    probes: bool = False
+    # The format has no way to demote a flag.
+    only_silences: bool = False
+
+
+def checked_request(
+    format: str,
+    language: str | None,
+    flags: Sequence[str],
+    everything: bool,
+    mode: str | None,
+    scope: str | None,
+    reason: str | None,
+    expires: date | None,
+) -> SuppressRequest:
+    choices = [
+        ("format", format, SYNTAXES),
+        ("language", language, LANGUAGES),
+        ("mode", mode, MODES),
+        ("scope", scope, SCOPES),
+    ]
+    for name, value, allowed in choices:
+        if value is not None and value not in allowed:
+            raise WarnbudgetError(f"--{name} is '{value}', and must be {listing(allowed, 20, 'or')}.")
+    syntax = SYNTAXES[format]
+    scope = scope or (FILE if syntax.by_path else PROJECT)
+    if mode == DEMOTE and (scope != PROJECT or syntax.by_path):
+        raise WarnbudgetError("no compiler can demote by path: --mode demote is for the whole project.")
+    named = tuple(map(typed, flags))
+    return SuppressRequest(named, everything, mode, scope, reason, expires, syntax.probes, syntax.by_path)
