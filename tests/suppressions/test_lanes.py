@@ -1,5 +1,7 @@
 """Suppressions are shared, so whatever is done for one lane must leave the others as they were."""
 
+import re
+
 import pytest
 from support import BUDGET, need, run, tool, warning, warnings, write, write_budget, write_database, write_log
 
@@ -157,7 +159,7 @@ def test_prune_needs_no_lane_whose_compiler_lacks_the_flag(flag, code):
     for version in (19, 22):
         write_database(f"{need(f'clang++-{version}')} -Weverything -c a.cpp")
         run("init", "-p", ".", "--config", f"clang-{version}")
-    write(BUDGET, BUDGET.read_text() + f"suppress: {{{flag}: {{}}}}\n")
+    write(BUDGET, re.sub(r".* build: .*\n", "", BUDGET.read_text()) + f"suppress: {{{flag}: {{}}}}\n")
     run("prune", "-p", ".", "--write", code=code)
     assert bool(configs()["clang-19"].suppress) == bool(code)
 

@@ -41,7 +41,7 @@ def open_verify_lanes(
     configs = [given.config] if given.config else []
     with open_lanes(project, [build], configs, compilers, all_lanes, is_wanted) as opened:
         # The folder may only be lending its commands, to the compilers of --with or to the log's.
-        lends = [lane for lane in opened.chosen if not (build.compiler or lane.config) and compilers]
+        lends = [lane for lane in opened.chosen if compilers and not (build.compiler or _is_in_budget(lane))]
         lanes = [
             lane
             for lane in opened.lanes
@@ -55,6 +55,10 @@ def open_verify_lanes(
         yield opened
 
 
+def _is_in_budget(lane: Lane) -> bool:
+    return lane.config is not None and lane.config.compiler is not None
+
+
 def _with_compiler(wanted: Compiler | None, lanes: list[Lane], opened: OpenLanes) -> list[Lane]:
     """The log's compiler need not be any config's yet. It then runs the chosen folder's commands."""
     if wanted is None or wanted.is_vague or any(lane.compiler.name == wanted.name for lane in lanes):
@@ -66,7 +70,7 @@ def _with_compiler(wanted: Compiler | None, lanes: list[Lane], opened: OpenLanes
         opened.remarks.append(f"{wanted.name} was not tried, as it is not on PATH. Name it with --with")
         return lanes
     overrides = replace(opened.chosen[0].overrides, compiler=executable)
-    others = [lane for lane in lanes if lane.config or lane not in opened.chosen]
+    others = [lane for lane in lanes if _is_in_budget(lane) or lane not in opened.chosen]
     return [Lane(opened.session.compiler(executable), entries, overrides, is_own=False), *others]
 
 

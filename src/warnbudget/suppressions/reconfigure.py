@@ -12,8 +12,8 @@ from pathlib import Path
 
 from warnbudget.compile.command.applied import AppliedRecord
 from warnbudget.compile.command.database import Entry
-from warnbudget.compile.command.rewrite import MAPPINGS_OPTION
 from warnbudget.model.compiler import Compiler
+from warnbudget.model.option_table import MAPPINGS_OPTION
 from warnbudget.support import files
 from warnbudget.suppressions.formats import cmake, meson
 from warnbudget.suppressions.formats.syntax import Consumer

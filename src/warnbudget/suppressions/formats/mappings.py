@@ -5,8 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from warnbudget.budget.model import SILENCE, Suppression
-from warnbudget.compile.command.rewrite import MAPPINGS_OPTION
 from warnbudget.model.compiler import Compiler
+from warnbudget.model.option_table import MAPPINGS_OPTION
 from warnbudget.model.shipped import catalogue
 from warnbudget.support.words import listing
 from warnbudget.suppressions.formats.options import TOLERATE_UNKNOWN
