@@ -58,6 +58,10 @@ def init(
     fails_werror = not any(entry.demote_budgeted for entry in after.shared.generate) and any(
         lane.snapshot.makes_fatal(flag) for lane in lanes for flag in filter(is_flag, after.debt)
     )
+    if fails_werror:
+        remarks.append(
+            "these warnings fail a build under its -Werror; `suppress --demote-budgeted` lets them through"
+        )
     made = tuple(lane.given.config or DEFAULT_CONFIG for lane in lanes)
     if project.budget:
         save_budget(project, after)

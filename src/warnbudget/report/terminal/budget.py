@@ -37,7 +37,7 @@ def of_new(result: Update, invocation: Invocation) -> str:
     else:
         out.line(f"Wrote the config {configs[0].config} in {result.path}: {_size(configs[0])}")
     if result.fails_werror:
-        purpose = f"These warnings fail the build under -Werror. Let them through{invocation.hook}"
+        purpose = f"Let these warnings through -Werror{invocation.hook}"
         out.gap()
         out.steps([(purpose, invocation.generate(demotes=True, remember=True))])
     return out.text()
