@@ -27,37 +27,44 @@ if TYPE_CHECKING:
     from warnbudget.commands.prove import prove as prove
     from warnbudget.commands.prune import prune as prune
     from warnbudget.commands.suppress import suppress as suppress
-    from warnbudget.commands.suppress_in_place import suppress_in_place as suppress_in_place
+    from warnbudget.commands.suppress import suppress_in_place as suppress_in_place
     from warnbudget.commands.survey import survey as survey
     from warnbudget.commands.update import update as update
     from warnbudget.model.site import Site as Site
     from warnbudget.model.snapshot import Snapshot as Snapshot
-    from warnbudget.project.budget_file import load_budget as load_budget
-    from warnbudget.project.budget_file import load_configs as load_configs
     from warnbudget.project.build import Build as Build
     from warnbudget.project.inputs import Input as Input
     from warnbudget.project.inputs import read_logs as read_logs
+    from warnbudget.project.project import load_budget as load_budget
+    from warnbudget.project.project import load_configs as load_configs
     from warnbudget.support.errors import WarnbudgetError as WarnbudgetError
     from warnbudget.verdict.model import Verdict as Verdict
 
-# Each name's module, which is imported on first use so that a command pays only for what it needs.
-_MODULES = {
-    **{name: f"commands.{name}" for name in ("audit", "check", "fix", "init", "prune", "suppress")},
-    **{name: f"commands.{name}" for name in ("bump", "prove", "survey", "update")},
-    **dict.fromkeys(("Input", "read_logs"), "project.inputs"),
-    **dict.fromkeys(("load_budget", "load_configs"), "project.budget_file"),
-    "Budget": "budget.model",
-    "Build": "project.build",
-    "Site": "model.site",
-    "Snapshot": "model.snapshot",
-    "Verdict": "verdict.model",
-    "WarnbudgetError": "support.errors",
-    "judge": "commands.check",
-    "merge_budgets": "commands.merge",
-    "read_history": "commands.history",
-    "select_sites": "commands.parse",
-    "suppress_in_place": "commands.suppress_in_place",
+# A module is imported when one of its names is first used, so that a command starts quickly.
+_NAMES = {
+    "budget.model": ["Budget"],
+    "commands.audit": ["audit"],
+    "commands.bump": ["bump"],
+    "commands.check": ["check", "judge"],
+    "commands.fix": ["fix"],
+    "commands.history": ["read_history"],
+    "commands.init": ["init"],
+    "commands.merge": ["merge_budgets"],
+    "commands.parse": ["select_sites"],
+    "commands.prove": ["prove"],
+    "commands.prune": ["prune"],
+    "commands.suppress": ["suppress", "suppress_in_place"],
+    "commands.survey": ["survey"],
+    "commands.update": ["update"],
+    "model.site": ["Site"],
+    "model.snapshot": ["Snapshot"],
+    "project.build": ["Build"],
+    "project.inputs": ["Input", "read_logs"],
+    "project.project": ["load_budget", "load_configs"],
+    "support.errors": ["WarnbudgetError"],
+    "verdict.model": ["Verdict"],
 }
+_MODULES = {name: module for module, names in _NAMES.items() for name in names}
 __version__ = VERSION
 __all__ = sorted(_MODULES)
 

@@ -34,7 +34,7 @@ def test_the_log_of_an_incremental_build_gives_the_answer_of_a_survey():
     tool("ninja", "-C", "build")
     unused("f1.c", "v1", "added")
     log = write("part.log", tool("ninja", "-C", "build"))
-    assert run("check", log, code=4).advice == [["check", "-p", "build"]]
+    assert run("check", log, code=4).advice == [["check"]]
     with_log = run("check", log, "-p", "build", "--since", "HEAD", "--format", "json", code=1)
     assert (
         with_log.out

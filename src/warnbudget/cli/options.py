@@ -145,6 +145,3 @@ def reason_and_date(required: bool = False) -> Callable[[Command], Command]:
             "--expires", type=Parsed("date", _future_date), help="YYYY-MM-DD; `check` fails after it."
         ),
     )
-
-
-justification = reason_and_date()

@@ -23,7 +23,7 @@ from warnbudget.report.terminal import budget as budget_screen
     "--accept-off", multiple=True, type=options.FLAG, help="This flag was turned off on purpose; repeatable."
 )
 @click.option("--no-lower", "lower", flag_value=False, default=True, help="Change only what is accepted.")
-@options.justification
+@options.reason_and_date()
 @click.option(
     "--drop-config", "drop_configs", multiple=True, metavar="NAME", help="Retire this lane; needs no input."
 )

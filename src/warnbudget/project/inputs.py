@@ -142,10 +142,16 @@ def read_logs(
 
 
 def identify(compiler: str) -> Compiler:
-    """A compiler from its name, or by asking its executable."""
+    """A compiler from its name, such as clang-22, or by asking its executable."""
+    return identify_with_version(compiler)[0]
+
+
+def identify_with_version(compiler: str) -> tuple[Compiler, str | None]:
+    """Only an executable has a full version."""
     named = versioned(compiler)
     if named and (compiler.startswith(named.name) or not shutil.which(compiler)):
-        return named
-    from warnbudget.compile.command.probe import ask
+        return named, None
+    from warnbudget.compile.command import probe
+    from warnbudget.compile.run.process import find_executable
 
-    return ask(compiler)
+    return probe.identify(find_executable(compiler))

@@ -11,7 +11,7 @@ from typing import NoReturn
 from warnbudget.logs.reader import STDIN, Progress, describe, read_input
 from warnbudget.model.compiler import Compiler, most_exact
 from warnbudget.model.snapshot import Snapshot, merge
-from warnbudget.project.inputs import Input, identify
+from warnbudget.project.inputs import Input, identify_with_version
 from warnbudget.project.project import Project
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike, Roots, fold, is_absolute
@@ -69,13 +69,13 @@ def defining_options(options: Iterable[str]) -> frozenset[str]:
 
 
 def _merged(given: Input, parts: Iterable[tuple[_Log, Snapshot]], newest_wins: bool = False) -> Snapshot:
-    named = identify(given.compiler) if given.compiler else None
+    named, version = identify_with_version(given.compiler) if given.compiler else (None, None)
     snapshots = (_from_compiler(part, named) if named else part for _, part in parts)
     snapshot = merge([reduce(Snapshot.updated, snapshots)] if newest_wins else snapshots)
     if len(snapshot.compilers) > 1:
         names = listing(compiler.name for compiler in snapshot.compilers)
         given.say(f"the input mixes compilers: {names}. A config of the budget is for one")
-    return snapshot
+    return replace(snapshot, compiler_version=version) if version else snapshot
 
 
 def _read_each(project: Project, given: Input) -> Iterator[tuple[_Log, Snapshot]]:

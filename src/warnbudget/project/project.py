@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 
 from warnbudget.budget import document
 from warnbudget.budget.configs import BudgetConfigs
-from warnbudget.budget.document import DEFAULT_PATH, Document
-from warnbudget.budget.model import Budget
+from warnbudget.budget.document import Document
+from warnbudget.budget.model import DEFAULT_CONFIG, Budget
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.shipped import catalogue
 from warnbudget.project.find_build import DATABASE, likeliest_build
 from warnbudget.project.find_generated import BUILD_SYSTEM_FORMATS, GeneratedFile, find_generated_file
-from warnbudget.project.root import find_budget, find_roots
+from warnbudget.project.root import find_budget, find_roots, missing_budget, require_budget_path
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike, Roots
 
@@ -140,8 +140,12 @@ class Project:
         return os.path.relpath(self.root / path)
 
 
-def missing_budget() -> WarnbudgetError:
-    return WarnbudgetError(
-        f"there is no {DEFAULT_PATH} here or in a directory above. Make one with `warnbudget init -p BUILD` "
-        "or `warnbudget init LOG`, or name one with -b."
-    )
+def load_budget(path: PathLike, config: str | None = None) -> Budget:
+    """Read and validate a budget file. Of several configs, it gives `config` or the one named `default`."""
+    configs = document.load(require_budget_path(path), catalogue()).configs
+    return configs.choose(config or (DEFAULT_CONFIG if DEFAULT_CONFIG in configs.configs else None))
+
+
+def load_configs(path: PathLike) -> dict[str, Budget]:
+    """Every config of a budget file, by name."""
+    return dict(document.load(require_budget_path(path), catalogue()).configs.configs)

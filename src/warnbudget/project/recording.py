@@ -11,7 +11,9 @@ from warnbudget.project.reading import LaneWarnings
 def with_build(config: Budget, lane: LaneWarnings) -> Budget:
     """The config with the lane's `build`, `executable`, `compiler_version` and `gpu_targets`."""
     if lane.build is None:
-        return config
+        # Only a survey's snapshot shows every GPU target. A log shows those that printed a warning.
+        targets = gpu_targets_of(lane.snapshot) if lane.snapshot.lists_every_unit else ()
+        return replace(config, compiler_version=lane.snapshot.compiler_version, gpu_targets=targets)
     build, project = lane.build.build, lane.build.project
     database = build.database_file
     folder = project.from_root(database.parent if database.name == "compile_commands.json" else database)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from warnbudget.budget.document import DEFAULT_PATH
 from warnbudget.project.find_build import DATABASE
+from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike, Roots, fold, is_absolute
 
 
@@ -15,6 +16,19 @@ def find_budget(given: PathLike | None) -> Path | None:
         return Path(given)
     folder = _find_upward(DEFAULT_PATH, Path.cwd())
     return folder and Path(os.path.relpath(folder / DEFAULT_PATH))
+
+
+def require_budget_path(given: PathLike | None) -> Path:
+    if (path := find_budget(given)) is None:
+        raise missing_budget()
+    return path
+
+
+def missing_budget() -> WarnbudgetError:
+    return WarnbudgetError(
+        f"there is no {DEFAULT_PATH} here or in a directory above. Make one with `warnbudget init -p BUILD` "
+        "or `warnbudget init LOG`, or name one with -b."
+    )
 
 
 def new_budget_path(given: PathLike | None) -> Path:
