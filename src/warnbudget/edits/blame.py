@@ -1,106 +1,187 @@
-"""Finding which of a trial's changes did the harm that it shows."""
+"""Finding which of a trial's changes did the harm that it shows, in few compiles.
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+A probe is a compile of the unit with some changes left out. There are three ways, the cheapest first:
+1. A diagnostic in the very text that a change wrote needs no probe.
+2. `_search` looks for the causes of all harms at once: 200 harmful edits in 200 functions take 8 probes.
+3. `_bisect` finds the rest, such as a harm that only two edits together do.
+"""
 
-from warnbudget.compile.command.database import Entry
-from warnbudget.edits.bench import Bench, SiteIdentity, Trial, problem_of
-from warnbudget.edits.change import Change, without
-from warnbudget.edits.reasons import Reason, Why
-from warnbudget.experiment.lane import Lane
-from warnbudget.model.site import Diagnostic, Site
-from warnbudget.support.paths import is_source
+import os
+from collections.abc import Callable, Collection, Generator, Hashable, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from warnbudget.edits.change import Change
+from warnbudget.edits.reasons import Reason
+from warnbudget.edits.safety import Harm, Harms
+from warnbudget.edits.trial import Trial, TrialRunner
 
 Blamed = dict[Change, Reason]
+# It yields the changes to leave out of the next probe, and is sent that probe.
+_Search = Generator[set[Change], Trial, None]
+# With more suspects than this for one harm, bisecting is cheaper than trying them one by one.
+_MOST_TRIED_SINGLY = 16
 
 
-class Blame:
-    def __init__(self, bench: Bench) -> None:
-        self._bench = bench
-        # Changes that some unit has been seen to take well. They are tried last, and all together.
-        self._cleared: set[Change] = set()
-
-    def damage(self, trial: Trial) -> Reason | None:
-        """The harm that no further edit would mend: the unit fails, or its code is another."""
-        unit, lane = trial.unit, trial.unit.lane
-        if not trial.compiled:
-            sentence = f"the edit does not compile on {lane.compiler.name}"
-            return Reason(Why.DOES_NOT_COMPILE, sentence, problem_of(trial.outcome), lane.compiler)
-        strict = {change for change in trial.changes if not change.may_alter_code}
-        if not (lane.compares_code and strict):
-            return None
-        if unit.before.code is None and not _is_header(unit.before.entry):
-            return Reason(Why.NO_CODE, "no code can be generated for a file that reads it", unit.name)
-        if trial.outcome.code != unit.before.code:
-            waived = without(trial.changes, strict)
-            if not waived or trial.outcome.code != self._bench.one(unit, waived).outcome.code:
-                return Reason(Why.CHANGES_CODE, "the edit would change the generated code", unit.name)
-        return None
-
-    def for_damage(self, trial: Trial, damage: Reason) -> Blamed:
-        if damage.kind is Why.NO_CODE:
-            return {change: damage for change in trial.changes if not change.may_alter_code}
-        errors = ((error, damage._replace(detail=str(error))) for error in trial.outcome.snapshot.errors)
-        if direct := in_own_text(trial, errors):
-            return direct
-        blamed = self._sifted(trial, self.damage, set(trial.changes) - self._cleared)
-        self._cleared.update(without(trial.changes, blamed))
-        return blamed
-
-    def for_sites(self, trial: Trial, sites: Mapping[Site, Reason], likely: Collection[Change]) -> Blamed:
-        """`sites` are new ones that nothing will fix, each with what to say of the change behind it."""
-        if direct := in_own_text(trial, sites.items()):
-            return direct
-        reasons: dict[SiteIdentity, Reason] = {trial.mark(site): reason for site, reason in sites.items()}
-
-        def harm(probe: Trial) -> Reason | None:
-            if not probe.compiled:
-                return self.damage(probe)
-            return next((reasons[mark] for mark in map(probe.mark, probe.new) if mark in reasons), None)
-
-        return self._sifted(trial, harm, likely)
-
-    def _sifted(
-        self, trial: Trial, harm: Callable[[Trial], Reason | None], likely: Collection[Change]
-    ) -> Blamed:
-        """Add the changes back by halves, and keep each half that does no harm."""
-        everything = trial.changes
-        answers = {frozenset(everything): harm(trial), frozenset(): None}
-        blamed: Blamed = {}
-
-        def sift(kept: set[Change], suspects: Sequence[Change]) -> set[Change]:
-            changes = without(everything, set(everything).difference(kept, suspects))
-            if (question := frozenset(changes)) not in answers:
-                answers[question] = harm(self._bench.one(trial.unit, changes))
-            reason = answers[question]
-            if reason is None:
-                return set(changes)
-            if len(suspects) == 1:
-                blamed[suspects[0]] = reason
-                return kept
-            middle = len(suspects) // 2
-            return sift(sift(kept, suspects[:middle]), suspects[middle:])
-
-        unlikely = dict.fromkeys(without(everything, likely))
-        sift(sift(set(), list(unlikely)), [change for change in everything if change not in unlikely])
-        return blamed
+class HarmedTrial(NamedTuple):
+    trial: Trial
+    harms: Harms
+    # Gives the harms of this kind that a probe shows.
+    harms_of: Callable[[Trial], Harms]
+    # The likeliest causes, if the caller knows any.
+    likely: Collection[Change] = ()
+    # Changes that are known to be harmless. They are in every probe.
+    innocent: Collection[Change] = ()
 
 
-def for_new_site(site: Site, lane: Lane) -> Reason:
-    where = "" if lane.is_own else f" on {lane.compiler.name}"
-    sentence = f"the edit would add {site.label}{where}"
-    return Reason(Why.NEW_SITE, sentence, str(site), lane.compiler, site.label)
+def blame(runner: TrialRunner, cases: Sequence[HarmedTrial]) -> Blamed:
+    """At least one harmful change. The trials must all hold for one draft.
 
-
-def in_own_text(trial: Trial, findings: Iterable[tuple[Diagnostic, Reason]]) -> Blamed:
-    """A diagnostic in the very text that a change wrote needs no search."""
+    A trial that reads another one's suspects is left for later, since it may show the same harm.
+    """
     blamed: Blamed = {}
-    for diagnostic, reason in findings:
-        origin = trial.draft.origin(diagnostic, trial.unit.lane.compiler, trial.reads)
-        if change := origin and trial.draft.change_at(origin):
-            blamed.setdefault(change, reason)
+    searched: list[tuple[HarmedTrial, list[Change]]] = []
+    suspected: set[Change] = set()
+    needed: set[Change] = set()
+    for case in cases:
+        blamed = in_own_text(case.trial, case.harms, case.innocent) | blamed
+    for case in cases:
+        if blamed.keys().isdisjoint(case.trial.changes):
+            suspects = _suspects(case)
+            if suspected.isdisjoint(case.trial.changes) and needed.isdisjoint(suspects):
+                searched.append((case, suspects))
+                suspected.update(suspects)
+                needed.update(case.trial.changes)
+    _run_together(runner, [(case, _search(case, suspects, blamed)) for case, suspects in searched])
+    for case, suspects in searched:
+        if blamed.keys().isdisjoint(case.trial.changes):
+            blamed |= _bisect(runner, case, suspects)
     return blamed
 
 
-def _is_header(entry: Entry) -> bool:
-    """A build can compile a header alone, to precompile it. That makes no code."""
-    return entry.language.endswith("-header") if entry.language else not is_source(entry.file)
+def in_own_text(trial: Trial, harms: Harms, innocent: Collection[Change] = ()) -> Blamed:
+    blamed: Blamed = {}
+    for harm in harms.values():
+        change = harm.origin and trial.draft.change_at(harm.origin)
+        if change and change not in innocent:
+            blamed.setdefault(change, harm.reason)
+    return blamed
+
+
+def _suspects(case: HarmedTrial) -> list[Change]:
+    """The changes that are nearest to the harms, in the order of the text."""
+    possible = [change for change in case.trial.changes if change not in case.innocent]
+    sources = case.trial.draft.sources
+    files = {harm.origin.file for harm in case.harms.values() if harm.origin}
+    places = [place for harm in case.harms.values() if harm.symbol and (place := harm.symbol.place)]
+    lines = {
+        (os.path.realpath(place.path), line)
+        for place in places
+        for line in range(place.first_line, place.last_line + 1)
+    }
+
+    def is_near(change: Change) -> bool:
+        path, start = change.splices[0].path, change.splices[0].start
+        return sources.file(path) in files or (sources.file(path), sources.text(path).line_of(start)) in lines
+
+    near = [change for change in possible if change in case.likely] or list(filter(is_near, possible))
+    return sorted(near or possible, key=lambda change: change.splices)
+
+
+def _run_together(runner: TrialRunner, searches: Sequence[tuple[HarmedTrial, _Search]]) -> None:
+    """No unit here reads another one's suspects. So one draft serves a probe of each, compiled in parallel."""
+    if not searches:
+        return
+    draft = runner.untouched.plus(dict.fromkeys(change for case, _ in searches for change in case.trial.changes))
+    waiting = {case.trial.unit: (search, left_out) for case, search in searches if (left_out := next(search, None))}
+    while waiting:
+        probes = runner.run(waiting, draft.minus(change for _, group in waiting.values() for change in group))
+        for probe in probes:
+            search, _ = waiting.pop(probe.unit)
+            with suppress(StopIteration):
+                waiting[probe.unit] = search, search.send(probe)
+
+
+def _search(case: HarmedTrial, suspects: Sequence[Change], blamed: Blamed) -> _Search:
+    """Narrow down the cause of each harm, confirm it alone, and add it to `blamed`."""
+    candidates = {key: set(suspects) for key in case.harms}
+    for kept in _halves(suspects) if len(case.trial.changes) > 1 else ():
+        probe = yield set(suspects) - kept
+        if case.trial.compiled and not probe.compiled:
+            continue  # Errors hide the harms that we are looking for.
+        made, found = set(probe.changes), case.harms_of(probe)
+        for key, harm in case.harms.items():
+            if key not in found:
+                candidates[key] -= made
+            elif found[key].new_code == harm.new_code:
+                candidates[key] &= made
+        if not any(candidates.values()):
+            return
+    untried = {key: sorted(group) for key, group in candidates.items() if 0 < len(group) <= _MOST_TRIED_SINGLY}
+    while untried:
+        tried = _one_for_each_harm(untried, candidates)
+        left_out = set(suspects).difference(tried.values())
+        found = case.harms_of((yield left_out)) if left_out else case.harms
+        for key, change in tried.items():
+            if key in found:
+                blamed.setdefault(change, _reason(found[key]))
+            untried[key].remove(change)
+        untried = {key: rest for key, group in untried.items() if (rest := [c for c in group if c not in blamed])}
+
+
+def _halves(suspects: Sequence[Change]) -> Iterator[set[Change]]:
+    """No suspect at all, and then one half for each binary digit of a suspect's number.
+
+    The halves that show a harm spell the number of its cause. In a Gray code, neighbours differ in one digit,
+    so two causes in one function are still narrowed down to those two.
+    """
+    yield set()
+    for digit in range((len(suspects) - 1).bit_length()):
+        yield {change for number, change in enumerate(suspects) if (number ^ number >> 1) >> digit & 1}
+
+
+def _one_for_each_harm(
+    untried: dict[Hashable, list[Change]], candidates: dict[Hashable, set[Change]]
+) -> dict[Hashable, Change]:
+    """A change to try for as many harms as possible, such that no harm has two of its candidates tried."""
+    tried: dict[Hashable, Change] = {}
+    made: set[Change] = set()
+    excluded: set[Change] = set()
+    for key, (change, *_) in untried.items():
+        others = candidates[key] - {change}
+        if change not in excluded and made.isdisjoint(others):
+            tried[key] = change
+            made.add(change)
+            excluded |= others
+    return tried
+
+
+def _bisect(runner: TrialRunner, case: HarmedTrial, likely: Collection[Change]) -> Blamed:
+    """Add the changes back by halves, and keep each half that does no harm."""
+    trial, innocent = case.trial, set(case.trial.changes).intersection(case.innocent)
+    answers: dict[frozenset[Change], Harms] = {frozenset(trial.changes): case.harms, frozenset(innocent): {}}
+    blamed: Blamed = {}
+
+    def add_back(kept: set[Change], suspects: Sequence[Change]) -> set[Change]:
+        draft = trial.draft.minus(set(trial.changes).difference(kept, suspects))
+        made = frozenset(draft.reaching(trial.reads))
+        if made not in answers:
+            answers[made] = case.harms_of(runner.run([trial.unit], draft)[0])
+        if not answers[made]:
+            return set(made)
+        if len(suspects) == 1:
+            blamed[suspects[0]] = _reason(next(iter(answers[made].values())))
+            return kept
+        middle = len(suspects) // 2
+        return add_back(add_back(kept, suspects[:middle]), suspects[middle:])
+
+    # A change that rewrites a likely one can only come back after it.
+    without_likely = trial.draft.minus(likely).reaching(trial.reads)
+    unlikely = dict.fromkeys(change for change in without_likely if change not in innocent)
+    rest = [change for change in trial.changes if change not in unlikely and change not in innocent]
+    add_back(add_back(innocent, list(unlikely)), rest)
+    return blamed
+
+
+def _reason(harm: Harm) -> Reason:
+    return harm.reason._replace(code_diff=tuple(harm.symbol.diff())) if harm.symbol else harm.reason

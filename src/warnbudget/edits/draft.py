@@ -1,52 +1,66 @@
-"""The sources as they would be with some changes, and the way back from a place in them to the disk."""
+"""The sources as they would be after some changes. It maps a place in them back to the file on disk."""
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Container, Hashable, Iterable, Sequence
+from collections.abc import Collection, Container, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from warnbudget.edits.change import Change
+from warnbudget.edits.change import Change, without
 from warnbudget.edits.sources import Sources
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import Diagnostic, Edit
+from warnbudget.source.file import SourceFile
 from warnbudget.source.splice import Splice
-from warnbudget.source.text import Text
 
 
 class Origin(NamedTuple):
-    """A place in a file as it is on disk, which no edit shifts."""
+    """A place in a file as it is on disk. Edits do not move it."""
 
     file: str
     offset: int
 
 
 class Draft:
-    def __init__(self, sources: Sources, changes: Iterable[Change] = ()) -> None:
-        """A change comes after those that it rewrites, and overlaps no other."""
+    def __init__(self, sources: Sources, changes: Iterable[Change] = (), like: "Draft | None" = None) -> None:
+        """A change must come after those that it rewrites, and overlap no other.
+
+        A file that has the same splices in `like` is shared with it, and so is not lexed again.
+        """
         self.sources, self.changes = sources, tuple(changes)
         rewritten = {splice for change in self.changes for splice in change.rewrites}
         by_file: dict[str, set[Splice]] = {}
-        for splice in (each for change in self.changes for each in change.splices if each not in rewritten):
+        for splice in self._owners.keys() - rewritten:
             by_file.setdefault(sources.file(splice.path), set()).add(splice)
-        self._edited = {file: _Edited(sources.text(file), each) for file, each in by_file.items()}
+        self._edited: dict[str, _EditedFile] = {}
+        for file, splices in by_file.items():
+            same = like._edited.get(file) if like else None
+            is_same = same is not None and set(same.splices) == splices
+            self._edited[file] = same if same and is_same else _EditedFile(sources.text(file), splices)
+
+    def plus(self, changes: Iterable[Change]) -> "Draft":
+        return Draft(self.sources, [*self.changes, *changes], self)
+
+    def minus(self, changes: Iterable[Change]) -> "Draft":
+        """A change that edits the text of one of these goes too."""
+        return Draft(self.sources, without(self.changes, set(changes)), self)
 
     @cached_property
     def contents(self) -> dict[str, bytes]:
         """The new bytes of each edited file, by its real path."""
         return {file: edited.text.data for file, edited in self._edited.items()}
 
-    def text(self, path: str) -> Text:
+    def text(self, path: str) -> SourceFile:
         return self._file(path).text
 
     def reaching(self, files: Container[str]) -> list[Change]:
-        """The changes that a unit sees if it reads these."""
-        file = self.sources.file
-        return [each for each in self.changes if any(file(splice.path) in files for splice in each.splices)]
+        """The changes that a unit sees if it reads these real paths."""
+        numbers = {number for file, group in self._numbers_by_file.items() if file in files for number in group}
+        return [self.changes[number] for number in sorted(numbers)]
 
     def origin(self, diagnostic: Diagnostic, compiler: Compiler, files: frozenset[str]) -> Origin | None:
-        """Where it was before any change, or the start of the splice that it is in.
+        """Where the diagnostic's place was before any change. In new text, the start of that splice.
 
         None unless it is in one of `files`: after a `#line`, a compiler can name any file.
         """
@@ -57,20 +71,29 @@ class Draft:
         offset = edited.text.offset_of_warning(line, diagnostic.column or 1, compiler)
         return None if offset is None else Origin(self.sources.file(path), edited.original_offset(offset))
 
+    def position_of(self, origin: Origin) -> tuple[int, int]:
+        """The line and column that a place on disk has in this draft."""
+        edited = self._file(origin.file)
+        return edited.text.position(edited.edited_offset(origin.offset))
+
     def change_at(self, origin: Origin) -> Change | None:
         """The last change to edit this place, or the text right beside it."""
-        splice = self._splice_at(origin)
+        edited = self._edited.get(origin.file)
+        splice = edited.splice_at(origin.offset) if edited else None
         return splice and self._owners[splice]
 
-    def spot(self, origin: Origin) -> Hashable:
-        """What stays the same about a place. A change can move text among its splices, so those are one."""
+    def anchor(self, origin: Origin) -> Hashable:
+        """A key for the place that is the same before and after the edits.
+
+        A change can move text between its splices, as -Wreorder's does, so all its places have one key.
+        """
         change = self.change_at(origin)
         while change and change.rewrites:
             change = self._owners[min(change.rewrites)]
         return change or origin
 
-    def change_for(self, edits: Sequence[Edit], compiler: Compiler | None = None) -> Change | None:
-        """Edits to this draft as one more change. None if they do not fit the text or each other."""
+    def splices_for(self, edits: Sequence[Edit], compiler: Compiler | None) -> dict[str, list[Splice]] | None:
+        """The edits as offsets in this draft's text, by file. None if they do not fit it or each other."""
         by_path: dict[str, list[Splice]] = {}
         for edit in dict.fromkeys(edits):
             path, text = self.sources.name(edit.path), self.text(edit.path)
@@ -78,56 +101,78 @@ class Draft:
             end = text.offset(edit.end_line, edit.end_column, compiler)
             if start is None or end is None or end < start:
                 return None
-            new = edit.text.encode(errors="surrogateescape")
-            new = re.sub(rb"\r?\n", text.line_ending_at(start), new)
+            new = re.sub(rb"\r?\n", text.line_ending_at(start), edit.text.encode(errors="surrogateescape"))
             by_path.setdefault(path, []).append(Splice(path, start, end, new))
-        splices: list[Splice] = []
-        rewrites: set[Splice] = set()
-        for path, wanted in sorted(by_path.items()):
-            wanted.sort(key=lambda splice: (splice.start, splice.end))
-            if any(one.end > other.start for one, other in pairwise(wanted)):
+        for splices in by_path.values():
+            splices.sort(key=lambda splice: (splice.start, splice.end))
+            if any(first.end > second.start for first, second in pairwise(splices)):
                 return None
-            for splice, earlier in self._file(path).rebased(wanted):
-                splices.append(splice)
-                rewrites.update(earlier)
-        # A splice that rewrites itself would vanish.
-        return Change(tuple(splices), frozenset(rewrites)) if rewrites.isdisjoint(splices) else None
+        return dict(sorted(by_path.items()))
 
-    def _file(self, path: str) -> "_Edited":
+    def pieces_for(self, edits: Sequence[Edit], compiler: Compiler | None = None) -> list[Change]:
+        """Edits to this draft as further changes, one for each separate place. Empty if they do not fit."""
+        return [
+            Change((splice,), frozenset(earlier))
+            for path, wanted in (self.splices_for(edits, compiler) or {}).items()
+            for splice, earlier in self._file(path).rebased(wanted)
+            # A splice that rewrites itself would vanish.
+            if splice not in earlier
+        ]
+
+    def change_for(self, edits: Sequence[Edit], compiler: Compiler | None = None) -> Change | None:
+        """Edits to this draft as one further change. None if they do not fit."""
+        pieces = self.pieces_for(edits, compiler)
+        rewrites = frozenset(splice for piece in pieces for splice in piece.rewrites)
+        return Change(tuple(piece.splices[0] for piece in pieces), rewrites) if pieces else None
+
+    def _file(self, path: str) -> "_EditedFile":
         file = self.sources.file(path)
-        return self._edited.get(file) or _Edited(self.sources.text(file), ())
-
-    def _splice_at(self, origin: Origin) -> Splice | None:
-        edited = self._edited.get(origin.file)
-        return edited.splice_at(origin.offset) if edited else None
+        return self._edited.get(file) or _EditedFile(self.sources.text(file), ())
 
     @cached_property
     def _owners(self) -> dict[Splice, Change]:
-        return {splice: change for change in self.changes for splice in change.splices}
+        return {splice: change for change in reversed(self.changes) for splice in change.all_splices}
+
+    @cached_property
+    def _numbers_by_file(self) -> dict[str, set[int]]:
+        numbers: dict[str, set[int]] = {}
+        for number, change in enumerate(self.changes):
+            for splice in change.all_splices:
+                numbers.setdefault(self.sources.file(splice.path), set()).add(number)
+        return numbers
 
 
-class _Edited:
+class _EditedFile:
     """One file with its splices made."""
 
-    def __init__(self, original: Text, splices: Iterable[Splice]) -> None:
-        self._splices = sorted(splices, key=lambda each: each[1:])
-        self.text = Text(_spliced(original.data, self._splices)) if self._splices else original
+    def __init__(self, original: SourceFile, splices: Collection[Splice]) -> None:
+        self.splices = sorted(splices, key=lambda splice: (splice.start, splice.end, splice.text))
+        self.text = SourceFile(original.path, _spliced(original.data, self.splices)) if splices else original
         # How much the text has grown before each splice, and after the last.
-        self._growth = [0, *accumulate(len(each.text) - (each.end - each.start) for each in self._splices)]
-        self._starts = [each.start + grown for each, grown in zip(self._splices, self._growth, strict=False)]
-        self._ends = [start + len(each.text) for each, start in zip(self._splices, self._starts, strict=True)]
+        gains = (len(splice.text) - (splice.end - splice.start) for splice in self.splices)
+        self._growth = [0, *accumulate(gains)]
+        # Where the text of each splice is in the edited file.
+        self._starts = [splice.start + self._growth[index] for index, splice in enumerate(self.splices)]
+        self._ends = [self._starts[index] + len(splice.text) for index, splice in enumerate(self.splices)]
 
     def original_offset(self, offset: int) -> int:
         index = bisect_right(self._ends, offset)
-        is_inside = index < len(self._splices) and self._starts[index] <= offset
-        return self._splices[index].start if is_inside else offset - self._growth[index]
+        is_inside = index < len(self.splices) and self._starts[index] <= offset
+        return self.splices[index].start if is_inside else offset - self._growth[index]
+
+    def edited_offset(self, original_offset: int) -> int:
+        """For a place that a splice replaced, the first character of the new text that is not blank."""
+        index = bisect_left(self.splices, original_offset, key=lambda splice: splice.end)
+        if index == len(self.splices) or original_offset < self.splices[index].start:
+            return original_offset + self._growth[index]
+        return self._ends[index] - len(self.splices[index].text.lstrip())
 
     def splice_at(self, original_offset: int) -> Splice | None:
-        index = bisect_right(self._splices, original_offset, key=lambda each: each.start) - 1
-        return self._splices[index] if index >= 0 and original_offset <= self._splices[index].end else None
+        index = bisect_right(self.splices, original_offset, key=lambda splice: splice.start) - 1
+        return self.splices[index] if index >= 0 and original_offset <= self.splices[index].end else None
 
-    def rebased(self, wanted: Sequence[Splice]) -> Iterable[tuple[Splice, list[Splice]]]:
-        """Splices of the edited text as splices of the original, each with those that it swallows."""
+    def rebased(self, wanted: Sequence[Splice]) -> Iterator[tuple[Splice, list[Splice]]]:
+        """Splices of the edited text as splices of the original, each with the earlier ones that it covers."""
         runs: list[tuple[int, int, list[Splice]]] = []
         for splice in wanted:
             touched = self._touching(splice.start, splice.end)
@@ -141,7 +186,7 @@ class _Edited:
             touched = self._touching(start, end)
             text = _spliced(self.text.data, members, start, end)
             before, after = self._growth[touched.start], self._growth[touched.stop]
-            yield Splice(members[0].path, start - before, end - after, text), self._splices[touched]
+            yield Splice(members[0].path, start - before, end - after, text), self.splices[touched]
 
     def _touching(self, start: int, end: int) -> slice:
         return slice(bisect_left(self._ends, start), bisect_right(self._starts, end))

@@ -1,31 +1,36 @@
 """Trying changes round by round, until every unit that reads one has compiled with exactly those that stay.
 
-A compile is dear, and an edit to a header makes most units stale. So a round tries only the few units that
-show the open questions, and the others take their turn when there are none.
+Compiles are slow, and an edit to a header is read by most units. So the loop first works on the few units that
+show a site to fix or a harm. Only when those have nothing left to do does it compile the others.
 """
 
 import logging
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from warnbudget.edits.attribute_probe import AttributeProbe
-from warnbudget.edits.bench import Bench, LaneUnit, SiteIdentity, Trial
-from warnbudget.edits.blame import Blame, Blamed, for_new_site
-from warnbudget.edits.change import Change, without
-from warnbudget.edits.draft import Draft
+from warnbudget.edits import safety
+from warnbudget.edits.blame import Blamed, HarmedTrial, blame
+from warnbudget.edits.change import Change, not_touching
+from warnbudget.edits.draft import Draft, Origin
+from warnbudget.edits.layout import Layout
 from warnbudget.edits.reasons import Reason, Why
+from warnbudget.edits.safety import EditSafety, Harm, Harms
+from warnbudget.edits.trial import SiteIdentity, Trial, TrialRunner
+from warnbudget.experiment.lane import LaneUnit
 from warnbudget.model.site import Site
 from warnbudget.support.words import count, listing
 
-# Given whether the site is new: what could be done about it, the best first, or why nothing can.
-Offer = Callable[[Trial, Site, Draft, bool], Iterable[Change | Reason]]
-# The turns that all the units are split into. An early find then spares the later turns a second compile.
-_TURNS = 4
+# Given a trial, one of its sites, whether that is new, and the changes that were refused: a change to try,
+# or why there is none. None for a site that the user did not ask about.
+Offer = Callable[[Trial, Site, bool, Blamed], Change | Reason | None]
+# The other units are compiled in this many batches, so that a harm which an early batch shows does not
+# make the later batches compile twice.
+_BATCHES = 4
 _log = logging.getLogger(__name__)
 
 
-class Step(NamedTuple):
-    """How a change came to be proposed."""
+class Proposal(NamedTuple):
+    """When and for what a change was proposed."""
 
     round: int
     unit: LaneUnit
@@ -33,187 +38,224 @@ class Step(NamedTuple):
 
 
 class FixLoop:
-    def __init__(self, bench: Bench, changes: Iterable[Change] = (), offer: Offer | None = None) -> None:
-        self._bench, self._blame, self._offer = bench, Blame(bench), offer or (lambda *_: ())
-        self._scouts = AttributeProbe(bench)
-        self.draft = Draft(bench.untouched.sources, changes)
+    def __init__(
+        self,
+        runner: TrialRunner,
+        rules: EditSafety,
+        changes: Iterable[Change] = (),
+        offer: Offer | None = None,
+        layout: Layout | None = None,
+    ) -> None:
+        """It starts with `changes`, which can come from anywhere. `offer` adds changes for the sites."""
+        self._runner, self._rules, self._layout = runner, rules, layout
+        self._offer: Offer = offer or (lambda *_: None)
+        self._compares_code = offer is not None or not all(change.may_alter_code for change in changes)
+        self.draft = runner.untouched.plus(changes)
+        # The draft after clang-format. It is what gets written.
+        self.result = self.draft
         self.refused: Blamed = {}
-        self.steps: dict[Change, Step] = {}
-        self.latest = dict(bench.first)
-        # A round ends when changes are proposed. It can take many turns of compiling.
-        self._round, self._turn = 0, 0
-        # Trials that leave nothing to do, and never will.
+        self.proposals: dict[Change, Proposal] = {}
+        self._latest: dict[LaneUnit, Trial] = {}
+        self._round = 0
+        # The trials that leave nothing to do.
         self._settled: dict[LaneUnit, Trial] = {}
-        self._tried_in = dict.fromkeys(bench.first, 0)
         # For each new site, the changes that its unit had gained when it first printed.
         self._causes: dict[SiteIdentity, frozenset[Change]] = {}
-        # Refused changes whose followers are still in the draft.
+        # Refused changes. The changes that were made only because of them may still be in the draft.
         self._withdrawn: set[Change] = set()
+
+    @property
+    def latest(self) -> dict[LaneUnit, Trial]:
+        """Each unit's last trial. The unit that has waited longest comes first."""
+        untried = {unit: trial for unit, trial in self._runner.first.items() if unit not in self._latest}
+        return untried | self._latest
 
     def run(self) -> None:
         while True:
             before = self.draft
-            units = self._stale(self._respond()) or self._next_turn()
-            if units:
-                self._try(units)
-            elif self.draft is before:
+            if units := self._stale(self._respond(), self.draft):
+                self._try(units, self.draft)
+            elif self.draft is before and not self._prove_more():
                 return
 
     def withhold(self, changed: Collection[str]) -> None:
-        """Take back the changes whose proof rests on these files, and then those that rested on them."""
+        """Take back every change that was proved together with one of these files, and so on."""
         void, size = set(changed), 0
         while len(void) > size:
             size = len(void)
-            for unit, trial in self.latest.items():
+            for unit, trial in list(self._latest.items()):
                 if not void.isdisjoint(trial.reads):
-                    paths = (splice.path for change in trial.changes for splice in change.splices)
-                    void.update(map(self.draft.sources.file, paths))
-                    self.latest[unit] = self._bench.first[unit]
-        self._bench.withheld = void
-        self.draft = Draft(self.draft.sources, without(self.draft.changes, set(self.draft.reaching(void))))
+                    void.update(trial.reads.intersection(trial.draft.contents))
+                    void.update(
+                        self.draft.sources.file(splice.path) for c in trial.changes for splice in c.all_splices
+                    )
+                    del self._latest[unit]
+        self._rules.withheld = void
+        self.draft, self.result = (draft.minus(draft.reaching(void)) for draft in (self.draft, self.result))
 
     def answer(self, trial: Trial, site: Site, is_new: bool = False) -> Change | Reason | None:
-        """The best change that is still open for the site, or why there is none."""
-        reason = None
-        for each in self._offer(trial, site, self.draft, is_new):
-            if isinstance(each, Change) and each not in self.refused:
-                return each
-            reason = reason or (self.refused[each] if isinstance(each, Change) else each)
-        return reason
+        return self._offer(trial, site, is_new, self.refused)
+
+    # Acting on trials.
 
     def _respond(self) -> list[LaneUnit]:
-        """Act on the most pressing thing that the trials show. Returns the units to show how that went."""
+        """Act on the most pressing thing that the trials show. Returns the units that show the effect."""
         unsettled = (trial for unit, trial in self.latest.items() if self._settled.get(unit) is not trial)
         trials = [trial for trial in unsettled if trial.holds_for(self.draft)]
-        damaged = {trial: damage for trial in trials if (damage := self._blame.damage(trial))}
-        proposals: dict[Trial, dict[Site, Change]] = {}
-        unwanted: dict[Trial, dict[Site, Reason]] = {}
-        for trial in (each for each in trials if each not in damaged):
-            proposals[trial], unwanted[trial] = self._weigh(trial)
-        questions: dict[LaneUnit, set[Hashable]] = {
-            trial.unit: {*proposals[trial].values(), *map(trial.mark, unwanted[trial])} for trial in proposals
-        }
-        self._settled |= {trial.unit: trial for trial in proposals if not questions[trial.unit]}
+        damaged = {trial: harms for trial in trials if (harms := self._rules.damage(trial))}
         if damaged:
-            blamed = self._refuse(damaged, lambda trial: self._blame.for_damage(trial, damaged[trial]))
-            questions |= {unit: {unit} for unit in blamed}
-        elif any(proposals.values()):
-            self._propose(proposals)
-        # Only now, since a later step of the cascade can take a new site away again.
-        elif any(unwanted.values()):
-            self._refuse(filter(unwanted.get, unwanted), lambda trial: self._behind(trial, unwanted[trial]))
+            self._refuse([HarmedTrial(trial, harms, self._rules.damage) for trial, harms in damaged.items()])
+            return list(_covering({trial.unit: set(harms) for trial, harms in damaged.items()}))
+        offers: dict[Trial, dict[Site, Change]] = {}
+        new_sites: dict[Trial, Harms] = {}
+        questions: dict[LaneUnit, set[Hashable]] = {}
+        for trial in trials:
+            offers[trial], new_sites[trial] = self._weigh(trial)
+            questions[trial.unit] = {*offers[trial].values(), *new_sites[trial]}
+            if not questions[trial.unit]:
+                self._settled[trial.unit] = trial
+        if any(offers.values()):
+            self._propose(offers)
+        # New sites come last, since a later step of a cascade can remove one again.
+        elif any(new_sites.values()):
+            self._refuse([self._case(trial, harms) for trial, harms in new_sites.items() if harms])
         else:
             return self._drop_followers()
         return list(_covering(questions))
 
-    def _weigh(self, trial: Trial) -> tuple[dict[Site, Change], dict[Site, Reason]]:
-        """The sites that have a change to try, and the new ones that have none."""
+    def _weigh(self, trial: Trial) -> tuple[dict[Site, Change], Harms]:
+        """The sites that have a change to try, and the new sites that have none."""
         lane, new = trial.unit.lane, set(trial.new)
-        claimed = self._bench.claimed(lane, trial.draft) if new else {}
-        proposals, unwanted = {}, {}
-        for site in trial.outcome.snapshot.sites:
+        claimed = self._runner.claimed(lane, trial.draft) if new else {}
+        offers: dict[Site, Change] = {}
+        harms: Harms = {}
+        for site in trial.sites:
             is_new = bool(new) and site in new
-            if is_new and trial.mark(site).spot(trial.draft) in claimed:
-                unwanted[site] = Reason(Why.STAYS, "the warning stays after the edit", None, lane.compiler)
-            elif isinstance(answer := self.answer(trial, site, is_new), Change):
-                proposals[site] = answer
-            elif is_new and answer and answer.compiler:
-                unwanted[site] = answer  # Its own fix failed a proof, and so does what led to it.
+            answer: Change | Reason | None
+            if is_new and trial.identity(site).anchor(trial.draft) in claimed:
+                answer = Reason(Why.STAYS, "the warning stays after the edit", None, lane.compiler)
+            else:
+                answer = self.answer(trial, site, is_new)
+            if isinstance(answer, Change):
+                offers[site] = answer
             elif is_new:
-                unwanted[site] = for_new_site(site, lane)
-        return proposals, unwanted
+                identity = trial.identity(site)
+                # If a compiler rejected the site's own fix, that is also the reason for what led to the site.
+                reason = answer if answer and answer.compiler else safety.new_site(trial, site)
+                harms[identity] = Harm(reason, identity.place if isinstance(identity.place, Origin) else None)
+        return offers, harms
 
-    def _propose(self, proposals: Mapping[Trial, Mapping[Site, Change]]) -> None:
-        printed: dict[Change, dict[Hashable, tuple[Trial, Site]]] = {}
-        for trial, changes in proposals.items():
-            for site, change in changes.items():
-                printed.setdefault(change, {}).setdefault((trial.unit.lane, site.key), (trial, site))
+    def _propose(self, offers: Mapping[Trial, Mapping[Site, Change]]) -> None:
+        sightings: dict[Change, dict[Hashable, tuple[Trial, Site]]] = {}
+        # Where clang and gcc offer different edits for one place, clang's is made.
+        for trial in sorted(offers, key=lambda trial: trial.unit.lane.compiler.family != "clang"):
+            for site, change in offers[trial].items():
+                sightings.setdefault(change, {}).setdefault((trial.unit.lane, site.key), (trial, site))
         self._round += 1
-        accepted = list(_apart(printed))
+        # A change that touches another one is offered again in the next round, for the new text.
+        accepted = list(not_touching(sightings))
         for change in accepted:
-            sightings = printed[change].values()
-            self._bench.claims[change] = [(trial.unit.lane, trial.mark(site)) for trial, site in sightings]
-            first = self.steps[change].round if change in self.steps else self._round
-            sites = {trial.mark(site): site for trial, site in sightings}
-            self.steps[change] = Step(first, next(iter(sightings))[0].unit, sites)
-            if reason := self._scouts.refusal(change, self.draft):
-                self.refused[change] = reason
-        kept = [change for change in accepted if change not in self.refused]
-        self.draft = Draft(self.draft.sources, [*self.draft.changes, *kept])
+            seen = list(sightings[change].values())
+            self._runner.claims[change] = [(trial.unit.lane, trial.identity(site)) for trial, site in seen]
+            first_round = self.proposals[change].round if change in self.proposals else self._round
+            sites = {trial.identity(site): site for trial, site in seen}
+            self.proposals[change] = Proposal(first_round, seen[0][0].unit, sites)
+        self.draft = self.draft.plus(accepted)
 
-    def _behind(self, trial: Trial, sites: Mapping[Site, Reason]) -> Blamed:
-        likely = {change for site in sites for change in self._causes[trial.mark(site)]}
-        return self._blame.for_sites(trial, sites, likely)
+    def _case(self, trial: Trial, new_sites: Harms) -> HarmedTrial:
+        def harms_of(probe: Trial) -> Harms:
+            if not probe.compiled:
+                return self._rules.damage(probe)
+            return {key: new_sites[key] for key in map(probe.identity, probe.new) if key in new_sites}
 
-    def _refuse(self, trials: Iterable[Trial], blame: Callable[[Trial], Blamed]) -> list[LaneUnit]:
-        """A trial that an earlier refusal makes stale may have shown the same harm, so it waits."""
-        units = []
-        for trial in trials:
-            if trial.holds_for(self.draft):
-                blamed = blame(trial)
-                for change, reason in blamed.items():
-                    _log.debug("refused an edit to %s: %s", change.splices[0].path, reason.sentence)
-                self.refused |= blamed
-                self._withdrawn.update(blamed)
-                self.draft = Draft(self.draft.sources, without(self.draft.changes, blamed))
-                units.append(trial.unit)
-        return units
+        likely = {change for site in trial.new for change in self._causes[trial.identity(site)]}
+        return HarmedTrial(trial, new_sites, harms_of, likely)
+
+    def _refuse(self, cases: Sequence[HarmedTrial]) -> None:
+        self._runner.experiment.session.title = "Finding the edits that do harm"
+        self._take_back(blame(self._runner, cases))
+
+    def _take_back(self, blamed: Blamed) -> None:
+        for change, reason in blamed.items():
+            _log.debug("refused an edit to %s: %s", change.splices[0].path, reason.sentence)
+        self.refused |= blamed
+        self._withdrawn.update(blamed)
+        self.draft = self.draft.minus(blamed)
 
     def _drop_followers(self) -> list[LaneUnit]:
-        """Take back what may have followed from a refused change. What is still called for comes again."""
+        """Take back the changes for sites that a refused change brought up. Any that is still needed returns."""
         gone, self._withdrawn = self._withdrawn, set()
         followers = []
         for change in self.draft.changes:
-            marks = self.steps[change].sites if change in self.steps else ()
-            if marks and all(gone.intersection(self._causes.get(mark, ())) for mark in marks):
+            sites = self.proposals[change].sites if change in self.proposals else ()
+            if sites and all(gone.intersection(self._causes.get(site, ())) for site in sites):
                 gone.add(change)
                 followers.append(change)
         if followers:
-            self.draft = Draft(self.draft.sources, without(self.draft.changes, gone))
-        return list(dict.fromkeys(self.steps[change].unit for change in followers))
+            self.draft = self.draft.minus(gone)
+        return list(dict.fromkeys(self.proposals[change].unit for change in followers))
 
-    def _stale(self, units: Iterable[LaneUnit]) -> list[LaneUnit]:
-        return [unit for unit in units if not self.latest[unit].holds_for(self.draft)]
+    # Choosing what to compile.
 
-    def _next_turn(self) -> list[LaneUnit]:
-        waiting = sorted(self._stale(self.latest), key=self._tried_in.__getitem__)
-        return waiting[: max(2, -(-len(self.latest) // _TURNS))]
+    def _prove_more(self) -> bool:
+        """Take the next step towards a proof on every unit. False when the proof is complete."""
+        if self.draft.changes and self._runner.unsurveyed:
+            self._runner.experiment.session.title = "Surveying the other lanes"
+            self._runner.survey(self._runner.unsurveyed)
+            return True
+        self._runner.experiment.session.title = "Generating the code before the edits"
+        if unproved := self._rules.unproved(self.draft):
+            self._take_back(unproved)
+            return True
+        self.result = self._layout.formatted(self.draft) if self._layout else self.draft
+        waiting = self._stale(self._runner.first, self.result)
+        trials = self._try(waiting[: max(2, -(-len(self._runner.first) // _BATCHES))], self.result)
+        self._check_layout([trial for trial in trials if not trial.holds_for(self.draft)])
+        return bool(waiting)
 
-    def _try(self, units: Sequence[LaneUnit]) -> None:
-        self._turn += 1
+    def _check_layout(self, formatted: Sequence[Trial]) -> None:
+        """Edits are made and blamed on the unformatted text. So go back to that where there is more to do."""
+        open_trials = [trial for trial in formatted if self._has_more_to_do(trial)]
+        plain_trials = self._try([trial.unit for trial in open_trials], self.draft)
+        for trial, plain in zip(open_trials, plain_trials, strict=True):
+            if self._has_more_to_do(plain):
+                continue
+            if self._layout and (trial.new or self._rules.damage(trial)):
+                self._layout.leave_out_what_harms(trial, self.draft)
+            else:
+                self._latest[trial.unit] = trial
+
+    def _has_more_to_do(self, trial: Trial) -> bool:
+        return bool(trial.new or self._rules.damage(trial) or self._weigh(trial)[0])
+
+    def _stale(self, units: Iterable[LaneUnit], draft: Draft) -> list[LaneUnit]:
+        wanted = set(units)
+        return [unit for unit, trial in self.latest.items() if unit in wanted and not trial.holds_for(draft)]
+
+    def _try(self, units: Sequence[LaneUnit], draft: Draft) -> list[Trial]:
+        if not units:
+            return []
+        session, first = self._runner.experiment.session, self._runner.first
         edits = count(len(self.draft.changes), "edit")
-        self._bench.session.title = f"Round {self._round}, {edits}" if self._round else f"Proving {edits}"
-        _log.debug("%s: on %s", self._bench.session.title, listing(unit.name for unit in units))
-        # A unit that no change reaches any more has nothing to blame, whatever it would print now.
-        untouched = {
-            unit: trial for unit in units if (trial := self._bench.first[unit]).holds_for(self.draft)
-        }
-        self.latest |= untouched
-        for trial in self._bench.run((unit for unit in units if unit not in untouched), self.draft):
-            gained = frozenset(trial.changes).difference(self.latest[trial.unit].changes)
+        session.title = f"Round {self._round}, {edits}" if self._round else f"Proving {edits}"
+        _log.debug("%s: on %s", session.title, listing(unit.name for unit in units))
+        # A unit that no change reaches any more is back at its first trial.
+        reached = [unit for unit in units if not first[unit].holds_for(draft)]
+        trials = {trial.unit: trial for trial in self._runner.run(reached, draft, self._compares_code)}
+        for unit in units:
+            previous = self._latest.pop(unit, first[unit])
+            trial = self._latest[unit] = trials.get(unit, first[unit])
+            gained = frozenset(trial.changes).difference(previous.changes)
             for site in trial.new:
-                self._causes.setdefault(trial.mark(site), gained)
-            self.latest[trial.unit], self._tried_in[trial.unit] = trial, self._turn
-
-
-def _apart(changes: Collection[Change]) -> Iterator[Change]:
-    """Those that touch no earlier one. The others wait for the text that this round leaves."""
-    taken: dict[str, set[int]] = {}
-    for change in changes:
-        spans = [
-            (taken.setdefault(each.path, set()), range(each.start, each.end + 1)) for each in change.splices
-        ]
-        if all(places.isdisjoint(span) for places, span in spans):
-            for places, span in spans:
-                places.update(span)
-            yield change
+                self._causes.setdefault(trial.identity(site), gained)
+        return [self._latest[unit] for unit in units]
 
 
 def _covering(questions: Mapping[LaneUnit, set[Hashable]]) -> Iterator[LaneUnit]:
-    """Few units that between them show every question."""
-    waiting = {unit: each for unit, each in questions.items() if each}
+    """Few units that between them show every question. The unit that shows most comes first."""
+    waiting = {unit: shown for unit, shown in questions.items() if shown}
     while waiting:
         best = max(waiting, key=lambda unit: len(waiting[unit]))
-        shown = waiting[best]
-        waiting = {unit: rest for unit, each in waiting.items() if (rest := each - shown)}
+        answered = waiting[best]
+        waiting = {unit: rest for unit, shown in waiting.items() if (rest := shown - answered)}
         yield best

@@ -1,121 +1,178 @@
-"""Which of a compiler's fix-its may be tried for a site."""
+"""Where the edit for a site comes from: the compiler's fix-it, one of its choices, or one of our writers."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from functools import partial
 
-from warnbudget.edits.bench import Bench, Trial
+from warnbudget.edits.attribute_macros import AttributeMacros
+from warnbudget.edits.blame import Blamed
 from warnbudget.edits.change import Change
+from warnbudget.edits.choices import Choices, Options
 from warnbudget.edits.draft import Draft
 from warnbudget.edits.reasons import Reason, Why
+from warnbudget.edits.safety import EditSafety, is_neutral
+from warnbudget.edits.scope import Scope
+from warnbudget.edits.trial import SiteIdentity, Trial, TrialRunner
+from warnbudget.edits.writers.fallthrough import already_marked
 from warnbudget.edits.writers.pragma_guards import guard
+from warnbudget.edits.writers.request import EditRequest
+from warnbudget.edits.writers.table import write_edits
 from warnbudget.experiment.lane import Lane
 from warnbudget.model.compiler import Compiler
-from warnbudget.model.site import Edit, FixIt, Site
-from warnbudget.source.pragmas import COMPLAINTS
-from warnbudget.support.patterns import Patterns
+from warnbudget.model.site import FixIt, Site
+from warnbudget.source.file import SourceFile
 
-# A unit that generates no code for a site takes every choice alike. So many are asked before giving up.
-_MOST_UNITS_ASKED = 8
-_NO_FIX = Reason(Why.NO_FIX, "the compiler offers no fix")
+NO_FIX = Reason(Why.NO_FIX, "the compiler offers no fix")
 _NOT_NAMED = Reason(Why.NOT_NAMED, "the fix is a choice, made only for a flag named with --flag")
-_UNDECIDED = Reason(Why.UNDECIDED, "the generated code does not tell the compiler's choices apart")
-_ALL_ALTER_CODE = Reason(Why.CHANGES_CODE, "each of the compiler's choices would change the generated code")
-
-
-@dataclass(frozen=True)
-class Scope:
-    """What the user asked to have fixed."""
-
-    named: frozenset[str] = frozenset()
-    # The named flags and their children.
-    flags: frozenset[str] = frozenset()
-    paths: Patterns | None = None
-    unsafe: bool = False
-
-    def holds(self, site: Site, lane: Lane) -> bool:
-        is_wanted = not self.flags or site.label in self.flags
-        return ((is_wanted and lane.is_own) or self.guards(site)) and self.has_path(site.path)
-
-    def may_edit(self, bench: Bench) -> bool:
-        """Without an edit to prove, or a pragma for them to complain of, other compilers need not run."""
-        return not self.named.isdisjoint(COMPLAINTS) or any(
-            (fixit.note is None or site.label in self.named) and self.holds(site, unit.lane)
-            for unit, trial in bench.first.items()
-            for site in trial.outcome.snapshot.sites
-            for fixit in site.fixits
-        )
-
-    def guards(self, site: Site) -> bool:
-        return site.label in self.named and site.label in COMPLAINTS
-
-    def has_path(self, path: str | None) -> bool:
-        return self.paths is None or self.paths.match(path)
+# After these refusals a site's next edit may do better, as const_cast may where static_cast fails.
+_WORTH_ANOTHER_TRY = (Why.DOES_NOT_COMPILE, Why.STAYS, Why.CHANGES_CODE)
 
 
 class Offers:
-    def __init__(self, bench: Bench, scope: Scope) -> None:
-        self._bench, self._scope = bench, scope
-        self._chosen: dict[tuple[Change, ...], Change | Reason] = {}
-        self._asked: dict[tuple[Change, ...], set[object]] = {}
+    def __init__(self, runner: TrialRunner, rules: EditSafety, scope: Scope, macros: AttributeMacros) -> None:
+        self._runner, self._rules, self._scope, self._macros = runner, rules, scope, macros
+        self._choices = Choices(runner, rules)
+        # The changes that our writers made, and the casts among them that can lose part of a value.
+        self.written: set[Change] = set()
+        self.narrowing: set[Change] = set()
+        # The sites whose every edit was refused. They are not tried again when the text beside them changes.
+        self._given_up: dict[tuple[Lane, SiteIdentity, str], Reason] = {}
+        self._is_read_as_c: dict[str, bool] = {}
 
-    def for_site(self, trial: Trial, site: Site, draft: Draft, is_new: bool) -> Iterator[Change | Reason]:
-        """The cascade is followed into any flag, since its edits stand only if nothing new is left."""
-        lane, scope = trial.unit.lane, self._scope
-        if not (scope.holds(site, lane) or (is_new and lane.is_own)):
+    def for_site(self, trial: Trial, site: Site, is_new: bool, refused: Blamed) -> Change | Reason | None:
+        """The best change that has not been refused, or why there is none.
+
+        A new site is fixed whatever its flag is, since the edit that brought it up is kept only if it goes.
+        """
+        lane = trial.unit.lane
+        if not (self._scope.holds(site, lane) or (is_new and lane.is_own)):
+            return None
+        if not (site.fixits or self._scope.guards(site) or site.label in self._scope.written_flags):
+            return NO_FIX
+        key = lane, trial.identity(site), site.message
+        if key in self._given_up:
+            return self._given_up[key]
+        reasons, was_tried = [], False
+        for candidate in self._candidates(trial, site):
+            if isinstance(candidate, Reason):
+                reasons.append(candidate)
+            elif candidate not in refused:
+                return candidate
+            else:
+                was_tried = True
+                reasons.append(self._macros.explained(candidate, refused[candidate]))
+                if candidate in self.written and reasons[-1].kind not in _WORTH_ANOTHER_TRY:
+                    break
+        # Of several casts, those that do not compile were only wrong guesses.
+        telling = (reason for reason in reasons if reason.kind not in (Why.DOES_NOT_COMPILE, Why.NOT_NAMED))
+        reason = next(telling, reasons[0]) if reasons else NO_FIX
+        if was_tried and not is_new:
+            self._given_up[key] = reason
+        return reason
+
+    def _candidates(self, trial: Trial, site: Site) -> Iterator[Change | Reason]:
+        """The best first."""
+        scope, compiler = self._scope, trial.unit.lane.compiler
+        if not site.fixits and (refusal := self._rules.file_refusal([site.path or "<no file>"])):
+            yield refusal
             return
-        if scope.guards(site) and site.path and not site.fixits:
-            yield self._guard(site, site.path, draft)
+        if scope.guards(site) and not site.fixits:
+            yield self._guard(site, trial.draft)
             return
+        if site.path and self._runner.sources.file(site.path) in trial.reads:
+            if why := already_marked(site, _file_of(site, trial.draft)):
+                yield Reason(Why.NOT_WRITTEN, why)
+                return
         for fixit in site.fixits:
             if fixit.note is None:
-                change = self._change(fixit, site, draft, lane.compiler)
+                change = self._with_macros(fixit, trial, site)
                 yield change._replace(may_alter_code=scope.unsafe) if isinstance(change, Change) else change
-        if notes := [fixit for fixit in site.fixits if fixit.note is not None]:
-            yield self._choice(notes, trial, site, draft) if site.label in scope.named else _NOT_NAMED
-        yield _NO_FIX
+        if site.label in scope.written_flags and not self._rules.file_refusal([site.path or "<no file>"]):
+            written = list(self._written(trial, site))
+            # gcc has a fix-it of its own for a C cast. It is the next best thing without clang.
+            if compiler.family == "clang" or isinstance(written[0], Change) or not site.fixits:
+                yield from written
+                return
+        if any(fixit.note is not None for fixit in site.fixits):
+            yield self._choice(trial, site) if site.label in scope.named else _NOT_NAMED
 
-    def _guard(self, site: Site, path: str, draft: Draft) -> Change | Reason:
-        if refusal := self._bench.refusal([path]):
-            return refusal
-        if not (fixit := guard(site, draft.text(path).data)):
-            return Reason(Why.NO_FIX, "it is no pragma on lines of its own, so it cannot be guarded")
+    def _guard(self, site: Site, draft: Draft) -> Change | Reason:
+        if not (fixit := guard(site, _file_of(site, draft).data)):
+            return Reason(Why.NO_FIX, "the pragma shares its line with other code, so it cannot be guarded")
         change = self._change(fixit, site, draft, None)
         # A guard adds lines, and so changes __LINE__ below it.
         return change._replace(may_alter_code=True) if isinstance(change, Change) else change
 
+    def _written(self, trial: Trial, site: Site) -> Iterator[Change | Reason]:
+        compiler, file = trial.unit.lane.compiler, _file_of(site, trial.draft)
+        files = partial(self._project_files, trial)
+        edits = write_edits(EditRequest(site, file, compiler, self._is_c(file.path), trial.sites, files))
+        if isinstance(edits, str):
+            yield Reason(Why.NOT_WRITTEN, edits)
+            return
+        for edit in edits:
+            change = self._change(edit.fixit, site, trial.draft, compiler)
+            if isinstance(change, Change):
+                self.written.add(change)
+                if edit.narrows:
+                    self.narrowing.add(change)
+            yield change
+
+    def _choice(self, trial: Trial, site: Site) -> Change | Reason:
+        """The compiler's notes offer several fixes. Take the only one that leaves the code as it is."""
+        options = self._options(trial, site)
+        if isinstance(options, (Change, Reason)):
+            return options
+
+        def all_in_trial() -> Iterator[Options]:
+            for other in trial.sites:
+                if other.label in self._scope.named and self._scope.holds(other, trial.unit.lane):
+                    found = self._options(trial, other)
+                    if not isinstance(found, (Change, Reason)):
+                        yield found
+
+        return self._choices.choose(trial, options, all_in_trial)
+
+    def _options(self, trial: Trial, site: Site) -> Options | Change | Reason:
+        """A choice of one needs only the usual proof. If one option cannot be tried, none can be ruled out."""
+        notes = [fixit for fixit in site.fixits if fixit.note is not None]
+        options = list(dict.fromkeys(self._with_macros(fixit, trial, site) for fixit in notes))
+        changes = tuple(option for option in options if isinstance(option, Change))
+        if len(changes) == len(options) > 1:
+            return changes
+        return next((option for option in options if isinstance(option, Reason)), changes[0] if changes else NO_FIX)
+
+    def _with_macros(self, fixit: FixIt, trial: Trial, site: Site) -> Change | Reason:
+        change = self._change(fixit, site, trial.draft, trial.unit.lane.compiler)
+        return self._macros.portable(change, trial) if isinstance(change, Change) else change
+
     def _change(self, fixit: FixIt, site: Site, draft: Draft, compiler: Compiler | None) -> Change | Reason:
         paths = [edit.path for edit in fixit.edits]
-        if refusal := self._bench.refusal(paths):
+        if refusal := self._rules.file_refusal(paths):
             return refusal
         if not all(map(self._scope.has_path, paths)):
             return Reason(Why.NOT_EDITABLE, "the fix is in a file that --path leaves out")
-        if any(_is_for_one_use_of_a_macro(edit, site, draft, compiler) for edit in fixit.edits):
-            return Reason(Why.NOT_EDITABLE, "the fix is in a macro's definition, which has other uses")
-        return draft.change_for(fixit.edits, compiler) or Reason(Why.NO_FIX, "the fix does not fit the file")
+        for path, splices in (draft.splices_for(fixit.edits, compiler) or {}).items():
+            if refusal := self._rules.text_refusal(site, draft.text(path), splices):
+                return refusal
+        change = draft.change_for(fixit.edits, compiler)
+        if change is None:
+            return Reason(Why.NO_FIX, "the fix does not fit the file")
+        return change._replace(is_neutral=is_neutral(site))
 
-    def _choice(self, notes: Sequence[FixIt], trial: Trial, site: Site, draft: Draft) -> Change | Reason:
-        """The one choice that leaves the code as it is. The usual proof does for a choice of one."""
-        options = [self._change(fixit, site, draft, trial.unit.lane.compiler) for fixit in notes]
-        changes = tuple(dict.fromkeys(each for each in options if isinstance(each, Change)))
-        if len(set(options)) == 1 or not all(isinstance(each, Change) for each in options):
-            return next((each for each in options if isinstance(each, Reason)), options[0])
-        asked = self._asked.setdefault(changes, set())
-        is_open = self._chosen.get(changes, _UNDECIDED) is _UNDECIDED
-        if is_open and trial.unit not in asked and len(asked) < _MOST_UNITS_ASKED:
-            asked.add(trial.unit)
-            codes = {
-                each: self._bench.one(trial.unit, [*draft.changes, each]).outcome.code for each in changes
-            }
-            same = [change for change, code in codes.items() if code and code == trial.outcome.code]
-            self._chosen[changes] = same[0] if len(same) == 1 else _UNDECIDED if same else _ALL_ALTER_CODE
-        return self._chosen[changes]
+    def _project_files(self, trial: Trial) -> Iterator[SourceFile]:
+        sources = self._runner.sources
+        return (trial.draft.text(file) for file in sorted(trial.reads) if sources.is_in_root(file))
+
+    def _is_c(self, path: str) -> bool:
+        """Whether some unit that reads the file is compiled as C."""
+        if path not in self._is_read_as_c:
+            file = self._runner.sources.file(path)
+            readers = (unit for unit, trial in self._runner.first.items() if file in trial.reads)
+            self._is_read_as_c[path] = any(unit.entry.spoken_language in ("c", "c-header") for unit in readers)
+        return self._is_read_as_c[path]
 
 
-def _is_for_one_use_of_a_macro(edit: Edit, site: Site, draft: Draft, compiler: Compiler | None) -> bool:
-    """A warning about the `#define` itself lies in it, and has no notes on how it was expanded."""
-    text = draft.text(edit.path)
-    definition = text.macro_around(text.offset(edit.line, edit.column, compiler) or 0)
-    if definition is None:
-        return False
-    lines = range(text.position(definition[0])[0], text.position(definition[-1])[0] + 1)
-    return bool(site.notes) or site.path != edit.path or site.line not in lines
+def _file_of(site: Site, draft: Draft) -> SourceFile:
+    """The site's file under the name that the site has for it."""
+    file = draft.text(site.path or "")
+    return file if file.path == site.path else SourceFile(site.path or "", file.data)

@@ -17,7 +17,7 @@ def as_patch(draft: Draft) -> bytes:
 
 
 def _diff(file: str, draft: Draft) -> Iterator[bytes]:
-    top = _top_of(Path(file))
+    top = _checkout_of(Path(file), draft.sources.root)
     name = os.fsencode(Path(file).relative_to(top).as_posix() if top else draft.sources.name(file))
     old, new = _quoted(b"a/" + name), _quoted(b"b/" + name)
     # To git, only a line feed ends a line.
@@ -30,11 +30,10 @@ def _diff(file: str, draft: Draft) -> Iterator[bytes]:
         yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
 
 
-def _top_of(file: Path) -> Path | None:
-    """The top of the file's checkout. That of a submodule does not count, unless we run inside it."""
+def _checkout_of(file: Path, root: Path) -> Path | None:
+    """The top of the checkout that the project is in. For a file outside it, the top of the file's own."""
     tops = [folder for folder in file.parents if (folder / ".git").exists()]
-    here = Path.cwd()
-    return next((top for top in tops if top in (here, *here.parents)), tops[0] if tops else None)
+    return next((top for top in tops if top in (root, *root.parents)), tops[0] if tops else None)
 
 
 def _quoted(name: bytes) -> bytes:

@@ -1,15 +1,16 @@
 """Keeping, of some changes, those that trial compiles show to be harmless."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from warnbudget.compile.session import CompileSession
-from warnbudget.edits.bench import Bench, problem_of
 from warnbudget.edits.change import Change
 from warnbudget.edits.draft import Draft
 from warnbudget.edits.fix_loop import FixLoop
 from warnbudget.edits.reasons import Reason
+from warnbudget.edits.safety import EditSafety
 from warnbudget.edits.sources import Sources
+from warnbudget.edits.trial import TrialRunner, problem_of
 from warnbudget.experiment.lane import Lane
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import merge
@@ -33,31 +34,36 @@ def prove(
     session: CompileSession, sources: Sources, lanes: Sequence[Lane], changes: Iterable[Change]
 ) -> ProvedEdits:
     """The changes must not overlap. Raises IncompleteError if a lane's own commands fail without them."""
-    bench = Bench(session, sources, lanes)
-    refusals = {change: bench.refusal(each.path for each in change.splices) for change in changes}
-    rounds = FixLoop(bench, (change for change, reason in refusals.items() if reason is None))
-    rounds.refused |= {change: reason for change, reason in refusals.items() if reason}
-    rounds.run()
-    return proof_of(bench, rounds)
-
-
-def proof_of(bench: Bench, rounds: FixLoop) -> ProvedEdits:
+    runner = TrialRunner(session, sources, lanes)
+    runner.survey(runner.unsurveyed)
+    rules = EditSafety(runner)
+    refusals = {change: rules.file_refusal(splice.path for splice in change.splices) for change in changes}
+    loop = FixLoop(runner, rules, [change for change, reason in refusals.items() if reason is None])
+    loop.refused |= {change: reason for change, reason in refusals.items() if reason}
+    loop.run()
     sites = {
-        lane: merge(
-            trial.outcome.snapshot for unit, trial in rounds.latest.items() if unit.lane is lane
-        ).sites
-        for lane in bench.sites_before
+        lane: merge(trial.outcome.snapshot for unit, trial in loop.latest.items() if unit.lane is lane).sites
+        for lane in lanes
     }
-    remarks = []
-    for lane in bench.sites_before:
-        name, total = lane.compiler.name, len(lane.entries)
-        if failed := [unit for unit in bench.failed if unit.lane is lane]:
-            remarks.append(
-                f"{name} fails on {len(failed):,} of {count(total, 'file')} before any edit, so nothing is "
-                f"proved for it there. {problem_of(failed[0].before)}"
+    return ProvedEdits(loop.result, loop.refused, sites, *compilers_tried(runner), tuple(failures(runner)))
+
+
+def compilers_tried(runner: TrialRunner) -> tuple[tuple[str, ...], frozenset[str]]:
+    """The names of those that the proof holds for, and of those that it does not."""
+    failed = (unit for unit, outcome in runner.failed.items() if not (outcome.skipped or unit.lane.is_own))
+    unproved = frozenset(unit.lane.compiler.name for unit in failed)
+    return tuple(sorted({unit.lane.compiler.name for unit in runner.first} - unproved)), unproved
+
+
+def failures(runner: TrialRunner) -> Iterator[str]:
+    """A remark for each lane that could not compile some units before any edit."""
+    for lane in runner.lanes:
+        outcomes = [outcome for unit, outcome in runner.failed.items() if unit.lane is lane]
+        if failed := [outcome for outcome in outcomes if not outcome.skipped]:
+            effect = "no file that those may include was edited" if lane.is_own else "nothing is proved for it there"
+            yield (
+                f"{lane.name} fails on {len(failed):,} of {count(len(lane.entries), 'file')} before any edit, "
+                f"so {effect}. {problem_of(failed[0])}"
             )
-        if skipped := sum(unit.lane is lane for unit in bench.skipped):
-            remarks.append(f"{name} was not tried on {count(skipped, 'GPU file')}, which it cannot compile")
-    unproved = frozenset(unit.lane.compiler.name for unit in bench.failed)
-    proved = tuple(sorted({unit.lane.compiler.name for unit in bench.first} - unproved))
-    return ProvedEdits(rounds.draft, rounds.refused, sites, proved, unproved, tuple(remarks))
+        if skipped := len(outcomes) - len(failed):
+            yield f"{lane.name} was not tried on {count(skipped, 'GPU file')}, which it cannot compile"

@@ -8,7 +8,8 @@ from functools import cache
 from pathlib import Path
 
 from warnbudget.compile.command.database import Database
-from warnbudget.source.text import Text
+from warnbudget.experiment.file_edit import sets_line_numbers
+from warnbudget.source.file import SourceFile
 from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.files import GENERATED_MARK
@@ -18,20 +19,18 @@ from warnbudget.support.words import listing
 from warnbudget.vcs import git
 
 MOST_BYTES = 256 << 20
-_OPENING_COMMENTS = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s+|//[^\r\n]*|/\*.*?\*/|#[^\r\n]*)*", re.S)
 _SAYS_GENERATED = re.compile(
     rb"@generated|do not (?:edit|modify)|(?:auto(?:matically)?|machine)[- ]?generated"
     rb"|(?:^\W*|(?:file|code|header|source)(?: is| was| has been)? )generated (?:by|from|with|automatically)"
     rb"|" + GENERATED_MARK.encode(),
     re.I | re.M,
 )
-_LINE_DIRECTIVE = re.compile(rb'^[ \t]*#[ \t]*(?:line[ \t]+\d|\d+[ \t]+")', re.M)
 _LEFT_BY_CONFIGURING = ("CMakeCache.txt", "meson-info", "config.status")
 _DEFINES_A_BUILD = ("CMakeLists.txt", "meson.build", "configure")
 
 
 class Sources:
-    """Every method takes a path as a site has it, or an absolute one."""
+    """Every method takes a path from the root, as a site has it, or an absolute one."""
 
     def __init__(
         self,
@@ -39,12 +38,13 @@ class Sources:
         ignore: Iterable[str] = (),
         build_folders: Iterable[Path] = (),
     ) -> None:
-        """`ignore` is the budget's."""
-        self._roots = list(dict.fromkeys(Path(os.path.realpath(name)) for name in roots.names))
+        """`ignore` has the budget's patterns of that name."""
+        self.roots = list(dict.fromkeys(Path(os.path.realpath(name)) for name in roots.names))
+        self.root = roots.top
         self._ignored = Patterns(ignore)
-        self._build_folders = {Path(os.path.realpath(folder)) for folder in build_folders}
-        self._texts: dict[str, Text] = {}
-        # A file that was saved after this, and before it was read, may have been compiled as it was before.
+        self.build_folders = {Path(os.path.realpath(folder)) for folder in build_folders}
+        self._texts: dict[str, SourceFile] = {}
+        # A file that is saved after this time, but before we read it, may have been compiled in its old form.
         self._began = time.time_ns()
         self._read_late: set[str] = set()
         self._files_named = cache(self._find)
@@ -55,15 +55,18 @@ class Sources:
         return self._files_named(path)[0]
 
     def name(self, path: str) -> str:
-        """The one name of a file that links may give several."""
+        """The file's path from the root, with links resolved. Absolute if it is outside the root."""
         file = Path(self.file(path))
-        names = [file.relative_to(root).as_posix() for root in self._roots if root in file.parents]
+        names = [file.relative_to(root).as_posix() for root in self.roots if root in file.parents]
         return min((name for name in names if self.file(name) == str(file)), key=len, default=str(file))
 
-    def text(self, path: str) -> Text:
+    def is_in_root(self, path: str) -> bool:
+        return not os.path.isabs(self.name(path))
+
+    def text(self, path: str) -> SourceFile:
         file = self.file(path)
         if file not in self._texts:
-            self._texts[file] = Text(files.read_bytes(Path(file), MOST_BYTES, "a source file"))
+            self._texts[file] = SourceFile(self.name(file), files.read_bytes(Path(file), MOST_BYTES, "a source file"))
             if self._began < os.stat(file).st_mtime_ns <= time.time_ns():
                 self._read_late.add(file)
         return self._texts[file]
@@ -73,7 +76,7 @@ class Sources:
         return self.text(path).data
 
     def changed(self, among: Iterable[str]) -> set[str]:
-        """Of these real paths, those that were read and that someone has changed meanwhile."""
+        """Those of these real paths that we have read, and that someone has changed since."""
         return {
             file
             for file in self._texts.keys() & among
@@ -94,13 +97,13 @@ class Sources:
         files.write_all(self.updates(contents))
 
     def _find(self, path: str) -> list[str]:
-        places = [os.path.realpath(root / path) for root in self._roots]
+        places = [os.path.realpath(root / path) for root in self.roots]
         return list(dict.fromkeys(filter(os.path.isfile, places))) or places[:1]
 
     def _refusal(self, path: str) -> str | None:
         """Why the file must not be edited, as words to follow "the file", or None if it may be."""
         file = Path(self.file(path))
-        root = next((root for root in self._roots if root in file.parents), None)
+        root = next((root for root in self.roots if root in file.parents), None)
         if root is None or not file.is_file():
             return "is outside the root"
         if len(self._files_named(path)) > 1:
@@ -115,12 +118,11 @@ class Sources:
 
     def _is_generated(self, file: Path, root: Path) -> bool:
         folders = [folder for folder in file.parents if root in folder.parents]
-        if any(folder in self._build_folders or is_configured(folder) for folder in folders):
+        if any(folder in self.build_folders or is_configured(folder) for folder in folders):
             return True
-        data = self.read(str(file))
-        opening = _OPENING_COMMENTS.match(data[:8192])
-        says_so = opening and _SAYS_GENERATED.search(opening[0])
-        return bool(says_so or _LINE_DIRECTIVE.search(data)) or git.is_generated(file)
+        text = self.text(str(file))
+        says_so = _SAYS_GENERATED.search(text.opening_comments[:8192].encode("latin-1"))
+        return bool(says_so) or sets_line_numbers(text) or git.is_generated(file)
 
 
 def build_folder_of(database_file: Path, database: Database) -> list[Path]:

@@ -1,16 +1,18 @@
-"""What the rounds came to, site by site."""
+"""The result of the fix loop, site by site: which were fixed, and why the others were left."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from warnbudget.edits.bench import Bench, SiteIdentity
+from warnbudget.compile.code.demangle import demangled
 from warnbudget.edits.change import Change
 from warnbudget.edits.draft import Origin
 from warnbudget.edits.fix_loop import FixLoop
-from warnbudget.edits.offers import Scope
+from warnbudget.edits.offers import NO_FIX
 from warnbudget.edits.reasons import Reason, Why
-from warnbudget.experiment.lane import Lane
+from warnbudget.edits.scope import Scope
+from warnbudget.edits.trial import SiteIdentity, TrialRunner
+from warnbudget.edits.writers.table import has_writer
 from warnbudget.model.site import Site, SiteKey
 
 
@@ -19,52 +21,82 @@ class Left(NamedTuple):
     reason: Reason
 
 
-def fixed_sites(bench: Bench, rounds: FixLoop, scope: Scope) -> tuple[Site, ...]:
-    """Each at its place before any edit. Those that the cascade brought up are among them."""
-    sites: dict[SiteKey, Site] = {}
-    for lane in bench.sites_before:
-        for site in _fixed_on(lane, bench, rounds, scope):
-            sites.setdefault(site.key, site)
-    return tuple(sites[key] for key in sorted(sites))
+def fixed_sites(runner: TrialRunner, loop: FixLoop, scope: Scope) -> tuple[Site, ...]:
+    """Each at its place before the edits. The sites that a cascade brought up and fixed are among them."""
+    sites = list(sites_fixed_by(loop.draft.changes, runner, loop))
+    # An edit can also remove a warning that it was not made for.
+    draft, trials = loop.result, loop.latest.values()
+    for lane, before in runner.sites_before.items():
+        printed = {trial.identity(site) for trial in trials if trial.unit.lane is lane for site in trial.sites}
+        accounted = {identity.anchor(draft) for identity in printed}.union(runner.claimed(lane, draft))
+        for identity, site in before.items():
+            if identity.anchor(draft) not in accounted and (lane in scope.lanes or scope.guards(site)):
+                sites.append(site)
+    return _distinct(sites)
 
 
-def left_sites(rounds: FixLoop, scope: Scope) -> tuple[Left, ...]:
+def sites_fixed_by(changes: Iterable[Change], runner: TrialRunner, loop: FixLoop) -> tuple[Site, ...]:
+    """The sites that these changes were made for. A change that came from outside the loop has none."""
+    return _distinct(
+        runner.sites_before[lane].get(identity) or _on_disk(loop.proposals[change].sites[identity], identity, runner)
+        for change in changes
+        for lane, identity in runner.claims.get(change, ())
+    )
+
+
+def sites_after_edits(changes: Iterable[Change], runner: TrialRunner, loop: FixLoop) -> tuple[Site, ...]:
+    """One site for each of these changes, moved to the place of its edit in the edited file."""
+    sites = []
+    for change in changes:
+        splice, site = change.splices[0], next(iter(loop.proposals[change].sites.values()))
+        line, column = loop.result.position_of(Origin(runner.sources.file(splice.path), splice.start))
+        sites.append(replace(site, path=splice.path, line=line, column=column, fixits=(), source=None))
+    return _distinct(sites)
+
+
+def left_sites(loop: FixLoop, scope: Scope) -> tuple[Left, ...]:
     """Each at its place in the edited files."""
     left: dict[SiteKey, Left] = {}
-    for unit, trial in rounds.latest.items():
-        for site in trial.outcome.snapshot.sites:
-            if scope.holds(site, unit.lane) and isinstance(reason := rounds.answer(trial, site), Reason):
-                if earlier := left.get(site.key):
-                    site = site.joined(earlier.site)
-                    reason = reason if earlier.reason.kind is Why.NO_FIX else earlier.reason
-                left[site.key] = Left(site, reason)
-    return tuple(left[key] for key in sorted(left))
+    clangs_reasons: dict[tuple[str | None, int | None], Reason] = {}
+    # clang's trials come first, since our writers learn more from its warnings than from gcc's.
+    for trial in sorted(loop.latest.values(), key=lambda trial: trial.unit.lane.compiler.family != "clang"):
+        lane = trial.unit.lane
+        for site in (site for site in trial.sites if scope.holds(site, lane)):
+            answer = loop.answer(trial, site)
+            reason = answer if isinstance(answer, Reason) else NO_FIX
+            if has_writer(site) and lane.compiler.family == "clang":
+                clangs_reasons.setdefault((site.path, site.line), reason)
+            elif reason.kind is Why.NOT_WRITTEN:
+                reason = clangs_reasons.get((site.path, site.line), reason)
+            if earlier := left.get(site.key):
+                site = site.joined(earlier.site)
+                reason = reason if earlier.reason.kind is Why.NO_FIX else earlier.reason
+            left[site.key] = Left(site, reason)
+    names = demangled(reason.symbol for _, reason in left.values() if reason.symbol)
+    return tuple(
+        Left(site, reason._replace(symbol=names[reason.symbol]) if reason.symbol else reason)
+        for site, reason in map(left.__getitem__, sorted(left))
+    )
 
 
-def rejected_elsewhere(rounds: FixLoop) -> Iterator[Change]:
-    """The changes that a compiler which did not offer them cannot parse, or says that it ignores."""
-    for change, reason in rounds.refused.items():
-        is_elsewhere = reason.compiler not in (None, rounds.steps[change].unit.lane.compiler)
-        if is_elsewhere and (reason.is_unknown_syntax or reason.kind is Why.DOES_NOT_COMPILE):
+def rejected_elsewhere(loop: FixLoop) -> Iterator[Change]:
+    """The changes that one compiler offered, and that another cannot parse or says that it ignores."""
+    for change, proposal in loop.proposals.items():
+        reason = loop.refused.get(change)
+        is_elsewhere = reason and reason.compiler not in (None, proposal.unit.lane.compiler)
+        if reason and is_elsewhere and (reason.is_unknown_syntax or reason.kind is Why.DOES_NOT_COMPILE):
             yield change
 
 
-def _fixed_on(lane: Lane, bench: Bench, rounds: FixLoop, scope: Scope) -> Iterator[Site]:
-    draft, before = rounds.draft, bench.sites_before[lane]
-    for change in draft.changes:
-        for mark in (mark for its_lane, mark in bench.claims[change] if its_lane is lane):
-            yield before.get(mark) or _on_disk(rounds.steps[change].sites[mark], mark, bench)
-    # An edit can also end a warning that it was not made for.
-    trials = [trial for unit, trial in rounds.latest.items() if unit.lane is lane]
-    marks = {trial.mark(site) for trial in trials for site in trial.outcome.snapshot.sites}
-    accounted = {mark.spot(draft) for mark in marks}.union(bench.claimed(lane, draft))
-    for mark, site in before.items():
-        if mark.spot(draft) not in accounted and (lane.is_own or scope.guards(site)):
-            yield site
+def _distinct(sites: Iterable[Site]) -> tuple[Site, ...]:
+    by_key: dict[SiteKey, Site] = {}
+    for site in sites:
+        by_key.setdefault(site.key, site)
+    return tuple(by_key[key] for key in sorted(by_key))
 
 
-def _on_disk(site: Site, mark: SiteIdentity, bench: Bench) -> Site:
-    if not isinstance(mark.place, Origin):
+def _on_disk(site: Site, identity: SiteIdentity, runner: TrialRunner) -> Site:
+    if not isinstance(identity.place, Origin):
         return site
-    line, column = bench.untouched.text(mark.place.file).position(mark.place.offset)
+    line, column = runner.untouched.position_of(identity.place)
     return replace(site, line=line, column=column, fixits=())

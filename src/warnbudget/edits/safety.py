@@ -1,0 +1,185 @@
+"""Whether an edit is safe. Every rule is here, in the order in which an edit meets them.
+
+1. `file_refusal`: the file is the project's own, and every unit that reads it can be compiled.
+2. `text_refusal`: the edit spoils no macro, no other #if branch and no comment.
+3. `damage`: every unit that reads the file compiles on every lane, to the same code.
+4. `new_site`: no lane has a site that it did not have.
+5. `unproved`: some lane compiled the edited line, or else the same code shows nothing.
+
+blame.py finds which edit did a harm, and fix_loop.py decides what to compile next.
+"""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from warnbudget.compile.code.compare import ChangedSymbol
+from warnbudget.edits.change import Change
+from warnbudget.edits.draft import Draft, Origin
+from warnbudget.edits.include_scan import IncludeScan
+from warnbudget.edits.reasons import Reason, Why
+from warnbudget.edits.trial import Trial, TrialRunner, problem_of
+from warnbudget.experiment.coverage import Coverage
+from warnbudget.experiment.difference import CodeStatus, is_whole
+from warnbudget.model.site import Site
+from warnbudget.source.edit_safety import why_unsafe
+from warnbudget.source.file import SourceFile
+from warnbudget.source.splice import Splice
+
+# Whatever the code around them is, the edits for these flags leave the program as it was.
+_NEUTRAL_FLAGS = frozenset(
+    f"-W{name}"
+    for name in """c++11-extra-semi c++98-compat-extra-semi extra-semi extra-semi-stmt newline-eof
+    inconsistent-missing-destructor-override inconsistent-missing-override suggest-destructor-override
+    suggest-override unused-parameter reorder reorder-ctor
+    bitwise-op-parentheses logical-op-parentheses shift-op-parentheses""".split()  # noqa: SIM905
+)
+_NEUTRAL_FAMILIES = ("-Wlifetime-safety", "-Wdocumentation")
+CHANGED_MEANWHILE = Reason(
+    Why.CHANGED_MEANWHILE, "the file, or one compiled with it, changed while warnbudget ran; run again"
+)
+
+
+class Harm(NamedTuple):
+    """One thing that is wrong in a trial: an error, a function with other code, or a new site."""
+
+    reason: Reason
+    # Where the compiler reports it.
+    origin: Origin | None = None
+    # The function or variable whose code differs.
+    symbol: ChangedSymbol | None = None
+
+    @property
+    def new_code(self) -> str | None:
+        return self.symbol.after.text if self.symbol and self.symbol.after else None
+
+
+# By a key that is the same for the same harm in any draft.
+Harms = dict[Hashable, Harm]
+
+
+class EditSafety:
+    def __init__(self, runner: TrialRunner) -> None:
+        self._runner, self._sources = runner, runner.sources
+        self.includes = IncludeScan(runner.sources)
+        # The real paths whose proof is void, because someone changed a file during the run.
+        self.withheld: set[str] = set()
+        self._line_refusals: dict[tuple[str, int], Reason | None] = {}
+
+    def file_refusal(self, paths: Iterable[str]) -> Reason | None:
+        """Why one of these files must not be edited. None if all may be."""
+        for path in paths:
+            file = self._sources.file(path)
+            if file in self.withheld:
+                return CHANGED_MEANWHILE
+            if why := self._sources.refusal(path) or (None if file in self._runner.reads else "is not compiled"):
+                return Reason(Why.NOT_EDITABLE, f"the file {why}", path)
+            for unit in self._runner.failed:
+                if unit.lane.is_own and self.includes.may_read(unit.entry, file):
+                    sentence = "a file that does not compile may include this one"
+                    return Reason(Why.NOT_EDITABLE, sentence, unit.name)
+        return None
+
+    def text_refusal(self, site: Site, file: SourceFile, splices: Sequence[Splice]) -> Reason | None:
+        """`splices` are what the fix for `site` does to `file`."""
+        if any(self._edits_macro_for_one_use(site, file, splice) for splice in splices):
+            return Reason(Why.NOT_EDITABLE, "the fix is in a macro's definition, which has other uses")
+        why = why_unsafe(file, splices)
+        return Reason(Why.UNSAFE_TEXT, why) if why else None
+
+    def damage(self, trial: Trial) -> Harms:
+        """The trial's errors, or else its changed code. Unlike a new site, no further edit can mend these."""
+        lane, difference = trial.unit.lane, trial.difference
+        if not trial.compiled:
+            return _errors(trial)
+        strict = [change for change in trial.changes if not change.may_alter_code]
+        if not (difference and strict):
+            return {}
+        if difference.code is CodeStatus.UNAVAILABLE or not is_whole(difference.before):
+            reason = Reason(Why.NO_CODE, "no code can be generated for a file that reads it", trial.unit.name)
+            return {Why.NO_CODE: Harm(reason)}
+        changed = {symbol.symbol: symbol for symbol in difference.changed_symbols}
+        if changed and len(strict) < len(trial.changes):
+            changed = self._beyond_allowed_changes(trial, strict)
+        sentence = "the edit would change the generated code"
+        reason = Reason(Why.CHANGES_CODE, sentence, trial.unit.name, lane=lane.name)
+        return {name: Harm(reason._replace(symbol=name), symbol=symbol) for name, symbol in changed.items()}
+
+    def unproved(self, draft: Draft) -> dict[Change, Reason]:
+        """The changes that no trial can prove. Every unit must have been surveyed."""
+        refused = {
+            change: reason
+            for change in draft.changes
+            if (reason := self.file_refusal(splice.path for splice in change.all_splices))
+        }
+        lines = {
+            change: list(self._code_lines(change))
+            for change in draft.changes
+            if not (change.is_neutral or change.may_alter_code or change in refused)
+        }
+        if unknown := {line for group in lines.values() for line in group}.difference(self._line_refusals):
+            coverage = Coverage.of_baseline(self._runner.experiment, {file for file, _ in unknown})
+            answers = coverage.not_compiled(sorted(unknown))
+            for line in unknown:
+                why = answers.get(line)
+                self._line_refusals[line] = Reason(Why.NOT_COMPILED, why.value) if why else None
+        for change, group in lines.items():
+            if reason := next(filter(None, map(self._line_refusals.get, group)), None):
+                refused[change] = reason
+        return refused
+
+    def _edits_macro_for_one_use(self, site: Site, file: SourceFile, splice: Splice) -> bool:
+        """A warning about the #define itself lies in it, and has no notes on how it was expanded."""
+        definition = file.definition_at(splice.start)
+        if definition is None:
+            return False
+        lines = range(file.line_of(definition.start), file.line_of(definition.end) + 1)
+        return bool(site.notes) or self._sources.name(site.path or "") != splice.path or site.line not in lines
+
+    def _beyond_allowed_changes(self, trial: Trial, strict: Sequence[Change]) -> dict[str, ChangedSymbol]:
+        """Some changes may alter the code. So compare with the code that those give by themselves."""
+        [allowed] = self._runner.run([trial.unit], trial.draft.minus(strict))
+        ours, theirs = (
+            {symbol.symbol: symbol for symbol in side.changed_symbols} if side else {}
+            for side in (trial.difference, allowed.difference)
+        )
+
+        def new_code(symbol: ChangedSymbol) -> str | None:
+            return symbol.after.text if symbol.after else None
+
+        return {
+            name: symbol
+            for name, symbol in (theirs | ours).items()
+            if name not in ours or name not in theirs or new_code(ours[name]) != new_code(theirs[name])
+        }
+
+    def _code_lines(self, change: Change) -> Iterator[tuple[str, int]]:
+        """The lines on disk that the change edits, apart from those with only blanks and comments."""
+        for splice in change.splices:
+            file = self._sources.text(splice.path)
+            for line in range(file.line_of(splice.start), file.line_of(max(splice.start, splice.end - 1)) + 1):
+                if file.code[file.start_of(line) : file.start_of(line + 1)].strip():
+                    yield self._sources.file(splice.path), line
+
+
+def is_neutral(site: Site) -> bool:
+    """Whether the edit for this site is of a kind that cannot change code, such as adding `override`."""
+    return site.label in _NEUTRAL_FLAGS or site.label.startswith(_NEUTRAL_FAMILIES)
+
+
+def new_site(trial: Trial, site: Site) -> Reason:
+    """The reason to refuse the edit that brought this site up, if no further edit removes it."""
+    lane = trial.unit.lane
+    where = "" if lane.is_own and not lane.config else f" on {lane.name}"
+    sentence = f"the edit would add {site.label}{where}"
+    return Reason(Why.NEW_SITE, sentence, str(site), lane.compiler, site.label, lane=lane.name)
+
+
+def _errors(trial: Trial) -> Harms:
+    lane = trial.unit.lane
+    sentence = f"the edit does not compile on {lane.name}"
+    reason = Reason(Why.DOES_NOT_COMPILE, sentence, problem_of(trial.outcome), lane.compiler, lane=lane.name)
+    harms: Harms = {}
+    for error in trial.outcome.snapshot.errors:
+        origin = trial.draft.origin(error, lane.compiler, trial.reads)
+        harms[origin or error.location, error.message] = Harm(reason._replace(detail=str(error)), origin)
+    return harms or {Why.DOES_NOT_COMPILE: Harm(reason)}
