@@ -1,37 +1,55 @@
 """warnbudget fix"""
 
+import logging
 from typing import Any
 
 import click
 
 from warnbudget.cli import compiling, console, help, options
 from warnbudget.commands.fix import fix
-from warnbudget.project.budget_file import budget_path
-from warnbudget.project.inputs import Input
+from warnbudget.project.inputs import Input, open_project
 from warnbudget.report.data import fix as fix_json
 from warnbudget.report.terminal import fix as fix_screen
-from warnbudget.report.views.invocation import Invocation, repeated
+from warnbudget.report.views.fix import FixOptions, next_steps
+from warnbudget.report.views.invocation import Invocation
 from warnbudget.support import files
 
 
-@click.command(
-    "fix", cls=help.Command, short_help="Apply the compiler's fix-its, where trial compiles prove them."
-)
-@compiling.build_options(required=True)
+@click.command("fix", cls=help.Command, short_help="Fix warnings, and keep only the edits that are proved.")
 @click.option(
     "--flag",
     "flags",
     multiple=True,
     type=options.FLAG,
-    help="Only this flag, even if suppressed; repeatable.",
+    help="Fix only this flag or group, even if it is suppressed; repeatable.",
 )
 @click.option("--path", "paths", multiple=True, metavar="PATTERN", help="Edit only these files; repeatable.")
+@click.option("--diff", is_flag=True, help="Print a patch for `git apply`, and edit nothing.")
+@click.option(
+    "--macro-in",
+    type=click.Path(),
+    metavar="HEADER",
+    help="Define a macro for clang's attributes in this header, and use it in the edits.",
+)
+@click.option(
+    "--no-format",
+    "format_lines",
+    flag_value=False,
+    default=True,
+    help="Do not run the project's clang-format on the changed lines.",
+)
+@click.option(
+    "--keep-going",
+    is_flag=True,
+    help="Pass over files that do not compile, and edit nothing that they include.",
+)
+@click.option("--unsafe", is_flag=True, help="Allow a warning's own fix-it to change the generated code.")
+@compiling.build_options(required=False, repeatable=True)
+@options.lanes
 @click.option(
     "--with", "compilers", multiple=True, metavar="EXE", help="Prove on this compiler too; repeatable."
 )
 @compiling.compiler
-@click.option("--diff", is_flag=True, help="Print a patch for `git apply`, and edit nothing.")
-@click.option("--unsafe", is_flag=True, help="Allow a warning's own fix to change the generated code.")
 @options.formats(["terminal", "json"])
 @options.budget
 @options.root
@@ -39,25 +57,33 @@ from warnbudget.support import files
 def command(
     compiler: str | None, diff: bool, form: str, output: str | None, roots: tuple[str, ...], **given: Any
 ) -> None:
-    """Apply fix-its round by round. Keep an edit only if its warning is gone, no compiler has a new one,
-    and the generated code is the same.
+    """Apply the compiler's fix-its. With --flag, also write casts, `override` and the edits for unused
+    parameters. An edit is kept only if its warning is gone, no lane has a new one, and the generated code is
+    the same. With -v it shows how a refused edit would change the code.
 
     \b
     Example:
-      warnbudget fix -p build --with g++
-      warnbudget fix -p build --flag -Wparentheses --diff > parentheses.patch
+      warnbudget fix
+      warnbudget fix --flag -Wconversion --diff > casts.patch
+      warnbudget fix -p build --with g++ --flag -Wlifetime-safety-all --macro-in include/config.h
     """
-    (build,) = compiling.take_all(given, roots, compiler)
-    budget = budget_path(given["budget"])
-    files.protect([build.database_file, budget], [output])
-    fixing = fix(build, write=not diff, **given)
+    builds = compiling.take_all(given, roots, compiler, or_lanes=True)
+    project = open_project(given["budget"], builds)
+    databases = [build.database_file for build in builds if build.path]
+    files.protect([*databases, project.budget_path, given["macro_in"]], [output])
+    fixing = fix(*builds, write=not diff, notify=lambda notice: console.remarks([notice]), **given)
     console.remarks(fixing.remarks)
-    again = repeated("--path", given["paths"]) + repeated("--with", given["compilers"])
-    invocation = Invocation(Input.of(build), budget, given["budget"])
+    with_diffs = logging.getLogger("warnbudget").isEnabledFor(logging.DEBUG)
     if form == "json":
-        console.result(fix_json.render(fixing), output)
-    elif not diff:
-        console.result(fix_screen.render(fixing, invocation, again), output)
-    else:
+        console.result(fix_json.render(fixing, with_diffs), output)
+        return
+    invocations = [
+        Invocation(Input.of(build), project=project, budget_option=given["budget"]) for build in builds
+    ]
+    steps = next_steps(fixing, invocations, FixOptions(**{name: given[name] for name in FixOptions._fields}))
+    screen = fix_screen.render(fixing, steps, with_diffs)
+    if diff:
         console.result(fixing.patch, output)
-        console.aside(fix_screen.render(fixing, invocation, again))
+        console.aside(screen)
+    else:
+        console.result(screen, output)

@@ -1,37 +1,40 @@
-"""Applying the compiler's own fix-its, as far as trial compiles prove them."""
+"""`fix`: apply the compiler's fix-its and the edits that we write, as far as trial compiles prove them."""
 
-from collections.abc import Collection, Iterable, Sequence
+import os
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from warnbudget.budget.model import Budget
 from warnbudget.edits import tally
-from warnbudget.edits.bench import Bench
 from warnbudget.edits.enable_flags import showing
-from warnbudget.edits.fix_loop import FixLoop
-from warnbudget.edits.offers import Offers, Scope
+from warnbudget.edits.fixer import Fixer
 from warnbudget.edits.patch import as_patch
-from warnbudget.edits.project_files import files_under, pragmas_in
-from warnbudget.edits.proof import proof_of
-from warnbudget.edits.sources import Sources, build_folder_of
+from warnbudget.edits.project_files import files_under, flags_in_generated_headers, pragmas_in
+from warnbudget.edits.proof import compilers_tried
+from warnbudget.edits.scope import Scope
+from warnbudget.edits.sources import Sources
 from warnbudget.edits.tally import Left
-from warnbudget.edits.writers.attributes import Macro, macros_for
+from warnbudget.edits.trial import BrokenBuildError, TrialRunner
+from warnbudget.edits.writers.attributes import Macro
+from warnbudget.experiment.difference import CodeStatus
 from warnbudget.experiment.lane import Lane
-from warnbudget.model.compiler import Compiler
 from warnbudget.model.flags import UNFLAGGED, can_be_suppressed, typed
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Site
-from warnbudget.project.budget_file import optional_budget
 from warnbudget.project.build import Build
-from warnbudget.project.compilers import proving_lanes
-from warnbudget.project.inputs import Input
+from warnbudget.project.inputs import open_project
+from warnbudget.project.open_lanes import OpenLanes, open_lanes
+from warnbudget.project.project import Project
 from warnbudget.source.pragmas import COMPLAINTS, IGNORED
-from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.errors import IncompleteError, WarnbudgetError
 from warnbudget.support.paths import PathLike
-from warnbudget.support.patterns import Patterns
 from warnbudget.support.words import did_you_mean, listing
 from warnbudget.suppressions.prune.lanes import concerned
 from warnbudget.suppressions.unsuppressed import silencing_options
+
+DECLARES_CODE_RIGHT = (
+    "the edits that warnbudget writes declare that the code is right as it is: a cast keeps a truncation, "
+    "and an unused parameter stays unused. Read the diff before you commit it"
+)
 
 
 @dataclass(frozen=True)
@@ -41,96 +44,145 @@ class Fixing:
     fixed: tuple[Site, ...]
     left: tuple[Left, ...]
     files: tuple[str, ...]
-    # The rounds that brought an edit which was kept.
+    # How many rounds brought an edit that was kept.
     rounds: int
     patch: bytes
     written: bool
     code_is_same: bool
-    # The compilers that have nothing new in any file, and those that are missing or fail on some file.
+    # The compilers that have no new site in any file, and those that are missing or fail on some file.
     proved_on: tuple[str, ...]
     unproved_on: tuple[str, ...]
-    # What to define so that an attribute which one compiler rejects can be used.
+    # The macros to define, so that an attribute which one compiler rejects can be used.
     macros: tuple[Macro, ...]
     # The suppressed flags, among those asked for, that have no site left.
     retired: tuple[str, ...]
-    # The budget has entries for some of those, and no other config's compiler could need them.
+    # The budget has entries for some of those, and no lane that was left out could need them.
     entries_can_go: bool
-    # The budget's configs for the build's compiler.
+    # The budget's configs for the lanes whose sites were fixed.
     configs: tuple[str, ...]
     remarks: tuple[str, ...]
+    # The lanes that were compiled with their own commands, and whose code was compared.
+    lanes: tuple[str, ...] = ()
+    # The compilers that were tried on another lane's commands. Their code was not compared.
+    borrowed: tuple[str, ...] = ()
+    # Those of `fixed` whose edit warnbudget wrote, as the compiler has no fix-it for them.
+    fixed_by_writing: tuple[Site, ...] = ()
+    # The new casts that can lose part of a value, at their places in the edited files.
+    narrowing: tuple[Site, ...] = ()
 
 
 def fix(
-    build: Build | PathLike,
-    *,
+    build: Build | PathLike | None = None,
+    *more_builds: Build | PathLike,
     flags: Iterable[str] = (),
     paths: Iterable[str] = (),
     compilers: Iterable[str] = (),
     budget: PathLike | None = None,
     write: bool = True,
     unsafe: bool = False,
+    configs: Sequence[str] = (),
+    all_lanes: bool = False,
+    keep_going: bool = False,
+    format_lines: bool = True,
+    macro_in: PathLike | None = None,
+    notify: Callable[[str], None] | None = None,
 ) -> Fixing:
-    """What `warnbudget fix` does. `compilers` are those of `--with`, and `write=False` is `--diff`.
+    """What `warnbudget fix` does. With no build, it works on each of the budget's lanes that is here.
 
-    Raises IncompleteError, with nothing written, if the build does not compile with its warnings not fatal.
+    `compilers` are those of `--with`, `write=False` is `--diff`, and `format_lines=False` is `--no-format`.
+    `notify` is called with what the user should know before the run ends.
+    Raises IncompleteError, with nothing written, if a lane does not compile with its warnings not fatal.
     """
-    build = Build.of(build)
-    named, patterns, top = frozenset(map(typed, flags)), list(paths), Input.of(build).top
-    document = optional_budget(budget)
-    configs, shared = (list(document.lanes), document.lanes.shared) if document else ([], Budget())
-    database, overrides = build.database(), build.overrides()
-    lanes, others = proving_lanes(database.entries, overrides, compilers, configs)
-    _require_known(named, lanes)
-    wanted = frozenset[str]().union(
-        *(catalogue().switched_by(named, lane.compiler) for lane in lanes if lane.is_own)
-    )
-    scope = Scope(named, wanted, Patterns(patterns) if patterns else None, unsafe)
-    build_folder = build_folder_of(build.database_file, database)
-    sources = Sources(build.known_roots, shared.ignore, build_folder)
-    pragmas = pragmas_in(files_under(build.known_roots.names, build_folder), sources) if named else []
-    with build.session() as session:
-        lanes = [showing(lane, named, pragmas, catalogue()) for lane in lanes]
-        bench = Bench(session, sources, [lane for lane in lanes if lane.is_own])
-        if scope.may_edit(bench):
-            bench.add(lane for lane in lanes if not lane.is_own)
-        if patterns and not any(scope.has_path(sources.name(file)) for file in bench.reads):
-            raise WarnbudgetError(f"--path {listing(patterns)} matches no file that the build reads.")
-        rounds = FixLoop(bench, offer=Offers(bench, scope).for_site)
-        rounds.run()
-        changed = sources.changed(bench.reads)
-        rounds.withhold(changed)
-        left, compiler = tally.left_sites(rounds, scope), session.main_compiler(database.entries, overrides)
-    proof, draft = proof_of(bench, rounds), rounds.draft
-    missing = {config.compiler.name for config in others.missing if config.compiler}
-    suppressed = {*shared.suppress, *silencing_options(database.entries)}
-    suppressed.update(pragma.flag for pragma in pragmas if pragma.action == IGNORED)
-    retired = () if patterns else _without_sites(suppressed & wanted, left, compiler)
-    own = [each for each in configs if not (each.compiler or compiler).differs_from(compiler)]
-    awaited = concerned([each for each in configs if each not in own[:1]], retired, catalogue())
-    result = Fixing(
-        named=tuple(sorted(named)),
-        fixed=tally.fixed_sites(bench, rounds, scope),
-        left=left,
-        files=tuple(sorted(map(sources.name, draft.contents))),
-        rounds=len({rounds.steps[change].round for change in draft.changes}),
-        patch=as_patch(draft),
-        written=write,
-        code_is_same=all(trial.outcome.code == unit.before.code for unit, trial in rounds.latest.items()),
-        proved_on=proof.proved_on,
-        unproved_on=tuple(sorted(proof.unproved_on | missing)),
-        macros=macros_for(tally.rejected_elsewhere(rounds), Path(top).resolve().name),
-        retired=retired,
-        entries_can_go=bool(own and shared.suppress.keys() & retired) and not awaited,
-        configs=tuple(each.config for each in own),
-        remarks=(*others.remarks, *proof.remarks, *map(_left_alone, sorted(map(sources.name, changed)))),
-    )
-    if write:
-        sources.write(draft.contents)
+    builds = [Build.of(given) for given in (build, *more_builds) if given is not None]
+    named, patterns, notify = frozenset(map(typed, flags)), list(paths), notify or (lambda _: None)
+    project = open_project(budget, builds)
+    with open_lanes(project, builds, configs, list(compilers), all_lanes) as opened:
+        _require_known(named, opened.lanes)
+        sources = Sources(project.roots, project.configs.shared.ignore, opened.build_folders)
+        header = _macro_header(macro_in, project, sources) if macro_in else None
+        lanes, suppressed = _showing(named, opened, project, sources)
+        chosen = lanes[: len(opened.chosen)]
+        scope = Scope.of(chosen, lanes, named, patterns, unsafe, catalogue())
+        runner = TrialRunner(opened.session, sources, lanes, keep_going)
+        skipped = [entry for folder in opened.builds for entry in folder.database.skipped_entries]
+        fixer = Fixer(runner, scope, header, skipped, format_lines, notify)
+        try:
+            fixer.survey()
+            _require_a_match(patterns, fixer)
+            fixer.run()
+        except BrokenBuildError as error:
+            raise IncompleteError(f"{error}\n--keep-going passes over them, and fixes the rest.") from None
+        result = _result(fixer, opened, project, suppressed, write)
+        if result.fixed_by_writing:
+            notify(DECLARES_CODE_RIGHT)
+        if write:
+            fixer.write()
     return result
 
 
-def _left_alone(name: str) -> str:
-    return f"{name} changed while warnbudget ran, so it and what is compiled with it were left alone"
+def _showing(
+    named: Collection[str], opened: OpenLanes, project: Project, sources: Sources
+) -> tuple[list[Lane], set[str]]:
+    """The lanes with the named flags turned on, and all the flags that the project suppresses."""
+    if not named:
+        return opened.lanes, set()
+    files = list(files_under(project.roots.names, opened.build_folders))
+    pragmas = pragmas_in(files, sources)
+    in_headers = {*project.configs.shared.suppress, *flags_in_generated_headers(files)}
+    lanes = [showing(lane, named, pragmas, in_headers, catalogue()) for lane in opened.lanes]
+    in_options = silencing_options(entry for lane in opened.chosen for entry in lane.entries)
+    return lanes, {
+        *in_headers,
+        *in_options,
+        *(pragma.flag for pragma in pragmas if pragma.action == IGNORED and pragma.flag),
+    }
+
+
+def _result(fixer: Fixer, opened: OpenLanes, project: Project, suppressed: set[str], write: bool) -> Fixing:
+    runner, loop, scope = fixer.runner, fixer.loop, fixer.scope
+    kept = loop.draft.changes
+    left = tally.left_sites(loop, scope)
+    has_all_sites = scope.paths is None and fixer.has_every_site and not runner.failed_on_own_lane
+    retired = _without_sites(suppressed & scope.flags, left, scope.lanes) if has_all_sites else ()
+    configs = [lane.config for lane in opened.chosen if lane.config] if project.budget else []
+    not_compiled = [config for config in project.configs if config not in configs]
+    proved_on, failing = compilers_tried(runner)
+    missing = {config.compiler.name for config in opened.untried if config.compiler}.difference(proved_on)
+    tried = list(dict.fromkeys(unit.lane for unit in runner.first))
+    return Fixing(
+        named=tuple(sorted(scope.named)),
+        fixed=tally.fixed_sites(runner, loop, scope),
+        left=left,
+        files=tuple(sorted(map(runner.sources.name, loop.result.contents))),
+        rounds=len({loop.proposals[change].round for change in kept}),
+        patch=as_patch(loop.result),
+        written=write,
+        code_is_same=fixer.code_statuses.isdisjoint({CodeStatus.CHANGED, CodeStatus.UNAVAILABLE}),
+        proved_on=proved_on,
+        unproved_on=tuple(sorted({*failing, *missing, *fixer.untried_readers()})),
+        macros=fixer.macros_to_define,
+        retired=retired,
+        entries_can_go=bool(configs and project.configs.shared.suppress.keys() & retired)
+        and not concerned(not_compiled, retired, catalogue()),
+        configs=tuple(dict.fromkeys(config.config for config in configs)),
+        remarks=tuple(dict.fromkeys([*opened.remarks, *fixer.remarks()])),
+        lanes=tuple(dict.fromkeys(lane.name for lane in runner.lanes if lane.is_own and lane in tried)),
+        borrowed=tuple(lane.name for lane in runner.lanes if not lane.is_own and lane in tried),
+        fixed_by_writing=tally.sites_fixed_by(fixer.offers.written.intersection(kept), runner, loop),
+        narrowing=tally.sites_after_edits(fixer.offers.narrowing.intersection(kept), runner, loop),
+    )
+
+
+def _macro_header(given: PathLike, project: Project, sources: Sources) -> str:
+    """Its path from the root. The user may type it from the working directory or from the root."""
+    name = sources.name(
+        project.from_root(given) or os.fspath(given) if os.path.isfile(given) else os.fspath(given)
+    )
+    if not os.path.isfile(sources.file(name)):
+        raise WarnbudgetError(f"--macro-in {given} does not exist. Name a header that every file includes.")
+    if why := sources.refusal(name):
+        raise WarnbudgetError(f"--macro-in {given} cannot be edited: the file {why}.")
+    return name
 
 
 def _require_known(named: Collection[str], lanes: Sequence[Lane]) -> None:
@@ -143,7 +195,19 @@ def _require_known(named: Collection[str], lanes: Sequence[Lane]) -> None:
             raise WarnbudgetError(f"--flag {flag} is no flag of {names}.{did_you_mean(flag, known)}")
 
 
-def _without_sites(flags: Collection[str], left: Iterable[Left], compiler: Compiler) -> tuple[str, ...]:
-    printing = {each.site.label for each in left}
-    known = (catalogue().flags_of(compiler) or frozenset()).intersection(flags).difference(COMPLAINTS)
-    return tuple(flag for flag in sorted(known) if not printing & catalogue().switched_by([flag], compiler))
+def _require_a_match(patterns: Sequence[str], fixer: Fixer) -> None:
+    names = map(fixer.runner.sources.name, fixer.runner.reads)
+    if patterns and fixer.runner.first and fixer.has_every_site and not any(map(fixer.scope.has_path, names)):
+        raise WarnbudgetError(f"--path {listing(patterns)} matches no file that the build reads.")
+
+
+def _without_sites(flags: Collection[str], left: Iterable[Left], lanes: Collection[Lane]) -> tuple[str, ...]:
+    """Those of the flags that some lane knows, and that no lane prints any more."""
+    printing = {site.label for site, _ in left}
+    compilers = {lane.compiler for lane in lanes}
+    known = {flag for compiler in compilers for flag in catalogue().flags_of(compiler) or ()}
+    return tuple(
+        flag
+        for flag in sorted(known.intersection(flags).difference(COMPLAINTS))
+        if all(printing.isdisjoint(catalogue().switched_by([flag], compiler)) for compiler in compilers)
+    )

@@ -46,8 +46,8 @@ class AttributeMacros:
             if reason := self._rejection(attribute, change, trial):
                 if not self.rejected:
                     self._notify(
-                        f"[[{attribute}]] needs a macro, as {reason.sentence}. To have it defined and used in "
-                        "one run, add --macro-in HEADER, with a header that every file includes"
+                        f"[[{attribute}]] needs a macro, as {reason.sentence}. To have it defined and used "
+                        "in one run, add --macro-in HEADER, with a header that every file includes"
                     )
                 self.rejected.add(change)
                 return reason

@@ -73,7 +73,7 @@ def _suspects(case: HarmedTrial) -> list[Change]:
     possible = [change for change in case.trial.changes if change not in case.innocent]
     sources = case.trial.draft.sources
     files = {harm.origin.file for harm in case.harms.values() if harm.origin}
-    places = [place for harm in case.harms.values() if harm.symbol and (place := harm.symbol.place)]
+    places = [place for harm in case.harms.values() if harm.symbol and (place := harm.symbol.old_place)]
     lines = {
         (os.path.realpath(place.path), line)
         for place in places
@@ -89,11 +89,18 @@ def _suspects(case: HarmedTrial) -> list[Change]:
 
 
 def _run_together(runner: TrialRunner, searches: Sequence[tuple[HarmedTrial, _Search]]) -> None:
-    """No unit here reads another one's suspects. So one draft serves a probe of each, compiled in parallel."""
+    """No unit here reads another one's suspects.
+
+    So one draft serves a probe of each, compiled in parallel.
+    """
     if not searches:
         return
-    draft = runner.untouched.plus(dict.fromkeys(change for case, _ in searches for change in case.trial.changes))
-    waiting = {case.trial.unit: (search, left_out) for case, search in searches if (left_out := next(search, None))}
+    draft = runner.untouched.plus(
+        dict.fromkeys(change for case, _ in searches for change in case.trial.changes)
+    )
+    waiting = {
+        case.trial.unit: (search, left_out) for case, search in searches if (left_out := next(search, None))
+    }
     while waiting:
         probes = runner.run(waiting, draft.minus(change for _, group in waiting.values() for change in group))
         for probe in probes:
@@ -117,7 +124,9 @@ def _search(case: HarmedTrial, suspects: Sequence[Change], blamed: Blamed) -> _S
                 candidates[key] &= made
         if not any(candidates.values()):
             return
-    untried = {key: sorted(group) for key, group in candidates.items() if 0 < len(group) <= _MOST_TRIED_SINGLY}
+    untried = {
+        key: sorted(group) for key, group in candidates.items() if 0 < len(group) <= _MOST_TRIED_SINGLY
+    }
     while untried:
         tried = _one_for_each_harm(untried, candidates)
         left_out = set(suspects).difference(tried.values())
@@ -126,7 +135,9 @@ def _search(case: HarmedTrial, suspects: Sequence[Change], blamed: Blamed) -> _S
             if key in found:
                 blamed.setdefault(change, _reason(found[key]))
             untried[key].remove(change)
-        untried = {key: rest for key, group in untried.items() if (rest := [c for c in group if c not in blamed])}
+        untried = {
+            key: rest for key, group in untried.items() if (rest := [c for c in group if c not in blamed])
+        }
 
 
 def _halves(suspects: Sequence[Change]) -> Iterator[set[Change]]:

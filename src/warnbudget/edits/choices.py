@@ -24,7 +24,9 @@ class Choices:
         self._chosen: dict[Options, Change | Reason] = {}
         self._asked: dict[Options, set[LaneUnit]] = {}
 
-    def choose(self, trial: Trial, options: Options, others: Callable[[], Iterable[Options]]) -> Change | Reason:
+    def choose(
+        self, trial: Trial, options: Options, others: Callable[[], Iterable[Options]]
+    ) -> Change | Reason:
         """The one option that leaves the code the same.
 
         `others` gives the options of the trial's other sites. They are all decided in the same compiles.

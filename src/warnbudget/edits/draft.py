@@ -56,7 +56,9 @@ class Draft:
 
     def reaching(self, files: Container[str]) -> list[Change]:
         """The changes that a unit sees if it reads these real paths."""
-        numbers = {number for file, group in self._numbers_by_file.items() if file in files for number in group}
+        numbers = {
+            number for file, group in self._numbers_by_file.items() if file in files for number in group
+        }
         return [self.changes[number] for number in sorted(numbers)]
 
     def origin(self, diagnostic: Diagnostic, compiler: Compiler, files: frozenset[str]) -> Origin | None:
@@ -172,7 +174,7 @@ class _EditedFile:
         return self.splices[index] if index >= 0 and original_offset <= self.splices[index].end else None
 
     def rebased(self, wanted: Sequence[Splice]) -> Iterator[tuple[Splice, list[Splice]]]:
-        """Splices of the edited text as splices of the original, each with the earlier ones that it covers."""
+        """Splices of the edited text as splices of the original, each with the earlier ones it covers."""
         runs: list[tuple[int, int, list[Splice]]] = []
         for splice in wanted:
             touched = self._touching(splice.start, splice.end)

@@ -1,7 +1,7 @@
 """Trying changes round by round, until every unit that reads one has compiled with exactly those that stay.
 
-Compiles are slow, and an edit to a header is read by most units. So the loop first works on the few units that
-show a site to fix or a harm. Only when those have nothing left to do does it compile the others.
+Compiles are slow, and an edit to a header is read by most units. So the loop first works on the few units
+that show a site to fix or a harm. Only when those have nothing left to do does it compile the others.
 """
 
 import logging
@@ -87,7 +87,9 @@ class FixLoop:
                 if not void.isdisjoint(trial.reads):
                     void.update(trial.reads.intersection(trial.draft.contents))
                     void.update(
-                        self.draft.sources.file(splice.path) for c in trial.changes for splice in c.all_splices
+                        self.draft.sources.file(splice.path)
+                        for c in trial.changes
+                        for splice in c.all_splices
                     )
                     del self._latest[unit]
         self._rules.withheld = void
@@ -183,7 +185,10 @@ class FixLoop:
         self.draft = self.draft.minus(blamed)
 
     def _drop_followers(self) -> list[LaneUnit]:
-        """Take back the changes for sites that a refused change brought up. Any that is still needed returns."""
+        """Take back the changes for sites that a refused change brought up.
+
+        Any that is still needed returns.
+        """
         gone, self._withdrawn = self._withdrawn, set()
         followers = []
         for change in self.draft.changes:

@@ -41,7 +41,9 @@ class IncludeScan:
                 if directive.name in _INCLUDING:
                     name = _INCLUDED_NAME.match(directive.text)
                     is_unsure = is_unsure or name is None
-                    fresh = set(self._files_named(os.fsdecode(name[1].encode("latin-1"))) if name else ()) - found
+                    fresh = (
+                        set(self._files_named(os.fsdecode(name[1].encode("latin-1"))) if name else ()) - found
+                    )
                     found |= fresh
                     waiting += fresh
         return found, is_unsure

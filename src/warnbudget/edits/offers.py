@@ -69,6 +69,16 @@ class Offers:
             self._given_up[key] = reason
         return reason
 
+    def needs_macro(self, trial: Trial, site: Site) -> bool:
+        """Whether another compiler rejects the attribute that the site's own fix-it adds."""
+        compiler = trial.unit.lane.compiler
+        own = (fixit for fixit in site.fixits if fixit.note is None)
+        changes = (self._change(fixit, site, trial.draft, compiler) for fixit in own)
+        return any(
+            isinstance(change, Change) and isinstance(self._macros.portable(change, trial), Reason)
+            for change in changes
+        )
+
     def _candidates(self, trial: Trial, site: Site) -> Iterator[Change | Reason]:
         """The best first."""
         scope, compiler = self._scope, trial.unit.lane.compiler
@@ -78,10 +88,10 @@ class Offers:
         if scope.guards(site) and not site.fixits:
             yield self._guard(site, trial.draft)
             return
-        if site.path and self._runner.sources.file(site.path) in trial.reads:
-            if why := already_marked(site, _file_of(site, trial.draft)):
-                yield Reason(Why.NOT_WRITTEN, why)
-                return
+        is_read = site.path and self._runner.sources.file(site.path) in trial.reads
+        if is_read and (why := already_marked(site, _file_of(site, trial.draft))):
+            yield Reason(Why.NOT_WRITTEN, why)
+            return
         for fixit in site.fixits:
             if fixit.note is None:
                 change = self._with_macros(fixit, trial, site)
@@ -133,13 +143,18 @@ class Offers:
         return self._choices.choose(trial, options, all_in_trial)
 
     def _options(self, trial: Trial, site: Site) -> Options | Change | Reason:
-        """A choice of one needs only the usual proof. If one option cannot be tried, none can be ruled out."""
+        """A choice of one needs only the usual proof.
+
+        If one option cannot be tried, none can be ruled out.
+        """
         notes = [fixit for fixit in site.fixits if fixit.note is not None]
         options = list(dict.fromkeys(self._with_macros(fixit, trial, site) for fixit in notes))
         changes = tuple(option for option in options if isinstance(option, Change))
         if len(changes) == len(options) > 1:
             return changes
-        return next((option for option in options if isinstance(option, Reason)), changes[0] if changes else NO_FIX)
+        return next(
+            (option for option in options if isinstance(option, Reason)), changes[0] if changes else NO_FIX
+        )
 
     def _with_macros(self, fixit: FixIt, trial: Trial, site: Site) -> Change | Reason:
         change = self._change(fixit, site, trial.draft, trial.unit.lane.compiler)
@@ -168,7 +183,9 @@ class Offers:
         if path not in self._is_read_as_c:
             file = self._runner.sources.file(path)
             readers = (unit for unit, trial in self._runner.first.items() if file in trial.reads)
-            self._is_read_as_c[path] = any(unit.entry.spoken_language in ("c", "c-header") for unit in readers)
+            self._is_read_as_c[path] = any(
+                unit.entry.spoken_language in ("c", "c-header") for unit in readers
+            )
         return self._is_read_as_c[path]
 
 

@@ -60,10 +60,14 @@ def failures(runner: TrialRunner) -> Iterator[str]:
     for lane in runner.lanes:
         outcomes = [outcome for unit, outcome in runner.failed.items() if unit.lane is lane]
         if failed := [outcome for outcome in outcomes if not outcome.skipped]:
-            effect = "no file that those may include was edited" if lane.is_own else "nothing is proved for it there"
+            effect = (
+                "no file that those may include was edited"
+                if lane.is_own
+                else "nothing is proved for it there"
+            )
             yield (
-                f"{lane.name} fails on {len(failed):,} of {count(len(lane.entries), 'file')} before any edit, "
-                f"so {effect}. {problem_of(failed[0])}"
+                f"{lane.name} fails on {len(failed):,} of {count(len(lane.entries), 'file')} before any "
+                f"edit, so {effect}. {problem_of(failed[0])}"
             )
         if skipped := len(outcomes) - len(failed):
             yield f"{lane.name} was not tried on {count(skipped, 'GPU file')}, which it cannot compile"

@@ -49,8 +49,9 @@ class Harm(NamedTuple):
     symbol: ChangedSymbol | None = None
 
     @property
-    def new_code(self) -> str | None:
-        return self.symbol.after.text if self.symbol and self.symbol.after else None
+    def new_code(self) -> tuple[str, ...]:
+        """The first lines that differ."""
+        return self.symbol.new_code if self.symbol else ()
 
 
 # By a key that is the same for the same harm in any draft.
@@ -71,10 +72,12 @@ class EditSafety:
             file = self._sources.file(path)
             if file in self.withheld:
                 return CHANGED_MEANWHILE
-            if why := self._sources.refusal(path) or (None if file in self._runner.reads else "is not compiled"):
+            if why := self._sources.refusal(path) or (
+                None if file in self._runner.reads else "is not compiled"
+            ):
                 return Reason(Why.NOT_EDITABLE, f"the file {why}", path)
-            for unit in self._runner.failed:
-                if unit.lane.is_own and self.includes.may_read(unit.entry, file):
+            for unit in self._runner.failed_on_own_lane:
+                if self.includes.may_read(unit.entry, file):
                     sentence = "a file that does not compile may include this one"
                     return Reason(Why.NOT_EDITABLE, sentence, unit.name)
         return None
@@ -94,12 +97,13 @@ class EditSafety:
         strict = [change for change in trial.changes if not change.may_alter_code]
         if not (difference and strict):
             return {}
+        if difference.changed_symbols and len(strict) < len(trial.changes):
+            # The other changes may alter the code. So compare with the code that they give by themselves.
+            difference = self._runner.compare(trial.unit, trial.draft.minus(strict), trial.draft)
         if difference.code is CodeStatus.UNAVAILABLE or not is_whole(difference.before):
             reason = Reason(Why.NO_CODE, "no code can be generated for a file that reads it", trial.unit.name)
             return {Why.NO_CODE: Harm(reason)}
         changed = {symbol.symbol: symbol for symbol in difference.changed_symbols}
-        if changed and len(strict) < len(trial.changes):
-            changed = self._beyond_allowed_changes(trial, strict)
         sentence = "the edit would change the generated code"
         reason = Reason(Why.CHANGES_CODE, sentence, trial.unit.name, lane=lane.name)
         return {name: Harm(reason._replace(symbol=name), symbol=symbol) for name, symbol in changed.items()}
@@ -133,30 +137,17 @@ class EditSafety:
         if definition is None:
             return False
         lines = range(file.line_of(definition.start), file.line_of(definition.end) + 1)
-        return bool(site.notes) or self._sources.name(site.path or "") != splice.path or site.line not in lines
-
-    def _beyond_allowed_changes(self, trial: Trial, strict: Sequence[Change]) -> dict[str, ChangedSymbol]:
-        """Some changes may alter the code. So compare with the code that those give by themselves."""
-        [allowed] = self._runner.run([trial.unit], trial.draft.minus(strict))
-        ours, theirs = (
-            {symbol.symbol: symbol for symbol in side.changed_symbols} if side else {}
-            for side in (trial.difference, allowed.difference)
+        return (
+            bool(site.notes) or self._sources.name(site.path or "") != splice.path or site.line not in lines
         )
-
-        def new_code(symbol: ChangedSymbol) -> str | None:
-            return symbol.after.text if symbol.after else None
-
-        return {
-            name: symbol
-            for name, symbol in (theirs | ours).items()
-            if name not in ours or name not in theirs or new_code(ours[name]) != new_code(theirs[name])
-        }
 
     def _code_lines(self, change: Change) -> Iterator[tuple[str, int]]:
         """The lines on disk that the change edits, apart from those with only blanks and comments."""
         for splice in change.splices:
             file = self._sources.text(splice.path)
-            for line in range(file.line_of(splice.start), file.line_of(max(splice.start, splice.end - 1)) + 1):
+            for line in range(
+                file.line_of(splice.start), file.line_of(max(splice.start, splice.end - 1)) + 1
+            ):
                 if file.code[file.start_of(line) : file.start_of(line + 1)].strip():
                     yield self._sources.file(splice.path), line
 

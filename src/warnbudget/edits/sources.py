@@ -66,7 +66,9 @@ class Sources:
     def text(self, path: str) -> SourceFile:
         file = self.file(path)
         if file not in self._texts:
-            self._texts[file] = SourceFile(self.name(file), files.read_bytes(Path(file), MOST_BYTES, "a source file"))
+            self._texts[file] = SourceFile(
+                self.name(file), files.read_bytes(Path(file), MOST_BYTES, "a source file")
+            )
             if self._began < os.stat(file).st_mtime_ns <= time.time_ns():
                 self._read_late.add(file)
         return self._texts[file]

@@ -27,7 +27,9 @@ def fixed_sites(runner: TrialRunner, loop: FixLoop, scope: Scope) -> tuple[Site,
     # An edit can also remove a warning that it was not made for.
     draft, trials = loop.result, loop.latest.values()
     for lane, before in runner.sites_before.items():
-        printed = {trial.identity(site) for trial in trials if trial.unit.lane is lane for site in trial.sites}
+        printed = {
+            trial.identity(site) for trial in trials if trial.unit.lane is lane for site in trial.sites
+        }
         accounted = {identity.anchor(draft) for identity in printed}.union(runner.claimed(lane, draft))
         for identity, site in before.items():
             if identity.anchor(draft) not in accounted and (lane in scope.lanes or scope.guards(site)):
@@ -38,7 +40,8 @@ def fixed_sites(runner: TrialRunner, loop: FixLoop, scope: Scope) -> tuple[Site,
 def sites_fixed_by(changes: Iterable[Change], runner: TrialRunner, loop: FixLoop) -> tuple[Site, ...]:
     """The sites that these changes were made for. A change that came from outside the loop has none."""
     return _distinct(
-        runner.sites_before[lane].get(identity) or _on_disk(loop.proposals[change].sites[identity], identity, runner)
+        runner.sites_before[lane].get(identity)
+        or _on_disk(loop.proposals[change].sites[identity], identity, runner)
         for change in changes
         for lane, identity in runner.claims.get(change, ())
     )

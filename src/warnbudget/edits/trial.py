@@ -1,4 +1,4 @@
-"""A trial is one unit compiled with a draft. This runs trials through the experiment, and follows their sites.
+"""A trial is one unit compiled with a draft. This runs trials through the experiment.
 
 The experiment matches sites by line, since it has only two versions of a file. A draft knows its edits, so
 here sites are matched byte by byte.
@@ -94,6 +94,10 @@ class TrialRunner:
     def unsurveyed(self) -> list[LaneUnit]:
         return [unit for unit in self.experiment.units if unit not in self.first and unit not in self.failed]
 
+    @property
+    def failed_on_own_lane(self) -> list[LaneUnit]:
+        return [unit for unit in self.failed if unit.lane.is_own]
+
     def survey(self, units: Iterable[LaneUnit]) -> list[Trial]:
         """Compile these units as they are, without code. After a `check` the cache has them all.
 
@@ -123,7 +127,9 @@ class TrialRunner:
         outcomes = self.experiment.compile(variant, (unit for unit in units if unit not in differences))
         for unit, difference in differences.items():
             outcomes[unit] = difference.after
-            self._old_sites[unit.lane].update(map(self.first[unit].identity, difference.before.snapshot.sites))
+            self._old_sites[unit.lane].update(
+                map(self.first[unit].identity, difference.before.snapshot.sites)
+            )
         allowed = {lane: self._allowed(lane, draft) for lane in {unit.lane for unit in units}}
         trials = []
         for unit in units:
@@ -131,6 +137,9 @@ class TrialRunner:
             trial = Trial(unit, draft, outcomes[unit], reads, differences.get(unit))
             trials.append(replace(trial, new=_sites_beyond(trial, allowed[unit.lane])))
         return trials
+
+    def compare(self, unit: LaneUnit, one: Draft, other: Draft) -> Difference:
+        return Experiment(self.experiment.session, [], _variant(one)).compare(_variant(other), [unit])[0]
 
     def claimed(self, lane: Lane, draft: Draft) -> Counter[Hashable]:
         """The anchors of the sites that the draft's changes are meant to remove from this lane."""

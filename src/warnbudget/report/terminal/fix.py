@@ -1,34 +1,29 @@
-"""The result of `fix`."""
+"""The screen of `fix`."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from warnbudget.commands.fix import Fixing
 from warnbudget.edits.reasons import Why
 from warnbudget.edits.tally import Left
 from warnbudget.report.terminal.screen import WIDTH, Screen
-from warnbudget.report.views.invocation import Invocation, repeated
-from warnbudget.support.words import count, listing
+from warnbudget.report.views.invocation import Step
+from warnbudget.support.words import clip, count, listing
 
-_MOST_FLAGS, _MOST_REASONS, _MOST_SUGGESTED = 8, 3, 3
+_MOST_FLAGS, _MOST_REASONS, _MOST_SITES = 8, 3, 5
 
 
-def render(fixing: Fixing, invocation: Invocation, options: Sequence[str]) -> str:
-    """`options` are those that a second `fix` would need to stay on the same files and lanes."""
-    out = Screen()
+def render(fixing: Fixing, steps: Sequence[Step], with_diffs: bool = False) -> str:
+    """`with_diffs` is -v: no list is cut, and each refused edit shows the code that it would change."""
+    out, most = Screen(), None if with_diffs else _MOST_SITES
     out.prose(_headline(fixing))
     out.gap()
-    _flags(out, fixing)
-    for macro in fixing.macros:
-        out.gap()
-        out.prose(
-            f"Not every compiler takes [[{macro.attribute}]]. Define this in a header that every file "
-            "includes, and clang then suggests the macro."
-        )
-        for line in macro.lines:
-            out.line(f"  {line}")
+    _flag_table(out, fixing)
+    _narrowing_casts(out, fixing, most)
+    _changed_code(out, fixing, most)
+    _macros(out, fixing)
     out.gap()
-    out.steps(_steps(fixing, invocation, options))
+    out.steps(steps)
     return out.text()
 
 
@@ -38,31 +33,42 @@ def _headline(fixing: Fixing) -> str:
             f"Nothing was fixed, of {count(len(fixing.left), 'site')}." if fixing.left else "No site to fix."
         )
     code = "The generated code is unchanged" if fixing.code_is_same else "The generated code has CHANGED"
-    have = "has" if len(fixing.proved_on) == 1 else "have"
-    return (
+    if len(fixing.lanes) > 1:
+        code += f" on {listing(fixing.lanes)}"
+    if fixing.proved_on:
+        code += (
+            f", and {listing(fixing.proved_on)} {'has' if len(fixing.proved_on) == 1 else 'have'} nothing new"
+        )
+    sentences = [
         f"{'Fixed' if fixing.written else 'The patch fixes'} {count(len(fixing.fixed), 'site')} in "
-        f"{count(len(fixing.files), 'file')}, in {count(fixing.rounds, 'round')}. {code}"
-        + f", and {listing(fixing.proved_on)} {have} nothing new" * bool(fixing.proved_on)
-        + "."
-        + f" It is not proved on {listing(fixing.unproved_on, last='or')}." * bool(fixing.unproved_on)
-    )
+        f"{count(len(fixing.files), 'file')}, in {count(fixing.rounds, 'round')}.",
+        f"{code}.",
+    ]
+    if fixing.unproved_on:
+        sentences.append(f"It is not proved on {listing(fixing.unproved_on, last='or')}.")
+    if borrowed := [name for name in fixing.borrowed if name not in fixing.unproved_on]:
+        sentences.append(
+            f"The proof is weaker for {listing(borrowed)}, which ran on another lane's commands and whose "
+            "code was not compared."
+        )
+    return " ".join(sentences)
 
 
-def _flags(out: Screen, fixing: Fixing) -> None:
+def _flag_table(out: Screen, fixing: Fixing) -> None:
     fixed = Counter(site.label for site in fixing.fixed)
     left: dict[str, list[Left]] = {flag: [] for flag in fixed}
-    for each in fixing.left:
-        left.setdefault(each.site.label, []).append(each)
+    for item in fixing.left:
+        left.setdefault(item.site.label, []).append(item)
     if not left:
         return
-    offered = Counter(each.site.label for each in fixing.left if each.reason.kind is not Why.NO_FIX)
+    offered = Counter(site.label for site, reason in fixing.left if reason.kind is not Why.NO_FIX)
     flags = sorted(left, key=lambda flag: (-fixed[flag], -offered[flag], -len(left[flag]), flag))
     table = Screen()
-    table.table([("fixed", "left", "flag"), *((fixed[each], len(left[each]), each) for each in flags)])
+    table.table([("fixed", "left", "flag"), *((fixed[flag], len(left[flag]), flag) for flag in flags)])
     out.line(table.lines[0])
     for flag, row in zip(flags[:_MOST_FLAGS], table.lines[1:], strict=False):
-        reasons = Counter(each.reason.sentence for each in left[flag]).most_common(_MOST_REASONS)
-        said = [f"{number:,}: " * (number < len(left[flag])) + sentence for sentence, number in reasons]
+        reasons = Counter(reason.sentence for _, reason in left[flag]).most_common(_MOST_REASONS)
+        said = [text if number == len(left[flag]) else f"{number:,}: {text}" for text, number in reasons]
         if len(said) == 1 and len(f"{row}  {said[0]}") <= WIDTH:
             out.line(f"{row}  {said[0]}")
             continue
@@ -70,32 +76,54 @@ def _flags(out: Screen, fixing: Fixing) -> None:
         for sentence in said:
             out.prose(sentence, indent=row.index(flag) + 2, hang=2)
     if rest := flags[_MOST_FLAGS:]:
-        sums = f"{sum(fixed[each] for each in rest):,} fixed, {sum(len(left[each]) for each in rest):,} left"
+        sums = f"{sum(fixed[flag] for flag in rest):,} fixed, {sum(len(left[flag]) for flag in rest):,} left"
         out.line(f"  and {count(len(rest), 'more flag')}: {sums}. --format json lists every site.")
 
 
-def _steps(fixing: Fixing, invocation: Invocation, options: Sequence[str]) -> Iterator[tuple[str, str]]:
-    choices = Counter(each.site.label for each in fixing.left if each.reason.kind is Why.NOT_NAMED)
-    if choices:
-        named = repeated("--flag", (flag for flag, _ in choices.most_common(_MOST_SUGGESTED)))
-        purpose = "A choice can hide a bug. To see those that leave the code unchanged"
-        yield purpose, invocation.on_build("fix", *named, *options, "--diff")
-    if fixing.macros:
-        again = repeated("--flag", fixing.named) + ["--diff"] * (not fixing.written)
-        yield "Once it is defined", invocation.on_build("fix", *again, *options)
-    if not fixing.written:
+def _narrowing_casts(out: Screen, fixing: Fixing, most: int | None) -> None:
+    if not fixing.narrowing:
         return
-    if fixing.retired:
-        action = "Take them out of the budget" if fixing.entries_can_go else "See which suppressions can go"
-        words = repeated("--flag", fixing.retired) + ["--write"] * fixing.entries_can_go
-        yield (
-            f"No site is left of {listing(fixing.retired, most=2)}. {action}",
-            invocation.on_build("prune", *words),
+    out.gap()
+    out.prose(f"Review {count(len(fixing.narrowing), 'narrowing cast')}, which can lose part of a value:")
+    for site in fixing.narrowing[:most]:
+        types = site.message.rpartition(": ")[2]
+        out.line(f"  {site.location}  {clip(types, max(20, WIDTH - len(site.location) - 4))}")
+    _rest(out, len(fixing.narrowing), most)
+
+
+def _changed_code(out: Screen, fixing: Fixing, most: int | None) -> None:
+    refused = [(site, reason) for site, reason in fixing.left if reason.symbol]
+    if not refused:
+        return
+    out.gap()
+    out.line("Left, because the edit would change the code of:")
+    for site, reason in refused[:most]:
+        lane = f" on {reason.lane}" if len(fixing.lanes) > 1 else ""
+        room = max(30, WIDTH - len(site.location + lane) - 4)
+        out.line(f"  {site.location}  {clip(reason.symbol or '', room) if most else reason.symbol}{lane}")
+        for line in () if most else reason.code_diff:
+            out.line(f"    {line}")
+    _rest(out, len(refused), most)
+
+
+def _macros(out: Screen, fixing: Fixing) -> None:
+    if unreached := sorted(
+        {reason.detail or "" for _, reason in fixing.left if reason.kind is Why.MACRO_NOT_VISIBLE}
+    ):
+        out.gap()
+        out.prose(
+            f"The header of --macro-in does not reach {listing(unreached)}. Include it there, and run again."
         )
-    elif fixing.files and len(fixing.configs) == 1:
-        yield "Lock it in", invocation.on_build("update")
-    elif fixing.files and fixing.configs:
-        for config in fixing.configs:
-            yield f"If this build is {config}, lock it in", invocation.on_build("update", "--config", config)
-    elif fixing.files and invocation.path:
-        yield "The budget has no config for this compiler. See how it stands", invocation.on_build("check")
+    for macro in fixing.macros:
+        out.gap()
+        out.prose(
+            f"Not every compiler takes [[{macro.attribute}]]. Run again with --macro-in HEADER, naming a "
+            "header that every file includes. That defines this macro there, and uses it:"
+        )
+        for line in macro.lines:
+            out.line(f"  {line}")
+
+
+def _rest(out: Screen, total: int, most: int | None) -> None:
+    if most and total > most:
+        out.line(f"  and {total - most:,} more. -v and --format json list them all.")
