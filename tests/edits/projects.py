@@ -1,5 +1,8 @@
 """Small projects for `fix` to work on."""
 
+import json
+import os
+import re
 from pathlib import Path
 
 from support import (
@@ -26,6 +29,25 @@ def project(options, sources, compiler="clang++-23"):
         write(name, text)
     units = [name for name in sources if name.endswith((".cpp", ".c", ".hip"))]
     write_database(*([need(compiler), *options.split(), "-c", name] for name in units))
+
+
+def lane(folder, options, sources, compiler="clang++-23"):
+    """A build folder whose commands run at the top of the project."""
+    entries = [
+        {"directory": os.getcwd(), "file": name, "arguments": [need(compiler), *options.split(), "-c", name]}
+        for name in sources
+    ]
+    write(f"{folder}/compile_commands.json", json.dumps(entries))
+
+
+def script(name, body):
+    write(name, f"#!/bin/sh\n{body}\n").chmod(0o755)
+    return os.path.abspath(name)
+
+
+def compiles(ran):
+    """How many compiles of a run did not come from the cache."""
+    return sum(int(number) for number in re.findall(r"(\d+) compiled", ran.err))
 
 
 def fix(*options):

@@ -1,12 +1,16 @@
 from support import need, write, write_database
 
+from warnbudget.edits import tally
 from warnbudget.edits.change import Change
+from warnbudget.edits.fix_loop import FixLoop
+from warnbudget.edits.safety import EditSafety
+from warnbudget.edits.scope import Scope
+from warnbudget.edits.trial import TrialRunner
 from warnbudget.edits.proof import prove
 from warnbudget.edits.reasons import Why
 from warnbudget.edits.sources import Sources
-from warnbudget.experiment.lane import other_lanes, own_lanes
-from warnbudget.project.build import Build
-from warnbudget.project.root import find_roots
+from warnbudget.project.open_lanes import open_lanes
+from warnbudget.project.project import Project
 from warnbudget.source.splice import Splice
 
 SOURCE = """\
@@ -28,11 +32,9 @@ def replacing(old, new, path="a.cpp"):
 def proved(changes, *others):
     write("a.cpp", SOURCE), write("unread.h", SOURCE)
     write_database([need("clang++-23"), "-Wall", "-Wextra", "-c", "a.cpp"])
-    build = Build(".")
-    entries, overrides = build.database().entries, build.overrides()
-    lanes = [*own_lanes(entries, overrides), *other_lanes(entries, overrides, list(map(need, others)))]
-    with build.session() as session:
-        return prove(session, Sources(find_roots()), lanes, changes)
+    project = Project.open()
+    with open_lanes(project, ["."], compilers=list(map(need, others))) as opened:
+        return prove(opened.session, Sources(project.roots), opened.lanes, changes)
 
 
 def test_each_harmful_change_is_blamed_and_the_rest_are_kept():
@@ -58,3 +60,22 @@ def test_a_site_that_goes_does_not_pay_for_another_of_its_flag():
     removal, addition = replacing("int unused", "int"), replacing("// 7", "inline void i(int unused) {}")
     proof = proved([removal, addition])
     assert (proof.draft.changes, proof.refused[addition].kind) == ((removal,), Why.NEW_SITE)
+
+
+def test_an_edit_from_outside_is_tallied_like_a_fix_it():
+    write("a.cpp", SOURCE)
+    write_database([need("clang++-23"), "-Wextra", "-c", "a.cpp"])
+    project = Project.open()
+    with open_lanes(project, ["."]) as opened:
+        runner = TrialRunner(opened.session, Sources(project.roots), opened.lanes)
+        runner.survey(runner.unsurveyed)
+        loop = FixLoop(runner, EditSafety(runner), [replacing("int unused", "int"), replacing("5;", ";")])
+        loop.run()
+    assert [site.line for site in tally.fixed_sites(runner, loop, Scope(opened.lanes))] == [2]
+    assert list(tally.rejected_elsewhere(loop)) == []
+
+
+def test_a_harm_that_takes_two_edits_costs_only_one_of_them():
+    first, second = replacing("// 1", "typedef int T;"), replacing("// 7", "typedef long T;")
+    harmless = replacing("int unused", "int")
+    assert len(proved([first, harmless, second]).draft.changes) == 2

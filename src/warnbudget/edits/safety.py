@@ -9,6 +9,8 @@
 blame.py finds which edit did a harm, and fix_loop.py decides what to compile next.
 """
 
+import re
+from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -23,6 +25,7 @@ from warnbudget.experiment.difference import CodeStatus, is_whole
 from warnbudget.model.site import Site
 from warnbudget.source.edit_safety import why_unsafe
 from warnbudget.source.file import SourceFile
+from warnbudget.source.lexer import Token
 from warnbudget.source.splice import Splice
 
 # Whatever the code around them is, the edits for these flags leave the program as it was.
@@ -86,7 +89,7 @@ class EditSafety:
         """`splices` are what the fix for `site` does to `file`."""
         if any(self._edits_macro_for_one_use(site, file, splice) for splice in splices):
             return Reason(Why.NOT_EDITABLE, "the fix is in a macro's definition, which has other uses")
-        why = why_unsafe(file, splices)
+        why = why_unsafe(file, splices) or _depends_on_configuration(site, file, splices[0].start)
         return Reason(Why.UNSAFE_TEXT, why) if why else None
 
     def damage(self, trial: Trial) -> Harms:
@@ -163,6 +166,40 @@ def new_site(trial: Trial, site: Site) -> Reason:
     where = "" if lane.is_own and not lane.config else f" on {lane.name}"
     sentence = f"the edit would add {site.label}{where}"
     return Reason(Why.NEW_SITE, sentence, str(site), lane.compiler, site.label, lane=lane.name)
+
+
+def _depends_on_configuration(site: Site, file: SourceFile, offset: int) -> str | None:
+    """These fix-its are right only for the code that this lane saw, although they cross no #if themselves."""
+    tokens = file.tokens
+    at = bisect_left(tokens, offset, key=lambda token: token.start)
+
+    def has_conditional(start: int, end: int) -> bool:
+        return any(line.is_conditional and start < line.start < end for line in file.directives)
+
+    if site.label == "-Wmissing-braces":
+        start = next((tokens[index].start for index in reversed(range(at)) if tokens[index].text == "="), 0)
+        start = max(start, file.code.rfind(";", 0, offset))
+        if has_conditional(start, file.code.find(";", offset)):
+            return "the initializer has an #if, so another configuration may need its braces elsewhere"
+    if site.label == "-Wunused-lambda-capture" and (unused := re.search(r"'(\w+)' is not used", site.message)):
+        body = _next_block(tokens, at)
+        names = {token.text for token in body}
+        may_use_this = unused[1] == "this" and body and ("assert" in names or has_conditional(offset, body[-1].end))
+        if unused[1] in names or may_use_this:
+            return "the lambda may use the capture in another configuration, as in an `assert` or an #if"
+    return None
+
+
+def _next_block(tokens: Sequence[Token], start: int) -> Sequence[Token]:
+    """The tokens from the next `{` to its `}`."""
+    depth, first = 0, None
+    for index in range(start, len(tokens)):
+        depth += {"{": 1, "}": -1}.get(tokens[index].text, 0)
+        if first is None and depth > 0:
+            first = index
+        elif first is not None and depth == 0:
+            return tokens[first : index + 1]
+    return tokens[start:]
 
 
 def _errors(trial: Trial) -> Harms:

@@ -21,7 +21,7 @@ _OUR_OUTPUT = re.compile(
     rb'-Wno-\S+\s+(?:-W\S+\s+)*\S*\Z|diff --git |\{\s*"version": \d+,\s*"|\{\s*"options": \['
 )
 # A report has one of these suffixes, or a lower-case name without one, such as `report`.
-_REPORT_NAME = re.compile(r".+\.(?:sarif|json|xml|html?|md|csv|txt|log|out|patch|diff|ya?ml)|[a-z][^.]*")
+_REPORT_NAME = re.compile(r".+\.(?:sarif|json|xml|html?|md|csv|txt|log|out|patch|diff)|[a-z][^.]*")
 # Files that people write, although their names fit that pattern.
 _PROJECT_FILE_NAME = re.compile(
     r"(?:readme|changelog|changes|news|licen[cs]e|copying|contributing|authors|install|todo)(?:\.\w+)?"

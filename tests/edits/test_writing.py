@@ -1,5 +1,6 @@
 import multiprocessing
 import os
+import resource
 import stat
 import sys
 from pathlib import Path
@@ -106,3 +107,82 @@ def test_creating_refuses_a_file_that_appeared():
     write("b.yaml", "")
     with pytest.raises(WarnbudgetError, match="changed while"):
         files.write_whole(Path("b.yaml"), b"new", creating=True)
+
+
+def two_updates():
+    write("a.h", "old a"), write("b.h", "old b")
+    return [files.FileUpdate(Path(f"{name}.h"), b"new " * size, f"old {name}".encode()) for name, size in SIZES]
+
+
+SIZES = [("a", 1), ("b", 100_000)]
+
+
+def on_disk():
+    return {name: Path(name).read_text() for name in os.listdir()}
+
+
+def test_a_full_disk_leaves_every_file_as_it_was():
+    updates, limits = two_updates(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, limits[1]))
+    try:
+        with pytest.raises(WarnbudgetError, match=r"cannot write b\.h: .* Every file is unchanged"):
+            files.write_all(updates)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert on_disk() == {"a.h": "old a", "b.h": "old b"}
+
+
+@pytest.mark.parametrize("failure", [PermissionError(13, "denied"), KeyboardInterrupt()])
+def test_a_failure_half_way_puts_the_first_files_back(monkeypatch, failure):
+    def replace(source, target, real=os.replace):
+        if target.name == "b.h":
+            raise failure
+        real(source, target)
+
+    updates = [files.FileUpdate(Path("created.h"), b"new", None), *two_updates()]
+    monkeypatch.setattr(os, "replace", replace)
+    with pytest.raises((WarnbudgetError, KeyboardInterrupt)):
+        files.write_all(updates)
+    assert on_disk() == {"a.h": "old a", "b.h": "old b"}
+
+
+def test_nothing_is_written_if_an_input_of_the_proof_changed():
+    with pytest.raises(WarnbudgetError, match=r"config\.h changed while"):
+        files.write_all(two_updates(), lambda: ["config.h"])
+    assert on_disk() == {"a.h": "old a", "b.h": "old b"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("cmake/warnings.cmake", "add_compile_options(-Wall)\n"),
+        ("rules.mk", "CFLAGS += -Wall\n"),
+        ("flags.rsp", "-Wall\n-Wno-unused\n"),
+        ("BUILD", "cc_library()\n"),
+        ("setup.py", "import setuptools\n"),
+        ("other-budget.yaml", "version: 1\n"),
+        (".clang-format", "BasedOnStyle: LLVM\n"),
+        ("CMakePresets.json", '{\n  "version": 3,\n  "configurePresets": []\n}\n'),
+        ("README.md", "# Mine\n"),
+        ("build-all", "#!/bin/sh\n"),
+    ],
+)
+def test_an_output_does_not_replace_a_hand_written_file(name, content):
+    write(name, content)
+    with pytest.raises(WarnbudgetError, match="did not write"):
+        files.protect([], [name])
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("warnings.cmake", f"# {files.GENERATED_MARK} from the budget.\n"),
+        ("quiet.rsp", "-Wno-unknown-warning-option\n" + "-Wno-shadow\n-Wshadow-field\n" * 50),
+        ("lane.snapshot", '{\n  "version": 1,\n  "sites": []\n}\n'),
+        ("empty.mk", "\n"),
+        ("report", "PASS\n"),
+        ("warnings.sarif", "anything"),
+    ],
+)
+def test_an_output_replaces_our_own_file_or_a_report(name, content):
+    assert files.may_replace(write(name, content))
