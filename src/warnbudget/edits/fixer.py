@@ -51,8 +51,11 @@ class Fixer:
         """Find the sites. It stops early if each named flag needs a macro that is not there yet."""
         for units in self._survey_steps():
             self._session.title = "Finding the sites"
+            compiled = self._session.compiled
             trials = self.runner.survey(units)
-            if self._needs_only_a_macro(trials):
+            # While the cache has the units, going on costs nothing and gives the full count.
+            was_cached = self._session.compiled == compiled
+            if self._needs_only_a_macro(trials) and not was_cached:
                 return
         if self._macro_header and self._sources.file(self._macro_header) not in self.runner.reads:
             raise WarnbudgetError(
