@@ -53,7 +53,10 @@ def test_each_of_several_folders_is_used():
 
 
 def test_a_lane_uses_its_own_executable_and_environment():
-    write("a.cpp", "#include <sdk.h>\n#if __clang_major__ == 22\nint* p = 0;\n#endif\n"), write("sdk/sdk.h", "")
+    (
+        write("a.cpp", "#include <sdk.h>\n#if __clang_major__ == 22\nint* p = 0;\n#endif\n"),
+        write("sdk/sdk.h", ""),
+    )
     lane("build", ZERO, ["a.cpp"])
     keys = f"build: build\nexecutable: {need('clang++-22')}\nenv: {{CPATH: sdk}}\n"
     write("budgets/default.yaml", f"version: 1\ncompiler: clang-22\n{keys}")
@@ -78,5 +81,8 @@ def test_casts_need_clang_on_one_lane():
     lane("gcc", "-Wconversion", ["a.c"], "gcc")
     alone = run("fix", "-p", "gcc", "--flag", "-Wconversion", "--format", "json").json
     assert "needs clang on one lane" in alone["left"][0]["because"]
-    assert why(run("fix", "-p", "gcc", "--flag=-Wconversion", "--with", need("clang-23"), "--format=json").json) == {}
+    assert (
+        why(run("fix", "-p", "gcc", "--flag=-Wconversion", "--with", need("clang-23"), "--format=json").json)
+        == {}
+    )
     assert text("a.c") == "int f(long n) { return (int)n; }\n"

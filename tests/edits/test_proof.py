@@ -3,12 +3,12 @@ from support import need, write, write_database
 from warnbudget.edits import tally
 from warnbudget.edits.change import Change
 from warnbudget.edits.fix_loop import FixLoop
-from warnbudget.edits.safety import EditSafety
-from warnbudget.edits.scope import Scope
-from warnbudget.edits.trial import TrialRunner
 from warnbudget.edits.proof import prove
 from warnbudget.edits.reasons import Why
+from warnbudget.edits.safety import EditSafety
+from warnbudget.edits.scope import Scope
 from warnbudget.edits.sources import Sources
+from warnbudget.edits.trial import TrialRunner
 from warnbudget.project.open_lanes import open_lanes
 from warnbudget.project.project import Project
 from warnbudget.source.splice import Splice

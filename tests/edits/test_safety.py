@@ -41,7 +41,9 @@ def test_a_function_that_nobody_calls_is_compared_too():
 
 
 def test_a_template_that_nobody_instantiates_gets_only_edits_that_cannot_change_code():
-    source = PRINTF + 'template <class T> struct S {\n  void f(long n) { printf("%d", n); }\n  void g() {};\n};\n'
+    source = (
+        PRINTF + 'template <class T> struct S {\n  void f(long n) { printf("%d", n); }\n  void g() {};\n};\n'
+    )
     project("-Wall -Wextra-semi", {"a.cpp": source})
     [left] = fix()["left"]
     assert (left["kind"], left["because"]) == ("not-compiled", "no lane instantiates this template")
@@ -49,7 +51,9 @@ def test_a_template_that_nobody_instantiates_gets_only_edits_that_cannot_change_
 
 
 def test_the_branch_of_a_sanitizer_build_is_compared():
-    source = PRINTF + 'void f(long n) {\n#if __has_feature(address_sanitizer)\n  printf("%d", n);\n#endif\n}\n'
+    source = (
+        PRINTF + 'void f(long n) {\n#if __has_feature(address_sanitizer)\n  printf("%d", n);\n#endif\n}\n'
+    )
     project("-Wall -fsanitize=address", {"a.cpp": source})
     assert why(fix()) == {("a.cpp", 4): "changes-code"}
 
@@ -87,7 +91,11 @@ def test_a_killed_compiler_is_no_evidence_about_an_edit():
 
 
 def test_an_nvcc_unit_gets_no_clang_attribute_and_is_named_for_other_edits():
-    write("box.h", CHAIN + "int* p = 0;\n"), write("k.cu", '#include "box.h"\n'), write("a.cpp", '#include "box.h"\n')
+    (
+        write("box.h", CHAIN + "int* p = 0;\n"),
+        write("k.cu", '#include "box.h"\n'),
+        write("a.cpp", '#include "box.h"\n'),
+    )
     write_database([need("clang++-23"), LIFETIME, ZERO, "-c", "a.cpp"], ["nvcc", "-c", "k.cu"])
     result = fix()
     assert text("box.h") == CHAIN + "int* p = nullptr;\n"

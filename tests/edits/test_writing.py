@@ -111,7 +111,9 @@ def test_creating_refuses_a_file_that_appeared():
 
 def two_updates():
     write("a.h", "old a"), write("b.h", "old b")
-    return [files.FileUpdate(Path(f"{name}.h"), b"new " * size, f"old {name}".encode()) for name, size in SIZES]
+    return [
+        files.FileUpdate(Path(f"{name}.h"), b"new " * size, f"old {name}".encode()) for name, size in SIZES
+    ]
 
 
 SIZES = [("a", 1), ("b", 100_000)]

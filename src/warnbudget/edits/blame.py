@@ -6,7 +6,6 @@ A probe is a compile of the unit with some changes left out. There are three way
 3. `_bisect` finds the rest, such as a harm that only two edits together do.
 """
 
-import os
 from collections.abc import Callable, Collection, Generator, Hashable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -75,7 +74,7 @@ def _suspects(case: HarmedTrial) -> list[Change]:
     files = {harm.origin.file for harm in case.harms.values() if harm.origin}
     places = [place for harm in case.harms.values() if harm.symbol and (place := harm.symbol.old_place)]
     lines = {
-        (os.path.realpath(place.path), line)
+        (sources.file(place.path), line)
         for place in places
         for line in range(place.first_line, place.last_line + 1)
     }
@@ -132,12 +131,20 @@ def _search(case: HarmedTrial, suspects: Sequence[Change], blamed: Blamed) -> _S
         left_out = set(suspects).difference(tried.values())
         found = case.harms_of((yield left_out)) if left_out else case.harms
         for key, change in tried.items():
-            if key in found:
-                blamed.setdefault(change, _reason(found[key]))
+            # gcc inlines a function into its callers, so they change too. Name the one that has the edit.
+            if key in found and (change not in blamed or _is_inside(change, found[key], case.trial)):
+                blamed[change] = _reason(found[key])
             untried[key].remove(change)
         untried = {
             key: rest for key, group in untried.items() if (rest := [c for c in group if c not in blamed])
         }
+
+
+def _is_inside(change: Change, harm: Harm, trial: Trial) -> bool:
+    place, splice, sources = harm.symbol and harm.symbol.old_place, change.splices[0], trial.draft.sources
+    if not place or sources.file(place.path) != sources.file(splice.path):
+        return False
+    return place.first_line <= sources.text(splice.path).line_of(splice.start) <= place.last_line
 
 
 def _halves(suspects: Sequence[Change]) -> Iterator[set[Change]]:

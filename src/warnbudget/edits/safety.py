@@ -163,7 +163,7 @@ def is_neutral(site: Site) -> bool:
 def new_site(trial: Trial, site: Site) -> Reason:
     """The reason to refuse the edit that brought this site up, if no further edit removes it."""
     lane = trial.unit.lane
-    where = "" if lane.is_own and not lane.config else f" on {lane.name}"
+    where = "" if lane.is_own and lane.name == lane.compiler.name else f" on {lane.name}"
     sentence = f"the edit would add {site.label}{where}"
     return Reason(Why.NEW_SITE, sentence, str(site), lane.compiler, site.label, lane=lane.name)
 
@@ -181,10 +181,14 @@ def _depends_on_configuration(site: Site, file: SourceFile, offset: int) -> str 
         start = max(start, file.code.rfind(";", 0, offset))
         if has_conditional(start, file.code.find(";", offset)):
             return "the initializer has an #if, so another configuration may need its braces elsewhere"
-    if site.label == "-Wunused-lambda-capture" and (unused := re.search(r"'(\w+)' is not used", site.message)):
+    if site.label == "-Wunused-lambda-capture" and (
+        unused := re.search(r"'(\w+)' is not used", site.message)
+    ):
         body = _next_block(tokens, at)
         names = {token.text for token in body}
-        may_use_this = unused[1] == "this" and body and ("assert" in names or has_conditional(offset, body[-1].end))
+        may_use_this = (
+            unused[1] == "this" and body and ("assert" in names or has_conditional(offset, body[-1].end))
+        )
         if unused[1] in names or may_use_this:
             return "the lambda may use the capture in another configuration, as in an `assert` or an #if"
     return None
