@@ -48,7 +48,7 @@ class Coverage:
         self._statements: Memo[str, dict[int, list[Statement]]]
         self._statements = Memo(lambda path: statements_by_line(self._files[path]))
         self._is_taken: dict[BranchStart, bool] = {}
-        # The branches that one round of answers had to assume are not taken.
+        # The branches about which one round of answers had to assume the worst.
         self._unknown_branches: set[BranchStart] = set()
         self._is_used: dict[str, bool] = {}
 
@@ -115,7 +115,7 @@ class Coverage:
             earlier = [branch for branch in block.branches if branch.opening.start < directive.start]
             later = [branch for branch in block.branches if branch not in earlier]
             is_read = any(self._takes(file, branch) for branch in later)
-            if not is_read and any(self._takes(file, branch) for branch in earlier):
+            if not is_read and any(self._takes(file, branch, if_unknown=True) for branch in earlier):
                 return NotCompiled.BRANCH
         lines = range(file.line_of(directive.start), file.line_of(directive.end) + 1)
         if directive.macro and not self._uses(directive.macro.name, file.path, lines, may_be_unused):
@@ -127,13 +127,13 @@ class Coverage:
         lines = range(file.line_of(branch.opening.end), file.line_of(branch.closing.start))
         return is_include_guard or self._has_code(file.path, lines)
 
-    def _takes(self, file: SourceFile, branch: Branch) -> bool:
+    def _takes(self, file: SourceFile, branch: Branch, if_unknown: bool = False) -> bool:
         start = BranchStart(file.path, branch.opening.end)
         if self._is_known_as_taken(file, branch):
             return True
         if start not in self._is_taken:
             self._unknown_branches.add(start)
-        return self._is_taken.get(start, False)
+        return self._is_taken.get(start, if_unknown)
 
     # Statements and declarations.
 

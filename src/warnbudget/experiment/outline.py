@@ -22,8 +22,8 @@ _LABEL = re.compile(r"(?:case .*|\w+) :$")
 _NEVER_HAS_CODE = re.compile(
     r"(?:using|typedef|static_assert|_Static_assert|enum|struct|class|union|extern)\b.*"
     r"|(?:\( void \)|static_cast < void >|\w*(?i:unused)\w*) [\w(), ]*;"
-    # A declaration without an initializer, a jump to the next instruction, or nothing at all.
-    r"|(?!return |throw |goto |delete )(?:[\w$]+ |:: |[<>*&,\[\]] |>> )*;?"
+    # A declaration without an initializer, a plain jump such as `break;`, or nothing at all.
+    r"|(?!return [^;]|throw |delete )(?:[\w$]+ |:: |[<>*&,\[\]] |>> )*;?"
 )
 
 

@@ -54,9 +54,9 @@ class OutputReader:
         digest, debug_info = hashlib.sha256(), DebugInfo()
         offset_nodes: set[bytes] = set()
         for piece in self.llvm_ir(file):
+            debug_info.read(piece)
             offset_nodes.update(_OFFSET_REFERENCE.findall(piece))
             if b"\n!" in piece or b"\n^" in piece:
-                debug_info.read(piece)
                 piece = _NOT_CODE.sub(b"", piece)
                 piece = _NODE_OF_NUMBERS.sub(lambda node: b"" if node[1] in offset_nodes else node[0], piece)
             digest.update(piece)
