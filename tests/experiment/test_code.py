@@ -32,12 +32,24 @@ HARMLESS = {
     "parameter": ("int f(int a, int b) { return a; }\n", "int b", "int /*b*/"),
     "renamed": ("int f(int a) { int b = a * 3; return b; }\n", " b", " tripled"),
     "unused_variable": ("int f(int a) { int spare; return a; }\n", "int spare;", ""),
-    "unused_function": ('static const char* h() { return "h"; }\n' + TWO, 'static const char* h() { return "h"; }', ""),
+    "unused_function": (
+        'static const char* h() { return "h"; }\n' + TWO,
+        'static const char* h() { return "h"; }',
+        "",
+    ),
     "rewrapped": (LOOP, "; ", ";\n  "),
     "lambda_moved": (LAMBDA, "int g(", "\n  int g("),
-    "reordered": (TWO, 'void f() { use("f"); }\nvoid g() { use("g"); }', 'void g() { use("g"); }\nvoid f() { use("f"); }'),
+    "reordered": (
+        TWO,
+        'void f() { use("f"); }\nvoid g() { use("g"); }',
+        'void g() { use("g"); }\nvoid f() { use("f"); }',
+    ),
     "file_and_time": ("const char* f() { return __FILE__ __TIME__;; }\n", ";;", ";"),
-    "override": ("struct A { virtual int f(); };\nstruct B : A { int f(); };\nint B::f() { return 1; }\n", "A { int f()", "A { int f() override"),
+    "override": (
+        "struct A { virtual int f(); };\nstruct B : A { int f(); };\nint B::f() { return 1; }\n",
+        "A { int f()",
+        "A { int f() override",
+    ),
 }
 # The last item is a symbol that must be named.
 HARMFUL = {
@@ -53,15 +65,35 @@ HARMFUL = {
     "uncalled_inline": ("inline int f(int n) { return n + 1; }\n", "+", "-", "f(int)"),
     "uncalled_member": ("struct S { int f() { return 1; } };\n", "1", "2", "S::f()"),
     "uncalled_static": ("static int f(int n) { return n + 1; }\n", "+", "-", "f(int)"),
-    "uncalled_overload": ("static inline int f(int n) { return 1; }\n", "int n) { return 1", "long n) { return 2", "f(long)"),
+    "uncalled_overload": (
+        "static inline int f(int n) { return 1; }\n",
+        "int n) { return 1",
+        "long n) { return 2",
+        "f(long)",
+    ),
     "removed_inline": ("inline int f() { return 1; }\n", "inline int f() { return 1; }", "", "f()"),
     "linkage": ("int f() { return 1; }\n", "int", "static int", "f()"),
     "weak": ("int f() { return 1; }\n", "int", "__attribute__((weak)) int", "f()"),
     "visibility": ("int f() { return 1; }\n", "int", '__attribute__((visibility("hidden"))) int', "f()"),
     "section": ("int f() { return 1; }\n", "int", '__attribute__((section("fast"))) int', "f()"),
-    "order_in_a_section": ('#define T __attribute__((used, section("t"))) int\nT a = 1; T b = 2;\n', "T a = 1; T b = 2;", "T b = 2; T a = 1;", "(file scope)"),
-    "alias": ('extern "C" { int a() { return 1; } int b() { return 2; } int c() __attribute__((alias("a"))); }\n', '("a")', '("b")', "c"),
-    "constructor": ("void h();\nstatic void f() { h(); }\n", "static", "__attribute__((constructor)) static", "(file scope)"),
+    "order_in_a_section": (
+        '#define T __attribute__((used, section("t"))) int\nT a = 1; T b = 2;\n',
+        "T a = 1; T b = 2;",
+        "T b = 2; T a = 1;",
+        "(file scope)",
+    ),
+    "alias": (
+        'extern "C" { int a() { return 1; } int b() { return 2; } int c() __attribute__((alias("a"))); }\n',
+        '("a")',
+        '("b")',
+        "c",
+    ),
+    "constructor": (
+        "void h();\nstatic void f() { h(); }\n",
+        "static",
+        "__attribute__((constructor)) static",
+        "(file scope)",
+    ),
     "initializer_order": ("int h();\nint a = h(); int b = h();\n", "a = h(); int b", "b = h(); int a", None),
     "inline_assembly": (LOOP, "nop", "pause", "f(int*, int)"),
     "file_assembly": ('asm(".globl x; x: .long 1");\n', "long 1", "long 2", "(file scope)"),
@@ -70,7 +102,12 @@ HARMFUL = {
     "escaping_variable": ("void h(int*);\nvoid f() { int x = 1; h(&x); }\n", "= 1", "= 2", "f()"),
     "noexcept": ("void h();\nvoid f() { h(); }\n", "f()", "f() noexcept", "f()"),
     "caught_type": ("void h();\nvoid f() { try { h(); } catch (int) {} }\n", "(int)", "(long)", "f()"),
-    "vtable": ("struct A { virtual int a(); virtual int b(); };\nint A::a() { return 1; }\n", "a(); virtual int b()", "a(); int b()", "vtable for A"),
+    "vtable": (
+        "struct A { virtual int a(); virtual int b(); };\nint A::a() { return 1; }\n",
+        "a(); virtual int b()",
+        "a(); int b()",
+        "vtable for A",
+    ),
 }
 
 
@@ -81,7 +118,9 @@ def names(difference):
 @pytest.mark.parametrize("command", COMPILERS)
 def test_harmless_edits_leave_the_code_the_same(command):
     differences = compare_edits(command, HARMLESS)
-    assert {name: names(found) for name, found in differences.items() if found.code is not CodeStatus.SAME} == {}
+    assert {
+        name: names(found) for name, found in differences.items() if found.code is not CodeStatus.SAME
+    } == {}
 
 
 @pytest.mark.parametrize("command", COMPILERS)
@@ -89,13 +128,19 @@ def test_every_kind_of_change_is_seen_and_named(command):
     differences = compare_edits(command, {name: case[:3] for name, case in HARMFUL.items()})
     assert [name for name, found in differences.items() if found.code is not CodeStatus.CHANGED] == []
     wanted = {name: case[3] for name, case in HARMFUL.items() if case[3]}
-    assert {name: names(differences[name]) for name in wanted if wanted[name] not in names(differences[name])} == {}
+    assert {
+        name: names(differences[name]) for name in wanted if wanted[name] not in names(differences[name])
+    } == {}
     assert names(differences["constant"]) == {"f()"} and names(differences["string"]) == {"g()"}
 
 
 def test_what_only_steers_the_optimiser_counts():
     cases = {
-        "aliasing": ("typedef int I;\nint f(I* p, float* q) { *q = 0; return *p; }\n", "int I", "int __attribute__((may_alias)) I"),
+        "aliasing": (
+            "typedef int I;\nint f(I* p, float* q) { *q = 0; return *p; }\n",
+            "int I",
+            "int __attribute__((may_alias)) I",
+        ),
         "layout_of_a_type_named_by_its_place": (LAMBDA, "int n;", "long n;"),
         "restrict": ("int f(int* p) { return *p; }\n", "int* p", "int* __restrict p"),
         "callee": ("int h(int);\nint f() { return h(1) + h(1); }\n", "int h", "__attribute__((const)) int h"),
@@ -124,7 +169,11 @@ def test_moved_lines_are_told_from_a_changed_number(command):
         "changed": (source.replace("int NAME(__LINE__);", ""), "  return 12", "\n  return 13"),
     }
     statuses = {name: found.code for name, found in compare_edits(command, cases).items()}
-    assert statuses == {"moved": CodeStatus.LINES_MOVED, "up": CodeStatus.LINES_MOVED, "changed": CodeStatus.CHANGED}
+    assert statuses == {
+        "moved": CodeStatus.LINES_MOVED,
+        "up": CodeStatus.LINES_MOVED,
+        "changed": CodeStatus.CHANGED,
+    }
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,10 @@ import os
 from pathlib import Path
 
 import pytest
-from compile.building import ask, spare
+from compile.building import Answer, ask, next_tick, spare
 from support import commit, need, tool, write, write_database
 
+from warnbudget.project.build import Build
 from warnbudget.project.build_lane import open_build, open_session
 from warnbudget.project.build_warnings import warnings_before
 from warnbudget.project.inputs import Input
@@ -21,15 +22,14 @@ def configure(compiler, options=""):
     write_database(*commands, directory="build")
 
 
-def at_merge_base(build):
-    project = Project.open()
+def then():
+    next_tick()
+    reports = []
+    project, build = Project.open(), Build("build", progress=reports.append)
     with open_session(project, build) as session:
         lane = open_build(project, session, Input(build=build, project=project))
-        return warnings_before(lane, since("main", project.root, project.roots))
-
-
-def then(**options):
-    return ask(path="build", job=at_merge_base, **options)
+        snapshot = warnings_before(lane, since("main", project.root, project.roots))
+    return Answer(snapshot, compiled=reports[-1].compiled, cached=reports[-1].cached)
 
 
 def leave_main():
@@ -46,7 +46,7 @@ def tree():
 
 
 @pytest.mark.parametrize("compiler", ["clang-19", "gcc"])
-def test_it_is_the_old_build_and_costs_what_the_change_rsourcees(compiler):
+def test_it_is_the_old_build_and_costs_what_the_change_reaches(compiler):
     write("inc/h.h", spare("h"))
     write("src/a.c", "#include <h.h>\n#include <generated.h>\n")
     write("src/b.c", spare("b"))

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 from experiment.experiments import BARE_HIP, DEVICE, configure
-from support import REPOSITORY, commit, need, run, tool, write
+from support import commit, need, run, tool, write
 
 import warnbudget
 
@@ -33,7 +33,9 @@ def places(items):
 
 
 def files_on_disk():
-    return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file() and ".git" not in path.parts}
+    return {
+        path: path.read_bytes() for path in Path().rglob("*") if path.is_file() and ".git" not in path.parts
+    }
 
 
 @pytest.mark.parametrize("compiler", ["clang++-19", "g++ -O2"])
@@ -134,7 +136,10 @@ def test_added_deleted_and_renamed_files():
     write("c.cpp", "void c(double) {}\n")
     configure("clang++-19 -Wall", "area.cpp", "c.cpp", directory="build")
     result = prove(code=1)
-    assert ([code["name"] for code in result["changed"]], places(result["unproved"])) == (["c(double)"], ["b.cpp:1"])
+    assert ([code["name"] for code in result["changed"]], places(result["unproved"])) == (
+        ["c(double)"],
+        ["b.cpp:1"],
+    )
 
 
 def test_a_new_header_that_a_unit_only_tests_for():
@@ -145,7 +150,12 @@ def test_a_new_header_that_a_unit_only_tests_for():
 
 def test_build_files_and_generators_are_unproved_and_documents_are_not(here):
     here.cmake("add_library(p a.cpp)", "CXX")
-    for path, text in {"a.cpp": WARNS, "README.md": "a\n", "tables.py": "n = 1\n", ".gitignore": "build\n"}.items():
+    for path, text in {
+        "a.cpp": WARNS,
+        "README.md": "a\n",
+        "tables.py": "n = 1\n",
+        ".gitignore": "build\n",
+    }.items():
         write(path, text)
     commit()
     tool("cmake", "-B", "build", f"-DCMAKE_CXX_COMPILER={need('clang++-19')}", "-DCMAKE_CXX_COMPILER_WORKS=1")

@@ -103,7 +103,7 @@ class Experiment:
             Batch(
                 [variant.entry_for(unit.entry) for unit in units],
                 variant.overrides_for(lane),
-                lane.compares_code and with_code,  # type: ignore[arg-type]
+                lane.compares_code and with_code,  # type: ignore[arg-type, unused-ignore]
             )
             for (variant, lane), units in groups.items()
         ]
