@@ -90,6 +90,7 @@ inline int last() { return 0; }
 """
 SOURCE = """\
 #include "lib.h"
+template <class F> void keep(F) {}
 int table[] = {
   1, 2,
 };
@@ -113,9 +114,9 @@ int use(int n, int unused,
     default:
       break;
   }
-  auto generic = [](auto x) {  // STATEMENT
+  keep([](auto x) {
     return x + 1;  // STATEMENT
-  };  // STATEMENT
+  });
 #ifdef TRACE
   later = 0;  // BRANCH
 #endif
@@ -150,7 +151,7 @@ def test_each_kind_of_line(command):
 def test_any_lane_and_any_gpu_target_counts():
     source = (
         f"#if defined(__gfx1030__)\ntypedef int wave;\n{DEVICE} int narrow() {{ return 1; }}\n"
-        "#elif defined(__gfx942__)\ntypedef long wave;  // BRANCH\n#endif\n"
+        "#elif defined(__gfx942__)  // BRANCH\ntypedef long wave;  // BRANCH\n#endif\n"
         "#ifdef NDEBUG\ntypedef int release;\n#else\ntypedef int debug;\n#endif\n"
     )
     write("a.cpp", source)

@@ -108,8 +108,9 @@ def prove(
                 _names(change.files, project.roots), unproved, (f"nothing was compiled: {error}",)
             )
         lanes = [lane for lane in opened.lanes if not named or lane in opened.chosen or not lane.is_own]
-        # Without a budget, lanes are told apart only by their names.
-        lanes = [replace(lane, compares_code=True, config=project.budget and lane.config) for lane in lanes]
+        lanes = [replace(lane, compares_code=True) for lane in lanes]
+        if project.budget is None:
+            lanes = [replace(lane, config=None) for lane in lanes]  # Or each would be called "default".
         proof = _compare(project, opened, lanes, change)
         if changed := sorted(map(project.roots.resolve, opened.session.changed_files())):
             raise IncompleteError(f"{listing(changed)} changed while warnbudget ran. Run it again.")

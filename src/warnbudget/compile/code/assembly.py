@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from warnbudget.compile.code.generated import Place
 from warnbudget.compile.code.symbol import FILE_SCOPE, Symbol, abbreviated
 
-_INLINE_ASSEMBLY_OR_LINE = re.compile(r"^#APP\n(?s:.*?)^#NO_APP|^.+", re.M)
+_INLINE_ASSEMBLY_OR_LINE = re.compile(r"^#APP\n(?s:.*?)(?:^#NO_APP|\Z)|^.+", re.M)
 _LABEL = re.compile(r"([^\s:#]+):$")
 _ABOUT_A_SYMBOL = re.compile(r"\t\.(globl|global|weak|hidden|protected|local|type|size|comm|set)\s+([^\s,]+)")
 _SECTION = re.compile(r"\t\.(?:section\s+([^\s,]+)|(text|data|bss)$)")
