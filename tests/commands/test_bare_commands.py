@@ -159,6 +159,23 @@ def test_an_older_budget_is_not_rewritten_and_is_told_how_to_record_its_folder()
     run("check", "--strict")
 
 
+@pytest.mark.parametrize("is_remembered", [True, False])
+def test_update_writes_the_generated_file_again_or_says_how(is_remembered):
+    generate = ("suppress", "--demote-budgeted", "--format", "cmake", "-o", "suppressions.cmake")
+    unused("a.c", "idle")
+    configure("build", "clang-19 -Wall -Werror")
+    (remember,) = run("init", "-p", "build").advice
+    run(*(remember if is_remembered else generate))
+    unused("a.c")
+    advice = run("update").advice
+    assert advice == ([] if is_remembered else [remember])
+    for command in advice:
+        run(*command)
+    run(*generate, "--check")
+    Path("suppressions.cmake").unlink()
+    assert "suppressions.cmake" in run("check", code=1).out
+
+
 @pytest.mark.parametrize("in_git", [True, False])
 def test_a_deleted_source_needs_no_option_and_one_that_left_the_build_does(in_git):
     for name in "abc":

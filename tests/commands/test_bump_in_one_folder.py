@@ -32,10 +32,8 @@ def test_each_screen_leads_to_the_next_and_the_first_command_ends_green():
     (fix,) = suggested(silenced, "fix")
     (prune,) = suggested(run(*fix), "prune")
     assert "lifetimebound" in Path("a.cpp").read_text()
-    (generate,) = suggested(run(*prune), "suppress")
-    run(*generate)
+    run(*prune)
     assert "lifetime" not in Path("suppressions.cmake").read_text()
-    assert "is up to date" in run(*generate).said
     assert "left out" not in run(*know).said
 
 

@@ -6,7 +6,9 @@ import click
 
 from warnbudget.cli import console, help, inputs, options
 from warnbudget.commands.update import update
+from warnbudget.project.inputs import open_project
 from warnbudget.report.terminal import budget as budget_screen
+from warnbudget.report.views.invocation import Invocation
 
 
 @click.command("update", cls=help.Command, short_help="Lower the budget to today's counts, or accept more.")
@@ -46,4 +48,15 @@ def command(**given: Any) -> None:
     else:
         outcome = f"Dry run: {result.path} is unchanged" if given["dry_run"] else f"Updated {result.path}"
     console.remarks(result.remarks)
-    console.result(budget_screen.of_update(result, outcome))
+    steps = []
+    if result.is_file_behind:
+        invocation = Invocation(
+            sources[0], budget_option=given["budget"], project=open_project(given["budget"], sources)
+        )
+        steps = [
+            (
+                f"Write {invocation.generated.path} again, now and after each change",
+                invocation.generate(remember=True),
+            )
+        ]
+    console.result(budget_screen.of_update(result, outcome, steps))

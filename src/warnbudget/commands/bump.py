@@ -48,6 +48,8 @@ class BumpedLane:
     # The flags that are over budget with the old compiler too. The code caused these, so nothing is written.
     caused_by_code: tuple[FlagResult, ...]
     given: Input
+    # The folder still has the old compiler, so the config now names the new one as its `executable`.
+    must_reconfigure: bool
 
 
 @dataclass(frozen=True)
@@ -172,7 +174,7 @@ def _planned(
         config = _moved_config(lane, why)
         after = after.having(_as_another_lane(config, lane, after) if add else config)
         names.append(list(after.configs)[-1] if add else config.config)
-        remarks += _remarks(lane, add)
+        remarks += _remarks(lane)
     snapshots = {name: lane.verdict.snapshot for name, lane in zip(names, surveyed, strict=True)}
     if silence and surveyed:
         after, said = with_silenced(after, list(map(typed, silence)), snapshots, why.reason, why.expires)
@@ -197,6 +199,7 @@ def _planned(
             flags=tuple(bumped_flags(lane.verdict, after.configs[name], lane.old, catalogue())),
             caused_by_code=lane.caused_by_code,
             given=lane.move.new.given,
+            must_reconfigure=not add and after.configs[name].executable is not None,
         )
         for name, lane in zip(names, surveyed, strict=True)
     ]
@@ -236,19 +239,13 @@ def _is_strict(option: str) -> bool:
     return option.startswith("-Werror") or option.endswith("-pedantic-errors")
 
 
-def _remarks(lane: _Surveyed, add: bool) -> Iterator[str]:
-    config, build = lane.move.config, lane.move.new
+def _remarks(lane: _Surveyed) -> Iterator[str]:
+    config = lane.move.config
     yield from lane.verdict.snapshot.remarks
     if lane.old is None and config.compiler:
         yield (
             f"{config.compiler.name} could not be run on {config.config}, so a rise that committed code "
             "caused cannot be told from one that the new compiler caused"
-        )
-    found = build.folder_compiler
-    if not add and found and found.name != build.compiler.name:
-        yield (
-            f"{build.build.path} still has {found.name}: reconfigure it for {build.compiler.name}. Until "
-            f"then warnbudget compiles it with {build.build.compiler}"
         )
     for result in lane.verdict.over:
         if result.flag == UNFLAGGED:

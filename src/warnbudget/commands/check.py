@@ -18,7 +18,7 @@ from warnbudget.project.inputs import Input, Source, open_project
 from warnbudget.project.lanes import AbsentLane
 from warnbudget.project.moved_sources import find_renames, without_deleted_units
 from warnbudget.project.project import Project
-from warnbudget.project.reading import LaneWarnings, about_lane, configs_of, read_lanes
+from warnbudget.project.reading import LaneWarnings, about_lane, configs_of, folder_remarks, read_lanes
 from warnbudget.support.errors import IncompleteError, WarnbudgetError
 from warnbudget.support.paths import PathLike
 from warnbudget.verdict import judge as gate
@@ -141,6 +141,7 @@ def check(
             current = without_deleted_units(project, renamed(config, renames), lane.snapshot)
             with about_lane(lane.given, len(lanes) > 1):
                 checked.append(_check_lane(project, lane, current, options, day, old, changes, remarks))
+        remarks += folder_remarks(lanes)
     judged = [lane.verdict.budget.config for lane in checked]
     wants_every_lane = all_lanes or len(checked) > 1 or inputs[0].from_budget
     absent = choosing.absent_lanes(project, judged, configs) if wants_every_lane else []
@@ -191,7 +192,6 @@ def _check_lane(
         problems=found.problems if found and options.fail_on_new else (),
         other_configs=project.configs,
     )
-    remarks += lane.remarks
     _log_decisions(verdict)
     if lane.build and not found and any(result.cause == CODE for result in verdict.over):
         from warnbudget.project.new_sites import added_by_uncommitted_change

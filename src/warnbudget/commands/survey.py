@@ -7,7 +7,7 @@ from warnbudget.compile.session import Interrupted
 from warnbudget.model.problem import Kind, Problem
 from warnbudget.model.snapshot import NewSiteKeys, Snapshot
 from warnbudget.project.build import Build
-from warnbudget.project.build_lane import BuildLane, open_build, open_session
+from warnbudget.project.build_lane import BuildLane, mismatches, open_build, open_session
 from warnbudget.project.build_warnings import warnings_now
 from warnbudget.project.inputs import Input
 from warnbudget.project.lanes import choose_lanes
@@ -56,7 +56,7 @@ def survey(
         def labelled(snapshot: Snapshot) -> Snapshot:
             problems = (*snapshot.problems, *[_UNSUPPRESSED] * unsuppressed)
             return replace(
-                snapshot, problems=problems, config=name, remarks=(*snapshot.remarks, *lane.remarks)
+                snapshot, problems=problems, config=name, remarks=(*snapshot.remarks, *mismatches([lane]))
             )
 
         try:

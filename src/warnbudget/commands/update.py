@@ -6,17 +6,17 @@ from datetime import date
 from pathlib import Path
 
 from warnbudget.budget.configs import BudgetConfigs
-from warnbudget.budget.model import Budget
+from warnbudget.budget.model import Budget, GeneratedEntry
 from warnbudget.budget.user_values import real_reason
 from warnbudget.commands.check import judge
 from warnbudget.model.flags import typed
 from warnbudget.model.shipped import catalogue
 from warnbudget.project import lanes as choosing
-from warnbudget.project.generated import save_budget
+from warnbudget.project.generated import drifted, remembering, save_budget
 from warnbudget.project.inputs import Input, Source, open_project
 from warnbudget.project.moved_sources import find_renames, without_deleted_units
 from warnbudget.project.project import Project
-from warnbudget.project.reading import LaneWarnings, about_lane, configs_of, read_lanes
+from warnbudget.project.reading import LaneWarnings, about_lane, configs_of, folder_remarks, read_lanes
 from warnbudget.project.recording import codegen_patterns_of, gpu_targets_of, with_build
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike
@@ -40,6 +40,8 @@ class Update:
     made: tuple[str, ...] = ()
     # For `init`: a budgeted warning fails the build under -Werror, and no generated file lets it through.
     fails_werror: bool = False
+    # For `update`: the project has a generated file that `generate` does not list, and it is now out of date.
+    is_file_behind: bool = False
 
     @property
     def changed(self) -> bool:
@@ -101,7 +103,17 @@ def update(
     generated = tuple(
         Path(project.as_typed(path)) for path in written if path != current.path and not dry_run
     )
-    return Update(current.path, current.configs, after, tuple(remarks), generated)
+    is_behind = not dry_run and after != project.configs and _has_forgotten_file(project, after)
+    return Update(current.path, current.configs, after, tuple(remarks), generated, is_file_behind=is_behind)
+
+
+def _has_forgotten_file(project: Project, after: BudgetConfigs) -> bool:
+    file = project.generated_file()
+    path = project.from_root(file.path)
+    if file.is_remembered or path is None or not project.exists(path):
+        return False
+    entry = GeneratedEntry(path, file.syntax, file.demotes_budgeted)
+    return path in drifted(replace(project, configs=remembering(after, entry)))
 
 
 class _Updater:
@@ -125,7 +137,8 @@ class _Updater:
                 config, said = self._updated_config(lane, verdict, accept, after)
             after = after.having(config)
             prefix = f"{config.config}: " if len(lanes) > 1 else ""
-            self.remarks += [prefix + remark for remark in (*lane.snapshot.remarks, *lane.remarks, *said)]
+            self.remarks += [prefix + remark for remark in (*lane.snapshot.remarks, *said)]
+        self.remarks += folder_remarks(lanes)
         return after
 
     def _judge(self, lane: LaneWarnings, config: Budget) -> Verdict:

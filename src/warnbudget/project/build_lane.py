@@ -1,7 +1,7 @@
 """A build folder together with its config: the commands, the compiler and the environment to compile with."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -19,6 +19,7 @@ from warnbudget.project.log_warnings import defining_options
 from warnbudget.project.project import Project
 from warnbudget.project.silenced import reconfigured
 from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.words import listing
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,24 +80,25 @@ class BuildLane:
         return not self.given.compiler and self.is_own_folder and is_newer(wanted, self.compiler)
 
     @cached_property
-    def remarks(self) -> list[str]:
-        """What to say when the folder is configured for another compiler than the config's."""
+    def mismatch(self) -> str | None:
+        """If the folder is configured for another release than the config's, the words to follow its name."""
         config, found = self.config, self.folder_compiler
         if not (config and config.compiler and found and self.is_own_folder) or self.given.compiler:
-            return []
+            return None
         # Another lane compiles this folder as it is, so the difference is on purpose.
         if len(lanes.configs_naming(self.project, self.build.database_file)) > 1 and self.build.compiler:
-            return []
-        folder, wanted = self.build.path, config.compiler.name
+            return None
         if is_newer(config.compiler, found):
-            meanwhile = f" Until then we compile it with {config.executable}" * bool(self.build.compiler)
-            return [f"{folder} still has {found.name}: reconfigure it for {wanted}.{meanwhile}".rstrip(".")]
+            meanwhile = (
+                f". Until then warnbudget runs {config.executable} itself" if self.build.compiler else ""
+            )
+            return f"still configured for {found.name}; reconfigure for {config.compiler.name}{meanwhile}"
         if self.build.compiler and is_newer(found, config.compiler):
-            return [
-                f"{folder} now has {found.name}, but the config's `executable` is {config.executable}. "
-                "`warnbudget bump` moves the lane to the folder's compiler"
-            ]
-        return []
+            return (
+                f"now configured for {found.name}, but the budget's `executable` is {config.executable}. "
+                "`warnbudget bump` moves to the folder's compiler"
+            )
+        return None
 
     def with_compiler(self, executable: str | None) -> "BuildLane":
         """The same lane on another compiler. None is the one that the database records."""
@@ -121,6 +123,15 @@ def open_build(project: Project, session: CompileSession, given: Input, for_budg
     build = replace(_generating_code(build, config), env=(*config.env.items(), *build.env))
     lane = replace(lane, build=build, config=config)
     return lane.with_compiler(build.compiler or _executable(lane, config))
+
+
+def mismatches(builds: Iterable[BuildLane]) -> list[str]:
+    """A remark for the folders that are configured for another compiler than their configs'."""
+    folders: dict[str, list[str]] = {}
+    for lane in builds:
+        if lane.mismatch:
+            folders.setdefault(lane.mismatch, []).append(str(lane.build.path))
+    return [f"{listing(names)}: {mismatch}" for mismatch, names in folders.items()]
 
 
 def is_newer(compiler: Compiler | None, than: Compiler | None) -> bool:

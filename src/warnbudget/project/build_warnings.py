@@ -11,7 +11,7 @@ from warnbudget.model.problem import Kind, Problem
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.project.build_lane import BuildLane
+from warnbudget.project.build_lane import BuildLane, mismatches
 from warnbudget.project.generated_sources import in_the_configs_folder
 from warnbudget.project.silenced import reconfigured, without_silenced_sites
 from warnbudget.support.words import listing
@@ -31,7 +31,9 @@ def warnings_now(
     """
     if lane.has_old_compiler and lane.given.from_budget:
         # The old compiler's warnings say nothing about the config's numbers, so nothing is compiled.
-        return Snapshot(problems=(Problem(lane.remarks[0], Kind.MISSING_LANE),), lists_every_unit=True), lane
+        return Snapshot(
+            problems=(Problem(mismatches([lane])[0], Kind.MISSING_LANE),), lists_every_unit=True
+        ), lane
     in_the_log = _back_end_sites(logged, lane) if logged else []
     if logged and in_the_log:
         lane = replace(lane, codegen_sources=_sources_that_print(in_the_log, logged, lane))

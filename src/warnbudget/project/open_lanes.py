@@ -13,7 +13,7 @@ from warnbudget.experiment.lane import Lane
 from warnbudget.model.compiler import Compiler
 from warnbudget.project import lanes as choosing
 from warnbudget.project.build import Build
-from warnbudget.project.build_lane import BuildLane, open_build, open_session
+from warnbudget.project.build_lane import BuildLane, mismatches, open_build, open_session
 from warnbudget.project.inputs import Input
 from warnbudget.project.installed_compilers import find_installed
 from warnbudget.project.project import Project
@@ -73,6 +73,7 @@ def open_lanes(
         for config in _without_a_lane(project, opened):
             if choosing.why_absent(project, config) is None:
                 _add_build(opened, open_build(project, session, choosing.input_for(project, config, options)))
+        opened.remarks += mismatches(opened.builds)
         if all_lanes:
             present = [lane.config.config for lane in opened.lanes if lane.config]
             choosing.require_all(choosing.absent_lanes(project, present))
@@ -102,7 +103,7 @@ def _add_build(opened: OpenLanes, build: BuildLane) -> None:
         by_compiler.setdefault(opened.session.main_compiler([entry], overrides), []).append(entry)
     build.database.require_current()
     opened.builds.append(build)
-    opened.remarks += [*build.database.remarks, *build.remarks]
+    opened.remarks += build.database.remarks
     opened.lanes += [
         Lane(compiler, entries, overrides, compares_code=True, name=name, config=config)
         for compiler, entries in by_compiler.items()

@@ -28,11 +28,6 @@ class LaneWarnings:
     # None if the warnings are from logs alone.
     build: "BuildLane | None" = None
 
-    @property
-    def remarks(self) -> list[str]:
-        said = self.build.remarks if self.build else []
-        return [remark for remark in said if remark not in self.snapshot.problems]
-
     def config(self, project: Project) -> Budget:
         """The lane's config. If that is not clear, the error lists the choices."""
         if self.build and self.build.config:
@@ -84,6 +79,16 @@ def read_one(project: Project, given: Input, for_budget: bool, newest_wins: bool
             return _compile(project, session, given).snapshot
         lane = open_build(project, session, given, for_budget=False)
         return session.survey(lane.database, lane.overrides)
+
+
+def folder_remarks(lanes: Sequence[LaneWarnings]) -> list[str]:
+    """What to say of the build folders' compilers. An incomplete lane says it among its problems."""
+    builds = [lane.build for lane in lanes if lane.build and lane.snapshot.results]
+    if not builds:
+        return []
+    from warnbudget.project.build_lane import mismatches
+
+    return mismatches(builds)
 
 
 def configs_of(project: Project, lanes: Sequence[LaneWarnings]) -> list[Budget]:

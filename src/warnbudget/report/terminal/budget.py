@@ -1,6 +1,6 @@
 """What an edit changes in a budget."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from warnbudget.budget.model import Allowance, Budget
 from warnbudget.commands.update import Update
@@ -9,7 +9,7 @@ from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.words import count
 
 
-def of_update(update: Update, outcome: str) -> str:
+def of_update(update: Update, outcome: str, steps: Iterable[tuple[str, str]] = ()) -> str:
     out, old, new = Screen(), update.before or update.after, update.after
     for name in sorted(old.configs.keys() - new.configs.keys()):
         out.line(f"  {name}: dropped")
@@ -23,6 +23,7 @@ def of_update(update: Update, outcome: str) -> str:
     out.line(outcome)
     for path in update.generated:
         out.line(f"Wrote {path}")
+    out.steps(steps)
     return out.text()
 
 

@@ -13,8 +13,8 @@ _CAUSES = {
     NEW_FLAG: "new",
     WIDENED: "finds more",
     NARROWED: "finds less",
-    DROPPED: "gone from this compiler",
-    REGROUPED: "printed under another flag now",
+    DROPPED: "no longer a flag",
+    REGROUPED: "moved to another flag",
 }
 
 
@@ -72,6 +72,9 @@ def outcome(bump: Bump) -> Iterator[str]:
     elif bump.generated:
         lanes = f"all {len(bump.after)} lanes" if len(bump.after) > 1 else "the lane"
         yield f"{bump.generated.path} lets the budgeted warnings pass -Werror on {lanes}."
+    if old := [lane for lane in bump.lanes if lane.must_reconfigure and bump.written]:
+        folders = listing(str(lane.given.build.path) for lane in old if lane.given.build)
+        yield f"Now reconfigure {folders} for {old[0].compiler.name}. Until then warnbudget runs that compiler itself."
 
 
 def next_steps(bump: Bump, budget_option: str | None) -> Iterator[tuple[str, str]]:
@@ -87,7 +90,8 @@ def next_steps(bump: Bump, budget_option: str | None) -> Iterator[tuple[str, str
         if bugs := [
             change.flag for change in lane.flags if change.is_likely_bug and change.action != SILENCED
         ]:
-            compiler = repeated("--compiler", filter(None, [lane.given.compiler]))
+            is_recorded = lane.config in bump.before.configs and given.from_budget
+            compiler = repeated("--compiler", [] if is_recorded else filter(None, [lane.given.compiler]))
             roots = repeated("--root", map(str, given.roots))
             yield (
                 "Read the likely bugs",
@@ -98,7 +102,7 @@ def next_steps(bump: Bump, budget_option: str | None) -> Iterator[tuple[str, str
         change.flag
         for lane in bump.lanes
         for change in lane.flags
-        if change.fixable and change.action not in (SILENCED, LOWERED)
+        if change.fixable and change.action not in (SILENCED, LOWERED) and change.cause == NEW_FLAG
     }
     if fixable:
         yield "Apply the compiler's fixes", command("fix", *repeated("--flag", sorted(fixable)), *on_lanes)
