@@ -74,7 +74,8 @@ def outcome(bump: Bump) -> Iterator[str]:
         yield f"{bump.generated.path} lets the budgeted warnings pass -Werror on {lanes}."
     if old := [lane for lane in bump.lanes if lane.must_reconfigure and bump.written]:
         folders = listing(str(lane.given.build.path) for lane in old if lane.given.build)
-        yield f"Now reconfigure {folders} for {old[0].compiler.name}. Until then warnbudget runs that compiler itself."
+        name = old[0].compiler.name
+        yield f"Now reconfigure {folders} for {name}. Until then warnbudget runs {name} itself."
 
 
 def next_steps(bump: Bump, budget_option: str | None) -> Iterator[tuple[str, str]]:
