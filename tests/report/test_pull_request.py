@@ -4,7 +4,19 @@ import json
 import re
 
 import pytest
-from support import commit, need, run, tool, warning, warnings, write, write_budget, write_database, write_log
+from support import (
+    BUDGET,
+    commit,
+    need,
+    run,
+    tool,
+    warning,
+    warnings,
+    write,
+    write_budget,
+    write_database,
+    write_log,
+)
 
 FORMATS = ["terminal", "json", "github", "markdown", "sarif", "gitlab", "junit", "html", "gcc"]
 
@@ -38,6 +50,13 @@ def test_the_json_of_a_looser_budget(budget_change):
         "ticket 4711 <b>",
     ]
     assert result["status"] == "over"
+
+
+def test_a_dropped_lane_is_named():
+    write(BUDGET, "version: 2\nconfigs:\n  kept: {compiler: clang-22}\n  rocm: {compiler: clang-19}\n")
+    commit()
+    run("update", "--drop-config", "rocm")
+    assert "rocm: the config is dropped" in run("check", write_log(), "--since", "HEAD").out
 
 
 def test_a_pass_that_only_lowers_the_budget_is_still_one_line():

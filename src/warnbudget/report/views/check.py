@@ -173,7 +173,8 @@ class CheckView:
         return [f"{self._in_config(change.config)}{change.text}" for change in cast(Any, self.check.lowered)]
 
     def _in_config(self, config: str | None) -> str:
-        return f"{config}: " if config in self.check.configs.configs and len(self.check.configs) > 1 else ""
+        is_the_only_one = [config] == list(self.check.configs.configs)
+        return f"{config}: " if config and not is_the_only_one else ""
 
     @property
     def problems(self) -> list[str]:
