@@ -1,7 +1,7 @@
 """The result of `check` as JSON."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot_json import diagnostic_to_json, problem_to_json, site_to_json
@@ -9,6 +9,9 @@ from warnbudget.report.data.as_json import VERSION, document, flag_value
 from warnbudget.report.views.check import CheckView
 from warnbudget.report.views.lane import LaneView
 from warnbudget.verdict.model import FlagResult
+
+if TYPE_CHECKING:
+    from warnbudget.verdict.loosened import BudgetChange
 
 
 def render(view: CheckView) -> str:
@@ -71,5 +74,5 @@ def _new_site(site: Site, lane: LaneView) -> dict[str, Any]:
     return site_to_json(replace(site, fixits=())) | ({"caused_at": diagnostic_to_json(note)} if note else {})
 
 
-def _budget_change(change: object) -> dict[str, Any]:
+def _budget_change(change: "BudgetChange") -> dict[str, Any]:
     return {key: getattr(change, key) for key in ("config", "kind", "flag", "old", "new", "reason", "text")}

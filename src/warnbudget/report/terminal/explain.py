@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from warnbudget.commands.explain import Bump
+from warnbudget.commands.explain import FlagDifference
 from warnbudget.model import flags
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.shipped import catalogue
@@ -46,9 +46,9 @@ def of_flag(facts: dict[str, Any]) -> str:
     return out.text()
 
 
-def of_bump(bump: Bump) -> str:
-    old, new, added, removed = bump.old.name, bump.new.name, bump.added, bump.removed
-    version = catalogue().version_of(bump.new)
+def of_bump(difference: FlagDifference) -> str:
+    old, new, added, removed = difference.old.name, difference.new.name, difference.added, difference.removed
+    version = catalogue().version_of(difference.new)
     out = Screen()
     out.line(f"{old} -> {new}: {count(len(added), 'flag')} added, {len(removed):,} removed")
     for title, names in (("Added:", added), ("Removed:", removed)):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 from warnbudget.budget.model import GeneratedEntry
 from warnbudget.commands.check import Check, LaneCheck
@@ -165,12 +165,12 @@ class CheckView:
         return [
             f"{self._in_config(change.config)}{change.text} "
             + (f"(reason: {change.reason})" if change.reason else "(no reason given)")
-            for change in cast(Any, self.check.loosened)
+            for change in self.check.loosened
         ]
 
     @property
     def lowered(self) -> list[str]:
-        return [f"{self._in_config(change.config)}{change.text}" for change in cast(Any, self.check.lowered)]
+        return [f"{self._in_config(change.config)}{change.text}" for change in self.check.lowered]
 
     def _in_config(self, config: str | None) -> str:
         is_the_only_one = [config] == list(self.check.configs.configs)
