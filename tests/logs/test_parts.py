@@ -133,16 +133,24 @@ def test_which_logs_are_read_by_several_processes(saved, others, by_workers):
     assert snapshot == in_parts(log, 1)
 
 
+def divide_by_zero(*_):
+    return 1 / 0
+
+
+def die(*_):
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
 @pytest.mark.usefixtures("small_parts")
 def test_a_fault_in_a_worker_is_raised(monkeypatch):
-    monkeypatch.setattr(workers, "_work", lambda *_: 1 / 0)
-    with pytest.raises(RuntimeError, match="ZeroDivisionError"):
+    monkeypatch.setattr(workers, "_work", divide_by_zero)
+    with pytest.raises(ZeroDivisionError):
         in_parts(write("log", long_build()))
 
 
 @pytest.mark.usefixtures("small_parts")
 def test_a_part_whose_worker_dies_is_read_again_with_a_warning(monkeypatch, by_workers, caplog):
-    monkeypatch.setattr(workers, "_work", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+    monkeypatch.setattr(workers, "_work", die)
     log = write("log", long_build())
     assert (in_parts(log), by_workers()) == (in_parts(log, 1), 0)
     assert "died" in caplog.text

@@ -3,9 +3,9 @@
 import os
 
 import pytest
-from support import BARE_HIP, LOG_23, build_log, need, read, tool, warning, write
+from support import BARE_HIP, need, read, tool, warning, write
 
-from warnbudget.logs.reader import read_input, read_units
+from warnbudget.logs.reader import read_input
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import Edit, FixIt
 from warnbudget.model.snapshot import merge
@@ -26,8 +26,8 @@ def project():
     )
 
 
-def here(log, reader=read_input):
-    return reader(str(write("build.log", log)), Roots([os.getcwd()]))
+def here(log):
+    return read_input(str(write("build.log", log)), Roots([os.getcwd()]))
 
 
 def printed(snapshot):
@@ -58,11 +58,6 @@ def test_each_unit_has_what_it_printed(compiler, how):
     assert {result.compiler.family for result in whole.results} == {compiler.partition("-")[0]}
     assert all(result.compiled and result.compiler.version for result in whole.results)
     assert all(("-Wall" in (result.options or ())) == ("-v" in how) for result in whole.results)
-    units = list(here(log, read_units))
-    assert [
-        [site.path for site in unit.sites] for unit in sorted(units, key=lambda unit: min(unit.units))
-    ] == [*PRINTED.values()]
-    assert (merge(units).sites, merge(units).results) == (whole.sites, whole.results)
 
 
 @pytest.mark.usefixtures("project")
@@ -82,7 +77,6 @@ def test_a_failure_is_its_units(generator):
     snapshot = here(log)
     assert [result.compiled for result in snapshot.results] == [True, False, True]
     assert {problem.unit for problem in snapshot.problems} == {"CMakeFiles/p.dir/b.c.o"}
-    assert not any("b.c.o" in name for unit in here(log, read_units) for name in unit.units)
 
 
 @pytest.mark.usefixtures("project")
@@ -93,7 +87,6 @@ def test_output_that_follows_another_jobs_line_is_nobodys(compiler, locale, orde
     output = [tool(compiler, "-Wall", "-c", f"{name}.c", env={"LC_ALL": locale}) for name in order]
     log = f"{compiler} -c a.c\n{compiler} -c b.c\n{''.join(output)}{compiler} -o app a.o b.o\n"
     assert printed(here(log)) == {"a": None, "b": None}
-    assert list(here(log, read_units)) == []
 
 
 @pytest.mark.parametrize(
@@ -142,18 +135,6 @@ def test_what_a_hip_unit_printed_has_its_targets():
     assert [(each.target, each.times) for each in read(log).results[0].printed] == [("gfx90a", 1)]
 
 
-def test_a_cut_log_gives_no_unit_that_differs_from_the_whole_logs():
-    log = LOG_23.read_text()
-    whole = list(here(log, read_units))
-    assert len(whole) == len(here(log).units) - 1  # Nothing shows that its last step, a compile, has ended.
-    for length in range(0, len(log), len(log) // 9):
-        assert all(unit in whole for unit in here(log[:length], read_units))
-
-
-def test_a_unit_that_was_compiled_twice_is_not_given():
-    assert list(here(build_log(warning(), units=2) * 2, read_units)) == []
-
-
 @pytest.mark.parametrize("compiler", ["g++", "clang++-19"])
 def test_fixits(compiler):
     write("é dir/a.cpp", '#include <cstdio>\nvoid f(long n) { printf("%d", n); }\n')
@@ -165,4 +146,4 @@ def test_each_notes_fixit_is_a_choice_even_past_the_notes_that_are_kept():
     notes = "".join(f"a.cpp:{n}:1: note: n{n}\n" for n in range(1, 100))
     fixit = 'fix-it:"/src/a.cpp":{1:2-3:4}:"\\"\\303\\251\\"\\n\\\\"\n'
     (site,) = read(warning() + notes + fixit + "a.cpp:1:1: note: torn\n" + fixit + fixit[:20] + "\n").sites
-    assert (len(site.notes), site.fixits) == (8, (FixIt((Edit("a.cpp", 1, 2, 3, 4, '"é"\n\\'),), "n99"),))
+    assert (len(site.notes), site.fixits) == (65, (FixIt((Edit("a.cpp", 1, 2, 3, 4, '"é"\n\\'),), "n99"),))

@@ -41,6 +41,9 @@ class Allowance:
 
     def pattern_for(self, site: Site) -> str | None:
         """The pattern that counts the site. None if the flag has no `paths`, or no pattern matches."""
+        if self.paths and site.links:
+            # Budgets of releases before 0.3.0 name such a file by its link.
+            return self._patterns.last_match_of_any([site.path, *site.links])
         return self._patterns.last_match(site.path) if self.paths else None
 
     def limit(self, pattern: str | None) -> int:

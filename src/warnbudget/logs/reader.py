@@ -6,7 +6,7 @@ from itertools import chain
 
 from warnbudget.logs.input import source
 from warnbudget.logs.input.parts import into_parts
-from warnbudget.logs.input.source import STDIN, Progress, Tee, describe
+from warnbudget.logs.input.source import STDIN, OnProgress, Tee, describe
 from warnbudget.logs.scanner import scan
 from warnbudget.logs.syntax.dialects import sarif
 from warnbudget.model import snapshot_json
@@ -14,7 +14,8 @@ from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import Roots
 
-__all__ = ["STDIN", "Progress", "Tee", "describe", "read_input", "read_units", "scan"]
+__all__ = ["STDIN", "OnProgress", "Progress", "Tee", "describe", "read_input", "scan"]
+Progress = OnProgress
 MOST_SNAPSHOT_CHARS = 1 << 30
 _SNIFFED_CHARS = 8192
 
@@ -23,8 +24,8 @@ def read_input(
     name: str,
     roots: Roots,
     build_dir: str | None = None,
-    tee: source.Tee | None = None,
-    progress: source.Progress | None = None,
+    tee: Tee | None = None,
+    progress: OnProgress | None = None,
     processes: int = 1,
 ) -> Snapshot:
     whole, is_snapshot = _opened(name, tee, progress)
@@ -37,27 +38,7 @@ def read_input(
     return scan(whole, roots, build_dir)
 
 
-def read_units(
-    name: str,
-    roots: Roots,
-    build_dir: str | None = None,
-    tee: Tee | None = None,
-    progress: Progress | None = None,
-) -> Iterator[Snapshot]:
-    """A snapshot for each unit that a log shows compiled whole, as if its output had been read alone.
-
-    A snapshot file has none: it does not say when its units were compiled.
-    """
-    from warnbudget.logs.whole_units import whole_units
-
-    whole, is_snapshot = _opened(name, tee, progress)
-    if is_snapshot:
-        snapshot_json.from_json(_gathered(whole, name), describe(name), roots)
-    else:
-        yield from whole_units(whole, roots, build_dir)
-
-
-def _opened(name: str, tee: Tee | None, progress: Progress | None) -> tuple[Iterator[str], bool]:
+def _opened(name: str, tee: Tee | None, progress: OnProgress | None) -> tuple[Iterator[str], bool]:
     """The text, and whether it is a snapshot's."""
     texts = source.read_text(name, tee, progress)
     beginning = ""

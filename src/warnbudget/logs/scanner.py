@@ -8,17 +8,17 @@ from collections.abc import Iterable
 
 from warnbudget.logs.build import tools
 from warnbudget.logs.build.evidence import Seen
-from warnbudget.logs.build.jobs import Job
+from warnbudget.logs.build.jobs import BuildJob
 from warnbudget.logs.build.tools import ToolLine
 from warnbudget.logs.counting.findings import Findings
-from warnbudget.logs.counting.memo import Memo
+from warnbudget.logs.counting.line_cache import LineCache
 from warnbudget.logs.counting.sites import Occurrence
 from warnbudget.logs.counting.tally import NO_UNIT
 from warnbudget.logs.input.search import with_hits
 from warnbudget.logs.input.windows import NEWLINE, REACH_BYTES, Window, clean, windows
 from warnbudget.logs.syntax import context, includes, lines, prefix
 from warnbudget.logs.syntax.diagnostics import DiagnosticLine
-from warnbudget.logs.syntax.documents import Document
+from warnbudget.logs.syntax.documents import JsonDocument
 from warnbudget.logs.syntax.grammar import Summary
 from warnbudget.logs.syntax.usual import UsualWarning
 from warnbudget.model.snapshot import Snapshot, refuse_too_many
@@ -37,18 +37,18 @@ def scan(texts: Iterable[str], roots: Roots, build_dir: str | None) -> Snapshot:
 class Scanner:
     def __init__(self, findings: Findings) -> None:
         self._found = findings
-        self._memo: Memo[_Event] = Memo()
-        self._memo.switch(findings.directories.current)
+        self._line_cache: LineCache[_Event] = LineCache()
+        self._line_cache.switch(findings.directories.current)
         self._usual = UsualWarning(prefix.NONE, 0)
-        self._document: Document | None = None
+        self._document: JsonDocument | None = None
         # The file that clang's current pass compiles; "" until a warning shows it.
         self._unit = ""
         # Where that pass began, and where the next line to read starts, from the start of the next window.
         self._pass_start = self._read_to = 0
         # Where in the window the last warning that was looked at closely ends.
         self._last_end = 0
-        # How far into the log the window's data starts, and where ninja's status starts in a line.
-        self._offset = self._status_at = 0
+        # Where ninja's status starts in a line.
+        self._status_at = 0
 
     def read_all(self, windows: Iterable[Window]) -> None:
         for window, hits in with_hits(windows):
@@ -56,10 +56,9 @@ class Scanner:
 
     def read(self, window: Window, hits: list[int]) -> None:
         """This loop runs for every warning line of a log, so it keeps to local names."""
-        data, memo, sites = window.data, self._memo, self._found.sites
+        data, line_cache, sites = window.data, self._line_cache, self._found.sites
         find, rfind, count = data.find, data.rfind, self._found.passes.counted.append
-        recall, skip = memo.known.get, memo.skip
-        self._offset -= window.start
+        recall, skip = line_cache.known.get, line_cache.skip
         self._pass_start += window.start
         self._last_end = 0
         read_to = self._continue_document(window, window.start + self._read_to)
@@ -78,7 +77,7 @@ class Scanner:
                 self._count(event, window, start, read_to - 1)
             elif event:
                 read_to = self._take(event, window, start, read_to)
-            recall, skip = memo.known.get, memo.skip
+            recall, skip = line_cache.known.get, line_cache.skip
             # While a context is open, the next warning must take the long way, which closes it.
             unit = "" if sites.open else self._unit
         self._leave(window, read_to)
@@ -88,23 +87,22 @@ class Scanner:
         self._found.last_window = window
         self._pass_start -= window.end
         self._read_to = max(0, read_to - window.end)
-        self._offset += window.end
         if window.ends_the_log and self._document:
             self._found.add_document(self._document)
         refuse_too_many(sites := len(self._found.sites.tallies))
-        self._memo.make_room_for(sites)
+        self._line_cache.make_room_for(sites)
 
     def _parse(self, window: Window, start: int, after: int, hit: int) -> tuple[_Event, int]:
         """What the line means, and where the next starts, after any that its message runs on to."""
         if usual := self._usual.read(window, start, after - 1):
             occurrence = self._found.sites.occurrence(usual)
             if occurrence.tally.context:  # Most lines of a log with very many sites never recur.
-                self._memo.remember(window.data[start:after], usual.width, occurrence)
+                self._line_cache.remember(window.data[start:after], usual.width, occurrence)
             return occurrence, after
         if self._took_next_step(window, start, after):
             return False, after
         raw = window.data[start:after]
-        if (known := self._memo.recall(raw)) is not None:
+        if (known := self._line_cache.recall(raw)) is not None:
             return known, after
         line = clean(raw)
         meaning, width = lines.interpret(line, window, start, after - 1)
@@ -114,9 +112,11 @@ class Scanner:
         if type(meaning) is DiagnosticLine:
             after, event = meaning.end + 1, self._looked_up(meaning)
         if width is not None and isinstance(event, Occurrence | Summary):
-            self._memo.remember(raw, width and raw.find(line[width : width + 24].encode(), width), event)
+            self._line_cache.remember(
+                raw, width and raw.find(line[width : width + 24].encode(), width), event
+            )
         elif width is not None and meaning is None:
-            self._memo.remember_at_same_width(raw, hit - start, event)
+            self._line_cache.remember_at_same_width(raw, hit - start, event)
         return event, after
 
     def _looked_up(self, line: DiagnosticLine) -> _Event:
@@ -135,8 +135,7 @@ class Scanner:
         if step is None or not found.evidence.progress.took_step(done := int(step[1]), int(step[2])):
             return False
         found.sites.close_context(window, start)
-        directory = found.directories.current
-        found.start_job(Job(self._offset + start, directory, step[4].decode(), step[3].decode(), done))
+        found.start_job(BuildJob(step[4].decode(), step[3].decode(), done))
         self._unit, self._pass_start = "", after
         return True
 
@@ -189,19 +188,19 @@ class Scanner:
             found.add_summary(event)
             self._unit, self._pass_start = "", after
         elif type(event) is ToolLine:
-            if found.add_tool_line(event, self._offset + start):
+            if found.add_tool_line(event):
                 self._unit, self._pass_start = "", after
             if event.status:
                 self._status_at = max(
                     0, window.data.find(b"[%d/" % event.status[0], start + event.at, after) - start
                 )
             if event.move:
-                self._memo.switch(found.directories.current)
+                self._line_cache.switch(found.directories.current)
         elif type(event) is DiagnosticLine:
             found.add_other(event)
         elif type(event) is lines.NotUnderstood:
             found.evidence.not_understood = found.evidence.not_understood or event.line.strip()
-        elif type(event) is Document:
+        elif type(event) is JsonDocument:
             self._document = event
             return self._continue_document(window, after)
         return after

@@ -1,54 +1,59 @@
 """Reading the parts of one large log at once, in several processes.
 
-A worker cannot know the state that its part starts in, such as make's directory, so it assumes the state
-after the log's head. Its work is used only if the part before did end that way, and otherwise the part is
-read again here.
+A worker cannot know the state that its part starts in, such as the folder that make has entered. It assumes
+the state that the log's short first part ended in. If that turns out wrong, its work is thrown away and the
+part is read again in this process.
 """
 
 import contextlib
 import logging
 import multiprocessing
+import os
 import signal
-import traceback
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from multiprocessing.connection import Connection
+from multiprocessing.synchronize import Event
 
-from warnbudget.logs.counting.findings import Findings
+from warnbudget.logs.counting.findings import Findings, ScanState
 from warnbudget.logs.input import source
 from warnbudget.logs.input.parts import Part
 from warnbudget.logs.input.search import search
 from warnbudget.logs.input.windows import Window, windows
 from warnbudget.logs.scanner import Scanner
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import Roots
 
 # Every process may meet every site, so past this many a worker gives up rather than multiply the memory.
 MOST_SITES_A_WORKER = 20_000
 _log = logging.getLogger(__name__)
+# In a worker: set once nobody waits for its result any longer.
+_cancelled: Event
 
 
 def scan_parts(
-    name: str, parts: Sequence[Part], roots: Roots, build_dir: str | None, progress: source.Progress | None
+    name: str, parts: Sequence[Part], roots: Roots, build_dir: str | None, progress: source.OnProgress | None
 ) -> Snapshot:
-    head, ours, *theirs = parts
+    head, own_part, *other_parts = parts
     findings = Findings(roots, build_dir)
     scanner = Scanner(findings)
     _read(scanner, name, head)
     assumed = findings.state
+    futures: dict[Part, Future[Findings | None]] = {}
     with contextlib.ExitStack() as stack:
-        workers = {
-            part: stack.enter_context(
-                _worker(partial(_work, Findings(roots, build_dir, assumed), name, part))
-            )
-            for part in theirs
-            if assumed
-        }
-        # The workers keep pace with this process.
-        _read(scanner, name, ours, progress and (lambda done: progress((done or 0) * (len(workers) + 1))))
-        for part in theirs:
-            later = workers[part]() if assumed and findings.state == assumed else None
-            # One that stopped within a compile's output has lost track of it, unless the log ends there.
+        if assumed:
+            # The machine may allow no more processes, or have no semaphores.
+            with contextlib.suppress(OSError, NotImplementedError, BrokenProcessPool), _ctrl_c_held():
+                pool = stack.enter_context(_pool(len(other_parts)))
+                for part in other_parts:
+                    futures[part] = pool.submit(_work, name, part, roots, build_dir, assumed)
+        # The workers read about as fast as this process, so its progress stands for theirs.
+        _read(scanner, name, own_part, progress and (lambda done: progress((done or 0) * (len(futures) + 1))))
+        for part in other_parts:
+            later = _result(futures[part]) if part in futures and findings.state == assumed else None
+            # A part that ends within a compile's output cannot be continued, unless the log ends there too.
             if later and (part.end is None or later.state):
                 _log.debug("another process read from byte %d", part.start)
                 findings.merge(later)
@@ -58,70 +63,64 @@ def scan_parts(
     return findings.snapshot()
 
 
-def _read(scanner: Scanner, name: str, part: Part, progress: source.Progress | None = None) -> None:
+def _read(scanner: Scanner, name: str, part: Part, progress: source.OnProgress | None = None) -> None:
     for window in _windows(name, part, progress):
         scanner.read(window, search(window))
 
 
-def _work(findings: Findings, name: str, part: Part) -> Findings | None:
+def _work(name: str, part: Part, roots: Roots, build_dir: str | None, state: ScanState) -> Findings | None:
+    findings = Findings(roots, build_dir, state)
     scanner = Scanner(findings)
     for window in _windows(name, part):
         scanner.read(window, search(window))
-        if len(findings.sites.tallies) > MOST_SITES_A_WORKER:
+        if len(findings.sites.tallies) > MOST_SITES_A_WORKER or _cancelled.is_set():
             return None
     findings.close()
     return findings
 
 
-def _windows(name: str, part: Part, progress: source.Progress | None = None) -> Iterator[Window]:
+def _result(future: "Future[Findings | None]") -> Findings | None:
+    try:
+        return future.result()
+    except BrokenProcessPool:
+        _log.warning("a process that was reading a part of the log died; reading that part again")
+        return None
+
+
+def _windows(name: str, part: Part, progress: source.OnProgress | None = None) -> Iterator[Window]:
     texts = source.read_text(name, progress=progress, start=part.start, end=part.end)
     return windows(texts, above=part.above, ends_the_log=part.end is None)
 
 
 @contextlib.contextmanager
-def _worker(work: Callable[[], Findings | None]) -> Iterator[Callable[[], Findings | None]]:
-    """Start the work in a forked process, and give a function that waits for it and raises what it raised."""
+def _pool(size: int) -> Iterator[ProcessPoolExecutor]:
+    """A pool whose workers stop when the block ends, and also when this process is killed."""
+    # A forked worker starts at once, where a spawned one would import everything again.
     forking = multiprocessing.get_context("fork")
-    receiver, sender = forking.Pipe(duplex=False)
-
-    def run() -> None:
-        receiver.close()  # Or it would wait for ever on a parent that was killed.
+    cancelled, (read_end, write_end) = forking.Event(), forking.Pipe(duplex=False)
+    arguments = cancelled, read_end, write_end
+    with read_end, write_end, ProcessPoolExecutor(size, forking, _start_worker, arguments) as pool:
         try:
-            outcome: Findings | Exception | None = work()
-        except WarnbudgetError as error:
-            outcome = error
-        except Exception:
-            outcome = RuntimeError(f"a process that read a part of the log failed:\n{traceback.format_exc()}")
-        with contextlib.suppress(BrokenPipeError):
-            sender.send(outcome)
+            yield pool
+        finally:
+            cancelled.set()
 
-    def wait() -> Findings | None:
-        try:
-            outcome: Findings | Exception | None = receiver.recv()
-        except (EOFError, OSError):
-            _log.warning(
-                "a process that was to read a part of the log died or could not start; reading it here"
-            )
-            return None
-        if isinstance(outcome, Exception):
-            raise outcome
-        return outcome
 
-    process = forking.Process(target=run, daemon=True)
-    try:
-        with contextlib.suppress(OSError), sender, _ctrl_c_held():  # The machine may allow no more processes.
-            process.start()
-        yield wait
-    finally:
-        receiver.close()
-        if process.pid:
-            process.kill()
-            process.join()
+def _start_worker(cancelled: Event, read_end: Connection, write_end: Connection) -> None:
+    global _cancelled
+    _cancelled = cancelled
+    write_end.close()
+
+    def exit_with_parent() -> None:
+        read_end.poll(None)  # Nothing is ever sent, so this returns when the parent's end closes.
+        os._exit(1)
+
+    threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
 @contextlib.contextmanager
 def _ctrl_c_held() -> Iterator[None]:
-    """A worker that starts meanwhile never sees Ctrl-C, so it prints no traceback. Its parent ends it."""
+    """A worker that starts in this block never sees Ctrl-C, so it prints no traceback."""
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield

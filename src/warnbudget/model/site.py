@@ -100,6 +100,7 @@ class Site(Diagnostic):
     targets: tuple[str, ...] = ()
     unit: str | None = None
     source: str | None = None
+    # Where some were left out, a note with no location says how many.
     notes: tuple[Diagnostic, ...] = ()
     # Interleaving hid the target of some occurrence, so `targets` may lack one.
     targets_uncertain: bool = False
@@ -110,6 +111,8 @@ class Site(Diagnostic):
     chain: tuple[Diagnostic, ...] = ()
     # The code that clang underlines, under -fdiagnostics-print-source-range-info. Snapshots do not store it.
     ranges: tuple[SourceRange, ...] = field(default=(), compare=False)
+    # The symbolic links that the compiler reached `path` through, from the root.
+    links: tuple[str, ...] = ()
 
     @classmethod
     def deferred(cls, fields: tuple[object, ...], context: Unread) -> "Site":
@@ -166,6 +169,7 @@ class Site(Diagnostic):
             targets=tuple(sorted({*self.targets, *other.targets})),
             targets_uncertain=self.targets_uncertain or other.targets_uncertain,
             spellings=tuple(sorted({*self.spellings, *other.spellings})),
+            links=tuple(sorted({*self.links, *other.links})),
         )
 
 

@@ -35,6 +35,7 @@ def site_to_json(site: Site) -> dict[str, Any]:
     rare = {
         "targets_uncertain": site.targets_uncertain,
         "spellings": list(site.spellings),
+        "links": list(site.links),
         "chain": [diagnostic_to_json(step) for step in site.chain],
         "fixits": [
             {"note": fixit.note, "edits": [edit._asdict() for edit in fixit.edits]} for fixit in site.fixits
@@ -251,6 +252,7 @@ def _site(record: Any, roots: Roots) -> Site:
         chain=tuple(Diagnostic(*_place(step, roots)) for step in _get(record, "chain", list, [])),
         targets_uncertain=_get(record, "targets_uncertain", bool, False),
         spellings=_texts(record, "spellings"),
+        links=_texts(record, "links"),
         fixits=tuple(_fixit(each, roots) for each in _get(record, "fixits", list, [])),
     )
 

@@ -1,10 +1,12 @@
-"""Paths from a log, folded into one spelling without touching the file system."""
+"""Giving each path from a log one spelling: normalized, and from the project's root."""
 
 import os
 import posixpath
 import re
 from collections.abc import Iterable
 from pathlib import Path
+
+from warnbudget.support.links import Links
 
 PathLike = str | os.PathLike[str]
 SOURCE_SUFFIX = r"\.(?:c|cc|cp|cpp|cxx|c\+\+|C|CPP|cppm|ixx|m|mm|cu|hip|cl)"
@@ -47,6 +49,7 @@ class Roots:
         # The real path of the project's root on this machine.
         self.top = top or Path(next(iter(self.names), os.sep))
         self._prefixes = sorted({fold(root).rstrip("/") + "/" for root in self.names}, key=len, reverse=True)
+        self._links = Links(self.top)
 
     def relative(self, path: str) -> str:
         for prefix in self._prefixes:
@@ -55,10 +58,33 @@ class Roots:
         return path
 
     def resolve(self, spelled: str, directory: str | None = None) -> str:
-        """The one name for a path that was spelled while the build was in `directory`."""
+        """The name from the root of a path that was spelled while the build was in `directory`."""
         if not is_file(spelled):
             return spelled
         path = fold(spelled)
         if directory and not is_absolute(path):
             path = fold(f"{directory}/{path}")
         return self.relative(path)
+
+    def resolve_file(self, spelled: str, directory: str | None = None) -> str:
+        """Like `resolve`, but a file of the project that is reached through a link gets its real name.
+
+        Sites are named this way, so that build/modules/a.h and the include/a.h that it leads to are one.
+        """
+        return self.link_target(spelled, directory) or self.resolve(spelled, directory)
+
+    def link_target(self, spelled: str, directory: str | None = None) -> str | None:
+        """That real name, or None if no link leads into the project."""
+        name = spelled.rpartition("/")[2]
+        folder = spelled.removesuffix(name)
+        if directory and not is_absolute(folder):
+            folder = f"{directory}/{folder}"
+        if not self._links.has_folder(folder):
+            # The log may be from another machine, where the root was elsewhere.
+            folder = self.relative(fold(folder))
+        target = self._links.target(folder, name)
+        if target is None:
+            return None
+        # --root may name a folder below the top as well.
+        from_deepest_root = self.relative(fold(f"{self.top}/{target}"))
+        return target if is_absolute(from_deepest_root) else from_deepest_root

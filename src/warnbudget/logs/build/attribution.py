@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from warnbudget.logs.build.jobs import Compile, Job
+from warnbudget.logs.build.jobs import BuildJob, ResolvedCommand
 from warnbudget.model.unit import plain_name
 from warnbudget.support.paths import stem_of
 
@@ -21,9 +21,9 @@ _NAME_PARTS = re.compile(r"[-_]")
 class UnitJobs:
     """Every job of one unit: its status line, its command, and libtool's further commands."""
 
-    jobs: list[Job] = field(default_factory=list)
+    jobs: list[BuildJob] = field(default_factory=list)
     announced: str | None = None
-    commands: tuple[Compile, ...] = ()
+    commands: tuple[ResolvedCommand, ...] = ()
     # False once the log turns out not to show what it printed.
     is_attributed: bool = True
 
@@ -47,7 +47,7 @@ class UnitJobs:
         return stem_of(path) in self.stems
 
 
-def units_of(jobs: Sequence[Job]) -> list[UnitJobs]:
+def units_of(jobs: Sequence[BuildJob]) -> list[UnitJobs]:
     """The units, in the order that they first appear."""
     owners = _owners(jobs)
     units = list(dict.fromkeys(filter(None, owners)))
@@ -56,7 +56,7 @@ def units_of(jobs: Sequence[Job]) -> list[UnitJobs]:
     return units
 
 
-def _owners(jobs: Sequence[Job]) -> list[UnitJobs | None]:
+def _owners(jobs: Sequence[BuildJob]) -> list[UnitJobs | None]:
     announced: dict[str, UnitJobs] = {}
     commanded: dict[tuple[str, ...], UnitJobs] = {}
     # The units that a status line has named and no command has yet, by the stem of that name.
@@ -80,7 +80,7 @@ def _owners(jobs: Sequence[Job]) -> list[UnitJobs | None]:
     return owners
 
 
-def _announcer(command: Compile, waiting: dict[str, list[UnitJobs]]) -> UnitJobs | None:
+def _announcer(command: ResolvedCommand, waiting: dict[str, list[UnitJobs]]) -> UnitJobs | None:
     """Under `make -j`, other lines come between a status line and its command."""
     for stem in map(stem_of, (*command.names, *command.sources)):
         alike = waiting.get(stem, [])
@@ -96,7 +96,7 @@ def _announcer(command: Compile, waiting: dict[str, list[UnitJobs]]) -> UnitJobs
 
 
 def _in_doubt(
-    jobs: Sequence[Job], owners: Sequence[UnitJobs | None], units: Sequence[UnitJobs]
+    jobs: Sequence[BuildJob], owners: Sequence[UnitJobs | None], units: Sequence[UnitJobs]
 ) -> Iterable[UnitJobs]:
     doubted = {unit for job, unit in zip(jobs, owners, strict=True) if unit and job.miscounted}
     if all(unit.is_ninjas for unit in units) and _is_one_run(jobs):
@@ -128,7 +128,7 @@ def _in_doubt(
     return doubted
 
 
-def _is_one_run(jobs: Sequence[Job]) -> bool:
+def _is_one_run(jobs: Sequence[BuildJob]) -> bool:
     """Two ninjas that write to one log at once can come between each other's status and output."""
     steps = [job.step for job in jobs if job.step is not None]
     return steps == sorted(steps)

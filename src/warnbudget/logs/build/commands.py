@@ -21,14 +21,14 @@ _OUTPUT = re.compile(r"[-/]Fo:?(.+)")
 _NO_COMPILER = re.compile(r"(?:^|/)(?:libtool|depcomp|dtrace|objcopy|windres|clang-tidy|echo|printf)$")
 
 
-class Command(NamedTuple):
+class CommandLine(NamedTuple):
     driver: str
     sources: tuple[str, ...]
     output: str | None
     arguments: tuple[str, ...]
 
 
-def read(line: str) -> Command | None:
+def read(line: str) -> CommandLine | None:
     if " -" not in line and " /c " not in line:
         return None
     quoted = '"' in line or "'" in line or "\\ " in line
@@ -47,7 +47,7 @@ def read(line: str) -> Command | None:
     if output is None and "Fo" in line:
         output = next((found[1] for found in map(_OUTPUT.fullmatch, arguments) if found), None)
     own = tuple(takewhile(lambda word: word[:1] == "-" or not _SHELL_OPERATOR.fullmatch(word), arguments))
-    return Command(_unglued(words[at]), sources, output, own) if sources else None
+    return CommandLine(_unglued(words[at]), sources, output, own) if sources else None
 
 
 @lru_cache(256)

@@ -6,6 +6,7 @@ from itertools import islice, takewhile
 
 from warnbudget.logs.build.evidence import Evidence, Seen
 from warnbudget.logs.build.failures import Sign
+from warnbudget.logs.build.last_lines import failure_at_the_end
 from warnbudget.logs.counting.passes import Passes
 from warnbudget.logs.input.windows import Window
 from warnbudget.logs.syntax import context, dialects, grammar
@@ -34,6 +35,8 @@ def problems(
     to_blame = failed[0] if len(failed) == 1 else None
     found = [Problem(each, Kind.FAILED, to_blame) for each in _failures(evidence, sites)]
     found = found or [Problem(each, Kind.CUT) for each in _cuts(evidence, passes, last, still_running)]
+    if not (found or evidence.progress.showed_an_end) and (line := failure_at_the_end(last)):
+        found.append(Problem(f"the build seems to have failed: {clip(line.strip(), 300)}", Kind.FAILED))
     found += [Problem(each, Kind.LOST) for each in _losses(evidence, passes)]
     found += [Problem(each, Kind.NO_FLAGS) for each in _missing_flags(evidence, sites)]
     if (line := evidence.not_understood) and not (passes.missing or evidence.torn_lines):

@@ -37,13 +37,15 @@ class Move(NamedTuple):
     directory: str
 
 
-class Place(NamedTuple):
+class ResolvedPath(NamedTuple):
     path: str | None
     # The compiler's spelling, unless that ends in the path. `src/x/../a.h` does not end in `src/a.h`.
     unusual_spelling: str | None
     is_file: bool
-    # The path again, if it is a source file's.
+    # The name that the build knows it by, if it is a source file.
     source: str | None
+    # The link that the compiler reached it through, from the root.
+    link: str | None = None
 
 
 def move_in(line: str) -> Move | None:
@@ -66,7 +68,7 @@ class Directories:
         self.entered = list(entered)
         self.current = entered[-1][1] if entered else self._build_dir
         self._folders: dict[str, str] = {}
-        self._places: dict[str | None, Place] = {}
+        self._places: dict[str | None, ResolvedPath] = {}
 
     @property
     def running(self) -> str | None:
@@ -93,23 +95,25 @@ class Directories:
 
     def resolve_from(self, spelled: str, base: str | None) -> str:
         """SARIF says where a relative path starts. That helps only if it is a place in this project."""
-        if base and not is_absolute(path := self.roots.resolve(spelled, fold(base))):
+        if base and not is_absolute(path := self.roots.resolve_file(spelled, fold(base))):
             return path
-        return self.resolve(spelled)
+        return self.roots.resolve_file(spelled, self.current)
 
-    def place(self, spelled: str | None) -> Place:
+    def place(self, spelled: str | None) -> ResolvedPath:
         if (place := self._places.get(spelled)) is None:
             if len(self._places) > _MOST_REMEMBERED:
                 self._places.clear()
             place = self._places[spelled] = (
-                self._place(spelled) if spelled else Place(None, None, False, None)
+                self._place(spelled) if spelled else ResolvedPath(None, None, False, None)
             )
         return place
 
-    def _place(self, spelled: str) -> Place:
-        path, spelled = self.resolve(spelled), spelled.replace("\\", "/")
+    def _place(self, spelled: str) -> ResolvedPath:
+        opened, spelled = self.resolve(spelled), spelled.replace("\\", "/")
+        path = self.roots.link_target(spelled, self.current) or opened
         unusual = None if f"/{spelled}".endswith(f"/{path}") else self.roots.relative(spelled)
-        return Place(path, unusual, is_file(path), path if is_source(path) else None)
+        source, link = opened if is_source(opened) else None, None if opened == path else opened
+        return ResolvedPath(path, unusual, is_file(path), source, link)
 
     def _enter(self, tool: str, directory: str) -> None:
         if self.entered and self.entered[-1][0] == tool and tool in _NEVER_LEAVES:

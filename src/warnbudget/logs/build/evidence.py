@@ -3,9 +3,9 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from warnbudget.logs.build.commands import Command, compiler_named, family_named
+from warnbudget.logs.build.commands import CommandLine, compiler_named, family_named
 from warnbudget.logs.build.failures import Sign
-from warnbudget.logs.build.progress import Progress
+from warnbudget.logs.build.progress import BuildProgress
 from warnbudget.logs.build.tools import ToolLine
 from warnbudget.logs.input.windows import Window
 from warnbudget.logs.syntax.grammar import Summary
@@ -39,7 +39,7 @@ class LastCommand(NamedTuple):
 
 class Evidence:
     def __init__(self, last_command: LastCommand) -> None:
-        self.progress = Progress()
+        self.progress = BuildProgress()
         self.last_command = last_command
         self.seen: set[Seen] = set()
         self.errors: list[Diagnostic] = []
@@ -133,7 +133,7 @@ class Evidence:
         if compiler := compiler_named(driver):
             self._drivers.add(compiler)
 
-    def _add_command(self, command: Command) -> None:
+    def _add_command(self, command: CommandLine) -> None:
         self.add_driver(command.driver)
         if self.open_pass and self.last_command.was_clang:
             self.abandoned_pass = self.open_pass

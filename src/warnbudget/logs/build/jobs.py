@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from warnbudget.logs.build.commands import Command
+from warnbudget.logs.build.commands import CommandLine
 from warnbudget.logs.build.directories import Directories
 from warnbudget.logs.build.tools import ToolLine
 from warnbudget.logs.counting.passes import Pass
@@ -11,7 +11,7 @@ from warnbudget.model import options
 from warnbudget.support.paths import is_source
 
 
-class Compile(NamedTuple):
+class ResolvedCommand(NamedTuple):
     """A compile command, with its paths resolved."""
 
     driver: str
@@ -24,23 +24,18 @@ class Compile(NamedTuple):
 
 
 @dataclass(slots=True)
-class Job:
-    # Where its first line starts in the log.
-    offset: int = 0
-    directory: str | None = None
+class BuildJob:
     # The name in a line such as `Building CXX object a.o`, and the language there.
     announced: str | None = None
     language: str | None = None
     # ninja's number for it. ninja prints a job's output in one piece, straight after its status.
     step: int | None = None
-    command: Compile | None = None
+    command: ResolvedCommand | None = None
     passes: list[Pass] = field(default_factory=list)
     # The files that its warnings show being compiled, at the top of their chains of includes.
     shown: list[str] = field(default_factory=list)
     # The compiler family that its output looks like.
     family: str | None = None
-    # Its output ends with the summary of a compile that has only one pass.
-    ended: bool = False
     # Its warnings do not add up to clang's count.
     miscounted: bool = False
     failed: bool = False
@@ -49,12 +44,11 @@ class Job:
     def compiles(self) -> bool:
         return bool(self.announced or self.command)
 
-    def merge(self, rest: "Job") -> None:
+    def merge(self, rest: "BuildJob") -> None:
         """Add the rest of its output, which another process read."""
         self.passes += rest.passes
         self.shown += rest.shown
         self.family = rest.family or self.family
-        self.ended = rest.ended if rest.passes else self.ended
         self.miscounted |= rest.miscounted
         self.failed |= rest.failed
 
@@ -65,7 +59,7 @@ class JobLines:
         # The units of a target have equal options, and share one tuple.
         self._options: dict[tuple[str, ...], tuple[str, ...]] = {}
 
-    def started_by(self, line: ToolLine, offset: int, current: Job) -> Job | None:
+    def started_by(self, line: ToolLine, current: BuildJob) -> BuildJob | None:
         is_numbered = bool(line.status) or line.percent is not None
         # ninja repeats the command of a link that failed, and that is no new job.
         if not (line.unit or line.command or is_numbered or (line.links and current.step is None)):
@@ -75,11 +69,13 @@ class JobLines:
         # waf numbers its steps too, but it names their sources, and prints each as it starts.
         step = line.status[0] if line.status and not is_source(line.unit or "") else None
         command = line.command and self._resolved(line.command)
-        return Job(offset, self._directories.current, name, line.language, step, command)
+        return BuildJob(name, line.language, step, command)
 
-    def _resolved(self, command: Command) -> Compile:
+    def _resolved(self, command: CommandLine) -> ResolvedCommand:
         resolve, output = self._directories.resolve, command.output
         sources = tuple(map(resolve, command.sources))
         names = (resolve(output),) if output and output.endswith((".o", ".obj", ".lo")) else sources
         shared = options.shared(command.arguments)
-        return Compile(command.driver, names, sources, output, self._options.setdefault(shared, shared))
+        return ResolvedCommand(
+            command.driver, names, sources, output, self._options.setdefault(shared, shared)
+        )

@@ -10,7 +10,7 @@ _INSTALLS = re.compile(r"Install|.*-P cmake_install")
 _CONFIGURES = re.compile(r"Re-checking globbed|VerifyGlobs|Re-running CMake|Regenerating build|regenerate")
 
 
-class Progress:
+class BuildProgress:
     def __init__(self) -> None:
         self._statuses: list[Steps] = []
         self._percent: tuple[int, str] | None = None
@@ -23,7 +23,7 @@ class Progress:
     def showed_an_end(self) -> bool:
         return bool(self._percent or self._statuses) and not (self.gaps() or self.ends_on_a_compile)
 
-    def merge(self, later: "Progress") -> None:
+    def merge(self, later: "BuildProgress") -> None:
         for steps in later._statuses:
             self._add(steps)
         self.ends_on_a_compile = later.ends_on_a_compile if later._statuses else self.ends_on_a_compile

@@ -55,7 +55,7 @@ class ToolLine(NamedTuple):
     percent: int | None = None
     description: str = ""
     unit: str | None = None
-    command: commands.Command | None = None
+    command: commands.CommandLine | None = None
     move: directories.Move | None = None
     # (the language or "", its compiler)
     identified: tuple[str, Compiler] | None = None

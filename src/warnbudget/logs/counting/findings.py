@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from warnbudget.logs.build import completeness
-from warnbudget.logs.build.attribution import UnitJobs, units_of
+from warnbudget.logs.build.attribution import units_of
 from warnbudget.logs.build.directories import Directories, Entered
 from warnbudget.logs.build.evidence import Evidence, LastCommand, Seen
-from warnbudget.logs.build.jobs import Job, JobLines
+from warnbudget.logs.build.jobs import BuildJob, JobLines
 from warnbudget.logs.build.results import Results, warning_options
 from warnbudget.logs.build.tools import ToolLine
 from warnbudget.logs.counting.passes import Passes
@@ -14,7 +14,7 @@ from warnbudget.logs.counting.sites import Sites
 from warnbudget.logs.input.windows import Window
 from warnbudget.logs.syntax import context
 from warnbudget.logs.syntax.diagnostics import DiagnosticLine
-from warnbudget.logs.syntax.documents import Document
+from warnbudget.logs.syntax.documents import JsonDocument
 from warnbudget.logs.syntax.grammar import Summary
 from warnbudget.model.site import Diagnostic, Site
 from warnbudget.model.snapshot import Snapshot
@@ -23,7 +23,7 @@ from warnbudget.support.paths import Roots, is_source
 from warnbudget.support.words import clip
 
 
-class State(NamedTuple):
+class ScanState(NamedTuple):
     """All that the lines after a compile need to know of those before."""
 
     entered: tuple[Entered, ...] = ()
@@ -32,37 +32,37 @@ class State(NamedTuple):
 
 
 class Findings:
-    def __init__(self, roots: Roots, build_dir: str | None, state: State | None = None) -> None:
-        entered, last_command, maybe_counted = state or State()
+    def __init__(self, roots: Roots, build_dir: str | None, state: ScanState | None = None) -> None:
+        entered, last_command, maybe_counted = state or ScanState()
         self.directories = Directories(roots, build_dir, entered)
         self.evidence = Evidence(last_command)
         self.passes = Passes(maybe_counted)
         self.sites = Sites(self.directories)
-        self.job = Job()
+        self.job = BuildJob()
         self.jobs = [self.job]
         self.last_window = Window(b"", 0, 0)
-        # Filled in by `snapshot`.
-        self.results: list[tuple[UnitJobs, Result]] = []
         self._job_lines = JobLines(self.directories)
 
     @property
-    def state(self) -> State | None:
+    def state(self) -> ScanState | None:
         """None while some compile's output is unfinished."""
         if self.evidence.open_pass or not self.passes.add_up:
             return None
-        return State(tuple(self.directories.entered), self.evidence.last_command, self.passes.maybe_counted)
+        return ScanState(
+            tuple(self.directories.entered), self.evidence.last_command, self.passes.maybe_counted
+        )
 
-    def start_job(self, job: Job) -> None:
+    def start_job(self, job: BuildJob) -> None:
         self._end_job()
         self.job = job
         self.jobs.append(job)
 
-    def add_tool_line(self, line: ToolLine, offset: int) -> bool:
+    def add_tool_line(self, line: ToolLine) -> bool:
         """Whether the line starts a compile."""
         self.evidence.add(line)
         if line.move:
             self.directories.move(line.move)
-        job = self._job_lines.started_by(line, offset, self.job)
+        job = self._job_lines.started_by(line, self.job)
         if job:
             self.start_job(job)
         return bool(job and job.compiles)
@@ -71,7 +71,7 @@ class Findings:
         warnings, errors, target = summary
         job, (closed, adds_up) = self.job, self.passes.close(warnings + errors, target)
         job.passes.append(closed)
-        job.family, job.ended = "clang", target is None
+        job.family = "clang"
         job.miscounted |= not adds_up
         self.evidence.open_pass = None
         if errors:
@@ -90,12 +90,12 @@ class Findings:
         if is_limit := line.message.startswith("too many errors emitted"):
             self.evidence.seen.add(Seen.ERROR_LIMIT)
         if line.is_hard_error:
-            path = line.path and self.directories.resolve(line.path)
+            path = self.directories.place(line.path).path
             self._add_error(Diagnostic(path or None, line.line, line.column, line.message))
         if line.in_clangs_count:
             self.passes.count_other(certain=line.is_hard_error or is_limit)
 
-    def add_document(self, document: Document) -> None:
+    def add_document(self, document: JsonDocument) -> None:
         if (read := document.read(self.directories.resolve_from)) is None:
             self.evidence.not_understood = self.evidence.not_understood or document.first_line
             return
@@ -128,8 +128,8 @@ class Findings:
         evidence, sites = self.evidence, self.sites.finish()
         units = units_of(self.jobs)
         reader = Results(units, evidence.identified, evidence.failed_outputs)
-        self.results = [(unit, result) for unit in units for result in reader.of(unit)]
-        results = sorted((result for _, result in self.results), key=lambda result: result.unit.names)
+        results = [result for unit in units for result in reader.of(unit)]
+        results.sort(key=lambda result: result.unit.names)
         if not results and (Seen.MSBUILD in evidence.seen or "msvc" in evidence.families):
             results = [Result(Unit((name,))) for name in sorted(evidence.bare_sources)]
         running = self.directories.running
@@ -149,7 +149,6 @@ class Findings:
     def _end_job(self) -> None:
         if rest := self.passes.end_job():
             self.job.passes.append(rest)
-            self.job.ended = False
             self.job.shown += filter(is_source, {key[1] for key in rest.sites})
 
     def _add_error(self, error: Diagnostic) -> None:

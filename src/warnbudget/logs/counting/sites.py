@@ -35,12 +35,14 @@ class Sites:
 
     def occurrence(self, line: DiagnosticLine) -> Occurrence:
         _, message, flag, spelled, number, column = line[:6]
-        path, spelling, is_in_a_file, source = self._directories.place(spelled)
+        path, spelling, is_in_a_file, source, link = self._directories.place(spelled)
         key = site_key(flag, path, number, column, message)
         if (tally := self.tallies.get(key)) is None:
             tally = self.tallies[key] = Tally(key, number, column)
         if spelling and spelling not in tally.spellings:
             tally.spellings += (spelling,)
+        if link and link not in tally.links:
+            tally.links += (link,)
         return Occurrence(line, tally, line.in_clangs_count, is_in_a_file, source)
 
     def consider(self, occurrence: Occurrence, unit: str, above: bytes, end: int) -> None:

@@ -29,7 +29,7 @@ class Tally:
 
     __slots__ = (
         *("key", "line", "column", "severity", "message", "unit", "context"),
-        *("occurrences", "targets", "targets_uncertain", "spellings"),
+        *("occurrences", "targets", "targets_uncertain", "spellings", "links"),
     )
 
     def __init__(self, key: SiteKey, line: int | None, column: int | None) -> None:
@@ -41,6 +41,7 @@ class Tally:
         self.targets: tuple[str, ...] = ()
         self.targets_uncertain = False
         self.spellings: tuple[str, ...] = ()
+        self.links: tuple[str, ...] = ()
 
     def unit_to_beat(self, severity: str, message: str) -> str:
         """Such an occurrence can be the least only in a unit that sorts below the result."""
@@ -67,6 +68,7 @@ class Tally:
         self.targets = tuple({*self.targets, *later.targets})
         self.targets_uncertain |= later.targets_uncertain
         self.spellings = tuple({*self.spellings, *later.spellings})
+        self.links = tuple({*self.links, *later.links})
 
     def site(self) -> Site:
         assert self.context is not None
@@ -83,5 +85,6 @@ class Tally:
             None if self.unit == NO_UNIT else self.unit,
             self.targets_uncertain,
             self.spellings and tuple(sorted(self.spellings)),
+            self.links and tuple(sorted(self.links)),
         )
         return Site.deferred(fields, self.context)

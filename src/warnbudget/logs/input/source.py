@@ -17,7 +17,7 @@ STDIN = "-"
 BLOCK_BYTES = 1 << 18
 Tee = Callable[[bytes], None]
 # Called with the bytes of the file read so far, where the file can tell.
-Progress = Callable[[int | None], None]
+OnProgress = Callable[[int | None], None]
 _NOT_TEXT = re.compile("[\x01-\x06\x0e-\x1a\x1c-\x1f]")
 
 
@@ -28,7 +28,7 @@ def describe(name: str) -> str:
 def read_text(
     name: str,
     tee: Tee | None = None,
-    progress: Progress | None = None,
+    progress: OnProgress | None = None,
     start: int = 0,
     end: int | None = None,
 ) -> Iterator[str]:
@@ -57,7 +57,7 @@ def refuse_binary(beginning: str, name: str) -> None:
 
 
 def _read_bytes(
-    name: str, tee: Tee | None, progress: Progress | None, at: int, end: int | None
+    name: str, tee: Tee | None, progress: OnProgress | None, at: int, end: int | None
 ) -> Iterator[bytes]:
     with contextlib.ExitStack() as stack:
         with reading(name):

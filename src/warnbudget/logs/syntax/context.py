@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 from warnbudget.logs.input.windows import NEWLINE, REACH_BYTES, Window
 from warnbudget.logs.syntax import dialects, fixits, grammar
+from warnbudget.logs.syntax.notes import TOO_LONG, shortened
 from warnbudget.logs.syntax.prefix import Prefix, without_marks
 from warnbudget.model.site import Context, Diagnostic, FixIt
 from warnbudget.support.paths import Roots
 from warnbudget.support.words import clip
 
-MOST_NOTES = 8
 MOST_CHARS = 500
-_MOST_LINES = 400
-_MOST_STEPS = 16
+_MOST_LINES_WITHOUT_A_NOTE = 400
+_MOST_STEPS_IN_A_CHAIN = 16
 _ONLY_SOURCE = re.compile(
     rb"\n(?= [ \d]{4} \|) +(\d+) \| +([!-~][^\n\x1b]*)\n +\|[ ~^]*\n(?:\d+ warnings? generated\.\n)?"
 )
@@ -50,13 +50,13 @@ class Excerpt:
         if only and int(only[1]) == self.line:
             return Context(clip(only[2].decode().strip(), MOST_CHARS), (), (), ())
         roots, directory, prefix = self.setting
-        resolve = partial(roots.resolve, directory=directory)
+        resolve = partial(roots.resolve_file, directory=directory)
         source, notes, offered = _read(self.below, self.line, prefix, resolve)
-        chain = [note for note in notes[MOST_NOTES:] if note.message.startswith("in instantiation of ")]
+        notes, chain = shortened(notes)
         if self.above:
             chain += list(_gccs_chain(self.above, prefix, resolve))[::-1]
         ranges = grammar.source_ranges(self.ranges)
-        return Context(source, notes[:MOST_NOTES], offered, tuple(chain[-_MOST_STEPS:]), ranges)
+        return Context(source, notes, offered, tuple(chain[-_MOST_STEPS_IN_A_CHAIN:]), ranges)
 
 
 def cut_above(window: Window, since: int, start: int) -> bytes:
@@ -88,7 +88,10 @@ def _read(
     # The `fix-it:` lines below the warning, and then those below each note.
     offers: list[list[str]] = [[]]
     has_fixits = b'fix-it:"' in excerpt
-    for index, (line, line_end) in enumerate(islice(window.after(0), None if has_fixits else _MOST_LINES)):
+    index = last_note = 0
+    for index, (line, line_end) in enumerate(window.after(0)):
+        if index - last_note > _MOST_LINES_WITHOUT_A_NOTE and not has_fixits:
+            break
         if number := grammar.gutter(line):
             if source is None and not notes and int(number[1]) == warned_line:
                 source = line[number.end() :]
@@ -104,8 +107,14 @@ def _read(
             path = resolve(without_marks(prefix.strip(found.lead)))
             notes.append(Diagnostic(path, found.line, found.column, clip(found.text, MOST_CHARS)))
             offers.append([])
+            last_note = index
         elif grammar.summary(line) or dialects.unlocated(prefix.strip(line)):
             break
+    else:
+        # The excerpt reached its size limit at a note, or at the source and caret below one.
+        if len(excerpt) >= REACH_BYTES and notes and index - last_note <= 2:
+            notes.append(TOO_LONG)
+            offers.append([])
     owners = [None, *(note.message for note in notes)]
     offered = (fixits.read(lines, note, resolve) for lines, note in zip(offers, owners, strict=True) if lines)
     source = source and clip(source.strip(), MOST_CHARS)

@@ -7,7 +7,8 @@ from dataclasses import replace
 from types import ModuleType
 
 from warnbudget.logs.syntax import dialects, prefix
-from warnbudget.logs.syntax.context import MOST_CHARS, MOST_NOTES
+from warnbudget.logs.syntax.context import MOST_CHARS
+from warnbudget.logs.syntax.notes import shortened
 from warnbudget.model.site import Site
 from warnbudget.support.words import clip
 
@@ -16,7 +17,7 @@ _ONLY_JSON = re.compile(r"[\[\]{}:, \d.+-]*(?:(?:true|false|null)[\[\]{}:, \d.+-
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]\w\w")
 
 
-class Document:
+class JsonDocument:
     """It is given lines until its brackets balance."""
 
     def __init__(self, dialect: ModuleType, lead: str, text: str) -> None:
@@ -52,16 +53,16 @@ class Document:
         self._depth += bare.count("{") + bare.count("[") - bare.count("}") - bare.count("]")
 
 
-def opened_by(line: str) -> tuple[Document, int] | None:
+def opened_by(line: str) -> tuple[JsonDocument, int] | None:
     """The document that starts in this line, and where it does."""
     for dialect in dialects.DOCUMENTS if '":' in line else ():
         if found := dialect.opening(line):
-            return Document(dialect, line[: found[0]], found[1]), found[0]
+            return JsonDocument(dialect, line[: found[0]], found[1]), found[0]
     return None
 
 
 def _clipped(site: Site) -> Site:
     """As it would be read from text."""
-    notes = tuple(replace(note, message=clip(note.message, MOST_CHARS)) for note in site.notes[:MOST_NOTES])
+    notes = tuple(replace(note, message=clip(note.message, MOST_CHARS)) for note in shortened(site.notes)[0])
     source = site.source and clip(site.source, MOST_CHARS)
     return replace(site, message=site.message.replace("\n", " "), source=source, notes=notes)

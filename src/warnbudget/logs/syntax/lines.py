@@ -17,7 +17,7 @@ class NotUnderstood(NamedTuple):
     line: str
 
 
-Meaning = DiagnosticLine | grammar.Summary | tools.ToolLine | documents.Document | NotUnderstood
+Meaning = DiagnosticLine | grammar.Summary | tools.ToolLine | documents.JsonDocument | NotUnderstood
 
 
 def interpret(line: str, window: Window, start: int, end: int) -> tuple[Meaning | None, int | None]:

@@ -9,7 +9,7 @@ _BYTES_AN_ENTRY = 600
 _MOST_WIDTHS = 24
 
 
-class Memo(Generic[Meaning]):
+class LineCache(Generic[Meaning]):
     """`known[line[skip:]]` is the meaning of a line whose prefix is as wide as the last one's.
 
     So that `src/a.c` is never taken for a prefixed `a.c`, a key keeps the last byte of its prefix, and lines
