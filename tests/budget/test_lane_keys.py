@@ -156,12 +156,14 @@ def test_a_bump_drops_compiler_flags_that_said_nothing():
     assert "compiler_flags" not in text
 
 
-@pytest.mark.parametrize("text", ["say why", "TEXT", " Say why. ", "<reason>", "WHY", "TODO", "...", ""])
+@pytest.mark.parametrize("text", ["say why", "TEXT", " Say why. ", "<reason>", "REASON", "TODO", "...", ""])
 def test_a_placeholder_is_no_reason(text):
     with pytest.raises(WarnbudgetError, match="placeholder"):
         real_reason(text)
 
 
-@pytest.mark.parametrize("text", ["LLVM 23", "#4711", "text layout code", "TODO: after the port", "旧代码"])
+@pytest.mark.parametrize(
+    "text", ["LLVM 23", "why", "x", "#4711", "text layout code", "TODO: after the port", "旧代码"]
+)
 def test_a_short_reason_is_one(text):
     assert real_reason(text) == text

@@ -71,13 +71,13 @@ def suppress(entry):
         ("", "ignore: ['**']", "ignored", "warnings in ** are ignored"),
         ("ignore: [a/*, '!a/b']", "ignore: [a/*]", "ignored", "warnings in a/b are ignored"),
         ("ignore: [a/*, '!a/b']", "ignore: ['!a/b', a/*]", "ignored", "warnings in a/* are ignored"),
-        ("", suppress("paths: [a/]"), "suppressed", "-Wvla is silenced in a/"),
-        (suppress("mode: demote"), suppress(""), "suppressed", "-Wvla is silenced"),
+        ("", suppress("paths: [a/]"), "suppressed", "-Wvla silenced in a/"),
+        (suppress("mode: demote"), suppress(""), "suppressed", "-Wvla silenced"),
         (
             suppress("paths: [a/]"),
             suppress(""),
             "suppressed",
-            "-Wvla is silenced in more paths: a/ -> everywhere",
+            "-Wvla silenced in more paths: a/ -> everywhere",
         ),
         (
             suppress("children: {vla-extension: keep}"),

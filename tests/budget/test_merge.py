@@ -421,3 +421,25 @@ def test_a_number_that_two_bases_dispute_is_taken_only_when_both_sides_agree():
     assert merged(base, shadow(15), shadow(15, "  vla: 1\n")) == shadow(15, "  vla: 1\n")
     result = merged(base, shadow(15), shadow(14), code=1)
     assert (choosing(1, result), choosing(2, result)) == (shadow(15), shadow(14))
+
+
+@pytest.mark.parametrize("with_driver", [True, False])
+def test_the_files_of_generate_are_written_again(with_driver):
+    def side(flags):
+        write(
+            BUDGET,
+            shadow(1, flags) + "generate: [{path: quiet.cmake, format: cmake, demote_budgeted: true}]\n",
+        )
+        run("merge")
+        commit()
+
+    write(".gitattributes", "budgets/*.yaml merge=warnbudget\n" * with_driver)
+    side("")
+    tool("git", "config", "merge.warnbudget.driver", f"{EXECUTABLE} merge %O %A %B")
+    tool("git", "checkout", "-qb", "topic")
+    side("  comma: 1\n")
+    tool("git", "checkout", "-q", "main")
+    side("  undef: 1\n")
+    tool(*GIT, "merge", "topic", succeeds=False)
+    assert "Next: git add budgets/default.yaml quiet.cmake" in run("merge").said
+    assert set(re.findall(r"<{7}|-Wcomma|-Wundef", Path("quiet.cmake").read_text())) == {"-Wcomma", "-Wundef"}

@@ -61,7 +61,7 @@ def test_each_config_has_its_own_line_and_events():
     assert "Its configs: gcc" in run("history", "--config", "msvc", code=2).said
 
 
-def test_a_raise_has_only_its_own_reason():
+def test_every_raise_has_its_entrys_reason():
     entries = [
         "max: 1, targets: {host: 1}",
         "max: 2, reason: first, targets: {host: 1}",
@@ -71,7 +71,7 @@ def test_a_raise_has_only_its_own_reason():
     commits(*(f"version: 2\nconfigs:\n  a:\n    flags:\n      nrvo: {{{entry}}}\n" for entry in entries))
     assert events() == [
         ("-Wnrvo 1 -> 2", "first"),
-        ("-Wnrvo 2 -> 3", None),
+        ("-Wnrvo 2 -> 3", "first"),
         ("-Wnrvo on host 1 -> 2", "moved"),
     ]
 
@@ -88,4 +88,28 @@ def test_a_per_file_budget_is_added_up_and_still_checked():
     assert [each["because"][:46] for each in result["skipped"]] == [
         "budgets/default.yaml:10:7: /d.c is repeated in",
         "it deletes the file",
+    ]
+
+
+def test_a_config_added_by_a_bump_shows_what_it_accepted():
+    old = "version: 2\nconfigs:\n  old: {compiler: clang-19, flags: {shadow: 1}}\n"
+    commits(
+        old, old + "  new: {compiler: clang-22, flags: {shadow: 1, nrvo: {max: 2, reason: ticket 4711}}}\n"
+    )
+    assert events() == [("config new added, with 3 sites", None), ("new: -Wnrvo 0 -> 2", "ticket 4711")]
+
+
+def test_a_raised_path_shows_under_an_unchanged_total_and_a_renamed_file_does_not():
+    def budget(**numbers):
+        lines = "".join(f"      /{name}.c: {number}\n" for name, number in numbers.items())
+        return f"version: 1\nflags:\n  nrvo:\n    reason: why not\n    paths:\n{lines}"
+
+    write("b.c", "int b;\n")
+    commits(budget(a=1, b=3), budget(a=2, b=2))
+    Path("b.c").rename("c.c")
+    commits(budget(a=2, c=2), budget(a=3, c=4) + "ignore: [x/]\n")
+    assert events() == [
+        ("-Wnrvo in /a.c 1 -> 2", "why not"),
+        ("-Wnrvo 4 -> 7", "why not"),
+        ("warnings in x/ are ignored", None),
     ]

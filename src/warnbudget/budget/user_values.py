@@ -8,10 +8,8 @@ from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import fold, is_absolute
 from warnbudget.support.words import clip
 
-# What our own screens and docs print where a reason belongs, and what people type to get past a prompt.
-_PLACEHOLDER = re.compile(
-    r"(?:say )?why|text|(?:(?:a|the|your|some) )?reason(?: here| text)?|todo|tbd|fixme|x+|placeholder|"
-)
+# What screens and docs print where a reason belongs.
+_PLACEHOLDER = re.compile(r"\W*(?:(?i:say why|reason here)|TEXT|REASON|TODO|TBD|<[^<>]*>)?\W*")
 
 
 def config_name(text: str) -> str:
@@ -33,8 +31,7 @@ def parse_date(text: str) -> date | None:
 
 def real_reason(text: str) -> str:
     """The reason, unless it is empty or a placeholder such as "say why", "TEXT" or "<reason>"."""
-    words = " ".join(re.findall(r"[^\W_]+", text.lower()))
-    if _PLACEHOLDER.fullmatch(words):
+    if _PLACEHOLDER.fullmatch(text):
         raise WarnbudgetError(
             f"--reason '{clip(text, 60)}' is a placeholder. Reviewers read the reason in the budget, so "
             'write your own, as in --reason "LLVM 23, cleanup in ticket 4711".'

@@ -5,7 +5,7 @@ import click
 from warnbudget.budget.user_values import config_name
 from warnbudget.cli import console, help, options
 from warnbudget.commands.history import read_history
-from warnbudget.project.budget_file import required_budget_path
+from warnbudget.project.root import find_budget
 from warnbudget.report.data import history as history_json
 from warnbudget.report.html import history as history_page
 from warnbudget.report.terminal import history as history_terminal
@@ -31,8 +31,7 @@ def command(form: str, output: str | None, budget: str | None, config: str | Non
     Example:
       warnbudget history --format html -o history.html
     """
-    path = required_budget_path(budget)
-    files.protect([path], [output])
-    history = read_history(path, config)
+    files.protect([find_budget(budget)], [output])
+    history = read_history(budget, config)
     console.remarks(history.remarks)
     console.result(_FORMATS[form](history), output)

@@ -6,9 +6,7 @@ import click
 
 from warnbudget.cli import console, exits, help, options
 from warnbudget.commands.merge import merge_budgets, resolve_conflict
-from warnbudget.project.inputs import Input
 from warnbudget.report.terminal import merge as merge_terminal
-from warnbudget.report.views.invocation import Invocation
 
 
 @click.command("merge", cls=help.Command, short_help="Resolve a budget that two branches changed.")
@@ -18,8 +16,9 @@ from warnbudget.report.views.invocation import Invocation
 def command(versions: tuple[str, ...], budget: str | None) -> None:
     """Resolve a budget that git left in conflict, with no rebuild.
 
-    A number becomes the base's, less the larger of the two falls, plus both rises. What cannot be decided
-    stays in conflict, with exit 1. With three files it is a git merge driver, and writes OURS.
+    If both branches lowered a number, the lower result is kept. If they raised it, the raises add up.
+    What cannot be decided stays between conflict markers, with exit 1. The files that the budget lists under
+    `generate` are written again. Given three files, it works as a git merge driver and writes OURS.
 
     \b
     Example:
@@ -29,6 +28,8 @@ def command(versions: tuple[str, ...], budget: str | None) -> None:
     if len(versions) not in (0, 3) or (versions and budget):
         raise click.UsageError("Give the three files BASE OURS THEIRS, or no file, or one with -b.")
     resolution = merge_budgets(*versions) if versions else resolve_conflict(budget)
-    invocation = None if versions else Invocation(Input(), resolution.path, budget)
-    console.result(merge_terminal.render(resolution, invocation))
+    if versions:
+        console.result(merge_terminal.render_for_git(resolution))
+    else:
+        console.result(merge_terminal.render(resolution, budget))
     sys.exit(exits.OK if resolution.resolved else exits.FAILED)

@@ -1,31 +1,36 @@
 """A budget through its git history."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import Allowance, Budget
 from warnbudget.budget.reading.quick import parse_quickly
 from warnbudget.model.shipped import catalogue
-from warnbudget.project.budget_file import required_budget_path
+from warnbudget.project.project import Project, missing_budget
+from warnbudget.project.root import find_budget
 from warnbudget.support.errors import WarnbudgetError
-from warnbudget.support.paths import PathLike
+from warnbudget.support.paths import PathLike, Roots
 from warnbudget.support.words import count
 from warnbudget.vcs import git
-from warnbudget.vcs.revisions import Revision, revisions
+from warnbudget.vcs.repository import Repository
+from warnbudget.vcs.revisions import Revision, renames_between, revisions
+from warnbudget.verdict.loosened import IGNORED, POSTPONED, RAISED, SUPPRESSED, BudgetChange, loosened
 
 
 @dataclass(frozen=True)
 class Event:
-    # compiler, accepted, suppressed, or for a config added or dropped.
+    # accepted, suppressed, ignored, postponed, loosened or compiler; or, for a whole config, added or
+    # dropped.
     kind: str
     text: str
     flag: str | None = None
-    # None unless this revision gave one. An older reason was for an older raise.
+    # The reason that the flag's entry has in this revision.
     reason: str | None = None
-    # None for what all configs share.
+    # None for a key that all configs share.
     config: str | None = None
 
 
@@ -43,6 +48,8 @@ class Totals:
 
 @dataclass(frozen=True)
 class Point:
+    """One revision of the budget."""
+
     commit: str
     date: str
     # In seconds since 1970.
@@ -54,20 +61,20 @@ class Point:
     @property
     def compiler(self) -> str | None:
         """None where the configs have several."""
-        compilers = {lane.compiler for lane in self.configs.values()}
+        compilers = {config.compiler for config in self.configs.values()}
         return compilers.pop() if len(compilers) == 1 else None
 
     @property
     def flags(self) -> dict[str, int]:
         """Added up over the configs."""
         sums: Counter[str] = Counter()
-        for lane in self.configs.values():
-            sums.update(lane.flags)
+        for config in self.configs.values():
+            sums.update(config.flags)
         return dict(sums)
 
     @property
     def total(self) -> int:
-        return sum(lane.total for lane in self.configs.values())
+        return sum(config.total for config in self.configs.values())
 
 
 @dataclass(frozen=True)
@@ -77,10 +84,11 @@ class History:
     skipped: tuple[tuple[str, str], ...]
     shallow: bool
     path: Path
+    repository: Repository = field(compare=False)
 
     @property
     def configs(self) -> list[str]:
-        """Each that there has been, the oldest first."""
+        """The name of every config that the budget has ever had, the oldest first."""
         return list(dict.fromkeys(name for point in self.points for name in point.configs))
 
     @property
@@ -96,7 +104,7 @@ class History:
         """Each flag's budget at each point, the largest today first."""
         sums = [point.flags for point in self.points]
         names = sorted(set().union(*sums), key=lambda flag: (-sums[-1].get(flag, 0), flag))
-        return {flag: [each.get(flag, 0) for each in sums] for flag in names}
+        return {flag: [totals.get(flag, 0) for totals in sums] for flag in names}
 
     @property
     def remarks(self) -> list[str]:
@@ -106,29 +114,38 @@ class History:
 
 def read_history(budget: PathLike | None = None, config: str | None = None) -> History:
     """The budget in each commit of the main line that changed it, or with `config` only that config."""
-    path = required_budget_path(budget)
+    if (path := find_budget(budget)) is None:
+        raise missing_budget()
+    project = Project.without_budget(path)
     points, skipped = [], []
-    previous = None
-    for revision in revisions(path):
+    previous: tuple[Revision, BudgetConfigs] | None = None
+    for revision in revisions(path.resolve()):
         try:
-            lanes = _read(revision)
+            configs = _read(revision)
         except WarnbudgetError as error:
             skipped.append((revision.commit, str(error).splitlines()[0]))
             continue
-        configs = {each.config: _totals(each) for each in lanes if config in (None, each.config)}
-        events = [
-            each for each in _events(previous or lanes, lanes) if not config or each.config in (None, config)
-        ]
-        if configs or any(event.config for event in events):
+        older, old_configs = previous or (revision, configs)
+        find_renames = partial(renames_between, project.root, older.commit, revision.commit)
+        events = tuple(
+            event
+            for event in _events(old_configs, configs, find_renames)
+            if not config or event.config in (None, config)
+        )
+        totals = {entry.config: _totals(entry) for entry in configs if config in (None, entry.config)}
+        if totals or any(event.config for event in events):
             points.append(
-                Point(revision.commit, revision.date, revision.time, revision.subject, configs, tuple(events))
+                Point(revision.commit, revision.date, revision.time, revision.subject, totals, events)
             )
-        previous = lanes
+        previous = revision, configs
     if previous is None:
         raise WarnbudgetError(f"{path} has no readable revision in git. Commit it first.")
     if not points:
-        previous.choose(config)  # It never had this config, so this refuses and lists the choices.
-    return History(tuple(points), tuple(skipped), git.is_shallow(path.resolve().parent), path)
+        previous[1].choose(config)  # It never had this config, so this refuses and lists the choices.
+    folder = path.resolve().parent
+    return History(
+        tuple(points), tuple(skipped), git.is_shallow(folder), path, Repository(Roots([str(folder)]))
+    )
 
 
 def _read(revision: Revision) -> BudgetConfigs:
@@ -142,36 +159,44 @@ def _totals(budget: Budget) -> Totals:
     return Totals(budget.compiler.name if budget.compiler else None, totals)
 
 
-def _events(old: BudgetConfigs, new: BudgetConfigs) -> Iterator[Event]:
-    for budget in new:
-        name = budget.config
-        if name not in old.configs:
+def _events(
+    old: BudgetConfigs, new: BudgetConfigs, find_renames: Callable[[], Mapping[str, str]]
+) -> Iterator[Event]:
+    changes = loosened(old, new)
+    # Asking git is slow, and a renamed source can only explain a number that rose for one path.
+    if any(change.kind == RAISED and change.subject != change.flag for change in changes):
+        changes = loosened(old, new, find_renames())
+    for after in new:
+        name, before = after.config, old.configs.get(after.config)
+        if before is None:
             yield Event(
-                "added", f"config {name} added, with {count(_totals(budget).total, 'site')}", config=name
+                "added", f"config {name} added, with {count(_totals(after).total, 'site')}", config=name
             )
-            continue
-        for event in _config_events(old.configs[name], budget):
+        own_changes = [change for change in changes if change.config == name]
+        for event in dict.fromkeys(_config_events(before, after, own_changes)):
             yield replace(event, text=f"{name}: {event.text}" if len(new) > 1 else event.text, config=name)
     for name in old.configs:
         if name not in new.configs:
             yield Event("dropped", f"config {name} dropped", config=name)
-    for flag, entry in new.shared.suppress.items():
-        if flag not in old.shared.suppress:
-            yield Event("suppressed", f"{flag} {entry.mode}d", flag, entry.reason)
+    yield from (_as_event(change) for change in changes if change.config is None)
 
 
-def _config_events(old: Budget, new: Budget) -> Iterator[Event]:
-    if old.compiler and new.compiler and old.compiler.differs_from(new.compiler):
-        yield Event("compiler", f"compiler {old.compiler.name} -> {new.compiler.name}")
-    for flag, after in new.flags.items():
-        before = old.flags.get(flag) or Allowance()
-        numbers = [(flag, before.total, after.total)]
-        if after.total <= before.total and before.targets is not None:
-            numbers = [
-                (f"{flag} on {target}", before.targets.get(target, 0), limit)
-                for target, limit in (after.targets or {}).items()
-            ]
-        reason = None if after.reason == before.reason else after.reason
-        for what, was, now in numbers:
-            if now > was:
-                yield Event("accepted", f"{what} {was:,} -> {now:,}", flag, reason)
+def _config_events(before: Budget | None, after: Budget, changes: list[BudgetChange]) -> Iterator[Event]:
+    if before and before.compiler and after.compiler and before.compiler.differs_from(after.compiler):
+        yield Event("compiler", f"compiler {before.compiler.name} -> {after.compiler.name}")
+        changes = [change for change in changes if change.subject != "compiler"]
+    for change in changes:
+        if before and change.kind == RAISED and change.flag:
+            was, now = before.flags.get(change.flag, Allowance()).total, after.flags[change.flag].total
+            if now > was:  # One event for the total is enough, however many paths and targets rose.
+                change = replace(change, subject=change.flag, old=was, new=now)
+        yield _as_event(change)
+
+
+def _as_event(change: BudgetChange) -> Event:
+    if change.kind == RAISED:
+        return Event(
+            "accepted", f"{change.subject} {change.old:,} -> {change.new:,}", change.flag, change.reason
+        )
+    kind = change.kind if change.kind in (SUPPRESSED, IGNORED, POSTPONED) else "loosened"
+    return Event(kind, change.text, change.flag, change.reason)

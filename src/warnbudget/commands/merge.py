@@ -3,7 +3,7 @@
 import contextlib
 import os
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from warnbudget.budget import document
@@ -11,10 +11,12 @@ from warnbudget.budget.document import Document
 from warnbudget.budget.merging.files import MergedFile, merge_files
 from warnbudget.commands.suppress import suppress
 from warnbudget.model.shipped import catalogue
-from warnbudget.project.budget_file import required_budget_path
-from warnbudget.project.surroundings import GeneratedFile
+from warnbudget.project.generated import generated_updates
+from warnbudget.project.project import Project, missing_budget
+from warnbudget.project.root import find_budget, find_roots
 from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.files import FileUpdate
 from warnbudget.support.paths import PathLike
 from warnbudget.support.words import listing
 from warnbudget.vcs import conflicts
@@ -28,6 +30,14 @@ class Resolution:
     obstacle: str | None = None
     # False when there was nothing to resolve.
     had_conflict: bool = True
+    # The files of `generate` that were written again, as the user would type them.
+    regenerated: tuple[str, ...] = ()
+    # The project with the merged budget. None for a merge driver, and while a conflict remains.
+    project: Project | None = field(default=None, compare=False)
+    # Whether `suppress` once wrote a file that is now out of date, and that `generate` does not list.
+    has_stale_file: bool = False
+    # Whether git's index lacks the result.
+    needs_staging: bool = True
 
     @property
     def resolved(self) -> bool:
@@ -42,14 +52,19 @@ def merge_budgets(base: PathLike, ours: PathLike, theirs: PathLike) -> Resolutio
 
 
 def resolve_conflict(budget: PathLike | None = None) -> Resolution:
-    """Merge the versions that git holds of a budget in conflict, into that file. The index is left alone."""
-    path = required_budget_path(budget)
+    """Merge git's versions of a budget that is in conflict, and write the files of `generate` again.
+
+    Nothing is staged.
+    """
+    if (path := find_budget(budget)) is None:
+        raise missing_budget()
     data, staged = document.read_bytes(path), conflicts.from_index(path)
     if staged and None in (staged.ours, staged.theirs):
         return Resolution(path, "One side deleted the file, and the other changed it.")
     if not conflicts.has_markers(data) and not (staged and staged.ours == data):
-        document.parse(data, path, catalogue())
-        return Resolution(path, had_conflict=False)
+        # git merged the budget itself, but perhaps not the files that are generated from it.
+        resolution = _saved_with_generated_files(path, data, data)
+        return replace(resolution, had_conflict=False, needs_staging=bool(staged or resolution.regenerated))
     start_over = (
         f"`git checkout --merge {shlex.quote(str(path))}` brings back git's own conflict, "
         "which `warnbudget merge` resolves."
@@ -65,15 +80,30 @@ def resolve_conflict(budget: PathLike | None = None) -> Resolution:
         return Resolution(
             path, f"It was edited after the conflict arose, and merging would lose that. {start_over}"
         )
-    return _saved(path, data, result)
+    return (
+        _saved(path, data, result)
+        if result.undecided
+        else _saved_with_generated_files(path, data, result.data)
+    )
 
 
-def has_fallen_behind(generated: GeneratedFile, budget: Path) -> bool:
-    """git merges a generated file by lines, which leaves a conflict, or not what the budget gives."""
-    if not os.path.isfile(generated.path):
+def _saved_with_generated_files(path: Path, old: bytes, new: bytes) -> Resolution:
+    """git merges a generated file by lines, which leaves a conflict, or not what the merged budget gives."""
+    merged = document.parse(new, path, catalogue())
+    builds = [config.build for config in merged.configs if config.build]
+    project = Project(find_roots((), path, builds), merged, merged.configs)
+    updates = list(generated_updates(project, project.configs))
+    files.write_all([FileUpdate(path, new, old), *updates])
+    regenerated = tuple(project.as_typed(update.path) for update in updates)
+    return Resolution(path, regenerated=regenerated, project=project, has_stale_file=_has_stale_file(project))
+
+
+def _has_stale_file(project: Project) -> bool:
+    file = project.generated_file()
+    if file.is_remembered or not os.path.isfile(file.path):
         return False
-    current = suppress(budget=budget, format=generated.syntax, demote_budgeted=generated.demotes_budgeted)
-    return current.drift(generated.path) is not None
+    current = suppress(budget=project.budget_path, format=file.syntax, demote_budgeted=file.demotes_budgeted)
+    return current.drift(file.path) is not None
 
 
 def _merged(versions: list[bytes], names: list[Path]) -> MergedFile:

@@ -65,10 +65,13 @@ class Repository:
         is_plain = os.path.isfile(file) and file.resolve() == file
         return file.read_bytes().splitlines() if is_plain and file.stat().st_size < _MOST_SOURCE_BYTES else []
 
+    def on_disk(self, path: str) -> Path | None:
+        """The absolute path of a file that the checkout has."""
+        file = self._root / path
+        return file if self.in_repository(path) and os.path.exists(file) else None
+
     def from_here(self, path: str) -> str:
-        """The path as an editor that was started in the current directory can open it."""
-        file = os.path.join(self._root, path)
-        return os.path.relpath(file) if self.in_repository(path) and os.path.exists(file) else path
+        return os.path.relpath(file) if (file := self.on_disk(path)) else path
 
     @cached_property
     def _tracked(self) -> frozenset[str]:

@@ -1,4 +1,4 @@
-"""One file's past."""
+"""One file's content in each commit that changed it."""
 
 import io
 import os
@@ -8,8 +8,8 @@ from pathlib import Path
 
 from warnbudget.vcs import git
 
-# Few enough to hold in memory, and enough to make starting git cheap.
-_AT_ONCE = 32
+# More would take more memory, and fewer would start git more often.
+_REVISIONS_PER_GIT_CALL = 32
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,8 @@ def revisions(file: Path) -> Iterator[Revision]:
     records = [
         record.strip(b"\0").split(b"\0\n") for record in reversed(log.split(b"\0\0")) if b"\0\n" in record
     ]
-    for first in range(0, len(records), _AT_ONCE):
-        batch = records[first : first + _AT_ONCE]
+    for first in range(0, len(records), _REVISIONS_PER_GIT_CALL):
+        batch = records[first : first + _REVISIONS_PER_GIT_CALL]
         wanted = b"".join(b"%s:%s\n" % (head.split()[0], path) for head, path in batch)
         answers = io.BytesIO(git.must(top, "cat-file", "--batch=%(objectsize)", stdin=wanted))
         for head, path in batch:
@@ -40,3 +40,10 @@ def revisions(file: Path) -> Iterator[Revision]:
             size = answers.readline().strip()
             content = answers.read(int(size) + 1)[:-1] if size.isdigit() else None
             yield Revision(commit, day, int(time), subject, os.fsdecode(path), content)
+
+
+def renames_between(folder: Path, old_commit: str, new_commit: str) -> dict[str, str]:
+    """The new name of each file below `folder` that moved between the commits. Names start at `folder`."""
+    options = ["-z", "-r", "--relative", "--name-status", "--find-renames", "--diff-filter=R"]
+    words = os.fsdecode(git.run(folder, "diff-tree", *options, old_commit, new_commit) or b"").split("\0")
+    return dict(zip(words[1::3], words[2::3], strict=True))

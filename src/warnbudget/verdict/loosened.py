@@ -27,7 +27,7 @@ class BudgetChange:
     reason: str | None = None
     # None for a key that all configs share.
     config: str | None = None
-    # For a number, which one it is, such as "-Wshadow in src/**".
+    # What went from `old` to `new`, such as "-Wshadow in src/**" or "build".
     subject: str | None = None
 
 
@@ -178,13 +178,13 @@ def _shared_changes(before: Budget, after: Budget) -> Iterator[BudgetChange]:
 def _suppression_changes(flag: str, was: Suppression | None, now: Suppression) -> Iterator[BudgetChange]:
     if was is None or (was.mode != now.mode == SILENCE):
         where = f" in {', '.join(now.paths)}" if now.paths else ""
-        yield BudgetChange(SUPPRESSED, f"{flag} is {now.mode}d{where}", was.mode if was else None, now.mode)
+        yield BudgetChange(SUPPRESSED, f"{flag} {now.mode}d{where}", was.mode if was else None, now.mode)
     if was is None:
         return
     if _covers_more(was.paths, now.paths):
-        yield _value(SUPPRESSED, f"{flag} is {now.mode}d in more paths", was.paths, now.paths or "everywhere")
+        yield _value(SUPPRESSED, f"{flag} {now.mode}d in more paths", was.paths, now.paths or "everywhere")
     elif not set(now.spellings) <= set(was.spellings):
-        yield _value(SUPPRESSED, f"{flag} is {now.mode}d under more spellings", was.spellings, now.spellings)
+        yield _value(SUPPRESSED, f"{flag} {now.mode}d under more spellings", was.spellings, now.spellings)
     if _hides_more_children(was.children, now.children):
         yield _value(SUPPRESSED, f"the children of {flag} that stay on", was.children, now.children)
     yield from _later_date(f"the suppression of {flag}", was.expires, now.expires)
@@ -236,7 +236,7 @@ def _later_date(what: str, old: date | None, new: date | None) -> Iterator[Budge
 
 
 def _number(kind: str, flag: str, limit: Limit) -> BudgetChange:
-    return replace(_value(kind, limit.subject, limit.old, limit.new), flag=flag, subject=limit.subject)
+    return replace(_value(kind, limit.subject, limit.old, limit.new), flag=flag)
 
 
 def _value(kind: str, what: str, *values: Any) -> BudgetChange:
@@ -246,7 +246,7 @@ def _value(kind: str, what: str, *values: Any) -> BudgetChange:
         "(none)" if value is None else f"{value:,}" if isinstance(value, int) else value or '""'
         for value in (old, new)
     )
-    return BudgetChange(kind, f"{what}: {' -> '.join(shown)}", old, new)
+    return BudgetChange(kind, f"{what}: {' -> '.join(shown)}", old, new, subject=what)
 
 
 def _as_text(items: tuple[str, ...] | Mapping[str, str]) -> str | None:

@@ -29,8 +29,8 @@ _NONE_FAILED = re.compile(
 )
 # A tool's warning, a test that passed, a check of a configure step, or a row of statistics such as ccache's.
 _HARMLESS = re.compile(
-    r"\b(?:warn(?:ing)?|note)(?: ?:|\]|\s{2})|(?:\bok|\bpassed)(?: +[\d.]+ ?\w*)? *$|\[ +(?:OK|RUN) +\]|\bPASS:"
-    r"|(?:^|\s)(?:-- |checking )|\w:? {2,}\d+(?: */ *\d+ *\([ \d.]+%\))?$",
+    r"\b(?:warn(?:ing)?|note)(?: ?:|\]|\s{2})|(?:\bok|\bpassed)(?: +[\d.]+ ?\w*)? *$"
+    r"|\[ +(?:OK|RUN) +\]|\bPASS:|(?:^|\s)(?:-- |checking )|\w:? {2,}\d+(?: */ *\d+ *\([ \d.]+%\))?$",
     re.I,
 )
 # The marks and fix-its below quoted source, a line of JSON, and a failure that make was told to ignore.

@@ -27,12 +27,12 @@ def render(history: History) -> str:
 def _table(out: Screen, heading: str, series: Mapping[str, Sequence[int | None]]) -> None:
     rows = [
         (
-            next(value for value in each if value is not None),
-            each[-1] or 0,
-            _sparkline(each),
-            name + " (dropped)" * (each[-1] is None),
+            next(value for value in values if value is not None),
+            values[-1] or 0,
+            _sparkline(values),
+            name + " (dropped)" * (values[-1] is None),
         )
-        for name, each in series.items()
+        for name, values in series.items()
     ]
     out.table([("first", "now", "", heading), *rows])
     out.gap()
@@ -44,7 +44,7 @@ def _sparkline(values: Sequence[int | None]) -> str:
         values = [
             values[round(index * (len(values) - 1) / (_MOST_BLOCKS - 1))] for index in range(_MOST_BLOCKS)
         ]
-    # From the least to the most, since a budget often moves by a small part of itself.
+    # The scale starts at the smallest value and not at 0, or a change from 1,000 to 990 would not show.
     known = [value for value in values if value is not None] or [0]
     least, span = min(known), max(known) - min(known) or 1
     return "".join(

@@ -2,26 +2,39 @@
 
 import shlex
 
-from warnbudget.commands.merge import Resolution, has_fallen_behind
+from warnbudget.commands.merge import Resolution
+from warnbudget.project.inputs import Input
 from warnbudget.report.terminal.screen import Screen
-from warnbudget.report.views.invocation import Invocation
+from warnbudget.report.views.invocation import Invocation, command
+from warnbudget.support.words import listing
 
 
-def render(resolution: Resolution, invocation: Invocation | None) -> str:
-    """A driver has no invocation. It works on git's temporary file, whose name would say nothing."""
+def render(resolution: Resolution, budget_option: str | None) -> str:
     out = Screen()
-    name = str(resolution.path) if invocation else "the budget"
-    add = f"git add {shlex.quote(name)}"
+    name, regenerated = str(resolution.path), resolution.regenerated
+    add = shlex.join(["git", "add", name, *regenerated])
     if resolution.obstacle:
         out.prose(f"A conflict remains in {name}. {resolution.obstacle}")
-        if invocation:
-            out.steps([("Once you have settled it by hand", add)])
+        again = command("merge", *(["-b", budget_option] if budget_option else []))
+        out.steps([("Settle it by hand. Then check the result, and update the generated files", again)])
         return out.text()
-    if resolution.had_conflict:
-        out.line(f"Merged {name}" + (f". Next: {add}" if invocation else ""))
-    else:
-        out.line(f"{name} has no conflict")
-    if invocation and has_fallen_behind(invocation.generated, resolution.path):
-        generated = invocation.generated.path
-        out.steps([(f"{generated} is made from it. Write that again, and add it too", invocation.generate())])
+    done = f"Merged {name}" if resolution.had_conflict else f"{name} has no conflict"
+    if regenerated:
+        done += f". Wrote {listing(regenerated)} again"
+    out.line(f"{done}. Next: {add}" if resolution.needs_staging else done)
+    if resolution.project and resolution.has_stale_file:
+        invocation = Invocation(Input(), budget_option=budget_option, project=resolution.project)
+        purpose = f"{invocation.generated.path} is made from the budget. Write it again, and add it too"
+        out.steps([(purpose, invocation.generate())])
+    return out.text()
+
+
+def render_for_git(resolution: Resolution) -> str:
+    """A merge driver works on git's temporary file, whose name would say nothing."""
+    out = Screen()
+    out.prose(
+        f"A conflict remains in the budget. {resolution.obstacle}"
+        if resolution.obstacle
+        else "Merged the budget"
+    )
     return out.text()
