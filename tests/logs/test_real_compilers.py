@@ -120,9 +120,9 @@ def test_the_chain_ends_at_the_line_that_asked_for_the_template(compiler, depth)
     write("t.h", f"template <class T> bool f0() {{ T i = 0; unsigned u = 0; return i < u; }}\n{calls}")
     write("a.cpp", f'#include "t.h"\n\nvoid use() {{ f{depth}<int>(); }}\n')
     (site,) = read(tool(compiler, "-Wsign-compare", "-fsyntax-only", "a.cpp")).sites
-    steps = (*site.notes, *site.chain)
+    steps = [step for step in (*site.notes, *site.chain) if step.path]
     assert (len(steps), steps[-1].path, steps[-1].line) == (depth + 1, "a.cpp", 3)
-    assert len(site.notes) == (0 if compiler == "g++" else min(8, depth + 1))
+    assert len(site.notes) == (0 if compiler == "g++" else min(9, depth + 1))  # 8 steps and the cut.
 
 
 @pytest.mark.parametrize(("options", "lines"), [([], [1]), (["-ftrack-macro-expansion=0"], [2, 3])])

@@ -26,7 +26,10 @@ def test_a_site_has_its_context():
     assert (site.occurrences, site.targets) == (15, ("gfx1100", "gfx90a", "host"))
     assert site.unit == "examples/tiles/src/reduce.hip"
     assert site.source.startswith("TILES_ANYWHERE constexpr const Value& get(")
-    assert 1 <= len(site.notes) <= 8
+    assert [note.message for note in site.notes[8:]] == [
+        "3 more backtrace steps not shown",
+        "param returned here",
+    ]
     assert site.notes[0].message.startswith("in instantiation of")
 
 

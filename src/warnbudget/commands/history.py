@@ -10,8 +10,8 @@ from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import Allowance, Budget
 from warnbudget.budget.reading.quick import parse_quickly
 from warnbudget.model.shipped import catalogue
-from warnbudget.project.project import Project, missing_budget
-from warnbudget.project.root import find_budget
+from warnbudget.project.project import Project
+from warnbudget.project.root import require_budget_path
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike, Roots
 from warnbudget.support.words import count
@@ -114,8 +114,7 @@ class History:
 
 def read_history(budget: PathLike | None = None, config: str | None = None) -> History:
     """The budget in each commit of the main line that changed it, or with `config` only that config."""
-    if (path := find_budget(budget)) is None:
-        raise missing_budget()
+    path = require_budget_path(budget)
     project = Project.without_budget(path)
     points, skipped = [], []
     previous: tuple[Revision, BudgetConfigs] | None = None

@@ -12,8 +12,8 @@ from warnbudget.budget.merging.files import MergedFile, merge_files
 from warnbudget.commands.suppress import suppress
 from warnbudget.model.shipped import catalogue
 from warnbudget.project.generated import generated_updates
-from warnbudget.project.project import Project, missing_budget
-from warnbudget.project.root import find_budget, find_roots
+from warnbudget.project.project import Project
+from warnbudget.project.root import find_roots, require_budget_path
 from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.files import FileUpdate
@@ -56,8 +56,7 @@ def resolve_conflict(budget: PathLike | None = None) -> Resolution:
 
     Nothing is staged.
     """
-    if (path := find_budget(budget)) is None:
-        raise missing_budget()
+    path = require_budget_path(budget)
     data, staged = document.read_bytes(path), conflicts.from_index(path)
     if staged and None in (staged.ours, staged.theirs):
         return Resolution(path, "One side deleted the file, and the other changed it.")

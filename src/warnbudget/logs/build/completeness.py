@@ -29,13 +29,16 @@ def problems(
     results: Sequence[Result],
     last: Window,
     still_running: str | None,
+    ends_in_ninja: bool,
 ) -> list[Problem]:
     """`last` is the end of the log, and `still_running` a tool that has not left its directory by then."""
     failed = [result.unit.name for result in results if not result.compiled]
     to_blame = failed[0] if len(failed) == 1 else None
     found = [Problem(each, Kind.FAILED, to_blame) for each in _failures(evidence, sites)]
     found = found or [Problem(each, Kind.CUT) for each in _cuts(evidence, passes, last, still_running)]
-    if not (found or evidence.progress.showed_an_end) and (line := failure_at_the_end(last)):
+    # An error after a build that is known to have ended is about something else, such as an upload.
+    has_ended = evidence.progress.showed_an_end or ends_in_ninja
+    if not (found or has_ended) and (line := failure_at_the_end(last)):
         found.append(Problem(f"the build seems to have failed: {clip(line.strip(), 300)}", Kind.FAILED))
     found += [Problem(each, Kind.LOST) for each in _losses(evidence, passes)]
     found += [Problem(each, Kind.NO_FLAGS) for each in _missing_flags(evidence, sites)]

@@ -77,7 +77,7 @@ _SIGNS = {
     Sign.JOB_DIED: "|".join(_JOB_DIED),
 }
 # GNU make's line has this shape in every language, and BSD make's names no target.
-_IGNORED = re.compile(
+IGNORED_BY_MAKE = re.compile(
     rf"{_MAKE}(?:\*\*\* )?\[(?:[^\]]*[:：] ?)?([^\]]+)\] .+[(（][^()]+[)）]$"
     r"|\*\*\* (?:Error code|Signal) .*\(ignored\)$"
 )
@@ -89,7 +89,7 @@ _OUTPUT = re.compile(r"(?:FAILED: (?:\[code=\d+\] )?|\[(?:[^\]]*: )?)([^\s\]]+\.
 
 def read(line: str, above: Iterator[str]) -> Failure | None:
     """`above` has the lines before this one, nearest first."""
-    if ignored := _IGNORED.search(line):
+    if ignored := IGNORED_BY_MAKE.search(line):
         return None if _is_harmless(ignored[1] or "", next(above, "")) else _failure(Sign.FAILED, ignored)
     for sign, pattern in _SIGNS.items():
         if found := re.search(pattern, line):

@@ -6,7 +6,7 @@ Every tool says so in its last lines, and with the same few words: "error", "fai
 import re
 from itertools import islice
 
-from warnbudget.logs.build import tools
+from warnbudget.logs.build import failures, tools
 from warnbudget.logs.input.windows import Window
 from warnbudget.logs.syntax import dialects, grammar
 
@@ -33,15 +33,15 @@ _HARMLESS = re.compile(
     r"|\[ +(?:OK|RUN) +\]|\bPASS:|(?:^|\s)(?:-- |checking )|\w:? {2,}\d+(?: */ *\d+ *\([ \d.]+%\))?$",
     re.I,
 )
-# The marks and fix-its below quoted source, a line of JSON, and a failure that make was told to ignore.
-_ENDS_THE_SEARCH = re.compile(r'(?:    |\+\+\+) \||fix-it:"|"\w+": |\(ignored\)$')
+# The marks and fix-its below quoted source, and a line of diagnostics in JSON.
+_COMPILER_DETAIL = re.compile(r'(?:    |\+\+\+) \||fix-it:"|"\w+": ')
 
 
 def failure_at_the_end(last: Window) -> str | None:
     """The first line that reports a failure, among those after the last compile and its output."""
     lines: list[str] = []
     for line in islice(last.before(len(last.data)), _MOST_LINES):
-        if _is_part_of_a_compile(line):
+        if _is_part_of_a_compile(line) or failures.IGNORED_BY_MAKE.search(line[:_MOST_CHARS]):
             # With no line numbers in the margin, clang prints a fix-it as bare text below the caret.
             if lines and grammar.is_bare_caret(line) and "  " in lines[-1]:
                 lines.pop()
@@ -53,7 +53,7 @@ def failure_at_the_end(last: Window) -> str | None:
 def _is_part_of_a_compile(line: str) -> bool:
     if grammar.gutter(line) or grammar.caret_lead(line) is not None or grammar.summary(line):
         return True
-    if grammar.bracket(line) or _ENDS_THE_SEARCH.search(line[-_MOST_CHARS:]):
+    if grammar.bracket(line) or _COMPILER_DETAIL.search(line[-_MOST_CHARS:]):
         return True
     if found := dialects.located(line):
         return found.severity in ("warning", "note", "remark")

@@ -132,13 +132,14 @@ class Findings:
         results.sort(key=lambda result: result.unit.names)
         if not results and (Seen.MSBUILD in evidence.seen or "msvc" in evidence.families):
             results = [Result(Unit((name,))) for name in sorted(evidence.bare_sources)]
-        running = self.directories.running
+        running, ends_in_ninja = self.directories.running, self.job.step is not None
+        problems = completeness.problems(
+            evidence, self.passes, sites, results, self.last_window, running, ends_in_ninja
+        )
         return Snapshot(
             sites=sites,
             errors=tuple(evidence.errors),
-            problems=tuple(
-                completeness.problems(evidence, self.passes, sites, results, self.last_window, running)
-            ),
+            problems=tuple(problems),
             compilers=evidence.compilers(self.passes.summaries > 0),
             results=tuple(results),
             targets=frozenset(evidence.targets),

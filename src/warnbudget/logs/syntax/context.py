@@ -112,7 +112,7 @@ def _read(
             break
     else:
         # The excerpt reached its size limit at a note, or at the source and caret below one.
-        if len(excerpt) >= REACH_BYTES and notes and index - last_note <= 2:
+        if len(excerpt) >= REACH_BYTES and len(notes) > 1 and index - last_note <= 2:
             notes.append(TOO_LONG)
             offers.append([])
     owners = [None, *(note.message for note in notes)]
