@@ -38,6 +38,12 @@ HARMLESS = {
         "",
     ),
     "rewrapped": (LOOP, "; ", ";\n  "),
+    "lambda_in_a_name": (
+        "template <class F> const char* name(F) { return __PRETTY_FUNCTION__; }\n"
+        "const char* f() { return name([] {}); };\n",
+        "}); };",
+        "}); }",
+    ),
     "lambda_moved": (LAMBDA, "int g(", "\n  int g("),
     "reordered": (
         TWO,
@@ -57,6 +63,12 @@ HARMFUL = {
     "string": (TWO, '"g"', '"h"', "g()"),
     "string_like_a_reference": ('const char* f() { return ", !dbg !1 .L1"; }\n', "1", "2", "f()"),
     "string_in_a_table": ('const char* names[] = {"a", "b"};\n', '"b"', '"c"', "names"),
+    "after_a_long_string": (
+        f'void use(const char*, int);\nvoid f(int a) {{ use("{"%d " * 60}", 0); int b = a + 1; use("", b); }}\n',
+        "a + 1",
+        "a + 2",
+        "f(int)",
+    ),
     "float": ("double f(double x) { return x * 1.5; }\n", "1.5", "1.25", "f(double)"),
     "variable": ("int limit = 3;\n", "3", "4", "limit"),
     "alignment": ("int limit = 3;\n", "int", "alignas(64) int", "limit"),
@@ -115,7 +127,7 @@ def names(difference):
     return set(demangled(symbol.symbol for symbol in difference.changed_symbols).values())
 
 
-@pytest.mark.parametrize("command", COMPILERS)
+@pytest.mark.parametrize("command", [*COMPILERS, "clang++-22 -O1 -fsanitize=address"])
 def test_harmless_edits_leave_the_code_the_same(command):
     differences = compare_edits(command, HARMLESS)
     assert {

@@ -7,18 +7,20 @@ Neither should count as a change to the code.
 import re
 from collections import defaultdict
 
-# Strings are matched only to pass over them.
-_VALUE = re.compile(r'"[^"]*"|%(\d+)|^(\d+)(?=:$)', re.M)
-_RESULT = re.compile(r"  %(\d+) = (\w+)(?: (volatile|atomic))?")
+# Values have numbers, except under a sanitizer, where clang keeps their names.
+_NAME = r'(?:[-\w$.]+|"[^"\n]*")'
+# A value or a label. Strings are matched only to pass over them.
+_VALUE = re.compile(rf'%({_NAME})|^({_NAME})(?=:$)|"[^"\n]*"', re.M)
+_RESULT = re.compile(rf"  %({_NAME}) = (\w+)(?: (volatile|atomic))?")
 _WITHOUT_EFFECT = {
     *("alloca", "load", "getelementptr", "icmp", "select"),
     *("bitcast", "addrspacecast", "ptrtoint", "inttoptr", "trunc", "zext", "sext"),
     *("add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr"),
 }
-_CAST_OF_A_POINTER = re.compile(r"  %\d+ = (?:bitcast|addrspacecast) [^%]* %(\d+) to ")
+_CAST_OF_A_POINTER = re.compile(rf"  %{_NAME} = (?:bitcast|addrspacecast) [^%]* %({_NAME}) to ")
 # The last operand is where it writes.
-_STORE = re.compile(r"  store (?!volatile|atomic).* %(\d+), align \d+(?:, !.*)?$")
-_LIFETIME_MARK = re.compile(r"  call (?:addrspace\(\d+\) )?void @llvm\.lifetime\.[^%]*%(\d+)\)")
+_STORE = re.compile(rf"  store (?!volatile|atomic).* %({_NAME}), align \d+(?:, !.*)?$")
+_LIFETIME_MARK = re.compile(rf"  call (?:addrspace\(\d+\) )?void @llvm\.lifetime\.[^%]*%({_NAME})\)")
 
 
 def without_dead_code(function: str) -> str:

@@ -18,6 +18,8 @@ _SMALL_LISTING = 1 << 20
 # clang stops before it optimises: equal input to the optimiser gives equal output.
 _CLANG = ("-emit-llvm", "-Xclang", "-disable-llvm-passes", "-fdiscard-value-names")
 _CLANG_LINES = ("-gline-tables-only", "-gno-column-info")
+# With any prefix map, as edited contents need one, clang tidies the path in __FILE__. So both sides get one.
+_CLANG_FILE_MACRO = "-fmacro-prefix-map=/dev/null=/dev/null"
 # Section anchors make each function depend on the position of every variable.
 _GCC = ("-g0", "-fno-lto", "-frandom-seed=0", "-fno-section-anchors")
 
@@ -76,13 +78,15 @@ def _kept_options(options: Sequence[Argument]) -> Iterator[str]:
 
 def _our_options(job: Job, output: Path) -> Iterator[str]:
     if job.is_clang:
-        yield from (*_CLANG, *_CLANG_LINES)
+        yield from (*_CLANG, *_CLANG_LINES, _CLANG_FILE_MACRO)
     else:
         yield from (*_GCC, f"-fdump-tree-cfg-lineno={_dump_of(output)}")
     if any(argument.option.startswith("-fsanitize=") for argument in job.options):
         yield from _CLANG_SANITIZER if job.is_clang else _GCC_SANITIZER
     if job.is_for_gpu:
-        yield "-cuid=0"  # By default this ID, which is part of some names, is a hash of the path and options.
+        # By default this ID, which is part of some names, depends on the file and the options.
+        # The driver of clang 15 passes it on only to some passes.
+        yield from ("-cuid=0", "-Xclang", "-cuid=0")
     if _has_live_date(job):
         yield from _FIXED_DATE
 

@@ -12,11 +12,15 @@ _DEFINITION = re.compile(rf"(?:attributes )?([%@]{_NAME}|[!#]\d+) = (.*)")
 _OWN_NAME = re.compile(rf"@({_NAME})")
 _FUNCTION_OR_LINE = re.compile(r"^define .*(?:\n(?!}$).*)*\n}|^.+", re.M)
 _DEBUG_NODE = re.compile(r"!dbg (!\d+)")
-# Positions in the source, and the comments that list a block's predecessors.
-_NOT_CODE = re.compile(r',? !(?:dbg|srcloc|heapallocsite) !\d+| +; (?:preds = .*|No predecessors!)|("[^"]*")')
+# Positions and names in the source, and the comments that list a block's predecessors.
+_NOT_CODE = re.compile(
+    r',? !(?:dbg|srcloc|heapallocsite|annotation) !\d+| +; (?:preds = .*|No predecessors!)|("[^"]*")'
+)
 _IGNORED_LINE = re.compile(r"[;^]|!llvm\.(?:dbg\.cu|asan\.globals) |\$.* = comdat any$")
 # Nothing can tell such a constant from another with the same content. String literals are the usual case.
 _UNNAMED_CONSTANT = re.compile(r"private unnamed_addr (?:addrspace\(\d+\) )?constant ")
+# The length and the sanitizer's mark go: both differ if the string held the path of an edited copy.
+_STRING_LITERAL = re.compile(r'^\[\d+ x i8\] (c"[^"]*")(?:, no_sanitize_\w+)*(.*)')
 _LINKAGE = re.compile(r"(?:define |@\S+ = )?(\w+)")
 _LOCAL = ("private", "internal")
 _OPTIONAL = (*_LOCAL, "linkonce", "linkonce_odr", "available_externally", "declare", "external")
@@ -64,8 +68,10 @@ class _Definitions:
         name, content = found.groups()
         if name[0] == "@" and not _UNNAMED_CONSTANT.match(content):
             return False
+        if name[0] == "@":
+            content = _NOT_CODE.sub(r"\1", _UNNAMED_CONSTANT.sub("", content, 1))
+            content = _STRING_LITERAL.sub(r"\1\2", content)
         is_debug_info = content.startswith(("!DI", "distinct !DI"))
-        content = _UNNAMED_CONSTANT.sub("", _NOT_CODE.sub(r"\1", content), 1) if name[0] == "@" else content
         self._contents[name] = "" if is_debug_info else content.removeprefix("type ")
         return True
 

@@ -18,7 +18,8 @@ from warnbudget.compile.code.generated import Place
 
 _PIECE_SIZE = 1 << 18
 
-_NAME_OF_THE_SOURCE = re.compile(rb"\n(?:; ModuleID|source_filename).*")
+# For SPIR-V, clang also records its command line.
+_NAME_OF_THE_SOURCE = re.compile(rb"\n(?:; ModuleID|source_filename|@llvm\.cmdline ).*")
 # Debug information, and the summary for ThinLTO.
 _NOT_CODE = re.compile(rb"\n(?:!\d+ = (?:distinct )?!DI|\^).*")
 # Inline assembly points to a node that holds its offset in the source.
@@ -87,9 +88,8 @@ class OutputReader:
         def numbered(name: re.Match[bytes]) -> bytes:
             return type_names.setdefault(name[0], b"%%unnamed.%d" % len(type_names))
 
-        for index, piece in enumerate(self._pieces(file)):
-            if index == 0:
-                piece = _NAME_OF_THE_SOURCE.sub(b"", piece)
+        for piece in self._pieces(file):
+            piece = _NAME_OF_THE_SOURCE.sub(b"", piece)
             if b" at " in piece:
                 piece = _TYPE_NAMED_BY_PLACE.sub(numbered, piece)
             yield _UNNAMED_NAMESPACE.sub(b"?A0x0@", piece) if b"?" in piece else piece

@@ -1,6 +1,7 @@
 """A function or a variable in a listing."""
 
 import hashlib
+import re
 from typing import NamedTuple
 
 from warnbudget.compile.code.generated import Place
@@ -25,4 +26,6 @@ def abbreviated(text: str) -> str:
     """A long text as its start and a digest, since nested types would otherwise grow exponentially."""
     if len(text) <= _LONGEST_SPELLED_OUT:
         return text
-    return f"<{text[:40]}...{hashlib.sha256(text.encode()).hexdigest()[:32]}>"
+    # Half a string, or a `%`, would mislead whatever reads the text next.
+    start = re.sub(r'["%]', "'", text[:40])
+    return f"<{start}...{hashlib.sha256(text.encode()).hexdigest()[:32]}>"
