@@ -1,11 +1,10 @@
 """A lane is one way of building the project: a compiler, its commands, and what we change in them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from warnbudget.budget.model import Budget
 from warnbudget.compile.command.database import Entry
-from warnbudget.compile.command.probe import ask
 from warnbudget.compile.command.rewrite import CompileOverrides
 from warnbudget.model.compiler import Compiler
 from warnbudget.source.splice import Splice
@@ -48,20 +47,3 @@ class LaneUnit:
         """A build can compile a header alone, to precompile it. That makes no code."""
         language = self.entry.language
         return language.endswith("-header") if language else not is_source(self.entry.file)
-
-
-def own_lanes(entries: Sequence[Entry], overrides: CompileOverrides) -> list[Lane]:
-    """One for each compiler that the commands name, since a build may have gcc for C and clang for HIP."""
-    by_compiler: dict[Compiler, list[Entry]] = {}
-    for entry in entries:
-        by_compiler.setdefault(ask(overrides.compiler or entry.compiler), []).append(entry)
-    return [Lane(compiler, each, overrides, compares_code=True) for compiler, each in by_compiler.items()]
-
-
-def other_lanes(
-    entries: Sequence[Entry], overrides: CompileOverrides, executables: Sequence[str]
-) -> list[Lane]:
-    return [
-        Lane(ask(each), entries, replace(overrides, compiler=each, foreign=True), is_own=False)
-        for each in executables
-    ]

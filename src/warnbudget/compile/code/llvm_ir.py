@@ -21,6 +21,10 @@ _IGNORED_LINE = re.compile(r"[;^]|!llvm\.(?:dbg\.cu|asan\.globals) |\$.* = comda
 _UNNAMED_CONSTANT = re.compile(r"private unnamed_addr (?:addrspace\(\d+\) )?constant ")
 # The length and the sanitizer's mark go: both differ if the string held the path of an edited copy.
 _STRING_LITERAL = re.compile(r'^\[\d+ x i8\] (c"[^"]*")(?:, no_sanitize_\w+)*(.*)')
+# Before clang 15, each use of a string repeats its length.
+_START_OF_A_STRING = re.compile(
+    r"getelementptr inbounds \(\[\d+ x i8\], \[\d+ x i8\]\* (@\S+), i\d+ 0, i\d+ 0\)"
+)
 _LINKAGE = re.compile(r"(?:define |@\S+ = )?(\w+)")
 _LOCAL = ("private", "internal")
 _OPTIONAL = (*_LOCAL, "linkonce", "linkonce_odr", "available_externally", "declare", "external")
@@ -76,7 +80,7 @@ class _Definitions:
         return True
 
     def spelled_out(self, text: str) -> str:
-        return _REFERENCE.sub(self._replacement, text)
+        return _REFERENCE.sub(self._replacement, _START_OF_A_STRING.sub(r"\1", text))
 
     def _replacement(self, reference: re.Match[str]) -> str:
         name = reference[0]
