@@ -1,6 +1,7 @@
 """What the screen of `check` says first, and what it leaves out."""
 
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -56,6 +57,34 @@ def test_the_screen_starts_with_every_lanes_new_site_and_one_command_raises_both
     for command in screen.advice:
         run(*command)
     run("check", "--strict")
+
+
+@pytest.mark.usefixtures("lanes")
+def test_what_several_lanes_have_in_common_is_said_once():
+    write(BUDGET, BUDGET.read_text().replace("units: 1", "units: 9"))
+    screen = run("check", code=4)
+    assert screen.said.count("clang and gcc: ") == 2
+    assert "sites/budget" not in screen.out
+    assert screen.advice == [["update", "--accept-units"]]
+    run(*screen.advice[0])
+    run("check")
+
+
+@pytest.mark.usefixtures("lanes")
+def test_a_comment_on_snapshots_has_commands_for_the_authors_own_folders():
+    write("a.c", "void a(void) {\n    int old, added;\n}\n")
+    for lane in ("clang", "gcc"):
+        run("survey", "--config", lane, "-o", f"{lane}.json")
+    comment = run("check", "clang.json", "gcc.json", "--format", "markdown", code=1).out
+    local, with_snapshots = (
+        shlex.split(command) for command in re.findall(r"`warnbudget (update .*)`", comment)
+    )
+    assert ".json" not in " ".join(local)
+    before = BUDGET.read_text()
+    for command in (local, with_snapshots):
+        write(BUDGET, before)
+        run(*command)
+        run("check")
 
 
 def test_a_strict_failure_names_its_flag():
@@ -155,10 +184,15 @@ def test_a_drifted_file_fails_every_format_and_the_suggested_command_mends_it(fo
 def test_a_raise_needs_no_second_command_once_the_budget_knows_its_generated_file():
     write("CMakeLists.txt", "")
     write_budget()
-    log = write("build.log", "clang-22 -Werror -Wno-error=vla -Wno-error=shadow -c a.cpp\n" + warning("vla"))
+    log = write(
+        "build.log",
+        "clang-22 -Werror -Wno-error=vla -Wno-error=shadow -c a.cpp\n"
+        + warning("vla")
+        + "1 warning generated.\n",
+    )
     for command in run("check", log, code=1).advice:
         run(*command)
-    write(log, log.read_text() + warning("shadow"))
+    write(log, log.read_text().replace("1 warning", warning("shadow") + "2 warnings"))
     advice = run("check", log, code=1).advice
     assert advice[-1][0] == "update"
     run(*advice[-1])

@@ -32,7 +32,20 @@ def render(view: CheckView) -> str:
     lines += _sites(view)
     lines += section("Proposed for the noise", map(code, view.proposed))
     lines += section("Remarks", map(code, [*view.compiler_notes, *view.all_remarks]))
-    return inert("\n".join([*lines, *markdown.steps(next_steps.after_check(view))]))
+    lines += _next(view)
+    return inert("\n".join(lines))
+
+
+def _next(view: CheckView) -> list[str]:
+    steps, local_view = next_steps.after_check(view), view.on_build_folders
+    if local_view is None:
+        return markdown.steps(steps)
+    local = next_steps.after_check(local_view)
+    others = (step for step in steps if step not in local)
+    return [
+        *markdown.steps(local, "Next, on your machine"),
+        *markdown.steps(others, "Or with CI's snapshots"),
+    ]
 
 
 def _table_of_one_lane(view: CheckView) -> list[str]:

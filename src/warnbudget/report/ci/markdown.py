@@ -19,7 +19,7 @@ _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 def code(text: str, most: int = 400) -> str:
     """The text as inline code, so that nothing in it becomes a link, a mention or a tag."""
     text = printable(clip(text, most)).strip()
-    if not re.search(r"[`<>|\[\]\\]", text):
+    if not re.search(r"[`<|\[\]\\]", text):
         return f"`{text}`" if text else ""
     return "<code>" + _PUNCTUATION.sub(lambda found: f"&#{ord(found[0])};", text) + "</code>"
 
@@ -39,10 +39,10 @@ def section(title: str, items: Iterable[str]) -> list[str]:
     return _titled(title, shown, len(listed) - len(shown))
 
 
-def steps(steps: Iterable[tuple[str, str]]) -> list[str]:
+def steps(steps: Iterable[tuple[str, str]], title: str = "Next") -> list[str]:
     """A command is never clipped, since half of it would not work. One that is too long is left out."""
     items = (f"{purpose}: {code(command, len(command))}" for purpose, command in steps)
-    return section("Next", (item for item in items if len(item) < _MOST_CHARS_A_LIST))
+    return section(title, (item for item in items if len(item) < _MOST_CHARS_A_LIST))
 
 
 def sites(

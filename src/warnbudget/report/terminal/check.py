@@ -5,6 +5,7 @@ from warnbudget.report.terminal.screen import Screen
 from warnbudget.report.views import next_steps
 from warnbudget.report.views.check import CheckView
 from warnbudget.report.views.invocation import SAVED_LOG
+from warnbudget.report.views.lane import said_once
 from warnbudget.support.words import count, listing
 from warnbudget.verdict import model
 
@@ -69,9 +70,10 @@ def _details(view: CheckView, room: int) -> Screen:
 
 def _lane_verdicts(out: Screen, view: CheckView, room: int) -> None:
     lanes = view.failing if view.has_several_lanes or view.leading_failure else []
-    for lane in lanes[:room]:
-        out.prose(f"{lane.config}: {lane.title}  {lane.summary}", hang=2)
-    out.more(len(lanes) - room, "lane")
+    verdicts = said_once((lane, f"{lane.title}  {lane.summary}") for lane in lanes)
+    for text in verdicts[:room]:
+        out.prose(text, hang=2)
+    out.more(len(verdicts) - room, "verdict")
     for note in view.compiler_notes[:room]:
         out.prose(note, hang=2)
 

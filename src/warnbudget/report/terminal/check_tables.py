@@ -15,7 +15,7 @@ _FEW_ROWS = 4
 def flags(out: Screen, view: CheckView, room: int) -> None:
     if not view.has_several_lanes:
         _one_lane(out, view, room)
-    elif view.failing and view.rows:
+    elif any(row.needs_attention for row in view.rows):
         _several_lanes(out, view, room)
 
 

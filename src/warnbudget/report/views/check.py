@@ -1,16 +1,18 @@
 """A whole check: its lanes side by side, and what it found about the budget file itself."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from warnbudget.budget.model import GeneratedEntry
 from warnbudget.commands.check import Check, LaneCheck
 from warnbudget.model.flags import silencing
+from warnbudget.project.inputs import Input
+from warnbudget.project.lanes import input_for
 from warnbudget.report.views import lane_text, next_steps
 from warnbudget.report.views.invocation import Invocation
-from warnbudget.report.views.lane import LaneView
+from warnbudget.report.views.lane import LaneView, said_once
 from warnbudget.support.words import count, listing
 from warnbudget.vcs.repository import Repository
 from warnbudget.verdict import model
@@ -64,14 +66,17 @@ class CheckView:
         )
         return is_bare and len(self.lanes) + len(self.check.absent) == len(self.check.configs)
 
-    def update_command(self, lanes: Sequence[LaneView], *options: str) -> str:
-        """One `update` for all these lanes."""
-        invocation = lanes[0].invocation
-        if self.has_every_lane_here and all(lane in lanes or lane.can_update for lane in self.lanes):
-            return invocation.on_lanes("update", [], *options)
-        if len(lanes) == 1:
-            return invocation.on_input("update", *options)
-        return invocation.on_lanes("update", [(lane.config, lane.invocation) for lane in lanes], *options)
+    @property
+    def on_build_folders(self) -> "CheckView | None":
+        """The same result, with commands for an author who has the lanes' folders and not CI's snapshots."""
+        lanes = []
+        for lane in self.lanes:
+            given, verdict = lane.invocation.given, lane.verdict
+            if given.has_folder or not (verdict.snapshot.lists_every_unit and verdict.budget.build):
+                return None
+            folder = input_for(self.check.project, verdict.budget, Input())
+            lanes.append(replace(lane, invocation=replace(lane.invocation, given=folder)))
+        return CheckView(self.check, tuple(lanes))
 
     @cached_property
     def budget_in_repository(self) -> str | None:
@@ -165,7 +170,8 @@ class CheckView:
         return [
             f"{self._in_config(change.config)}{change.text} "
             + (f"(reason: {change.reason})" if change.reason else "(no reason given)")
-            for change in self.check.loosened
+            # A list may be cut, and a raised number is the mildest change.
+            for change in sorted(self.check.loosened, key=lambda change: change.kind == "raised")
         ]
 
     @property
@@ -179,7 +185,7 @@ class CheckView:
     @property
     def problems(self) -> list[str]:
         """Why the counts are only a lower bound."""
-        return [lane.named(problem) for lane in self.lanes for problem in lane.verdict.incomplete_because]
+        return said_once((lane, text) for lane in self.lanes for text in lane.verdict.incomplete_because)
 
     @property
     def expired(self) -> list[str]:
@@ -188,7 +194,7 @@ class CheckView:
 
     @property
     def compiler_notes(self) -> list[str]:
-        return [lane.named(note) for lane in self.lanes if (note := lane_text.compiler_note(lane))]
+        return said_once((lane, note) for lane in self.lanes if (note := lane_text.compiler_note(lane)))
 
     @cached_property
     def likely_bugs(self) -> list[FlagResult]:
@@ -213,11 +219,8 @@ class CheckView:
 
     @property
     def all_remarks(self) -> list[str]:
-        of_lanes = (
-            f"{lane.config}: {remark}" if self.has_several_lanes else remark
-            for lane in self.lanes
-            for remark in _remarks(lane)
-        )
+        remarks = [(lane, remark) for lane in self.lanes for remark in _remarks(lane)]
+        of_lanes = said_once(remarks) if self.has_several_lanes else [text for _, text in remarks]
         return [*self.check.remarks, *of_lanes]
 
     @cached_property

@@ -1,6 +1,7 @@
 """One lane's verdict, with its sites sorted into new ones and suspects. Every format of `check` uses it."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +10,7 @@ from warnbudget.model.problem import Kind
 from warnbudget.model.site import Diagnostic, Site, SiteKey
 from warnbudget.report.views import lane_text
 from warnbudget.report.views.invocation import Invocation
+from warnbudget.support.words import listing
 from warnbudget.verdict import model
 from warnbudget.verdict.model import FlagResult, Verdict
 from warnbudget.verdict.proof import Proof
@@ -199,11 +201,17 @@ class LaneView:
         return bool(self.check.configs.debt) and self.has_werror
 
     @property
+    def problem_kinds(self) -> set[Kind]:
+        return {problem.kind for problem in self.verdict.incomplete_because}
+
+    @property
+    def is_survey_on_own_compiler(self) -> bool:
+        return self.verdict.snapshot.lists_every_unit and not self.verdict.another_compiler
+
+    @property
     def can_raise(self) -> bool:
         """Whether `update --no-lower` would take this input."""
-        return all(
-            problem.kind in (Kind.TURNED_OFF, Kind.UNPLACED) for problem in self.verdict.incomplete_because
-        )
+        return self.problem_kinds <= {Kind.TURNED_OFF, Kind.UNPLACED}
 
     @property
     def can_accept(self) -> bool:
@@ -240,3 +248,11 @@ class LaneView:
 
     def _distance_from_change(self, site: Site) -> int:
         return self.check.changes.distance(site) if self.check.changes else 0
+
+
+def said_once(texts: Iterable[tuple[LaneView, str]]) -> list[str]:
+    """Each text once, after the lanes that it is about: `debug and release: ...`."""
+    lanes_of: dict[str, list[str]] = {}
+    for lane, text in dict.fromkeys(texts):
+        lanes_of.setdefault(text, []).extend([lane.config] if lane.needs_name else [])
+    return [f"{listing(names)}: {text}" if names else text for text, names in lanes_of.items()]

@@ -113,7 +113,7 @@ def _passed(lane: "LaneView") -> str:
     verdict = lane.verdict
     sites = sum(len(result.sites) for result in verdict.flags)
     text = f"{_sites(sites, verdict.complete)}, budget {sum(result.budget for result in verdict.flags):,}"
-    if lane.needs_name:
+    if lane.needs_name and len(lane.check.lanes) == 1:
         text += f" ({lane.config})"
     if verdict.over:
         return f"{text}; {count(len(verdict.over), 'new flag')} reported only (action: propose)"

@@ -12,7 +12,8 @@ from warnbudget.model.flags import is_flag
 from warnbudget.model.problem import Kind
 from warnbudget.report.views.invocation import Invocation, Step, repeated
 from warnbudget.report.views.lane import LaneView
-from warnbudget.support.words import count
+from warnbudget.report.views.lane_commands import check_command, update_command
+from warnbudget.support.words import count, listing
 from warnbudget.verdict import model
 from warnbudget.verdict.likely_bugs import is_likely_bug
 from warnbudget.verdict.model import FlagResult
@@ -29,11 +30,16 @@ def after_check(view: "CheckView") -> list[Step]:
     """A command that several lanes need is listed once."""
     over = [lane for lane in view.lanes if lane.verdict.over and not lane.is_from_other_compiler]
     steps = list(_for_the_code(view, over))
+    lanes_of: dict[Step, list[str]] = {}
     for lane in view.lanes:
-        for purpose, command in _for_one_lane(view, lane, has_advice=lane in over):
-            steps.append(Step(lane.named(purpose) if view.has_several_lanes else purpose, command))
+        for step in _for_one_lane(view, lane, has_advice=lane in over):
+            lanes_of.setdefault(step, []).append(lane.config)
+    for (purpose, command), names in lanes_of.items():
+        steps.append(
+            Step(purpose if len(names) == len(view.lanes) else f"{listing(names)}: {purpose}", command)
+        )
     if too_high := [lane for lane in view.lanes if lane.verdict.slack_failures and lane.can_update]:
-        steps.append(Step("Lower the budget", view.update_command(too_high)))
+        steps.append(Step("Lower the budget", update_command(view, too_high)))
     steps += _for_drifted_files(view)
     steps += (step for lane in over if lane.can_bump for step in _bump(view, lane))
     if not steps and not view.worst.passes:
@@ -71,7 +77,7 @@ def lock_in(view: "CheckView") -> str | None:
     is_short = invocation.given.has_folder or (
         len(invocation.given.names) == 1 and not invocation.read_a_pipe
     )
-    return view.update_command(lanes) if is_short else "warnbudget update LOG"
+    return update_command(view, lanes) if is_short else "warnbudget update LOG"
 
 
 def how_to_record_compiler(lane: LaneView) -> str | None:
@@ -95,7 +101,7 @@ def _for_one_lane(view: "CheckView", lane: LaneView, has_advice: bool) -> list[S
         steps = list(_fix(lane, lane.verdict.blamed_on_compiler))
         steps += () if lane.can_bump else _for_a_log(view, lane)
     steps += _for_expired_dates(lane)
-    return [*steps, *_for_incomplete_input(lane, has_advice or bool(steps))]
+    return [*steps, *_for_incomplete_input(view, lane, has_advice or bool(steps))]
 
 
 def _for_the_code(view: "CheckView", over: Sequence[LaneView]) -> Iterator[Step]:
@@ -123,7 +129,7 @@ def _for_the_code(view: "CheckView", over: Sequence[LaneView]) -> Iterator[Step]
         accepts = repeated("--accept", excess) if len(excess) <= _MOST_FLAGS_NAMED else ["--accept-all"]
         of_what = next(iter(excess)) if len(excess) == 1 else count(len(excess), "flag")
         reason = f"keep {count(sum(excess.values()), 'more site')} of {of_what}"
-        update = view.update_command(lanes, *accepts, "--no-lower", "--reason", reason)
+        update = update_command(view, lanes, *accepts, "--no-lower", "--reason", reason)
         yield Step("Fix the code, or raise the budget (with your own reason)", update)
         yield from (step for lane in lanes for step in _demote(lane))
 
@@ -244,28 +250,31 @@ def _for_drifted_files(view: "CheckView") -> Iterator[Step]:
         yield Step(f"Write {entry.path} again", view.worst.invocation.on_budget("suppress", *options))
 
 
-def _for_incomplete_input(lane: LaneView, has_advice: bool) -> Iterator[Step]:
+def _for_incomplete_input(view: "CheckView", lane: LaneView, has_advice: bool) -> Iterator[Step]:
     verdict, invocation = lane.verdict, lane.invocation
-    kinds = {problem.kind for problem in verdict.incomplete_because}
+    kinds = lane.problem_kinds
     placed = lane.result.novelty.placed if lane.result.novelty else None
     if placed:
         yield Step("Check again, with the paths placed", replace(invocation, given=placed).on_input("check"))
     elif Kind.STALE_DATABASE in kinds:
-        yield Step("Let the build tool update its commands", invocation.on_build("check", "--refresh"))
+        yield Step("Let the build tool update its commands", check_command(view, lane, "--refresh"))
     elif Kind.KILLED in kinds and invocation.given.has_folder:
-        yield Step("Free some memory, and compile one file at a time", invocation.on_build("check", "-j1"))
+        yield Step("Free some memory, and compile one file at a time", check_command(view, lane, "-j1"))
     elif kinds == {Kind.TURNED_OFF} and not verdict.another_compiler:
         accepts = repeated("--accept-off", sorted(lane.proof.turned_off))
         if lane.proof.missing_gpu_targets:
             accepts = ["--accept-targets"]
         update = invocation.on_input("update", *accepts, "--no-lower")
         yield Step("Turn them on again, or say that it is on purpose", update)
-    elif kinds == {Kind.TOO_FEW_UNITS} and verdict.snapshot.lists_every_unit and not verdict.another_compiler:
-        yield Step("If files left the build on purpose", invocation.on_input("update", "--accept-units"))
+    elif kinds == {Kind.TOO_FEW_UNITS} and lane.is_survey_on_own_compiler:
+        alike = [
+            other for other in view.lanes if other.problem_kinds == kinds and other.is_survey_on_own_compiler
+        ]
+        yield Step("If files left the build on purpose", update_command(view, alike, "--accept-units"))
     # After a survey, another would only fail in the same way.
     elif kinds and (verdict.snapshot.failed or invocation.build) and not verdict.snapshot.lists_every_unit:
         if not (lane.can_bump and verdict.over):  # `bump` counts everything by itself.
             yield invocation.full_count(verdict.another_compiler)
     elif kinds and not has_advice:
         purpose = "Check the whole of a build that compiles, or see how this one was read"
-        yield Step(purpose, invocation.on_input("check", "-v"))
+        yield Step(purpose, check_command(view, lane, "-v"))
