@@ -9,9 +9,7 @@ from warnbudget.report.html import page
 from warnbudget.report.html.chart import Chart
 from warnbudget.report.views import facts
 from warnbudget.report.views import history as view
-from warnbudget.support.paths import Roots
 from warnbudget.support.words import clip, count, spans
-from warnbudget.vcs.repository import Repository
 
 # chart.css has this many kinds of line.
 _STYLES = 5
@@ -57,7 +55,7 @@ class MarkerGroup(NamedTuple):
 
 
 def render(history: History) -> str:
-    repository, points = Repository(Roots([str(history.path.resolve().parent)])), history.points
+    repository, points = history.repository, history.points
     times = [point.time for point in points]
     chart = Chart(times, max(total or 0 for totals in history.totals.values() for total in totals))
     styles = {lane: f"lane-{index % _STYLES}" for index, lane in enumerate(history.configs)}

@@ -6,7 +6,6 @@ import shlex
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 from warnbudget.commands.check import CheckOptions
@@ -34,7 +33,6 @@ class Step(NamedTuple):
 @dataclass(frozen=True)
 class Invocation:
     given: Input
-    path: Path | None = None
     # The value of -b, if the user gave one.
     budget_option: str | None = None
     # Any source file of the project, which shows where its build files are.
@@ -51,8 +49,6 @@ class Invocation:
                 self.budget_option, self.given.roots, False
             )
             object.__setattr__(self, "project", project)
-        if self.path is None:
-            object.__setattr__(self, "path", self.project.budget_path)
 
     @property
     def inputs(self) -> list[str]:
@@ -160,9 +156,8 @@ class Invocation:
             purpose += " (-p is the directory with compile_commands.json)"
         elif another_compiler and not self.executable:
             purpose += f" (add --compiler EXE if {self.build} is configured for the old one)"
-        return Step(
-            purpose, self.on_build("check") if self.path else self.on_build("survey", "-o", "survey.json")
-        )
+        words = ("check",) if self.project.budget_path else ("survey", "-o", "survey.json")
+        return Step(purpose, self.on_build(*words))
 
     @property
     def _logs(self) -> list[str]:
