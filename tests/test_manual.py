@@ -2,81 +2,87 @@
 
 import os
 import re
+import shlex
 import shutil
 from pathlib import Path
 
-from support import EXAMPLE, EXECUTABLE, LOG_22, LOG_23, REPOSITORY, commit, need, run, tool, write
+import make_command_reference
+import pytest
+import record_guides
+from support import EXAMPLE, EXECUTABLE, LOG_22, LOG_23, REPOSITORY, need, run, tool
 
 import warnbudget
 
 ON_PATH = {"PATH": f"{Path(EXECUTABLE).parent}{os.pathsep}{os.environ['PATH']}"}
 
 
+def text_of(page):
+    return (REPOSITORY / page).read_text()
+
+
 def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (REPOSITORY / page).read_text(), re.S)
+    return re.findall(rf"```{language}\n(.*?)```", text_of(page), re.S)
 
 
-def test_the_readmes_screen_is_real(monkeypatch):
-    command, screen = blocks("README.md", "console")[0].split("\n", 1)
-    monkeypatch.chdir(REPOSITORY)
-    assert run(*command.split()[2:], code=3).out == screen
-
-
-def in_the_example(script, *programs):
-    """Run a page's commands in a committed copy of the example, configured in build/ for clang 22."""
-    for program in programs:
+def replay(page, monkeypatch):
+    """Run the page's commands in a copy of the example, hold the page to their output, and go there."""
+    for program in ("cmake", "g++", "clang++-22", "clang++-23"):
         need(program)
-    shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True)
-    write(".gitignore", "build*\n")
-    commit()
-    tool("cmake", "-B", "build", f"-DCMAKE_CXX_COMPILER={need('clang++-22')}")
-    return tool("bash", "-ec", script, env=ON_PATH)
+    assert record_guides.recorded(page, Path("tiles")) == text_of(page), "run scripts/record_guides.py"
+    monkeypatch.chdir("tiles")
 
 
-def test_the_readmes_commands():
-    output = in_the_example("".join(blocks("README.md", "sh")[1:]), "clang++-23")
-    assert output.count("PASS  4 sites") == 2
-    assert "AVALANCHE" in output
-    assert "lifetimebound" in Path("include/tiles/tile.hpp").read_text()
+def commands_in_tables(page):
+    return [shlex.split(found) for found in re.findall(r"(?m)^\|.*?`warnbudget ([^`]*)`", text_of(page))]
 
 
-def test_the_adopting_pages_commands():
-    table = re.findall(
-        r"(?m)^\| [^|]+ \| `(.*warnbudget .*)` \|$",
-        (REPOSITORY / "docs/guides/getting-started.md").read_text(),
-    )
-    commit_it = "git -c user.name=t -c user.email=t@example.invalid commit -qam budget"
-    script = [
-        *blocks("docs/guides/getting-started.md", "sh"),
-        commit_it,
-        *(row.replace("\\|", "|") for row in table),
-    ]
-    output = in_the_example("\n".join(script), "g++")
-    assert len(table) > 5
-    assert "PASS  2 lanes: default and gcc" in output
+def test_getting_started(monkeypatch):
+    replay(record_guides.GETTING_STARTED, monkeypatch)
+    assert "unused-parameter" not in Path("suppressions.cmake").read_text()
+    commands = commands_in_tables(record_guides.GETTING_STARTED)
+    assert len(commands) > 5
+    for command in commands:
+        run(*command)
 
 
-def test_the_bump_pages_commands():
-    output = in_the_example(
-        "".join(blocks("docs/guides/compiler-bump.md", "sh")), "clang++-19", "clang++-23", "ninja"
-    )
-    assert "| 0 | 7 | 7 | 0 | 0 | new-flag |" in output
-    assert "PASS  3 lanes" in output
-    budget = warnbudget.load_budget("budgets/default.yaml", "clang-23")
-    assert not budget.suppress
+def test_the_guide_to_a_bump(monkeypatch):
+    page = "docs/guides/compiler-bump.md"
+    replay(page, monkeypatch)
     assert "lifetime" not in Path("suppressions.cmake").read_text()
+    for folder in ("debug", "gcc"):
+        tool("cmake", "--build", f"build/{folder}")
+    for command in commands_in_tables(page):
+        run(*command)
 
 
-def test_every_link_between_the_pages_leads_somewhere():
-    for page in [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/**/*.md")]:
-        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-            target = page.parent / name if name else page
-            assert target.exists(), (page.name, name)
-            if anchor:
-                headings = re.findall(r"(?m)^#+ (.*)", target.read_text())
-                assert anchor in [
-                    re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings
-                ], (page.name, anchor)
+def test_the_readme(monkeypatch):
+    replay("README.md", monkeypatch)
+    _, four_commands, on_a_log = blocks("README.md", "sh")
+    tool("bash", "-ec", four_commands, env=ON_PATH)
+    assert "lifetimebound" in Path("include/tiles/tile.hpp").read_text()
+    tool("cmake", "-B", "build/debug", "--fresh", "-DTILES_WERROR=ON", f"-DCMAKE_CXX_COMPILER={need('clang++-23')}")
+    assert "PASS" in tool("bash", "-ec", on_a_log, env=ON_PATH)
+
+
+def test_the_reference_of_commands_is_up_to_date():
+    assert text_of("docs/reference/commands.md") == make_command_reference.page(), make_command_reference.__doc__
+
+
+@pytest.mark.parametrize("page", sorted([*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/**/*.md")]), ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        headings = re.findall(r"(?m)^#+ (.*)", target.read_text()) if anchor else []
+        anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+        assert not anchor or anchor in anchors, (name, anchor)
+
+
+def test_every_module_that_the_architecture_names_exists():
+    named = re.findall(r"`([a-z_]+/[\w/]*(?:\.py)?)`", text_of("docs/architecture.md"))
+    tops = (REPOSITORY / "src/warnbudget", REPOSITORY)
+    assert len(named) > 30
+    assert [name for name in named if not any((top / name).exists() for top in tops)] == []
 
 
 def test_the_examples_logs_are_what_its_script_records():
@@ -85,7 +91,7 @@ def test_the_examples_logs_are_what_its_script_records():
         need(compiler)
     tool("sh", "tiles/record.sh")
     for log in (EXAMPLE / "logs").iterdir():
-        fresh, stored = (warnbudget.read_logs(each).sites for each in (f"tiles/logs/{log.name}", log))
+        fresh, stored = (warnbudget.read_logs(path).sites for path in (f"tiles/logs/{log.name}", log))
         assert [site.key for site in fresh] == [site.key for site in stored]
 
 
@@ -94,6 +100,4 @@ def test_the_python_example(capsys):
     shutil.copy(LOG_23, "build.log")
     exec(blocks("docs/reference/json.md", "python")[0])
     assert "default -Wlifetime-safety-intra-tu-suggestions 7 0 new-flag" in capsys.readouterr().out
-    assert all(
-        f"`{name}" in (REPOSITORY / "docs/reference/json.md").read_text() for name in warnbudget.__all__
-    )
+    assert all(f"`{name}" in text_of("docs/reference/json.md") for name in warnbudget.__all__)

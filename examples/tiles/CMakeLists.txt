@@ -5,7 +5,7 @@ option(TILES_WERROR "Make warnings fatal" OFF)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-# `warnbudget suppress --format cmake -o suppressions.cmake` writes this file.
+# `warnbudget suppress` and `warnbudget bump` write this file.
 include(${CMAKE_CURRENT_SOURCE_DIR}/suppressions.cmake OPTIONAL)
 
 add_library(tiles OBJECT src/layout.cpp src/registry.cpp)

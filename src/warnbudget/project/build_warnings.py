@@ -35,8 +35,8 @@ def warnings_now(
             problems=(Problem(mismatches([lane])[0], Kind.MISSING_LANE),), lists_every_unit=True
         ), lane
     in_the_log = _back_end_sites(logged, lane) if logged else []
-    if logged and in_the_log:
-        lane = replace(lane, codegen_sources=_sources_that_print(in_the_log, logged, lane))
+    if in_the_log:
+        lane = replace(lane, codegen_sources=_sources_that_print(in_the_log, lane))
     snapshot = _as_counted(lane.session.survey(lane.database, lane.overrides, paths, shard), lane)
     seen = _back_end_sites(snapshot, lane) if snapshot.syntax_only else []
     partly_seen = sorted({site.label for site in seen} - {site.label for site in in_the_log})
@@ -69,13 +69,9 @@ def _back_end_sites(snapshot: Snapshot, lane: BuildLane) -> list[Site]:
     return [site for site in counted if catalogue().needs_codegen(site.label)]
 
 
-def _sources_that_print(sites: Sequence[Site], logged: Snapshot, lane: BuildLane) -> frozenset[str]:
-    """Every source, if the log does not show for one of these sites which unit printed it."""
-    by_name = {lane.session.name_of(entry): entry.file for entry in lane.database.entries}
-    sources = set()
-    for site in sites:
-        names = {result.unit.source for result in logged.printers.get(site.key, ())} or {site.path}
-        if not names <= by_name.keys():
-            return frozenset(by_name.values())
-        sources |= {file for name, file in by_name.items() if name in names}
-    return frozenset(sources)
+def _sources_that_print(sites: Sequence[Site], lane: BuildLane) -> frozenset[str]:
+    """A unit that prints each site. Every source, if the log does not show that for some site."""
+    names = {entry.file: lane.session.name_of(entry) for entry in lane.database.entries}
+    printing = {site.unit or site.path for site in sites}
+    are_known = printing <= set(names.values())
+    return frozenset(file for file, name in names.items() if name in printing or not are_known)

@@ -1,5 +1,5 @@
 #pragma once
-
+#include "tiles/config.hpp"
 namespace tiles {
 
 struct Extent {
