@@ -17,6 +17,8 @@ RELEASES = [
 def narrowed(new, old):
     """The new value without the keys that were added since the old one."""
     if isinstance(new, dict) and isinstance(old, dict):
+        # Releases up to 0.2.0 kept only the first eight notes of a site, and so lost the one that explains it.
+        new = new | {"notes": new["notes"][:8]} if len(old.get("notes", ())) == 8 else new
         return {key: narrowed(new[key], old[key]) for key in old if key in new}
     if isinstance(new, list) and isinstance(old, list) and len(new) == len(old):
         return list(map(narrowed, new, old))

@@ -60,15 +60,26 @@ def test_the_readme(monkeypatch):
     _, four_commands, on_a_log = blocks("README.md", "sh")
     tool("bash", "-ec", four_commands, env=ON_PATH)
     assert "lifetimebound" in Path("include/tiles/tile.hpp").read_text()
-    tool("cmake", "-B", "build/debug", "--fresh", "-DTILES_WERROR=ON", f"-DCMAKE_CXX_COMPILER={need('clang++-23')}")
+    tool(
+        "cmake",
+        "-B",
+        "build/debug",
+        "--fresh",
+        "-DTILES_WERROR=ON",
+        f"-DCMAKE_CXX_COMPILER={need('clang++-23')}",
+    )
     assert "PASS" in tool("bash", "-ec", on_a_log, env=ON_PATH)
 
 
 def test_the_reference_of_commands_is_up_to_date():
-    assert text_of("docs/reference/commands.md") == make_command_reference.page(), make_command_reference.__doc__
+    assert text_of("docs/reference/commands.md") == make_command_reference.page(), (
+        make_command_reference.__doc__
+    )
 
 
-@pytest.mark.parametrize("page", sorted([*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/**/*.md")]), ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", sorted([*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/**/*.md")]), ids=lambda page: page.name
+)
 def test_every_link_leads_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / name if name else page

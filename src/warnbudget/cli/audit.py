@@ -48,7 +48,8 @@ def command(
       warnbudget audit -p build --old clang-22 --new clang-23 --format markdown
     """
     both = inputs.take(given)
-    both = replace(both, project=Project.open(budget, both.roots))
+    project = Project.open(budget, both.roots)
+    both = replace(both, project=project)
     if both.build and new and not (both.logs or both.compiler or old_compiler):
         before, after = replace(both, compiler=old), replace(both, compiler=new)
     elif len(both.logs) == 2 and not (both.build or old or new or keep):
@@ -66,13 +67,13 @@ def command(
     console.remarks(view.remarks(result))
     if form != "terminal":
         console.remarks(f"incomplete: {reason}" for reason in result.incomplete_because[:3])
-    ran = Invocation(after, budget_option=budget, compiler=result.new.compiler)
+    ran = Invocation(after, project=project, budget_option=budget, compiler=result.new.compiler)
     if form == "terminal":
         text = audit_screen.render(result, after_audit(result, ran), console.use_colour(output))
     elif form == "html":
         from warnbudget.report.html import audit as audit_page
 
-        text = audit_page.render(result, ran, Invocation(before).inputs)
+        text = audit_page.render(result, ran, Invocation(before, project=project).inputs)
     else:
         text = audit_json.render(result) if form == "json" else audit_summary.render(result, ran)
     console.result(text, output)

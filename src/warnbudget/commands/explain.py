@@ -22,9 +22,6 @@ class FlagDifference:
     removed: list[str]
 
 
-Bump = FlagDifference
-
-
 def flag_facts(flag: str, lanes: BudgetConfigs | None, config: str | None = None) -> dict[str, Any]:
     known = catalogue()
     versions = sorted(known.known_in(flag))

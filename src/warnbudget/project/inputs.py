@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, TypeAlias
 
 from warnbudget.budget.configs import BudgetConfigs
-from warnbudget.logs.reader import Progress, Tee
+from warnbudget.logs.reader import OnProgress, Tee
 from warnbudget.model.compiler import Compiler, versioned
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.project.project import Project
@@ -116,7 +116,7 @@ def read_logs(
     build_dir: PathLike | None = None,
     compiler: str | None = None,
     tee: Tee | None = None,
-    progress: Progress | None = None,
+    progress: OnProgress | None = None,
     processes: int = 1,
 ) -> Snapshot:
     """Read logs and snapshots, and merge them. `-` is standard input.

@@ -8,7 +8,7 @@ from functools import reduce
 from itertools import chain
 from typing import NoReturn
 
-from warnbudget.logs.reader import STDIN, Progress, describe, read_input
+from warnbudget.logs.reader import STDIN, OnProgress, describe, read_input
 from warnbudget.model.compiler import Compiler, most_exact
 from warnbudget.model.snapshot import Snapshot, merge
 from warnbudget.project.inputs import Input, identify_with_version
@@ -96,7 +96,7 @@ def _read_each(project: Project, given: Input) -> Iterator[tuple[_Log, Snapshot]
 def _read(given: Input, log: str, roots: Roots, directory: str | None) -> Snapshot:
     size = os.path.getsize(log) if os.path.isfile(log) else None
     with given.progress() as show:
-        progress: Progress | None = (lambda done: show(done or 0, size)) if show else None
+        progress: OnProgress | None = (lambda done: show(done or 0, size)) if show else None
         snapshot = read_input(log, roots, directory, given.tee, progress, given.processes)
     _log.debug(
         "%s: %d sites, %d units, compiler %s, %s",
