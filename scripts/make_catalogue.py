@@ -80,7 +80,8 @@ def tree_from_coverage(covers: Tree, previous: Tree, older: frozenset[str]) -> T
         return len(covers[child]) > 1 and covers[child] < covers[parent]
 
     below = {
-        parent: {each for each in covers if each != parent and is_under(each, parent)} for parent in covers
+        parent: {child for child in covers if child != parent and is_under(child, parent)}
+        for parent in covers
     }
     return {
         parent: {

@@ -107,8 +107,8 @@ def test_a_number_takes_the_larger_fall_and_both_rises(layout, numbers):
 def test_what_both_sides_changed_is_joined(base, ours, theirs, result):
     after, wanted = parsed(merged(ONE + base, ONE + ours, ONE + theirs)).configs, parsed(ONE + result).configs
     assert after == wanted
-    assert [list(each.paths or ()) for each in after.choose().flags.values()] == [
-        list(each.paths or ()) for each in wanted.choose().flags.values()
+    assert [list(entry.paths or ()) for entry in after.choose().flags.values()] == [
+        list(entry.paths or ()) for entry in wanted.choose().flags.values()
     ]
 
 

@@ -98,7 +98,7 @@ def kinds(log):
 def test_evidence_counts_in_the_middle_of_a_long_log(line, kind, prefix, monkeypatch):
     monkeypatch.setattr(windows, "WINDOW_BYTES", 1000)
     monkeypatch.setattr(windows, "REACH_BYTES", 500)
-    texts = [prefix + each for each in f"{JOBS}{line}\n{JOBS}".splitlines(True)]
+    texts = [prefix + text for text in f"{JOBS}{line}\n{JOBS}".splitlines(True)]
     assert [problem.kind for problem in scan(texts, Roots(), None).problems] == [kind]
 
 

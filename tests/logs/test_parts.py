@@ -66,7 +66,7 @@ def by_workers(caplog):
 def compile_(number, total, lines=(1,), target=None):
     chain = f"In file included from u{number * 7 % 11}_{number}.hip:1:\n"
     text = "".join(chain + warning(line=line, path="a.h") + f"b.h:{number}:1: note: here\n" for line in lines)
-    ends = [f" when compiling for {each}" for each in (target, "host")] if target else [""]
+    ends = [f" when compiling for {name}" for name in (target, "host")] if target else [""]
     passes = "".join(f"{text}{len(lines)} warnings generated{end}.\n" for end in ends)
     return f"[{number}/{total}] Building HIP object u{number}.o\n{passes}"
 

@@ -54,7 +54,7 @@ def recorded():
     passes = plistlib.loads(
         b"<plist><array>" + Path("record").read_bytes() + b"</array></plist>", fmt=plistlib.FMT_XML
     )
-    entries = [entry for each in passes for entry in each["diagnostics"] if entry["level"] != "note"]
+    entries = [entry for one_pass in passes for entry in one_pass["diagnostics"] if entry["level"] != "note"]
     return Counter(f"-W{entry['WarningOption']}" if entry.get("WarningOption") else None for entry in entries)
 
 

@@ -34,7 +34,7 @@ def printed(snapshot):
     """The files of each unit's warnings, by the stem of the unit's name."""
     return {
         os.path.basename(result.unit.name).partition(".")[0]: result.printed
-        and [each.site[1] for each in result.printed]
+        and [record.site[1] for record in result.printed]
         for result in snapshot.results
     }
 
@@ -132,7 +132,7 @@ def test_gcc_and_clang_in_one_build():
 def test_what_a_hip_unit_printed_has_its_targets():
     write("k.hip", "#ifdef __gfx90a__\nstatic int idle;\n#endif\n")
     log = "[1/1] Building HIP object k.o\n" + tool("clang++-22", *BARE_HIP, "-Wall", "-fsyntax-only", "k.hip")
-    assert [(each.target, each.times) for each in read(log).results[0].printed] == [("gfx90a", 1)]
+    assert [(record.target, record.times) for record in read(log).results[0].printed] == [("gfx90a", 1)]
 
 
 @pytest.mark.parametrize("compiler", ["g++", "clang++-19"])

@@ -26,7 +26,7 @@ def test_the_tree_worked_out_without_diagtool_covers_what_diagtools_does():
     groups = frozenset(["-Wunused", "-Wall", "-Wformat", "-Wdeprecated"])
     for group, covered in make_catalogue.covered_by_groups(need("clang++-22"), groups).items():
         assert covered == {
-            each for each in {group, *catalogue().descendants(group, 22)} if 22 in catalogue().prints_in(each)
+            flag for flag in {group, *catalogue().descendants(group, 22)} if 22 in catalogue().prints_in(flag)
         }
 
 

@@ -17,7 +17,7 @@ def test_history_follows_a_rename_and_passes_over_a_bad_revision():
     )
     commit()
     result = run("history", "--format", "json").json
-    assert [each["total"] for each in result["revisions"]] == [9, 4, 4, 6]
+    assert [revision["total"] for revision in result["revisions"]] == [9, 4, 4, 6]
     assert len(result["skipped"]) == 1
     ran = run("history")
     for words in ("█▁▁▁ -Wshadow", "compiler clang-19 -> clang-22", "-Wnrvo 0 -> 2: <i>bump", "passed over"):
@@ -39,7 +39,7 @@ def commits(*texts):
 
 def events(*options):
     revisions = run("history", "--format", "json", *options).json["revisions"]
-    return [(each["text"], each["reason"]) for revision in revisions for each in revision["events"]]
+    return [(event["text"], event["reason"]) for revision in revisions for event in revision["events"]]
 
 
 def test_each_config_has_its_own_line_and_events():
@@ -51,7 +51,7 @@ def test_each_config_has_its_own_line_and_events():
         head + "  gcc: {compiler: gcc-13, flags: {shadow: 5}}\n",
     )
     revisions = run("history", "--format", "json").json["revisions"]
-    assert [each["flags"]["-Wshadow"] for each in revisions] == [9, 11, 13, 5]
+    assert [revision["flags"]["-Wshadow"] for revision in revisions] == [9, 11, 13, 5]
     assert revisions[1]["configs"]["gcc"] == {"compiler": "gcc-12", "flags": {"-Wshadow": 3}, "total": 3}
     of_gcc = ["config gcc added, with 3 sites", "gcc: compiler gcc-12 -> gcc-13", "gcc: -Wshadow 3 -> 5"]
     assert [text for text, _ in events()] == [*of_gcc, "config default dropped"]
@@ -84,8 +84,8 @@ def test_a_per_file_budget_is_added_up_and_still_checked():
     commit()
     tool("git", "config", "log.showRoot", "false")
     result = run("history", "--format", "json", "-b", BUDGET).json
-    assert [each["total"] for each in result["revisions"]] == [54321, 54321]
-    assert [each["because"][:46] for each in result["skipped"]] == [
+    assert [revision["total"] for revision in result["revisions"]] == [54321, 54321]
+    assert [entry["because"][:46] for entry in result["skipped"]] == [
         "budgets/default.yaml:10:7: /d.c is repeated in",
         "it deletes the file",
     ]

@@ -39,7 +39,7 @@ class ByFlag(Data):
     """A mapping whose keys are flags, which a file may spell in several ways."""
 
 
-class Limit(Data):
+class FlagEntry(Data):
     """An entry of `flags`, which is written as a bare number when it has only `max`."""
 
 
@@ -76,7 +76,7 @@ def new_file(configs: BudgetConfigs) -> str:
 
 def shortest(value: Any) -> Any:
     """`19` for `{max: 19}`."""
-    return value["max"] if isinstance(value, Limit) and value.keys() == {"max"} else value
+    return value["max"] if isinstance(value, FlagEntry) and value.keys() == {"max"} else value
 
 
 def needs_lines(value: Any) -> bool:
@@ -157,13 +157,13 @@ def _generated_entry(entry: GeneratedEntry) -> OneLine:
     )
 
 
-def _allowance(entry: Allowance) -> Limit:
+def _allowance(entry: Allowance) -> FlagEntry:
     limit: Data = {"max": entry.max} if entry.paths is None else {"paths": dict(entry.paths)}
     targets = None if entry.targets is None else OneLine(entry.targets)
     details = _present(
         targets=targets, off_in=entry.off_in or None, reason=entry.reason, expires=entry.expires
     )
-    return Limit(limit | details)
+    return FlagEntry(limit | details)
 
 
 def _suppression(entry: Suppression) -> Data:

@@ -1,4 +1,4 @@
-"""One input, be it a log or a snapshot."""
+"""Reading one input file, which may be a log or a snapshot."""
 
 import sys
 from collections.abc import Iterator

@@ -1,7 +1,7 @@
 """The loop over a log's lines.
 
-Only lines with a search word are visited, and a line that recurs is parsed once. It is remembered without its
-prefix, so a timestamp does not make it a new line.
+Two things make it fast. Only the lines that hold a search word, such as "warning", are visited. And a line
+that is repeated, as a header's warning is in every unit, is parsed once and then found in a cache.
 """
 
 from collections.abc import Iterable
@@ -19,12 +19,12 @@ from warnbudget.logs.input.windows import NEWLINE, REACH_BYTES, Window, clean, w
 from warnbudget.logs.syntax import context, includes, lines, prefix
 from warnbudget.logs.syntax.diagnostics import DiagnosticLine
 from warnbudget.logs.syntax.documents import JsonDocument
-from warnbudget.logs.syntax.grammar import Summary
+from warnbudget.logs.syntax.grammar import PassSummary
 from warnbudget.logs.syntax.usual import UsualWarning
 from warnbudget.model.snapshot import Snapshot, refuse_too_many
 from warnbudget.support.paths import Roots, is_file
 
-# False is a line that means nothing.
+# What a line means. False stands for a line of no interest, since the cache gives None for an unknown one.
 _Event = Occurrence | lines.Meaning | bool
 
 
@@ -41,11 +41,12 @@ class Scanner:
         self._line_cache.switch(findings.directories.current)
         self._usual = UsualWarning(prefix.NONE, 0)
         self._document: JsonDocument | None = None
-        # The file that clang's current pass compiles; "" until a warning shows it.
+        # The source that is being compiled. It is "" until a warning's chain of includes shows it.
         self._unit = ""
-        # Where that pass began, and where the next line to read starts, from the start of the next window.
+        # The offsets of that compile's first line and of the next line to read. Between two windows, they
+        # count from the start of the next one.
         self._pass_start = self._read_to = 0
-        # Where in the window the last warning that was looked at closely ends.
+        # The end of the last warning in this window that went through `_count`.
         self._last_end = 0
         # Where ninja's status starts in a line.
         self._status_at = 0
@@ -55,7 +56,7 @@ class Scanner:
             self.read(window, hits)
 
     def read(self, window: Window, hits: list[int]) -> None:
-        """This loop runs for every warning line of a log, so it keeps to local names."""
+        """This loop runs for every warning line, so it uses local names, which Python finds faster."""
         data, line_cache, sites = window.data, self._line_cache, self._found.sites
         find, rfind, count = data.find, data.rfind, self._found.passes.counted.append
         recall, skip = line_cache.known.get, line_cache.skip
@@ -76,9 +77,10 @@ class Scanner:
             if type(event) is Occurrence:
                 self._count(event, window, start, read_to - 1)
             elif event:
-                read_to = self._take(event, window, start, read_to)
+                read_to = self._handle_other(event, window, start, read_to)
             recall, skip = line_cache.known.get, line_cache.skip
-            # While a context is open, the next warning must take the long way, which closes it.
+            # While a warning's notes are being collected, the next warning must go through `_count`,
+            # which ends them. An empty unit turns the shortcut above off.
             unit = "" if sites.open else self._unit
         self._leave(window, read_to)
 
@@ -93,10 +95,10 @@ class Scanner:
         self._line_cache.make_room_for(sites)
 
     def _parse(self, window: Window, start: int, after: int, hit: int) -> tuple[_Event, int]:
-        """What the line means, and where the next starts, after any that its message runs on to."""
+        """What the line means, and where the next line to read starts. A message may span several."""
         if usual := self._usual.read(window, start, after - 1):
             occurrence = self._found.sites.occurrence(usual)
-            if occurrence.tally.context:  # Most lines of a log with very many sites never recur.
+            if occurrence.tally.context:  # Cache a line from its second time on, since many never recur.
                 self._line_cache.remember(window.data[start:after], usual.width, occurrence)
             return occurrence, after
         if self._took_next_step(window, start, after):
@@ -110,8 +112,8 @@ class Scanner:
         if not (type(meaning) is ToolLine and meaning.status):
             self._found.evidence.progress.other_line(line)
         if type(meaning) is DiagnosticLine:
-            after, event = meaning.end + 1, self._looked_up(meaning)
-        if width is not None and isinstance(event, Occurrence | Summary):
+            after, event = meaning.end + 1, self._with_its_site(meaning)
+        if width is not None and isinstance(event, Occurrence | PassSummary):
             self._line_cache.remember(
                 raw, width and raw.find(line[width : width + 24].encode(), width), event
             )
@@ -119,18 +121,18 @@ class Scanner:
             self._line_cache.remember_at_same_width(raw, hit - start, event)
         return event, after
 
-    def _looked_up(self, line: DiagnosticLine) -> _Event:
+    def _with_its_site(self, line: DiagnosticLine) -> _Event:
         self._found.evidence.torn_lines += line.torn
-        if not line.is_site or line.false_place:
+        if not line.is_site or line.has_garbled_path:
             return line
-        if line.speaker:
-            self._found.evidence.add_driver(line.speaker)
+        if line.tool:
+            self._found.evidence.add_driver(line.tool)
         elif line.path and (line.prefix, line.width) != (self._usual.prefix, self._usual.width):
             self._usual = UsualWarning(line.prefix, line.width)
         return self._found.sites.occurrence(line)
 
     def _took_next_step(self, window: Window, start: int, after: int) -> bool:
-        """No two status lines are equal, so the usual one is known by its form and its number."""
+        """A shortcut for `[3/9] Building CXX object a.o`. No two such lines are equal, so none is cached."""
         found, step = self._found, tools.USUAL_STATUS.match(window.data, start + self._status_at, after)
         if step is None or not found.evidence.progress.took_step(done := int(step[1]), int(step[2])):
             return False
@@ -140,9 +142,12 @@ class Scanner:
         return True
 
     def _count(self, occurrence: Occurrence, window: Window, start: int, end: int) -> None:
-        """A warning that opens a pass, is not clang's, or may be the occurrence that its site shows."""
+        """Count a warning that needs more than counting.
+
+        It is the first of a compile, is not from clang, or may be the occurrence whose notes its site keeps.
+        """
         found, line, tally = self._found, occurrence.line, occurrence.tally
-        sites, evidence, is_clangs = found.sites, found.evidence, occurrence.in_clangs_count
+        sites, evidence, is_clangs = found.sites, found.evidence, occurrence.is_counted_by_clang
         sites.close_context(window, start)
         (found.passes.counted if is_clangs else found.passes.uncounted).append(tally)
         if line.family or line.severity != "warning":
@@ -158,7 +163,7 @@ class Scanner:
         # Chains of includes and of instantiations stand above a warning, and most warnings have neither.
         since, self._last_end = max(self._last_end, start - REACH_BYTES), end
         has_chain = window.data.find(b" from ", since, start) >= 0
-        # No summary ends a unit of gcc's, so each of its warnings looks for the unit, as any does at first.
+        # gcc prints nothing between two units, so the unit is looked up for each of its warnings.
         if not (is_clangs and tally.context):
             top = includes.top_of_chain(window, start) if has_chain else None
             if top is None and line.is_translated:
@@ -179,12 +184,12 @@ class Scanner:
             shown.append(unit)
         self._unit = unit or self._unit or NO_UNIT
 
-    def _take(self, event: _Event, window: Window, start: int, after: int) -> int:
-        """Any line but a site's. The result is where the next line to read starts."""
+    def _handle_other(self, event: _Event, window: Window, start: int, after: int) -> int:
+        """Handle a line that is not a warning. Returns where the next line to read starts."""
         found = self._found
         if type(event) is not ToolLine:
             found.sites.close_context(window, after)
-        if type(event) is Summary:
+        if type(event) is PassSummary:
             found.add_summary(event)
             self._unit, self._pass_start = "", after
         elif type(event) is ToolLine:
@@ -206,7 +211,7 @@ class Scanner:
         return after
 
     def _continue_document(self, window: Window, at: int) -> int:
-        """Give an open document its lines, up to the end of the window."""
+        """Pass lines to a JSON document that is still open, until it closes or the window ends."""
         if (document := self._document) is None:
             return at
         while document.is_open:

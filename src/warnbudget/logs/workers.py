@@ -19,7 +19,7 @@ from multiprocessing.synchronize import Event
 
 from warnbudget.logs.counting.findings import Findings, ScanState
 from warnbudget.logs.input import source
-from warnbudget.logs.input.parts import Part
+from warnbudget.logs.input.parts import LogPart
 from warnbudget.logs.input.search import search
 from warnbudget.logs.input.windows import Window, windows
 from warnbudget.logs.scanner import Scanner
@@ -34,14 +34,18 @@ _cancelled: Event
 
 
 def scan_parts(
-    name: str, parts: Sequence[Part], roots: Roots, build_dir: str | None, progress: source.OnProgress | None
+    name: str,
+    parts: Sequence[LogPart],
+    roots: Roots,
+    build_dir: str | None,
+    progress: source.OnProgress | None,
 ) -> Snapshot:
     head, own_part, *other_parts = parts
     findings = Findings(roots, build_dir)
     scanner = Scanner(findings)
     _read(scanner, name, head)
     assumed = findings.state
-    futures: dict[Part, Future[Findings | None]] = {}
+    futures: dict[LogPart, Future[Findings | None]] = {}
     with contextlib.ExitStack() as stack:
         if assumed:
             # The machine may allow no more processes, or have no semaphores.
@@ -63,12 +67,12 @@ def scan_parts(
     return findings.snapshot()
 
 
-def _read(scanner: Scanner, name: str, part: Part, progress: source.OnProgress | None = None) -> None:
+def _read(scanner: Scanner, name: str, part: LogPart, progress: source.OnProgress | None = None) -> None:
     for window in _windows(name, part, progress):
         scanner.read(window, search(window))
 
 
-def _work(name: str, part: Part, roots: Roots, build_dir: str | None, state: ScanState) -> Findings | None:
+def _work(name: str, part: LogPart, roots: Roots, build_dir: str | None, state: ScanState) -> Findings | None:
     findings = Findings(roots, build_dir, state)
     scanner = Scanner(findings)
     for window in _windows(name, part):
@@ -87,7 +91,7 @@ def _result(future: "Future[Findings | None]") -> Findings | None:
         return None
 
 
-def _windows(name: str, part: Part, progress: source.OnProgress | None = None) -> Iterator[Window]:
+def _windows(name: str, part: LogPart, progress: source.OnProgress | None = None) -> Iterator[Window]:
     texts = source.read_text(name, progress=progress, start=part.start, end=part.end)
     return windows(texts, above=part.above, ends_the_log=part.end is None)
 

@@ -16,7 +16,7 @@ def _versions(ranges: str) -> frozenset[int]:
 
 
 class Catalogue:
-    """Questions to the table that scripts/make_catalogue.py writes.
+    """The table that scripts/make_catalogue.py writes.
 
     Where a method takes a version, None means any version.
     """
@@ -30,7 +30,7 @@ class Catalogue:
         self.portable_flags = frozenset(table["gcc"]["quiet"])
         self.gcc_off_by_default = frozenset(table["gcc"]["off"])
         # The flags that gcc refuses or warns about in the other language.
-        self.gcc_only_in = {language: frozenset(each) for language, each in table["gcc"]["only_in"].items()}
+        self.gcc_only_in = {language: frozenset(flags) for language, flags in table["gcc"]["only_in"].items()}
         self._gcc_switches: dict[str, list[list[str]]] = table["gcc"]["switches"]
         self.targets = frozenset(table["targets"])
         self.names = self._rows.keys()
@@ -39,7 +39,7 @@ class Catalogue:
         return self._when(flag, "known")
 
     def prints_in(self, flag: str) -> frozenset[int]:
-        """The versions in which the flag has warnings of its own, and is no mere group."""
+        """The versions in which the flag has warnings of its own, and is not only a group of others."""
         return self._when(flag, "prints")
 
     def default_in(self, flag: str) -> frozenset[int]:
@@ -57,13 +57,13 @@ class Catalogue:
         return [parent for parent in self._parents.get(flag, ()) if flag in self.children(parent, version)]
 
     def descendants(self, flag: str, version: int | None = None) -> set[str]:
-        return _reach(flag, lambda each: self.children(each, version))
+        return _reach(flag, lambda group: self.children(group, version))
 
     def ancestors(self, flag: str, version: int | None = None) -> set[str]:
-        return _reach(flag, lambda each: self.parents(each, version))
+        return _reach(flag, lambda child: self.parents(child, version))
 
     def gcc_switches(self, flag: str) -> list[list[str]]:
-        """The ways in which gcc's groups turn the flag on. Each is the groups that do it together."""
+        """Each set of gcc's groups that together turn the flag on, such as [-Wall, -Wextra]."""
         return self._gcc_switches.get(flag, [])
 
     def gcc_descendants(self, group: str) -> set[str]:
@@ -77,7 +77,7 @@ class Catalogue:
         return named.union(*(self.descendants(flag, version) for flag in named))
 
     def printing_descendants(self, flag: str) -> list[str]:
-        return sorted(each for each in self.descendants(flag) if self.prints_in(each))
+        return sorted(child for child in self.descendants(flag) if self.prints_in(child))
 
     def is_mere_group(self, flag: str, compiler: Compiler | None) -> bool:
         """Whether no log can name this flag. gcc prints some that are groups in clang, such as -Wreorder."""
@@ -105,7 +105,11 @@ class Catalogue:
             base, listed = self.gcc.name, self.gcc_flags
         else:
             releases = {f"clang-{version}": self._known_to(version) for version in self.versions}
-            base = name if name in releases else min(releases, key=lambda each: len(releases[each] ^ flags))
+            base = (
+                name
+                if name in releases
+                else min(releases, key=lambda release: len(releases[release] ^ flags))
+            )
             listed = releases[base]
         return Compiler(name, base, tuple(sorted(flags - listed)), tuple(sorted(listed - flags)))
 

@@ -12,7 +12,8 @@ VALID_NAME = re.compile(r"[A-Za-z][\w.+ -]{0,60}", re.A)
 class Compiler:
     """A name such as `clang-22`, or just the family `clang` when that is all a log shows.
 
-    One that was asked for its flags has those of the catalogue's `base`, plus `added`, less `removed`.
+    If the compiler was run to list its flags, they are those of the catalogue's compiler `base`, with `added`
+    and without `removed`. Otherwise `base` is empty.
     """
 
     name: str
@@ -36,6 +37,7 @@ class Compiler:
 
     @property
     def is_vague(self) -> bool:
+        """Whether only the family is known, as in `clang`."""
         return self.name == self.family
 
     def differs_from(self, other: "Compiler") -> bool:
@@ -65,8 +67,10 @@ def versioned(text: str) -> Compiler | None:
 
 
 def most_exact(compilers: Iterable[Compiler]) -> tuple[Compiler, ...]:
-    """The distinct compilers, less those that another one describes better."""
+    """The distinct compilers. `clang` is left out beside `clang-22`, which describes it better."""
     distinct = set(compilers)
-    asked = {each.name for each in distinct if each.base}
-    named = {each.family for each in distinct if not each.is_vague}
-    return tuple(sorted(each for each in distinct if each.base or each.name not in asked | named))
+    asked = {compiler.name for compiler in distinct if compiler.base}
+    named = {compiler.family for compiler in distinct if not compiler.is_vague}
+    return tuple(
+        sorted(compiler for compiler in distinct if compiler.base or compiler.name not in asked | named)
+    )

@@ -1,4 +1,4 @@
-"""Why an input proves less than it seems to."""
+"""A reason why an input may lack some warnings, so that its counts are only a lower bound."""
 
 from enum import Enum
 

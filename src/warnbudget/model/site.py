@@ -11,7 +11,7 @@ SiteKey = tuple[str, str, int, int, str]
 
 
 class _MayBeUnread:
-    """Room for a site's unread context, outside the fields of its dataclass."""
+    """A slot for a site's context while it is unparsed. It must not be a field of the dataclass."""
 
     __slots__ = ("_unread",)
 
@@ -76,7 +76,7 @@ class Context(NamedTuple):
 
     @property
     def rank(self) -> tuple[object, ...]:
-        notes, chain = ([each.order for each in said] for said in (self.notes, self.chain))
+        notes, chain = ([note.order for note in said] for said in (self.notes, self.chain))
         return self.source is None, self.source, notes, -len(self.fixits), chain
 
     def read(self) -> "Context":
@@ -91,7 +91,7 @@ class Unread(Protocol):
 class Site(Diagnostic):
     """One flag at one place, however often it prints.
 
-    The message, severity, unit and context are those of one occurrence: the least by `rank`.
+    The message, severity, unit and context come from one occurrence: the one that sorts first by `rank`.
     """
 
     flag: str | None = None
@@ -102,7 +102,7 @@ class Site(Diagnostic):
     source: str | None = None
     # Where some were left out, a note with no location says how many.
     notes: tuple[Diagnostic, ...] = ()
-    # Interleaving hid the target of some occurrence, so `targets` may lack one.
+    # The output of two jobs was mixed, so `targets` may lack the target of some occurrence.
     targets_uncertain: bool = False
     # How the compiler spelled the path, where that does not end in `path`.
     spellings: tuple[str, ...] = ()
@@ -116,7 +116,7 @@ class Site(Diagnostic):
 
     @classmethod
     def deferred(cls, fields: tuple[object, ...], context: Unread) -> "Site":
-        """A site that reads its context when a part of it is first asked for, as few ever are.
+        """A site that parses its source line, notes and fix-its only when asked. Most never are.
 
         `fields` has the values of all the other fields, in order.
         """
@@ -125,7 +125,7 @@ class Site(Diagnostic):
             put(site, value)
         return site
 
-    if not TYPE_CHECKING:  # Or every misspelt attribute would pass the type check.
+    if not TYPE_CHECKING:  # Hidden from mypy, which would otherwise accept any misspelt attribute.
 
         def __getattr__(self, name):
             if name not in Context._fields:
@@ -181,5 +181,5 @@ _SETTERS = [
 def site_key(
     flag: str | None, path: str | None, line: int | None, column: int | None, message: str
 ) -> SiteKey:
-    """A site's identity and sort order. Only one without a line is told apart by its message."""
+    """A site's identity and sort order. The message is part of it only if the site has no line."""
     return flag or UNFLAGGED, path or "", line or 0, column or 0, message if line is None else ""

@@ -59,7 +59,7 @@ class Snapshot:
     new_sites: NewSiteKeys | None = None
 
     def __post_init__(self) -> None:
-        problems = (each if isinstance(each, Problem) else Problem(each) for each in self.problems)
+        problems = (text if isinstance(text, Problem) else Problem(text) for text in self.problems)
         object.__setattr__(self, "problems", tuple(problems))
         if not self.results:
             object.__setattr__(self, "results", tuple(Result(Unit((name,))) for name in sorted(self.units)))
@@ -77,12 +77,12 @@ class Snapshot:
     @property
     def compiler(self) -> Compiler | None:
         """The compiler, when there is exactly one and it has a name."""
-        named = [each for each in self.compilers if not each.is_vague]
+        named = [compiler for compiler in self.compilers if not compiler.is_vague]
         return named[0] if len(named) == 1 else None
 
     @property
     def main_compiler(self) -> Compiler | None:
-        """The same, or else the family if that is all that the input shows."""
+        """`compiler`, or else just a family such as `clang`, if that is all that the input shows."""
         return self.compiler or (self.compilers[0] if len(self.compilers) == 1 else None)
 
     @property
@@ -92,17 +92,19 @@ class Snapshot:
     @cached_property
     def has_gccs_lto(self) -> bool:
         """Whether some command leaves gcc's optimiser, and so its warnings, to the link step."""
-        commands = {each.options for each in self.results if each.compiler and each.compiler.family == "gcc"}
+        commands = {
+            result.options for result in self.results if result.compiler and result.compiler.family == "gcc"
+        }
         return any(map(uses_lto, filter(None, commands)))
 
     @cached_property
     def targets_seen(self) -> frozenset[str]:
-        """Those that the commands name, and those that printed a warning."""
+        """The GPU targets that the commands name, and those that printed a warning."""
         return self.targets.union(*{site.targets for site in self.sites})
 
     def makes_fatal(self, flag: str) -> bool:
         """Whether some command has -Werror and does not let this flag through."""
-        commands = (each.split() for each in self.warning_options or ())
+        commands = (command.split() for command in self.warning_options or ())
         return any("-Werror" in options and demoting(flag) not in options for options in commands)
 
     def by_flag(self) -> dict[str, list[Site]]:
@@ -117,7 +119,7 @@ class Snapshot:
         """The results that are known to hold each site."""
         printers: dict[SiteKey, list[Result]] = {}
         for result in self.results:
-            for site in {each.site for each in result.printed or ()}:
+            for site in {printed.site for printed in result.printed or ()}:
                 printers.setdefault(site, []).append(result)
         return printers
 
@@ -147,9 +149,9 @@ class Snapshot:
 
     def _sites_without(self, stale: Sequence[Result], kept: Sequence[Result]) -> Iterator[Site]:
         lost: Counter[SiteKey] = Counter()
-        for each in (each for result in stale for each in result.printed or ()):
-            lost[each.site] += each.times
-        on_target = {(each.site, each.target) for result in kept for each in result.printed or ()}
+        for printed in (printed for result in stale for printed in result.printed or ()):
+            lost[printed.site] += printed.times
+        on_target = {(printed.site, printed.target) for result in kept for printed in result.printed or ()}
         for site in self.sites:
             if site.key not in lost:
                 yield site
@@ -186,7 +188,7 @@ def merge(snapshots: Iterable[Snapshot]) -> Snapshot:
     old_keys: set[SiteKey] = set()
     inputs = iter(snapshots)
     first = list(islice(inputs, 2))
-    # A log's sites come distinct and in order, and keying very many of them again takes time and memory.
+    # One log's sites are already distinct and sorted. Indexing a million of them again would be wasteful.
     is_ready = len(first) == 1 and all(a < b for a, b in pairwise(site.key for site in first[0].sites))
     ready = first[0].sites if is_ready else ()
     for snapshot in chain((first.pop(0) for _ in range(len(first))), inputs):
@@ -204,13 +206,13 @@ def merge(snapshots: Iterable[Snapshot]) -> Snapshot:
         sites=ready or tuple(sites[key] for key in sorted(sites)),
         errors=tuple(sorted(errors, key=lambda error: error.order)[:MOST_ERRORS]),
         problems=tuple(sorted({problem for part in parts for problem in part.problems})),
-        compilers=most_exact(each for part in parts for each in part.compilers),
+        compilers=most_exact(compiler for part in parts for compiler in part.compilers),
         targets=frozenset(target for part in parts for target in part.targets),
         warning_options=frozenset().union(*options) if len(options) == len(parts) else None,
         shards=frozenset(shard for part in parts for shard in part.shards),
         syntax_only=any(part.syntax_only for part in parts),
         remarks=tuple(sorted({remark for part in parts for remark in part.remarks})),
-        # One input knows its own units apart, even two that are named alike.
+        # Within one input, two units with similar names are really two units.
         results=tuple(results) if len(parts) == 1 else unite(results),
         lists_every_unit=any(part.lists_every_unit for part in parts),
         config=_only_value(part.config for part in parts),

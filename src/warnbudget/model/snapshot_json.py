@@ -68,7 +68,7 @@ def to_json(snapshot: Snapshot) -> dict[str, Any]:
         "complete": snapshot.complete,
         "incomplete_because": list(snapshot.incomplete_because),
         "compiler": snapshot.compiler and snapshot.compiler.name,
-        "compilers": [asdict(each) for each in snapshot.compilers],
+        "compilers": [asdict(compiler) for compiler in snapshot.compilers],
         "sites": map(site_to_json, snapshot.sites),
         "errors": [diagnostic_to_json(error) for error in snapshot.errors],
         "units": sorted(snapshot.units),
@@ -182,16 +182,18 @@ def _matching(record: Any, key: str, pattern: re.Pattern[str]) -> str | None:
 
 def _problem(record: Any) -> Problem:
     kind = _get(record, "kind", str)
-    known = next((each for each in Kind if each.value == kind), Kind.OTHER)  # A later release may add kinds.
+    known = next(
+        (member for member in Kind if member.value == kind), Kind.OTHER
+    )  # A later release may add kinds.
     return Problem(_get(record, "message", str), known, _get(record, "unit", (str, _NONE), None))
 
 
 def _results(
     document: dict[str, Any], sites: Sequence[Site], compilers: Sequence[Compiler], roots: Roots
 ) -> Iterator[Result]:
-    commands = [_texts({"commands": each}, "commands") for each in _get(document, "commands", list, [])]
+    commands = [_texts({"commands": command}, "commands") for command in _get(document, "commands", list, [])]
     keys = [site.key for site in sites]
-    asked = {each.name: each for each in compilers}
+    asked = {compiler.name: compiler for compiler in compilers}
     for record in _get(document, "results", list, []):
         names = tuple(map(roots.relative, _texts(record, "names")))
         source, output, name = (_get(record, key, (str, _NONE)) for key in ("source", "output", "compiler"))
@@ -200,7 +202,7 @@ def _results(
             raise ValueError('a result has no "names", or a "command" that is not in "commands"')
         yield Result(
             Unit(names, source and roots.relative(source), output),
-            None if printed is None else in_order(_printed(each, keys) for each in printed),
+            None if printed is None else in_order(_printed(entry, keys) for entry in printed),
             _get(record, "compiled", bool),
             asked.get(name) or _compiler({"name": name}) if name else None,
             None if command is None else commands[command],
@@ -253,7 +255,7 @@ def _site(record: Any, roots: Roots) -> Site:
         targets_uncertain=_get(record, "targets_uncertain", bool, False),
         spellings=_texts(record, "spellings"),
         links=_texts(record, "links"),
-        fixits=tuple(_fixit(each, roots) for each in _get(record, "fixits", list, [])),
+        fixits=tuple(_fixit(fixit, roots) for fixit in _get(record, "fixits", list, [])),
     )
 
 

@@ -1,4 +1,4 @@
-"""One source file compiled to one output, and what came of it."""
+"""A unit, which is one source compiled to one output, and the result of compiling it."""
 
 import re
 from collections import Counter
@@ -15,7 +15,7 @@ _LIBTOOL = re.compile(r"(?:^|(?<=/))\.libs/(?=[^/]+$)|(?<=\.)l(?=o$)")
 
 
 def plain_name(name: str) -> str:
-    """An output's name without what differs from one account of the same compile to another."""
+    """An output's name without the parts that differ between two logs of the same compile."""
     return _LIBTOOL.sub("", _BEFORE_CMAKE_TARGET.sub("", name))
 
 
@@ -33,7 +33,7 @@ class Unit(NamedTuple):
 
     @property
     def keys(self) -> set[str]:
-        """Two accounts are of the same unit when they share one of these."""
+        """Two records are of the same unit when they share one of these."""
         keys = set(map(plain_name, self.names))
         if self.source and self.output:
             keys.add(f"{self.source} -o {plain_name(self.output)}")
@@ -54,7 +54,7 @@ class Printed(NamedTuple):
 
 class Result(NamedTuple):
     unit: Unit
-    # In order. None where the log cannot say which unit printed what.
+    # Sorted. None where the log cannot say which unit printed what.
     printed: tuple[Printed, ...] | None = None
     compiled: bool = True
     compiler: Compiler | None = None
@@ -65,13 +65,13 @@ class Result(NamedTuple):
 def in_order(printed: Iterable[Printed]) -> tuple[Printed, ...]:
     """Sorted, with one entry for each site and target."""
     times: Counter[tuple[SiteKey, str]] = Counter()
-    for each in printed:
-        times[each.site, each.target or ""] += each.times
+    for record in printed:
+        times[record.site, record.target or ""] += record.times
     return tuple(Printed(site, target or None, times[site, target]) for site, target in sorted(times))
 
 
 def unite(results: Sequence[Result]) -> tuple[Result, ...]:
-    """One result for each unit, in order of name."""
+    """Join the results that are of the same unit (by union-find), and sort them by name."""
     leaders = list(range(len(results)))
 
     def leader(index: int) -> int:
@@ -84,26 +84,26 @@ def unite(results: Sequence[Result]) -> tuple[Result, ...]:
     for index, result in enumerate(results):
         for key in result.unit.keys:
             leaders[leader(first_with.setdefault(key, index))] = leader(index)
-    accounts: dict[int, list[Result]] = {}
+    groups: dict[int, list[Result]] = {}
     for index, result in enumerate(results):
-        accounts.setdefault(leader(index), []).append(result)
-    return tuple(sorted(map(_joined, accounts.values()), key=lambda result: result.unit.name))
+        groups.setdefault(leader(index), []).append(result)
+    return tuple(sorted(map(_joined, groups.values()), key=lambda result: result.unit.name))
 
 
-def _joined(accounts: list[Result]) -> Result:
-    if len(accounts) == 1:
-        return accounts[0]
-    units = [each.unit for each in accounts]
+def _joined(results: list[Result]) -> Result:
+    if len(results) == 1:
+        return results[0]
+    units = [result.unit for result in results]
     shown = min(unit.name for unit in units)
-    is_attributed = all(each.printed is not None for each in accounts)
+    is_attributed = all(result.printed is not None for result in results)
     return Result(
         Unit(
             (shown, *sorted({name for unit in units for name in unit.names} - {shown})),
             min(filter(None, (unit.source for unit in units)), default=None),
             min(filter(None, (unit.output for unit in units)), default=None),
         ),
-        in_order(one for each in accounts for one in each.printed or ()) if is_attributed else None,
-        all(each.compiled for each in accounts),
-        next(iter(most_exact(each.compiler for each in accounts if each.compiler)), None),
-        min((each.options for each in accounts if each.options is not None), default=None),
+        in_order(record for result in results for record in result.printed or ()) if is_attributed else None,
+        all(result.compiled for result in results),
+        next(iter(most_exact(result.compiler for result in results if result.compiler)), None),
+        min((result.options for result in results if result.options is not None), default=None),
     )

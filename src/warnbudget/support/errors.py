@@ -1,4 +1,4 @@
-"""The errors that are the user's to mend. Any other exception is a bug."""
+"""The errors that the user can correct. Any other exception is a bug."""
 
 
 class WarnbudgetError(Exception):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 _MOST_FOLDERS = 20_000
 
 
-class _Listing(NamedTuple):
+class _FolderLinks(NamedTuple):
     real_path: str
     # Whether a link leads to the folder itself.
     is_behind_link: bool
@@ -20,7 +20,7 @@ class Links:
 
     def __init__(self, top: Path) -> None:
         self._top = top
-        self._folders: dict[str, _Listing | None] = {}
+        self._folders: dict[str, _FolderLinks | None] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
         """Another process looks for itself."""
@@ -42,7 +42,7 @@ class Links:
         # git-annex keeps the content of its files under .git, by names that say nothing.
         return None if os.path.isabs(inside) or inside.startswith(".git/") else inside
 
-    def _listing(self, folder: str) -> _Listing | None:
+    def _listing(self, folder: str) -> _FolderLinks | None:
         if folder not in self._folders:
             if len(self._folders) > _MOST_FOLDERS:
                 self._folders.clear()
@@ -50,11 +50,11 @@ class Links:
         return self._folders[folder]
 
 
-def _list(folder: str) -> _Listing | None:
+def _list(folder: str) -> _FolderLinks | None:
     try:
         with os.scandir(folder) as entries:
             links = frozenset(entry.name for entry in entries if entry.is_symlink())
     except (OSError, ValueError):
         return None
     real = os.path.realpath(folder)
-    return _Listing(real, real != os.path.normpath(folder), links)
+    return _FolderLinks(real, real != os.path.normpath(folder), links)

@@ -21,7 +21,7 @@ def listing(items: Iterable[str], most: int = 6, last: str = "and") -> str:
 
 def spans(numbers: Iterable[int], to: str) -> list[str]:
     """["14-16", "19"] for 14, 15, 16 and 19, when `to` is "-"."""
-    runs = [[each for _, each in run] for _, run in groupby(enumerate(numbers), lambda at: at[1] - at[0])]
+    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda at: at[1] - at[0])]
     return [f"{run[0]}{to}{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
 
 

@@ -22,7 +22,7 @@ _DEEPEN = "Run `git fetch --unshallow`, or check out with fetch-depth: 0 (GitHub
 
 @dataclass(frozen=True)
 class Changes:
-    """A work tree against a commit. Files have the names that sites have for them, except in `before`."""
+    """How a work tree differs from a commit. Files are named as sites name them, unless noted."""
 
     # Each file's changed lines, in order. An empty range stands where lines were only removed.
     lines: Mapping[str, Sequence[range]]
@@ -49,7 +49,7 @@ class Changes:
         return place.line is not None and any(place.line in span for span in self._spans_around(place))
 
     def distance(self, site: Site) -> int:
-        """Smaller for a site that the change more likely caused from another line."""
+        """How far the site is from the change. The nearer it is, the more likely the change caused it."""
         if any(map(self.touch, (*site.notes, *site.chain))):
             return 0
         if spans := self._spans_around(site):
@@ -81,11 +81,11 @@ def since(ref: str, folder: Path, roots: Roots | None = None) -> Changes:
     lines = {path: [range(_FAR)] for path in tree.added} | edited
     before: dict[str, bytes | None] = {**dict.fromkeys(tree.added), **modified, **deleted}
     return Changes(
-        _as_sites_name(_through_links(tree, lines), top, roots),
+        _with_site_names(_through_links(tree, lines), top, roots),
         top,
         base,
-        frozenset(_as_sites_name(_through_links(tree, dict.fromkeys(tree.files)), top, roots)),
-        _renames_as_sites_name(renames, top, roots),
+        frozenset(_with_site_names(_through_links(tree, dict.fromkeys(tree.files)), top, roots)),
+        _renames_with_site_names(renames, top, roots),
         {top / path: content for path, content in before.items()},
         {top / new: top / old for old, new in renames.items()},
     )
@@ -96,7 +96,7 @@ def renames_since_last_change(
 ) -> dict[str, str]:
     """The new name of each file that moved since the last commit of `file`. Empty where git cannot say.
 
-    The `missing` files are also looked for further back: that commit may have been about another config.
+    The `missing` files are also looked for in older commits, since that one may have changed another config.
     """
     try:
         top = git.top_of(file.resolve().parent)
@@ -114,7 +114,7 @@ def renames_since_last_change(
             renames = {old: new for old, new in earlier.items() if old in older} | renames
     except WarnbudgetError:
         return {}
-    return _renames_as_sites_name(renames, top, roots)
+    return _renames_with_site_names(renames, top, roots)
 
 
 def _renames(tree: Comparison) -> dict[str, str]:
@@ -151,7 +151,7 @@ def _merge_base(top: Path, ref: str) -> str:
 
 
 def _rename_candidates(tree: Comparison, deleted: Mapping[str, bytes]) -> list[str]:
-    """A rename keeps half of a file, so a log or an object that nobody ignored need not be read."""
+    """The added files that may be a deleted one renamed. A far larger one, such as a log, is not read."""
     most = 2 * max(map(len, deleted.values()), default=0)
     return [path for path in tree.added if most and (tree.top / path).stat().st_size <= most]
 
@@ -161,7 +161,7 @@ def _contents(tree: Comparison, paths: Iterable[str]) -> dict[str, bytes]:
 
 
 def _through_links(tree: Comparison, by_path: dict[str, _Value]) -> dict[str, _Value]:
-    """Also under the names that symbolic links give, since a compiler prints the name that it opened."""
+    """Add each file under its links' names too. Units and older snapshots name files that way."""
     linked = {}
     for link in tree.links:
         target = os.path.relpath(os.path.realpath(tree.top / link), tree.top)
@@ -181,13 +181,13 @@ def _site_names(path: str, top: Path, roots: Roots | None) -> list[str]:
     return [local, name] if is_absolute(local) else [local]
 
 
-def _as_sites_name(by_path: Mapping[str, _Value], top: Path, roots: Roots | None) -> dict[str, _Value]:
+def _with_site_names(by_path: Mapping[str, _Value], top: Path, roots: Roots | None) -> dict[str, _Value]:
     # The names under a root come last, so that they win.
     names = {path: _site_names(path, top, roots) for path in by_path}
     return {names[path][index]: by_path[path] for index in (-1, 0) for path in by_path}
 
 
-def _renames_as_sites_name(renames: Mapping[str, str], top: Path, roots: Roots | None) -> dict[str, str]:
+def _renames_with_site_names(renames: Mapping[str, str], top: Path, roots: Roots | None) -> dict[str, str]:
     return {
         _site_names(old, top, roots)[index]: _site_names(new, top, roots)[index]
         for index in (-1, 0)

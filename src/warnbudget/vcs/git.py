@@ -1,4 +1,4 @@
-"""Running git so that it only reads, and answers for the folder that it is asked about."""
+"""Running git read-only, whatever the user's settings and environment are. All paths are absolute."""
 
 import contextlib
 import os
@@ -8,7 +8,8 @@ from pathlib import Path
 
 from warnbudget.support.errors import WarnbudgetError
 
-# These say how to run git and what it may trust. The others, which a hook sets, aim it at one repository.
+# The GIT_ variables that are passed on. Others, such as GIT_DIR in a hook, would point git at another
+# repository than the one in the given folder.
 _KEPT_VARIABLES = (
     "GIT_CONFIG_",
     "GIT_EXEC_PATH",
@@ -60,7 +61,7 @@ def names(folder: Path, command: str, *arguments: str) -> list[str]:
 
 
 def diff_folders(parent: Path, *arguments: str) -> bytes:
-    """`git diff --no-index`, out of reach of every repository, setting and attribute."""
+    """`git diff --no-index`, unaffected by any repository, setting or attribute."""
     bare = {
         name: os.environ[name] for name in ("PATH", "LD_LIBRARY_PATH", "SYSTEMROOT") if name in os.environ
     }
@@ -95,16 +96,18 @@ def exactly(file: Path) -> str:
 
 
 def is_ignored(file: Path) -> bool:
-    return _about(file, "check-ignore", "-q") is not None
+    return _run_on_file(file, "check-ignore", "-q") is not None
 
 
 def is_generated(file: Path) -> bool:
     """Whether .gitattributes says so, in the way that GitHub and GitLab read."""
-    return (_about(file, "check-attr", "-z", "linguist-generated") or b"").endswith((b"\0set\0", b"\0true\0"))
+    return (_run_on_file(file, "check-attr", "-z", "linguist-generated") or b"").endswith(
+        (b"\0set\0", b"\0true\0")
+    )
 
 
-def _about(file: Path, *arguments: str) -> bytes | None:
-    """Asked in the file's own folder, which may be a submodule's. None also where git is not installed."""
+def _run_on_file(file: Path, *arguments: str) -> bytes | None:
+    """Run git in the file's own folder, which may be in a submodule. None if it fails or is missing."""
     with contextlib.suppress(WarnbudgetError):
         return run(file.parent, *arguments, "--", f"./{file.name}")
     return None

@@ -59,23 +59,23 @@ def parse_remote(address: str) -> Remote | None:
 
 def remote_of(top: Path) -> Remote | None:
     """The remote that `git fetch` would ask. Nothing is fetched."""
-    return parse_remote(_said(top, "ls-remote", "--get-url"))
+    return parse_remote(_git_output(top, "ls-remote", "--get-url"))
 
 
 def commit_of(top: Path) -> str | None:
-    return _said(top, "rev-parse", "--verify", "--quiet", "HEAD") or None
+    return _git_output(top, "rev-parse", "--verify", "--quiet", "HEAD") or None
 
 
 def has_changes(top: Path) -> bool:
-    return bool(_said(top, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no"))
+    return bool(_git_output(top, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no"))
 
 
 def tracked_files(top: Path) -> frozenset[str]:
-    return frozenset(_said(top, "ls-files", "-z").split("\0"))
+    return frozenset(_git_output(top, "ls-files", "-z").split("\0"))
 
 
-def _said(top: Path, *arguments: str) -> str:
-    """Nothing where there is no checkout or no git, since a report is of use without them."""
+def _git_output(top: Path, *arguments: str) -> str:
+    """Empty if there is no checkout or no git, since a report is useful without them."""
     try:
         return os.fsdecode(git.run(top, *arguments) or b"").strip()
     except WarnbudgetError:

@@ -14,7 +14,7 @@ from warnbudget.vcs.origin import GITHUB, GITLAB
 
 # GitHub loads no larger file.
 _MOST_BYTES = 3 << 20
-# Each service's own places in its own order, and then the other's, for a mirror.
+# Where each service looks, in its order. The other service's folder comes last, for a mirrored repository.
 _FOLDERS = {GITHUB: (".github", ".", "docs", ".gitlab"), GITLAB: (".", "docs", ".gitlab", ".github")}
 _SECTION = re.compile(r"\^?\[([^\]]+)\](?:\[[^\]]*\])?(?=\s|$)(.*)")
 _ENTRY = re.compile(r"((?:\\.|\S)+)(.*)")
@@ -41,7 +41,7 @@ class _Glob:
 
 
 @dataclass
-class _Section:
+class _OwnersSection:
     rules: list[tuple[_Glob, tuple[str, ...]]] = field(default_factory=list)
     exclusions: list[_Glob] = field(default_factory=list)
 
@@ -59,7 +59,7 @@ class Owners:
 
     def __init__(self, text: str, service: str, name: str = "CODEOWNERS") -> None:
         self.remarks: list[str] = []
-        self._sections = {"": _Section()}
+        self._sections = {"": _OwnersSection()}
         self._section = self._sections[""]
         self._default: tuple[str, ...] = ()
         add = self._add_gitlab_line if service == GITLAB else self._add_github_line
@@ -69,12 +69,16 @@ class Owners:
 
     @property
     def names(self) -> set[str]:
-        return {owner for each in self._sections.values() for _, owners in each.rules for owner in owners}
+        return {
+            owner for section in self._sections.values() for _, owners in section.rules for owner in owners
+        }
 
     def of(self, path: str) -> tuple[str, ...]:
         """`path` is from the top of the repository."""
         parts = path.split("/")
-        return tuple(dict.fromkeys(owner for each in self._sections.values() for owner in each.owners(parts)))
+        return tuple(
+            dict.fromkeys(owner for section in self._sections.values() for owner in section.owners(parts))
+        )
 
     def _add_github_line(self, line: str) -> str | None:
         pattern, rest = _split(line)
@@ -93,7 +97,7 @@ class Owners:
 
     def _add_gitlab_line(self, line: str) -> str | None:
         if heading := _SECTION.match(line):
-            self._section = self._sections.setdefault(heading[1].lower(), _Section())
+            self._section = self._sections.setdefault(heading[1].lower(), _OwnersSection())
             self._default = _mentioned(heading[2])
             return None
         if line.startswith(("[", "^[")):
@@ -113,7 +117,7 @@ class Owners:
 def read_owners(top: Path, service: str | None) -> Owners | None:
     """The repository's CODEOWNERS, if it has one. `service` is that of its remote."""
     places = (Path(folder, "CODEOWNERS") for folder in _FOLDERS[service or GITHUB])
-    place = next((each for each in places if (top / each).is_file()), None)
+    place = next((candidate for candidate in places if (top / candidate).is_file()), None)
     if place is None:
         return None
     text: str = webencodings.decode(files.read_bytes(top / place, _MOST_BYTES, "the owners file"), "utf-8")[0]

@@ -1,4 +1,4 @@
-"""The repository that sites are in: what a report can say of a path beyond what the log did."""
+"""What the git checkout can add to a report: a file's owners, its web link and its source lines."""
 
 import os
 from functools import cached_property
@@ -12,13 +12,13 @@ _MOST_SOURCE_BYTES = 4 << 20
 
 
 class Repository:
-    """Paths are taken as sites have them. Nothing is read until it is asked for."""
+    """Paths are named as sites name them. Nothing is read until it is asked for."""
 
     def __init__(self, roots: Roots) -> None:
-        # A root that is in no checkout here is where the project was on the machine that built it.
+        # The first root that is in a checkout here. Others are folders of the machine that wrote the log.
         found = (
             (root, top)
-            for root in (Path(each).resolve() for each in roots.names if os.path.isdir(each))
+            for root in (Path(name).resolve() for name in roots.names if os.path.isdir(name))
             for top in (root, *root.parents)
             if (top / ".git").exists()
         )
@@ -49,7 +49,7 @@ class Repository:
         return self._owners_of[path]
 
     def link(self, path: str | None) -> str | None:
-        """The file on the web. One that is here and not in git, as a generated one, is not there."""
+        """The file's address on the web. None for a file that git does not track, such as a generated one."""
         name = self.in_repository(path)
         if not (name and self.remote and self.commit):
             return None
@@ -57,7 +57,10 @@ class Repository:
         return None if is_local else self.remote.of_file(self.commit, name)
 
     def lines(self, path: str | None) -> list[bytes]:
-        """Only of a file in git, so that a log cannot have a secret copied into a report."""
+        """The file's lines, if git tracks it.
+
+        Otherwise a log could get a secret file copied into a report.
+        """
         name = self.in_repository(path)
         if not name or name not in self._tracked:
             return []

@@ -15,7 +15,7 @@ _SUBMODULE, _LINK = "160000", "120000"
 _AS_USUAL, _OUTSIDE_SPARSE_CHECKOUT = "H", "S"
 
 
-class _Entry(NamedTuple):
+class _TreeEntry(NamedTuple):
     repository: Path
     mode: str
     id: str
@@ -23,7 +23,7 @@ class _Entry(NamedTuple):
 
 
 class Comparison:
-    """Paths are from `top`, also those of a submodule's files."""
+    """A work tree compared with a commit. Paths start at `top`, also those in submodules."""
 
     def __init__(self, top: Path, base: str) -> None:
         self.top = top
@@ -32,22 +32,24 @@ class Comparison:
         self.links: list[str] = []
         # (path, commit) for each submodule that lacks the commit which the base has for it.
         self.unfetched: list[tuple[str, str]] = []
-        self._old: dict[str, _Entry] = {}
-        self._suspects: set[str] = set()
+        self._old: dict[str, _TreeEntry] = {}
+        self._maybe_changed: set[str] = set()
         self._walk("", base)
         self.added = sorted(self.files - self._old.keys())
-        self.deleted = sorted(path for path in self._suspects if not (top / path).is_file())
+        self.deleted = sorted(path for path in self._maybe_changed if not (top / path).is_file())
 
     def modified(self) -> dict[str, bytes]:
-        """What each file held that is still there and differs."""
-        present = [path for path in self._suspects.difference(self.deleted) if not self._has_same_id(path)]
+        """The old content of each file that was modified."""
+        present = [
+            path for path in self._maybe_changed.difference(self.deleted) if not self._has_same_id(path)
+        ]
         return {path: old for path, old in self.old_contents(present).items() if old != self.content(path)}
 
     def content(self, path: str) -> bytes:
         return (self.top / path).read_bytes()
 
     def old_contents(self, paths: Iterable[str]) -> dict[str, bytes]:
-        """As a checkout would write them, with its line endings and filters."""
+        """The files' old contents as a checkout would write them, with its line endings and filters."""
         by_repository = defaultdict(list)
         for path in sorted(paths):
             by_repository[self._old[path].repository].append(path)
@@ -69,9 +71,9 @@ class Comparison:
         # Not --exclude-standard, with which one user's own settings would hide a new file.
         untracked = git.names(folder, "ls-files", "--others", "--exclude-per-directory=.gitignore")
         submodules = self._remember(folder, base, prefix) if base else {}
-        suspects = {name for name, state in tracked.items() if state != _AS_USUAL}
+        maybe_changed = {name for name, state in tracked.items() if state != _AS_USUAL}
         if base:
-            suspects.update(
+            maybe_changed.update(
                 git.names(folder, "diff-index", "--name-only", "--ignore-submodules=all", base, "--")
             )
         nested = []
@@ -84,15 +86,17 @@ class Comparison:
             elif os.path.exists(os.path.join(path, ".git")) and not os.path.islink(path):
                 nested.append(name)
             elif tracked.get(name) == _OUTSIDE_SPARSE_CHECKOUT:
-                suspects.remove(name)
-        self._suspects.update(prefix + name for name in suspects if prefix + name in self._old)
+                maybe_changed.remove(name)
+        self._maybe_changed.update(prefix + name for name in maybe_changed if prefix + name in self._old)
         for name in nested:
             self._walk_submodule(f"{prefix}{name}", submodules.pop(name, None))
         for name, commit in submodules.items():
             # Where a submodule was moved, the repository in its new place still has the old files.
-            if home := next((folder / each for each in nested if git.commit_of(folder / each, commit)), None):
+            if home := next(
+                (folder / moved for moved in nested if git.commit_of(folder / moved, commit)), None
+            ):
                 self._remember(home, commit, f"{prefix}{name}/")
-                self._suspects.update(path for path in self._old if path.startswith(f"{prefix}{name}/"))
+                self._maybe_changed.update(path for path in self._old if path.startswith(f"{prefix}{name}/"))
 
     def _walk_submodule(self, path: str, base: str | None) -> None:
         if git.run(self.top / path, "rev-parse", "--show-prefix") != b"\n":
@@ -114,18 +118,18 @@ class Comparison:
             if mode == _SUBMODULE:
                 submodules[name] = object_id
             else:
-                self._old[prefix + name] = _Entry(repository, mode, object_id, name)
+                self._old[prefix + name] = _TreeEntry(repository, mode, object_id, name)
         return submodules
 
     def _has_same_id(self, path: str) -> bool:
-        """In a checkout that was copied every file is a suspect, and this clears them without git."""
+        """After `cp -r`, git thinks that every file may have changed. Hashing them here is the fast way."""
         content = self.content(path)
         digest = hashlib.sha1(b"blob %d\0%s" % (len(content), content), usedforsecurity=False)
         return digest.hexdigest() == self._old[path].id
 
 
-def _checked_out(repository: Path, entries: list[_Entry]) -> list[bytes]:
-    """Through an index and into a folder of our own. A link gives the name of its target."""
+def _checked_out(repository: Path, entries: list[_TreeEntry]) -> list[bytes]:
+    """Check the entries out into a temporary folder. A link's content is the name of its target."""
     with tempfile.TemporaryDirectory(prefix="warnbudget-") as scratch:
         env = {"GIT_INDEX_FILE": f"{scratch}/index"}
         listed = os.fsencode("".join(f"100644 {entry.id}\t{entry.name}\0" for entry in entries))

@@ -41,7 +41,7 @@ def loses_path_limits(was: Allowance, now: Allowance) -> bool:
 
 
 def _ranks(patterns: list[str]) -> dict[str, int]:
-    """For each pattern, how many wildcard patterns stand up to it.
+    """For each pattern, how many wildcard patterns stand at or before it.
 
     The order of plain files does not matter.
     """

@@ -15,7 +15,7 @@ _COMMENT = re.compile(r"(?<!\S)#[^\r\n]*")
 _TRAILING_COMMENT = re.compile(r"(?<=\S)[ \t]+#")
 
 
-class _Line(NamedTuple):
+class _YamlLine(NamedTuple):
     # A comment on a line of its own counts as the line's text.
     text: str
     comment: str
@@ -23,13 +23,13 @@ class _Line(NamedTuple):
 
 
 @dataclass
-class _Side:
+class _SideLines:
     """One side's lines, by the index of the base's line."""
 
     # The side's form of each line of the base, or None where it deleted the line.
-    kept: list[_Line | None]
+    kept: list[_YamlLine | None]
     # The lines that it added in front of that line.
-    inserted: dict[int, list[_Line]]
+    inserted: dict[int, list[_YamlLine]]
 
 
 def merge_lines(base: str, ours: str, theirs: str, differ: Differ, their_layout: bool) -> str:
@@ -41,7 +41,7 @@ def merge_lines(base: str, ours: str, theirs: str, differ: Differ, their_layout:
     left, right = _side(old, our_lines, differ), _side(old, _lines(theirs), differ)
     if not their_layout:
         right = _only_comments(right, old, known={_comment_on(line) for line in (*old, *our_lines)})
-    result: list[_Line] = []
+    result: list[_YamlLine] = []
     for index, (was, mine, other) in enumerate(zip([*old, None], left.kept, right.kept, strict=True)):
         if index in left.inserted or index in right.inserted:
             result += _joined(left.inserted.get(index, []), right.inserted.get(index, []))
@@ -84,7 +84,7 @@ def with_lost_comments(
             old, new = next((hunk for hunk in reversed(hunks) if hunk[0].start <= row), (range(0), range(0)))
             index = new.start if row in old else new.stop + row - old.stop
             indent = "" if at_end else _indent(side_lines[row])
-            lines.insert(len(lines) if at_end else index, _Line(indent + comment, "", ""))
+            lines.insert(len(lines) if at_end else index, _YamlLine(indent + comment, "", ""))
         merged = "".join(line.text + line.comment + (line.end or lines[0].end or "\n") for line in lines)
     return merged
 
@@ -108,21 +108,21 @@ def _scalar_spans(node: Node) -> Iterator[tuple[int, int]]:
             yield from _scalar_spans(item)
 
 
-def _indent(line: _Line) -> str:
+def _indent(line: _YamlLine) -> str:
     return line.text.removesuffix(line.text.lstrip())
 
 
-def _lines(text: str) -> list[_Line]:
+def _lines(text: str) -> list[_YamlLine]:
     lines = []
     for line, end in _LINE.findall(text):
         found = None if line.lstrip().startswith("#") else _TRAILING_COMMENT.search(line)
         cut = found.start() if found else len(line)
-        lines.append(_Line(line[:cut], line[cut:], end))
+        lines.append(_YamlLine(line[:cut], line[cut:], end))
     return lines
 
 
-def _side(base: list[_Line], lines: list[_Line], differ: Differ) -> _Side:
-    side, done = _Side([], {}), 0
+def _side(base: list[_YamlLine], lines: list[_YamlLine], differ: Differ) -> _SideLines:
+    side, done = _SideLines([], {}), 0
     for old, new in differ([line.text for line in base], [line.text for line in lines]):
         side.kept += [*lines[done : new.start], *[None] * len(old)]
         side.inserted[old.stop] = lines[new.start : new.stop]
@@ -131,26 +131,26 @@ def _side(base: list[_Line], lines: list[_Line], differ: Differ) -> _Side:
     return side
 
 
-def _only_comments(side: _Side, base: list[_Line], known: set[str]) -> _Side:
+def _only_comments(side: _SideLines, base: list[_YamlLine], known: set[str]) -> _SideLines:
     kept = [line or was for line, was in zip(side.kept, [*base, None], strict=True)]
     inserted = {
         index: [_comment_only(line) for line in lines if _comment_on(line) and _comment_on(line) not in known]
         for index, lines in side.inserted.items()
     }
-    return _Side(kept, inserted)
+    return _SideLines(kept, inserted)
 
 
-def _comment_on(line: _Line) -> str:
+def _comment_on(line: _YamlLine) -> str:
     """The comment on a line, whether or not it stands alone."""
     return (line.text if line.text.lstrip().startswith("#") else line.comment).strip()
 
 
-def _comment_only(line: _Line) -> _Line:
+def _comment_only(line: _YamlLine) -> _YamlLine:
     """A line with only this line's comment, at the same indentation."""
-    return _Line(_indent(line) + _comment_on(line), "", "")
+    return _YamlLine(_indent(line) + _comment_on(line), "", "")
 
 
-def _joined(ours: list[_Line], theirs: list[_Line]) -> list[_Line]:
+def _joined(ours: list[_YamlLine], theirs: list[_YamlLine]) -> list[_YamlLine]:
     """The lines that both sides added at one place. A line that both added appears once."""
     twins = {line.text: line.comment for line in theirs}
     known = {line.text for line in ours}

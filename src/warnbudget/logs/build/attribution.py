@@ -1,7 +1,7 @@
-"""Which unit each job compiles, and whether the output below a job's line is that unit's own.
+"""Which unit each job compiles, and whether the output below a job's line really is from that job.
 
-ninja, serial make and `make -O` print a job's output straight after its line. `make -j` does not, and nothing
-in its log says so. What does show is a warning whose chain of includes starts in another job's source.
+ninja, serial make and `make -O` print a job's output straight after its line. `make -j` mixes the output of
+its jobs, and does not say so. The only sign is a warning in b.c that stands below the command for a.c.
 """
 
 import re
@@ -28,12 +28,12 @@ class UnitJobs:
     is_attributed: bool = True
 
     @property
-    def is_ninjas(self) -> bool:
+    def is_ninja_step(self) -> bool:
         return self.jobs[0].step is not None
 
     @property
     def stems(self) -> set[str]:
-        """What its source may be called, less folder and suffix."""
+        """The names that its source may have, without folder and suffix."""
         if self.commands:
             return {stem_of(source) for command in self.commands for source in command.sources}
         stem = stem_of(self.announced or "")
@@ -41,7 +41,7 @@ class UnitJobs:
 
     def may_compile(self, path: str) -> bool:
         if self.commands:
-            return any(_ends_alike(path, source) for each in self.commands for source in each.sources)
+            return any(_ends_alike(path, source) for command in self.commands for source in command.sources)
         if cmake := _CMAKE_OBJECT.search(self.announced or ""):
             return _ends_alike(path, cmake[1])
         return stem_of(path) in self.stems
@@ -51,7 +51,7 @@ def units_of(jobs: Sequence[BuildJob]) -> list[UnitJobs]:
     """The units, in the order that they first appear."""
     owners = _owners(jobs)
     units = list(dict.fromkeys(filter(None, owners)))
-    for unit in _in_doubt(jobs, owners, units):
+    for unit in _units_with_unclear_output(jobs, owners, units):
         unit.is_attributed = False
     return units
 
@@ -59,7 +59,7 @@ def units_of(jobs: Sequence[BuildJob]) -> list[UnitJobs]:
 def _owners(jobs: Sequence[BuildJob]) -> list[UnitJobs | None]:
     announced: dict[str, UnitJobs] = {}
     commanded: dict[tuple[str, ...], UnitJobs] = {}
-    # The units that a status line has named and no command has yet, by the stem of that name.
+    # The units whose status line was seen and whose command has not been yet, by the stem of their name.
     waiting: dict[str, list[UnitJobs]] = {}
     is_verbose = any(job.command for job in jobs)
     owners: list[UnitJobs | None] = []
@@ -72,7 +72,9 @@ def _owners(jobs: Sequence[BuildJob]) -> list[UnitJobs | None]:
         if command := job.command:
             # Two build folders in one log may each have a CMake target of one name.
             key = tuple(name if "CMakeFiles/" in name else plain_name(name) for name in command.names)
-            unit = commanded[key] = unit or commanded.get(key) or _announcer(command, waiting) or UnitJobs()
+            unit = commanded[key] = (
+                unit or commanded.get(key) or _unit_that_announced(command, waiting) or UnitJobs()
+            )
             unit.commands += (command,) * (command not in unit.commands)
         if unit:
             unit.jobs.append(job)
@@ -80,14 +82,14 @@ def _owners(jobs: Sequence[BuildJob]) -> list[UnitJobs | None]:
     return owners
 
 
-def _announcer(command: ResolvedCommand, waiting: dict[str, list[UnitJobs]]) -> UnitJobs | None:
-    """Under `make -j`, other lines come between a status line and its command."""
+def _unit_that_announced(command: ResolvedCommand, waiting: dict[str, list[UnitJobs]]) -> UnitJobs | None:
+    """Find the command's status line. Under `make -j`, other lines come between the two."""
     for stem in map(stem_of, (*command.names, *command.sources)):
         alike = waiting.get(stem, [])
         for unit in reversed(alike):
             name = plain_name(unit.announced or "")
             spellings = (*command.names, *command.sources, command.output or "")
-            if any(_ends_alike(name, plain_name(each)) for each in spellings) or (
+            if any(_ends_alike(name, plain_name(spelling)) for spelling in spellings) or (
                 command.names == command.sources and unit.may_compile(command.sources[0])
             ):
                 alike.remove(unit)
@@ -95,11 +97,11 @@ def _announcer(command: ResolvedCommand, waiting: dict[str, list[UnitJobs]]) -> 
     return None
 
 
-def _in_doubt(
+def _units_with_unclear_output(
     jobs: Sequence[BuildJob], owners: Sequence[UnitJobs | None], units: Sequence[UnitJobs]
 ) -> Iterable[UnitJobs]:
     doubted = {unit for job, unit in zip(jobs, owners, strict=True) if unit and job.miscounted}
-    if all(unit.is_ninjas for unit in units) and _is_one_run(jobs):
+    if all(unit.is_ninja_step for unit in units) and _is_one_run(jobs):
         return doubted
     by_stem: dict[str, list[UnitJobs]] = {}
     for unit in units:
@@ -109,17 +111,17 @@ def _in_doubt(
     silent: set[UnitJobs] = set()
     for job, owner in zip(jobs, owners, strict=True):
         if not (job.passes or job.miscounted):
-            silent.update([owner] if owner and not owner.is_ninjas and job is owner.jobs[0] else [])
+            silent.update([owner] if owner and not owner.is_ninja_step and job is owner.jobs[0] else [])
             continue
         named = [
             {unit for unit in by_stem.get(stem_of(path), ()) if unit.may_compile(path)} for path in job.shown
         ]
         named = list(filter(None, named))
-        if job.step is not None or (owner and owner.is_ninjas):
-            if owner and named and not any(owner in each for each in named):
+        if job.step is not None or (owner and owner.is_ninja_step):
+            if owner and named and not any(owner in candidates for candidates in named):
                 return units
-        elif (job.miscounted and owner) or any(owner not in each for each in named):
-            return doubted.union(unit for unit in units if not unit.is_ninjas)
+        elif (job.miscounted and owner) or any(owner not in candidates for candidates in named):
+            return doubted.union(unit for unit in units if not unit.is_ninja_step)
         else:
             silent -= {owner}
             suspects = silent.intersection(set().union(*named)) if named else silent

@@ -47,7 +47,7 @@ def read(line: str) -> CommandLine | None:
     if output is None and "Fo" in line:
         output = next((found[1] for found in map(_OUTPUT.fullmatch, arguments) if found), None)
     own = tuple(takewhile(lambda word: word[:1] == "-" or not _SHELL_OPERATOR.fullmatch(word), arguments))
-    return CommandLine(_unglued(words[at]), sources, output, own) if sources else None
+    return CommandLine(_without_glued_prefix(words[at]), sources, output, own) if sources else None
 
 
 @lru_cache(256)
@@ -68,9 +68,14 @@ def family_named(driver: str) -> str | None:
 
 
 def _known_driver(words: list[str], action: int) -> int | None:
-    """The last, since a job's label may be a compiler's name too. `-ccbin g++` is an option's value."""
+    """The index of the compiler's name among the words before `action`, such as -c.
+
+    The last is taken, because a CI job's label may be a compiler's name too. `-ccbin g++` names none.
+    """
     named = [
-        at for at, word in enumerate(words[:action]) if word[:1] != "-" and names_compiler(_unglued(word))
+        at
+        for at, word in enumerate(words[:action])
+        if word[:1] != "-" and names_compiler(_without_glued_prefix(word))
     ]
     free = [at for at in named if not (at and words[at - 1][:1] == "-" and "=" not in words[at - 1])]
     return max(free or [at for at in named if words[at - 1] not in ("-x", "-I", "-isystem")], default=None)
@@ -87,14 +92,14 @@ def _unknown_driver(words: list[str], action: int) -> int | None:
     return None if at < 0 or words[at].endswith(":") or _NO_COMPILER.search(words[at]) else at
 
 
-def _unglued(word: str) -> str:
+def _without_glued_prefix(word: str) -> str:
     """Without a prefix such as `INFO:root:`."""
     return _GLUE.split(word)[-1]
 
 
 @lru_cache(4096)
 def _unquoted(word: str) -> str:
-    """Other backslashes are left alone, because they are Windows paths."""
+    """The word without shell quotes. A backslash before anything but a space is part of a Windows path."""
     if '"' in word or "'" in word or "\\ " in word:
         with contextlib.suppress(ValueError):
             return " ".join(shlex.split(word))

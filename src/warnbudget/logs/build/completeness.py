@@ -1,11 +1,11 @@
-"""Why a log's counts are only a lower bound."""
+"""The reasons why a log may lack some of its build's warnings, such as a failure or a cut."""
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 
 from warnbudget.logs.build.evidence import Evidence, Seen
-from warnbudget.logs.build.failures import Sign
+from warnbudget.logs.build.failures import FailureKind
 from warnbudget.logs.build.last_lines import failure_at_the_end
 from warnbudget.logs.counting.passes import Passes
 from warnbudget.logs.input.windows import Window
@@ -18,7 +18,7 @@ from warnbudget.support.words import clip, count, listing
 _START_OF_A_WARNING = re.compile(r"\.[a-z+]+:(?:\d+:?){0,2}(?: [a-z]*)?$|In file included")
 _ALWAYS_FLAGGED = re.compile(r"unused (?:variable|parameter|function)|comparison of|implicit conversion")
 _GCC_INSERTS = " +++ |+"
-# Marks, labels and fix-its below quoted source, and the end of a JSON document.
+# Lines that a compiler's output may end with: marks and fix-its below quoted source, or the end of JSON.
 _MAY_BE_LAST = re.compile(r'(?:    |\+\+\+) \||fix-it:".*"$|(?:\[|\}|\])\]\}?$|\.(?:o|obj)$')
 
 
@@ -34,14 +34,14 @@ def problems(
     """`last` is the end of the log, and `still_running` a tool that has not left its directory by then."""
     failed = [result.unit.name for result in results if not result.compiled]
     to_blame = failed[0] if len(failed) == 1 else None
-    found = [Problem(each, Kind.FAILED, to_blame) for each in _failures(evidence, sites)]
-    found = found or [Problem(each, Kind.CUT) for each in _cuts(evidence, passes, last, still_running)]
+    found = [Problem(text, Kind.FAILED, to_blame) for text in _failures(evidence, sites)]
+    found = found or [Problem(text, Kind.CUT) for text in _cuts(evidence, passes, last, still_running)]
     # An error after a build that is known to have ended is about something else, such as an upload.
     has_ended = evidence.progress.showed_an_end or ends_in_ninja
     if not (found or has_ended) and (line := failure_at_the_end(last)):
         found.append(Problem(f"the build seems to have failed: {clip(line.strip(), 300)}", Kind.FAILED))
-    found += [Problem(each, Kind.LOST) for each in _losses(evidence, passes)]
-    found += [Problem(each, Kind.NO_FLAGS) for each in _missing_flags(evidence, sites)]
+    found += [Problem(text, Kind.LOST) for text in _losses(evidence, passes)]
+    found += [Problem(text, Kind.NO_FLAGS) for text in _missing_flags(evidence, sites)]
     if (line := evidence.not_understood) and not (passes.missing or evidence.torn_lines):
         sentence = f"this line looks like a diagnostic, but is cut or in a form that is not read: {line}"
         found.append(Problem(clip(sentence, 300), Kind.NOT_UNDERSTOOD))
@@ -49,8 +49,8 @@ def problems(
         found.append(
             Problem("nothing was compiled: the log is of a dry run (make -n)", Kind.NOTHING_COMPILED)
         )
-    compiler_spoke = Seen.DOCUMENT in evidence.seen or any(site.flag or site.column for site in sites)
-    if not (found or compiler_spoke or results or passes.summaries):
+    has_compiler_output = Seen.DOCUMENT in evidence.seen or any(site.flag or site.column for site in sites)
+    if not (found or has_compiler_output or results or passes.summaries):
         why = "the log is empty, or is not a build log"
         if evidence.seen & {Seen.BUILD_TOOL, Seen.MSBUILD}:
             why = "the build had no work to do; use the log of a clean build"
@@ -69,7 +69,7 @@ def _failures(evidence: Evidence, sites: Sequence[Site]) -> Iterator[str]:
         yield f"the build failed: {clip(str(evidence.errors[0]), 300)}"
     if fatal := sum(site.is_fatal for site in sites):
         yield f"the build failed on warnings that are errors (-Werror) at {count(fatal, 'site')}"
-    said = evidence.failures.get(Sign.FAILED)
+    said = evidence.failures.get(FailureKind.FAILED)
     if not (evidence.errors or fatal) and (said or Seen.COUNTED_ERRORS in evidence.seen):
         yield f"the build failed: {clip(said or 'the compiler counted errors', 300)}"
     if evidence.skipped_targets:
@@ -83,7 +83,7 @@ def _failures(evidence: Evidence, sites: Sequence[Site]) -> Iterator[str]:
 def _cuts(evidence: Evidence, passes: Passes, last: Window, still_running: str | None) -> list[str]:
     if gaps := evidence.progress.gaps():
         return gaps
-    if (died := evidence.failures.get(Sign.JOB_DIED)) and not evidence.progress.showed_an_end:
+    if (died := evidence.failures.get(FailureKind.JOB_DIED)) and not evidence.progress.showed_an_end:
         return [f"the job ended before the build did: {clip(died, 200)}"]
     if still_running:
         return [f"the log stops before {still_running.lower()} leaves the directory that it entered"]
@@ -100,7 +100,7 @@ def _cuts(evidence: Evidence, passes: Passes, last: Window, still_running: str |
 
 
 def _losses(evidence: Evidence, passes: Passes) -> Iterator[str]:
-    if dropped := evidence.failures.get(Sign.DROPPED):
+    if dropped := evidence.failures.get(FailureKind.DROPPED):
         yield f"a tool dropped some of the output: {clip(dropped, 200)}"
     if Seen.DIAGNOSTICS_IN_FILES in evidence.seen:
         yield "gcc wrote its diagnostics to files (-fdiagnostics-format); give those files instead of the log"
@@ -125,12 +125,14 @@ def _missing_flags(evidence: Evidence, sites: Sequence[Site]) -> Iterator[str]:
 
 
 def _ends_abruptly(last: Window, evidence: Evidence) -> bool:
-    """Whether the last line is one that never ends a compiler's output, or only part of one that does."""
+    """Whether the log ends in the middle of a line, or on a line that a compiler never prints last."""
     lines = last.before(len(last.data))
     line = next(lines, "")
     if grammar.gutter(line):
         # gcc marks the source that it quotes, except for the lines around one that it would insert.
-        return not any(_GCC_INSERTS in each for each in takewhile(lambda each: "|" in each, islice(lines, 5)))
+        return not any(
+            _GCC_INSERTS in above for above in takewhile(lambda above: "|" in above, islice(lines, 5))
+        )
     if grammar.INCLUDED.search(line, 0, 8192):
         return True
     if last.data.endswith(b"\n\n") or grammar.summary(line) or grammar.caret_lead(line) is not None:

@@ -1,4 +1,4 @@
-"""The directory that the build is in, by its tools' own account."""
+"""Following lines such as `make: Entering directory`, so that relative paths can be resolved."""
 # ruff: noqa: RUF001
 
 import re
@@ -30,7 +30,7 @@ _NEVER_LEAVES = ("ninja", "scons")
 Entered = tuple[str, str]
 
 
-class Move(NamedTuple):
+class DirectoryChange(NamedTuple):
     at: int
     tool: str
     enters: bool
@@ -39,7 +39,7 @@ class Move(NamedTuple):
 
 class ResolvedPath(NamedTuple):
     path: str | None
-    # The compiler's spelling, unless that ends in the path. `src/x/../a.h` does not end in `src/a.h`.
+    # The compiler's spelling, if it does not simply end in `path`. An example is `src/x/../a.h`.
     unusual_spelling: str | None
     is_file: bool
     # The name that the build knows it by, if it is a source file.
@@ -48,13 +48,13 @@ class ResolvedPath(NamedTuple):
     link: str | None = None
 
 
-def move_in(line: str) -> Move | None:
+def move_in(line: str) -> DirectoryChange | None:
     if " directory " in line and (found := _ENGLISH.search(line)):
-        return Move(found.start(), found[1], found[2] == "Entering", found[3])
+        return DirectoryChange(found.start(), found[1], found[2] == "Entering", found[3])
     if "make" in line and (found := _TRANSLATED.search(line)):
         words = found[1] + found[3]
         if (enters := _ENTERS.search(words)) or _LEAVES.search(words):
-            return Move(found.start(), "make", bool(enters), found[2])
+            return DirectoryChange(found.start(), "make", bool(enters), found[2])
     return None
 
 
@@ -75,7 +75,7 @@ class Directories:
         """A tool that has yet to leave a directory that it entered."""
         return next((tool for tool, _ in self.entered if tool not in _NEVER_LEAVES), None)
 
-    def move(self, move: Move) -> None:
+    def move(self, move: DirectoryChange) -> None:
         if move.enters:
             self._enter(move.tool, fold(move.directory))
         else:
@@ -83,7 +83,7 @@ class Directories:
         self.reset(self.entered[-_MOST_OPEN:])
 
     def resolve(self, spelled: str) -> str:
-        """A build has many files in few folders, so it is the folder that is remembered."""
+        """The path from the root. A build has many files in few folders, so folders are cached."""
         folder, slash, name = spelled.rpartition("/")
         if not slash or "\\" in name or name in ("", ".", ".."):
             return self.roots.resolve(spelled, self.current)
@@ -94,7 +94,7 @@ class Directories:
         return resolved + name
 
     def resolve_from(self, spelled: str, base: str | None) -> str:
-        """SARIF says where a relative path starts. That helps only if it is a place in this project."""
+        """For SARIF, which names the folder that a path starts in. That is used if it is in this project."""
         if base and not is_absolute(path := self.roots.resolve_file(spelled, fold(base))):
             return path
         return self.roots.resolve_file(spelled, self.current)
@@ -121,7 +121,7 @@ class Directories:
         if not is_absolute(directory) and self.entered:
             directory = fold(f"{self.entered[-1][1]}/{directory}")
         elif not is_absolute(directory) and self._build_dir:
-            directory = self._build_dir  # The same place, and the user knows where it is.
+            directory = self._build_dir  # --build-dir names the same folder, from the root.
         self.entered.append((tool, directory))
 
     def _leave(self, directory: str) -> None:

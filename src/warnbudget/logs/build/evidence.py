@@ -4,11 +4,11 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from warnbudget.logs.build.commands import CommandLine, compiler_named, family_named
-from warnbudget.logs.build.failures import Sign
+from warnbudget.logs.build.failures import FailureKind
 from warnbudget.logs.build.progress import BuildProgress
 from warnbudget.logs.build.tools import ToolLine
 from warnbudget.logs.input.windows import Window
-from warnbudget.logs.syntax.grammar import Summary
+from warnbudget.logs.syntax.grammar import PassSummary
 from warnbudget.model import options
 from warnbudget.model.compiler import Compiler, most_exact
 from warnbudget.model.site import Diagnostic
@@ -18,9 +18,11 @@ _TO_A_FILE = ("-fdiagnostics-format=json-file", "-fdiagnostics-format=sarif-file
 
 
 class Seen(Enum):
+    """Kinds of line that have occurred in the log."""
+
     BUILD_TOOL = auto()
     MSBUILD = auto()
-    # A command, a name or a line of context that is gcc's.
+    # A gcc command, gcc's name, or a line such as `In function 'f':`.
     GCC = auto()
     DOCUMENT = auto()
     CLANGS_SARIF = auto()
@@ -28,7 +30,9 @@ class Seen(Enum):
     ERROR_LIMIT = auto()
     FLAGS_HIDDEN = auto()
     DIAGNOSTICS_IN_FILES = auto()
+    # A line such as `Building CXX object a.o`.
     ANNOUNCEMENT = auto()
+    # The command that would print such a line, as `make -n` shows it.
     ECHO = auto()
 
 
@@ -44,7 +48,7 @@ class Evidence:
         self.seen: set[Seen] = set()
         self.errors: list[Diagnostic] = []
         # The first line of each kind.
-        self.failures: dict[Sign, str] = {}
+        self.failures: dict[FailureKind, str] = {}
         self.not_understood: str | None = None
         self.torn_lines = 0
         self.failed_outputs: set[str] = set()
@@ -55,7 +59,7 @@ class Evidence:
         # The compilers that the configure step names for each language. A `--version` is under "".
         self.identified: dict[str, set[Compiler]] = {}
         self._drivers: set[Compiler] = set()
-        # The families, other than clang's, whose wording some warning has.
+        # The compiler families that some warning's wording gave away. clang's wording has no such sign.
         self.families: set[str] = set()
         # Where the first warning since clang's last summary ends.
         self.open_pass: tuple[Window, int] | None = None
@@ -67,13 +71,15 @@ class Evidence:
         return Seen.GCC in self.seen or "gcc" in self.families
 
     def compilers(self, saw_summary: bool) -> tuple[Compiler, ...]:
-        """Where languages have different compilers, the build's is that of the first of these."""
+        """If the languages have different compilers, HIP's is taken first, then that of C++, C and CUDA."""
         by_language = (self.identified.get(language) for language in ("HIP", "CXX", "C", "CUDA"))
         if named := next(filter(None, by_language), None) or self._drivers or self.identified.get(""):
             return most_exact(named)
-        heard = self.families | ({"clang"} if saw_summary else set())
-        heard = heard - {"nvcc"} or heard  # nvcc runs a host compiler too, and that is the one with flags.
-        return tuple(map(Compiler, heard)) if len(heard) == 1 else ()
+        by_output = self.families | ({"clang"} if saw_summary else set())
+        by_output = (
+            by_output - {"nvcc"} or by_output
+        )  # nvcc runs a host compiler too, and that is the one with flags.
+        return tuple(map(Compiler, by_output)) if len(by_output) == 1 else ()
 
     def merge(self, later: "Evidence") -> None:
         self.progress.merge(later.progress)
@@ -98,7 +104,7 @@ class Evidence:
         if line.bare_source:
             self.bare_sources.add(line.bare_source)
         elif not line.links:
-            self.seen.add(Seen.MSBUILD if line.is_msbuilds else Seen.BUILD_TOOL)
+            self.seen.add(Seen.MSBUILD if line.is_from_msbuild else Seen.BUILD_TOOL)
         if line.unit or line.echoes:
             self.seen.add(Seen.ECHO if line.echoes else Seen.ANNOUNCEMENT)
         if line.status:
@@ -121,7 +127,7 @@ class Evidence:
         if len(self.errors) < MOST_ERRORS and error not in self.errors:
             self.errors.append(error)
 
-    def add_failed_pass(self, summary: Summary) -> None:
+    def add_failed_pass(self, summary: PassSummary) -> None:
         self.seen.add(Seen.COUNTED_ERRORS)
         if summary.target and summary.target != "host":
             self.failed_targets.add(summary.target)

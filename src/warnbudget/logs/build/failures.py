@@ -9,15 +9,15 @@ from typing import NamedTuple
 from warnbudget.support.paths import C_FILE_SUFFIX
 
 
-class Sign(Enum):
+class FailureKind(Enum):
     FAILED = "failed"
     DROPPED = "dropped"
-    # It may be about a later step of the CI job, so it counts only when the build shows no end of its own.
+    # The CI job ended. That may have been in a later step, so it counts only if the build had not finished.
     JOB_DIED = "job died"
 
 
 class Failure(NamedTuple):
-    sign: Sign
+    sign: FailureKind
     at: int
     text: str
     # The object file that it blames.
@@ -70,13 +70,13 @@ _JOB_DIED = (
     r"DUE TO TIME LIMIT",
     rf"\b{_SIGNAL}(?:: \d+)?(?: \(core dumped\))?$|\bout of memory\b|OOMKilled|No space left on device",
 )
-# Compiling these takes a part of a small check's time, so `re` does it when a line first needs them.
-_SIGNS = {
-    Sign.FAILED: "|".join(_FAILED),
-    Sign.DROPPED: "|".join(_DROPPED),
-    Sign.JOB_DIED: "|".join(_JOB_DIED),
+# These are slow to compile, so that is left until a line needs them.
+_PATTERNS = {
+    FailureKind.FAILED: "|".join(_FAILED),
+    FailureKind.DROPPED: "|".join(_DROPPED),
+    FailureKind.JOB_DIED: "|".join(_JOB_DIED),
 }
-# GNU make's line has this shape in every language, and BSD make's names no target.
+# `make: [clean] Error 1 (ignored)` in any language, and BSD make's form, which names no target.
 IGNORED_BY_MAKE = re.compile(
     rf"{_MAKE}(?:\*\*\* )?\[(?:[^\]]*[:：] ?)?([^\]]+)\] .+[(（][^()]+[)）]$"
     r"|\*\*\* (?:Error code|Signal) .*\(ignored\)$"
@@ -90,8 +90,10 @@ _OUTPUT = re.compile(r"(?:FAILED: (?:\[code=\d+\] )?|\[(?:[^\]]*: )?)([^\s\]]+\.
 def read(line: str, above: Iterator[str]) -> Failure | None:
     """`above` has the lines before this one, nearest first."""
     if ignored := IGNORED_BY_MAKE.search(line):
-        return None if _is_harmless(ignored[1] or "", next(above, "")) else _failure(Sign.FAILED, ignored)
-    for sign, pattern in _SIGNS.items():
+        return (
+            None if _is_harmless(ignored[1] or "", next(above, "")) else _failure(FailureKind.FAILED, ignored)
+        )
+    for sign, pattern in _PATTERNS.items():
         if found := re.search(pattern, line):
             return _failure(sign, found)
     return None
@@ -104,7 +106,7 @@ def _is_harmless(target: str, above: str) -> bool:
     return bool(_HOUSEKEEPING.search(target)) and not _COMPILED.search(target)
 
 
-def _failure(sign: Sign, found: re.Match[str]) -> Failure:
+def _failure(sign: FailureKind, found: re.Match[str]) -> Failure:
     text = found.string[found.start() :]
     output = _OUTPUT.search(text)
     return Failure(sign, found.start(), text, output and output[1])

@@ -1,4 +1,4 @@
-"""The steps of a build: for each, the line that starts it and what was printed until the next such line."""
+"""A build's jobs. A job is a status line or a command, and what is printed until the next one."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -32,7 +32,7 @@ class BuildJob:
     step: int | None = None
     command: ResolvedCommand | None = None
     passes: list[Pass] = field(default_factory=list)
-    # The files that its warnings show being compiled, at the top of their chains of includes.
+    # The sources that its warnings come from, going by their `In file included from` lines.
     shown: list[str] = field(default_factory=list)
     # The compiler family that its output looks like.
     family: str | None = None
@@ -64,7 +64,7 @@ class JobLines:
         # ninja repeats the command of a link that failed, and that is no new job.
         if not (line.unit or line.command or is_numbered or (line.links and current.step is None)):
             return None
-        # CMake's and meson's object names are unique; automake's `CC util.o` is only so in its directory.
+        # CMake's and meson's object names are unique. automake's `CC util.o` is unique only in its folder.
         name = line.unit and (line.unit if is_numbered else self._directories.resolve(line.unit))
         # waf numbers its steps too, but it names their sources, and prints each as it starts.
         step = line.status[0] if line.status and not is_source(line.unit or "") else None

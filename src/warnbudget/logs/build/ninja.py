@@ -1,4 +1,4 @@
-"""Sorting ninja's status lines into its runs, of which a log may hold several, even at once."""
+"""Telling which run of ninja each `[3/9]` belongs to. A log may hold several runs, even interleaved."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,8 +9,8 @@ _LEAST_COMPILES_TO_MISS_A_STEP = 4
 
 
 @dataclass(slots=True)
-class Steps:
-    """The status `[first/total]`, or those of a stretch of compiles up to `[last/total]`."""
+class NinjaSteps:
+    """One status line, or consecutive compiles from `[first/total]` to `[last/total]`."""
 
     first: int
     last: int
@@ -21,7 +21,7 @@ class Steps:
 
 
 @dataclass
-class _Run:
+class _NinjaRun:
     first: int
     done: int
     total: int
@@ -31,9 +31,9 @@ class _Run:
     compiles: int = 0
     last_job_started: bool = False
     last_step_repeats: bool = False
-    # ninja prints every number once, unless it has a console job, a terminal or a status of the user's.
+    # ninja prints every number once, except with a console job, on a terminal, or under NINJA_STATUS.
     is_in_order: bool = True
-    skipped: Steps | None = None
+    skipped: NinjaSteps | None = None
 
     @property
     def finished(self) -> bool:
@@ -41,7 +41,10 @@ class _Run:
 
     @property
     def may_be_finished(self) -> bool:
-        """A compile before the spare steps is not believed, since an older ninja has no spare steps."""
+        """Whether only the spare steps are left.
+
+        An older ninja has no spare steps, so a run that stops on a compile is taken to be cut.
+        """
         left = self.total - self.done - self.last_step_repeats
         return self.spare > 0 and left == self.spare and not self.ends_on_a_compile
 
@@ -50,7 +53,7 @@ class _Run:
         """False for `[0/2] Re-checking globbed directories` and for a job's label."""
         return self.compiles > 0 or self.done > max(self.first, 1)
 
-    def take(self, steps: Steps) -> None:
+    def take(self, steps: NinjaSteps) -> None:
         # A console job such as `install` is announced as it starts, so its number repeats the one before.
         repeats = steps.first == self.done
         is_last_but_one = steps.first == steps.total - 1 and not steps.compiles
@@ -58,18 +61,18 @@ class _Run:
         self.last_step_repeats, self.ends_on_a_compile = repeats, steps.compiles
         self.is_in_order &= not repeats
         if steps.first > self.done + 1 and not self.skipped:
-            self.skipped = Steps(self.done + 1, steps.first - 1, steps.total, compiles=False)
+            self.skipped = NinjaSteps(self.done + 1, steps.first - 1, steps.total, compiles=False)
         self.done, self.total = steps.last, steps.total
         self.compiles += steps.compiles * (steps.last - steps.first + 1)
 
 
-class Runs:
-    def __init__(self, statuses: Iterable[Steps]) -> None:
-        self._open: list[_Run] = []
+class NinjaRuns:
+    def __init__(self, statuses: Iterable[NinjaSteps]) -> None:
+        self._open: list[_NinjaRun] = []
         self.late_start: tuple[int, int] | None = None
         self._spare = 0
         # The first steps that each finished run lacks, by their total.
-        self.skipped: dict[int, list[Steps]] = {}
+        self.skipped: dict[int, list[NinjaSteps]] = {}
         previous = 0, 0
         for steps in statuses:
             self._add(steps, repeats=previous == (steps.first, steps.total))
@@ -80,20 +83,20 @@ class Runs:
         """The last status of each run that never ends."""
         return [(run.done, run.total) for run in self._open if run.is_real and not run.may_be_finished]
 
-    def _add(self, steps: Steps, repeats: bool) -> None:
+    def _add(self, steps: NinjaSteps, repeats: bool) -> None:
         done, total, compiles = steps.first, steps.total, steps.compiles
         if steps.configures:
             # From ninja 1.12, the next total still counts steps that were planned to regenerate the build.
             self._spare = max(1, total - 1)
             return
         if repeats and done == total > 1:
-            # NINJA_STATUS counts started jobs, so it began at the number of cores, and went on in jumps.
+            # This NINJA_STATUS counts started jobs. Its first number and its jumps are no sign of lost lines.
             self.late_start = None
             self.skipped.pop(total, None)
             return
         run = self._continued_by(done, total)
         if run is None:
-            run, self._spare = _Run(done, done - 1, total, self._spare, is_in_order=done > 0), 0
+            run, self._spare = _NinjaRun(done, done - 1, total, self._spare, is_in_order=done > 0), 0
             self._open = [*self._open[-_MOST_OPEN_RUNS:], run]
         run.take(steps)
         if repeats and compiles and run.first == steps.last > 0:
@@ -101,12 +104,12 @@ class Runs:
         elif run.first > 1 and run.is_real:
             self.late_start = self.late_start or (run.first, total)
         if run.finished or run.may_be_finished:
-            self._open = [each for each in self._open if each is not run or not run.finished]
+            self._open = [other for other in self._open if other is not run or not run.finished]
             if run.skipped and run.is_in_order and run.compiles >= _LEAST_COMPILES_TO_MISS_A_STEP:
                 self.skipped.setdefault(run.skipped.total, []).append(run.skipped)
                 run.skipped = None
 
-    def _continued_by(self, done: int, total: int) -> _Run | None:
+    def _continued_by(self, done: int, total: int) -> _NinjaRun | None:
         if self._open and (self._open[-1].done, self._open[-1].total) == (done - 1, total):
             return self._open[-1]
         same_total = [run for run in reversed(self._open) if run.total == total and run.done <= done]

@@ -1,8 +1,8 @@
-"""Whether the log runs from the start of the build to its end, by each build tool's own evidence."""
+"""Whether the log runs from the start of the build to its end, going by `[3/9]` and `[ 50%]`."""
 
 import re
 
-from warnbudget.logs.build.ninja import Runs, Steps
+from warnbudget.logs.build.ninja import NinjaRuns, NinjaSteps
 from warnbudget.logs.build.tools import LIKE_A_STATUS
 
 _COMPILES = re.compile(r"Building|Compiling|CC |CXX |.* -c ")
@@ -12,7 +12,7 @@ _CONFIGURES = re.compile(r"Re-checking globbed|VerifyGlobs|Re-running CMake|Rege
 
 class BuildProgress:
     def __init__(self) -> None:
-        self._statuses: list[Steps] = []
+        self._statuses: list[NinjaSteps] = []
         self._percent: tuple[int, str] | None = None
         # The numbers in lines that look like a status and were not taken as one, such as `[3/9] COPY a b`.
         self._doubtful: set[tuple[int, int]] = set()
@@ -34,12 +34,12 @@ class BuildProgress:
         compiles = _COMPILES.match(description) is not None
         self.ends_on_a_compile = compiles or "Building".startswith(description)
         configures = done == 0 and _CONFIGURES.search(description) is not None
-        steps = Steps(done, done, total, compiles, _INSTALLS.match(description) is not None, configures)
+        steps = NinjaSteps(done, done, total, compiles, _INSTALLS.match(description) is not None, configures)
         if not (compiles and self.took_step(done, total)):
             self._add(steps)
 
     def took_step(self, done: int, total: int) -> bool:
-        """Take the status of a compile, if it carries on from another's and is not the last."""
+        """Record a compile's status if it follows the previous compile's and is not the build's last."""
         if not self._statuses:
             return False
         steps = self._statuses[-1]
@@ -55,7 +55,7 @@ class BuildProgress:
         self._percent = percent, description
 
     def gaps(self) -> list[str]:
-        runs, doubtful_totals = Runs(self._statuses), {total for _, total in self._doubtful}
+        runs, doubtful_totals = NinjaRuns(self._statuses), {total for _, total in self._doubtful}
         found = [
             f"the log stops at step {done:,} of {total:,}, before the end of the build"
             for done, total in runs.stopped
@@ -76,7 +76,7 @@ class BuildProgress:
     def _are_doubtful(self, first: int, last: int, total: int) -> bool:
         return all((step, total) in self._doubtful for step in range(first, last + 1))
 
-    def _add(self, steps: Steps) -> None:
-        # A label that looks like a status is on every line, and twice says all that it can.
+    def _add(self, steps: NinjaSteps) -> None:
+        # A CI label such as `[1/2] ` is on every line. Keeping it twice is enough to recognize it.
         if self._statuses[-2:] != [steps, steps]:
             self._statuses.append(steps)

@@ -16,7 +16,7 @@ _SUFFIX = re.compile(r"\.(\w+)(?:\.o|\.obj)?$")
 _LANGUAGES = {"c": "C", "cu": "CUDA", "hip": "HIP"}
 
 
-class Results:
+class ResultBuilder:
     def __init__(
         self, units: Sequence[UnitJobs], identified: Mapping[str, Set[Compiler]], failed_outputs: Set[str]
     ) -> None:
@@ -26,7 +26,8 @@ class Results:
         self._printed_by: dict[tuple[Pass, ...], tuple[Printed, ...]] = {}
         self._failed_outputs = set(map(plain_name, failed_outputs))
         commanded = {name for unit in units for command in unit.commands for name in command.names}
-        # A verbose build has two names for a unit. The kind that covers more of the log is shown.
+        # A verbose build names a unit in its status line and in its command. The kind of name that more
+        # units have is the one shown.
         announced = [
             unit for unit in units if unit.announced and not (unit.commands and is_source(unit.announced))
         ]
@@ -54,7 +55,7 @@ class Results:
         commanded = [name for command in unit.commands for name in command.names]
         names = [*commanded, unit.announced] if self._shows_commanded else [unit.announced, *commanded]
         # ninja runs every command from the top of the build, so this is the name in its status line.
-        if unit.is_ninjas and first.output and first.names != first.sources:
+        if unit.is_ninja_step and first.output and first.names != first.sources:
             names.append(fold(first.output))
         return Unit(tuple(dict.fromkeys(filter(None, names))), first.sources[0], first.output)
 
@@ -70,12 +71,14 @@ class Results:
         if driver and (named := compiler_named(driver)):
             return named
         # The output outranks the name: Apple's `gcc` is clang.
-        heard = next((job.family for job in unit.jobs if job.family), None) if unit.is_attributed else None
+        by_output = (
+            next((job.family for job in unit.jobs if job.family), None) if unit.is_attributed else None
+        )
         by_name = family_named(driver) if driver else None
-        family = "nvcc" if by_name == "nvcc" else heard or by_name
+        family = "nvcc" if by_name == "nvcc" else by_output or by_name
         if self._identified:
             known = self._identified.get(_language(unit)) or self._identified.get("") or set()
-            fitting = [each for each in known if family in (None, each.family)]
+            fitting = [compiler for compiler in known if family in (None, compiler.family)]
             if len(fitting) == 1:
                 return fitting[0]
         return Compiler(family) if family else None
@@ -83,9 +86,11 @@ class Results:
     def _printed(self, unit: UnitJobs) -> tuple[Printed, ...] | None:
         if not unit.is_attributed:
             return None
-        passes = tuple([each for job in unit.jobs for each in job.passes])
+        passes = tuple([one_pass for job in unit.jobs for one_pass in job.passes])
         if (printed := self._printed_by.get(passes)) is None:
-            printed = in_order(Printed(site, each.target, 1) for each in passes for site in each.sites)
+            printed = in_order(
+                Printed(site, one_pass.target, 1) for one_pass in passes for site in one_pass.sites
+            )
             self._printed_by[passes] = printed
         return printed
 
@@ -93,7 +98,7 @@ class Results:
 def warning_options(results: Sequence[Result]) -> frozenset[str] | None:
     """Each distinct sequence of -W options, if every unit's command is known."""
     commands = {result.options for result in results}
-    distinct = frozenset(options.about_warnings(each) for each in commands if each is not None)
+    distinct = frozenset(options.about_warnings(command) for command in commands if command is not None)
     return distinct if None not in commands and 0 < len(distinct) <= _MOST_OPTION_SETS else None
 
 

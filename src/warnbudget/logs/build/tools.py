@@ -11,7 +11,7 @@ from warnbudget.model.compiler import Compiler, versioned
 from warnbudget.support.paths import SOURCE_SUFFIX
 
 LIKE_A_STATUS = re.compile(r"\[(?: *\d+% )? *(\d{1,9})/(\d{1,9})\]", re.A)
-# It is only a label if another status follows, and BuildKit's steps are not ninja's.
+# ninja's status. It is not a CI label before a real status, nor one of Docker's steps such as `[2/4] RUN`.
 _STATUS = re.compile(
     LIKE_A_STATUS.pattern + r" (?! *\[(?![A-Z]\w*\]\[)|(?:RUN|FROM|COPY|ADD|WORKDIR) )", re.A
 )
@@ -31,7 +31,7 @@ _ECHO = re.compile(r'cmake_echo_color .*"Building |\becho "  C(?:C |XX)     "')
 _COMPILE_STEP = re.compile(
     r"(?i:compil|build|cc\b|c\+\+|cxx\b)\S* (?:\S+ )?(\S+(?:\.o|" + SOURCE_SUFFIX + "))$"
 )
-# CMake's status, with a name that can hide no diagnostic.
+# CMake's usual status. The name has no colon or space, so no other job's warning can be glued into it.
 USUAL_STATUS = re.compile(rb"\[(\d{1,9})/(\d{1,9})\] Building (C|CXX|HIP|CUDA) object ([!-9;-~]+)\r?\n")
 _LANGUAGE = re.compile(r"(?:Building|Compiling) (C|CXX|C\+\+|HIP|CUDA) object ")
 _IDENTIFIED = re.compile(
@@ -47,7 +47,7 @@ _BARE_SOURCE = re.compile(rf"[\w.+-]+{SOURCE_SUFFIX}")
 
 
 class ToolLine(NamedTuple):
-    """All that one line says. ninja's may hold both its status and a command."""
+    """What one line of a build tool says. A line of ninja's may hold both a status and a command."""
 
     # Where it starts, behind any prefix.
     at: int
@@ -56,13 +56,13 @@ class ToolLine(NamedTuple):
     description: str = ""
     unit: str | None = None
     command: commands.CommandLine | None = None
-    move: directories.Move | None = None
+    move: directories.DirectoryChange | None = None
     # (the language or "", its compiler)
     identified: tuple[str, Compiler] | None = None
     failure: failures.Failure | None = None
     succeeded: bool = False
     links: bool = False
-    is_msbuilds: bool = False
+    is_from_msbuild: bool = False
     # A line with nothing but a source's name, which is how cl.exe announces it.
     bare_source: str | None = None
     # The command that would print an announcement.
@@ -112,7 +112,7 @@ def _unnumbered(line: str, above: Iterator[str]) -> ToolLine | None:
     said = f"{head[:at]} -c " if command else head
     if failure := (": " in said or not command) and failures.read(said, above):
         return ToolLine(failure.at, failure=failure._replace(text=head[failure.at :]))
-    return ToolLine(at, command=command) if command else _aside(head)
+    return ToolLine(at, command=command) if command else _other_tool_line(head)
 
 
 def _identification(line: str) -> ToolLine | None:
@@ -125,13 +125,13 @@ def _identification(line: str) -> ToolLine | None:
     return None
 
 
-def _aside(line: str) -> ToolLine | None:
+def _other_tool_line(line: str) -> ToolLine | None:
     if (found := _LINK.search(line)) and not any(word in line for word in (" -c ", "warning:", "error:")):
         return ToolLine(found.start(), links=True)
     if found := _ENDED.search(line):
         return ToolLine(found.start(), succeeded=True)
     if found := _MSBUILD.search(line):
-        return ToolLine(found.start(), is_msbuilds=True)
+        return ToolLine(found.start(), is_from_msbuild=True)
     if _BARE_SOURCE.fullmatch(name := without_marks(line)):
         return ToolLine(len(line) - len(name), bare_source=name)
     return None

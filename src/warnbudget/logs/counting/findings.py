@@ -1,4 +1,4 @@
-"""All that the lines of a log add up to."""
+"""Collecting what the scanner finds in a log, and turning it into a snapshot."""
 
 from typing import NamedTuple
 
@@ -7,15 +7,15 @@ from warnbudget.logs.build.attribution import units_of
 from warnbudget.logs.build.directories import Directories, Entered
 from warnbudget.logs.build.evidence import Evidence, LastCommand, Seen
 from warnbudget.logs.build.jobs import BuildJob, JobLines
-from warnbudget.logs.build.results import Results, warning_options
+from warnbudget.logs.build.results import ResultBuilder, warning_options
 from warnbudget.logs.build.tools import ToolLine
 from warnbudget.logs.counting.passes import Passes
-from warnbudget.logs.counting.sites import Sites
+from warnbudget.logs.counting.sites import SiteCounter
 from warnbudget.logs.input.windows import Window
 from warnbudget.logs.syntax import context
 from warnbudget.logs.syntax.diagnostics import DiagnosticLine
 from warnbudget.logs.syntax.documents import JsonDocument
-from warnbudget.logs.syntax.grammar import Summary
+from warnbudget.logs.syntax.grammar import PassSummary
 from warnbudget.model.site import Diagnostic, Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.model.unit import Result, Unit
@@ -24,7 +24,7 @@ from warnbudget.support.words import clip
 
 
 class ScanState(NamedTuple):
-    """All that the lines after a compile need to know of those before."""
+    """What must be known about the earlier lines in order to start reading between two compiles."""
 
     entered: tuple[Entered, ...] = ()
     last_command: LastCommand = LastCommand()
@@ -37,7 +37,7 @@ class Findings:
         self.directories = Directories(roots, build_dir, entered)
         self.evidence = Evidence(last_command)
         self.passes = Passes(maybe_counted)
-        self.sites = Sites(self.directories)
+        self.sites = SiteCounter(self.directories)
         self.job = BuildJob()
         self.jobs = [self.job]
         self.last_window = Window(b"", 0, 0)
@@ -67,7 +67,7 @@ class Findings:
             self.start_job(job)
         return bool(job and job.compiles)
 
-    def add_summary(self, summary: Summary) -> None:
+    def add_summary(self, summary: PassSummary) -> None:
         warnings, errors, target = summary
         job, (closed, adds_up) = self.job, self.passes.close(warnings + errors, target)
         job.passes.append(closed)
@@ -79,7 +79,7 @@ class Findings:
             self.evidence.add_failed_pass(summary)
 
     def add_wording(self, line: DiagnosticLine) -> None:
-        """What a site's line says about its job."""
+        """Note what a warning shows about its job: that it failed, or which compiler ran."""
         self.job.failed |= line.severity != "warning"
         if line.family:
             self.job.family = line.family
@@ -92,7 +92,7 @@ class Findings:
         if line.is_hard_error:
             path = self.directories.place(line.path).path
             self._add_error(Diagnostic(path or None, line.line, line.column, line.message))
-        if line.in_clangs_count:
+        if line.is_counted_by_clang:
             self.passes.count_other(certain=line.is_hard_error or is_limit)
 
     def add_document(self, document: JsonDocument) -> None:
@@ -114,7 +114,7 @@ class Findings:
         self.passes.finish()
 
     def merge(self, later: "Findings") -> None:
-        """Add what another process found, from where this one's lines end and in the state they end in."""
+        """Add what another process found in the next part of the log."""
         self.evidence.merge(later.evidence)
         self.passes.merge(later.passes)
         self.sites.merge(later.sites)
@@ -127,7 +127,7 @@ class Findings:
         self.close()
         evidence, sites = self.evidence, self.sites.finish()
         units = units_of(self.jobs)
-        reader = Results(units, evidence.identified, evidence.failed_outputs)
+        reader = ResultBuilder(units, evidence.identified, evidence.failed_outputs)
         results = [result for unit in units for result in reader.of(unit)]
         results.sort(key=lambda result: result.unit.names)
         if not results and (Seen.MSBUILD in evidence.seen or "msvc" in evidence.families):
@@ -157,13 +157,13 @@ class Findings:
         message = clip(error.message, context.MOST_CHARS)
         self.evidence.add_error(Diagnostic(error.path, error.line, error.column, message))
 
-    def _add_from_document(self, site: Site, in_clangs_count: bool) -> None:
+    def _add_from_document(self, site: Site, is_counted_by_clang: bool) -> None:
         if site.is_fatal and not site.flag:
             self._add_error(site)
-            if in_clangs_count:
+            if is_counted_by_clang:
                 self.passes.count_other(certain=True)
             return
         self.job.failed |= site.is_fatal
         unit = site.path if is_source(site.path or "") else None
         tally = self.sites.add_read(site, unit)
-        (self.passes.counted if in_clangs_count else self.passes.uncounted).append(tally)
+        (self.passes.counted if is_counted_by_clang else self.passes.uncounted).append(tally)

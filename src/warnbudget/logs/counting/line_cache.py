@@ -10,10 +10,11 @@ _MOST_WIDTHS = 24
 
 
 class LineCache(Generic[Meaning]):
-    """`known[line[skip:]]` is the meaning of a line whose prefix is as wide as the last one's.
+    """Lines are stored without their prefix, so that a timestamp does not make a line look new.
 
-    So that `src/a.c` is never taken for a prefixed `a.c`, a key keeps the last byte of its prefix, and lines
-    that had no prefix are kept apart.
+    A line is looked up as `known[line[skip:]]`, with `skip` from the last prefix that was seen. Cutting
+    `src/a.c` that way must not find `a.c`. So a key keeps the last byte of its prefix, and lines that had no
+    prefix are stored apart.
     """
 
     def __init__(self) -> None:
@@ -27,11 +28,11 @@ class LineCache(Generic[Meaning]):
         self._most_bytes = _LEAST_BYTES
 
     def make_room_for(self, sites: int) -> None:
-        """A log that repeats its warnings needs a line for each site, or it forgets each before it recurs."""
+        """The cache must hold a line for every site, or it would forget each line before it is repeated."""
         self._most_bytes = _LEAST_BYTES + sites * _BYTES_A_SITE
 
     def switch(self, directory: str | None) -> None:
-        """The same relative path means another file in another directory."""
+        """Use this directory's lines. The same relative path means another file in another directory."""
         self._here = self._by_directory.setdefault(directory, ({}, {}))
         self._use(self.skip)
 

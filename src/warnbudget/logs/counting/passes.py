@@ -1,15 +1,15 @@
 """Checking warnings against clang's `N warnings generated`, which also says which target they were for.
 
-That summary follows its warnings, so one that counts more than were seen means that lines are torn or lost.
-Warnings left over are another job's that is still printing, or from a compiler that prints no summary. Which
-of the two shows only later, so their targets stay tentative until the counts add up or the log ends.
+That summary line follows its warnings. If it counts more than were seen, lines are torn or lost. If it counts
+fewer, the rest are from a job that is still printing, or from a compiler that prints no summary. Only later
+lines show which, so the targets of those warnings stay tentative until the counts add up or the log ends.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from warnbudget.logs.counting.tally import Tally
+from warnbudget.logs.counting.tally import SiteTally
 from warnbudget.model.site import SiteKey
 
 Target = str | None
@@ -17,7 +17,7 @@ Target = str | None
 
 @dataclass(slots=True, eq=False)
 class Pass:
-    """The warnings of one run of a compiler. Many runs print the same, and they share one of these."""
+    """The warnings of one compile for one target. Compiles that print the same warnings share one."""
 
     target: Target
     sites: tuple[SiteKey, ...]
@@ -27,8 +27,8 @@ class Pass:
 class Passes:
     def __init__(self, maybe_counted: int = 0) -> None:
         # The warnings since the last summary that clang's count would include, and those that it would not.
-        self.counted: list[Tally] = []
-        self.uncounted: list[Tally] = []
+        self.counted: list[SiteTally] = []
+        self.uncounted: list[SiteTally] = []
         self.summaries = 0
         # How many more the summaries count than the log shows, and how many no summary has counted yet.
         self.missing = 0
@@ -36,9 +36,9 @@ class Passes:
         # Bare `warning:` lines, which may or may not be clang's.
         self.maybe_counted = maybe_counted
         self._errors = 0
-        self._distinct: dict[tuple[Target, tuple[Tally, ...]], Pass] = {}
-        self._tentative: defaultdict[Target, set[Tally]] = defaultdict(set)
-        self._without_target: set[Tally] = set()
+        self._distinct: dict[tuple[Target, tuple[SiteTally, ...]], Pass] = {}
+        self._tentative: defaultdict[Target, set[SiteTally]] = defaultdict(set)
+        self._without_target: set[SiteTally] = set()
         self._open_targets: set[Target] = set()
         self._interleaved = False
 
@@ -92,13 +92,13 @@ class Passes:
     def finish(self) -> None:
         """Give each site its number of occurrences and its targets."""
         self._settle()
-        for (target, tallies), each in self._distinct.items():
+        for (target, tallies), one_pass in self._distinct.items():
             for tally in tallies:
-                tally.occurrences += each.times
+                tally.occurrences += one_pass.times
             _add_target(tallies, target)
         self._distinct.clear()
 
-    def _take(self, target: Target, tallies: list[Tally]) -> Pass:
+    def _take(self, target: Target, tallies: list[SiteTally]) -> Pass:
         key = target, tuple(tallies)
         if (found := self._distinct.get(key)) is None:
             found = self._distinct[key] = Pass(target, tuple([tally.key for tally in tallies]))
@@ -122,6 +122,6 @@ class Passes:
         self._without_target, self._open_targets, self._interleaved = set(), set(), False
 
 
-def _add_target(tallies: Iterable[Tally], target: Target) -> None:
+def _add_target(tallies: Iterable[SiteTally], target: Target) -> None:
     for tally in tallies if target else ():
         tally.add_target(target)

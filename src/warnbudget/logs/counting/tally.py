@@ -17,15 +17,18 @@ class _Ties(NamedTuple):
     contexts: tuple[Unread, ...]
 
     def read(self) -> Context:
-        return min((each.read() for each in self.contexts), key=lambda context: context.rank)
+        return min((unread.read() for unread in self.contexts), key=lambda context: context.rank)
 
 
-def _each(context: Unread) -> tuple[Unread, ...]:
+def _untied(context: Unread) -> tuple[Unread, ...]:
     return context.contexts if isinstance(context, _Ties) else (context,)
 
 
-class Tally:
-    """It counts the occurrences, and keeps the least by `Site.rank` as the one to show."""
+class SiteTally:
+    """Counts a site's occurrences, and keeps the message and context of one.
+
+    That is the one that sorts first by `Site.rank`, so the order of the build's jobs makes no difference.
+    """
 
     __slots__ = (
         *("key", "line", "column", "severity", "message", "unit", "context"),
@@ -34,7 +37,7 @@ class Tally:
 
     def __init__(self, key: SiteKey, line: int | None, column: int | None) -> None:
         self.key, self.line, self.column = key, line, column
-        # Those of the least occurrence so far, once it has a context.
+        # These describe the first-sorting occurrence so far, once `context` is set.
         self.severity = self.message = self.unit = ""
         self.context: Unread | None = None
         self.occurrences = 0
@@ -44,24 +47,24 @@ class Tally:
         self.links: tuple[str, ...] = ()
 
     def unit_to_beat(self, severity: str, message: str) -> str:
-        """Such an occurrence can be the least only in a unit that sorts below the result."""
+        """An occurrence with this severity and message sorts first only in a unit below the returned name."""
         if self.context is None or (severity, message) < (self.severity, self.message):
             return ABOVE_ANY_UNIT
         if (severity, message) > (self.severity, self.message):
             return _BELOW_ANY_UNIT
-        return self.unit + ("\0" if len(_each(self.context)) < _MOST_TIES else "")
+        return self.unit + ("\0" if len(_untied(self.context)) < _MOST_TIES else "")
 
     def offer(self, severity: str, message: str, unit: str, context: Unread) -> None:
         if self.context is None or (severity, message, unit) < (self.severity, self.message, self.unit):
             self.severity, self.message, self.unit, self.context = severity, message, unit, context
         elif (severity, message, unit) == (self.severity, self.message, self.unit):
-            self.context = _Ties((_each(self.context) + _each(context))[:_MOST_TIES])
+            self.context = _Ties((_untied(self.context) + _untied(context))[:_MOST_TIES])
 
     def add_target(self, target: str | None) -> None:
         if target and target not in self.targets:
             self.targets += (target,)
 
-    def merge(self, later: "Tally") -> None:
+    def merge(self, later: "SiteTally") -> None:
         assert later.context is not None
         self.offer(later.severity, later.message, later.unit, later.context)
         self.occurrences += later.occurrences

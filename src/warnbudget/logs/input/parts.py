@@ -1,6 +1,7 @@
-"""Where a log file can be cut into parts that read as they do in the whole.
+"""Cutting a large log file into parts that several processes can read.
 
-A cut follows the summary that ends a compile. No line looks past a summary for its neighbours.
+Each cut follows the `N warnings generated.` that ends a compile. No line's meaning depends on a line beyond
+such a summary, so the parts give the same result as the whole.
 """
 
 import os
@@ -15,11 +16,11 @@ LEAST_PART_BYTES = 32 << 20
 # The head holds the configure step and the first compiles, which show how the build goes on.
 HEAD_BYTES = 1 << 20
 _MOST_BLOCKS_SEARCHED = 64
-# A caret below would make it quoted source.
+# With a caret on the next line, these words would be quoted source and no summary.
 _END_OF_A_COMPILE = re.compile(rb" generated(?: when compiling for host)?\.\r?\n(?=[^\n^]*\n)")
 
 
-class Part(NamedTuple):
+class LogPart(NamedTuple):
     start: int
     # None for the last, which runs to the end of the file.
     end: int | None
@@ -27,7 +28,7 @@ class Part(NamedTuple):
     above: str
 
 
-def into_parts(name: str, most: int) -> list[Part]:
+def into_parts(name: str, most: int) -> list[LogPart]:
     """A short head and then up to `most` parts of about one size, or nothing if cutting would not pay."""
     size = os.path.getsize(name) if name != source.STDIN and os.path.isfile(name) else 0
     number = min(most, size // LEAST_PART_BYTES)
@@ -37,7 +38,7 @@ def into_parts(name: str, most: int) -> list[Part]:
         cuts = dict(_first_cut(file, max(HEAD_BYTES, size * index // number)) for index in range(number))
     cuts[0] = ""
     starts = sorted(cuts)
-    parts = [Part(start, end, cuts[start]) for start, end in zip(starts, [*starts[1:], None], strict=True)]
+    parts = [LogPart(start, end, cuts[start]) for start, end in zip(starts, [*starts[1:], None], strict=True)]
     return parts if len(parts) > 2 else []
 
 

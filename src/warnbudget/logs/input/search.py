@@ -12,16 +12,16 @@ from ahocorasick_rs import BytesAhoCorasick, MatchKind
 from warnbudget.logs.input.windows import Window
 
 
-def _dealt(*rows: tuple[str, ...]) -> tuple[str, ...]:
-    """The fastest SIMD search takes 32 words and deals them in turn into eight buckets.
+def _interleaved(*rows: tuple[str, ...]) -> tuple[str, ...]:
+    """Order the words so that each row lands in one bucket of the search library.
 
-    It is up to four times faster when a bucket's words begin alike, so each row here is a bucket. More
-    words are found all the same, only slower.
+    Its fastest (SIMD) search takes up to 32 words, and puts them in turn into eight buckets. It is up to four
+    times faster when the words of a bucket begin alike. More than 32 words still work, only more slowly.
     """
     return tuple(word for column in zip_longest(*rows) for word in column if word)
 
 
-_COMMON = _dealt(
+_COMMON_WORDS = _interleaved(
     ("warning", "Warning", "WARN", "[-W"),
     ("error", "Error", "ERR", "generated"),
     ("-c ", "-o ", "-fsyntax-only", "CC "),
@@ -31,10 +31,11 @@ _COMMON = _dealt(
     ("4] ", "5] ", "6] ", "7] "),
     ("8] ", "9] ", "%] ", "*** "),
 )
-# The end of ninja's `[3/9] ` is the faster to find, unless a prefix such as `[12:00:01] ` holds it too.
-_COMMON_LESS_STATUS_ENDS = tuple(word for word in _COMMON if not word[0].isdigit())
+# ninja's `[3/9] ` is usually found by its end, `9] `. Where every line has a prefix such as `[12:00:01] `,
+# that would match every line, so its middle, `/9`, is searched for.
+_COMMON_WORDS_WITHOUT_STATUS_ENDS = tuple(word for word in _COMMON_WORDS if not word[0].isdigit())
 _STATUS_MIDDLES = (*(f"/{digit}" for digit in range(1, 10)), "%] ", "CC ", "*** ")
-_TROUBLE = _dealt(
+_FAILURE_WORDS = _interleaved(
     ("make: ", "make[", "ninja: ", "ld: "),
     ("fatal", "failed", "Failed", "not found"),
     ("exceed", "clipped", "canceled", "exit code"),
@@ -44,8 +45,9 @@ _TROUBLE = _dealt(
     (" memory", " space left", " shutdown", " lost comm"),
     ('"kind"', '"$schema', "undefined ref", "dropped"),
 )
-# The logs that run to gigabytes are clang's, in ASCII. These are sought in any other window, and in the last.
-_RARE = _dealt(
+# Logs of gigabytes are clang's, in ASCII. To keep those fast, these words are searched for only in other
+# windows, and in the last one.
+_RARE_WORDS = _interleaved(
     ("warn ", ") : ", " /c ", " -dc "),
     ("cc1", "cc: ", "cl : ", "collect2"),
     ("++: ", ">: ", ":\x1b[m", '", line '),
@@ -55,7 +57,7 @@ _RARE = _dealt(
     ("Max Log", "Illegal ins", "Exited with", "TIME LIMIT"),
     ("scons: ", "-W-", "LD ", ".a "),
 )
-# These are slower still. They are a position before an unusual word, and a line that ends in a source's name.
+# Slower still: `a.c:1:2: ` before an unusual word, and a line that ends in a source's name.
 _RARE_SHAPES = (
     re.compile(rb": (?<=[\d)]: )(?<!\d\d:\d\d:\d\d: )(?!warning: |note: | )"),
     re.compile(rb"\.c(?:c|pp|xx|u)?\n"),
@@ -72,7 +74,7 @@ def with_hits(windows: Iterable[Window]) -> Iterator[tuple[Window, list[int]]]:
             ahead.append(pool.submit(lambda window: (window, search(window)), window))
             if len(ahead) > 1:
                 yield ahead.popleft().result()
-        yield from (each.result() for each in ahead)
+        yield from (future.result() for future in ahead)
 
 
 def search(window: Window) -> list[int]:
@@ -80,10 +82,13 @@ def search(window: Window) -> list[int]:
     data, due = window.data, memoryview(window.data)[: window.end]
     sample = data[window.start : window.start + _SAMPLE_BYTES]
     is_bracketed = 2 * sample.count(b"] ") > sample.count(b"\n")
-    lists = [_TROUBLE, *([_COMMON_LESS_STATUS_ENDS, _STATUS_MIDDLES] if is_bracketed else [_COMMON])]
+    lists = [
+        _FAILURE_WORDS,
+        *([_COMMON_WORDS_WITHOUT_STATUS_ENDS, _STATUS_MIDDLES] if is_bracketed else [_COMMON_WORDS]),
+    ]
     is_clangs = not window.ends_the_log and any(words in data for words in _ONLY_CLANG_SAYS)
     if not (is_clangs and window.is_ascii):
-        lists.append(_RARE)
+        lists.append(_RARE_WORDS)
     shapes = () if is_clangs else _RARE_SHAPES
     hits = [found.start() for shape in shapes for found in shape.finditer(due, window.start)]
     hits += [hit for words in lists for _, hit, _ in _automaton(words).find_matches_as_indexes(due)]

@@ -1,4 +1,4 @@
-"""Cutting a stream into overlapping windows of whole lines, so that each line can see its neighbours."""
+"""Cutting a stream into overlapping windows of whole lines, so that a line's neighbours are at hand."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,8 @@ from warnbudget.support.errors import WarnbudgetError
 NEWLINE = ord("\n")
 MOST_LINE_BYTES = 16 << 20
 WINDOW_BYTES = 1 << 19
-# How far a line can see. Every window has this margin, so where the windows fall changes nothing.
+# How far the parser looks above and below a line. Windows overlap by this much, so the result does not
+# depend on where they are cut.
 REACH_BYTES = 1 << 15
 
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]{0,64}[ -/]?[@-~]|\][^\x07\x1b]{0,2048}(?:\x07|\x1b\\)|\([A-Z0-9])")
@@ -20,7 +21,7 @@ _GITLAB_PIECE = re.compile(_GITLAB_STAMP + rb"\+")
 
 
 class Window:
-    """The lines from `start` to `end` of `data` are due to be read. The rest are their neighbours."""
+    """A stretch of the log. The lines from `start` to `end` are to be read, and the rest are context."""
 
     def __init__(
         self, data: bytes, start: int, end: int, ends_the_log: bool = False, is_ascii: bool = False
@@ -29,16 +30,16 @@ class Window:
         self.start = start
         self.end = end
         self.ends_the_log = ends_the_log
-        # A text knows this of itself, where bytes would have to be looked through.
+        # Passed in, because `str.isascii` is free and `bytes.isascii` has to scan.
         self.is_ascii = is_ascii
         self._last_newline = data.rfind(NEWLINE)
 
     def reach(self, newline: int) -> int:
-        """A line that ends here sees the whole lines that start by this offset."""
+        """How far the parser may look below the line that ends at `newline`."""
         return min(self._last_newline, newline + REACH_BYTES)
 
     def after(self, newline: int) -> Iterator[tuple[str, int]]:
-        """Each non-blank line that follows the newline at this offset, with the offset of its own."""
+        """Each non-blank line after the newline at this offset, with the offset where the line ends."""
         data, limit = self.data, self.reach(newline)
         while newline < limit:
             start, newline = newline + 1, data.find(NEWLINE, newline + 1)
@@ -74,7 +75,7 @@ def clean(line: bytes) -> str:
 
 
 def windows(texts: Iterable[str], above: str = "", ends_the_log: bool = True) -> Iterator[Window]:
-    """`above` is whole lines that come before the texts, and are only neighbours."""
+    """`above` holds whole lines that come before the texts. They are context, and are not read."""
     pieces = [above.encode()]
     start, fresh, open_line = len(pieces[0]), 0, 0
     is_ascii = above.isascii()

@@ -26,8 +26,8 @@ _INLINED = re.compile(r"(inlined from .*) at (.+):(\d{1,9}):(\d{1,9})[,:]$")
 _MOST_OF_THE_LAST_LINE = 1 << 15
 
 
-class Setting(NamedTuple):
-    """What many warnings in a row have in common."""
+class ExcerptSetting(NamedTuple):
+    """What is needed to read an excerpt later. Consecutive warnings share one."""
 
     roots: Roots
     directory: str | None
@@ -41,7 +41,7 @@ class Excerpt:
     above: bytes
     below: bytes
     line: int | None
-    setting: Setting
+    setting: ExcerptSetting
     ranges: str
 
     def read(self) -> Context:
@@ -54,13 +54,13 @@ class Excerpt:
         source, notes, offered = _read(self.below, self.line, prefix, resolve)
         notes, chain = shortened(notes)
         if self.above:
-            chain += list(_gccs_chain(self.above, prefix, resolve))[::-1]
+            chain += list(_gcc_chain(self.above, prefix, resolve))[::-1]
         ranges = grammar.source_ranges(self.ranges)
         return Context(source, notes, offered, tuple(chain[-_MOST_STEPS_IN_A_CHAIN:]), ranges)
 
 
 def cut_above(window: Window, since: int, start: int) -> bytes:
-    """gcc prints a chain of instantiations or of inlining before the warning. None starts before `since`."""
+    """The lines from `since` to the warning, if they hold gcc's chain of instantiations or inlining."""
     data = window.data
     if data.find(b":   required ", since, start) < 0 and data.find(b" inlined from ", since, start) < 0:
         return b""
@@ -68,7 +68,7 @@ def cut_above(window: Window, since: int, start: int) -> bytes:
 
 
 def cut_below(window: Window, end: int, until: int) -> bytes:
-    """The lines from the newline at `end` up to `until`, as far as a line can see."""
+    """The lines from the newline at `end` up to `until`, but not many more than `REACH_BYTES`."""
     if until - end < REACH_BYTES:
         return window.data[end:until]
     reach = window.reach(end)
@@ -121,8 +121,8 @@ def _read(
     return source, tuple(notes), tuple(filter(None, offered))
 
 
-def _gccs_chain(above: bytes, prefix: Prefix, resolve: Callable[[str], str]) -> Iterator[Diagnostic]:
-    """From the warning upwards, which is from the user's own line inwards."""
+def _gcc_chain(above: bytes, prefix: Prefix, resolve: Callable[[str], str]) -> Iterator[Diagnostic]:
+    """The steps in the order that they stand above the warning, so the user's own line comes first."""
     for line in map(prefix.strip, Window(above, 0, len(above)).before(len(above))):
         if found := _REQUIRED.match(line):
             path, row, column, text = found.groups()

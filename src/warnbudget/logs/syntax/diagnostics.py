@@ -11,8 +11,8 @@ from warnbudget.logs.syntax.wrapped import whole_message
 from warnbudget.model.compiler import is_gcc_wording
 from warnbudget.support.paths import C_FILE_SUFFIX, is_file
 
-# What no path holds, but a piece of another job's warning, source or carets does.
-_DEBRIS = re.compile(r"\^|\s[^\s;]*;|In file included|^\d+ warning|^[\d:]*$")
+# Text that no path has. It shows that another job's output was glued into the line.
+_OTHER_JOBS_TEXT = re.compile(r"\^|\s[^\s;]*;|In file included|^\d+ warning|^[\d:]*$")
 _OTHER_POSITION = re.compile(r"\.(?:[ch]|[ch]pp|[ch]xx|cc|cu|cuh|hip):\d")
 _HOUR = re.compile(r"(?:^|[\sT\[])\d\d$")
 # make and autotools complain about their own input in the compiler's form.
@@ -22,7 +22,7 @@ _BUILD_INPUT = re.compile(
 _C_FILE = re.compile(C_FILE_SUFFIX + "$")
 _FROM_MAKE = re.compile(r"(?:overriding|ignoring old) (?:recipe|commands) for target")
 _FROM_LINKER = re.compile(r"\bld(?:\.\w+)?: (?:.*in function .*:$|\S+$)")
-# clang prints these with no name before them and no summary after them, and compiles nothing.
+# Errors about an option. clang prints them without its name and without a summary, and compiles nothing.
 _BAD_OPTION = re.compile(
     r"(?:invalid|unknown|unsupported|unable to|cannot|error (?:reading|opening)|option) "
 )
@@ -44,42 +44,43 @@ class DiagnosticLine(NamedTuple):
     # Where the compiler's text starts in the first line, and where the last line ends in the window.
     width: int
     end: int
-    # The family of compilers whose wording or dialect it has. clang's has no such sign.
+    # The compiler family that its wording or form gives away. clang's gives nothing away.
     family: str | None = None
     # Who printed it, when it has no location: `clang++-22`, `ld.lld`, or "" for the compiler proper.
-    speaker: str = ""
+    tool: str = ""
     has_flag: bool = False
+    # Another job's output is mixed into the line.
     torn: bool = False
     # Another job's text is in its path, so it would be a site that does not exist.
-    false_place: bool = False
+    has_garbled_path: bool = False
     is_translated: bool = False
     ranges: str = ""
 
     @property
     def is_site(self) -> bool:
-        """A warning that is the compiler's, even when -Werror or its own default made it an error."""
+        """Whether it is a compiler's warning, also one that -Werror or its own default made an error."""
         if self.has_flag:
-            return not (self.speaker and _PARSER_GENERATOR.search(self.speaker))
-        by_compiler = grammar.names_compiler(self.speaker) if self.speaker else self.path is not None
+            return not (self.tool and _PARSER_GENERATOR.search(self.tool))
+        by_compiler = grammar.names_compiler(self.tool) if self.tool else self.path is not None
         return self.severity == "warning" and by_compiler
 
     @property
-    def is_a_build_tools(self) -> bool:
-        return _BUILD_TOOL.search(self.speaker[-40:]) is not None
+    def is_from_a_build_tool(self) -> bool:
+        return _BUILD_TOOL.search(self.tool[-40:]) is not None
 
     @property
     def is_hard_error(self) -> bool:
-        by_tool = grammar.names_compiler(self.speaker) or self.is_a_build_tools
-        by_clang = not self.speaker and _BAD_OPTION.match(self.message)
+        by_tool = grammar.names_compiler(self.tool) or self.is_from_a_build_tool
+        by_clang = not self.tool and _BAD_OPTION.match(self.message)
         return self.severity != "warning" and not self.has_flag and bool(self.path or by_tool or by_clang)
 
     @property
-    def in_clangs_count(self) -> bool:
-        """Whether clang's `N warnings generated` includes it, as it does not the driver's or gcc's."""
-        return not (self.speaker or self.family or (self.path or "").endswith((".s", ".S", "<command-line>")))
+    def is_counted_by_clang(self) -> bool:
+        """Whether `N warnings generated` counts it. It does not count the driver's warnings, or gcc's."""
+        return not (self.tool or self.family or (self.path or "").endswith((".s", ".S", "<command-line>")))
 
 
-def with_position(found: grammar.Located, window: Window, start: int, end: int) -> DiagnosticLine | None:
+def with_position(found: grammar.LocatedLine, window: Window, start: int, end: int) -> DiagnosticLine | None:
     shape, path = prefix.split_path(found.lead, window, start, end)
     is_time_of_day = found.column is not None and _HOUR.search(found.lead[-3:])
     if is_time_of_day or (not path and found.lead.strip()):
@@ -100,11 +101,11 @@ def with_position(found: grammar.Located, window: Window, start: int, end: int) 
     )
     if path == "<unknown>":
         diagnostic = diagnostic._replace(path=None, line=None, column=None)
-    elif _DEBRIS.search(path) or _OTHER_POSITION.search(found.lead):
-        diagnostic = diagnostic._replace(torn=True, false_place=True)
+    elif _OTHER_JOBS_TEXT.search(path) or _OTHER_POSITION.search(found.lead):
+        diagnostic = diagnostic._replace(torn=True, has_garbled_path=True)
     diagnostic = _with_flag(diagnostic, found.flag, window)
     if not diagnostic.has_flag and _is_from_a_build_tool(found, window, start):
-        return diagnostic._replace(speaker="a build tool")
+        return diagnostic._replace(tool="a build tool")
     return diagnostic
 
 
@@ -121,19 +122,17 @@ def without_position(line: str, window: Window, start: int, end: int) -> Diagnos
     if found is None or found.severity in ("note", "remark"):
         return None
     named = found.lead.rstrip().endswith(":")
-    speaker = found.lead.rstrip(" :").rpartition(" ")[2].rpartition(">")[2] if named else ""
+    tool = found.lead.rstrip(" :").rpartition(" ")[2].rpartition(">")[2] if named else ""
     diagnostic = DiagnosticLine(
-        found.severity, found.text, None, None, None, None, shape, width, end, found.family, speaker
+        found.severity, found.text, None, None, None, None, shape, width, end, found.family, tool
     )
     if translated.COMMAND_LINE.search(found.lead.rstrip(" :")[-40:]):
-        diagnostic = diagnostic._replace(path="<command-line>", speaker="")
-    elif not speaker and (place := _BACK_END_PLACE.match(found.text)):
+        diagnostic = diagnostic._replace(path="<command-line>", tool="")
+    elif not tool and (place := _BACK_END_PLACE.match(found.text)):
         diagnostic = diagnostic._replace(message=found.text[place.end() :])
         if is_file(place[1]):
             diagnostic = diagnostic._replace(path=place[1], line=int(place[2]), column=int(place[3]))
-    is_another_tool = (
-        speaker and not grammar.names_compiler(speaker) and not grammar.bracket(diagnostic.message)
-    )
+    is_another_tool = tool and not grammar.names_compiler(tool) and not grammar.bracket(diagnostic.message)
     return diagnostic if is_another_tool else _with_flag(diagnostic, found.flag, window)
 
 
@@ -149,7 +148,7 @@ def is_quoted(line: str, at: int, window: Window, start: int, end: int) -> bool:
     return above.endswith("]") or dialects.located(above) is not None
 
 
-def _is_from_a_build_tool(found: grammar.Located, window: Window, start: int) -> bool:
+def _is_from_a_build_tool(found: grammar.LocatedLine, window: Window, start: int) -> bool:
     if _BUILD_INPUT.search(found.lead[-40:]) or _FROM_MAKE.match(found.text):
         return True
     if found.family == "gcc" and found.column is None and not _C_FILE.search(found.lead[-10:]):
@@ -174,5 +173,5 @@ def _with_flag(line: DiagnosticLine, flag: str | None, window: Window) -> Diagno
         line = line._replace(message=stray.message, flag=stray.flag, has_flag=True, torn=True)
     elif grammar.summary(line.message):
         line = line._replace(torn=True)
-    family = line.family or (None if line.speaker else family_by_wording(line.message, line.flag))
+    family = line.family or (None if line.tool else family_by_wording(line.message, line.flag))
     return line._replace(family=family) if family else line

@@ -18,7 +18,7 @@ _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]\w\w")
 
 
 class JsonDocument:
-    """It is given lines until its brackets balance."""
+    """Collects lines until its brackets balance."""
 
     def __init__(self, dialect: ModuleType, lead: str, text: str) -> None:
         self.first_line = clip(text, 200)
@@ -62,7 +62,7 @@ def opened_by(line: str) -> tuple[JsonDocument, int] | None:
 
 
 def _clipped(site: Site) -> Site:
-    """As it would be read from text."""
+    """The site with the same limits on length as one that is read from text."""
     notes = tuple(replace(note, message=clip(note.message, MOST_CHARS)) for note in shortened(site.notes)[0])
     source = site.source and clip(site.source, MOST_CHARS)
     return replace(site, message=site.message.replace("\n", " "), source=source, notes=notes)

@@ -1,4 +1,4 @@
-"""The lines that clang and gcc print in English. Each function reads one clean line, and knows no other."""
+"""The lines that clang and gcc print in English. Each function looks at one line only."""
 
 import re
 from typing import NamedTuple
@@ -38,7 +38,7 @@ GCC_CONTEXT = re.compile(r": In [a-z]|: At (?:global|top)|:   [a-z]|inlined from
 HEAD_CHARS = 600
 
 
-class Located(NamedTuple):
+class LocatedLine(NamedTuple):
     """A diagnostic with a position. `lead` is the path, behind any prefix."""
 
     lead: str
@@ -54,7 +54,7 @@ class Located(NamedTuple):
     ranges: str = ""
 
 
-class Unlocated(NamedTuple):
+class UnlocatedLine(NamedTuple):
     """A diagnostic without a position. `lead` is a tool's name or nothing, behind any prefix."""
 
     lead: str
@@ -64,26 +64,26 @@ class Unlocated(NamedTuple):
     flag: str | None = None
 
 
-class Summary(NamedTuple):
+class PassSummary(NamedTuple):
     warnings: int
     errors: int
     target: str | None
 
 
-class Bracket(NamedTuple):
-    """A message less its `[-Wflag]`. The flag is None for a bare `[-Werror]`."""
+class FlaggedMessage(NamedTuple):
+    """A message without its `[-Wflag]`. The flag is None for a bare `[-Werror]`."""
 
     message: str
     flag: str | None
 
 
-def located(line: str) -> Located | None:
+def located(line: str) -> LocatedLine | None:
     """The first `file:line: severity:` in the line. A later one is part of the message."""
     if ": " not in line:
         return None
     if usual := _USUAL.match(line):
         text = without_project(line[usual.end() :])
-        return Located(usual[1], int(usual[2]), int(usual[3]), usual[4], text)
+        return LocatedLine(usual[1], int(usual[2]), int(usual[3]), usual[4], text)
     for severity in _AFTER_COLON.finditer(line, 0, 8192):
         at = severity.start()
         position = _POSITION.search(line, max(0, at - (400 if line[at - 1] == "}" else 22)), at)
@@ -91,7 +91,7 @@ def located(line: str) -> Located | None:
             row, *column = map(int, filter(None, position.groups()))
             text = without_project(line[severity.end() :])
             lead, ranges = line[: position.start()], "".join(position[0].partition("{")[1:])
-            return Located(lead, row, column[0] if column else None, severity[1], text, ranges=ranges)
+            return LocatedLine(lead, row, column[0] if column else None, severity[1], text, ranges=ranges)
     return None
 
 
@@ -99,33 +99,33 @@ def source_ranges(text: str) -> tuple[SourceRange, ...]:
     return tuple(SourceRange(*map(int, numbers)) for numbers in _RANGE.findall(text))
 
 
-def unlocated(line: str) -> Unlocated | None:
+def unlocated(line: str) -> UnlocatedLine | None:
     found = _ANYWHERE.search(line, 0, HEAD_CHARS) if ":" in line else None
-    return found and Unlocated(line[: found.start()], found[1], without_project(line[found.end() :]))
+    return found and UnlocatedLine(line[: found.start()], found[1], without_project(line[found.end() :]))
 
 
-def summary(line: str) -> tuple[Summary, int] | None:
+def summary(line: str) -> tuple[PassSummary, int] | None:
     """`3 warnings generated.`, and where in the line it starts."""
     found = _SUMMARY.search(line, max(0, len(line) - 150)) if " generated" in line else None
     if not found:
         return None
-    return Summary(int(found[1] or 0), int(found[2] or found[3] or 0), found[4]), found.start()
+    return PassSummary(int(found[1] or 0), int(found[2] or found[3] or 0), found[4]), found.start()
 
 
-def bracket(text: str) -> Bracket | None:
+def bracket(text: str) -> FlaggedMessage | None:
     found = _BRACKET.search(text, max(0, len(text) - 400)) if text.endswith("]") else None
     if not found:
         return None
-    return Bracket(text[: found.start()].rstrip(), flag_of(found[2] or found[1]))
+    return FlaggedMessage(text[: found.start()].rstrip(), flag_of(found[2] or found[1]))
 
 
 def flag_of(option: str) -> str | None:
-    """The flag in what a compiler prints for one, such as `-Werror=format=`."""
+    """`-Wformat` for `-Werror=format=` and the other spellings that compilers print."""
     return canonical(option) if is_flag(option) and option != "-Werror" else None
 
 
-def stray_bracket(text: str) -> Bracket | None:
-    """A flag that has other text glued on behind it."""
+def stray_bracket(text: str) -> FlaggedMessage | None:
+    """A `[-Wflag]` in the middle of the text, where another job's output was glued on after it."""
     found = _STRAY_BRACKET.search(text)
     return found and bracket(text[: found.end()])
 

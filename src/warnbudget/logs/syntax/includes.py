@@ -1,4 +1,4 @@
-"""The file that is being compiled, as the chain of includes above a warning spells it."""
+"""Finding the source that is being compiled, from the `In file included from` lines above a warning."""
 
 import re
 from itertools import islice
@@ -49,7 +49,7 @@ def top_of_chain(window: Window, start: int) -> str | None:
 
 
 def top_of_translated_chain(window: Window, start: int) -> str | None:
-    """The lines that name the function have no fixed words, so the search ends at the diagnostic above."""
+    """The same for gcc in another language. The search goes up as far as the previous diagnostic."""
     for line in islice(window.before(start), _MOST_CONTEXT_LINES):
         if found := _TRANSLATED.search(line, 0, 8192):
             return found[1]

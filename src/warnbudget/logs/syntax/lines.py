@@ -17,13 +17,13 @@ class NotUnderstood(NamedTuple):
     line: str
 
 
-Meaning = DiagnosticLine | grammar.Summary | tools.ToolLine | documents.JsonDocument | NotUnderstood
+Meaning = DiagnosticLine | grammar.PassSummary | tools.ToolLine | documents.JsonDocument | NotUnderstood
 
 
 def interpret(line: str, window: Window, start: int, end: int) -> tuple[Meaning | None, int | None]:
     """What the line says, and how wide its prefix is.
 
-    The width is None when the reading depends on the neighbours, so an equal line must be read again.
+    The width is None when the meaning depends on the neighbouring lines, so it must not be cached.
     """
     meaning: Meaning | None = None
     located = dialects.located(line)
@@ -48,7 +48,7 @@ def interpret(line: str, window: Window, start: int, end: int) -> tuple[Meaning 
 
 
 def _diagnostic(
-    located: grammar.Located | None, line: str, window: Window, start: int, end: int
+    located: grammar.LocatedLine | None, line: str, window: Window, start: int, end: int
 ) -> tuple[Meaning | None, int | None]:
     if located and located.severity in ("note", "remark"):
         return None, 0
@@ -57,14 +57,14 @@ def _diagnostic(
         return None, None
     found = located and diagnostics.with_position(located, window, start, end)
     found = found or diagnostics.without_position(line, window, start, end)
-    if found and not (found.path or found.is_site or found.is_hard_error or found.is_a_build_tools):
+    if found and not (found.path or found.is_site or found.is_hard_error or found.is_from_a_build_tool):
         if unknown.looks_like_a_diagnostic(line) or unknown.has_its_place_below(line, window.next_line(end)):
             return NotUnderstood(line), None
         passed_over("it has no flag, no location and no compiler's name", line)
     if found is None or not found.has_flag or found.end != end:
         return found, None
     # Behind a prefix such as `job: `, a warning with no path reads like the tail of one that has a path.
-    is_like_a_tail = not (found.path or found.speaker) and line[: found.width].rstrip().endswith(":")
+    is_like_a_tail = not (found.path or found.tool) and line[: found.width].rstrip().endswith(":")
     return found, 0 if is_like_a_tail else found.width
 
 

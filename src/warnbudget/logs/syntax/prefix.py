@@ -1,9 +1,13 @@
 """Where the compiler's text starts, in a line that a CI system or a logger has prefixed.
 
-A warning cannot say: in `job src/a.cpp:1:2:` the path may be `job src/a.cpp`. Its neighbours can, because
-quoted source, carets, summaries and progress lines all have a known start. The warning has as many words of
-prefix as the nearest such line. Failing that, it has the words that it shares with an adjacent line. Last,
-words that cannot begin a path are dropped.
+The warning's own line is ambiguous: in `job src/a.cpp:1:2:` the path may be `job src/a.cpp`. So the prefix
+is found from the first of these that works:
+
+1. A nearby line whose start is known (quoted source, a caret, a summary, a status) has as many words of it.
+2. It is the words that the warning shares with an adjacent line.
+3. It is the words that cannot begin a path, such as a time of day.
+
+A line's "lead" is all that stands before the `:line:column`, which is the prefix and the path together.
 """
 
 import re
@@ -33,9 +37,14 @@ _NOT_IN_A_PATH = re.compile(r"[^A-Za-z]+|[A-Z]{4,}|.*(?:\d:\d\d.*|[\]:|>])")
 
 
 class Prefix(NamedTuple):
-    """So many words. If the last ends in punctuation, the text may be glued to it."""
+    """A prefix's shape.
+
+    Its width may vary, as with `[9s] ` and `[10s] `, but its number of words does not.
+    """
 
     words: int
+    # The punctuation that ends its last word, and how often that word has it. The text may follow directly,
+    # as in `INFO:root:a.c`.
     closer: str = ""
     closers: int = 0
 

@@ -15,7 +15,7 @@ _PLACE = (
 )
 _SEVERITY = r"(?i:warn(?:ing)?|(?:fatal |severe |serious )?error)(?![a-z_])"
 # Few logs need this, so `re` compiles it on first use.
-_SIGNS = (
+_PATTERNS = (
     # "a.c", line 3: warning: ...      a.c(3) : Warning[Pe177]: ...      "a.c", line 3.5: 1506-280 (W) ...
     rf"{_PLACE}[\s:)|,>-]+\[?(?:{_SEVERITY}|[\d-]+ \([WESU]\)|[WE]\d{{3,5}}\b)"
     # Warning W8004 a.c 12: ...        ::warning file=a.c,line=3::...    NVC++-W-0155-... (a.c: 3)
@@ -46,7 +46,7 @@ def looks_like_a_diagnostic(line: str) -> bool:
         return False
     if _ANOTHER_TOOL.search(head):
         return False
-    if re.search(_SIGNS, head) or (bracket(line) and _HAS_A_PLACE.search(head)):
+    if re.search(_PATTERNS, head) or (bracket(line) and _HAS_A_PLACE.search(head)):
         return True
     word = _UNKNOWN_SEVERITY.search(head)
     return word is not None and word[1].count(" ") < 5 and not _NO_WARNING.fullmatch(word[1])

@@ -1,4 +1,4 @@
-"""The usual warning, read by one pattern. The full grammar gives the same answer, ten times slower."""
+"""A shortcut for the usual form of a warning. The full grammar gives the same answer, ten times slower."""
 
 import re
 from functools import lru_cache

@@ -5,7 +5,7 @@ from itertools import islice
 
 from warnbudget.logs.input.windows import Window
 from warnbudget.logs.syntax import dialects, grammar
-from warnbudget.logs.syntax.grammar import Bracket
+from warnbudget.logs.syntax.grammar import FlaggedMessage
 from warnbudget.logs.syntax.prefix import Prefix
 
 _MOST_LINES = 100
@@ -19,27 +19,26 @@ _OPENERS = ("is deprecated:", "'warning' attribute:")
 
 def whole_message(
     text: str, line: int | None, prefix: Prefix, window: Window, end: int
-) -> tuple[Bracket | None, int]:
+) -> tuple[FlaggedMessage | None, int]:
     """The message with its flag, if it has one, and where it ends. `line` is the warning's line number."""
     best = grammar.bracket(text), end
     looks_like_more, opener = False, None
     for following, following_end in _before_the_source(prefix, window, end):
         if not looks_like_more:
-            opener = next((each for each in _OPENERS if each in text), None)
+            opener = next((words for words in _OPENERS if words in text), None)
         looks_like_more |= dialects.unlocated(following) is not None
-        text = (
-            f"{text}{'' if text.endswith('[') else ' '}{following}".lstrip()
-        )  # gcc may wrap inside the bracket.
+        separator = "" if text.endswith("[") else " "  # gcc may wrap inside the bracket.
+        text = f"{text}{separator}{following}".lstrip()
         found = grammar.bracket(text)
         if found is None or ((best[0] or looks_like_more) and not _QUOTES_THE_USER.search(found.flag or "")):
             continue
-        if not looks_like_more or _is_ours(line, opener, following, window, following_end):
+        if not looks_like_more or _belongs_to_the_warning(line, opener, following, window, following_end):
             best = found, following_end
     return best
 
 
 def _before_the_source(prefix: Prefix, window: Window, end: int) -> list[tuple[str, int]]:
-    """The lines between a warning and its quoted source, less their prefix."""
+    """The lines between a warning and its quoted source, without their prefix."""
     lines: list[tuple[str, int]] = []
     look_alikes = 0
     for line, line_end in islice(window.after(end), _MOST_LINES):
@@ -56,16 +55,21 @@ def _before_the_source(prefix: Prefix, window: Window, end: int) -> list[tuple[s
     return lines
 
 
-def _is_ours(line: int | None, opener: str | None, last: str, window: Window, end: int) -> bool:
-    """Whether lines that look like further diagnostics are part of this one. The quoted source tells."""
+def _belongs_to_the_warning(
+    line: int | None, opener: str | None, last: str, window: Window, end: int
+) -> bool:
+    """Whether lines that look like more diagnostics are part of this one, going by the source below."""
     if number := grammar.gutter(window.next_line(end)):
         other = dialects.located(last)
         return int(number[1]) == line and (other is None or other.line != line)
     return opener is not None and opener.rstrip(":") not in last
 
 
-def is_part_of_a_pragma(found: grammar.Located, window: Window, end: int) -> bool:
-    """gcc ends a pragma's message with no flag, so only the source below shows a later line to be its."""
+def is_part_of_a_pragma(found: grammar.LocatedLine, window: Window, end: int) -> bool:
+    """Whether this line is only a later line of a `#pragma message` that looks like a warning.
+
+    gcc prints no flag after such a message, so only the quoted source below can tell.
+    """
     if window.data.find(b"pragma", end, end + PRAGMA_REACH) < 0:
         return False
     for line, _ in islice(window.after(end), _MOST_LINES):

@@ -2,7 +2,7 @@
 
 from warnbudget.logs.syntax import grammar
 from warnbudget.logs.syntax.dialects import gcc_json, msvc, nvcc, sarif, translated
-from warnbudget.logs.syntax.grammar import Located, Unlocated
+from warnbudget.logs.syntax.grammar import LocatedLine, UnlocatedLine
 
 # Text that a line must hold, and what reads such a line if it has a position. They are tried in order.
 _LOCATED = (
@@ -17,14 +17,14 @@ _UNLOCATED = (grammar.unlocated, translated.unlocated, msvc.unlocated)
 DOCUMENTS = (gcc_json, sarif)
 
 
-def located(line: str) -> Located | None:
+def located(line: str) -> LocatedLine | None:
     for sign, read in _LOCATED:
         if sign in line and (found := read(line)):
             return found
     return None
 
 
-def unlocated(line: str) -> Unlocated | None:
+def unlocated(line: str) -> UnlocatedLine | None:
     for read in _UNLOCATED if ":" in line else ():
         if found := read(line):
             return found

@@ -24,7 +24,9 @@ def _sites(entries: Any, resolve: Callable[[str, str | None], str]) -> Iterator[
         children = entry.get("children", [])
         if entry["kind"] != "note":
             severity = "warning" if entry["kind"] in ("warning", "pedwarn") else "error"
-            notes = tuple(Diagnostic(*_place(each, resolve)) for each in children if each["kind"] == "note")
+            notes = tuple(
+                Diagnostic(*_place(child, resolve)) for child in children if child["kind"] == "note"
+            )
             yield Site(*_place(entry, resolve), flag_of(entry.get("option", "")), severity, notes=notes)
         # gcc nests the warnings of one group under the first.
         yield from _sites(children, resolve)

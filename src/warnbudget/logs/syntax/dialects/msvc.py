@@ -2,7 +2,7 @@
 
 import re
 
-from warnbudget.logs.syntax.grammar import HEAD_CHARS, Located, Unlocated, without_project
+from warnbudget.logs.syntax.grammar import HEAD_CHARS, LocatedLine, UnlocatedLine, without_project
 
 _LOCATED = re.compile(r"\(([0-9]{1,9})(?:,([0-9]{1,9}))?(?:,[0-9,]+)?\) ?: ([^:]{1,30}?) (C[0-9]{4,5}) ?: *")
 _COMMAND_LINE = re.compile(r"\b(?:cl|c1|c1xx) ?: ([^:]{1,40}?) ([CD][0-9]{4}) ?: *")
@@ -10,19 +10,19 @@ _WARNING_NUMBER = re.compile(r"C[456]...|C.....|D9...")
 _ERROR = re.compile(r"(?i:err|fehler|chyba|błąd|hata|ошибка|エラー|오류|错误|錯誤)")
 
 
-def located(line: str) -> Located | None:
+def located(line: str) -> LocatedLine | None:
     if (found := _LOCATED.search(line, 0, 8192)) is None:
         return None
     severity, flag = _meaning(found[3], found[4])
     text, column = without_project(line[found.end() :]), int(found[2]) if found[2] else None
-    return Located(line[: found.start()], int(found[1]), column, severity, text, "msvc", flag)
+    return LocatedLine(line[: found.start()], int(found[1]), column, severity, text, "msvc", flag)
 
 
-def unlocated(line: str) -> Unlocated | None:
+def unlocated(line: str) -> UnlocatedLine | None:
     if (found := _COMMAND_LINE.search(line, 0, HEAD_CHARS)) is None:
         return None
     severity, flag = _meaning(found[1], found[2])
-    return Unlocated(
+    return UnlocatedLine(
         f"{line[: found.start()]}cl: ", severity, without_project(line[found.end() :]), "msvc", flag
     )
 

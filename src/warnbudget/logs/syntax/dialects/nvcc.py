@@ -2,17 +2,17 @@
 
 import re
 
-from warnbudget.logs.syntax.grammar import Located, without_project
+from warnbudget.logs.syntax.grammar import LocatedLine, without_project
 
 _LOCATED = re.compile(
     r"\(([0-9]{1,9})\): (?:(?:catastrophic |internal )?(error)|(warning|remark))(?: (#[0-9]{1,6}(-D)?))? ?: *"
 )
 
 
-def located(line: str) -> Located | None:
+def located(line: str) -> LocatedLine | None:
     if (found := _LOCATED.search(line, 0, 8192)) is None:
         return None
     # `-D` marks what may be a warning or an error, at the user's discretion.
     flag = found[4] if found[3] or found[5] else None
     text = without_project(line[found.end() :])
-    return Located(line[: found.start()], int(found[1]), None, found[2] or found[3], text, "nvcc", flag)
+    return LocatedLine(line[: found.start()], int(found[1]), None, found[2] or found[3], text, "nvcc", flag)

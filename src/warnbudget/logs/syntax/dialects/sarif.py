@@ -39,7 +39,7 @@ def _sites(run: Any, resolve: Callable[[str, str | None], str]) -> Iterator[Site
 
     last: Site | None = None
     crashes = [
-        each for call in run.get("invocations", []) for each in call.get("toolExecutionNotifications", [])
+        crash for call in run.get("invocations", []) for crash in call.get("toolExecutionNotifications", [])
     ]
     for result in (*run["results"], *crashes):
         # clang lists the ranges that it underlines, and then the place of the caret.
@@ -50,13 +50,13 @@ def _sites(run: Any, resolve: Callable[[str, str | None], str]) -> Iterator[Site
         elif level in ("warning", "error"):
             yield from filter(None, [last])
             snippet = location.get("physicalLocation", {}).get("contextRegion", {}).get("snippet", {})
-            related = [each for each in result.get("relatedLocations", []) if "message" in each]
+            related = [other for other in result.get("relatedLocations", []) if "message" in other]
             last = Site(
                 *(found.path, found.line, found.column, found.message),
                 flag_of(result.get("ruleId", "")),
                 level,
                 source=snippet.get("text", "").partition("\n")[0].strip() or None,
-                notes=tuple(diagnostic(each, each["message"]) for each in related),
+                notes=tuple(diagnostic(other, other["message"]) for other in related),
             )
     yield from filter(None, [last])
 

@@ -3,7 +3,7 @@
 
 import re
 
-from warnbudget.logs.syntax.grammar import HEAD_CHARS, Located, Unlocated, bracket
+from warnbudget.logs.syntax.grammar import HEAD_CHARS, LocatedLine, UnlocatedLine, bracket
 
 _WORDS = {
     "warning": "advarsel|Warnung|προειδοποίηση|aviso|varoitus|attention|avertissement|upozorenje|peringatan"
@@ -35,7 +35,7 @@ INCLUDED = (
 )
 
 
-def located(line: str) -> Located | None:
+def located(line: str) -> LocatedLine | None:
     if (found := _LOCATED.search(line, 0, 8192)) is None:
         return None
     text, severity = line[found.end() :], _SEVERITIES.get(found[3])
@@ -44,13 +44,13 @@ def located(line: str) -> Located | None:
     if severity is None:
         return None
     column = int(found[2]) if found[2] else None
-    return Located(line[: found.start()], int(found[1]), column, severity, text, "gcc")
+    return LocatedLine(line[: found.start()], int(found[1]), column, severity, text, "gcc")
 
 
-def unlocated(line: str) -> Unlocated | None:
+def unlocated(line: str) -> UnlocatedLine | None:
     for found in _UNLOCATED.finditer(line, 0, HEAD_CHARS):
         if severity := _SEVERITIES.get(found[1]):
-            return Unlocated(
+            return UnlocatedLine(
                 f"{line[: found.start()]}: ", severity, line[found.end(1) :].lstrip(" :："), "gcc"
             )
     return None
