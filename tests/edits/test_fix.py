@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from edits.projects import BOUND, CHAIN, LIFETIME, ZERO, fix, lines, project, text, why
+from edits.projects import BOUND, CHAIN, LIFETIME, ZERO, compiles, fix, lines, project, text, why
 from support import (
     BARE_HIP,
     EXAMPLE,
@@ -136,7 +136,7 @@ def test_overlapping_edits_wait_for_the_next_round():
 CHOICES = """\
 int f(int x) { if (x = 3) return 1; return x; }
 int g(int x) { switch (x) { case 1: x++; case 2: x--; } return x; }
-inline int unused(int x) { if (x = 3) return 1; return x; }
+template <class T> int unused(int x) { if (x = 3) return 1; return x; }
 int h(int x) { int y; if (x) y = 1; return y; }
 """
 
@@ -189,7 +189,7 @@ def test_a_rejected_attribute_gets_a_macro_that_clang_then_uses():
 def test_an_unknown_attribute_is_found_out_with_one_compile():
     project(LIFETIME, {"box.h": CHAIN, "a.cpp": '#include "box.h"\n', "b.cpp": '#include "box.h"\n'})
     ran = run("fix", "-p", ".", "--with", need("g++"))
-    assert "2 files in 5 trials: 5 compiled" in ran.said
+    assert compiles(ran) == 4
     assert "Not every compiler takes [[clang::lifetimebound]]" in ran.said
 
 
@@ -244,8 +244,11 @@ clang-23 has nothing new.
       1     0  -Wzero-as-null-pointer-constant
       0     1  -Wunused-parameter  the compiler offers no fix
 
+Some edits can hide a bug, so they are made only for a flag that you name. To
+see them:
+  warnbudget fix --flag -Wunused-parameter --diff
 Lock it in:
-  warnbudget update -p .
+  warnbudget update
 """
     )
     run(*out.splitlines()[-1].split()[1:])
@@ -271,7 +274,7 @@ def test_with_hipcc():
 
 def test_a_second_run_compiles_nothing():
     project(ZERO, {"a.cpp": "int* a = 0;\n", "b.cpp": "int b;\n"})
-    assert "3 compiled" in run("fix", "-p", ".", "--diff").err
+    assert "4 compiled" in run("fix", "-p", ".", "--diff").err
     assert " 0 compiled" in run("fix", "-p", ".").err
 
 

@@ -25,7 +25,7 @@ def test_bare_fix_fixes_every_lane_and_ends_with_a_bare_update():
     assert "Fixed 3 sites" in ran.said and "unchanged on debug and release" in ran.said
     assert ran.advice == [["update"]]
     run("update")
-    assert ZERO not in text("budgets/default.yaml")
+    assert text("budgets/default.yaml").count(f"{ZERO}: 0") == 2
 
 
 @pytest.mark.parametrize("choice", [["--config", "debug"], ["-p", "build/debug"]])

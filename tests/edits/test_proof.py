@@ -44,7 +44,7 @@ def test_each_harmful_change_is_blamed_and_the_rest_are_kept():
         replacing("// 3", "#define used ;"): Why.DOES_NOT_COMPILE,
         replacing("// 4", ""): None,
         replacing("int h", "\t int h"): None,
-        replacing("// 6", "inline int i(int more) { return 0; }"): Why.NEW_SITE,
+        replacing("// 6", "static int i(int more) { return 0; }"): Why.NEW_SITE,
         replacing("// 7", "#pragma clang diagnostic push"): Why.NEW_SITE,
         replacing("// 7", "", "unread.h"): Why.NOT_EDITABLE,
     }
@@ -57,7 +57,10 @@ def test_each_harmful_change_is_blamed_and_the_rest_are_kept():
 
 
 def test_a_site_that_goes_does_not_pay_for_another_of_its_flag():
-    removal, addition = replacing("int unused", "int"), replacing("// 7", "inline void i(int unused) {}")
+    removal, addition = (
+        replacing("int unused", "int"),
+        replacing("// 7", "__attribute__((unused)) static void i(int unused) {}"),
+    )
     proof = proved([removal, addition])
     assert (proof.draft.changes, proof.refused[addition].kind) == ((removal,), Why.NEW_SITE)
 

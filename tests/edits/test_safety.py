@@ -15,10 +15,8 @@ TABLE = "struct table { int id; int ports[3]; };\n"
         "struct S {\n  int a, b;\n  S() : b(480), // rows\n    a(640) // columns\n  {}\n};\nS s;\n",
         TABLE + "table t = { 7, 80, 443,\n#ifdef ON\n  8080,\n#endif\n};\n",
         TABLE + "table t = { 7, 80, 443,\n#ifdef OFF\n  8080,\n#endif\n};\n",
-        "#define CHECK(x)\nvoid f(int n) { [n] { CHECK(n); }(); }\n",
-        "struct S { int n; void f() { [this] {\n#ifdef OFF\n  n++;\n#endif\n}(); } };\nvoid g() { S().f(); }\n",
     ],
-    ids=["moved across #if", "comments", "brace in #if", "brace before #if", "capture", "this"],
+    ids=["moved across #if", "comments", "brace in #if", "brace before #if"],
 )
 def test_an_edit_that_could_break_another_configuration_is_left(source):
     project("-Wall -DON", {"a.cpp": source})
@@ -28,9 +26,9 @@ def test_an_edit_that_could_break_another_configuration_is_left(source):
 
 def test_the_same_edits_are_made_where_no_if_is_near():
     head = "#ifdef ON\nint on;\n#endif\n" + TABLE
-    project("-Wall", {"a.cpp": head + "table t = { 7, 80, 443 };\nvoid f(int n) { [n] {}(); }\n"})
+    project("-Wall", {"a.cpp": head + "table t = { 7, 80, 443 };\n"})
     assert fix()["left"] == []
-    assert text("a.cpp") == head + "table t = { 7, {80, 443} };\nvoid f(int n) { [] {}(); }\n"
+    assert text("a.cpp") == head + "table t = { 7, {80, 443} };\n"
 
 
 def test_a_function_that_nobody_calls_is_compared_too():

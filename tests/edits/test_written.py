@@ -56,7 +56,7 @@ def test_the_changed_lines_are_formatted(options):
 
 def test_formatting_that_would_change_the_code_is_left_out():
     need("clang-format-19")
-    source = "#define TEXT(x) #x\nvoid use(const char*, int*);\nvoid f() {\n  use(TEXT(a+b),0);\n}\n"
+    source = "#define TEXT(x) #x\nvoid use(const char*, int*);\nvoid f() { use(TEXT(a+b),0); }\n"
     project(ZERO, {"a.cpp": source, ".clang-format": "BasedOnStyle: LLVM\n"})
     assert fix()["left"] == []
     assert text("a.cpp") == source.replace(",0", ", nullptr")

@@ -93,7 +93,7 @@ class Fixer:
             yield f"{name} changed while warnbudget ran, so it and what is compiled with it were left alone"
         if not self.has_every_site:
             yield (
-                f"stopped after {count(len(self.runner.first), 'file')}, since the edits need a macro. "
+                f"stopped after {count(len({unit.name for unit in self.runner.first}), 'file')}, since the edits need a macro. "
                 "The other files may have sites too"
             )
         if CodeStatus.LINES_MOVED in self.code_statuses:

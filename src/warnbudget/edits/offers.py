@@ -166,13 +166,15 @@ class Offers:
             return refusal
         if not all(map(self._scope.has_path, paths)):
             return Reason(Why.NOT_EDITABLE, "the fix is in a file that --path leaves out")
-        for path, splices in (draft.splices_for(fixit.edits, compiler) or {}).items():
+        by_path = draft.splices_for(fixit.edits, compiler) or {}
+        for path, splices in by_path.items():
             if refusal := self._rules.text_refusal(site, draft.text(path), splices):
                 return refusal
         change = draft.change_for(fixit.edits, compiler)
         if change is None:
             return Reason(Why.NO_FIX, "the fix does not fit the file")
-        return change._replace(is_neutral=is_neutral(site))
+        neutral = (is_neutral(site, draft.text(path), splices[0].start) for path, splices in by_path.items())
+        return change._replace(is_neutral=all(neutral))
 
     def _project_files(self, trial: Trial) -> Iterator[SourceFile]:
         sources = self._runner.sources

@@ -10,7 +10,6 @@ blame.py finds which edit did a harm, and fix_loop.py decides what to compile ne
 """
 
 import re
-from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -25,7 +24,6 @@ from warnbudget.experiment.difference import CodeStatus, is_whole
 from warnbudget.model.site import Site
 from warnbudget.source.edit_safety import why_unsafe
 from warnbudget.source.file import SourceFile
-from warnbudget.source.lexer import Token
 from warnbudget.source.splice import Splice
 
 # Whatever the code around them is, the edits for these flags leave the program as it was.
@@ -37,6 +35,7 @@ _NEUTRAL_FLAGS = frozenset(
     bitwise-op-parentheses logical-op-parentheses shift-op-parentheses""".split()  # noqa: SIM905
 )
 _NEUTRAL_FAMILIES = ("-Wlifetime-safety", "-Wdocumentation")
+_POINTER_DECLARATION = re.compile(r"[\w>](?<!\breturn)(?<!\belse)(?<!\bdo)\s*\*+\s*(?:const\s+)?\w*\s*=\s*$")
 CHANGED_MEANWHILE = Reason(
     Why.CHANGED_MEANWHILE, "the file, or one compiled with it, changed while warnbudget ran; run again"
 )
@@ -89,7 +88,7 @@ class EditSafety:
         """`splices` are what the fix for `site` does to `file`."""
         if any(self._edits_macro_for_one_use(site, file, splice) for splice in splices):
             return Reason(Why.NOT_EDITABLE, "the fix is in a macro's definition, which has other uses")
-        why = why_unsafe(file, splices) or _depends_on_configuration(site, file, splices[0].start)
+        why = why_unsafe(file, splices) or _braces_depend_on_an_if(site, file, splices[0].start)
         return Reason(Why.UNSAFE_TEXT, why) if why else None
 
     def damage(self, trial: Trial) -> Harms:
@@ -155,8 +154,11 @@ class EditSafety:
                     yield self._sources.file(splice.path), line
 
 
-def is_neutral(site: Site) -> bool:
-    """Whether the edit for this site is of a kind that cannot change code, such as adding `override`."""
+def is_neutral(site: Site, file: SourceFile, offset: int) -> bool:
+    """Whether the edit at this offset is of a kind that cannot change code, such as adding `override`."""
+    if site.label == "-Wzero-as-null-pointer-constant":
+        # As an argument, nullptr can select another overload. In `T* p = 0` it cannot.
+        return _POINTER_DECLARATION.search(file.code, max(0, offset - 200), offset) is not None
     return site.label in _NEUTRAL_FLAGS or site.label.startswith(_NEUTRAL_FAMILIES)
 
 
@@ -168,42 +170,15 @@ def new_site(trial: Trial, site: Site) -> Reason:
     return Reason(Why.NEW_SITE, sentence, str(site), lane.compiler, site.label, lane=lane.name)
 
 
-def _depends_on_configuration(site: Site, file: SourceFile, offset: int) -> str | None:
-    """These fix-its are right only for the code that this lane saw, although they cross no #if themselves."""
-    tokens = file.tokens
-    at = bisect_left(tokens, offset, key=lambda token: token.start)
-
-    def has_conditional(start: int, end: int) -> bool:
-        return any(line.is_conditional and start < line.start < end for line in file.directives)
-
-    if site.label == "-Wmissing-braces":
-        start = next((tokens[index].start for index in reversed(range(at)) if tokens[index].text == "="), 0)
-        start = max(start, file.code.rfind(";", 0, offset))
-        if has_conditional(start, file.code.find(";", offset)):
-            return "the initializer has an #if, so another configuration may need its braces elsewhere"
-    if site.label == "-Wunused-lambda-capture" and (
-        unused := re.search(r"'(\w+)' is not used", site.message)
-    ):
-        body = _next_block(tokens, at)
-        names = {token.text for token in body}
-        may_use_this = (
-            unused[1] == "this" and body and ("assert" in names or has_conditional(offset, body[-1].end))
-        )
-        if unused[1] in names or may_use_this:
-            return "the lambda may use the capture in another configuration, as in an `assert` or an #if"
+def _braces_depend_on_an_if(site: Site, file: SourceFile, offset: int) -> str | None:
+    """Where the braces belong depends on the number of elements, also on those in a branch that is not taken."""
+    if site.label != "-Wmissing-braces":
+        return None
+    start, end = file.code.rfind(";", 0, offset), file.code.find(";", offset)
+    start = max(start, file.code.find("=", start + 1, offset))
+    if any(line.is_conditional and start < line.start < end for line in file.directives):
+        return "the initializer has an #if, so another configuration may need its braces elsewhere"
     return None
-
-
-def _next_block(tokens: Sequence[Token], start: int) -> Sequence[Token]:
-    """The tokens from the next `{` to its `}`."""
-    depth, first = 0, None
-    for index in range(start, len(tokens)):
-        depth += {"{": 1, "}": -1}.get(tokens[index].text, 0)
-        if first is None and depth > 0:
-            first = index
-        elif first is not None and depth == 0:
-            return tokens[first : index + 1]
-    return tokens[start:]
 
 
 def _errors(trial: Trial) -> Harms:
