@@ -44,7 +44,7 @@ def one_site() -> None:
 def cascade_in_a_header() -> None:
     adopt(LIFETIME, {"box.h": CASCADE} | dict.fromkeys(UNITS, '#include "box.h"\n'), lanes=2)
     counts = run("fix", "--flag", LIFETIME).plus(run("update"))
-    what = f"fix of a cascade in a header of {len(UNITS)} units, and update, on 2 lanes"
+    what = f"fix of a cascade and update, 2 lanes of {len(UNITS)} units"
     report_count(what, counts, most=2 * (2 * len(UNITS) + A_FEW))
     require(Path("box.h").read_text().count("lifetimebound") == 3, "the cascade was not fixed")
 

@@ -106,3 +106,16 @@ def test_a_header_that_breaks_meanwhile_ends_the_run_with_no_edit():
 
     assert workflow.fix(Build(".", progress=save)).files == ()
     assert "nullptr" not in text("a.cpp")
+
+
+@pytest.mark.parametrize(
+    "option", ["-fdiagnostics-column-unit=byte", "-fdiagnostics-column-origin=0", "-ftabstop=4"]
+)
+def test_gccs_ways_to_count_columns_do_not_make_a_site_new(option):
+    types = "struct p { int a; };\nstruct q { struct p p; int b; };\n"
+    project(
+        f"-Wall {option}",
+        {"a.c": types + "void a(void) {\n\t\tstruct q v = { 1 , 2 }; int u;\n(void)v;\n}\n"},
+        "gcc",
+    )
+    assert [site["flag"] for site in fix()["left"]] == ["-Wunused-variable"]

@@ -92,10 +92,8 @@ class Fixer:
         for name in sorted(map(self._sources.name, self._changed)):
             yield f"{name} changed while warnbudget ran, so it and what is compiled with it were left alone"
         if not self.has_every_site:
-            yield (
-                f"stopped after {count(len({unit.name for unit in self.runner.first}), 'file')}, since the edits need a macro. "
-                "The other files may have sites too"
-            )
+            surveyed = count(len({unit.name for unit in self.runner.first}), "file")
+            yield f"stopped after {surveyed}, since the edits need a macro. Other files may have sites too"
         if CodeStatus.LINES_MOVED in self.code_statuses:
             yield "some lines moved, so the line numbers in the code, such as those of `assert`, have changed"
         for compiler, sources in self.untried_readers().items():

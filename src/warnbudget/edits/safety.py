@@ -171,7 +171,7 @@ def new_site(trial: Trial, site: Site) -> Reason:
 
 
 def _braces_depend_on_an_if(site: Site, file: SourceFile, offset: int) -> str | None:
-    """Where the braces belong depends on the number of elements, also on those in a branch that is not taken."""
+    """Where braces belong depends on the number of elements, which another #if branch may change."""
     if site.label != "-Wmissing-braces":
         return None
     start, end = file.code.rfind(";", 0, offset), file.code.find(";", offset)

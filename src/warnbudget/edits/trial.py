@@ -25,6 +25,8 @@ from warnbudget.support.errors import IncompleteError
 from warnbudget.support.words import count
 
 _MOST_PROBLEMS = 5
+# These change how gcc counts columns. They are left out, since we find a site's byte from its column.
+_COLUMN_OPTIONS = ("-fdiagnostics-column-", "-ftabstop=")
 
 
 class SiteIdentity(NamedTuple):
@@ -78,7 +80,13 @@ class TrialRunner:
         """It compiles nothing yet. With `keep_going`, a unit that fails on its own lane is passed over."""
         self.sources, self.lanes, self._keep_going = sources, lanes, keep_going
         self.untouched = Draft(sources)
-        self.experiment = Experiment(session, lanes, _variant(self.untouched))
+        self._column_options = {
+            lane: {
+                word for entry in lane.entries for word in entry.arguments if word.startswith(_COLUMN_OPTIONS)
+            }
+            for lane in lanes
+        }
+        self.experiment = Experiment(session, lanes, self._variant(self.untouched))
         # The trial without edits of each unit that has been surveyed and compiles.
         self.first: dict[LaneUnit, Trial] = {}
         # The units that fail before any edit, or whose language the compiler lacks.
@@ -121,7 +129,7 @@ class TrialRunner:
 
     def run(self, units: Iterable[LaneUnit], draft: Draft, with_code: bool = True) -> list[Trial]:
         """One trial for each of these surveyed units, in order."""
-        units, variant = list(units), _variant(draft)
+        units, variant = list(units), self._variant(draft)
         compared = [unit for unit in units if with_code and unit.lane.compares_code]
         differences = {found.unit: found for found in self.experiment.compare(variant, compared)}
         outcomes = self.experiment.compile(variant, (unit for unit in units if unit not in differences))
@@ -139,7 +147,9 @@ class TrialRunner:
         return trials
 
     def compare(self, unit: LaneUnit, one: Draft, other: Draft) -> Difference:
-        return Experiment(self.experiment.session, [], _variant(one)).compare(_variant(other), [unit])[0]
+        return Experiment(self.experiment.session, [], self._variant(one)).compare(
+            self._variant(other), [unit]
+        )[0]
 
     def claimed(self, lane: Lane, draft: Draft) -> Counter[Hashable]:
         """The anchors of the sites that the draft's changes are meant to remove from this lane."""
@@ -156,6 +166,20 @@ class TrialRunner:
             sites[identity] = sites[identity].joined(site) if identity in sites else site
             self._old_sites[lane].add(identity)
 
+    def _variant(self, draft: Draft) -> Variant:
+        @cache
+        def overrides(lane: Lane) -> CompileOverrides:
+            masks = [
+                Change((mask,))
+                for mask in lane.masks
+                if not draft.change_at(Origin(self.sources.file(mask.path), mask.start))
+            ]
+            masked, own = draft.plus(masks) if masks else draft, lane.overrides
+            without = own.without | self._column_options[lane]
+            return replace(own, contents={**own.contents, **masked.contents}, without=without)
+
+        return Variant(overrides=overrides)
+
     def _allowed(self, lane: Lane, draft: Draft) -> Counter[Hashable]:
         old = Counter(identity.anchor(draft) for identity in self._old_sites[lane])
         return old - self.claimed(lane, draft)
@@ -167,19 +191,6 @@ class BrokenBuildError(IncompleteError):
 
 def problem_of(outcome: Outcome) -> str:
     return next(iter(outcome.snapshot.problems), f"{outcome.entry.file} did not compile")
-
-
-def _variant(draft: Draft) -> Variant:
-    def overrides(lane: Lane) -> CompileOverrides:
-        masks = [
-            Change((mask,))
-            for mask in lane.masks
-            if not draft.change_at(Origin(draft.sources.file(mask.path), mask.start))
-        ]
-        masked = draft.plus(masks) if masks else draft
-        return replace(lane.overrides, contents={**lane.overrides.contents, **masked.contents})
-
-    return Variant(overrides=cache(overrides))
 
 
 def _sites_beyond(trial: Trial, allowed: Counter[Hashable]) -> list[Site]:
