@@ -4,7 +4,7 @@ import os
 import posixpath
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from warnbudget.model.flags import typed
@@ -44,6 +44,7 @@ class Selection:
     by: str | None = None
     groups: tuple[Group, ...] = ()
     remarks: tuple[str, ...] = ()
+    project: Project = field(default_factory=Project.without_budget)
 
     @property
     def snapshot(self) -> Snapshot:
@@ -64,11 +65,8 @@ def select_sites(
     """What `warnbudget parse` lists. `roots` are those that the logs were read with."""
     if by is not None and by not in GROUPINGS:
         raise WarnbudgetError(f"cannot sum by '{clip(by, 60)}', only by {listing(GROUPINGS, last='or')}.")
-    repository, patterns, flags = (
-        Project.without_budget(roots=roots).repository,
-        Patterns(paths),
-        list(map(typed, flags)),
-    )
+    project = Project.without_budget(roots=roots)
+    repository, patterns, flags = project.repository, Patterns(paths), list(map(typed, flags))
     remarks = _about_owners(repository, owners) if owners or by == "owner" else ()
     sites = tuple(
         site
@@ -81,7 +79,7 @@ def select_sites(
     given = {"--flag": flags, "--path": paths, "--target": targets, "--owner": owners}
     filters = tuple(name for name, values in given.items() if values)
     groups = sum_by(by, sites, repository) if by else ()
-    return Selection(replace(snapshot, sites=sites), repository, filters, by, groups, remarks)
+    return Selection(replace(snapshot, sites=sites), repository, filters, by, groups, remarks, project)
 
 
 def sum_by(by: str, sites: Iterable[Site], repository: Repository) -> tuple[Group, ...]:
