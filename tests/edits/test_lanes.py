@@ -48,7 +48,7 @@ def test_code_is_compared_on_each_lane():
 def test_each_of_several_folders_is_used():
     write("a.cpp", BY_LANE)
     lane("one", ZERO, ["a.cpp"]), lane("two", f"{ZERO} -DNDEBUG", ["a.cpp"])
-    assert len(warnbudget.fix("one", "two", write=False).fixed) == 3
+    assert len(warnbudget.fix(["one", "two"], write=False).fixed) == 3
     assert len(run("fix", "-p", "one", "-p", "two", "--format", "json").json["fixed"]) == 3
 
 

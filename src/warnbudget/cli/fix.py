@@ -71,7 +71,7 @@ def command(
     project = open_project(given["budget"], builds)
     databases = [build.database_file for build in builds if build.path]
     files.protect([*databases, project.budget_path, given["macro_in"]], [output])
-    fixing = fix(*builds, write=not diff, notify=lambda notice: console.remarks([notice]), **given)
+    fixing = fix(builds, write=not diff, notify=lambda notice: console.remarks([notice]), **given)
     console.remarks(fixing.remarks)
     with_diffs = logging.getLogger("warnbudget").isEnabledFor(logging.DEBUG)
     if form == "json":

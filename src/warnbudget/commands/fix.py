@@ -72,8 +72,8 @@ class Fixing:
 
 
 def fix(
-    build: Build | PathLike | None = None,
-    *more_builds: Build | PathLike,
+    build: Build | PathLike | Sequence[Build | PathLike] | None = None,
+    *,
     flags: Iterable[str] = (),
     paths: Iterable[str] = (),
     compilers: Iterable[str] = (),
@@ -87,13 +87,14 @@ def fix(
     macro_in: PathLike | None = None,
     notify: Callable[[str], None] | None = None,
 ) -> Fixing:
-    """What `warnbudget fix` does. With no build, it works on each of the budget's lanes that is here.
+    """What `warnbudget fix` does. `build` is one folder, several, or None for the lanes that are here.
 
     `compilers` are those of `--with`, `write=False` is `--diff`, and `format_lines=False` is `--no-format`.
     `notify` is called with what the user should know before the run ends.
     Raises IncompleteError, with nothing written, if a lane does not compile with its warnings not fatal.
     """
-    builds = [Build.of(given) for given in (build, *more_builds) if given is not None]
+    folders = [build] if isinstance(build, (Build, str, os.PathLike)) else build or ()
+    builds = list(map(Build.of, folders))
     named, patterns, notify = frozenset(map(typed, flags)), list(paths), notify or (lambda _: None)
     project = open_project(budget, builds)
     with open_lanes(project, builds, configs, list(compilers), all_lanes) as opened:
