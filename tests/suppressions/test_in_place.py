@@ -97,7 +97,7 @@ def test_diff_writes_nothing_and_git_applies_it():
     assert Path("lib.h").read_text() == BODY
     tool("git", "apply", "wrap.patch")
     assert users_sites("clang++-22") == ["user.cpp"]
-    in_place("--save", "--reason", "x", code=2)
+    in_place("--save", "--reason", "LLVM 23", code=2)
     run("suppress", "--in-place", code=2)
 
 

@@ -246,3 +246,80 @@ def test_pragmas_that_nothing_compiles_do_not_fill_the_screen():
     ran = run("prune", "-p", ".")
     assert "and 45 more unknown pragmas" in ran.said
     assert len(ran.out.splitlines()) < 25
+
+
+@pytest.mark.parametrize("edits", [False, True])
+def test_after_a_check_each_unit_is_compiled_twice(edits):
+    write("lib.h", f"{PUSH}{ignored()}{ignored('shadow')}{unused('f')}{POP}")
+    sources = [write(f"u{number}.cpp", '#include "lib.h"\nvoid g(int idle) {}\n') for number in range(4)]
+    write_database(
+        *(f"{need('clang++-22')} -Wall -Wextra -Wno-unused-parameter -Wno-vla -c {name}" for name in sources)
+    )
+    write_budget()
+    run("check", "-p", ".")
+    reports = []
+    pruning = prune(Build(".", progress=reports.append), write=edits, pragmas=edits)
+    assert [finding.status for finding in (*pruning.flags, *pruning.pragmas)] == ["needed", "unused"] * 2
+    assert ("shadow" in Path("lib.h").read_text()) != edits
+    assert reports[-1].compiled == 2 * len(sources)
+
+
+def test_a_removal_that_reveals_a_site_is_caught_although_the_last_round_is_skipped():
+    """shut.h ends its includer's push, so the text misleads about which pragma hides g's site."""
+    project(
+        f'#include "open.h"\n{PUSH}{ignored()}#include "shut.h"\n{POP}{unused("g")}',
+        open=f"#define OPEN 1\n{ignored('shadow')}",
+        shut=f"{POP}{ignored()}{PUSH}",
+    )
+    run("prune", "-p", ".", "--write", "--pragmas")
+    assert tool("clang++-22", "-Wall", "-Werror", "-c", "a.cpp") == ""
+
+
+@pytest.mark.parametrize("compiler", ["clang-19", "gcc"])
+def test_a_file_of_a_unity_build_keeps_the_pragma_that_it_needs_by_itself(compiler):
+    write("lib.h", "#pragma once\nstatic inline void f(void) { int spare; }\n")
+    for name in "ab":
+        write(f"{name}.c", f'{ignored(namespace="GCC")}{ignored("vla", "GCC")}#include "lib.h"\n')
+    write("build/CMakeCache.txt", "")
+    write("build/unity.c", '#include "../a.c"\n#include "../b.c"\n')
+    write_database(f"{need(compiler)} -Wall -Werror -c build/unity.c")
+    run("prune", "-p", ".", "--write", "--pragmas")
+    assert (
+        Path("a.c").read_text() == Path("b.c").read_text() == f'{ignored(namespace="GCC")}#include "lib.h"\n'
+    )
+
+
+def test_a_pragma_around_code_for_an_unbuilt_gpu_target_stays():
+    project(
+        f"{ignored()}#if defined(__gfx942__)\n{unused('f')}#endif\n", options=f"-Wall {' '.join(BARE_HIP)}"
+    )
+    assert found("--write", "--pragmas", key="because") == {"a.cpp:1": "no lane builds its code for gfx942"}
+
+
+@pytest.mark.parametrize("more", ["DO(pack(1))", "int registered = 1;"])
+def test_a_macro_that_does_more_than_ignore_a_flag_stays(more):
+    source = (
+        f'#define DO(x) _Pragma(#x)\n#define WIRE(w) DO(GCC diagnostic ignored w) {more}\nWIRE("-Wshadow")\n'
+    )
+    project(source)
+    assert "does more than ignore" in run("prune", "-p", ".", "--write", "--pragmas").said
+    assert Path("a.cpp").read_text() == source
+
+
+@pytest.mark.parametrize(
+    ("options", "condition"),
+    [
+        (
+            "--target=aarch64-linux-gnu -Wcast-function-type-mismatch -march=armv8-a+crc",
+            "__ARM_FEATURE_CRC32",
+        ),
+        ("--target=x86_64-linux-gnu -mllvm -x86-asm-syntax=intel", "1"),
+    ],
+)
+def test_a_borrowed_compiler_keeps_the_options_that_it_has(options, condition):
+    project(
+        f"{ignored()}#if {condition} && __clang_major__ < 19\n{unused('f')}#endif\n",
+        "clang++-19",
+        f"-Wall {options}",
+    )
+    assert found("--with", need("clang++-14")) == {"a.cpp:1": "needed"}

@@ -93,9 +93,9 @@ def test_a_demoted_flag_gets_a_budget_which_needs_a_complete_log():
     run("init", LOG_22)
     before = BUDGET.read_bytes()
     run("suppress", LOG_23, "--save", code=2)
-    run("suppress", LOG_WERROR, "--mode", "demote", "--save", "--reason", "x", code=4)
+    run("suppress", LOG_WERROR, "--mode", "demote", "--save", "--reason", "LLVM 23", code=4)
     assert BUDGET.read_bytes() == before
-    run("suppress", LOG_23, "--mode", "demote", "--save", "--reason", "x")
+    run("suppress", LOG_23, "--mode", "demote", "--save", "--reason", "LLVM 23")
     run("check", LOG_23, "--strict")
     assert "-Wno-error=sign-compare" in run("suppress", "--demote-budgeted").out.split()
 
@@ -122,7 +122,7 @@ def test_the_example_builds_with_hipcc_and_werror_after_the_clang_23_file():
         LOG_23,
         "--save",
         "--reason",
-        "x",
+        "LLVM 23",
         "--demote-budgeted",
         "--format",
         "cmake",
@@ -161,7 +161,7 @@ def test_verify_fails_rather_than_hide_debt_or_an_error():
     write_database(f"c++ -Wall -Wextra -Werror -c {write('a.cpp', 'void f(int spare) { int more; }')}")
     before = write_budget("flags: {unused-parameter: 1}").read_bytes()
     log = write("build.log", tool("clang++-22", "-Wall", "-Wextra", "-c", "a.cpp"))
-    arguments = [log, "--flag", "unused-variable", "--save", "--reason", "x", "-o", "out"]
+    arguments = [log, "--flag", "unused-variable", "--save", "--reason", "LLVM 23", "-o", "out"]
     assert "--demote-budgeted" in verify(*arguments, code=1).said
     assert (BUDGET.read_bytes(), Path("out").exists()) == (before, False)
     verify(*arguments, "--demote-budgeted")
@@ -197,7 +197,7 @@ def test_a_bump_that_renames_or_drops_warnings_is_remarked_on():
     log = write_log(*warnings("unused-value", 2), compiler=22)
     for said in (run("check", log, code=1).said, run("suppress", log).said):
         assert "same warnings under a new name" in said
-    assert "still build with clang-19" in run("update", log, "--accept-new", "--reason", "x").said
+    assert "still build with clang-19" in run("update", log, "--accept-new", "--reason", "LLVM 23").said
 
 
 def test_verify_holds_a_newer_compiler_to_the_projects_options():
@@ -217,3 +217,37 @@ def test_a_new_flag_in_ignored_paths_is_proposed_when_a_survey_hides_that_it_is_
     write_budget("ignore: [vendor]\n", compiler="clang-19")
     assert ("fatal under -Werror" in run("check", "-p", ".").said) == is_fatal
     assert ("-Wno-nrvo" in run("suppress", "-p", ".").out) == is_fatal
+
+
+def test_verify_does_not_vouch_for_a_build_that_a_back_end_warning_breaks():
+    write_budget(compiler=None)
+    source = write("a.c", "void use(char *);\nvoid f(void) { char big[4096]; use(big); }\n")
+    write_database(f"{need('clang-22')} -Werror -Wframe-larger-than=99 -c {source}")
+    assert "Still fatal: -Wframe-larger-than" in run("suppress", "--verify-all", "-p", ".", code=1).said
+
+
+def test_verify_says_when_this_machine_cannot_generate_code():
+    write_budget(compiler=None)
+    write_database(f"{need('clang-22')} -Werror -fno-integrated-as -B. -c {write('a.c', '')}")
+    write("as", "#!/bin/sh\nexit 1\n").chmod(0o755)
+    assert "cannot generate code on this machine" in run("suppress", "--verify-all", "-p", ".").said
+    run("suppress", "--verify-all", "-p", ".", "--codegen", code=1)
+
+
+def test_verify_uses_each_lanes_own_commands_and_not_the_options_of_a_stale_file():
+    write("a.c", "#ifdef NDEBUG\nvoid f(void) { int spare; }\n#endif\n")
+    write_budget("suppress: {unused-variable: {}}", compiler=None)
+    generate = ("suppress", "--format", "cmake", "-o", "quiet.cmake")
+    run(*generate)
+    write(
+        "CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.19)\nproject(p C)\nset(CMAKE_EXPORT_COMPILE_COMMANDS ON)\n"
+        "include(quiet.cmake)\nadd_compile_options(-Wall -Werror)\nadd_library(p a.c)\n",
+    )
+    BUDGET.unlink()
+    for lane in ("Debug", "Release"):
+        tool("cmake", "-B", lane, f"-DCMAKE_C_COMPILER={need('clang-22')}", f"-DCMAKE_BUILD_TYPE={lane}")
+        run("init", "-p", lane, "--config", lane.lower())
+    said = run(*generate, "--verify", code=1).said
+    assert "debug clang-22 ok" in said
+    assert "release clang-22 FAILED" in said

@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import pytest
 from support import BUDGET, cmake_build, need, run, tool, write, write_budget, write_database
 
@@ -186,3 +189,67 @@ def test_gcc_on_clangs_commands_cannot_clear_a_flag_that_they_leave_off(how):
     result = run("prune", "-p", ".", how, need("g++"), "--write", "--pragmas", "--format", "json").json
     assert (result["removed"], result["removed_pragmas"]) == (["-Wunused-variable"], [])
     assert "Add its build with -p" in result["flags"][0]["because"]
+
+
+LANES = {"debug": "clang-22 -Wall", "release": "clang-22 -Wall -DNDEBUG", "gcc": "gcc -Wall -DOWN"}
+
+
+def three_lanes(source):
+    write("a.c", source)
+    for name, command in LANES.items():
+        write_database(
+            f"{need(command.split()[0])} {command.partition(' ')[2]} -Wno-unused-variable -c ../a.c",
+            directory=name,
+        )
+    run("init", *(f"--lane={name}={name}" for name in LANES))
+    write(BUDGET, BUDGET.read_text() + "suppress: {unused-variable: {}, unused-label: {}}\n")
+    run("suppress", "--format", "make", "-o", "quiet.mk", "--remember")
+
+
+@pytest.mark.parametrize(("macro", "lane"), [("NDEBUG", "release"), ("OWN", "gcc")])
+def test_bare_prune_uses_each_lanes_own_commands_and_writes_the_generated_file(macro, lane):
+    three_lanes(f"#ifdef {macro}\nvoid f(void) {{ int spare; }}\n#endif\n")
+    ((verb, *options),) = run("prune", "--config", "debug").advice
+    result = run(verb, *options, "--format", "json").json
+    assert (result["removed"], result["flags"][1]["needed_on"]) == (["-Wunused-label"], [lane])
+    assert "unused-label" not in Path("quiet.mk").read_text()
+
+
+def test_a_lane_that_is_not_here_is_the_weaker_proof_or_none():
+    three_lanes("")
+    shutil.rmtree("gcc")
+    assert "weaker proof" in run("prune").said
+    run("prune", "--all-lanes", "--write", code=4)
+    shutil.rmtree("release")
+    assert "nothing was compiled for release" in run("prune", "--write", code=2).said
+
+
+@pytest.mark.parametrize(
+    "recorded", ["gpu_targets: [gfx90a]", "flags: {vla: {max: 1, targets: {gfx90a: 1}}}"]
+)
+def test_a_build_that_lacks_a_gpu_target_removes_nothing(recorded):
+    before = write(
+        BUDGET, f"version: 2\nsuppress: {{shadow: {{}}}}\nconfigs:\n  rocm:\n    {recorded}\n"
+    ).read_bytes()
+    write_database(
+        f"{need('clang++-22')} -x hip -nogpuinc -nogpulib --offload-arch=gfx1030 -c {write('a.cpp', '')}"
+    )
+    assert "does not build for gfx90a" in run("prune", "-p", ".", "--write", code=4).said
+    assert BUDGET.read_bytes() == before
+
+
+def test_a_parents_paths_are_needed_for_a_child_that_has_its_own_section():
+    write_budget("suppress: {unused-variable: {paths: [a.c]}, unused-const-variable: {paths: [b.c]}}")
+    run("suppress", "--format", "mappings", "-o", "quiet")
+    sources = [write(name, "static const int idle = 1;\n") for name in ("a.c", "b.c")]
+    write_database(
+        *(f"{need('clang-22')} -Wall --warning-suppression-mappings=quiet -c {name}" for name in sources)
+    )
+    assert {status for status, _ in statuses().values()} == {"needed"}
+
+
+@pytest.mark.parametrize(("pragma", "status"), [("nrvo", "needed"), ("vla", "unused")])
+def test_the_option_that_lets_clang_pass_over_unknown_pragmas(pragma, status):
+    write("a.c", f'#pragma clang diagnostic ignored "-W{pragma}"\n')
+    write_database(f"{need('clang-19')} -Wno-unknown-warning-option -c a.c")
+    assert statuses() == {"unknown-warning-option": (status, 0)}

@@ -100,10 +100,22 @@ class Verifier:
 
     def _attempts(self, plan: Plan, units: Sequence[LaneUnit]) -> tuple[Attempt, ...]:
         text = self._syntax.render(plan).text
-        variant = Variant(overrides=lambda lane: self._overrides(lane, plan, text))
+        # A back-end warning, such as -Wpass-failed, breaks a -Werror build like any other.
+        with_code = Variant(overrides=lambda lane: replace(self._overrides(lane, plan, text), codegen=True))
+        outcomes = self._experiment.compile(with_code, units)
+        stuck = {unit: error for unit in units if (error := _driver_error(outcomes[unit].snapshot))}
+        outcomes |= self._experiment.compile(
+            Variant(overrides=lambda lane: self._overrides(lane, plan, text)), stuck
+        )
         outputs: dict[Lane, list[Snapshot]] = {}
-        for unit, outcome in self._experiment.compile(variant, units).items():
+        for unit, outcome in outcomes.items():
             outputs.setdefault(self._parts[unit.lane], []).append(outcome.snapshot)
+            if unit in stuck and outcome.compiled:
+                remark = (
+                    f"{unit.lane.name} cannot generate code on this machine ({stuck[unit]}), so a back-end "
+                    "warning may still break its build. With --codegen that is a failure"
+                )
+                outputs[self._parts[unit.lane]].append(Snapshot(remarks=(remark,)))
         attempts = []
         for lane, snapshots in outputs.items():
             output, executable = merge(snapshots), lane.overrides.compiler or lane.entries[0].compiler
@@ -124,8 +136,6 @@ class Verifier:
         options = self._syntax.arguments(text, Consumer(lane.compiler, _language(lane.entries[0]), file_with))
         return replace(
             lane.overrides,
-            # A back-end warning, such as -Wpass-failed, breaks a -Werror build like any other.
-            codegen=True,
             keep_fatal=True,
             # The database may hold the options that an earlier list gave to another compiler.
             without=frozenset(_once_generated(plan)),
@@ -133,6 +143,12 @@ class Verifier:
             extra=(*lane.overrides.extra, *options),
             contents=contents,
         )
+
+
+def _driver_error(output: Snapshot) -> str | None:
+    """The error of a compile that failed for no fault of the code, as when a GPU's linker is missing."""
+    is_about_code = any(site.is_fatal for site in output.sites) or any(error.path for error in output.errors)
+    return None if is_about_code or not output.errors else output.errors[0].message
 
 
 def _language(entry: Entry) -> str:

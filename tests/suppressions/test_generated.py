@@ -1,0 +1,114 @@
+"""The files under `generate`: recorded once, written with the budget, and never over a file of the user's."""
+
+from pathlib import Path
+
+import pytest
+from support import BUDGET, DATA, build_log, run, warning, write, write_budget, write_log
+
+from warnbudget.project.generated import drifted
+from warnbudget.project.project import Project
+from warnbudget.suppressions.formats.table import SYNTAXES
+
+ENTRIES = "flags: {vla: {max: 1, reason: old}}\nsuppress: {shadow: {reason: old}, nrvo: {paths: [a], reason: old}}\n"
+
+
+def remember(form="cmake", path="cmake/quiet.cmake", *options, code=0):
+    return run(
+        "suppress", "--demote-budgeted", "--format", form, "-o", path, "--remember", *options, code=code
+    )
+
+
+def edit_budget(old, new):
+    write(BUDGET, BUDGET.read_text().replace(old, new))
+
+
+def test_every_command_that_changes_the_budget_writes_the_file():
+    write_budget(ENTRIES)
+    write("CMakeLists.txt", "project(p)\n")
+    assert "Wrote cmake/quiet.cmake. Add `include(cmake/quiet.cmake)` to the build." in remember().said
+    assert "cmake/quiet.cmake is up to date" in remember().said
+    assert "Wrote cmake/quiet.cmake" in run("update", write_log(compiler=22)).said
+    assert "vla" not in Path("cmake/quiet.cmake").read_text()
+    saved = run("suppress", write_log(warning("comma"), compiler=22), "--all", "--save", "--reason", "noise")
+    assert "Wrote cmake/quiet.cmake" in saved.said
+    assert "-Wno-comma" in Path("cmake/quiet.cmake").read_text()
+    assert drifted(Project.open()) == ()
+
+
+@pytest.mark.parametrize("form", sorted(SYNTAXES.keys() - {"pragma-pop"}))
+def test_a_new_reason_or_date_is_no_drift_and_a_new_flag_is(form):
+    write_budget(ENTRIES)
+    remember(form, "quiet")
+    edit_budget("reason: old", "reason: new, expires: 2999-01-01")
+    assert drifted(Project.open()) == ()
+    run("suppress", "--demote-budgeted", "--format", form, "-o", "quiet", "--check")
+    edit_budget("shadow", "comma")
+    assert drifted(Project.open()) == ("quiet",)
+    log = write_log(warning("vla"), compiler=22)
+    run("check", log, code=1)
+    run("update", log)
+    run("check", log)
+
+
+@pytest.mark.parametrize(
+    ("saved", "has_drifted"),
+    [
+        (lambda text: b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode(), False),
+        (lambda text: text.rstrip(), False),
+        (lambda text: text + "add_compile_options(-w)\n", True),
+        (lambda text: "", True),
+    ],
+)
+def test_the_file_as_people_save_it(saved, has_drifted):
+    write_budget(ENTRIES)
+    remember()
+    write("cmake/quiet.cmake", saved(Path("cmake/quiet.cmake").read_text()))
+    assert bool(drifted(Project.open())) == has_drifted
+
+
+@pytest.mark.parametrize("form", ["cmake", "meson", "make", "mappings"])
+def test_a_file_of_release_0_2_0_is_left_alone_until_its_suppressions_change(form):
+    write_budget(f"{ENTRIES}generate: [{{path: quiet, format: {form}, demote_budgeted: true}}]\n")
+    released = write("quiet", (DATA / f"generated-0.2.0/{form}.txt").read_bytes()).read_bytes()
+    assert drifted(Project.open()) == ()
+    run("update", write_log(warning("vla"), compiler=22))
+    assert Path("quiet").read_bytes() == released
+    edit_budget("paths: [a]", "paths: [b]") if form in ("cmake", "mappings") else edit_budget(
+        "shadow", "comma"
+    )
+    assert drifted(Project.open()) == ("quiet",)
+
+
+@pytest.mark.parametrize(
+    ("form", "content"),
+    [("cmake", "add_compile_options(-Wall)\n"), ("rsp", "-Wno-shadow\n"), ("json", '{"version": 1, "a": 2}')],
+)
+def test_a_hand_written_file_is_never_replaced(form, content):
+    before = write_budget(f"{ENTRIES}generate: [{{path: mine.txt, format: {form}}}]\n").read_bytes()
+    write("mine.txt", content)
+    assert "did not write that file" in run("update", write_log(compiler=22), code=2).said
+    assert (Path("mine.txt").read_text(), BUDGET.read_bytes()) == (content, before)
+
+
+def test_nothing_is_written_outside_the_root(here, tmp_path):
+    write_budget(ENTRIES)
+    assert "inside the project's root" in remember("cmake", "../quiet.cmake", code=2).said
+    Path("link").symlink_to(tmp_path)
+    before = write_budget(f"{ENTRIES}generate: [{{path: link/quiet.cmake, format: cmake}}]\n").read_bytes()
+    assert "outside the project's root" in run("update", "-", stdin=build_log(compiler=22), code=2).said
+    assert (list(tmp_path.glob("*.cmake")), BUDGET.read_bytes()) == ([], before)
+
+
+def test_only_a_file_that_the_budget_alone_gives_is_remembered():
+    before = write_budget(ENTRIES).read_bytes()
+    assert "--save" in remember("cmake", "quiet", write_log(warning("comma")), "--all", code=2).said
+    assert "cannot record --compiler" in remember("flags", "quiet", "--compiler", "clang-19", code=2).said
+    run("suppress", "--remember", code=2)
+    assert (Path("quiet").exists(), BUDGET.read_bytes()) == (False, before)
+
+
+def test_the_path_is_from_the_root_wherever_the_command_runs(monkeypatch):
+    write_budget(ENTRIES)
+    monkeypatch.chdir(write("src/a.c", "").parent)
+    remember("make", "quiet.mk")
+    assert [entry.path for entry in Project.open().configs.shared.generate] == ["src/quiet.mk"]
