@@ -1,9 +1,10 @@
 """Which functions and variables differ between two compiles of a unit."""
 
 import difflib
-from collections.abc import Callable, Iterator, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, zip_longest
+from itertools import zip_longest
 
 from warnbudget.compile.code import assembly, llvm_ir
 from warnbudget.compile.code.dead_code import without_dead_code
@@ -12,6 +13,8 @@ from warnbudget.compile.code.symbol import Symbol
 
 _MOST_LINES_OF_DIFF = 16
 _MOST_LINES_KEPT = 100
+_NUMBER = re.compile(r"(?:%|\.L_|^)\d+")
+_METADATA = re.compile(r", !(?:tbaa|llvm\.loop|prof|range|nonnull)\b.*")
 
 
 @dataclass(frozen=True)
@@ -29,9 +32,16 @@ class ChangedSymbol:
 
     def diff(self) -> list[str]:
         """The first few lines of a unified diff of the code."""
-        lines = islice(difflib.unified_diff(self.old_code, self.new_code, n=1), 3, None)
-        shown = ["..." if line[0] == "@" else line for line in islice(lines, _MOST_LINES_OF_DIFF)]
-        return shown + ["..."] * (next(lines, None) is not None)
+        old, new = self.old_code, self.new_code
+        old_keys, new_keys = _keys_for_diff(old, new)
+        lines = []
+        for group in difflib.SequenceMatcher(None, old_keys, new_keys).get_grouped_opcodes(1):
+            lines.append("...")
+            for kind, old_start, old_end, new_start, new_end in group:
+                lines += (f"-{line}" for line in old[old_start:old_end] if kind != "equal")
+                lines += (f"{' ' if kind == 'equal' else '+'}{line}" for line in new[new_start:new_end])
+        shown = lines[1 : _MOST_LINES_OF_DIFF + 1] + ["..."] * (len(lines) > _MOST_LINES_OF_DIFF + 1)
+        return shown if old_keys is old else [_METADATA.sub("", line) for line in shown]
 
 
 def changed_symbols(
@@ -49,10 +59,20 @@ def changed_symbols(
 
 def _change(name: str, before: Symbol | None, after: Symbol | None) -> ChangedSymbol:
     old, new = (side.text.split("\n") if side else [] for side in (before, after))
-    first = next(index for index, (one, other) in enumerate(zip_longest(old, new)) if one != other)
+    pairs = zip_longest(*_keys_for_diff(old, new))
+    first = next(index for index, (one, other) in enumerate(pairs) if one != other)
     kept = slice(max(first - 1, 0), first + _MOST_LINES_KEPT)
     places = before.place if before else None, after.place if after else None
     return ChangedSymbol(name, (), *places, tuple(old[kept]), tuple(new[kept]))
+
+
+def _keys_for_diff(old: Sequence[str], new: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
+    """One more instruction renumbers all that follow.
+
+    So leave numbers and metadata out, if the rest differs.
+    """
+    old_keys, new_keys = ([_NUMBER.sub("", _METADATA.sub("", line)) for line in side] for side in (old, new))
+    return (old, new) if old_keys == new_keys else (old_keys, new_keys)
 
 
 def _symbols(listing: Listing | None) -> dict[str, Symbol]:

@@ -5,7 +5,7 @@ Neither should count as a change to the code.
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 # Values have numbers, except under a sanitizer, where clang keeps their names.
 _NAME = r'(?:[-\w$.]+|"[^"\n]*")'
@@ -21,6 +21,8 @@ _CAST_OF_A_POINTER = re.compile(rf"  %{_NAME} = (?:bitcast|addrspacecast) [^%]* 
 # The last operand is where it writes.
 _STORE = re.compile(rf"  store (?!volatile|atomic).* %({_NAME}), align \d+(?:, !.*)?$")
 _LIFETIME_MARK = re.compile(rf"  call (?:addrspace\(\d+\) )?void @llvm\.lifetime\.[^%]*%({_NAME})\)")
+_BLOCK_THAT_ONLY_JUMPS = re.compile(rf"\n({_NAME}):\n  br label %({_NAME})(?=\n)")
+_JUMP_TO_THE_NEXT_LINE = re.compile(rf"\n  br label %({_NAME})\n\1:(?=\n(?!.* = phi ))")
 
 
 def without_dead_code(function: str) -> str:
@@ -52,7 +54,32 @@ def without_dead_code(function: str) -> str:
                 # A write to a variable counts once anything else needs that variable.
                 needed += writes_to.pop(value, [])
                 needed += [defined_at[value]] if value in defined_at else []
-    return _renumbered("\n".join(lines[index] for index in sorted(kept)))
+    return _renumbered(_without_idle_jumps("\n".join(lines[index] for index in sorted(kept))))
+
+
+def _without_idle_jumps(function: str) -> str:
+    """Such as those of `default: break;` and of `do { ... } while (0)`."""
+    # A phi names the blocks that lead to it, and `blockaddress` is a block's address.
+    naming_lines = re.findall(r"(?:= phi |blockaddress).*", function)
+    named = {value for line in naming_lines for value, _ in _VALUE.findall(line)}
+    targets: dict[str, str] = {}
+
+    def final(label: str) -> str:
+        while label in targets:
+            label = targets[label]
+        return label
+
+    def remove_block(block: re.Match[str]) -> str:
+        label, target = block.groups()
+        if label in named or final(target) == label:  # The second is an endless loop.
+            return block[0]
+        targets[label] = target
+        return ""
+
+    function = _BLOCK_THAT_ONLY_JUMPS.sub(remove_block, function)
+    function = _VALUE.sub(lambda found: f"%{final(found[1])}" if found[1] else found[0], function)
+    uses = Counter(value for value, _ in _VALUE.findall(function))
+    return _JUMP_TO_THE_NEXT_LINE.sub(lambda jump: jump[0] if uses[jump[1]] > 1 else "", function)
 
 
 def _renumbered(function: str) -> str:
