@@ -1,6 +1,7 @@
 """Finding the project's file behind a symbolic link, with one look at each folder and none at most files."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,21 +19,17 @@ class _FolderLinks(NamedTuple):
 class Links:
     """It remembers what it has seen, so it must not outlive one run."""
 
-    def __init__(self, top: Path) -> None:
-        self._top = top
+    def __init__(self, top: Path, from_root: Callable[[str], str]) -> None:
+        """`from_root` gives the name from the root of a folder on the machine that wrote the log."""
+        self._top, self._from_root = top, from_root
         self._folders: dict[str, _FolderLinks | None] = {}
 
-    def __reduce__(self) -> tuple[object, ...]:
-        """Another process looks for itself."""
-        return Links, (self._top,)
-
-    def has_folder(self, folder: str) -> bool:
-        """`folder` is absolute or from the project's root, as in all methods here."""
-        return self._listing(folder) is not None
-
     def target(self, folder: str, name: str) -> str | None:
-        """The file's real path from the root. None if no link leads to it, or if it is not in the project."""
-        listing = self._listing(folder)
+        """The file's real path from the root. None if no link leads to it, or if it is not in the project.
+
+        `folder` is absolute, or starts at the root.
+        """
+        listing = self._folders[folder] if folder in self._folders else self._look_at(folder)
         if listing is None or not (listing.is_behind_link or name in listing.links):
             return None
         real = os.path.join(listing.real_path, name)
@@ -42,12 +39,12 @@ class Links:
         # git-annex keeps the content of its files under .git, by names that say nothing.
         return None if os.path.isabs(inside) or inside.startswith(".git/") else inside
 
-    def _listing(self, folder: str) -> _FolderLinks | None:
-        if folder not in self._folders:
-            if len(self._folders) > _MOST_FOLDERS:
-                self._folders.clear()
-            self._folders[folder] = _list(os.path.join(self._top, folder))
-        return self._folders[folder]
+    def _look_at(self, folder: str) -> _FolderLinks | None:
+        if len(self._folders) > _MOST_FOLDERS:
+            self._folders.clear()
+        as_spelled, from_root = (os.path.join(self._top, name) for name in (folder, self._from_root(folder)))
+        listing = self._folders[folder] = _list(as_spelled) or _list(from_root)
+        return listing
 
 
 def _list(folder: str) -> _FolderLinks | None:

@@ -49,7 +49,11 @@ class Roots:
         # The real path of the project's root on this machine.
         self.top = top or Path(next(iter(self.names), os.sep))
         self._prefixes = sorted({fold(root).rstrip("/") + "/" for root in self.names}, key=len, reverse=True)
-        self._links = Links(self.top)
+        self._links = Links(self.top, lambda folder: self.relative(fold(folder)))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickled without the links that it has seen, since another process may be on another machine."""
+        return Roots, (self.names, self.top)
 
     def relative(self, path: str) -> str:
         for prefix in self._prefixes:
@@ -79,9 +83,6 @@ class Roots:
         folder = spelled.removesuffix(name)
         if directory and not is_absolute(folder):
             folder = f"{directory}/{folder}"
-        if not self._links.has_folder(folder):
-            # The log may be from another machine, where the root was elsewhere.
-            folder = self.relative(fold(folder))
         target = self._links.target(folder, name)
         if target is None:
             return None

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import clip
@@ -110,6 +110,8 @@ def _subject(path: str | None) -> str:
     return (path or "").lstrip("/") or NO_FILE
 
 
+# A command needs each pattern several times, and the cache of `re` holds only 512.
+@lru_cache(maxsize=50_000)
 def _compile(pattern: str) -> re.Pattern[str]:
     from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
 
