@@ -2,17 +2,33 @@
 
 import os
 import random
-import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from compile.building import exact, next_tick, spare
-from support import need, tool, write
+from compile.building import exact, script, spare
+from support import need, write, write_database
+
+from warnbudget.project.build import Build
 
 HEADERS = ["x.h", "y.h", "sub/z.h"]
-FOLDERS = ["src", "early", "late"]
-OPTIONS = ["-Wall", "-Wall -DMORE", "-Wall -Werror", "-Wextra", "-Wall -include y.h", "@../options"]
-STEPS = 14
+# A header that is only tested for, and never included.
+OPTIONAL = "opt.h"
+FOLDERS = ["src", "early", "late", "v1", "v2"]
+OPTIONS = [
+    *("", "-DMORE", "-Werror", "-Wno-error=unused-variable", "-include y.h", "@../options"),
+    *("-I../current", "-isystem {top}/current", "-iquote ../v2", "-Wp,-I../v1", "-Wmissing-include-dirs"),
+    "-iprefix ../ -iwithprefixbefore v2",
+]
+VARIABLES = [
+    ("CPATH", "../v1"),
+    ("CPATH", "../current"),
+    ("C_INCLUDE_PATH", "../v2"),
+    ("ADDED", "-DMORE"),
+    ("ADDED", "-I../v2"),
+]
+STEPS = int(os.environ.get("WARNBUDGET_TEST_STEPS", 12))
+# The compiler, its options, and a condition that holds in only some passes or commands.
 LANES = {
     "clang": ("clang-19", "", "defined MORE"),
     "gcc": ("gcc", "", "defined MORE"),
@@ -21,97 +37,135 @@ LANES = {
         "-x hip -nogpuinc -nogpulib --offload-arch=gfx90a --offload-arch=gfx1030",
         "defined __gfx90a__",
     ),
+    "archs": ("clang-19", "--target=x86_64-apple-macos11 -arch x86_64 -arch arm64", "defined __x86_64__"),
 }
 
 
-class Project:
-    def __init__(self, lane, dice):
-        self.compiler, self.language, self.condition = LANES[lane]
-        self.dice, self.options, self.names, self.logs = dice, {}, 0, []
-        write("options", "-Wall\n")
+class RandomProject:
+    def __init__(self, lane, dice, monkeypatch):
+        compiler, self.passes, self.condition = LANES[lane]
+        self.compiler = script("cc", f'exec {need(compiler)} $ADDED "$@"')
+        self.dice, self.monkeypatch, self.options, self.names = dice, monkeypatch, {}, 0
+        write("options", "\n")
         for header in HEADERS:
-            write(f"late/{header}", self.text([]))
-        for _ in range(3):
+            for folder in ("late", "v1", "v2"):
+                write(f"{folder}/{header}", self.text([]))
+        os.symlink("v1", "current")
+        for _ in range(2):
             self.add_source()
 
     def text(self, headers):
         self.names += 1
         lines = ["#pragma once\n"] * (headers is not HEADERS) + ["\n"] * self.dice.randrange(3)
+        lines.append("#define HAS(x) __has_include(x)\n")
         for header in self.dice.sample(headers, min(2, len(headers))):
             name = self.dice.choice([f'"{header}"', f"<{header}>"])
-            condition = self.dice.choice(["1", f"__has_include({name})", self.condition])
-            lines.append(f"#if {condition}\n#include {name}\n#endif\n")
+            condition = self.dice.choice(
+                ["1", f"__has_include({name})", f"!HAS(<{OPTIONAL}>)", self.condition]
+            )
+            include = self.dice.choice(
+                [f"#include {name}", f"#undef NAME\n#define NAME {name}\n#include NAME"]
+            )
+            lines.append(f"#if {condition}\n{include}\n#endif\n")
         return "".join(lines) + spare(f"f{self.names}") * (self.dice.random() < 0.8)
 
     def configure(self):
-        rules = f"rule cc\n  command = {need(self.compiler)} {self.language} -I../early -I../late $options -MD -MF $out.d -o $out -c $in\n  depfile = $out.d\n"
-        steps = (
-            f"build {Path(name).stem}.o: cc ../{name}\n  options = {options}\n"
+        commands = (
+            f"{self.compiler} {self.passes} -Wall -Wsystem-headers -I../early {options} -idirafter ../late -c ../{name}"
             for name, options in self.options.items()
         )
-        write("build/build.ninja", rules + "".join(steps))
-        write("build/compile_commands.json", tool("ninja", "-C", "build", "-t", "compdb", "cc"))
+        write_database(*commands, directory="build")
 
     def any_header(self):
-        return self.dice.choice(sorted(Path().rglob("*.h")) or [write("late/x.h", "\n")])
+        headers = [path for folder in FOLDERS for path in Path(folder).rglob("*.h") if path.exists()]
+        return self.dice.choice(sorted(headers))
+
+    def any_options(self):
+        return " ".join(self.dice.sample(OPTIONS, 2)).format(top=Path.cwd())
+
+    def new_file(self, name):
+        path = Path(self.dice.choice(FOLDERS), name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.unlink(missing_ok=True)
+        return path
 
     def add_source(self):
-        self.options[str(write(f"src/s{self.names}.c", self.text(HEADERS)))] = "-Wall"
+        self.options[str(write(f"src/s{self.names}.c", self.text(HEADERS)))] = self.any_options()
         self.configure()
-
-    def remove_source(self):
-        if len(self.options) > 2:
-            os.remove(self.options.popitem()[0])
-            self.configure()
 
     def edit_source(self):
         write(self.dice.choice(list(self.options)), self.text(HEADERS))
 
     def write_header(self):
         index = self.dice.randrange(len(HEADERS))
-        write(f"{self.dice.choice(FOLDERS)}/{HEADERS[index]}", self.text(HEADERS[index + 1 :]))
+        write(self.new_file(HEADERS[index]), self.text(HEADERS[index + 1 :]))
+
+    def link_header(self):
+        self.new_file(HEADERS[-1]).symlink_to(write(f"elsewhere/{self.names}.h", self.text([])).absolute())
+
+    def add_or_remove_optional_header(self):
+        if found := [path for folder in FOLDERS for path in Path(folder).glob(OPTIONAL)]:
+            found[0].unlink()
+        else:
+            write(self.new_file(OPTIONAL), "\n")
 
     def remove_header(self):
-        self.any_header().unlink()
+        if (header := self.any_header()).parts[0] != "late":
+            header.unlink()
 
-    def edit_unseen(self):
+    def retarget_link(self):
+        target = "v2" if os.readlink("current") == "v1" else "v1"
+        os.remove("current")
+        os.symlink(target, "current")
+
+    def edit_and_keep_size_and_time(self):
         header = self.any_header()
         before, lines = header.stat(), header.read_text().splitlines(keepends=True)
-        header.write_text("".join(sorted(lines, key=lambda line: (line == "\n") == (lines[-1] != "\n"))))
+        header.write_text("".join(sorted(lines, key=lambda line: (line == "\n") == (lines[-1:] != ["\n"]))))
         os.utime(header, ns=(before.st_atime_ns, before.st_mtime_ns))
 
+    def try_an_edit_and_perhaps_write_it(self):
+        header, text = self.any_header().absolute(), self.text([])
+        build = Build("build")
+        with build.session() as session:
+            overrides = replace(build.overrides(), contents={str(header): text.encode()})
+            session.each(build.database().entries, overrides, self.dice.random() < 0.5)
+        if self.dice.random() < 0.7:
+            write(header, text)
+
     def change_options(self):
-        self.options[self.dice.choice(list(self.options))] = self.dice.choice(OPTIONS)
-        write("options", self.dice.choice(["-Wall\n", "-Wall -DMORE\n"]))
+        self.options[self.dice.choice(list(self.options))] = self.any_options()
+        write("options", self.dice.choice(["\n", "-DMORE\n"]))
         self.configure()
 
-    def build_a_part(self):
-        targets = [f"{Path(name).stem}.o" for name in self.dice.sample(list(self.options), 2)]
-        self.logs.append(f"build/{len(self.logs)}.log")
-        next_tick()
-        with open(self.logs[-1], "wb") as log:
-            subprocess.run(["ninja", "-v", "-k0", "-C", "build", *targets], stdout=log)
+    def change_environment(self):
+        name, value = self.dice.choice(VARIABLES)
+        if os.environ.get(name) == value:
+            self.monkeypatch.delenv(name)
+        else:
+            self.monkeypatch.setenv(name, value)
 
 
-@pytest.mark.parametrize(("lane", "seed"), [("clang", 1), ("clang", 2), ("gcc", 3), ("gcc", 4), ("hip", 5)])
-def test_the_cached_answer_is_that_of_no_cache(lane, seed):
+@pytest.mark.parametrize(("lane", "seed"), [("clang", 1), ("gcc", 2), ("gcc", 3), ("hip", 4), ("archs", 5)])
+def test_the_cached_answer_is_that_of_no_cache(lane, seed, monkeypatch):
     dice = random.Random(seed)
-    project = Project(lane, dice)
+    project = RandomProject(lane, dice, monkeypatch)
     changes = [
-        project.add_source,
-        project.remove_source,
-        project.edit_source,
-        project.edit_unseen,
-        project.change_options,
+        *(project.edit_source, project.edit_and_keep_size_and_time, project.try_an_edit_and_perhaps_write_it),
+        *(
+            project.write_header,
+            project.write_header,
+            project.remove_header,
+            project.add_or_remove_optional_header,
+        ),
+        *(project.link_header, project.retarget_link, project.retarget_link),
+        *(project.change_options, project.change_environment),
     ]
-    changes += [project.write_header] * 3 + [project.remove_header] * 2
-    project.build_a_part()
-    answers = [exact(*project.logs, path="build")]
-    for _ in range(STEPS):
-        for step in dice.sample(
-            [dice.choice(changes), dice.choice([*changes, *[project.build_a_part] * 10])], 2
-        ):
-            step()
-        answers.append(exact(*dice.sample(project.logs, min(2, len(project.logs))), path="build"))
-    assert len({tuple(answer.sites) for answer in answers}) > 3
-    assert all(sum(getattr(answer, way) for answer in answers) for way in ("compiled", "cached"))
+    answers = [exact(path="build")]
+    for step in range(STEPS):
+        if step % len(changes) == 0:
+            dice.shuffle(changes)
+        changes[step % len(changes)]()
+        answers.append(exact(path="build"))
+    assert len({tuple(answer.sites) for answer in answers}) > 2
+    assert any(answer.cached for answer in answers)

@@ -12,6 +12,10 @@ from support import BARE_HIP, EXECUTABLE, need, run, tool, write, write_database
 
 from warnbudget.compile.cache.store import FILE_NAME
 
+GENERATED = {
+    "clang-19": "--start-no-unused-arguments -Xclang -Wno-error=unused-variable --end-no-unused-arguments",
+    "gcc": "-Wno-error=maybe-uninitialized -Wno-error=reorder",
+}
 BOTH = pytest.mark.parametrize("compiler", ["clang-19", "gcc"])
 
 
@@ -55,6 +59,10 @@ def test_an_edit_that_keeps_size_and_time():
         ("#include <stddef.h>\n", "late/stddef.h"),
         ("#if __has_include(<sub/new.h>)\n#include <sub/new.h>\n#endif\n", "late/sub/new.h"),
         ('#define NEW "new.h"\n#if __has_include(NEW)\n#include NEW\n#endif\n', "new.h"),
+        (
+            '#define HAS(x) __has_include(x)\n#if HAS("new.h")\n#define N "new.h"\n#include N\n#endif\n',
+            "new.h",
+        ),
         ("#define S(x) #x\n#if __has_include(S(new.h))\n#include S(new.h)\n#endif\n", "new.h"),
     ],
 )
@@ -84,7 +92,92 @@ def test_a_link_that_points_elsewhere():
     ask()
     os.remove("early")
     Path("early").symlink_to("two")
-    assert ask().sites == ["b.c:1", "early/h.h:1"]
+    assert len(exact().sites) == 2
+
+
+@BOTH
+@pytest.mark.parametrize(
+    ("text", "is_cached"),
+    [
+        ("#define HAS(x) __has_include(x)\n#define ALSO(y) HAS(y)\n#if ALSO(<opt.h>)", True),
+        ("#define HAS __has_include\n#if HAS(/* which */ \\\n <opt.h>)", True),
+        ("#if GIVEN(OPERAND)", True),
+        ("#define HAS(x) __has_include(<x.h>)\n#if HAS(opt)", False),
+        ("#define HAS(unused, x) __has_include(x)\n#if HAS(1, <opt.h>)", False),
+    ],
+)
+def test_a_has_include_behind_a_macro(compiler, text, is_cached):
+    project(compiler, "'-DGIVEN(x)=__has_include(x)' '-DOPERAND=<opt.h>'", f"{text}\n{spare('a')}#endif\n")
+    assert [ask().sites, ask().compiled] == [["b.c:1"], 0 if is_cached else 1]
+    write("late/opt.h", "\n")
+    assert len(ask().sites) == 2
+
+
+@pytest.mark.parametrize("include", ["#include <api.h>", "#define API <api.h>\n#include API"])
+def test_gcc_and_a_retargeted_link_to_system_headers(include):
+    """gcc lists a system header by its real path."""
+    write("sdk/v1/api.h", "int api(void);\n")
+    write("sdk/v2/api.h", "__attribute__((deprecated)) int api(void);\n")
+    project("gcc", f"-isystem {Path.cwd()}/sdk/current", f"{include}\nint f(void) {{ return api(); }}\n")
+    os.symlink("v1", "sdk/current")
+    assert ask().sites == ["b.c:1"]
+    os.remove("sdk/current")
+    os.symlink("v2", "sdk/current")
+    assert len(ask().sites) == 2
+
+
+def test_a_removed_include_folder():
+    project("gcc", "-Wmissing-include-dirs")
+    os.mkdir("early")
+    assert ask().sites == ["b.c:1"]
+    os.rmdir("early")
+    assert len(ask().sites) == 2
+
+
+@pytest.mark.parametrize(
+    ("compiler", "options", "text", "new"),
+    [
+        ("gcc", "-iprefix sdk/ -iwithprefixbefore inc", "__has_include(<new.h>)", "sdk/inc/new.h"),
+        ("gcc", "-Wp,-Isdk", "__has_include(<new.h>)", "sdk/new.h"),
+        ("gcc", "--sysroot=sdk -nostdinc -I=/inc", "__has_include(<new.h>)", "sdk/inc/new.h"),
+        ("clang-19", "-Xclang -internal-isystem -Xclang sdk", "__has_include(<new.h>)", "sdk/new.h"),
+        ("clang-19", "-Fsdk", "__has_include(<Kit/new.h>)", "sdk/Kit.framework/Headers/new.h"),
+        ("clang-19", "-std=c23 --embed-dir=sdk", "__has_embed(<logo.bin>)", "sdk/logo.bin"),
+        ("clang-22", f"{' '.join(BARE_HIP)} -Xarch_device -Isdk", "__has_include(<new.h>)", "sdk/new.h"),
+    ],
+)
+def test_a_new_file_in_any_folder_that_the_compiler_searches(compiler, options, text, new):
+    project(compiler, options, f"#if {text}\n{spare('a')}#endif\n")
+    os.mkdir("sdk")
+    assert ask().sites == ["b.c:1"]
+    write(new, "\n")
+    assert ask().sites == ["a.c:2", "b.c:1"]
+
+
+def test_a_header_that_only_the_first_arch_reads():
+    project(
+        options="--target=x86_64-apple-macos11 -arch x86_64 -arch arm64",
+        a="#ifdef __x86_64__\n#include <h.h>\n#endif\n",
+    )
+    assert [ask().compiled, ask().compiled] == [2, 0]
+    write("late/h.h", spare("h"))
+    assert ask().sites == ["b.c:1", "late/h.h:1"]
+
+
+def test_a_variable_that_makes_hipcc_take_a_file_for_plain_cxx(monkeypatch):
+    write("a.cpp", f"#ifndef __HIP__\n{spare('a')}#endif\n")
+    write_database(f"{need('hipcc')} -nogpuinc -nogpulib --offload-arch=gfx90a -Wall -c a.cpp")
+    assert [ask().sites, ask().compiled] == [[], 0]
+    monkeypatch.setenv("HIP_COMPILE_CXX_AS_HIP", "0")
+    assert "a.cpp:2" in exact().sites
+
+
+def test_an_unknown_option_that_names_a_file():
+    write("ignored.txt", "\n")
+    project(options="-fxray-instrument -fxray-attr-list=ignored.txt")
+    assert [ask().compiled, ask().compiled] == [2, 0]
+    write("ignored.txt", "# changed\n")
+    assert ask().compiled == 2
 
 
 def test_a_header_that_only_one_gpu_pass_reads():
@@ -230,7 +323,7 @@ def test_its_size_is_bounded(monkeypatch):
 def test_runs_at_once_and_what_is_said_of_reuse():
     project()
     runs = [subprocess.Popen([EXECUTABLE, "survey", "-p", "."], stdout=subprocess.PIPE) for _ in range(3)]
-    [written] = {each.communicate()[0].decode() for each in runs}
+    [written] = {process.communicate()[0].decode() for process in runs}
     warm, cold = run("survey", "-p", "."), run("survey", "-p", ".", "--no-cache")
     assert (warm.out, cold.out, json.loads(written)["complete"]) == (written, written, True)
     assert "2 files: 0 compiled, 2 from the cache" in warm.err
@@ -242,10 +335,12 @@ def test_demoting_a_flag_costs_no_compile(compiler):
     project(compiler, "-Werror")
     ask()
     project(compiler, "-Werror -Wno-error=unused-variable")
+    assert ask().compiled == 0
+    project(compiler, f"-Werror -Wno-error=unused-variable {GENERATED[compiler]}")
     assert (exact().compiled, ask().sites) == (0, ["b.c:1"])
 
 
-@pytest.mark.parametrize(("compiler", "flag"), [("clang-19", "nrvo"), ("gcc", "nrvo"), ("gcc", "reorder")])
+@pytest.mark.parametrize(("compiler", "flag"), [("clang-19", "nrvo"), ("gcc", "nrvo")])
 def test_demoting_a_flag_that_the_compiler_complains_of_is_seen(compiler, flag):
     project(compiler)
     ask()

@@ -31,6 +31,11 @@ from warnbudget.model.snapshot import Snapshot
 from warnbudget.model.unit import Result, Unit
 
 _NOT_FOR_GCC = ("hip", "cuda", "cl")
+# With one of these set, a compiler writes a file, or prints more than its warnings.
+_UNSET_VARIABLES = (
+    *("DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", "HIPCC_VERBOSE"),
+    *("CC_PRINT_OPTIONS", "CC_PRINT_HEADERS", "CC_PRINT_PROC_STAT", "CC_LOG_DIAGNOSTICS"),
+)
 _log = logging.getLogger(__name__)
 
 
@@ -233,7 +238,7 @@ def driver_question(entry: Entry, installed: InstalledCompiler, chosen: Sequence
             words += argument.words
     # A command that also links uses options that -c would leave unused.
     if "-c" in entry.arguments or any(look_up(word).has(Trait.ACTION) for word in entry.arguments):
-        words.append("-c")
+        words.append("-S" if "-S" in entry.arguments else "-c")
     may_name_a_file = entry.env or any(os.sep in word or "." in word for word in words)
     directory = entry.directory if may_name_a_file and os.path.isdir(entry.directory) else os.sep
     suffix = os.path.splitext(source.option if source else entry.file)[1]
@@ -243,7 +248,8 @@ def driver_question(entry: Entry, installed: InstalledCompiler, chosen: Sequence
 
 
 def _variables(env: Iterable[tuple[str, str | None]]) -> Variables:
-    return tuple(sorted({name: value or "" for name, value in env}.items()))
+    values = {name: value or "" for name, value in env}
+    return tuple(sorted((values | dict.fromkeys(_UNSET_VARIABLES, "")).items()))
 
 
 def _is_demotion(argument: Argument) -> bool:

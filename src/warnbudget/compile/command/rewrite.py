@@ -50,7 +50,9 @@ class CompileOverrides:
 
 def rewritten(entry: Entry, overrides: CompileOverrides, is_clang: bool) -> list[Argument]:
     """The entry's options and source file, without any that says what to make or where to put it."""
-    recorded = list(parse_arguments(entry.arguments))
+    # clang takes such a word for its own -MD, and ignores the rest of it. gcc passes the rest on.
+    ignored = ("-Wp,-MD,", "-Wp,-MMD,") if is_clang else ()
+    recorded = list(parse_arguments(word for word in entry.arguments if not word.startswith(ignored)))
     kept: list[Argument] = []
     if overrides.compiler and not entry.language and (language := entry.implied_language):
         kept += parse_arguments(["-x", language])

@@ -23,11 +23,6 @@ from warnbudget.support.errors import WarnbudgetError
 _MOST_TRIES = 8
 _LENIENT = ("-Wno-error", "-Wno-fatal-errors")
 _UNUSED_ARGUMENT = "-Wunused-command-line-argument"
-# With one of these set, a compiler writes a file, or prints more than its warnings.
-_UNSET_VARIABLES = (
-    *("DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", "HIPCC_VERBOSE"),
-    *("CC_PRINT_OPTIONS", "CC_PRINT_HEADERS", "CC_PRINT_PROC_STAT", "CC_LOG_DIAGNOSTICS"),
-)
 
 
 class CompilerRun(NamedTuple):
@@ -51,7 +46,7 @@ class Sandbox:
         self.search_folders: set[str] = set()
         self.listed_all_reads = True
         self._demotions: set[str] = set()
-        self._env: Environment = [*job.question.env, *((name, None) for name in _UNSET_VARIABLES)]
+        self._env: Environment = job.question.env
         self._directory = job.entry.directory
         self._overlay = self._make_overlay(probes, likely_reads) if job.overrides.contents else None
         if self._overlay:
