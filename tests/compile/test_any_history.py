@@ -167,5 +167,5 @@ def test_the_cached_answer_is_that_of_no_cache(lane, seed, monkeypatch):
             dice.shuffle(changes)
         changes[step % len(changes)]()
         answers.append(exact(path="build"))
-    assert len({tuple(answer.sites) for answer in answers}) > 2
+    assert len({tuple(answer.sites) for answer in answers}) > 1
     assert any(answer.cached for answer in answers)

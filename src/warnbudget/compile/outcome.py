@@ -5,9 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from warnbudget.compile.cache.checkout import Checkout
+from warnbudget.compile.cache.file_view import Memo
 from warnbudget.compile.command.database import Entry
-from warnbudget.compile.records import Record
+from warnbudget.compile.job import Job
+from warnbudget.compile.records import Record, from_text
+from warnbudget.compile.run.worker import CompileResult
+from warnbudget.model import options
+from warnbudget.model.problem import Kind, Problem
 from warnbudget.model.snapshot import Snapshot
+from warnbudget.model.unit import Result, Unit
 
 
 @dataclass(frozen=True)
@@ -33,5 +40,58 @@ class Outcome:
 
     @cached_property
     def reads(self) -> frozenset[str]:
-        """The real path of each file that a pass read or an option names. After a failure, some may lack."""
+        """The real path of each file that a pass read or an option names. Partial after a failure."""
         return frozenset(map(os.path.realpath, self.spelled_reads))
+
+
+class OutcomeMaker:
+    """Turns the worker's result into an outcome. Most units share their folder and options with others."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
+        self._real_folder: Memo[str, str] = Memo(os.path.realpath)
+        self._described = Memo(self._describe)
+
+    def make(self, job: Job, result: CompileResult) -> Outcome:
+        overrides, unit = job.overrides, self._unit(job.entry)
+        problems = [Problem(f"{unit.source}: {doubt}", doubt.kind, unit.name) for doubt in result.doubts]
+        if result.failure:
+            problems = [Problem(f"{unit.source} did not compile: {result.failure}", Kind.FAILED, unit.name)]
+        recorded = [word for word in job.entry.arguments if word not in overrides.without]
+        words = job.words if overrides.foreign else [*recorded, *overrides.extra]
+        shown, about_warnings = self._described[
+            job.plan.warnings_before, options.shared(words), job.plan.warnings_after
+        ]
+        sites = from_text(result.sites)
+        printed = tuple(count for record in sites for count in record.printed)
+        without_sites = Snapshot(
+            errors=result.errors,
+            problems=tuple(problems),
+            compilers=(job.compiler,),
+            results=(Result(unit, printed, not result.failure, job.compiler, shown),),
+            targets=job.plan.targets,
+            warning_options=frozenset([about_warnings]),
+            syntax_only=job.is_syntax_only,
+            compiler_version=job.compiler_version,
+        )
+        source, compiled = str(unit.source), not result.failure
+        return Outcome(job.entry, without_sites, sites, source, compiled, False, result.reads, result.code)
+
+    def _describe(
+        self, parts: tuple[Sequence[str], Sequence[str], Sequence[str]]
+    ) -> tuple[tuple[str, ...], str]:
+        """The options to show for a unit, with the warning options that a wrapper adds around them."""
+        before, own, after = parts
+        words = [*(word for word in before if word not in own), *own]
+        words += [word for word in after if word not in own or word.startswith("-W")]
+        return tuple(map(self._checkout.from_root, words)), options.about_warnings(words)
+
+    def _unit(self, entry: Entry) -> Unit:
+        """Named by its output from the root, and also from the build folder, as ninja names it."""
+        roots, output = self._checkout.roots, entry.output
+        names = [roots.resolve(os.path.normpath(os.path.join(entry.directory, output or entry.file)))]
+        real = os.path.normpath(os.path.join(self._real_folder[entry.directory], output or ""))
+        if output and entry.home and real.startswith(entry.home + os.sep):
+            names.append(real[len(entry.home) + 1 :])
+        spelled = roots.resolve(output) if output and os.path.isabs(output) else output
+        return Unit(tuple(dict.fromkeys(names)), roots.resolve(entry.file), spelled)

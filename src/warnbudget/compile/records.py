@@ -66,7 +66,7 @@ def _line(site: Site, printed: list[Printed]) -> str:
         targets = site.targets or (None,)
         by_target = [(target, share + (index < rest)) for index, target in enumerate(targets)]
     plain = [*_place(site), site.flag, site.severity, site.occurrences]
-    rare = [site.targets_uncertain, site.spellings, site.fixits, site.ranges]
+    rare = [site.targets_uncertain, site.spellings, site.fixits, site.ranges, site.links]
     notes = [list(map(_place, site.notes)), list(map(_place, site.chain))]
     return json.dumps([plain, site.targets, site.source, notes, *rare, by_target], ensure_ascii=False)
 
@@ -78,7 +78,7 @@ def _place(diagnostic: Diagnostic) -> list[object]:
 @lru_cache(maxsize=_MOST_SHARED)
 def _record(line: str) -> Record:
     (path, row, column, message, flag, severity, times), *rest, by_target = json.loads(line)
-    targets, source, (notes, chain), is_uncertain, spellings, fixits, ranges = rest
+    targets, source, (notes, chain), is_uncertain, spellings, fixits, ranges, links = rest
     site = Site(
         *(path, row, column, message, flag, severity, times),
         targets=tuple(targets),
@@ -87,6 +87,7 @@ def _record(line: str) -> Record:
         chain=tuple(Diagnostic(*step) for step in chain),
         targets_uncertain=is_uncertain,
         spellings=tuple(spellings),
+        links=tuple(links),
         fixits=tuple(FixIt(tuple(map(Edit._make, edits)), note) for edits, note in fixits),
         ranges=tuple(map(SourceRange._make, ranges)),
     )

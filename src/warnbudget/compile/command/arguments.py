@@ -101,3 +101,15 @@ def _preprocessor_list(word: str) -> Iterator[Argument]:
 
 Group = Argument
 groups = parse_arguments
+
+
+def without_empty_brackets(words: list[str]) -> list[str]:
+    """Generated files put these two around the options that we have just left out."""
+    start, end = "--start-no-unused-arguments", "--end-no-unused-arguments"
+    kept: list[str] = []
+    for word in words:
+        if word == end and kept[-1:] == [start]:
+            kept.pop()
+        else:
+            kept.append(word)
+    return kept

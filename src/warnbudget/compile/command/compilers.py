@@ -7,10 +7,19 @@ from dataclasses import astuple
 from typing import NamedTuple
 
 from warnbudget.compile.cache.store import Cache, key_of
+from warnbudget.compile.command.arguments import Argument, without_empty_brackets
+from warnbudget.compile.command.database import Entry
 from warnbudget.compile.command.driver import SOURCE, Driver, DriverPlan, DriverQuestion, Variables
 from warnbudget.compile.command.probe import identify
-from warnbudget.compile.run.process import find_executable
+from warnbudget.compile.run.process import Environment, find_executable
 from warnbudget.model.compiler import Compiler
+from warnbudget.model.option_table import Trait, look_up
+
+# With one of these set, a compiler writes a file, or prints more than its warnings.
+_UNSET_VARIABLES = (
+    *("DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", "HIPCC_VERBOSE"),
+    *("CC_PRINT_OPTIONS", "CC_PRINT_HEADERS", "CC_PRINT_PROC_STAT", "CC_LOG_DIAGNOSTICS"),
+)
 
 
 class InstalledCompiler(NamedTuple):
@@ -25,6 +34,25 @@ class InstalledCompiler(NamedTuple):
     def is_clang(self) -> bool:
         return self.compiler.family == "clang"
 
+    def question_for(self, entry: Entry, options: Sequence[Argument]) -> DriverQuestion:
+        """The command without the options that differ from unit to unit, which the driver only passes on."""
+        source, words = _source_among(options, entry), list[str]()
+        for argument in options:
+            if argument is source:
+                words.append(SOURCE)
+            elif not argument.has(Trait.PASSED_ON) or argument.words[0].startswith("-Xarch"):
+                words += argument.words
+        # Which options are unused depends on the action. With none, the command also links.
+        if "-c" in entry.arguments or any(look_up(word).has(Trait.ACTION) for word in entry.arguments):
+            words.append("-S" if "-S" in entry.arguments else "-c")
+        # Where the folder cannot matter, the units of all folders share the question.
+        may_name_a_file = entry.env or any(os.sep in word or "." in word for word in words)
+        directory = entry.directory if may_name_a_file and os.path.isdir(entry.directory) else os.sep
+        suffix = os.path.splitext(source.option if source else entry.file)[1]
+        return DriverQuestion(
+            self.executable, tuple(without_empty_brackets(words)), suffix, directory, self.env
+        )
+
 
 class Compilers:
     """An answer that depends on the compiler alone is kept in the cache, under the compiler's fingerprint."""
@@ -34,7 +62,9 @@ class Compilers:
         self._installed: dict[tuple[str, Variables], InstalledCompiler] = {}
         self._answers: dict[tuple[str, ...], str] = {}
 
-    def find(self, command: str, env: Variables) -> InstalledCompiler:
+    def find(self, command: str, variables: Environment) -> InstalledCompiler:
+        values = {name: value or "" for name, value in variables} | dict.fromkeys(_UNSET_VARIABLES, "")
+        env = tuple(sorted(values.items()))
         if (command, env) not in self._installed:
             executable = find_executable(command, env)
             plan = self._driver.plans[
@@ -73,3 +103,12 @@ class Compilers:
                     self._cache.remember(key, answer)
             self._answers[facts] = answer
         return self._answers[facts]
+
+
+def _source_among(options: Sequence[Argument], entry: Entry) -> Argument | None:
+    """Other words can look like inputs: the value of an option that has no row in the table."""
+    inputs = [argument for argument in options if argument.is_input]
+    for argument in inputs:
+        if os.path.normpath(os.path.join(entry.directory, argument.option)) == entry.file:
+            return argument
+    return inputs[-1] if inputs else None

@@ -3,16 +3,11 @@
 import os
 import re
 
-from warnbudget.compile.run.process import Environment, find_executable, output_of
+from warnbudget.compile.run.process import Environment, output_of
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.flags import canonical, is_flag
 from warnbudget.model.shipped import catalogue
 from warnbudget.support.errors import WarnbudgetError
-
-
-def ask(command: str) -> Compiler:
-    """It runs the compiler twice on each call. Within a run, use `CompileSession.compiler`."""
-    return identify(find_executable(command))[0]
 
 
 def identify(executable: str, env: Environment = ()) -> tuple[Compiler, str]:

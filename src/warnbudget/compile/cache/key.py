@@ -1,0 +1,52 @@
+"""The key that a job's result is stored under: all that decides it, apart from the files that it reads.
+
+The less is in the key, the more questions one compile answers. So it has the driver's plan in place of the
+compiler's name and environment, and it has neither the edited contents nor the checkout's own path.
+"""
+
+import os
+
+from warnbudget.compile.cache.file_view import FileView
+from warnbudget.compile.cache.store import key_of
+from warnbudget.compile.command.arguments import Argument, without_empty_brackets, words_of
+from warnbudget.compile.command.compilers import Compilers
+from warnbudget.compile.job import Job
+from warnbudget.model.option_table import MAPPINGS_OPTION
+
+_TOLERATE_UNKNOWN_FLAGS = "-Wno-unknown-warning-option"
+
+
+def cache_key(job: Job, code: bool | str, view: FileView, compilers: Compilers) -> bytes:
+    """`code` stands in for the job's own, since a compile with code can also give the plain result."""
+    entry = job.entry
+    facts = [job.plan.fingerprint, entry.directory, job.roots.resolve(entry.file), repr(entry.env)]
+    facts += [f"{job.is_syntax_only} {job.overrides.keep_fatal} {code}", *_deciding_words(job, compilers)]
+    # A mapping file's absolute patterns stop matching when the checkout moves.
+    mappings = (argument.value for argument in job.options if argument.option.startswith(MAPPINGS_OPTION))
+    facts += [os.fsdecode(view.read(job.absolute(path)) or b"") for path in mappings]
+    # Code holds the checkout's own path wherever __FILE__ is, so it is good only in this place.
+    return key_of(view.checkout.portable_command("\0".join(facts)) + (entry.file if code else ""))
+
+
+def _deciding_words(job: Job, compilers: Compilers) -> list[str]:
+    deciding = [
+        argument for argument in job.options if not argument.option.startswith("-x")
+    ]  # It is in the plan.
+    if not job.overrides.keep_fatal and _takes_demotions_quietly(job, compilers):
+        deciding = [argument for argument in deciding if not _is_demotion(argument)]
+    return without_empty_brackets(words_of(deciding))
+
+
+def _takes_demotions_quietly(job: Job, compilers: Compilers) -> bool:
+    """Where no warning is fatal, -Wno-error=x changes nothing, unless the compiler complains that it lacks x."""
+    words = sorted({argument.option for argument in job.options if _is_demotion(argument)})
+    if not words:
+        return False
+    if _TOLERATE_UNKNOWN_FLAGS in job.words:
+        words.append(_TOLERATE_UNKNOWN_FLAGS)
+    installed = compilers.find(job.executable, job.question.env)
+    return compilers.try_warning_options(installed, job.entry.spoken_language, words) == "quiet"
+
+
+def _is_demotion(argument: Argument) -> bool:
+    return argument.option.startswith("-Wno-error=") and argument.forwarder in (None, "-Xclang")
