@@ -70,7 +70,7 @@ def outcome(bump: Bump) -> Iterator[str]:
     if bump.generated and bump.generated.hook:
         yield f"Add `{bump.generated.hook}` to the build, so that these warnings pass -Werror."
     elif bump.generated:
-        lanes = f"all {len(bump.after)} lanes" if len(bump.after) > 1 else "the lane"
+        lanes = {1: "the lane", 2: "both lanes"}.get(len(bump.after), f"all {len(bump.after)} lanes")
         yield f"{bump.generated.path} lets the budgeted warnings pass -Werror on {lanes}."
     if old := [lane for lane in bump.lanes if lane.must_reconfigure and bump.written]:
         folders = listing(str(lane.given.build.path) for lane in old if lane.given.build)
