@@ -103,14 +103,16 @@ def test_sarif(monkeypatch):
         "warning: odd [-Wunknown-warning-option]\n",
     )
     [whole] = json.loads(report("sarif"))["runs"]
-    uris = {each["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for each in whole["results"]}
+    uris = {
+        result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for result in whole["results"]
+    }
     assert uris == {"a.cpp", "my%20dir/a.h", "budgets/default.yaml"}
     assert {rule["id"] for rule in whole["tool"]["driver"]["rules"]} == {
-        each["ruleId"] for each in whole["results"]
+        result["ruleId"] for result in whole["results"]
     }
     monkeypatch.setattr(sarif, "MOST_RESULTS", 2)
     [cut] = json.loads(report("sarif"))["runs"]
-    assert [each["level"] for each in cut["results"]] == ["error", "error"]
+    assert [result["level"] for result in cut["results"]] == ["error", "error"]
     assert "3 sites left out" in str(cut["invocations"])
 
 
@@ -158,9 +160,9 @@ def test_a_huge_failure_fits_one_screen_and_one_comment():
     path = "deep/" * 20 + "file-with-hyphens.hpp"
     write_log(
         *(
-            each
+            site
             for flag in range(200)
-            for each in warnings(f"from-trunk-{flag}", 3, path, message="long " * 99, error=True)
+            for site in warnings(f"from-trunk-{flag}", 3, path, message="long " * 99, error=True)
         )
     )
     lines = report("terminal", code=3).splitlines()
@@ -188,7 +190,7 @@ def lanes():
 
 def test_a_site_of_several_lanes_is_listed_once_with_them(lanes):
     entries = json.loads(lanes("gitlab"))
-    assert [each["description"] for each in entries] == [
+    assert [entry["description"] for entry in entries] == [
         "about v1 (in rocm and old) [-Wshadow]",
         "about v2 (in rocm and old) [-Wshadow]",
         "about v3 (in rocm) [-Wshadow]",
@@ -199,7 +201,7 @@ def test_a_site_of_several_lanes_is_listed_once_with_them(lanes):
     assert "a.cpp:3:5: warning: about v3 (in rocm) [-Wshadow]" in lanes("gcc")
     assert "| `-Wshadow` | 2 / 2 | **3 / 2** code |" in lanes("markdown")
     suites = ElementTree.fromstring(lanes("junit"))
-    assert {each.get("name"): each.get("failures") for each in suites} == {
+    assert {suite.get("name"): suite.get("failures") for suite in suites} == {
         "warnbudget.old": "0",
         "warnbudget.rocm": "1",
     }

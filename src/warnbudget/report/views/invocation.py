@@ -89,10 +89,7 @@ class Invocation:
         return not self.given.has_folder and any(is_pipe)
 
     def on_input(self, verb: str, *options: str) -> str:
-        """The command on the same input.
-
-        With -p the logs are left out, as the cache now has their results.
-        """
+        """The command on the same input. With a build folder, the logs are left out."""
         if self.given.has_folder:
             return self.on_build(verb, *options)
         config = self._config_option(verb, options, self.given.config)
@@ -100,15 +97,14 @@ class Invocation:
 
     def on_build(self, verb: str, *options: str) -> str:
         """The command on the build folder."""
-        is_all_lanes = self.given.build is not None and self.given.is_empty
         # `bump` takes the new compiler as its argument. For the others, --compiler goes with one folder.
         compiler = _option("--compiler", None if verb == "bump" else self.executable)
-        is_recorded = self.folder_config and not compiler and verb not in _NEED_A_FOLDER
-        if is_all_lanes or is_recorded:
+        folder, config = ["-p", self.build or "build"], self.given.config
+        if self.given.build and self.given.is_empty:  # The user ran a bare command.
+            folder = []
+        elif self.folder_config and not compiler and verb not in _NEED_A_FOLDER:
             folder, config = [], self.folder_config if len(self.project.configs) > 1 else None
-        else:
-            folder, config = ["-p", self.build or "build"], None
-        named = self._config_option(verb, options, config if is_recorded else self.given.config)
+        named = self._config_option(verb, options, config)
         return command(verb, *folder, *options, *named, *self._common(verb), *compiler, *self._build_options)
 
     def on_lanes(self, verb: str, lanes: "Sequence[tuple[str, Invocation]]", *options: str) -> str:
