@@ -85,17 +85,18 @@ def _heading(kind: str, group: Sequence[Finding], is_first: bool) -> str | None:
 
 
 def _list(out: Screen, view: CheckView, group: Sequence[Finding], room: int, with_flag: bool) -> None:
-    if len(group) > room or view.has_several_lanes:
-        # With so many, more places help more than more words.
-        most = 2 * room
-        if view.has_several_lanes and _kind(group[0]) == "other":
-            most = min(most, _MOST_SUSPECTS_A_LANE * max(1, len(view.failing)))
-        for finding in group[:most]:
-            out.place(finding.site, with_flag, finding.lane_names if view.has_several_lanes else "")
-        out.more(len(group) - most, "site")
-        return
-    targets = hotspots.targets_that_ran(view.worst.verdict.snapshot)
-    for site in (finding.site for finding in group):
-        out.site(site, with_flag, with_source=True, only_on=screen.only_on(site, targets))
-        if note := view.worst.changed_note(site):
+    most = 2 * room
+    if view.has_several_lanes and _kind(group[0]) == "other":
+        most = min(most, _MOST_SUSPECTS_A_LANE * max(1, len(view.failing)))
+    for finding in group[:most]:
+        site, lane = finding.site, finding.lane
+        lanes = finding.lane_names if view.has_several_lanes else ""
+        # With many sites, more places help more than more words.
+        if len(group) > min(room, most):
+            out.place(site, with_flag, lanes)
+            continue
+        targets = screen.only_on(site, hotspots.targets_that_ran(lane.verdict.snapshot))
+        out.site(site, with_flag, with_source=True, only_on=targets, lanes=lanes)
+        if note := lane.changed_note(site):
             out.line(f"  from your change at {note.location}")
+    out.more(len(group) - most, "site")

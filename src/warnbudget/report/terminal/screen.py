@@ -58,8 +58,10 @@ class Screen:
         if left_out > 0:
             self.line(f"  and {count(left_out, f'more {noun}')}")
 
-    def site(self, site: Site, with_flag: bool, with_source: bool, only_on: str | None = None) -> None:
-        flag = f" ({site.label})" if with_flag else ""
+    def site(
+        self, site: Site, with_flag: bool, with_source: bool, only_on: str | None = None, lanes: str = ""
+    ) -> None:
+        flag = _flag_and_lanes(site, with_flag, lanes)
         if len(whole := f"{site}{flag}") <= WIDTH:
             self.line(whole)
         else:
@@ -72,8 +74,7 @@ class Screen:
 
     def place(self, site: Site, with_flag: bool, lanes: str = "") -> None:
         """A site on one line, with as much of its message as fits."""
-        details = " in ".join(filter(None, [site.label if with_flag or lanes else "", lanes]))
-        head, tail = hotspots.place(site), f" ({details})" if details else ""
+        head, tail = hotspots.place(site), _flag_and_lanes(site, with_flag, lanes)
         spare = WIDTH - len(head) - len(tail) - 2
         message = f": {clip(printable(site.message[:WIDTH]), spare)}" if spare >= 20 else ""
         self.line(f"{head}{message}{tail}")
@@ -99,6 +100,12 @@ class Screen:
             word, code = self._coloured_word
             return text.replace(word, f"\x1b[{code}m{word}\x1b[0m", 1)
         return text
+
+
+def _flag_and_lanes(site: Site, with_flag: bool, lanes: str) -> str:
+    if lanes:
+        return f" ({site.label} in {lanes})"
+    return f" ({site.label})" if with_flag else ""
 
 
 def only_on(site: Site, all_targets: frozenset[str]) -> str | None:
