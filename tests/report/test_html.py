@@ -304,4 +304,4 @@ def test_start_here_names_the_compiler_that_printed_the_lines(page):
     run("init", LOG_22, "--config", "clang-22")
     run("init", LOG_22.with_name("gcc-12.log"), "--config", "gcc")
     show(page, "check", LOG_23, code=3)
-    assert page.inner_text("#start .small >> nth=0").startswith("clang-23 prints this -Wlifetime")
+    assert page.inner_text("#start .small >> nth=0").startswith("24 of clang-23's 93 new lines")

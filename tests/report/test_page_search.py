@@ -85,9 +85,10 @@ def test_a_long_backtrace_shows_its_cut_and_keeps_the_note_that_explains(page):
     for note in (*steps[::7], explanation):
         assert found(page, note) == ["a.cpp:1:5"], note
     page.click(".site > summary")
-    notes = page.inner_text(".notes")
-    assert "param returned here" in notes
-    assert re.search(r"\d+ more .*not shown", notes)
+    *backtrace, last = page.locator(".notes .message").all_inner_texts()
+    assert last == "param returned here"
+    [missing] = re.findall(r"(\d+) more backtrace steps not shown", " ".join(backtrace))
+    assert int(missing) + len(backtrace) - 1 == len(steps)
 
 
 @pytest.fixture

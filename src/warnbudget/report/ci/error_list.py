@@ -24,8 +24,8 @@ def render(view: CheckView) -> str:
         if not lane.blamed_keys
         for text in (f"{lane.title}: {lane.summary}", *lane.verdict.incomplete_because)
     )
-    text = as_gcc.lines([*errors, *sites, *failures], view.repository)
+    text = as_gcc.lines([*errors, *sites, *failures], view.check.project)
     for note in budget_notes(view):
         severity = "error" if note.fails else "note" if note.is_progress else "warning"
-        text += as_gcc.line(Diagnostic(view.budget_name, 1, 1, note.message), severity, view.repository)
+        text += as_gcc.line(Diagnostic(view.budget_name, 1, 1, note.message), severity, view.check.project)
     return text

@@ -38,4 +38,4 @@ def csv(selection: Selection) -> str:
 
 
 def gcc(selection: Selection) -> str:
-    return as_gcc.lines(sorted(selection.part.sites, key=lambda site: site.order), selection.repository)
+    return as_gcc.lines(sorted(selection.part.sites, key=lambda site: site.order), selection.project)

@@ -8,21 +8,24 @@ A list there, and a site's row in `rows`, holds positions in `values`. `fields` 
 import functools
 import hashlib
 import json
+import re
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from warnbudget.commands.parse import directory_of
 from warnbudget.model.shipped import catalogue
-from warnbudget.model.site import Site
+from warnbudget.model.site import Diagnostic, Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.report.html import excerpts
-from warnbudget.support.words import printable
+from warnbudget.support.words import count, printable
 from warnbudget.vcs.repository import Repository
 
 NEW, CHANGED_LINE, UNCHANGED, REGROUPED = "new", "changed line", "unchanged", "regrouped"
 FIXED, GONE, UNKNOWN = "fixed", "gone", "unknown"
 OVER, SUSPECT = "over", "suspect"
 _MOST_UNITS = 100
+# The line that logs/syntax/notes.py puts in the place of the steps that it cuts.
+_CUT = re.compile(r"([\d,]+) more backtrace steps? not shown")
 _MOST_EXCERPTS = 5_000
 
 
@@ -80,6 +83,21 @@ def encode(entries: Sequence[ListedSite], repository: Repository) -> str:
     return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c").replace("#", "\\u0023")
 
 
+def _all_notes(site: Site) -> list[Diagnostic]:
+    """In the compiler's order. `site.chain` has the last of the steps that were cut, so they go back in."""
+    for index, note in enumerate(site.notes):
+        if cut := note.path is None and _CUT.fullmatch(note.message):
+            missing = int(cut[1].replace(",", "")) - len(site.chain)
+            rest = Diagnostic(None, None, None, f"{count(missing, 'more backtrace step')} not shown")
+            return [
+                *site.notes[:index],
+                *([rest] if missing > 0 else []),
+                *site.chain,
+                *site.notes[index + 1 :],
+            ]
+    return [*site.notes, *site.chain]
+
+
 class _ValuePool(dict[Hashable, int]):
     """Each value's position. Asking for a new value adds it."""
 
@@ -133,7 +151,7 @@ class _SiteFields:
             "unitCount": len(units),
             "notes": tuple(
                 (note.path or "", note.line, note.column, note.message, is_here and self._link(note.path))
-                for note in (*site.notes, *site.chain)
+                for note in _all_notes(site)
             ),
             "excerpt": excerpts.around(site, lines),
             "fixits": tuple(excerpts.of_fixit(fixit, site, lines) for fixit in site.fixits),

@@ -33,22 +33,15 @@ class Step(NamedTuple):
 @dataclass(frozen=True)
 class Invocation:
     given: Input
+    project: Project
     # The value of -b, if the user gave one.
     budget_option: str | None = None
     # Any source file of the project, which shows where its build files are.
     source: str | None = None
     # The compiler that the input came from.
     compiler: Compiler | None = None
-    project: Project = None  # type: ignore[assignment]
     # A suggested `check` repeats these.
     check_options: CheckOptions = field(default_factory=CheckOptions)
-
-    def __post_init__(self) -> None:
-        if self.project is None:
-            project = self.given.project or Project.open_if_readable(
-                self.budget_option, self.given.roots, False
-            )
-            object.__setattr__(self, "project", project)
 
     @property
     def inputs(self) -> list[str]:

@@ -63,11 +63,11 @@ def _likely_bugs(sites: Sequence[Site]) -> Iterator[StartingPoint]:
 
 def _most_printed(sites: Sequence[Site], compiler: Compiler | None) -> Iterator[StartingPoint]:
     total = sum(site.occurrences for site in sites)
-    printer = compiler.name if compiler else "The new compiler"
+    printer = compiler.name if compiler else "the compiler"
     repeated = (site for site in sites if site.occurrences > 1)
     for site in heapq.nlargest(_MOST, repeated, lambda site: site.occurrences):
-        times = f"{site.occurrences:,} times, out of {total:,} new warning lines"
-        yield StartingPoint(site, f"{printer} prints this {site.label} {times}")
+        share = f"{site.occurrences:,} of {printer}'s {total:,} new lines"
+        yield StartingPoint(site, f"{share}. {site.label}")
 
 
 def _first_distinct(points: Iterable[StartingPoint]) -> list[StartingPoint]:
