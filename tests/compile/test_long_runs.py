@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from compile.building import script
-from support import need, run, unused, write, write_database
+from support import BUDGET, need, run, unused, write, write_database
 
 from warnbudget.cli import compiling
 from warnbudget.compile import session as sessions
@@ -153,6 +153,16 @@ def test_only_the_named_sources_generate_code():
     snapshot = run("survey", "-p", ".", "--codegen-for", "kernels/").json
     assert ([site["path"] for site in snapshot["sites"]], snapshot["syntax_only"]) == (["kernels/a.c"], True)
     assert "matches no file" in run("survey", "-p", ".", "--codegen-for", "kernel/", code=2).said
+    run("init", "-p", ".", "--codegen")
+    run("survey", "-p", ".", "--codegen-for", "kernels/", "-o", "part.json")
+    for source in (["part.json"], ["-p", ".", "--codegen-for", "kernels/"]):
+        run("update", *source)
+        assert "frame-larger-than: 2" in BUDGET.read_text()
+    run("init", "-p", ".", "--force", "--codegen-for", "kernels/")
+    assert "frame-larger-than: 1" in BUDGET.read_text()
+    write("kernels/a.c", "void f(void) {}\n")
+    run("update")
+    assert "frame-larger-than: 1" not in BUDGET.read_text()
 
 
 def test_the_session_names_the_files_that_changed_after_a_compile_read_them():

@@ -13,12 +13,12 @@ COMPILERS = ["clang++-19", "g++"]
 SPARE = "inline void f() { int spare; }\n"
 
 
-def outcomes(contents=None, code=False, build=".", compiler=None, **changes):
+def outcomes(contents=None, build=".", compiler=None, **changes):
     build = Build(build, compiler)
     contents = {os.path.abspath(path): text and text.encode() for path, text in (contents or {}).items()}
     with build.session() as session:
         return session.each(
-            build.database().entries, replace(build.overrides(), contents=contents, **changes), code
+            build.database().entries, replace(build.overrides(), contents=contents, **changes)
         )
 
 
@@ -73,7 +73,7 @@ def test_a_system_folder_that_an_option_names_stays_one(compiler):
     assert sites({"a.cpp": "#include <stdlib.h>\n" + SPARE}) == ["a.cpp:2:23"]
 
 
-def test_many_trials_do_not_push_the_real_result_out_of_the_cache():
+def test_many_edits_do_not_push_the_real_result_out_of_the_cache():
     write("a.cpp", SPARE)
     write_database(f"{need('clang++-19')} -c a.cpp")
     ask()
@@ -95,7 +95,7 @@ def test_a_mapping_file_that_exists_only_as_contents():
 
 
 @pytest.mark.parametrize("compiler", ["clang++-19", "clang++-23", "hipcc"])
-def test_every_gpu_pass_counts_for_reads_targets_and_code(compiler):
+def test_every_gpu_pass_counts_for_reads_and_targets(compiler):
     write("only.h", "__attribute__((device)) int g() { int spare; return 1; }\n")
     write("host.h", "\n")
     write("forced.h", "\n")
@@ -107,25 +107,9 @@ def test_every_gpu_pass_counts_for_reads_targets_and_code(compiler):
     write_database(
         [need(compiler), *targets, "--offload-arch=gfx1030", "-Wall", "-include", "forced.h", "-c", "k.hip"]
     )
-    [before] = outcomes(code=True)
+    [before] = outcomes()
     assert {os.path.abspath(name) for name in ("only.h", "host.h", "forced.h", "k.hip")} <= before.reads
-    assert [each.target for each in before.snapshot.results[0].printed] == ["gfx90a"]
-    [same] = outcomes({"only.h": "__attribute__((device)) int g() {  int spare; return (1); }\n"}, code=True)
-    [other] = outcomes({"only.h": "__attribute__((device)) int g() { int spare; return 2; }\n"}, code=True)
-    assert same.code == before.code != other.code
-
-
-@pytest.mark.parametrize("compiler", COMPILERS)
-def test_the_digest_follows_the_code_and_nothing_else(compiler):
-    text = 'namespace { int n; } const char *w() { return __FILE__ __TIME__; }\nint f(int *p) { asm("nop"); return *p + ++n + 1; }\n'
-    write("a.cpp", text)
-    write_database(f"{need(compiler)} -O1 -g -fsanitize=undefined -flto -c {Path.cwd()}/a.cpp")
-    shifted = "inline void unused() {}\n\n" + text.replace("int f(", "  int f(")
-    plain, same, other = (
-        outcomes(contents, code=True)[0].code
-        for contents in ({}, {"a.cpp": shifted}, {"a.cpp": text.replace("+ 1", "+ 2")})
-    )
-    assert plain == same != other
+    assert [printed.target for printed in before.snapshot.results[0].printed] == ["gfx90a"]
 
 
 def test_a_foreign_compiler_is_given_the_options_that_it_has():
@@ -167,18 +151,3 @@ def test_a_result_names_its_unit_and_options_without_the_checkout():
     [result] = outcomes(build="build")[0].snapshot.results
     assert result.unit == (("build/lib/a.o", "lib/a.o"), "a.cpp", "lib/a.o")
     assert (result.options, result.compiler.name) == (("-I./include", "-c"), "clang-19")
-
-
-@pytest.mark.parametrize("compiler", ["clang++-14", "clang++-23", "g++"])
-def test_the_digest_ignores_the_place_of_a_lambda_in_a_types_name(compiler):
-    text = (
-        "template <class F> struct Box { struct Inner { F f; int n; } inner; };\n"
-        "template <class F> int run(F f) { Box<F> box{{f, 1}}; return box.inner.f() + box.inner.n; }\n"
-        'int g(int k) { return run([k] { return k + "%\\"a\\""[k]; }); }\n'
-    )
-    write("a.cpp", text)
-    write_database(f"{need(compiler)} -c {Path.cwd()}/a.cpp")
-    edits = [("int g(", "\n  int g("), ("int n;", "long n;"), ('\\"a', '\\"b')]
-    same, *others = (outcomes({"a.cpp": text.replace(*edit)}, code=True)[0].code for edit in edits)
-    assert outcomes(code=True)[0].code == same
-    assert len({same, *others} - {None}) == 3

@@ -85,14 +85,14 @@ def _duration(seconds: float) -> str:
 
 
 def _summary(progress: "Progress") -> str:
-    trials = progress.compiled + progress.cached
-    files = count(progress.units, "file") + f" in {trials:,} trials" * (trials > progress.units)
+    results = progress.compiled + progress.cached
+    files = count(progress.units, "file") + f" in {results:,} compiles" * (results > progress.units)
     parts = [
         f"{progress.compiled:,} compiled" + f" ({progress.remote:,} on the cluster)" * bool(progress.remote)
     ]
     parts += [f"{progress.cached:,} from the cache"] if progress.cached else []
     subject = progress.title and f"{progress.title}: "
-    return f"{subject}{files}: {', '.join(parts)}, {progress.seconds:.1f} s\n" if trials else ""
+    return f"{subject}{files}: {', '.join(parts)}, {progress.seconds:.1f} s\n" if results else ""
 
 
 def _started(title: str, total: int | None, status: str | None) -> "rich.progress.Progress":

@@ -9,15 +9,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count as numbers
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from warnbudget.compile.cache.checkout import Checkout
 from warnbudget.compile.cache.store import Cache
 from warnbudget.compile.command.database import Database, Entry
-from warnbudget.compile.command.driver import Toolchains
 from warnbudget.compile.command.rewrite import CompileOverrides
-from warnbudget.compile.command.translate import Translator
-from warnbudget.compile.job import Job
+from warnbudget.compile.job import READS_ONLY, Job
 from warnbudget.compile.outcome import Outcome
 from warnbudget.compile.progress import Progress as Progress
 from warnbudget.compile.progress import ProgressTracker
@@ -25,7 +23,7 @@ from warnbudget.compile.records import Gathering
 from warnbudget.compile.run.dispatch import Dispatcher, PendingCompile
 from warnbudget.compile.run.process import CompilerKilled, CompilerTimedOut, Environment, Launcher
 from warnbudget.compile.run.watch import FileWatch
-from warnbudget.compile.runner import Runner
+from warnbudget.compile.runner import JobRunner, RunContext
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.problem import Kind, Problem
 from warnbudget.model.snapshot import Snapshot, merge
@@ -33,6 +31,9 @@ from warnbudget.support.errors import IncompleteError, WarnbudgetError
 from warnbudget.support.machine import available_memory
 from warnbudget.support.patterns import Patterns
 from warnbudget.support.words import count, listing
+
+if TYPE_CHECKING:
+    from warnbudget.compile.run.cluster import Cluster
 
 _NO_LINK = "under -flto gcc finds some warnings when it links, and only a log without -p has those"
 
@@ -57,7 +58,7 @@ class Batch(NamedTuple):
 
     entries: Sequence[Entry]
     overrides: CompileOverrides
-    code: bool = False
+    code: bool | str = False
 
 
 class Interrupted(KeyboardInterrupt):
@@ -81,32 +82,44 @@ class CompileSession:
         # Callers change `title` to name the current step.
         self.roots, self.title, self._first_title = checkout.roots, title, title
         self._cache, self._resources = cache, resources
-        self._toolchains, self._translator = Toolchains(checkout, cache), Translator()
+        self._context = RunContext(checkout, cache)
         self._progress, self._watch = ProgressTracker(title, report), FileWatch()
         self._units: set[Entry] = set()
-        self._shared: dict[str, Any] = {}
+        self._report, self._compiled_earlier = report, 0
+        self._cluster: Cluster | None = None
+
+    def begin(self, title: str) -> None:
+        """Report the work so far as finished, and count what follows under this title."""
+        self._finish_report()
+        self._compiled_earlier += self._progress.state.compiled
+        self.title = self._first_title = title
+        self._progress, self._units = ProgressTracker(title, self._report), set()
 
     def close(self) -> None:
+        if self._cluster:
+            self._cluster.close()
         self._cache.close()
-        state = self._progress.state
-        state.title, state.finished, state.trouble = self._first_title, True, self._cache.trouble
-        self._progress.report()
+        self._finish_report()
 
     @property
     def compiled(self) -> int:
         """How many compiles have run so far. Results from the cache do not count."""
-        return self._progress.state.compiled
+        return self._compiled_earlier + self._progress.state.compiled
 
     def name_of(self, entry: Entry) -> str:
         return self.roots.resolve(entry.file)
 
     def compiler(self, command: str, env: Environment = ()) -> Compiler:
         """Who this executable says it is, under these variables."""
-        return self._toolchains.compiler(command)[1]
+        return self._context.compiler(command, env)
 
     def main_compiler(self, entries: Sequence[Entry], overrides: CompileOverrides) -> Compiler:
         """The compiler of the HIP files, else of the C++ files, as a CMake log would name it."""
         return self.compiler(*_main_command(entries, overrides))
+
+    def compiler_version(self, entries: Sequence[Entry], overrides: CompileOverrides) -> str:
+        """The full version of `main_compiler`, such as 23.1.3, with a nightly's commit."""
+        return self._context.compiler_version(*_main_command(entries, overrides))
 
     def changed_files(self) -> list[str]:
         """The real paths of the files that a compile of this session read, and that have changed since."""
@@ -125,7 +138,7 @@ class CompileSession:
         return snapshot
 
     def each(
-        self, entries: Sequence[Entry], overrides: CompileOverrides, code: bool = False
+        self, entries: Sequence[Entry], overrides: CompileOverrides, code: bool | str = False
     ) -> list[Outcome]:
         """An outcome for each entry, in order. A killed or timed-out compiler raises IncompleteError."""
         return self.each_of([Batch(entries, overrides, code)])[0]
@@ -138,6 +151,11 @@ class CompileSession:
                 raise Interrupted
         indexes = numbers()
         return [[outcomes[next(indexes)] for _ in batch.entries] for batch in batches]
+
+    def reads(self, entries: Sequence[Entry], overrides: CompileOverrides) -> list[frozenset[str] | None]:
+        """The real paths that each unit reads, from the cache or the preprocessor. None if that fails."""
+        outcomes = self.each(entries, overrides, READS_ONLY)
+        return [outcome.reads if outcome.compiled else None for outcome in outcomes]
 
     def survey(
         self,
@@ -154,6 +172,7 @@ class CompileSession:
             snapshot = replace(
                 snapshot,
                 compilers=(compiler,),
+                compiler_version=self.compiler_version(database.entries, overrides),
                 shards=frozenset([shard] if shard else []),
                 problems=(*database.problems, *snapshot.problems),
                 remarks=(*database.remarks, *[_NO_LINK] * snapshot.has_gccs_lto, *snapshot.remarks),
@@ -165,6 +184,11 @@ class CompileSession:
             return labelled(self.run(entries[shard[0] - 1 :: shard[1]] if shard else entries, overrides))
         except Interrupted as stop:
             raise Interrupted(labelled(stop.gathered)) from None
+
+    def _finish_report(self) -> None:
+        state = self._progress.state
+        state.title, state.finished, state.trouble = self._first_title, True, self._cache.trouble
+        self._progress.report()
 
     def _chosen(self, database: Database, paths: Sequence[str]) -> list[Entry]:
         entries = sorted(database.entries, key=self.name_of)
@@ -179,7 +203,7 @@ class CompileSession:
     @contextlib.contextmanager
     def _launcher(self) -> Iterator[Launcher]:
         with tempfile.TemporaryDirectory(prefix="warnbudget-") as scratch:
-            launcher = Launcher(Path(scratch), self._resources.timeout, self._shared)
+            launcher = Launcher(Path(scratch), self._resources.timeout)
             with launcher.stopping_on_signals():
                 try:
                     yield launcher
@@ -199,28 +223,36 @@ class CompileSession:
                 remark = "skipped the GPU files, which gcc cannot compile"
                 nothing = Snapshot(remarks=(remark,), warning_options=frozenset())
                 yield index, Outcome(entry, nothing, skipped=True)
-            elif outcome := runner.recalled(job):
+            elif outcome := runner.cached(job):
                 self._progress.state.cached += 1
                 yield index, self._noted(outcome, began)
             else:
-                missing.append(
-                    PendingCompile(index, runner, job, self._cache.seconds(self._timing_name(job)))
-                )
-        finished = Dispatcher(launcher, self._resources.threads(), self._progress).run(missing)
+                seconds = self._cache.seconds(self._timing_name(job))
+                missing.append(PendingCompile(index, self.name_of(entry), runner, job, seconds))
+        cluster = self._connected() if missing else None
+        dispatcher = Dispatcher(launcher, self._context.probes, cluster, self._progress)
+        finished = dispatcher.run(missing, self._resources.threads())
         with contextlib.closing(finished):
             for pending, result in finished:
                 if isinstance(result, CompilerKilled):
                     result = self._killed(pending.job, result)
                     if raises_on_kill:
                         raise IncompleteError(result.without_sites.problems[0])
-                elif result.compiled:
+                elif result.compiled and pending.job.code != READS_ONLY:
                     self._cache.record_seconds(self._timing_name(pending.job), pending.seconds)
                 yield pending.index, self._noted(result, began)
 
-    def _with_runners(self, batches: Sequence[Batch]) -> Iterator[tuple[Runner, Entry]]:
+    def _connected(self) -> "Cluster | None":
+        """Importing Dask takes half a second, so we connect only when there is something to compile."""
+        if self._resources.scheduler and not self._cluster:
+            from warnbudget.compile.run.cluster import Cluster
+
+            self._cluster = Cluster(self._resources.scheduler, self._resources.timeout)
+        return self._cluster
+
+    def _with_runners(self, batches: Sequence[Batch]) -> Iterator[tuple[JobRunner, Entry]]:
         for entries, overrides, code in batches:
-            home = entries[0].home if entries else ""
-            runner = Runner(overrides, code, home, self._toolchains, self._translator, self._cache)
+            runner = JobRunner(self._context, overrides, code)
             yield from ((runner, entry) for entry in entries)
 
     def _noted(self, outcome: Outcome, began: int) -> Outcome:

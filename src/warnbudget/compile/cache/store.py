@@ -15,7 +15,7 @@ from typing import Any
 
 from warnbudget.compile.cache.checkout import Checkout
 from warnbudget.compile.cache.dependencies import Dependencies
-from warnbudget.compile.cache.file_view import Tree
+from warnbudget.compile.cache.file_view import FileView
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import clip
 
@@ -70,23 +70,23 @@ class Cache:
         self.trouble: str | None = None
         self._store = self._open() or _connect("")
 
-    def get(self, key: bytes, tree: Tree) -> tuple[Dependencies, str] | None:
-        """The stored result whose dependencies are the same in this tree, if there is one."""
+    def get(self, key: bytes, view: FileView) -> tuple[Dependencies, str] | None:
+        """The stored result whose dependencies are the same in this view of the files, if there is one."""
         query = "SELECT rowid, used, state, footprint FROM results WHERE key = ? ORDER BY used DESC"
         for rank, (row, used, state, packed) in enumerate(self._run(query, key)):
             with contextlib.suppress(ValueError, TypeError, zlib.error):
-                dependencies = Dependencies.from_text(tree.checkout.local(_unpacked(packed, key)))
-                if dependencies.state(tree) == state:
+                dependencies = Dependencies.from_text(view.checkout.local(_unpacked(packed, key)))
+                if dependencies.state(view) == state:
                     [[result]] = self._run("SELECT result FROM results WHERE rowid = ?", row)
                     if rank or used < time.time() - _DAY:
                         self._used.append(row)
-                    return dependencies, tree.checkout.local(_unpacked(result, key + state))
+                    return dependencies, view.checkout.local(_unpacked(result, key + state))
         return None
 
-    def put(self, key: bytes, dependencies: Dependencies, state: bytes, result: str, tree: Tree) -> None:
-        packed = _packed(tree.checkout.portable(dependencies.to_text()), key)
-        other = bool(tree.contents)
-        values = time.time(), key, state, other, packed, _packed(tree.checkout.portable(result), key + state)
+    def put(self, key: bytes, dependencies: Dependencies, state: bytes, result: str, view: FileView) -> None:
+        packed = _packed(view.checkout.portable(dependencies.to_text()), key)
+        other = bool(view.contents)
+        values = time.time(), key, state, other, packed, _packed(view.checkout.portable(result), key + state)
         self._run("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?)", *values)
         alike = "SELECT rowid FROM results WHERE key = ? AND of_other_contents = ?"
         most = _MOST_EDITED_VARIANTS if other else _MOST_VARIANTS

@@ -1,19 +1,26 @@
-"""Deciding where and when each compile runs."""
+"""Deciding where and when each compile runs: on the cluster if it can, and otherwise on our own threads."""
 
-import time
+import logging
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING
 
 from warnbudget.compile.job import Job
 from warnbudget.compile.outcome import Outcome
 from warnbudget.compile.progress import ProgressTracker
+from warnbudget.compile.run.probes import Probes
 from warnbudget.compile.run.process import CompilerKilled, CompilerTimedOut, Launcher
-from warnbudget.compile.runner import Runner
+from warnbudget.compile.run.remote import TimedResult, execute_timed
+from warnbudget.compile.runner import JobRunner
+
+if TYPE_CHECKING:
+    from warnbudget.compile.run.cluster import Cluster
 
 _TICK_SECONDS = 0.25
+_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -21,73 +28,134 @@ class PendingCompile:
     """A compile that the cache does not have."""
 
     index: int
-    runner: Runner
+    name: str
+    runner: JobRunner
     job: Job
     # How long it took last time, and how long it takes now.
     past_seconds: float | None
     seconds: float = 0
+    # Why the cluster's result did not count.
+    rejection: str | None = None
 
 
 Finished = tuple[PendingCompile, Outcome | CompilerKilled]
 
 
 class Dispatcher:
-    def __init__(self, launcher: Launcher, threads: int, progress: ProgressTracker) -> None:
-        self._launcher, self._threads, self._progress = launcher, threads, progress
-        self._running: dict[Future[Outcome], PendingCompile] = {}
-        self._done: SimpleQueue[Future[Outcome]] = SimpleQueue()
+    """Runs one step's compiles. Only the compiles themselves leave the calling thread."""
 
-    def run(self, compiles: Sequence[PendingCompile]) -> Generator[Finished, None, None]:
+    def __init__(
+        self, launcher: Launcher, probes: Probes, cluster: "Cluster | None", progress: ProgressTracker
+    ) -> None:
+        self._launcher, self._probes, self._cluster, self._progress = launcher, probes, cluster, progress
+        self._for_anywhere: deque[PendingCompile] = deque()
+        self._for_here: deque[PendingCompile] = deque()
+        self._local: dict[Future[TimedResult], PendingCompile] = {}
+        self._remote: dict[Future[TimedResult], PendingCompile] = {}
+        self._done: SimpleQueue[Future[TimedResult]] = SimpleQueue()
+
+    def run(self, compiles: Sequence[PendingCompile], threads: int) -> Generator[Finished, None, None]:
         """Each compile as it finishes. After Ctrl-C, only those that had finished."""
         self._progress.begin_step([pending.past_seconds for pending in compiles])
-        # A slow unit that starts last keeps everyone waiting. One that we have not timed may be slow.
-        ordered = sorted(compiles, key=lambda pending: -(pending.past_seconds or float("inf")))
+        # A slow unit that starts last keeps everyone waiting. One that we have never timed may be slow.
+        self._for_anywhere += sorted(compiles, key=lambda pending: -(pending.past_seconds or float("inf")))
         killed = []
-        for pending, outcome in self._in_parallel(ordered, self._threads):
-            if isinstance(outcome, Outcome | CompilerTimedOut):
-                yield self._counted(pending, outcome)
+        for pending, result in self._until_done(threads):
+            if isinstance(result, Outcome | CompilerTimedOut):
+                yield pending, result
             else:
                 killed.append(pending)
         # The usual killer is the kernel, when many compilers use up the memory. One alone may fit.
-        for pending, outcome in self._in_parallel(killed, 1):
-            yield self._counted(pending, outcome)
+        self._for_here += killed
+        yield from self._until_done(threads=1)
         self._progress.report()
 
-    def _in_parallel(self, compiles: Sequence[PendingCompile], threads: int) -> Iterator[Finished]:
-        waiting = deque(compiles)
+    def _until_done(self, threads: int) -> Iterator[Finished]:
         with ThreadPoolExecutor(threads) as pool:
             try:
-                while self._running or (waiting and not self._launcher.stopped):
-                    # Only a few wait in the pool. With all of them there, results could pile up in memory.
-                    while waiting and len(self._running) < 2 * threads and not self._launcher.stopped:
-                        pending = waiting.popleft()
-                        future = pool.submit(self._compile_here, pending)
-                        self._running[future] = pending
-                        future.add_done_callback(self._done.put)
-                    self._progress.report(threads)
+                while self._start_more(pool, threads):
+                    self._progress.report(self._cluster.slots if self._cluster and self._remote else threads)
                     try:
                         future = self._done.get(timeout=_TICK_SECONDS)
                     except Empty:
                         continue
-                    pending = self._running.pop(future)
-                    try:
-                        outcome = future.result()
-                    except CompilerKilled as kill:
-                        yield pending, kill
-                        continue
-                    if outcome.compiled or not self._launcher.stopped:
-                        yield pending, outcome
+                    yield from (
+                        self._from_here(future) if future in self._local else self._from_cluster(future)
+                    )
             except BaseException:
                 self._launcher.stop()  # Or the pool would wait for the compilers.
                 raise
+            finally:
+                self._take_back()
 
-    def _compile_here(self, pending: PendingCompile) -> Outcome:
-        began = time.monotonic()
+    def _start_more(self, pool: ThreadPoolExecutor, threads: int) -> bool:
+        """False when nothing is left to wait for. Only a few wait in each queue, to bound our memory."""
+        if self._launcher.stopped:
+            self._take_back()
+            return bool(self._local)
+        uses_cluster = self._feed_cluster()
+        while len(self._local) < 2 * threads:
+            waiting = self._for_here if self._for_here or uses_cluster else self._for_anywhere
+            if not waiting:
+                break
+            pending = waiting.popleft()
+            request = pending.runner.request(pending.job)
+            future = pool.submit(execute_timed, request, self._launcher, self._probes)
+            self._local[future] = pending
+            future.add_done_callback(self._done.put)
+        return bool(self._local or self._remote or self._for_anywhere)
+
+    def _feed_cluster(self) -> bool:
+        """False if there is no cluster to use just now."""
+        if self._cluster is None or not (self._for_anywhere or self._remote):
+            return False
+        if why := self._cluster.unusable_because:
+            self._progress.remark(f"compiling on this machine, as {why}")
+            self._take_back()
+            return False
+        # With no workers yet, the one waiting task makes an adaptive cluster start some.
+        while self._for_anywhere and len(self._remote) <= self._cluster.slots * 5 // 4:
+            pending = self._for_anywhere.popleft()
+            future = self._cluster.submit(pending.runner.request(pending.job))
+            self._remote[future] = pending
+            future.add_done_callback(self._done.put)
+        return True
+
+    def _take_back(self) -> None:
+        while self._remote:
+            future, pending = self._remote.popitem()
+            future.cancel()
+            self._for_anywhere.appendleft(pending)
+
+    def _from_here(self, future: Future[TimedResult]) -> Iterator[Finished]:
+        pending = self._local.pop(future)
         try:
-            return pending.runner.obtained(pending.job, self._launcher)
-        finally:
-            pending.seconds = time.monotonic() - began
+            timed = future.result()
+        except CompilerKilled as kill:
+            yield pending, kill
+            return
+        if timed.result.failure and self._launcher.stopped:
+            return
+        # A unit that fails here too was no fault of the worker's.
+        if pending.rejection and not timed.result.failure:
+            self._progress.remark(f"{pending.name} was compiled on this machine: {pending.rejection}")
+        yield self._accepted(pending, timed)
 
-    def _counted(self, pending: PendingCompile, outcome: Outcome | CompilerKilled) -> Finished:
-        self._progress.count_compile(pending.past_seconds, pending.seconds, False)
-        return pending, outcome
+    def _from_cluster(self, future: Future[TimedResult]) -> Iterator[Finished]:
+        if (pending := self._remote.pop(future, None)) is None:
+            return  # We took it back.
+        assert self._cluster is not None
+        if not (why := self._cluster.why_failed(future)):
+            timed = future.result()
+            if not (mismatch := pending.runner.mismatch(pending.job, timed.result)):
+                yield self._accepted(pending, timed)
+                return
+            why = f"on the worker {timed.worker}, {mismatch}"
+        _log.debug("%s is compiled on this machine: %s", pending.name, why)
+        pending.rejection = why
+        self._for_here.append(pending)
+
+    def _accepted(self, pending: PendingCompile, timed: TimedResult) -> Finished:
+        pending.seconds = timed.seconds
+        self._progress.count_compile(pending.past_seconds, timed.seconds, is_remote=timed.worker is not None)
+        return pending, pending.runner.accept(pending.job, timed.result)

@@ -9,7 +9,6 @@ import subprocess
 import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from warnbudget.support.errors import WarnbudgetError
 
@@ -82,10 +81,8 @@ def output_of(arguments: Sequence[str], env: Environment = ()) -> str:
 class Launcher:
     """Runs compilers from many threads, and can end them all."""
 
-    def __init__(self, scratch: Path, timeout: float, shared: dict[str, Any] | None = None) -> None:
+    def __init__(self, scratch: Path, timeout: float) -> None:
         self.scratch, self.timeout = scratch, timeout
-        # What the compiles of one run share on this machine, such as what the compiler said about itself.
-        self.shared = {} if shared is None else shared
         self.stopped = False
         self._running: set[subprocess.Popen[bytes]] = set()
         self._lock = threading.RLock()  # A signal can arrive while `stop` holds it.
