@@ -32,11 +32,11 @@ if TYPE_CHECKING:
     from warnbudget.commands.update import update as update
     from warnbudget.model.site import Site as Site
     from warnbudget.model.snapshot import Snapshot as Snapshot
-    from warnbudget.project.build import Build as Build
-    from warnbudget.project.inputs import Input as Input
-    from warnbudget.project.inputs import read_logs as read_logs
+    from warnbudget.project.lanes.build import Build as Build
     from warnbudget.project.project import load_budget as load_budget
     from warnbudget.project.project import load_configs as load_configs
+    from warnbudget.project.warnings.inputs import Input as Input
+    from warnbudget.project.warnings.inputs import read_logs as read_logs
     from warnbudget.support.errors import WarnbudgetError as WarnbudgetError
     from warnbudget.verdict.model import Verdict as Verdict
 

@@ -8,8 +8,8 @@ from support import places, write
 
 from warnbudget.commands.survey import survey
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.project.build import Build
-from warnbudget.project.inputs import Input
+from warnbudget.project.lanes.build import Build
+from warnbudget.project.warnings.inputs import Input
 
 
 class Answer(NamedTuple):

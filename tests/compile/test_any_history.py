@@ -9,7 +9,7 @@ import pytest
 from compile.building import exact, script, spare
 from support import need, write, write_database
 
-from warnbudget.project.build import Build
+from warnbudget.project.lanes.build import Build
 
 HEADERS = ["x.h", "y.h", "sub/z.h"]
 # A header that is only tested for, and never included.

@@ -12,7 +12,7 @@ from compile.building import ask, exact, script, spare
 from support import BARE_HIP, BUDGET, need, read, run, tool, write, write_budget, write_database
 
 from warnbudget.compile.code.generated import GeneratedCode
-from warnbudget.project.build import Build
+from warnbudget.project.lanes.build import Build
 
 CLANG = "clang-19"
 SOURCE = """\

@@ -10,7 +10,7 @@ from support import BUDGET, need, run, unused, write, write_database
 from warnbudget.cli import compiling
 from warnbudget.compile import session as sessions
 from warnbudget.compile.progress import ProgressTracker
-from warnbudget.project.build import Build
+from warnbudget.project.lanes.build import Build
 from warnbudget.support.errors import IncompleteError
 from warnbudget.support.machine import available_memory, parse_size
 

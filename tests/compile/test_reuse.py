@@ -8,7 +8,7 @@ import pytest
 from compile.building import ask, exact, next_tick, script, spare
 from support import need, write, write_database
 
-from warnbudget.project.build import Build
+from warnbudget.project.lanes.build import Build
 
 BOTH = pytest.mark.parametrize("compiler", ["clang-19", "gcc"])
 

@@ -7,7 +7,7 @@ from compile.building import ask
 from support import BARE_HIP, need, places, write, write_database
 
 from warnbudget.compile.command.rewrite import CompileOverrides
-from warnbudget.project.build import Build
+from warnbudget.project.lanes.build import Build
 
 COMPILERS = ["clang++-19", "g++"]
 SPARE = "inline void f() { int spare; }\n"

@@ -13,7 +13,7 @@ from support import (
 )
 
 from warnbudget.commands import fix as workflow
-from warnbudget.project.build import Build
+from warnbudget.project.lanes.build import Build
 
 
 @pytest.mark.parametrize("compiler", ["clang++-14", "clang++-23", "g++"])

@@ -9,7 +9,7 @@ from warnbudget.edits.safety import EditSafety
 from warnbudget.edits.scope import Scope
 from warnbudget.edits.sources import Sources
 from warnbudget.edits.trial import TrialRunner
-from warnbudget.project.open_lanes import open_lanes
+from warnbudget.project.lanes.for_proof import open_lanes
 from warnbudget.project.project import Project
 from warnbudget.source.splice import Splice
 

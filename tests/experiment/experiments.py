@@ -8,7 +8,7 @@ from support import need, write, write_database
 
 from warnbudget.experiment.experiment import Experiment
 from warnbudget.experiment.variant import Variant
-from warnbudget.project.open_lanes import open_lanes
+from warnbudget.project.lanes.for_proof import open_lanes
 from warnbudget.project.project import Project
 
 BARE_HIP = "-x hip -nogpuinc -nogpulib --offload-arch=gfx90a --offload-arch=gfx1030"

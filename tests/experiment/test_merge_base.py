@@ -5,11 +5,11 @@ import pytest
 from compile.building import Answer, ask, next_tick, spare
 from support import commit, need, tool, write, write_database
 
-from warnbudget.project.build import Build
-from warnbudget.project.build_lane import open_build, open_session
-from warnbudget.project.build_warnings import warnings_before
-from warnbudget.project.inputs import Input
+from warnbudget.project.lanes.build import Build
+from warnbudget.project.lanes.build_lane import open_build, open_session
 from warnbudget.project.project import Project
+from warnbudget.project.warnings.from_build import warnings_before
+from warnbudget.project.warnings.inputs import Input
 from warnbudget.vcs.changes import since
 
 

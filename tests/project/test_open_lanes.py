@@ -6,8 +6,8 @@ import shutil
 from commands.lanes_project import adopt, configure
 from support import BARE_HIP, BUDGET, need, unused, write
 
-from warnbudget.project.build import Build
-from warnbudget.project.open_lanes import open_lanes
+from warnbudget.project.lanes.build import Build
+from warnbudget.project.lanes.for_proof import open_lanes
 from warnbudget.project.project import Project
 
 

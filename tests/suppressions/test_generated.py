@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from support import BUDGET, DATA, build_log, run, warning, write, write_budget, write_log
 
-from warnbudget.project.generated import drifted
 from warnbudget.project.project import Project
+from warnbudget.project.suppressing.generated_files import drifted
 from warnbudget.suppressions.formats.table import SYNTAXES
 
 ENTRIES = "flags: {vla: {max: 1, reason: old}}\nsuppress: {shadow: {reason: old}, nrvo: {paths: [a], reason: old}}\n"

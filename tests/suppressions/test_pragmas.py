@@ -10,7 +10,7 @@ from support import BARE_HIP, need, run, tool, write, write_budget, write_databa
 
 from warnbudget.commands.prune import prune
 from warnbudget.model.site import Site
-from warnbudget.project.build import Build
+from warnbudget.project.lanes.build import Build
 from warnbudget.suppressions.prune.search import Search
 
 PUSH, POP = "#pragma clang diagnostic push\n", "#pragma clang diagnostic pop\n"

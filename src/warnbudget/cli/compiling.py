@@ -10,7 +10,7 @@ from warnbudget.cli.progress import CompileDisplay
 from warnbudget.support.machine import parse_size
 
 if TYPE_CHECKING:
-    from warnbudget.project.build import Build
+    from warnbudget.project.lanes.build import Build
 
 
 # Some CI services end a job that prints nothing for ten minutes.
@@ -104,7 +104,7 @@ def take_all(
     cache = not no_cache and (folder or True)
     if not (paths or or_lanes):
         return []
-    from warnbudget.project.build import Build
+    from warnbudget.project.lanes.build import Build
 
     display = CompileDisplay(MOST_SILENT_SECONDS)
     return [

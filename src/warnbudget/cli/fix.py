@@ -7,7 +7,7 @@ import click
 
 from warnbudget.cli import compiling, console, help, options
 from warnbudget.commands.fix import fix
-from warnbudget.project.inputs import Input, open_project
+from warnbudget.project.warnings.inputs import Input, open_project
 from warnbudget.report.data import fix as fix_json
 from warnbudget.report.terminal import fix as fix_screen
 from warnbudget.report.views.fix import FixOptions, next_steps

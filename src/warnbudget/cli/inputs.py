@@ -12,8 +12,8 @@ import click
 
 from warnbudget.cli import compiling, console, options
 from warnbudget.cli.progress import Bar
-from warnbudget.project.find_build import DATABASE
-from warnbudget.project.inputs import Input
+from warnbudget.project.lanes.find_build import DATABASE
+from warnbudget.project.warnings.inputs import Input
 from warnbudget.support.machine import cores
 
 # With more, the processes that read one log would together take over 100 MB.

@@ -7,7 +7,7 @@ import click
 
 from warnbudget.cli import compiling, console, exits, help, inputs, options
 from warnbudget.commands.prune import prune
-from warnbudget.project.inputs import Input, open_project
+from warnbudget.project.warnings.inputs import Input, open_project
 from warnbudget.report.data import prune as prune_json
 from warnbudget.report.terminal import budget as budget_screen
 from warnbudget.report.terminal import prune as screen

@@ -9,8 +9,8 @@ import click
 
 from warnbudget.cli import console, exits, help, inputs, options
 from warnbudget.commands.suppress import Suppressions, suppress, suppress_in_place
-from warnbudget.project.generated import line_to_add
-from warnbudget.project.inputs import Input, open_project
+from warnbudget.project.suppressing.generated_files import line_to_add
+from warnbudget.project.warnings.inputs import Input, open_project
 from warnbudget.report.terminal import budget as budget_screen
 from warnbudget.report.terminal import suppress as screen
 from warnbudget.report.views.invocation import Invocation

@@ -6,7 +6,7 @@ import click
 
 from warnbudget.cli import console, help, inputs, options
 from warnbudget.commands.update import update
-from warnbudget.project.inputs import open_project
+from warnbudget.project.warnings.inputs import open_project
 from warnbudget.report.terminal import budget as budget_screen
 from warnbudget.report.views.invocation import Invocation
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from warnbudget.model.shipped import catalogue
-from warnbudget.project.inputs import Input, Source, open_project
+from warnbudget.project.warnings.inputs import Input, Source, open_project
 from warnbudget.support.paths import PathLike
 from warnbudget.verdict.compare.audit import Audit, compare
 

@@ -14,19 +14,19 @@ from warnbudget.model.flags import UNFLAGGED, typed
 from warnbudget.model.problem import Problem
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.project import lanes as choosing
-from warnbudget.project.build import Build
-from warnbudget.project.build_lane import open_build, open_session
-from warnbudget.project.build_warnings import warnings_now
-from warnbudget.project.bump_lanes import Move, moves_in_place, moves_to
-from warnbudget.project.find_generated import GeneratedFile
-from warnbudget.project.generated import remembering, save_budget
-from warnbudget.project.inputs import Input, open_project
-from warnbudget.project.moved_sources import find_renames, without_deleted_units
-from warnbudget.project.new_sites import added_by_uncommitted_change
+from warnbudget.project.lanes import choose as choosing
+from warnbudget.project.lanes.build import Build
+from warnbudget.project.lanes.build_lane import open_build, open_session
+from warnbudget.project.lanes.for_bump import Move, moves_in_place, moves_to
+from warnbudget.project.lanes.recording import with_build
 from warnbudget.project.project import Project
-from warnbudget.project.reading import LaneWarnings, about_lane
-from warnbudget.project.recording import with_build
+from warnbudget.project.suppressing.find_generated import GeneratedFile
+from warnbudget.project.suppressing.generated_files import remembering, save_budget
+from warnbudget.project.warnings.from_build import warnings_now
+from warnbudget.project.warnings.inputs import Input, open_project
+from warnbudget.project.warnings.moved_sources import find_renames, without_deleted_units
+from warnbudget.project.warnings.new_sites import added_by_uncommitted_change
+from warnbudget.project.warnings.reading import LaneWarnings, about_lane
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike
 from warnbudget.support.words import count, listing

@@ -13,12 +13,18 @@ from warnbudget.budget.model import Budget
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.project import lanes as choosing
-from warnbudget.project.inputs import Input, Source, open_project
-from warnbudget.project.lanes import AbsentLane
-from warnbudget.project.moved_sources import find_renames, without_deleted_units
+from warnbudget.project.lanes import choose as choosing
+from warnbudget.project.lanes.choose import AbsentLane
 from warnbudget.project.project import Project
-from warnbudget.project.reading import LaneWarnings, about_lane, configs_of, folder_remarks, read_lanes
+from warnbudget.project.warnings.inputs import Input, Source, open_project
+from warnbudget.project.warnings.moved_sources import find_renames, without_deleted_units
+from warnbudget.project.warnings.reading import (
+    LaneWarnings,
+    about_lane,
+    configs_of,
+    folder_remarks,
+    read_lanes,
+)
 from warnbudget.support.errors import IncompleteError, WarnbudgetError
 from warnbudget.support.paths import PathLike
 from warnbudget.verdict import judge as gate
@@ -27,7 +33,7 @@ from warnbudget.verdict.proof import vouch
 from warnbudget.verdict.ratchet import renamed
 
 if TYPE_CHECKING:
-    from warnbudget.project.new_sites import NewSites
+    from warnbudget.project.warnings.new_sites import NewSites
     from warnbudget.vcs.changes import Changes
     from warnbudget.verdict.loosened import BudgetChange
 
@@ -173,7 +179,7 @@ def _check_lane(
 ) -> LaneCheck:
     found = None
     if baseline or changes or lane.snapshot.new_sites:
-        from warnbudget.project.new_sites import find_new_sites
+        from warnbudget.project.warnings.new_sites import find_new_sites
 
         found = find_new_sites(project, lane, config, baseline, changes)
         remarks += [*_on_the_baseline(found.merge_base), *(() if options.fail_on_new else found.problems)]
@@ -194,7 +200,7 @@ def _check_lane(
     )
     _log_decisions(verdict)
     if lane.build and not found and any(result.cause == CODE for result in verdict.over):
-        from warnbudget.project.new_sites import added_by_uncommitted_change
+        from warnbudget.project.warnings.new_sites import added_by_uncommitted_change
 
         return LaneCheck(lane.given, verdict, None, added_by_uncommitted_change(project, lane, config))
     return LaneCheck(lane.given, verdict, found)
@@ -237,7 +243,7 @@ def _with_budget_changes(result: Check, changes: "Changes") -> Check:
 def _drifted(project: Project) -> tuple[str, ...]:
     if not project.configs.shared.generate:
         return ()
-    from warnbudget.project.generated import drifted
+    from warnbudget.project.suppressing.generated_files import drifted
 
     return drifted(project)
 

@@ -9,7 +9,7 @@ from warnbudget.budget.model import DEFAULT_CONFIG, Budget
 from warnbudget.model import flags
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.shipped import catalogue
-from warnbudget.project.inputs import identify
+from warnbudget.project.warnings.inputs import identify
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import listing, nearest
 

@@ -20,10 +20,10 @@ from warnbudget.experiment.lane import Lane
 from warnbudget.model.flags import UNFLAGGED, can_be_suppressed, typed
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Site
-from warnbudget.project.build import Build
-from warnbudget.project.inputs import open_project
-from warnbudget.project.open_lanes import OpenLanes, open_lanes
+from warnbudget.project.lanes.build import Build
+from warnbudget.project.lanes.for_proof import OpenLanes, open_lanes
 from warnbudget.project.project import Project
+from warnbudget.project.warnings.inputs import open_project
 from warnbudget.source.pragmas import COMPLAINTS, IGNORED
 from warnbudget.support.errors import IncompleteError, WarnbudgetError
 from warnbudget.support.paths import PathLike

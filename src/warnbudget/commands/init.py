@@ -13,12 +13,12 @@ from warnbudget.commands.update import Update
 from warnbudget.model.flags import is_flag
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.project.generated import save_budget
-from warnbudget.project.inputs import Input, Source
+from warnbudget.project.lanes.recording import with_build
 from warnbudget.project.project import Project
-from warnbudget.project.reading import LaneWarnings, about_lane, read_lanes
-from warnbudget.project.recording import with_build
 from warnbudget.project.root import find_roots, new_budget_path
+from warnbudget.project.suppressing.generated_files import save_budget
+from warnbudget.project.warnings.inputs import Input, Source
+from warnbudget.project.warnings.reading import LaneWarnings, about_lane, read_lanes
 from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike, is_absolute

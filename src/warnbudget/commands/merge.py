@@ -11,9 +11,9 @@ from warnbudget.budget.document import Document
 from warnbudget.budget.merging.files import MergedFile, merge_files
 from warnbudget.commands.suppress import suppress
 from warnbudget.model.shipped import catalogue
-from warnbudget.project.generated import generated_updates
 from warnbudget.project.project import Project
 from warnbudget.project.root import find_roots, require_budget_path
+from warnbudget.project.suppressing.generated_files import generated_updates
 from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.files import FileUpdate

@@ -16,10 +16,10 @@ from warnbudget.experiment.patch import apply_patch
 from warnbudget.experiment.source_change import ChangedFile, SourceChange
 from warnbudget.experiment.unproved import Unproved, unproved_files, unproved_lines, unproved_units
 from warnbudget.model.site import Site, SiteKey
-from warnbudget.project.build import Build
-from warnbudget.project.inputs import open_project
-from warnbudget.project.open_lanes import OpenLanes, open_lanes
+from warnbudget.project.lanes.build import Build
+from warnbudget.project.lanes.for_proof import OpenLanes, open_lanes
 from warnbudget.project.project import Project
+from warnbudget.project.warnings.inputs import open_project
 from warnbudget.support.errors import IncompleteError, WarnbudgetError
 from warnbudget.support.files import is_generated
 from warnbudget.support.paths import PathLike, Roots

@@ -17,12 +17,12 @@ from warnbudget.model.flags import typed
 from warnbudget.model.problem import Problem
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import merge
-from warnbudget.project.build import Build
-from warnbudget.project.generated import save_budget
-from warnbudget.project.inputs import open_project
-from warnbudget.project.installed_compilers import find_installed
-from warnbudget.project.open_lanes import OpenLanes, open_lanes
+from warnbudget.project.lanes.build import Build
+from warnbudget.project.lanes.for_proof import OpenLanes, open_lanes
+from warnbudget.project.lanes.installed_compilers import find_installed
 from warnbudget.project.project import Project
+from warnbudget.project.suppressing.generated_files import save_budget
+from warnbudget.project.warnings.inputs import open_project
 from warnbudget.source.pragmas import Pragma
 from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError

@@ -15,10 +15,10 @@ from warnbudget.model.compiler import Compiler, versioned
 from warnbudget.model.flags import typed
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.project import generated
-from warnbudget.project.inputs import Input, Source, identify, open_project
 from warnbudget.project.project import Project
-from warnbudget.project.proposing import read_input
+from warnbudget.project.suppressing import generated_files as generated
+from warnbudget.project.suppressing.proposing import read_input
+from warnbudget.project.warnings.inputs import Input, Source, identify, open_project
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike
 from warnbudget.suppressions.advice import advice, after_verifying
@@ -153,8 +153,8 @@ def suppress_in_place(
 ) -> "Wrapping":
     """What `warnbudget suppress --in-place` does. `source` is a build, and `write=False` is --diff."""
     from warnbudget.edits.sources import Sources
-    from warnbudget.project.build import Build
-    from warnbudget.project.open_lanes import open_lanes
+    from warnbudget.project.lanes.build import Build
+    from warnbudget.project.lanes.for_proof import open_lanes
     from warnbudget.suppressions.in_place.wrapping import wrap_headers
 
     given = Input.of(source if isinstance(source, Input | Build | Snapshot) else Build(source))
@@ -186,7 +186,7 @@ def _verify(
     every_file: bool,
     all_lanes: bool,
 ) -> tuple["Verification", list[str]]:
-    from warnbudget.project.verify_lanes import open_verify_lanes
+    from warnbudget.project.lanes.for_verify import open_verify_lanes
     from warnbudget.suppressions.verify import Verifier
 
     # The two halves of a push and a pop are proved as the one header that they amount to.

@@ -6,14 +6,14 @@ from dataclasses import replace
 from warnbudget.compile.session import Interrupted
 from warnbudget.model.problem import Kind, Problem
 from warnbudget.model.snapshot import NewSiteKeys, Snapshot
-from warnbudget.project.build import Build
-from warnbudget.project.build_lane import BuildLane, mismatches, open_build, open_session
-from warnbudget.project.build_warnings import warnings_now
-from warnbudget.project.inputs import Input
-from warnbudget.project.lanes import choose_lanes
-from warnbudget.project.new_sites import find_new_sites
+from warnbudget.project.lanes.build import Build
+from warnbudget.project.lanes.build_lane import BuildLane, mismatches, open_build, open_session
+from warnbudget.project.lanes.choose import choose_lanes
 from warnbudget.project.project import Project
-from warnbudget.project.reading import LaneWarnings
+from warnbudget.project.warnings.from_build import warnings_now
+from warnbudget.project.warnings.inputs import Input
+from warnbudget.project.warnings.new_sites import find_new_sites
+from warnbudget.project.warnings.reading import LaneWarnings
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike
 from warnbudget.suppressions.unsuppressed import unsuppressed as without_suppressions

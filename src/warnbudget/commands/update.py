@@ -11,13 +11,19 @@ from warnbudget.budget.user_values import real_reason
 from warnbudget.commands.check import judge
 from warnbudget.model.flags import typed
 from warnbudget.model.shipped import catalogue
-from warnbudget.project import lanes as choosing
-from warnbudget.project.generated import drifted, remembering, save_budget
-from warnbudget.project.inputs import Input, Source, open_project
-from warnbudget.project.moved_sources import find_renames, without_deleted_units
+from warnbudget.project.lanes import choose as choosing
+from warnbudget.project.lanes.recording import codegen_patterns_of, gpu_targets_of, with_build
 from warnbudget.project.project import Project
-from warnbudget.project.reading import LaneWarnings, about_lane, configs_of, folder_remarks, read_lanes
-from warnbudget.project.recording import codegen_patterns_of, gpu_targets_of, with_build
+from warnbudget.project.suppressing.generated_files import drifted, remembering, save_budget
+from warnbudget.project.warnings.inputs import Input, Source, open_project
+from warnbudget.project.warnings.moved_sources import find_renames, without_deleted_units
+from warnbudget.project.warnings.reading import (
+    LaneWarnings,
+    about_lane,
+    configs_of,
+    folder_remarks,
+    read_lanes,
+)
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike
 from warnbudget.support.words import listing

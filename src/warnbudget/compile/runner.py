@@ -3,9 +3,7 @@
 import contextlib
 import logging
 import os
-import threading
 from dataclasses import replace
-from typing import Any
 
 from warnbudget.compile.cache.checkout import Checkout
 from warnbudget.compile.cache.key import cache_key
@@ -18,8 +16,8 @@ from warnbudget.compile.command.translate import Translator
 from warnbudget.compile.job import READS_ONLY, Job
 from warnbudget.compile.outcome import Outcome, OutcomeMaker
 from warnbudget.compile.run.probes import Probes
-from warnbudget.compile.run.process import Environment, Launcher
-from warnbudget.compile.run.worker import CompileRequest, CompileResult, execute
+from warnbudget.compile.run.process import Environment
+from warnbudget.compile.run.worker import CompileRequest, CompileResult
 from warnbudget.model.compiler import Compiler
 
 _NOT_FOR_GCC = ("hip", "cuda", "cl")
@@ -135,19 +133,3 @@ class JobRunner:
 
     def _key(self, job: Job, code: bool | str) -> bytes:
         return cache_key(job, code, self._view, self._context.compilers)
-
-
-class Runner(JobRunner):
-    """The form that the session still uses."""
-
-    def __init__(self, overrides: CompileOverrides, code: bool, _: str, toolchains: Any, *__: object) -> None:
-        super().__init__(toolchains.context, overrides, code)
-        self._lock = threading.Lock()
-        self.recalled = self.cached
-
-    def obtained(self, job: Job, launcher: Launcher) -> Outcome:
-        with self._lock:
-            request = self.request(job)
-        result = execute(request, launcher, self._context.probes)
-        with self._lock:
-            return self.accept(job, result)

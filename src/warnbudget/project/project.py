@@ -14,14 +14,18 @@ from warnbudget.budget.document import Document
 from warnbudget.budget.model import DEFAULT_CONFIG, Budget
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.shipped import catalogue
-from warnbudget.project.find_build import DATABASE, likeliest_build
-from warnbudget.project.find_generated import BUILD_SYSTEM_FORMATS, GeneratedFile, find_generated_file
+from warnbudget.project.lanes.find_build import DATABASE, likeliest_build
 from warnbudget.project.root import find_budget, find_roots, missing_budget, require_budget_path
+from warnbudget.project.suppressing.find_generated import (
+    BUILD_SYSTEM_FORMATS,
+    GeneratedFile,
+    find_generated_file,
+)
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike, Roots
 
 if TYPE_CHECKING:
-    from warnbudget.project.inputs import Input
+    from warnbudget.project.warnings.inputs import Input
     from warnbudget.vcs.repository import Repository
 
 

@@ -3,7 +3,7 @@
 import shlex
 
 from warnbudget.commands.merge import Resolution
-from warnbudget.project.inputs import Input
+from warnbudget.project.warnings.inputs import Input
 from warnbudget.report.terminal.screen import Screen
 from warnbudget.report.views.invocation import Invocation, command
 from warnbudget.support.words import listing

@@ -11,11 +11,11 @@ from typing import NamedTuple
 from warnbudget.commands.check import CheckOptions
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.project.find_build import is_built_with
-from warnbudget.project.find_generated import GeneratedFile
-from warnbudget.project.inputs import Input
-from warnbudget.project.lanes import configs_naming
+from warnbudget.project.lanes.choose import configs_naming
+from warnbudget.project.lanes.find_build import is_built_with
 from warnbudget.project.project import Project
+from warnbudget.project.suppressing.find_generated import GeneratedFile
+from warnbudget.project.warnings.inputs import Input
 
 # What to call a log that came from a pipe.
 SAVED_LOG = "build.log"

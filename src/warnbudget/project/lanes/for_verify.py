@@ -12,11 +12,11 @@ from warnbudget.compile.session import CompileSession
 from warnbudget.experiment.lane import Lane
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.project.build import Build
-from warnbudget.project.inputs import Input
-from warnbudget.project.installed_compilers import find_installed
-from warnbudget.project.open_lanes import OpenLanes, open_lanes
+from warnbudget.project.lanes.build import Build
+from warnbudget.project.lanes.for_proof import OpenLanes, open_lanes
+from warnbudget.project.lanes.installed_compilers import find_installed
 from warnbudget.project.project import Project
+from warnbudget.project.warnings.inputs import Input
 from warnbudget.suppressions.reconfigure import reapplied
 
 

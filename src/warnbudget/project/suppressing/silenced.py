@@ -14,7 +14,7 @@ from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.words import count
 
 if TYPE_CHECKING:
-    from warnbudget.project.build_lane import BuildLane
+    from warnbudget.project.lanes.build_lane import BuildLane
 
 
 def reconfigured(database: Database, session: CompileSession, overrides: CompileOverrides) -> Database:

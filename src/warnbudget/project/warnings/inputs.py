@@ -15,7 +15,7 @@ from warnbudget.project.project import Project
 from warnbudget.support.paths import PathLike, Roots
 
 if TYPE_CHECKING:
-    from warnbudget.project.build import Build
+    from warnbudget.project.lanes.build import Build
     from warnbudget.vcs.changes import Changes
 
 
@@ -85,14 +85,14 @@ class Input:
 
     def read(self, lanes: BudgetConfigs | None = None, newest_wins: bool = False) -> Snapshot:
         """The input's warnings. With `lanes`, a budget's configs, they are counted as `check` counts them."""
-        from warnbudget.project.reading import read_one
+        from warnbudget.project.warnings.reading import read_one
 
         project = replace(self._project, configs=lanes) if lanes else self._project
         return read_one(project, self, for_budget=lanes is not None, newest_wins=newest_wins)
 
     def read_since(self, changes: "Changes | None", lanes: BudgetConfigs) -> tuple[Snapshot, Snapshot | None]:
         """The warnings now, and before the changes if there is a build folder to compile."""
-        from warnbudget.project.reading import read_lanes
+        from warnbudget.project.warnings.reading import read_lanes
 
         with read_lanes(replace(self._project, configs=lanes), [self]) as (lane, *_):
             return lane.snapshot, lane.before(changes) if changes else None

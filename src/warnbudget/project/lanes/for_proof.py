@@ -11,12 +11,12 @@ from warnbudget.compile.session import CompileSession
 from warnbudget.edits.sources import build_folder_of
 from warnbudget.experiment.lane import Lane
 from warnbudget.model.compiler import Compiler
-from warnbudget.project import lanes as choosing
-from warnbudget.project.build import Build
-from warnbudget.project.build_lane import BuildLane, mismatches, open_build, open_session
-from warnbudget.project.inputs import Input
-from warnbudget.project.installed_compilers import find_installed
+from warnbudget.project.lanes import choose as choosing
+from warnbudget.project.lanes.build import Build
+from warnbudget.project.lanes.build_lane import BuildLane, mismatches, open_build, open_session
+from warnbudget.project.lanes.installed_compilers import find_installed
 from warnbudget.project.project import Project
+from warnbudget.project.warnings.inputs import Input
 from warnbudget.support.paths import PathLike
 
 

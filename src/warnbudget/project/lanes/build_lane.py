@@ -12,12 +12,12 @@ from warnbudget.compile.command.rewrite import CompileOverrides
 from warnbudget.compile.session import CompileSession
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.shipped import catalogue
-from warnbudget.project import lanes
-from warnbudget.project.build import Build
-from warnbudget.project.inputs import Input
-from warnbudget.project.log_warnings import defining_options
+from warnbudget.project.lanes import choose as lanes
+from warnbudget.project.lanes.build import Build
 from warnbudget.project.project import Project
-from warnbudget.project.silenced import reconfigured
+from warnbudget.project.suppressing.silenced import reconfigured
+from warnbudget.project.warnings.from_logs import defining_options
+from warnbudget.project.warnings.inputs import Input
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import listing
 
@@ -52,8 +52,9 @@ class BuildLane:
         return self.session.main_compiler(self.recorded.entries, self.overrides)
 
     @cached_property
-    def compiler_version(self) -> str | None:
-        return None
+    def compiler_version(self) -> str:
+        """As the compiler says it, such as 23.1.3."""
+        return self.session.compiler_version(self.recorded.entries, self.overrides)
 
     @cached_property
     def folder_compiler(self) -> Compiler | None:

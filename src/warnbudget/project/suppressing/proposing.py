@@ -3,11 +3,11 @@
 from dataclasses import replace
 
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.project.inputs import Input
-from warnbudget.project.lanes import choose_lanes
+from warnbudget.project.lanes.choose import choose_lanes
+from warnbudget.project.lanes.recording import with_build
 from warnbudget.project.project import Project
-from warnbudget.project.reading import read_lanes
-from warnbudget.project.recording import with_build
+from warnbudget.project.warnings.inputs import Input
+from warnbudget.project.warnings.reading import read_lanes
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.suppressions.saving import Destination
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from warnbudget.budget.model import Budget
 from warnbudget.compile.command.database import is_hipcc
 from warnbudget.model.compiler import Compiler
-from warnbudget.project.build_lane import BuildLane, is_newer
-from warnbudget.project.installed_compilers import find_installed
-from warnbudget.project.lanes import configs_naming
+from warnbudget.project.lanes.build_lane import BuildLane, is_newer
+from warnbudget.project.lanes.choose import configs_naming
+from warnbudget.project.lanes.installed_compilers import find_installed
 from warnbudget.support.errors import WarnbudgetError
 
 

@@ -8,7 +8,7 @@ from warnbudget.edits.sources import build_folder_of
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.model.unit import Result
-from warnbudget.project.build_lane import BuildLane
+from warnbudget.project.lanes.build_lane import BuildLane
 
 
 def in_the_configs_folder(snapshot: Snapshot, lane: BuildLane) -> Snapshot:

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import Budget
 from warnbudget.model.compiler import Compiler
-from warnbudget.project.find_build import DATABASE
-from warnbudget.project.inputs import Input, Source
+from warnbudget.project.lanes.find_build import DATABASE
 from warnbudget.project.project import Project
+from warnbudget.project.warnings.inputs import Input, Source
 from warnbudget.support.errors import IncompleteError, WarnbudgetError
 from warnbudget.support.paths import PathLike
 from warnbudget.support.words import count
@@ -50,7 +50,7 @@ def choose_lanes(project: Project, sources: Sequence[Source], configs: Sequence[
 
 def input_for(project: Project, config: Budget, options: Input) -> Input:
     """The config's own build folder, with the user's other options, such as -j."""
-    from warnbudget.project.build import Build
+    from warnbudget.project.lanes.build import Build
 
     folder = project.as_typed(config.build or "")
     build = replace(options.build, path=folder) if options.build else Build(folder)

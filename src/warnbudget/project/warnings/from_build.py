@@ -11,9 +11,9 @@ from warnbudget.model.problem import Kind, Problem
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.project.build_lane import BuildLane, mismatches
-from warnbudget.project.generated_sources import in_the_configs_folder
-from warnbudget.project.silenced import reconfigured, without_silenced_sites
+from warnbudget.project.lanes.build_lane import BuildLane, mismatches
+from warnbudget.project.suppressing.silenced import reconfigured, without_silenced_sites
+from warnbudget.project.warnings.generated_sources import in_the_configs_folder
 from warnbudget.support.words import listing
 from warnbudget.vcs.changes import Changes
 

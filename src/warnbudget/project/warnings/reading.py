@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 
 from warnbudget.budget.model import Budget
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.project import log_warnings
-from warnbudget.project.inputs import Input
 from warnbudget.project.project import Project
+from warnbudget.project.warnings import from_logs as log_warnings
+from warnbudget.project.warnings.inputs import Input
 from warnbudget.support.errors import WarnbudgetError
 
 if TYPE_CHECKING:
     from warnbudget.compile.session import CompileSession
-    from warnbudget.project.build_lane import BuildLane
+    from warnbudget.project.lanes.build_lane import BuildLane
     from warnbudget.vcs.changes import Changes
 
 
@@ -44,7 +44,7 @@ class LaneWarnings:
         """The warnings before these changes. Only a build folder can show them."""
         if self.build is None:
             return None
-        from warnbudget.project.build_warnings import warnings_before
+        from warnbudget.project.warnings.from_build import warnings_before
 
         return warnings_before(self.build, changes)
 
@@ -72,7 +72,7 @@ def read_one(project: Project, given: Input, for_budget: bool, newest_wins: bool
             return lanes[0].snapshot
     if not (given.build and given.has_folder):
         return log_warnings.read_together(project, given, newest_wins)
-    from warnbudget.project.build_lane import open_build, open_session
+    from warnbudget.project.lanes.build_lane import open_build, open_session
 
     with open_session(project, given.build) as session:
         if given.logs:
@@ -86,7 +86,7 @@ def folder_remarks(lanes: Sequence[LaneWarnings]) -> list[str]:
     builds = [lane.build for lane in lanes if lane.build and lane.snapshot.results]
     if not builds:
         return []
-    from warnbudget.project.build_lane import mismatches
+    from warnbudget.project.lanes.build_lane import mismatches
 
     return mismatches(builds)
 
@@ -120,14 +120,14 @@ def _session(
     build = next((given.build for given in inputs if given.has_folder), None)
     if build is None:
         return contextlib.nullcontext()
-    from warnbudget.project.build_lane import open_session
+    from warnbudget.project.lanes.build_lane import open_session
 
     return open_session(project, build)
 
 
 def _compile(project: Project, session: "CompileSession", given: Input) -> LaneWarnings:
-    from warnbudget.project.build_lane import open_build
-    from warnbudget.project.build_warnings import warnings_now
+    from warnbudget.project.lanes.build_lane import open_build
+    from warnbudget.project.warnings.from_build import warnings_now
 
     logged = None
     if given.logs and given.build:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from warnbudget.budget.model import Budget
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.project.reading import LaneWarnings
+from warnbudget.project.warnings.reading import LaneWarnings
 
 
 def with_build(config: Budget, lane: LaneWarnings) -> Budget:

@@ -10,9 +10,9 @@ from warnbudget.model.problem import Kind, Problem
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.project.inputs import Input
 from warnbudget.project.project import Project
-from warnbudget.project.reading import LaneWarnings
+from warnbudget.project.warnings.inputs import Input
+from warnbudget.project.warnings.reading import LaneWarnings
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import fold, is_absolute, is_file
 from warnbudget.support.words import count

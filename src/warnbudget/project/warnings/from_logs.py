@@ -11,8 +11,8 @@ from typing import NoReturn
 from warnbudget.logs.reader import STDIN, OnProgress, describe, read_input
 from warnbudget.model.compiler import Compiler, most_exact
 from warnbudget.model.snapshot import Snapshot, merge
-from warnbudget.project.inputs import Input, identify_with_version
 from warnbudget.project.project import Project
+from warnbudget.project.warnings.inputs import Input, identify_with_version
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike, Roots, fold, is_absolute
 from warnbudget.support.words import listing
