@@ -58,9 +58,9 @@ _NAMES = {
     "commands.update": ["update"],
     "model.site": ["Site"],
     "model.snapshot": ["Snapshot"],
-    "project.build": ["Build"],
-    "project.inputs": ["Input", "read_logs"],
+    "project.lanes.build": ["Build"],
     "project.project": ["load_budget", "load_configs"],
+    "project.warnings.inputs": ["Input", "read_logs"],
     "support.errors": ["WarnbudgetError"],
     "verdict.model": ["Verdict"],
 }

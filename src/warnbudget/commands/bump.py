@@ -244,8 +244,8 @@ def _remarks(lane: _Surveyed) -> Iterator[str]:
     yield from lane.verdict.snapshot.remarks
     if lane.old is None and config.compiler:
         yield (
-            f"the old compiler, {config.compiler.name}, could not compile the project here. So if a committed "
-            "change added warnings, they are taken for the new compiler's"
+            f"the old compiler, {config.compiler.name}, could not compile the project here. So if a "
+            "committed change added warnings, they are taken for the new compiler's"
         )
     for result in lane.verdict.over:
         if result.flag == UNFLAGGED:
