@@ -18,10 +18,10 @@ _log = logging.getLogger(__name__)
 
 
 def _tune_memory() -> None:
-    # Sites hold no cycles, so frequent collections would only walk them again and again.
+    # Sites have no reference cycles, so the garbage collector would walk them all and free nothing.
     gc.set_threshold(200_000)
-    atexit.register(gc.freeze)  # Nor need the last one, at exit, walk anything.
-    # After freeing one large block, glibc keeps a window's memory for the next instead of returning it.
+    atexit.register(gc.freeze)
+    # Once a block this large has been freed, glibc reuses the log reader's buffers and does not map new ones.
     bytes(24 << 20)
 
 
@@ -77,11 +77,12 @@ def main() -> None:
 
     \b
     Example:
-      warnbudget init -p build
-      warnbudget check -p build --since HEAD
-      ninja -C build 2>&1 | warnbudget check - --tee
+      warnbudget init -p build                        # once
+      warnbudget check                                # every day
+      warnbudget bump clang++-23 --reason "LLVM 23"   # a new compiler
+      warnbudget fix && warnbudget update             # fewer warnings
 
     \b
     Exit codes: 0 done or within budget, 1 over budget, 2 bad usage or input,
-    3 avalanche, 4 incomplete log, 70 a bug in warnbudget.
+    3 avalanche, 4 the input proves too little, 70 a bug in warnbudget.
     """

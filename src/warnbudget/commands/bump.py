@@ -14,7 +14,7 @@ from warnbudget.model.flags import UNFLAGGED, typed
 from warnbudget.model.problem import Problem
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.project.lanes import choose as choosing
+from warnbudget.project.lanes import choosing
 from warnbudget.project.lanes.build import Build
 from warnbudget.project.lanes.build_lane import open_build, open_session
 from warnbudget.project.lanes.for_bump import Move, moves_in_place, moves_to

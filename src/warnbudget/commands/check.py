@@ -13,8 +13,8 @@ from warnbudget.budget.model import Budget
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.project.lanes import choose as choosing
-from warnbudget.project.lanes.choose import AbsentLane
+from warnbudget.project.lanes import choosing
+from warnbudget.project.lanes.choosing import AbsentLane
 from warnbudget.project.project import Project
 from warnbudget.project.warnings.inputs import Input, Source, open_project
 from warnbudget.project.warnings.moved_sources import find_renames, without_deleted_units

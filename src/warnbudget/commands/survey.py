@@ -8,7 +8,7 @@ from warnbudget.model.problem import Kind, Problem
 from warnbudget.model.snapshot import NewSiteKeys, Snapshot
 from warnbudget.project.lanes.build import Build
 from warnbudget.project.lanes.build_lane import BuildLane, mismatches, open_build, open_session
-from warnbudget.project.lanes.choose import choose_lanes
+from warnbudget.project.lanes.choosing import choose_lanes
 from warnbudget.project.project import Project
 from warnbudget.project.warnings.from_build import warnings_now
 from warnbudget.project.warnings.inputs import Input

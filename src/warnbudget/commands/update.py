@@ -11,7 +11,7 @@ from warnbudget.budget.user_values import real_reason
 from warnbudget.commands.check import judge
 from warnbudget.model.flags import typed
 from warnbudget.model.shipped import catalogue
-from warnbudget.project.lanes import choose as choosing
+from warnbudget.project.lanes import choosing
 from warnbudget.project.lanes.recording import codegen_patterns_of, gpu_targets_of, with_build
 from warnbudget.project.project import Project
 from warnbudget.project.suppressing.generated_files import drifted, remembering, save_budget
@@ -237,7 +237,8 @@ def _to_accept(wanted: Acceptance, verdicts: Sequence[Verdict]) -> list[tuple[st
         if not any(applies):
             raise WarnbudgetError(f"--accept {flag}: it is in no lane's input.")
         for flags, is_for_this_lane in zip(accepted, applies, strict=True):
-            flags += [flag] * is_for_this_lane
+            if is_for_this_lane:
+                flags.append(flag)
     return list(map(tuple, accepted))
 
 

@@ -97,23 +97,16 @@ class Project:
         """The build folder that a suggested command should name for this input, as the user would type it."""
         if given.build and given.has_folder:
             return os.fspath(given.build.folder)
-        named = self.configs.configs.get(given.config or "")
-        configs = (
-            [named]
-            if named
-            else list(self.configs)
-            if len(self.configs) == 1
-            else self.configs.fitting(compiler)
-        )
+        if given.config in self.configs.configs or len(self.configs) == 1:
+            configs = [self.configs.choose(given.config if len(self.configs) > 1 else None)]
+        else:
+            configs = self.configs.fitting(compiler)
         folder = self.build_folder(configs[0]) if len(configs) == 1 else None
         folder = folder or likeliest_build(self.root, given.names, given.build_dir, compiler)
         return self.as_typed(folder) if folder else None
 
     def generated_file(self, source: str | None = None) -> GeneratedFile:
-        """The file of suppressions that the build uses, or should use.
-
-        `source` is any source of the build.
-        """
+        """The file of suppressions that the build uses, or should use. `source` is any file of the build."""
         for entry in self.configs.shared.generate:
             if entry.format in BUILD_SYSTEM_FORMATS:
                 return GeneratedFile(
@@ -123,10 +116,7 @@ class Project:
 
     @staticmethod
     def installed(compiler: str | None) -> str | None:
-        """The value of --compiler if it is an executable here.
-
-        None if it is only a name, such as clang-22.
-        """
+        """The value of --compiler if it is an executable here. None for a mere name, such as clang-22."""
         return compiler if compiler and shutil.which(compiler) else None
 
     def from_root(self, path: PathLike) -> str | None:

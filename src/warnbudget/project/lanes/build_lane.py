@@ -12,7 +12,7 @@ from warnbudget.compile.command.rewrite import CompileOverrides
 from warnbudget.compile.session import CompileSession
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.shipped import catalogue
-from warnbudget.project.lanes import choose as lanes
+from warnbudget.project.lanes import choosing
 from warnbudget.project.lanes.build import Build
 from warnbudget.project.project import Project
 from warnbudget.project.suppressing.silenced import reconfigured
@@ -72,7 +72,7 @@ class BuildLane:
     @cached_property
     def is_own_folder(self) -> bool:
         """Whether the config names this folder."""
-        return self.config in lanes.configs_naming(self.project, self.build.database_file)
+        return self.config in choosing.configs_naming(self.project, self.build.database_file)
 
     @cached_property
     def has_old_compiler(self) -> bool:
@@ -87,7 +87,7 @@ class BuildLane:
         if not (config and config.compiler and found and self.is_own_folder) or self.given.compiler:
             return None
         # Another lane compiles this folder as it is, so the difference is on purpose.
-        if len(lanes.configs_naming(self.project, self.build.database_file)) > 1 and self.build.compiler:
+        if len(choosing.configs_naming(self.project, self.build.database_file)) > 1 and self.build.compiler:
             return None
         if is_newer(config.compiler, found):
             meanwhile = (
@@ -154,7 +154,7 @@ def _generating_code(build: Build, config: Budget) -> Build:
 
 def _config_of(lane: BuildLane, for_budget: bool) -> Budget | None:
     project, database_file = lane.project, lane.build.database_file
-    naming = lanes.configs_naming(project, database_file)
+    naming = choosing.configs_naming(project, database_file)
     if not (for_budget or naming):
         return None
     compiler = lane.compiler if lane.given.compiler or not naming else lane.folder_compiler
@@ -165,7 +165,7 @@ def _config_of(lane: BuildLane, for_budget: bool) -> Budget | None:
         folder = project.build_folder(config)
         return folder is None or _kind_of(databases.load(folder)) == lane.kind
 
-    return lanes.config_for_folder(
+    return choosing.config_for_folder(
         project, database_file, compiler, bool(lane.given.compiler), is_built_alike
     )
 
@@ -178,7 +178,7 @@ def _executable(lane: BuildLane, config: Budget) -> str | None:
     # Someone who configures a second folder with a newer compiler wants to try that compiler.
     if config.build and not lane.is_own_folder and found and not is_newer(config.compiler, found):
         return None
-    if executable := lanes.executable_of(lane.project, config):
+    if executable := choosing.executable_of(lane.project, config):
         return executable
     # CI may have the lane's compiler under another name. An older one is caught by `has_old_compiler`.
     if found and config.compiler and (found.name == config.compiler.name or is_newer(config.compiler, found)):

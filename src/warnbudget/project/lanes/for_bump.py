@@ -7,7 +7,7 @@ from warnbudget.budget.model import Budget
 from warnbudget.compile.command.database import is_hipcc
 from warnbudget.model.compiler import Compiler
 from warnbudget.project.lanes.build_lane import BuildLane, is_newer
-from warnbudget.project.lanes.choose import configs_naming
+from warnbudget.project.lanes.choosing import configs_naming
 from warnbudget.project.lanes.installed_compilers import find_installed
 from warnbudget.support.errors import WarnbudgetError
 

@@ -11,7 +11,7 @@ from warnbudget.compile.session import CompileSession
 from warnbudget.edits.sources import build_folder_of
 from warnbudget.experiment.lane import Lane
 from warnbudget.model.compiler import Compiler
-from warnbudget.project.lanes import choose as choosing
+from warnbudget.project.lanes import choosing
 from warnbudget.project.lanes.build import Build
 from warnbudget.project.lanes.build_lane import BuildLane, mismatches, open_build, open_session
 from warnbudget.project.lanes.installed_compilers import find_installed

@@ -41,9 +41,9 @@ def with_build(config: Budget, lane: LaneWarnings) -> Budget:
 
 def codegen_patterns_of(lane: LaneWarnings) -> tuple[str, ...]:
     """The sources that generated code, if only some did. A later count must generate code for the same."""
-    if lane.build:
-        return () if lane.build.build.codegen else tuple(dict.fromkeys(lane.build.build.codegen_paths))
-    return ()
+    if lane.build is None or lane.build.build.codegen:
+        return ()
+    return tuple(dict.fromkeys(lane.build.build.codegen_paths))
 
 
 def gpu_targets_of(snapshot: Snapshot) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.project.lanes.choose import choose_lanes
+from warnbudget.project.lanes.choosing import choose_lanes
 from warnbudget.project.lanes.recording import with_build
 from warnbudget.project.project import Project
 from warnbudget.project.warnings.inputs import Input

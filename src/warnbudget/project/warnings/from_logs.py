@@ -141,10 +141,7 @@ def _name(log: _Log) -> str:
 
 
 def _build_directory(given: PathLike, roots: Roots) -> str:
-    """Absolute if it is a folder of this checkout.
-
-    Otherwise the log is from another machine, and it stays.
-    """
+    """A folder of this checkout is made absolute. Any other is of the log's machine, and stays as typed."""
     typed, here = fold(os.fspath(given)), fold(os.path.abspath(given))
     return here if not is_absolute(typed) and roots.relative(here) != here else typed
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from warnbudget.budget.model import Budget
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.project.project import Project
-from warnbudget.project.warnings import from_logs as log_warnings
+from warnbudget.project.warnings import from_logs
 from warnbudget.project.warnings.inputs import Input
 from warnbudget.support.errors import WarnbudgetError
 
@@ -59,7 +59,7 @@ def read_lanes(project: Project, inputs: Sequence[Input]) -> Iterator[list[LaneW
                 if session and given.has_folder:
                     lanes.append(_compile(project, session, given))
                 else:
-                    lanes += [LaneWarnings(*lane) for lane in log_warnings.read_by_lane(project, given)]
+                    lanes += [LaneWarnings(*lane) for lane in from_logs.read_by_lane(project, given)]
         yield lanes
 
 
@@ -71,7 +71,7 @@ def read_one(project: Project, given: Input, for_budget: bool, newest_wins: bool
                 raise WarnbudgetError("the snapshots are from several lanes, and this command takes one.")
             return lanes[0].snapshot
     if not (given.build and given.has_folder):
-        return log_warnings.read_together(project, given, newest_wins)
+        return from_logs.read_together(project, given, newest_wins)
     from warnbudget.project.lanes.build_lane import open_build, open_session
 
     with open_session(project, given.build) as session:
@@ -133,6 +133,6 @@ def _compile(project: Project, session: "CompileSession", given: Input) -> LaneW
     if given.logs and given.build:
         # The log comes first, since the build that writes it may also write the database again.
         logs = replace(given, build=None, compiler=None, build_dir=given.build_dir or given.build.home)
-        logged = log_warnings.read_together(project, replace(logs, say=lambda remark: None))
+        logged = from_logs.read_together(project, replace(logs, say=lambda remark: None))
     snapshot, lane = warnings_now(open_build(project, session, given), logged)
     return LaneWarnings(given, snapshot, lane)

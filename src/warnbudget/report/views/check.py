@@ -8,7 +8,7 @@ from typing import NamedTuple
 from warnbudget.budget.model import GeneratedEntry
 from warnbudget.commands.check import Check, LaneCheck
 from warnbudget.model.flags import silencing
-from warnbudget.project.lanes.choose import input_for
+from warnbudget.project.lanes.choosing import input_for
 from warnbudget.project.warnings.inputs import Input
 from warnbudget.report.views import lane_text, next_steps
 from warnbudget.report.views.invocation import Invocation

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from warnbudget.commands.check import CheckOptions
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.project.lanes.choose import configs_naming
+from warnbudget.project.lanes.choosing import configs_naming
 from warnbudget.project.lanes.find_build import is_built_with
 from warnbudget.project.project import Project
 from warnbudget.project.suppressing.find_generated import GeneratedFile
