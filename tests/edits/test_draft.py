@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import commit, tool, write
 
-from warnbudget.edits.change import Change, without
-from warnbudget.edits.draft import Draft
-from warnbudget.edits.patch import as_patch
+from warnbudget.edits.drafts.change import Change, without
+from warnbudget.edits.drafts.draft import Draft
+from warnbudget.edits.drafts.patch import as_patch
 from warnbudget.edits.sources import Sources
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import Diagnostic, Edit

@@ -1,14 +1,14 @@
 from support import need, write, write_database
 
 from warnbudget.edits import tally
-from warnbudget.edits.change import Change
-from warnbudget.edits.fix_loop import FixLoop
-from warnbudget.edits.proof import prove
+from warnbudget.edits.drafts.change import Change
+from warnbudget.edits.proof.fix_loop import FixLoop
+from warnbudget.edits.proof.prove import prove
+from warnbudget.edits.proof.safety import EditSafety
+from warnbudget.edits.proof.trial import TrialRunner
 from warnbudget.edits.reasons import Why
-from warnbudget.edits.safety import EditSafety
 from warnbudget.edits.scope import Scope
 from warnbudget.edits.sources import Sources
-from warnbudget.edits.trial import TrialRunner
 from warnbudget.project.lanes.for_proof import open_lanes
 from warnbudget.project.project import Project
 from warnbudget.source.splice import Splice

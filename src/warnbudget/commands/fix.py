@@ -5,15 +5,15 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from warnbudget.edits import tally
+from warnbudget.edits.drafts.patch import as_patch
 from warnbudget.edits.enable_flags import showing
 from warnbudget.edits.fixer import Fixer
-from warnbudget.edits.patch import as_patch
 from warnbudget.edits.project_files import files_under, flags_in_generated_headers, pragmas_in
-from warnbudget.edits.proof import compilers_tried
+from warnbudget.edits.proof.prove import compilers_tried
+from warnbudget.edits.proof.trial import BrokenBuildError, TrialRunner
 from warnbudget.edits.scope import Scope
 from warnbudget.edits.sources import Sources
 from warnbudget.edits.tally import Left
-from warnbudget.edits.trial import BrokenBuildError, TrialRunner
 from warnbudget.edits.writers.attributes import Macro
 from warnbudget.experiment.difference import CodeStatus
 from warnbudget.experiment.lane import Lane

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 
 from warnbudget.compile.command.database import Entry
 from warnbudget.edits import tally
-from warnbudget.edits.attribute_macros import AttributeMacros
-from warnbudget.edits.fix_loop import FixLoop
-from warnbudget.edits.layout import Layout
-from warnbudget.edits.offers import Offers
-from warnbudget.edits.proof import failures
-from warnbudget.edits.safety import EditSafety
+from warnbudget.edits.offers.attribute_macros import AttributeMacros
+from warnbudget.edits.offers.offers import Offers
+from warnbudget.edits.proof.fix_loop import FixLoop
+from warnbudget.edits.proof.layout import Layout
+from warnbudget.edits.proof.prove import failures
+from warnbudget.edits.proof.safety import EditSafety
+from warnbudget.edits.proof.trial import Trial, TrialRunner
 from warnbudget.edits.scope import Scope
-from warnbudget.edits.trial import Trial, TrialRunner
 from warnbudget.edits.writers.attributes import Macro, macros_for
 from warnbudget.experiment.difference import CodeStatus
 from warnbudget.experiment.lane import LaneUnit

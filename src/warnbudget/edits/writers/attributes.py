@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from warnbudget.edits.change import Change
+from warnbudget.edits.drafts.change import Change
 from warnbudget.model.site import FixIt
 from warnbudget.source.file import SourceFile
 from warnbudget.source.lexer import BOM

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from warnbudget.budget.model import Suppression
 from warnbudget.compile.command.rewrite import CompileOverrides
 from warnbudget.compile.session import CompileSession
-from warnbudget.edits.change import Change
-from warnbudget.edits.proof import ProvedEdits, prove
+from warnbudget.edits.drafts.change import Change
+from warnbudget.edits.proof.prove import ProvedEdits, prove
 from warnbudget.edits.reasons import Why
 from warnbudget.edits.sources import Sources
 from warnbudget.experiment.experiment import Experiment

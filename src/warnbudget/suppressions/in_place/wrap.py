@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from warnbudget.edits.change import Change
+from warnbudget.edits.drafts.change import Change
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.compiler import Compiler
 from warnbudget.source.file import SourceFile

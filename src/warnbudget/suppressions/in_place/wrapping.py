@@ -6,7 +6,7 @@ from datetime import date
 
 from warnbudget.budget.model import SILENCE, Suppression
 from warnbudget.compile.session import CompileSession
-from warnbudget.edits.patch import as_patch
+from warnbudget.edits.drafts.patch import as_patch
 from warnbudget.edits.sources import Sources
 from warnbudget.experiment.lane import Lane
 from warnbudget.model.flags import can_be_suppressed

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from warnbudget.edits.change import Change
+from warnbudget.edits.drafts.change import Change
 from warnbudget.source.file import SourceFile
 from warnbudget.source.pragmas import Pragma, regions
 from warnbudget.source.splice import Splice

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from warnbudget.edits.change import Change
-from warnbudget.edits.draft import Draft
-from warnbudget.edits.proof import prove
+from warnbudget.edits.drafts.change import Change
+from warnbudget.edits.drafts.draft import Draft
+from warnbudget.edits.proof.prove import prove
 from warnbudget.edits.sources import Sources
 from warnbudget.experiment.lane import Lane, LaneUnit
 from warnbudget.experiment.variant import Variant

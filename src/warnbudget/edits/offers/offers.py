@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from functools import partial
 
-from warnbudget.edits.attribute_macros import AttributeMacros
-from warnbudget.edits.blame import Blamed
-from warnbudget.edits.change import Change
-from warnbudget.edits.choices import Choices, Options
-from warnbudget.edits.draft import Draft
+from warnbudget.edits.drafts.change import Change
+from warnbudget.edits.drafts.draft import Draft
+from warnbudget.edits.offers.attribute_macros import AttributeMacros
+from warnbudget.edits.offers.choices import Choices, Options
+from warnbudget.edits.proof.blame import Blamed
+from warnbudget.edits.proof.safety import EditSafety, is_neutral
+from warnbudget.edits.proof.trial import SiteIdentity, Trial, TrialRunner
 from warnbudget.edits.reasons import Reason, Why
-from warnbudget.edits.safety import EditSafety, is_neutral
 from warnbudget.edits.scope import Scope
-from warnbudget.edits.trial import SiteIdentity, Trial, TrialRunner
 from warnbudget.edits.writers.fallthrough import already_marked
 from warnbudget.edits.writers.pragma_guards import guard
 from warnbudget.edits.writers.request import EditRequest

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from warnbudget.compile.session import CompileSession
-from warnbudget.edits.change import Change
-from warnbudget.edits.draft import Draft
-from warnbudget.edits.fix_loop import FixLoop
+from warnbudget.edits.drafts.change import Change
+from warnbudget.edits.drafts.draft import Draft
+from warnbudget.edits.proof.fix_loop import FixLoop
+from warnbudget.edits.proof.safety import EditSafety
+from warnbudget.edits.proof.trial import TrialRunner, problem_of
 from warnbudget.edits.reasons import Reason
-from warnbudget.edits.safety import EditSafety
 from warnbudget.edits.sources import Sources
-from warnbudget.edits.trial import TrialRunner, problem_of
 from warnbudget.experiment.lane import Lane
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import merge

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from warnbudget.edits.change import Change, without
+from warnbudget.edits.drafts.change import Change, without
 from warnbudget.edits.sources import Sources
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import Diagnostic, Edit

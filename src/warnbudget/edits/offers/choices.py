@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from itertools import zip_longest
 
-from warnbudget.edits.blame import HarmedTrial, blame
-from warnbudget.edits.change import Change, not_touching
+from warnbudget.edits.drafts.change import Change, not_touching
+from warnbudget.edits.proof.blame import HarmedTrial, blame
+from warnbudget.edits.proof.safety import EditSafety
+from warnbudget.edits.proof.trial import Trial, TrialRunner
 from warnbudget.edits.reasons import Reason, Why
-from warnbudget.edits.safety import EditSafety
-from warnbudget.edits.trial import Trial, TrialRunner
 from warnbudget.experiment.lane import LaneUnit
 
 # The fixes for one site.

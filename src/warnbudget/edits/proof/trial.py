@@ -13,8 +13,8 @@ from typing import NamedTuple
 from warnbudget.compile.command.rewrite import CompileOverrides
 from warnbudget.compile.outcome import Outcome
 from warnbudget.compile.session import CompileSession
-from warnbudget.edits.change import Change
-from warnbudget.edits.draft import Draft, Origin
+from warnbudget.edits.drafts.change import Change
+from warnbudget.edits.drafts.draft import Draft, Origin
 from warnbudget.edits.sources import Sources
 from warnbudget.experiment.difference import Difference, is_whole
 from warnbudget.experiment.experiment import Experiment

@@ -8,14 +8,14 @@ import logging
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from warnbudget.edits import safety
-from warnbudget.edits.blame import Blamed, HarmedTrial, blame
-from warnbudget.edits.change import Change, not_touching
-from warnbudget.edits.draft import Draft, Origin
-from warnbudget.edits.layout import Layout
+from warnbudget.edits.drafts.change import Change, not_touching
+from warnbudget.edits.drafts.draft import Draft, Origin
+from warnbudget.edits.proof import safety
+from warnbudget.edits.proof.blame import Blamed, HarmedTrial, blame
+from warnbudget.edits.proof.layout import Layout
+from warnbudget.edits.proof.safety import EditSafety, Harm, Harms
+from warnbudget.edits.proof.trial import SiteIdentity, Trial, TrialRunner
 from warnbudget.edits.reasons import Reason, Why
-from warnbudget.edits.safety import EditSafety, Harm, Harms
-from warnbudget.edits.trial import SiteIdentity, Trial, TrialRunner
 from warnbudget.experiment.lane import LaneUnit
 from warnbudget.model.site import Site
 from warnbudget.support.words import count, listing

@@ -14,11 +14,11 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from warnbudget.compile.code.compare import ChangedSymbol
-from warnbudget.edits.change import Change
-from warnbudget.edits.draft import Draft, Origin
-from warnbudget.edits.include_scan import IncludeScan
+from warnbudget.edits.drafts.change import Change
+from warnbudget.edits.drafts.draft import Draft, Origin
+from warnbudget.edits.proof.include_scan import IncludeScan
+from warnbudget.edits.proof.trial import Trial, TrialRunner, problem_of
 from warnbudget.edits.reasons import Reason, Why
-from warnbudget.edits.trial import Trial, TrialRunner, problem_of
 from warnbudget.experiment.coverage import Coverage
 from warnbudget.experiment.difference import CodeStatus, is_whole
 from warnbudget.model.site import Site

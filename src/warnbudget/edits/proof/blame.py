@@ -10,10 +10,10 @@ from collections.abc import Callable, Collection, Generator, Hashable, Iterator,
 from contextlib import suppress
 from typing import NamedTuple
 
-from warnbudget.edits.change import Change
+from warnbudget.edits.drafts.change import Change
+from warnbudget.edits.proof.safety import Harm, Harms
+from warnbudget.edits.proof.trial import Trial, TrialRunner
 from warnbudget.edits.reasons import Reason
-from warnbudget.edits.safety import Harm, Harms
-from warnbudget.edits.trial import Trial, TrialRunner
 
 Blamed = dict[Change, Reason]
 # It yields the changes to leave out of the next probe, and is sent that probe.

@@ -8,12 +8,12 @@ import re
 from collections.abc import Callable, Sequence
 
 from warnbudget.compile.command.database import Entry
-from warnbudget.edits import safety
-from warnbudget.edits.blame import in_own_text
-from warnbudget.edits.change import Change
+from warnbudget.edits.drafts.change import Change
+from warnbudget.edits.proof import safety
+from warnbudget.edits.proof.blame import in_own_text
+from warnbudget.edits.proof.safety import EditSafety, Harm, Harms
+from warnbudget.edits.proof.trial import Trial, TrialRunner
 from warnbudget.edits.reasons import Reason, Why
-from warnbudget.edits.safety import EditSafety, Harm, Harms
-from warnbudget.edits.trial import Trial, TrialRunner
 from warnbudget.edits.writers.attributes import Macro, definition_in, inserted_by, macros_for
 from warnbudget.experiment.lane import Lane, LaneUnit
 from warnbudget.source.splice import Splice

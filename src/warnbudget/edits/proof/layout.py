@@ -1,11 +1,11 @@
 """The project's clang-format on the changed lines, as further changes on top of a draft."""
 
-from warnbudget.edits import safety
-from warnbudget.edits.blame import HarmedTrial, blame
-from warnbudget.edits.change import Change
-from warnbudget.edits.draft import Draft
-from warnbudget.edits.safety import EditSafety, Harm, Harms
-from warnbudget.edits.trial import Trial, TrialRunner
+from warnbudget.edits.drafts.change import Change
+from warnbudget.edits.drafts.draft import Draft
+from warnbudget.edits.proof import safety
+from warnbudget.edits.proof.blame import HarmedTrial, blame
+from warnbudget.edits.proof.safety import EditSafety, Harm, Harms
+from warnbudget.edits.proof.trial import Trial, TrialRunner
 from warnbudget.edits.writers.formatting import ClangFormat
 
 

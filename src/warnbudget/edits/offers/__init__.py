@@ -1,0 +1,1 @@
+"""Deciding which edit to try for a site."""

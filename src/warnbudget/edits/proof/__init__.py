@@ -1,0 +1,1 @@
+"""Proving by trial compiles that edits do no harm, and finding the ones that do."""
