@@ -129,7 +129,7 @@ class RandomProject:
         build = Build("build")
         with build.session() as session:
             overrides = replace(build.overrides(), contents={str(header): text.encode()})
-            session.each(build.database().entries, overrides, self.dice.random() < 0.5)
+            session.compile(build.database().entries, overrides, self.dice.random() < 0.5)
         if self.dice.random() < 0.7:
             write(header, text)
 

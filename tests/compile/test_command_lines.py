@@ -179,7 +179,7 @@ def test_a_borrowed_compiler_keeps_the_options_that_it_has(options, condition):
     build = Build(".", need("clang-14"))
     with build.session() as session:
         overrides = replace(build.overrides(), foreign=True, keep_fatal=True)
-        [outcome] = session.each(build.database().entries, overrides)
+        [outcome] = session.compile(build.database().entries, overrides)
     assert (outcome.compiled, [site.line for site in outcome.snapshot.sites]) == (True, [2])
 
 
@@ -219,7 +219,7 @@ def test_targets_from_the_environment(variable, value, options):
     write_database(f"{variable}={value} {need('hipcc')} -nogpuinc -nogpulib {options} -c a.cpp")
     build = Build(".")
     with build.session() as session:
-        [outcome] = session.each(build.database().entries, build.overrides(), True)
+        [outcome] = session.compile(build.database().entries, build.overrides(), True)
     assert outcome.snapshot.targets == {"gfx90a", "gfx1030", "host"}
     listings = GeneratedCode.from_text(outcome.code).listings()
     assert {listing.target for listing in listings} == {"gfx90a:xnack+", "gfx1030", "host"}

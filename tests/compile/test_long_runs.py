@@ -59,7 +59,7 @@ def test_a_compiler_that_is_killed_twice_is_no_evidence():
     assert calls().count("+a") == 2
     build = Build(".")
     with build.session() as session, pytest.raises(IncompleteError, match="killed again"):
-        session.each(build.database().entries, build.overrides())
+        session.compile(build.database().entries, build.overrides())
 
 
 def test_source_text_cannot_pass_for_a_kill():
@@ -172,7 +172,7 @@ def test_the_session_names_the_files_that_changed_after_a_compile_read_them():
     build = Build(".")
     for text in ("int bb;\n", "int ccc;\n"):
         with build.session() as session:
-            session.each(build.database().entries, build.overrides())
+            session.compile(build.database().entries, build.overrides())
             write("other.h", text)
             assert session.changed_files() == []
             write("a.h", text)

@@ -24,7 +24,9 @@ def runs_for(contents=None, code=False):
     build = Build(".")
     edited = {os.path.abspath(path): text.encode() for path, text in (contents or {}).items()}
     with build.session() as session:
-        [outcome] = session.each(build.database().entries, replace(build.overrides(), contents=edited), code)
+        [outcome] = session.compile(
+            build.database().entries, replace(build.overrides(), contents=edited), code
+        )
     assert outcome.compiled
     return len(Path("runs").read_text()), outcome
 

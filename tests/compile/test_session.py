@@ -17,7 +17,7 @@ def outcomes(contents=None, build=".", compiler=None, **changes):
     build = Build(build, compiler)
     contents = {os.path.abspath(path): text and text.encode() for path, text in (contents or {}).items()}
     with build.session() as session:
-        return session.each(
+        return session.compile(
             build.database().entries, replace(build.overrides(), contents=contents, **changes)
         )
 

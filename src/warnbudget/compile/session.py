@@ -17,8 +17,7 @@ from warnbudget.compile.command.database import Database, Entry
 from warnbudget.compile.command.rewrite import CompileOverrides
 from warnbudget.compile.job import READS_ONLY, Job
 from warnbudget.compile.outcome import Outcome
-from warnbudget.compile.progress import Progress as Progress
-from warnbudget.compile.progress import ProgressTracker
+from warnbudget.compile.progress import Progress, ProgressTracker
 from warnbudget.compile.records import Gathering
 from warnbudget.compile.run.dispatch import Dispatcher, PendingCompile
 from warnbudget.compile.run.process import CompilerKilled, CompilerTimedOut, Environment, Launcher
@@ -137,14 +136,14 @@ class CompileSession:
                 raise Interrupted(replace(snapshot, problems=problems))
         return snapshot
 
-    def each(
+    def compile(
         self, entries: Sequence[Entry], overrides: CompileOverrides, code: bool | str = False
     ) -> list[Outcome]:
         """An outcome for each entry, in order. A killed or timed-out compiler raises IncompleteError."""
-        return self.each_of([Batch(entries, overrides, code)])[0]
+        return self.compile_batches([Batch(entries, overrides, code)])[0]
 
-    def each_of(self, batches: Sequence[Batch]) -> list[list[Outcome]]:
-        """`each` for several batches at once, so that no core waits for one lane to finish."""
+    def compile_batches(self, batches: Sequence[Batch]) -> list[list[Outcome]]:
+        """`compile` for several batches at once, so that no core waits for one lane to finish."""
         with self._launcher() as launcher:
             outcomes = dict(self._outcomes(batches, launcher, raises_on_kill=True))
             if launcher.stopped:
@@ -154,7 +153,7 @@ class CompileSession:
 
     def reads(self, entries: Sequence[Entry], overrides: CompileOverrides) -> list[frozenset[str] | None]:
         """The real paths that each unit reads, from the cache or the preprocessor. None if that fails."""
-        outcomes = self.each(entries, overrides, READS_ONLY)
+        outcomes = self.compile(entries, overrides, READS_ONLY)
         return [outcome.reads if outcome.compiled else None for outcome in outcomes]
 
     def survey(

@@ -107,7 +107,7 @@ class Experiment:
             )
             for (variant, lane), units in groups.items()
         ]
-        results = self.session.each_of(batches) if batches else []
+        results = self.session.compile_batches(batches) if batches else []
         outcomes = {
             (variant, unit): outcome
             for ((variant, _), units), of_batch in zip(groups.items(), results, strict=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from warnbudget.compile.cache.file_view import real_contents
 from warnbudget.compile.command.database import Entry
-from warnbudget.compile.command.staleness import generator_of
+from warnbudget.compile.command.generators import generator_of
 from warnbudget.compile.session import CompileSession
 from warnbudget.experiment.experiment import Experiment
 from warnbudget.experiment.lane import Lane

@@ -6,10 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from warnbudget.compile.command.database import Database, Entry
-from warnbudget.compile.command.rewrite import MAPPINGS_OPTION, CompileOverrides
+from warnbudget.compile.command.rewrite import CompileOverrides
 from warnbudget.edits.project_files import disarmed, files_under, pragmas_in
 from warnbudget.edits.sources import Sources
 from warnbudget.model import flags
+from warnbudget.model.option_table import MAPPINGS_OPTION
 from warnbudget.model.options import MUTING
 from warnbudget.source.pragmas import COMPLAINTS, IGNORED, NO_COMPLAINTS
 from warnbudget.support.paths import Roots

@@ -115,9 +115,6 @@ class FileView:
             return self._added_to(folder)
 
 
-Tree = FileView
-
-
 def changed_at(status: os.stat_result) -> int:
     """The latest that the file can have changed, in nanoseconds. No program can set a ctime back."""
     keeps_whole_seconds = status.st_ctime_ns % _SECOND == 0

@@ -99,10 +99,6 @@ def _preprocessor_list(word: str) -> Iterator[Argument]:
             yield _argument((f"-Wp,{part}",), part, None)
 
 
-Group = Argument
-groups = parse_arguments
-
-
 def without_empty_brackets(words: list[str]) -> list[str]:
     """Generated files put these two around the options that we have just left out."""
     start, end = "--start-no-unused-arguments", "--end-no-unused-arguments"

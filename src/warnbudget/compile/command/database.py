@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from warnbudget.compile.command import shell
-from warnbudget.compile.command.arguments import groups, words_of
+from warnbudget.compile.command.arguments import parse_arguments, words_of
 from warnbudget.logs.syntax.grammar import names_compiler
 from warnbudget.model.problem import Problem
 from warnbudget.support import files
@@ -55,7 +55,9 @@ class Entry:
     def language(self) -> str | None:
         """What the last `-x` says, if anything."""
         named = [
-            group.option[2:] or group.value for group in groups(self.arguments) if group.option[:2] == "-x"
+            argument.option[2:] or argument.value
+            for argument in parse_arguments(self.arguments)
+            if argument.option[:2] == "-x"
         ]
         return named[-1] if named else None
 
@@ -222,12 +224,12 @@ def _by_source(file: str, directory: str, arguments: list[str]) -> Iterator[tupl
     arguments = [word for word in arguments if word != "--"] or arguments
     inputs = [word for option, word in pairwise(["", *arguments]) if is_input(word) and option != "-o"]
     if len(inputs) == 1 and is_source(inputs[0]) and absolute(inputs[0]) == file:
-        yield file, arguments  # The usual case, without the cost of grouping the options.
+        yield file, arguments  # The usual case, without the cost of parsing the options.
         return
-    grouped = list(groups(arguments))
-    sources = [group.option for group in grouped if group.is_input and is_source(group.option)]
+    parsed = list(parse_arguments(arguments))
+    sources = [argument.option for argument in parsed if argument.is_input and is_source(argument.option)]
     for source in sources:
-        own = (group for group in grouped if group.option == source or not is_input(group.option))
+        own = (argument for argument in parsed if argument.option == source or not is_input(argument.option))
         is_the_file = os.path.realpath(absolute(source)) == os.path.realpath(file)
         yield file if is_the_file else absolute(source), words_of(own)
     if not sources and not _LINKER_INPUT.search(file):
@@ -272,12 +274,14 @@ def _with_header_sources(entries: list[Entry]) -> tuple[Entry, ...]:
         # gcc is given a bare name, and finds x.h.gch in the folder of the target's objects.
         folders = [entry.directory, os.path.dirname(os.path.join(entry.directory, entry.output or ""))]
         words: list[str] = []
-        for group in groups(entry.arguments):
-            name = group.value[:-4] if group.value.endswith(_PRECOMPILED) else group.value
-            is_include = group.option in ("-include", "-include-pch")
+        for argument in parse_arguments(entry.arguments):
+            name = argument.value[:-4] if argument.value.endswith(_PRECOMPILED) else argument.value
+            is_include = argument.option in ("-include", "-include-pch")
             places = [os.path.normpath(os.path.join(folder, name)) for folder in folders if is_include]
             place = next(filter(sources.__contains__, places), None)
-            words += ("-include-pch", sources[place]) if place and not os.path.isfile(place) else group.words
+            words += (
+                ("-include-pch", sources[place]) if place and not os.path.isfile(place) else argument.words
+            )
         return replace(entry, arguments=tuple(words))
 
     return tuple(map(named_by_source, entries) if sources else entries)

@@ -10,14 +10,13 @@ import shutil
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from warnbudget.compile.cache.checkout import Checkout
 from warnbudget.compile.cache.file_view import Memo
 from warnbudget.compile.command import shell
 from warnbudget.compile.command.arguments import Argument, parse_arguments
 from warnbudget.compile.run.process import environment, query
-from warnbudget.model.compiler import Compiler
 from warnbudget.model.option_table import Trait
 
 Variables = tuple[tuple[str, str], ...]
@@ -172,15 +171,3 @@ def _sample(program: str) -> str:
     except OSError:
         data = os.urandom(16)  # A program that we cannot read is never known to be the same.
     return hashlib.sha256(data).hexdigest()
-
-
-class Toolchains:
-    """The form that the session still uses."""
-
-    def __init__(self, checkout: Checkout, cache: Any) -> None:
-        from warnbudget.compile.runner import RunContext
-
-        self.context = RunContext(checkout, cache)
-
-    def compiler(self, command: str) -> tuple[str, Compiler]:
-        return command, self.context.compiler(command)

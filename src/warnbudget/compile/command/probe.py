@@ -35,10 +35,6 @@ def flags_of(executable: str, name: str, env: Environment = ()) -> frozenset[str
     return flags
 
 
-def accepts(executable: str, option: str) -> bool:
-    return bool(output_of([executable, option, "-dM", "-E", "-x", "c", os.devnull]))
-
-
 def _macros(executable: str, env: Environment) -> dict[str, str]:
     """We go by the predefined macros, since vendors reword `--version`."""
     output = output_of([executable, "-dM", "-E", "-x", "c", os.devnull], env)

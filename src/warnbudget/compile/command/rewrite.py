@@ -9,8 +9,7 @@ from pathlib import Path
 from warnbudget.compile.command.arguments import Argument, parse_arguments
 from warnbudget.compile.command.database import Entry
 from warnbudget.model.flags import BYPASS_MACRO
-from warnbudget.model.option_table import MAPPINGS_OPTION as MAPPINGS_OPTION
-from warnbudget.model.option_table import Trait, options_with
+from warnbudget.model.option_table import MAPPINGS_OPTION, Trait, options_with
 from warnbudget.support.files import is_generated
 
 STOPS_EARLY = options_with(Trait.STOPS_EARLY)

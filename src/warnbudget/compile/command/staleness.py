@@ -9,7 +9,7 @@ from pathlib import Path
 from warnbudget.compile.command import generators
 from warnbudget.compile.command.applied import applied_records
 from warnbudget.compile.command.database import Database, load
-from warnbudget.compile.command.generators import generator_of as generator_of
+from warnbudget.compile.command.generators import generator_of
 from warnbudget.model.problem import Kind, Problem
 from warnbudget.support.files import is_generated
 from warnbudget.support.paths import Roots, fold

@@ -27,7 +27,7 @@ _log = logging.getLogger(__name__)
 class Translator:
     """Learns which options a compiler has by trying them."""
 
-    def __init__(self, compilers: Compilers = None) -> None:  # type: ignore[assignment]
+    def __init__(self, compilers: Compilers) -> None:
         self._compilers = compilers
         self._recorded = Memo(self._family_and_triple)
         self._hipcc_options = Memo(_hipcc_options)
