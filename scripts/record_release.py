@@ -10,6 +10,7 @@ import os
 import shlex
 import shutil
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -81,6 +82,22 @@ PROJECT = {
     "flags:\n  -Wextra-semi-stmt: 1\n  -Wunused-variable: 1\n",
 }
 COMPILE = "clang-19 -Wall -Wextra-semi-stmt -Wno-unused-label -c a.c"
+# The Python interface's results, in order. Each is evaluated with the names of `warnbudget`.
+CALLS = [
+    "init('clang-22.log', 'python.yaml')",
+    "read_logs('clang-23.log')",
+    "load_budget('version-1/budget.yaml')",
+    "check('clang-23.log', budget='python.yaml', baseline=['clang-22.log'])",
+    "judge(read_logs('clang-23.log'), load_budget('python.yaml'))",
+    "audit(read_logs('clang-22.log'), read_logs('clang-23.log'))",
+    "select_sites(read_logs('clang-23.log'), by='directory')",
+    "suppress('clang-23.log', budget='python.yaml')",
+    "update('clang-23.log', budget='python.yaml', accept_new=True, reason='bump')",
+    "merge_budgets('python.yaml', 'python.yaml', 'python.yaml')",
+    "prune(Build('build'), budget='built.yaml')",
+    "suppress(Build('build'), budget='built.yaml', flags=['unused-variable'], verify=True)",
+    "fix(Build('build'), budget='built.yaml', write=False)",
+]
 
 
 def lay_out() -> None:
@@ -139,10 +156,34 @@ def interface() -> dict:
     return found
 
 
+def results() -> dict:
+    """For each call, the attributes of its result and of the records in it, such as `lanes.verdict`."""
+    names = {name: getattr(warnbudget, name) for name in warnbudget.__all__}
+    return {call: sorted(_attributes(eval(call, dict(names)), depth=2)) for call in CALLS}
+
+
+def _attributes(value: object, depth: int) -> Iterator[str]:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if type(value) in (list, tuple):
+        value = next(iter(value), None)
+    if depth == 0 or not type(value).__module__.startswith("warnbudget"):
+        return
+    inherited = {*dir(tuple), *(dir(str) if isinstance(value, str) else ())}
+    for name in dir(value):
+        # Below the result itself, only data counts: the methods there are internal.
+        if not (name.startswith("_") or name in inherited or (depth == 1 and callable(getattr(value, name)))):
+            yield name
+            yield from (f"{name}.{inner}" for inner in _attributes(getattr(value, name), depth - 1))
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         lay_out()
         answers = ",\n".join(json.dumps(answer(command)) for command in COMMANDS)
-    head = json.dumps({"options": options(), "interface": interface()})[:-1]
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        lay_out()
+        head = json.dumps({"options": options(), "interface": interface(), "results": results()})[:-1]
     print(f'{head},\n"answers": [\n{answers}\n]}}')

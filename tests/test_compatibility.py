@@ -52,6 +52,14 @@ def test_the_python_interface(release):
         assert [kept for kept in old["attributes"] if not hasattr(getattr(warnbudget, name), kept)] == []
 
 
+@pytest.mark.parametrize("release", [release for release in RELEASES if "results" in release.values[0]])
+def test_the_attributes_of_results(release):
+    record_release.lay_out()
+    today = record_release.results()
+    for call, attributes in release["results"].items():
+        assert sorted(set(attributes) - set(today[call])) == [], call
+
+
 def test_records_can_still_be_made_from_plain_values():
     snapshot = warnbudget.Snapshot(problems=("cut",), units=frozenset(["a.o", "b.o"]))
     verdict = warnbudget.judge(snapshot, warnbudget.Budget(units=2))
