@@ -13,7 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 from warnbudget.cli.main import main
-from warnbudget.logs.reader import scan
+from warnbudget.logs.scanner import scan
 from warnbudget.support.paths import Roots
 
 REPOSITORY = Path(__file__).resolve().parent.parent

@@ -35,7 +35,7 @@ def changed(data, change, renames=None):
 
 
 def adding(config):
-    return lambda lanes: lanes.having(
+    return lambda lanes: lanes.with_config(
         replace(
             lanes.shared,
             compiler=config.compiler,
@@ -47,7 +47,7 @@ def adding(config):
 
 
 def setting(name, flag, allowance):
-    return lambda lanes: lanes.having(
+    return lambda lanes: lanes.with_config(
         replace(lanes.choose(name), flags={**lanes.choose(name).flags, flag: allowance})
     )
 

@@ -37,12 +37,12 @@ SAVINGS = [
 
 
 def save(loaded, wanted, catalogue):
-    edit.save(loaded, loaded.configs.having(wanted), catalogue)
+    edit.save(loaded, loaded.configs.with_config(wanted), catalogue)
 
 
 def changed(data, change):
     parsed = document.parse(data, Path("b.yaml"), catalogue())
-    return edit.edited(parsed, parsed.configs.having(change(parsed.configs.choose())), catalogue())
+    return edit.edited(parsed, parsed.configs.with_config(change(parsed.configs.choose())), catalogue())
 
 
 def with_shadow(**values):

@@ -39,7 +39,7 @@ def parsed(text):
 
 def changed(text, **values):
     before = parsed(text)
-    wanted = before.configs.having(replace(before.configs.choose(), **values))
+    wanted = before.configs.with_config(replace(before.configs.choose(), **values))
     return edit.edited(before, wanted, catalogue()).decode()
 
 
@@ -62,7 +62,7 @@ def test_a_budget_with_no_build_folder_tells_its_reader_to_give_a_log():
 
 def test_migration_moves_the_lanes_keys_and_leaves_generate_at_the_top():
     before = parsed(emit.new_file(BudgetConfigs.of(replace(LANE, config="default"))))
-    wanted = before.configs.having(replace(before.configs.shared, config="gcc"))
+    wanted = before.configs.with_config(replace(before.configs.shared, config="gcc"))
     text = edit.edited(before, wanted, catalogue()).decode()
     assert parsed(text).configs == wanted
     assert "\ngenerate:" in text and "\n    build: build/debug  # the build folder" in text

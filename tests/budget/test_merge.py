@@ -258,15 +258,15 @@ def changed_at_random(base, random, side):
             old = budget.flags.get(flag, Allowance())
             move = moves[budget.config, flag] = random.randint(-min(old.max, 3), 3)
             new = replace(old, max=old.max + move, reason=random.choice([old.reason, side]))
-            lanes = lanes.having(replace(budget, flags={**budget.flags, flag: new}))
+            lanes = lanes.with_config(replace(budget, flags={**budget.flags, flag: new}))
         if random.random() < 0.2:
-            lanes = lanes.having(
+            lanes = lanes.with_config(
                 replace(
                     lanes.choose(budget.config), suppress={**budget.suppress, flag: Suppression(reason=side)}
                 )
             )
         if random.random() < 0.2:
-            lanes = lanes.having(replace(lanes.shared, config=side, units=1))
+            lanes = lanes.with_config(replace(lanes.shared, config=side, units=1))
     lines = edit.edited(before, lanes, catalogue()).decode().splitlines()
     for number in range(4):
         row = random.randrange(len(lines))

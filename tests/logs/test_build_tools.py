@@ -6,8 +6,8 @@ import pytest
 from support import BUDGET, build_log, need, read, run, tool, warning, write
 
 from warnbudget.logs.input import windows
-from warnbudget.logs.reader import scan
-from warnbudget.model.problem import Kind
+from warnbudget.logs.scanner import scan
+from warnbudget.model.problem import ProblemKind
 from warnbudget.support.paths import Roots
 
 # Plain make shows no end of its own.
@@ -90,7 +90,11 @@ def kinds(log):
     ("line", "kind"),
     [
         (line, kind)
-        for kind, lines in ((Kind.FAILED, FAILED), (Kind.LOST, DROPPED), (Kind.CUT, DIED))
+        for kind, lines in (
+            (ProblemKind.FAILED, FAILED),
+            (ProblemKind.LOST, DROPPED),
+            (ProblemKind.CUT, DIED),
+        )
         for line in lines
     ],
 )
@@ -158,7 +162,7 @@ def test_a_compile_by_any_name(command):
     ],
 )
 def test_what_is_no_compile(line):
-    assert kinds(f"{line}\n") == {Kind.NOTHING_COMPILED}
+    assert kinds(f"{line}\n") == {ProblemKind.NOTHING_COMPILED}
 
 
 @pytest.mark.parametrize(
@@ -176,7 +180,7 @@ def test_a_step_of_any_name_anywhere(step, at):
 def test_wafs_numbers_are_padded_and_it_leaves_its_directory():
     steps = "".join(f"[{n:2}/12] Compiling src/u{n}.c\n" for n in range(1, 12)) + "[12/12] Linking build/p\n"
     log = f"Waf: Entering directory `/src/build'\n{steps}"
-    assert (kinds(log), kinds(log + "Waf: Leaving directory `/src/build'\n")) == ({Kind.CUT}, set())
+    assert (kinds(log), kinds(log + "Waf: Leaving directory `/src/build'\n")) == ({ProblemKind.CUT}, set())
 
 
 def test_scons_never_leaves_its_directory():
@@ -210,7 +214,7 @@ def test_ninja_with_steps_that_regenerate_the_build(tools, globs):
         log = tool(ninja, "-C", "build", *options)
         assert kinds(log) == kinds(log * 2) == set(), log
         for step in (5, 6):
-            assert kinds(log[: log.index(f"[{step}/")]) == {Kind.CUT}, log
+            assert kinds(log[: log.index(f"[{step}/")]) == {ProblemKind.CUT}, log
 
 
 @pytest.mark.parametrize("options", [[], ["-k"], ["-i"]])
@@ -218,7 +222,7 @@ def test_a_real_bsd_make(options):
     write("a.c", "int a;\n")
     write("Makefile", "all: a.o b.o\nb.o:\n\tfalse\n")
     assert kinds(tool("bmake", "a.o")) == set()
-    assert kinds(build_log() + tool("bmake", *options, succeeds=None)) == {Kind.FAILED}
+    assert kinds(build_log() + tool("bmake", *options, succeeds=None)) == {ProblemKind.FAILED}
 
 
 @pytest.mark.parametrize("head", ["gcc -c a.c", "[1/1] Building C object a.o"])

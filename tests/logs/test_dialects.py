@@ -10,8 +10,8 @@ from support import DATA, need, places, read, tool, warning, write
 
 import warnbudget
 from warnbudget.logs.input import windows
-from warnbudget.logs.reader import scan
-from warnbudget.model.problem import Kind
+from warnbudget.logs.scanner import scan
+from warnbudget.model.problem import ProblemKind
 from warnbudget.support.paths import Roots
 
 SOURCE = '#include "h.h"\n#include <stdio.h>\nvoid f(long n) {\n\tint idle; printf("%d", n);\n}\n'
@@ -53,7 +53,7 @@ def test_gcc_in_each_language(language):
     assert (places(snapshot), snapshot.problems) == ([*SITES, (None, "<command-line>")], ())
     assert {site.unit for site in snapshot.sites if site.flag} == {"a.c"}
     for failing in (["bad.c"], ["absent.c"], ["a.c", "-include", "absent.h"], ["a.c", "-Werror"]):
-        assert Kind.FAILED in kinds(read("gcc -c b.c\n" + gcc(*failing) + "gcc -c c.c\n")), failing
+        assert ProblemKind.FAILED in kinds(read("gcc -c b.c\n" + gcc(*failing) + "gcc -c c.c\n")), failing
 
 
 @pytest.mark.parametrize("language", sorted({"en", *languages("make")}))
@@ -64,13 +64,13 @@ def test_make_in_each_language(language):
     make = lambda *arguments: tool("make", *arguments, succeeds=None, env=speaking(language))  # noqa: E731
     log = make("all", "clean")
     assert ({site.path for site in here(log).sites}, here(log).problems) == ({"sub/s.c", "a.c", "h.h"}, ())
-    assert kinds(here(log + make("b.o"))) == kinds(here(log + make("-i", "b.o"))) == {Kind.FAILED}
+    assert kinds(here(log + make("b.o"))) == kinds(here(log + make("-i", "b.o"))) == {ProblemKind.FAILED}
 
 
 def test_a_language_that_is_not_listed_is_known_by_its_flag():
     log = "cc -c a.c\na.c:3:5: monitum: variabilis otiosa [-Wunused-variable]\n"
     assert (places(read(log)), read(log).complete) == ([("-Wunused-variable", "a.c:3:5")], True)
-    assert kinds(read(log + "a.c:4:1: erratum: ignotum\ncc -c b.c\n")) == {Kind.NOT_UNDERSTOOD}
+    assert kinds(read(log + "a.c:4:1: erratum: ignotum\ncc -c b.c\n")) == {ProblemKind.NOT_UNDERSTOOD}
 
 
 def test_gccs_json_gives_what_its_text_does():
@@ -83,7 +83,7 @@ def test_gccs_json_gives_what_its_text_does():
     assert as_json.complete
     for failing in (["bad.c"], ["a.c", "-Werror"]):
         log = tool("gcc", "-Wall", "-c", "-fdiagnostics-format=json", *failing, succeeds=False)
-        assert kinds(read(log)) == {Kind.FAILED}
+        assert kinds(read(log)) == {ProblemKind.FAILED}
 
 
 @pytest.mark.parametrize("path", sorted((DATA / "documents").iterdir()), ids=lambda path: path.name)
@@ -95,7 +95,7 @@ def test_the_documents_of_newer_gccs(path, prefix):
     assert (places(read("".join(lines))), read("".join(lines)).problems) == (sites, ())
     assert places(warnbudget.read_logs(path)) == sites
     cut = "".join(lines)[: path.stat().st_size // 2]
-    assert Kind.NOT_UNDERSTOOD in kinds(read(cut)) & kinds(read(cut + "\ngcc -c b.c\n"))
+    assert ProblemKind.NOT_UNDERSTOOD in kinds(read(cut)) & kinds(read(cut + "\ngcc -c b.c\n"))
 
 
 def test_a_document_longer_than_a_window():
@@ -120,11 +120,11 @@ def test_clangs_sarif_has_the_places_but_no_flags(compiler):
         here(tool(compiler, "-Wall", "-c", "a.c", *form)) for form in ([], ["-fdiagnostics-format=sarif"])
     )
     assert {site.location for site in sarif.sites if site.path} == {site.location for site in text.sites}
-    assert kinds(sarif) == {Kind.NO_FLAGS}
+    assert kinds(sarif) == {ProblemKind.NO_FLAGS}
 
 
 def test_diagnostics_that_went_to_files():
-    assert kinds(read("gcc -Wall -fdiagnostics-format=sarif-file -c a.c\n")) == {Kind.LOST}
+    assert kinds(read("gcc -Wall -fdiagnostics-format=sarif-file -c a.c\n")) == {ProblemKind.LOST}
 
 
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not installed")
@@ -134,7 +134,7 @@ def test_a_real_nvcc():
     assert (places(snapshot), snapshot.problems) == ([("#177-D", "k.cu:1"), ("-Wcpp", "k.cu:2:2")], ())
     assert snapshot.results[0].compiler.family == "nvcc"
     for failing in (["--diag-error", "177"], ["--no-such-option"]):
-        assert Kind.FAILED in kinds(read(tool("nvcc", "-c", "k.cu", *failing, succeeds=False)))
+        assert ProblemKind.FAILED in kinds(read(tool("nvcc", "-c", "k.cu", *failing, succeeds=False)))
 
 
 @pytest.mark.parametrize(
@@ -200,7 +200,9 @@ def test_an_unknown_dialect_never_reads_as_clean(line, monkeypatch):
     monkeypatch.setattr(windows, "WINDOW_BYTES", 1000)
     monkeypatch.setattr(windows, "REACH_BYTES", 500)
     snapshot = scan(f"{JOBS}{line}\n{JOBS}".splitlines(True), Roots(), None)
-    assert kinds(snapshot) == {Kind.NOT_UNDERSTOOD} or any(site.path == "src/a.c" for site in snapshot.sites)
+    assert kinds(snapshot) == {ProblemKind.NOT_UNDERSTOOD} or any(
+        site.path == "src/a.c" for site in snapshot.sites
+    )
     assert all(line.partition("\n")[0] in problem for problem in snapshot.problems)
 
 

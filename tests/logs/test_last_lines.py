@@ -3,7 +3,7 @@
 import pytest
 from support import build_log, read, warning
 
-from warnbudget.model.problem import Kind
+from warnbudget.model.problem import ProblemKind
 
 BUILD = f"cc -Wall -c a.c -o a.o\n{warning(path='a.c')}1 warning generated.\nar cq liba.a a.o\n"
 CLEANUP = "Post job cleanup.\nUploading artifacts\nCleaning up orphan processes\n"
@@ -31,7 +31,7 @@ CLEANUP = "Post job cleanup.\nUploading artifacts\nCleaning up orphan processes\
 @pytest.mark.parametrize("prefix", ["", "2026-03-01T10:00:00.0000000Z "])
 def test_a_failure_in_any_tools_words(line, prefix):
     log = "".join(prefix + text for text in f"{BUILD}{line}\n{CLEANUP}".splitlines(True))
-    assert [problem.kind for problem in read(log).problems] == [Kind.FAILED]
+    assert [problem.kind for problem in read(log).problems] == [ProblemKind.FAILED]
 
 
 @pytest.mark.parametrize(

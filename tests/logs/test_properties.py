@@ -12,7 +12,7 @@ from support import LOG_23, read, write
 import warnbudget
 from warnbudget.logs.build.directories import Directories
 from warnbudget.logs.input import windows
-from warnbudget.logs.reader import scan
+from warnbudget.logs.scanner import scan
 from warnbudget.logs.syntax.usual import UsualWarning
 from warnbudget.model.snapshot import merge
 from warnbudget.report.data import as_json

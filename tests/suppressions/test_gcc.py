@@ -11,7 +11,7 @@ from warnbudget.model.shipped import catalogue
 EVERY_FLAG = [
     flag
     for flag in sorted({*catalogue().names, *catalogue().gcc_flags})
-    if can_be_suppressed(flag) and not catalogue().is_mere_group(flag, None)
+    if can_be_suppressed(flag) and not catalogue().is_only_a_group(flag, None)
 ]
 BIG = "void use(char *);\nchar huge[9999];\nvoid f(void) { char big[4096]; use(big); }\nint sq(int x) { return x * x; }\n"
 WITH_VALUES = [

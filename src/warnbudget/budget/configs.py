@@ -19,7 +19,7 @@ class BudgetConfigs:
 
     @classmethod
     def of(cls, budget: Budget) -> "BudgetConfigs":
-        return cls({}).having(budget)
+        return cls({}).with_config(budget)
 
     def __iter__(self) -> Iterator[Budget]:
         return iter(self.configs.values())
@@ -37,7 +37,7 @@ class BudgetConfigs:
         """The flags with a number above 0 in any config, each with its allowance in the last such config."""
         return {flag: entry for budget in self for flag, entry in budget.flags.items() if entry.total}
 
-    def having(self, budget: Budget) -> "BudgetConfigs":
+    def with_config(self, budget: Budget) -> "BudgetConfigs":
         """A copy with this config added or replaced, and its shared keys given to the other configs."""
         configs = {other.config: other.with_shared_keys_of(budget) for other in self}
         configs[budget.config] = budget
@@ -85,7 +85,9 @@ class BudgetConfigs:
         recorded = [(budget, budget.compiler) for budget in self if budget.compiler]
         if same := [(budget, own) for budget, own in recorded if not own.differs_from(compiler)]:
             return [budget for budget, own in same if own.family == compiler.family]
-        older = [(budget, own.version or 0) for budget, own in recorded if compiler.may_succeed(own)]
+        older = [
+            (budget, own.version or 0) for budget, own in recorded if compiler.is_same_or_newer_than(own)
+        ]
         newest = max((version for _, version in older), default=0)
         return [budget for budget, version in older if version == newest]
 

@@ -29,10 +29,6 @@ class Document:
     root: Node
     configs: BudgetConfigs
 
-    @property
-    def lanes(self) -> BudgetConfigs:
-        return self.configs
-
     def encoded(self, text: str) -> bytes:
         """The text as bytes, with this file's byte order mark and encoding. Undecodable bytes come back."""
         try:

@@ -9,7 +9,7 @@ from typing import Any
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import Allowance, Budget, GeneratedEntry, Suppression
 from warnbudget.model.compiler import Compiler
-from warnbudget.support.paths import fold
+from warnbudget.support.paths import normalize
 
 Data = dict[str, Any]
 # Text that YAML reads back unchanged without quotes.
@@ -128,7 +128,7 @@ def _shared(budget: Budget) -> Data:
 def _config(budget: Budget) -> Data:
     compiler = budget.compiler
     return _present(
-        build=budget.build and fold(budget.build),
+        build=budget.build and normalize(budget.build),
         executable=budget.executable,
         env=OneLine(budget.env) or None,
         compiler=compiler and compiler.name,
@@ -153,7 +153,9 @@ def _compiler_flags(compiler: Compiler, version: str | None) -> Data | None:
 
 def _generated_entry(entry: GeneratedEntry) -> OneLine:
     return OneLine(
-        _present(path=fold(entry.path), format=entry.format, demote_budgeted=entry.demote_budgeted or None)
+        _present(
+            path=normalize(entry.path), format=entry.format, demote_budgeted=entry.demote_budgeted or None
+        )
     )
 
 

@@ -49,13 +49,13 @@ class Allowance:
     def limit(self, pattern: str | None) -> int:
         return self.max if self.paths is None else self.paths.get(pattern or "", 0)
 
-    def charges(self, sites: Sequence[Site]) -> Counter[str | None]:
+    def sites_per_pattern(self, sites: Sequence[Site]) -> Counter[str | None]:
         return Counter(map(self.pattern_for, sites) if self.paths else repeat(None, len(sites)))
 
     def spare(self, sites: Sequence[Site]) -> int:
         """How much of the allowance these sites leave unused."""
         return self.total - sum(
-            min(used, self.limit(pattern)) for pattern, used in self.charges(sites).items()
+            min(used, self.limit(pattern)) for pattern, used in self.sites_per_pattern(sites).items()
         )
 
     @cached_property

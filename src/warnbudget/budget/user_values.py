@@ -5,7 +5,7 @@ from datetime import date
 
 from warnbudget.model.snapshot import CONFIG_NAME
 from warnbudget.support.errors import WarnbudgetError
-from warnbudget.support.paths import fold, is_absolute
+from warnbudget.support.paths import is_absolute, normalize
 from warnbudget.support.words import clip
 
 # What screens and docs print where a reason belongs.
@@ -41,7 +41,7 @@ def real_reason(text: str) -> str:
 
 def generated_path(text: str) -> str:
     """A path for `generate`. Commands write that file, so it must be one of the project's own."""
-    path = fold(text)
+    path = normalize(text)
     folders = path.lower().split("/")
     if is_absolute(path) or path == "." or ".." in folders or ".git" in folders:
         raise WarnbudgetError(

@@ -80,7 +80,7 @@ def formats(names: Iterable[str]) -> Callable[[Command], Command]:
     )
 
 
-FLAG, TARGET_NAME = Parsed("flag", flags.typed), Parsed("target", _target)
+FLAG, TARGET_NAME = Parsed("flag", flags.parse_flag), Parsed("target", _target)
 LOG = click.Path(readable=False)
 
 verbose = click.option(

@@ -10,7 +10,7 @@ from warnbudget.budget.model import Budget, GeneratedEntry
 from warnbudget.budget.user_values import real_reason
 from warnbudget.commands.check import judge
 from warnbudget.model.compiler import Compiler
-from warnbudget.model.flags import UNFLAGGED, typed
+from warnbudget.model.flags import UNFLAGGED, parse_flag
 from warnbudget.model.problem import Problem
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
@@ -142,7 +142,7 @@ def _survey(project: Project, move: Move, renames: dict[str, str]) -> _Surveyed:
     config = without_deleted_units(project, ratchet.renamed(move.config, renames), snapshot)
     verdict, warnings = judge(snapshot, config), LaneWarnings(lane.given, snapshot, lane)
     assert verdict.proof is not None
-    ratchet.require_complete([*verdict.proof.of_the_input, *_lacks_targets(verdict)])
+    ratchet.require_complete([*verdict.proof.input_problems, *_lacks_targets(verdict)])
     old = warnings_now(move.old)[0] if move.old else None
     if old and old.complete:
         return _Surveyed(move, warnings, verdict, old, tuple(judge(old, config).over))
@@ -172,12 +172,12 @@ def _planned(
     after, names, remarks = project.configs, [], list[str]()
     for lane in surveyed:
         config = _moved_config(lane, why)
-        after = after.having(_as_another_lane(config, lane, after) if add else config)
+        after = after.with_config(_as_another_lane(config, lane, after) if add else config)
         names.append(list(after.configs)[-1] if add else config.config)
         remarks += _remarks(lane)
     snapshots = {name: lane.verdict.snapshot for name, lane in zip(names, surveyed, strict=True)}
     if silence and surveyed:
-        after, said = with_silenced(after, list(map(typed, silence)), snapshots, why.reason, why.expires)
+        after, said = with_silenced(after, list(map(parse_flag, silence)), snapshots, why.reason, why.expires)
         remarks += said
     generated = None
     if surveyed and (silence or any(map(_can_fail_on_a_warning, surveyed))):

@@ -29,7 +29,7 @@ from warnbudget.support.errors import IncompleteError, WarnbudgetError
 from warnbudget.support.paths import PathLike
 from warnbudget.verdict import judge as gate
 from warnbudget.verdict.model import CODE, INCOMPLETE, OVER, SEVERITY, Verdict
-from warnbudget.verdict.proof import vouch
+from warnbudget.verdict.proof import Proof
 from warnbudget.verdict.ratchet import renamed
 
 if TYPE_CHECKING:
@@ -259,7 +259,7 @@ def _read_baseline(logs: Sequence[PathLike | Snapshot], like: Input) -> Snapshot
 
 
 def _on_the_baseline(old: Snapshot | None) -> Iterator[str]:
-    for problem in vouch(old, Budget(), catalogue()).problems[:1] if old else ():
+    for problem in Proof(old, Budget(), catalogue()).problems[:1] if old else ():
         yield f"the baseline is incomplete, so an old site may be called new: {problem}"
 
 

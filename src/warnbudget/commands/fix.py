@@ -17,7 +17,7 @@ from warnbudget.edits.tally import Left
 from warnbudget.edits.writers.attributes import Macro
 from warnbudget.experiment.difference import CodeStatus
 from warnbudget.experiment.lane import Lane
-from warnbudget.model.flags import UNFLAGGED, can_be_suppressed, typed
+from warnbudget.model.flags import UNFLAGGED, can_be_suppressed, parse_flag
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Site
 from warnbudget.project.lanes.build import Build
@@ -95,7 +95,7 @@ def fix(
     """
     folders = [build] if isinstance(build, (Build, str, os.PathLike)) else build or ()
     builds = list(map(Build.of, folders))
-    named, patterns, notify = frozenset(map(typed, flags)), list(paths), notify or (lambda _: None)
+    named, patterns, notify = frozenset(map(parse_flag, flags)), list(paths), notify or (lambda _: None)
     project = open_project(budget, builds)
     with open_lanes(project, builds, configs, list(compilers), all_lanes) as opened:
         _require_known(named, opened.lanes)

@@ -53,7 +53,7 @@ def init(
         for lane in lanes:
             with about_lane(lane.given, len(lanes) > 1):
                 config = _first_config(project, lane, per_file, per_target, is_alone=len(lanes) == 1)
-            after = after.having(config)
+            after = after.with_config(config)
             remarks += [*lane.snapshot.remarks, *_advice(config, lane.snapshot, per_file)]
     fails_werror = not any(entry.demote_budgeted for entry in after.shared.generate) and any(
         lane.snapshot.makes_fatal(flag) for lane in lanes for flag in filter(is_flag, after.debt)

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from warnbudget.model.flags import typed
+from warnbudget.model.flags import parse_flag
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.project.project import Project
 from warnbudget.support.errors import WarnbudgetError
-from warnbudget.support.paths import is_file
+from warnbudget.support.paths import names_a_file
 from warnbudget.support.patterns import Patterns
 from warnbudget.support.words import clip, did_you_mean, listing
 from warnbudget.vcs.repository import Repository
@@ -66,7 +66,7 @@ def select_sites(
     if by is not None and by not in GROUPINGS:
         raise WarnbudgetError(f"cannot sum by '{clip(by, 60)}', only by {listing(GROUPINGS, last='or')}.")
     project = Project.without_budget(roots=roots)
-    repository, patterns, flags = project.repository, Patterns(paths), list(map(typed, flags))
+    repository, patterns, flags = project.repository, Patterns(paths), list(map(parse_flag, flags))
     remarks = _about_owners(repository, owners) if owners or by == "owner" else ()
     sites = tuple(
         site
@@ -95,7 +95,7 @@ def sum_by(by: str, sites: Iterable[Site], repository: Repository) -> tuple[Grou
 
 
 def directory_of(path: str | None) -> str | None:
-    return (posixpath.dirname(path) or ".") if path and is_file(path) else None
+    return (posixpath.dirname(path) or ".") if path and names_a_file(path) else None
 
 
 def _about_owners(repository: Repository, wanted: Sequence[str]) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from warnbudget.edits.sources import Sources
 from warnbudget.experiment.experiment import Experiment
 from warnbudget.experiment.lane import Lane
 from warnbudget.model.compiler import Compiler
-from warnbudget.model.flags import typed
+from warnbudget.model.flags import parse_flag
 from warnbudget.model.problem import Problem
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import merge
@@ -89,7 +89,7 @@ def prune(
     with open_lanes(
         project, builds, configs, list(compilers), all_lanes, may_borrow=lambda config: bool(config.build)
     ) as opened:
-        run = _PruneRun(project, opened, list(map(typed, flags)))
+        run = _PruneRun(project, opened, list(map(parse_flag, flags)))
         if write:
             run.require_lanes(for_pragmas=pragmas)
         judge, found = run.survey()

@@ -11,8 +11,8 @@ from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.user_values import real_reason
 from warnbudget.commands.check import judge
 from warnbudget.commands.update import Update
-from warnbudget.model.compiler import Compiler, versioned
-from warnbudget.model.flags import typed
+from warnbudget.model.compiler import Compiler, parse_compiler
+from warnbudget.model.flags import parse_flag
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.project.project import Project
@@ -161,7 +161,7 @@ def suppress_in_place(
     project = open_project(budget, [given])
     if not _has_commands(project, given):
         raise WarnbudgetError("--in-place needs -p BUILD, to prove its edits with.")
-    named = tuple(map(typed, flags))
+    named = tuple(map(parse_flag, flags))
     request = SuppressRequest(
         named, everything or not (project.budget or named), reason=reason, expires=expires
     )
@@ -252,4 +252,4 @@ def _language_of(driver: str | None, compiler: Compiler | None) -> str | None:
     """C for the driver `gcc`, and C++ for `g++`. A name such as gcc-12 stands for both."""
     if driver is None or compiler is None or compiler.family != "gcc":
         return None
-    return "c++" if "++" in os.path.basename(driver) else None if versioned(driver) else "c"
+    return "c++" if "++" in os.path.basename(driver) else None if parse_compiler(driver) else "c"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from warnbudget.compile.session import Interrupted
-from warnbudget.model.problem import Kind, Problem
+from warnbudget.model.problem import Problem, ProblemKind
 from warnbudget.model.snapshot import NewSiteKeys, Snapshot
 from warnbudget.project.lanes.build import Build
 from warnbudget.project.lanes.build_lane import BuildLane, mismatches, open_build, open_session
@@ -21,7 +21,7 @@ from warnbudget.vcs import changes as git_changes
 from warnbudget.vcs.changes import Changes
 
 _UNSUPPRESSED = Problem(
-    "it was made with --unsuppressed, so it has sites that no build prints", Kind.UNSUPPRESSED
+    "it was made with --unsuppressed, so it has sites that no build prints", ProblemKind.UNSUPPRESSED
 )
 
 
@@ -71,7 +71,9 @@ def survey(
 
 def did_all_it_was_asked(snapshot: Snapshot) -> bool:
     """A part of the build, or one without its suppressions, is incomplete on purpose."""
-    return all(problem.kind in (Kind.NARROWED, Kind.UNSUPPRESSED) for problem in snapshot.problems)
+    return all(
+        problem.kind in (ProblemKind.NARROWED, ProblemKind.UNSUPPRESSED) for problem in snapshot.problems
+    )
 
 
 def _one_lane(project: Project, options: Input) -> Input:

@@ -9,7 +9,7 @@ from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import Budget, GeneratedEntry
 from warnbudget.budget.user_values import real_reason
 from warnbudget.commands.check import judge
-from warnbudget.model.flags import typed
+from warnbudget.model.flags import parse_flag
 from warnbudget.model.shipped import catalogue
 from warnbudget.project.lanes import choosing
 from warnbudget.project.lanes.recording import codegen_patterns_of, gpu_targets_of, with_build
@@ -77,11 +77,11 @@ def update(
     If any lane proves too little, nothing is written.
     """
     wanted = Acceptance(
-        flags=tuple(map(typed, accept)),
+        flags=tuple(map(parse_flag, accept)),
         everything=accept_all,
         new=accept_new,
         units=accept_units,
-        off=tuple(map(typed, accept_off)),
+        off=tuple(map(parse_flag, accept_off)),
         lowering=lower,
         reason=reason,
         expires=expires,
@@ -132,7 +132,7 @@ class _Updater:
     def update(self, lanes: Sequence[LaneWarnings]) -> BudgetConfigs:
         after = self._project.configs
         for lane in filter(self._needs_a_new_config, lanes):
-            after = after.having(self._first_config(lane, after))
+            after = after.with_config(self._first_config(lane, after))
         known = [lane for lane in lanes if not self._needs_a_new_config(lane)]
         configs = configs_of(self._project, known)
         self.used = [config.config for config in configs]
@@ -141,7 +141,7 @@ class _Updater:
             accept = replace(self._wanted, flags=flags, compiler=bool(lane.given.compiler))
             with about_lane(lane.given, len(lanes) > 1):
                 config, said = self._updated_config(lane, verdict, accept, after)
-            after = after.having(config)
+            after = after.with_config(config)
             prefix = f"{config.config}: " if len(lanes) > 1 else ""
             self.remarks += [prefix + remark for remark in (*lane.snapshot.remarks, *said)]
         self.remarks += folder_remarks(lanes)
@@ -192,7 +192,7 @@ class _Updater:
             new = replace(new, gpu_targets=tuple(sorted({*new.gpu_targets, *gpu_targets_of(lane.snapshot)})))
         if not (old.compiler and new.compiler) or new.compiler.name == old.compiler.name:
             return new, remarks
-        if accept.new and configs.version > 1 and not old.compiler.is_vague:
+        if accept.new and configs.version > 1 and not old.compiler.is_only_a_family:
             flags = {flag: allowance for flag, allowance in new.flags.items() if allowance.total}
             name = configs.name_for(new.compiler, after=old)
             # A log says nothing of a folder, and the old lane's folder has the old compiler.

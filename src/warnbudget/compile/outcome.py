@@ -12,9 +12,9 @@ from warnbudget.compile.job import Job
 from warnbudget.compile.records import Record, from_text
 from warnbudget.compile.run.worker import CompileResult
 from warnbudget.model import options
-from warnbudget.model.problem import Kind, Problem
+from warnbudget.model.problem import Problem, ProblemKind
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.model.unit import Result, Unit
+from warnbudget.model.unit import Unit, UnitResult
 
 
 @dataclass(frozen=True)
@@ -56,11 +56,13 @@ class OutcomeMaker:
         overrides, unit = job.overrides, self._unit(job.entry)
         problems = [Problem(f"{unit.source}: {doubt}", doubt.kind, unit.name) for doubt in result.doubts]
         if result.failure:
-            problems = [Problem(f"{unit.source} did not compile: {result.failure}", Kind.FAILED, unit.name)]
+            problems = [
+                Problem(f"{unit.source} did not compile: {result.failure}", ProblemKind.FAILED, unit.name)
+            ]
         recorded = [word for word in job.entry.arguments if word not in overrides.without]
         words = job.words if overrides.foreign else [*recorded, *overrides.extra]
         shown, about_warnings = self._described[
-            job.plan.warnings_before, options.shared(words), job.plan.warnings_after
+            job.plan.warnings_before, options.without_files(words), job.plan.warnings_after
         ]
         sites = from_text(result.sites)
         printed = tuple(count for record in sites for count in record.printed)
@@ -68,7 +70,7 @@ class OutcomeMaker:
             errors=result.errors,
             problems=tuple(problems),
             compilers=(job.compiler,),
-            results=(Result(unit, printed, not result.failure, job.compiler, shown),),
+            results=(UnitResult(unit, printed, not result.failure, job.compiler, shown),),
             targets=job.plan.targets,
             warning_options=frozenset([about_warnings]),
             syntax_only=job.is_syntax_only,
@@ -84,7 +86,7 @@ class OutcomeMaker:
         before, own, after = parts
         words = [*(word for word in before if word not in own), *own]
         words += [word for word in after if word not in own or word.startswith("-W")]
-        return tuple(map(self._checkout.from_root, words)), options.about_warnings(words)
+        return tuple(map(self._checkout.from_root, words)), options.warning_switches(words)
 
     def _unit(self, entry: Entry) -> Unit:
         """Named by its output from the root, and also from the build folder, as ninja names it."""

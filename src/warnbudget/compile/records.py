@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from warnbudget.model.site import Diagnostic, Edit, FixIt, Site, SiteKey, SourceRange
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.model.unit import Printed, in_order
+from warnbudget.model.unit import PrintedSite, merged_printed
 
 _MOST_SHARED = 20_000
 
@@ -20,13 +20,13 @@ _MOST_SHARED = 20_000
 class Record(NamedTuple):
     # Without its unit, so that units can share it.
     site: Site
-    printed: tuple[Printed, ...]
+    printed: tuple[PrintedSite, ...]
 
 
 def to_text(output: Snapshot) -> str:
     """`output` is what one compile printed."""
-    printed: defaultdict[SiteKey, list[Printed]] = defaultdict(list)
-    for count in in_order(count for result in output.results for count in result.printed or ()):
+    printed: defaultdict[SiteKey, list[PrintedSite]] = defaultdict(list)
+    for count in merged_printed(count for result in output.results for count in result.printed or ()):
         printed[count.site].append(count)
     sites = sorted(output.sites, key=lambda site: site.key)
     return "\n".join(_line(site, printed[site.key]) for site in sites)
@@ -57,7 +57,7 @@ class Gathering:
         return (replace(site, unit=unit, occurrences=site.occurrences * times) for site, times, unit in seen)
 
 
-def _line(site: Site, printed: list[Printed]) -> str:
+def _line(site: Site, printed: list[PrintedSite]) -> str:
     by_target = [(count.target, count.times) for count in printed]
     if (
         sum(times for _, times in by_target) != site.occurrences
@@ -92,4 +92,4 @@ def _record(line: str) -> Record:
         ranges=tuple(map(SourceRange._make, ranges)),
     )
     key = site.key
-    return Record(site, tuple(Printed(key, target, times) for target, times in by_target))
+    return Record(site, tuple(PrintedSite(key, target, times) for target, times in by_target))

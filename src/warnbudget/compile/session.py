@@ -24,7 +24,7 @@ from warnbudget.compile.run.process import CompilerKilled, CompilerTimedOut, Env
 from warnbudget.compile.run.watch import FileWatch
 from warnbudget.compile.runner import JobRunner, RunContext
 from warnbudget.model.compiler import Compiler
-from warnbudget.model.problem import Kind, Problem
+from warnbudget.model.problem import Problem, ProblemKind
 from warnbudget.model.snapshot import Snapshot, merge
 from warnbudget.support.errors import IncompleteError, WarnbudgetError
 from warnbudget.support.machine import available_memory
@@ -132,7 +132,7 @@ class CompileSession:
             if launcher.stopped:
                 done, files = len(snapshot.results), count(len(entries), "file")
                 stop = f"the survey was interrupted after {done:,} of {files}"
-                problems = (*snapshot.problems, Problem(stop, Kind.INTERRUPTED))
+                problems = (*snapshot.problems, Problem(stop, ProblemKind.INTERRUPTED))
                 raise Interrupted(replace(snapshot, problems=problems))
         return snapshot
 
@@ -274,7 +274,7 @@ class CompileSession:
                 "its compiler was killed, and killed again when it ran alone. "
                 "Most likely it needs more memory than this machine or container has"
             )
-        problem = Problem(f"{name} did not compile: {why}", Kind.KILLED)
+        problem = Problem(f"{name} did not compile: {why}", ProblemKind.KILLED)
         return Outcome(job.entry, Snapshot(problems=(problem,), warning_options=frozenset()), source=name)
 
 

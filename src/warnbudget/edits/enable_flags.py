@@ -50,7 +50,7 @@ def _prints_all(lane: Lane, wanted: Collection[str], catalogue: Catalogue) -> bo
     if lane.overrides.foreign or any(map(_may_hide_warnings, lane.entries)):
         return False
     for switches in {
-        options.about_warnings((*entry.arguments, *lane.overrides.extra)) for entry in lane.entries
+        options.warning_switches((*entry.arguments, *lane.overrides.extra)) for entry in lane.entries
     }:
         words = switches.split()
         if lane.compiler.family == "clang" and version and "-w" not in words:

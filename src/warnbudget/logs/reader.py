@@ -6,7 +6,7 @@ from itertools import chain
 
 from warnbudget.logs.input import source
 from warnbudget.logs.input.parts import into_parts
-from warnbudget.logs.input.source import STDIN, OnProgress, Tee, describe
+from warnbudget.logs.input.source import OnProgress, Tee
 from warnbudget.logs.scanner import scan
 from warnbudget.logs.syntax.dialects import sarif
 from warnbudget.model import snapshot_json
@@ -14,8 +14,6 @@ from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import Roots
 
-__all__ = ["STDIN", "OnProgress", "Progress", "Tee", "describe", "read_input", "scan"]
-Progress = OnProgress
 MOST_SNAPSHOT_CHARS = 1 << 30
 _SNIFFED_CHARS = 8192
 

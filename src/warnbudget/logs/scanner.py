@@ -21,8 +21,8 @@ from warnbudget.logs.syntax.diagnostics import DiagnosticLine
 from warnbudget.logs.syntax.documents import JsonDocument
 from warnbudget.logs.syntax.grammar import PassSummary
 from warnbudget.logs.syntax.usual import UsualWarning
-from warnbudget.model.snapshot import Snapshot, refuse_too_many
-from warnbudget.support.paths import Roots, is_file
+from warnbudget.model.snapshot import Snapshot, refuse_too_many_sites
+from warnbudget.support.paths import Roots, names_a_file
 
 # What a line means. False stands for a line of no interest, since the cache gives None for an unknown one.
 _Event = Occurrence | lines.Meaning | bool
@@ -91,7 +91,7 @@ class Scanner:
         self._read_to = max(0, read_to - window.end)
         if window.ends_the_log and self._document:
             self._found.add_document(self._document)
-        refuse_too_many(sites := len(self._found.sites.tallies))
+        refuse_too_many_sites(sites := len(self._found.sites.tallies))
         self._line_cache.make_room_for(sites)
 
     def _parse(self, window: Window, start: int, after: int, hit: int) -> tuple[_Event, int]:
@@ -179,7 +179,9 @@ class Scanner:
 
     def _enter_unit(self, top: str | None, occurrence: Occurrence) -> None:
         """`top` is the file that the warning's chain of includes starts in, if it has a chain."""
-        unit = occurrence.source if top is None else is_file(top) and self._found.directories.resolve(top)
+        unit = (
+            occurrence.source if top is None else names_a_file(top) and self._found.directories.resolve(top)
+        )
         if unit and unit != self._unit and [unit] != (shown := self._found.job.shown)[-1:]:
             shown.append(unit)
         self._unit = unit or self._unit or NO_UNIT

@@ -79,7 +79,7 @@ class Catalogue:
     def printing_descendants(self, flag: str) -> list[str]:
         return sorted(child for child in self.descendants(flag) if self.prints_in(child))
 
-    def is_mere_group(self, flag: str, compiler: Compiler | None) -> bool:
+    def is_only_a_group(self, flag: str, compiler: Compiler | None) -> bool:
         """Whether no log can name this flag. gcc prints some that are groups in clang, such as -Wreorder."""
         from_clang = compiler is not None and compiler.family == "clang"
         gcc_may_print = flag in self.gcc_flags and flag not in ("-Wall", "-Wunused") and not from_clang

@@ -36,17 +36,17 @@ class Compiler:
         return int(found[3]) if found else None
 
     @property
-    def is_vague(self) -> bool:
+    def is_only_a_family(self) -> bool:
         """Whether only the family is known, as in `clang`."""
         return self.name == self.family
 
     def differs_from(self, other: "Compiler") -> bool:
         """True only when the two are known to be different compilers."""
-        if self.is_vague or other.is_vague:
+        if self.is_only_a_family or other.is_only_a_family:
             return bool(self.family and other.family) and self.family != other.family
         return self != other if self.base and other.base else self.name != other.name
 
-    def may_succeed(self, other: "Compiler") -> bool:
+    def is_same_or_newer_than(self, other: "Compiler") -> bool:
         """Whether this is the same product as the other, and no older release of it."""
         same_product = self.name.rstrip("0123456789") == other.name.rstrip("0123456789")
         return same_product and (self.version or 0) >= (other.version or 0)
@@ -57,7 +57,7 @@ def is_gcc_wording(message: str) -> bool:
     return "‘" in message and "'" not in message
 
 
-def versioned(text: str) -> Compiler | None:
+def parse_compiler(text: str) -> Compiler | None:
     """`clang-22` for `clang++-22`, `Clang 22.1.8` and the like."""
     found = _VERSIONED.fullmatch(text)
     if not found:
@@ -66,11 +66,11 @@ def versioned(text: str) -> Compiler | None:
     return Compiler(f"{'apple-' if found[1] else ''}{family}-{int(found[3])}")
 
 
-def most_exact(compilers: Iterable[Compiler]) -> tuple[Compiler, ...]:
+def most_specific(compilers: Iterable[Compiler]) -> tuple[Compiler, ...]:
     """The distinct compilers. `clang` is left out beside `clang-22`, which describes it better."""
     distinct = set(compilers)
     asked = {compiler.name for compiler in distinct if compiler.base}
-    named = {compiler.family for compiler in distinct if not compiler.is_vague}
+    named = {compiler.family for compiler in distinct if not compiler.is_only_a_family}
     return tuple(
         sorted(compiler for compiler in distinct if compiler.base or compiler.name not in asked | named)
     )

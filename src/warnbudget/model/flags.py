@@ -53,7 +53,7 @@ def is_number(text: str) -> bool:
     return _NUMBER.fullmatch(text) is not None
 
 
-def typed(text: str) -> str:
+def parse_flag(text: str) -> str:
     """The flag, or `unflagged`, that a user means."""
     text = text.strip()
     if text == UNFLAGGED:

@@ -20,7 +20,7 @@ _SHORT_SPELLINGS = {
 _ALIASES = {"-W": "-Wextra", "-pedantic": "-Wpedantic", "-pedantic-errors": "-Wpedantic"}
 
 
-def shared(arguments: Sequence[str]) -> tuple[str, ...]:
+def without_files(arguments: Sequence[str]) -> tuple[str, ...]:
     """The arguments without the source and the outputs: what the units of one target have in common."""
     return tuple(
         word
@@ -31,7 +31,7 @@ def shared(arguments: Sequence[str]) -> tuple[str, ...]:
     )
 
 
-def about_warnings(options: Iterable[str]) -> str:
+def warning_switches(options: Iterable[str]) -> str:
     """The options that turn warnings on or off, each in its short spelling. `-Wl,...` is not one."""
     short = (
         f"-W{word[7:]}" if word.startswith("--warn-") else _SHORT_SPELLINGS.get(word, word)
@@ -54,7 +54,7 @@ def targets(options: Iterable[str]) -> list[str]:
 
 def turns_off(options: Sequence[str], flag: str, compiler: Compiler | None, catalogue: Catalogue) -> bool:
     """Whether we know that these options leave the flag off. If `compiler` is None: on every compiler."""
-    switches = [_ALIASES.get(word, word) for word in about_warnings(options).split()]
+    switches = [_ALIASES.get(word, word) for word in warning_switches(options).split()]
     if "-w" in switches:
         return True
     if compiler and compiler.has_options_of_its_own:

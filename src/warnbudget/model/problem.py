@@ -3,7 +3,7 @@
 from enum import Enum
 
 
-class Kind(str, Enum):
+class ProblemKind(str, Enum):
     FAILED = "failed"  # The build, or one unit, did not compile.
     CUT = "cut"  # The log starts late or stops early.
     LOST = "lost"  # Lines are torn, or a tool dropped them.
@@ -32,10 +32,12 @@ class Problem(str):
     It is a `str` because the Python interface promises problems as text.
     """
 
-    kind: Kind
+    kind: ProblemKind
     unit: str | None
 
-    def __new__(cls, sentence: str, kind: Kind = Kind.OTHER, unit: str | None = None) -> "Problem":
+    def __new__(
+        cls, sentence: str, kind: ProblemKind = ProblemKind.OTHER, unit: str | None = None
+    ) -> "Problem":
         problem = super().__new__(cls, sentence)
         problem.kind, problem.unit = kind, unit
         return problem

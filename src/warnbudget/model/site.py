@@ -65,7 +65,7 @@ class SourceRange(NamedTuple):
     end_column: int
 
 
-class Context(NamedTuple):
+class SiteContext(NamedTuple):
     """What the compiler printed below one occurrence."""
 
     source: str | None
@@ -79,12 +79,12 @@ class Context(NamedTuple):
         notes, chain = ([note.order for note in said] for said in (self.notes, self.chain))
         return self.source is None, self.source, notes, -len(self.fixits), chain
 
-    def read(self) -> "Context":
+    def read(self) -> "SiteContext":
         return self
 
 
-class Unread(Protocol):
-    def read(self) -> Context: ...
+class LazyContext(Protocol):
+    def read(self) -> SiteContext: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,7 +115,7 @@ class Site(Diagnostic):
     links: tuple[str, ...] = ()
 
     @classmethod
-    def deferred(cls, fields: tuple[object, ...], context: Unread) -> "Site":
+    def deferred(cls, fields: tuple[object, ...], context: LazyContext) -> "Site":
         """A site that parses its source line, notes and fix-its only when asked. Most never are.
 
         `fields` has the values of all the other fields, in order.
@@ -128,10 +128,10 @@ class Site(Diagnostic):
     if not TYPE_CHECKING:  # Hidden from mypy, which would otherwise accept any misspelt attribute.
 
         def __getattr__(self, name):
-            if name not in Context._fields:
+            if name not in SiteContext._fields:
                 raise AttributeError(f"'Site' object has no attribute '{name}'")
             context = self._unread.read()
-            for part, value in zip(Context._fields, context, strict=True):
+            for part, value in zip(SiteContext._fields, context, strict=True):
                 object.__setattr__(self, part, value)
             return getattr(context, name)
 
@@ -155,7 +155,7 @@ class Site(Diagnostic):
     @property
     def rank(self) -> tuple[object, ...]:
         """Errors sort before warnings, and an occurrence with context before one without."""
-        context = Context(self.source, self.notes, self.fixits, self.chain)
+        context = SiteContext(self.source, self.notes, self.fixits, self.chain)
         return self.severity, self.message, self.unit is None, self.unit, *context.rank
 
     def may_be_on(self, target: str) -> bool:
@@ -174,7 +174,9 @@ class Site(Diagnostic):
 
 
 _SETTERS = [
-    getattr(Site, name).__set__ for name in (*Site.__match_args__, "_unread") if name not in Context._fields
+    getattr(Site, name).__set__
+    for name in (*Site.__match_args__, "_unread")
+    if name not in SiteContext._fields
 ]
 
 

@@ -8,12 +8,12 @@ from functools import cached_property
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
-from warnbudget.model.compiler import Compiler, most_exact
+from warnbudget.model.compiler import Compiler, most_specific
 from warnbudget.model.flags import demoting
 from warnbudget.model.options import uses_lto
-from warnbudget.model.problem import Kind, Problem
+from warnbudget.model.problem import Problem, ProblemKind
 from warnbudget.model.site import Diagnostic, Site, SiteKey
-from warnbudget.model.unit import Result, Unit, unite
+from warnbudget.model.unit import Unit, UnitResult, join_same_units
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import count, listing
 
@@ -48,7 +48,7 @@ class Snapshot:
     shards: frozenset[tuple[int, int]] = frozenset()
     syntax_only: bool = False
     remarks: tuple[str, ...] = ()
-    results: tuple[Result, ...] = ()
+    results: tuple[UnitResult, ...] = ()
     # It comes from a compilation database, so a unit that it lacks is no longer in the build.
     lists_every_unit: bool = False
     # The config of the budget that this build is for, as `survey --config` names it.
@@ -62,7 +62,9 @@ class Snapshot:
         problems = (text if isinstance(text, Problem) else Problem(text) for text in self.problems)
         object.__setattr__(self, "problems", tuple(problems))
         if not self.results:
-            object.__setattr__(self, "results", tuple(Result(Unit((name,))) for name in sorted(self.units)))
+            object.__setattr__(
+                self, "results", tuple(UnitResult(Unit((name,))) for name in sorted(self.units))
+            )
         elif not self.units:
             object.__setattr__(self, "units", frozenset(result.unit.name for result in self.results))
 
@@ -77,7 +79,7 @@ class Snapshot:
     @property
     def compiler(self) -> Compiler | None:
         """The compiler, when there is exactly one and it has a name."""
-        named = [compiler for compiler in self.compilers if not compiler.is_vague]
+        named = [compiler for compiler in self.compilers if not compiler.is_only_a_family]
         return named[0] if len(named) == 1 else None
 
     @property
@@ -111,13 +113,13 @@ class Snapshot:
         return group_by_flag(self.sites)
 
     def narrowed(self, sites: Iterable[Site], filters: str) -> "Snapshot":
-        problem = Problem(f"it was narrowed by {filters}", Kind.NARROWED)
+        problem = Problem(f"it was narrowed by {filters}", ProblemKind.NARROWED)
         return replace(self, sites=tuple(sites), problems=(*self.problems, problem))
 
     @cached_property
-    def printers(self) -> dict[SiteKey, list[Result]]:
+    def printers(self) -> dict[SiteKey, list[UnitResult]]:
         """The results that are known to hold each site."""
-        printers: dict[SiteKey, list[Result]] = {}
+        printers: dict[SiteKey, list[UnitResult]] = {}
         for result in self.results:
             for site in {printed.site for printed in result.printed or ()}:
                 printers.setdefault(site, []).append(result)
@@ -147,7 +149,7 @@ class Snapshot:
         )
         return merge([older, newer])
 
-    def _sites_without(self, stale: Sequence[Result], kept: Sequence[Result]) -> Iterator[Site]:
+    def _sites_without(self, stale: Sequence[UnitResult], kept: Sequence[UnitResult]) -> Iterator[Site]:
         lost: Counter[SiteKey] = Counter()
         for printed in (printed for result in stale for printed in result.printed or ()):
             lost[printed.site] += printed.times
@@ -166,7 +168,7 @@ class Snapshot:
             ]
             if absent:
                 lack = f"it lacks {count(len(absent), 'shard')} of the survey: {listing(absent)}"
-                yield Problem(lack, Kind.MISSING_SHARD)
+                yield Problem(lack, ProblemKind.MISSING_SHARD)
 
 
 def group_by_flag(sites: Iterable[Site]) -> dict[str, list[Site]]:
@@ -176,7 +178,7 @@ def group_by_flag(sites: Iterable[Site]) -> dict[str, list[Site]]:
     return groups
 
 
-def refuse_too_many(sites: int) -> None:
+def refuse_too_many_sites(sites: int) -> None:
     if sites > MOST_SITES:
         raise WarnbudgetError(f"the input has more than {MOST_SITES:,} distinct sites, which is the limit.")
 
@@ -195,7 +197,7 @@ def merge(snapshots: Iterable[Snapshot]) -> Snapshot:
         for site in () if is_ready else snapshot.sites:
             key = site.key
             sites[key] = sites[key].joined(site) if key in sites else site
-        refuse_too_many(len(ready or sites))
+        refuse_too_many_sites(len(ready or sites))
         if snapshot.new_sites:
             old_keys |= {site.key for site in snapshot.sites} - snapshot.new_sites.keys
         parts.append(replace(snapshot, sites=()))
@@ -206,14 +208,14 @@ def merge(snapshots: Iterable[Snapshot]) -> Snapshot:
         sites=ready or tuple(sites[key] for key in sorted(sites)),
         errors=tuple(sorted(errors, key=lambda error: error.order)[:MOST_ERRORS]),
         problems=tuple(sorted({problem for part in parts for problem in part.problems})),
-        compilers=most_exact(compiler for part in parts for compiler in part.compilers),
+        compilers=most_specific(compiler for part in parts for compiler in part.compilers),
         targets=frozenset(target for part in parts for target in part.targets),
         warning_options=frozenset().union(*options) if len(options) == len(parts) else None,
         shards=frozenset(shard for part in parts for shard in part.shards),
         syntax_only=any(part.syntax_only for part in parts),
         remarks=tuple(sorted({remark for part in parts for remark in part.remarks})),
         # Within one input, two units with similar names are really two units.
-        results=tuple(results) if len(parts) == 1 else unite(results),
+        results=tuple(results) if len(parts) == 1 else join_same_units(results),
         lists_every_unit=any(part.lists_every_unit for part in parts),
         config=_only_value(part.config for part in parts),
         compiler_version=_only_value(part.compiler_version for part in parts),

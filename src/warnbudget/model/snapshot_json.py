@@ -8,10 +8,10 @@ from typing import Any
 
 from warnbudget.model.compiler import VALID_NAME, Compiler
 from warnbudget.model.flags import is_flag, is_number
-from warnbudget.model.problem import Kind, Problem
+from warnbudget.model.problem import Problem, ProblemKind
 from warnbudget.model.site import Diagnostic, Edit, FixIt, Site, SiteKey
-from warnbudget.model.snapshot import CONFIG_NAME, MOST_SHARDS, NewSiteKeys, Snapshot, refuse_too_many
-from warnbudget.model.unit import Printed, Result, Unit, in_order
+from warnbudget.model.snapshot import CONFIG_NAME, MOST_SHARDS, NewSiteKeys, Snapshot, refuse_too_many_sites
+from warnbudget.model.unit import PrintedSite, Unit, UnitResult, merged_printed
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import Roots
 from warnbudget.support.words import clip
@@ -134,7 +134,7 @@ def from_json(text: str, name: str, roots: Roots) -> Snapshot:
 
 
 def _snapshot(document: dict[str, Any], roots: Roots) -> Snapshot:
-    refuse_too_many(len(_get(document, "sites", list)))
+    refuse_too_many_sites(len(_get(document, "sites", list)))
     sites = tuple(_site(site, roots) for site in document["sites"])
     shards = frozenset(parse_shard(shard) for shard in _texts(document, "shards"))
     reasons = _texts(document, "incomplete_because")
@@ -183,14 +183,14 @@ def _matching(record: Any, key: str, pattern: re.Pattern[str]) -> str | None:
 def _problem(record: Any) -> Problem:
     kind = _get(record, "kind", str)
     known = next(
-        (member for member in Kind if member.value == kind), Kind.OTHER
+        (member for member in ProblemKind if member.value == kind), ProblemKind.OTHER
     )  # A later release may add kinds.
     return Problem(_get(record, "message", str), known, _get(record, "unit", (str, _NONE), None))
 
 
 def _results(
     document: dict[str, Any], sites: Sequence[Site], compilers: Sequence[Compiler], roots: Roots
-) -> Iterator[Result]:
+) -> Iterator[UnitResult]:
     commands = [_texts({"commands": command}, "commands") for command in _get(document, "commands", list, [])]
     keys = [site.key for site in sites]
     asked = {compiler.name: compiler for compiler in compilers}
@@ -200,19 +200,19 @@ def _results(
         command, printed = _get(record, "command", (int, _NONE)), _get(record, "printed", (list, _NONE))
         if not names or (command is not None and command >= len(commands)):
             raise ValueError('a result has no "names", or a "command" that is not in "commands"')
-        yield Result(
+        yield UnitResult(
             Unit(names, source and roots.relative(source), output),
-            None if printed is None else in_order(_printed(entry, keys) for entry in printed),
+            None if printed is None else merged_printed(_printed(entry, keys) for entry in printed),
             _get(record, "compiled", bool),
             asked.get(name) or _compiler({"name": name}) if name else None,
             None if command is None else commands[command],
         )
 
 
-def _printed(record: Any, keys: Sequence[SiteKey]) -> Printed:
+def _printed(record: Any, keys: Sequence[SiteKey]) -> PrintedSite:
     match record:
         case [int(site), str() | None as target, int(times)] if 0 <= site < len(keys) and times > 0:
-            return Printed(keys[site], target, times)
+            return PrintedSite(keys[site], target, times)
     raise ValueError(f'"printed" holds {clip(json.dumps(record), 40)}')
 
 

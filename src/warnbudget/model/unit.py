@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from warnbudget.model.compiler import Compiler, most_exact
+from warnbudget.model.compiler import Compiler, most_specific
 from warnbudget.model.site import SiteKey
 
 # A CMake target's name is unique in its project, so what comes before its folder is only the build's place.
@@ -14,7 +14,7 @@ _BEFORE_CMAKE_TARGET = re.compile(r"^.*/(?=CMakeFiles/[^/]+\.dir/)")
 _LIBTOOL = re.compile(r"(?:^|(?<=/))\.libs/(?=[^/]+$)|(?<=\.)l(?=o$)")
 
 
-def plain_name(name: str) -> str:
+def stable_name(name: str) -> str:
     """An output's name without the parts that differ between two logs of the same compile."""
     return _LIBTOOL.sub("", _BEFORE_CMAKE_TARGET.sub("", name))
 
@@ -34,9 +34,9 @@ class Unit(NamedTuple):
     @property
     def keys(self) -> set[str]:
         """Two records are of the same unit when they share one of these."""
-        keys = set(map(plain_name, self.names))
+        keys = set(map(stable_name, self.names))
         if self.source and self.output:
-            keys.add(f"{self.source} -o {plain_name(self.output)}")
+            keys.add(f"{self.source} -o {stable_name(self.output)}")
         return keys
 
     @property
@@ -46,31 +46,31 @@ class Unit(NamedTuple):
         return len(forms) if any(map(any, forms)) else 0
 
 
-class Printed(NamedTuple):
+class PrintedSite(NamedTuple):
     site: SiteKey
     target: str | None
     times: int
 
 
-class Result(NamedTuple):
+class UnitResult(NamedTuple):
     unit: Unit
     # Sorted. None where the log cannot say which unit printed what.
-    printed: tuple[Printed, ...] | None = None
+    printed: tuple[PrintedSite, ...] | None = None
     compiled: bool = True
     compiler: Compiler | None = None
     # The command without its compiler and the files that it compiles and writes, so units can share one.
     options: tuple[str, ...] | None = None
 
 
-def in_order(printed: Iterable[Printed]) -> tuple[Printed, ...]:
+def merged_printed(printed: Iterable[PrintedSite]) -> tuple[PrintedSite, ...]:
     """Sorted, with one entry for each site and target."""
     times: Counter[tuple[SiteKey, str]] = Counter()
     for record in printed:
         times[record.site, record.target or ""] += record.times
-    return tuple(Printed(site, target or None, times[site, target]) for site, target in sorted(times))
+    return tuple(PrintedSite(site, target or None, times[site, target]) for site, target in sorted(times))
 
 
-def unite(results: Sequence[Result]) -> tuple[Result, ...]:
+def join_same_units(results: Sequence[UnitResult]) -> tuple[UnitResult, ...]:
     """Join the results that are of the same unit (by union-find), and sort them by name."""
     leaders = list(range(len(results)))
 
@@ -84,26 +84,28 @@ def unite(results: Sequence[Result]) -> tuple[Result, ...]:
     for index, result in enumerate(results):
         for key in result.unit.keys:
             leaders[leader(first_with.setdefault(key, index))] = leader(index)
-    groups: dict[int, list[Result]] = {}
+    groups: dict[int, list[UnitResult]] = {}
     for index, result in enumerate(results):
         groups.setdefault(leader(index), []).append(result)
     return tuple(sorted(map(_joined, groups.values()), key=lambda result: result.unit.name))
 
 
-def _joined(results: list[Result]) -> Result:
+def _joined(results: list[UnitResult]) -> UnitResult:
     if len(results) == 1:
         return results[0]
     units = [result.unit for result in results]
     shown = min(unit.name for unit in units)
     is_attributed = all(result.printed is not None for result in results)
-    return Result(
+    return UnitResult(
         Unit(
             (shown, *sorted({name for unit in units for name in unit.names} - {shown})),
             min(filter(None, (unit.source for unit in units)), default=None),
             min(filter(None, (unit.output for unit in units)), default=None),
         ),
-        in_order(record for result in results for record in result.printed or ()) if is_attributed else None,
+        merged_printed(record for result in results for record in result.printed or ())
+        if is_attributed
+        else None,
         all(result.compiled for result in results),
-        next(iter(most_exact(result.compiler for result in results if result.compiler)), None),
+        next(iter(most_specific(result.compiler for result in results if result.compiler)), None),
         min((result.options for result in results if result.options is not None), default=None),
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 from warnbudget.budget.document import DEFAULT_PATH
 from warnbudget.project.lanes.find_build import DATABASE
 from warnbudget.support.errors import WarnbudgetError
-from warnbudget.support.paths import PathLike, Roots, fold, is_absolute
+from warnbudget.support.paths import PathLike, Roots, is_absolute, normalize
 
 
 def find_budget(given: PathLike | None) -> Path | None:
@@ -76,5 +76,5 @@ def _spellings(root: str) -> Iterator[str]:
     in_shell = os.path.abspath(os.path.join(os.environ.get("PWD", ""), os.path.relpath(real)))
     if os.path.realpath(in_shell) == real:
         yield in_shell
-    if is_absolute(fold(root)):
+    if is_absolute(normalize(root)):
         yield root

@@ -16,7 +16,7 @@ _DRIVE = re.compile(r"[A-Za-z]:/")
 _SOURCE = re.compile(SOURCE_SUFFIX + "$")
 
 
-def fold(path: str) -> str:
+def normalize(path: str) -> str:
     """Forward slashes, `.` and `..` folded, and a drive letter in upper case."""
     path = posixpath.normpath(path.replace("\\", "/"))
     return path[0].upper() + path[1:] if _DRIVE.match(path) else path
@@ -26,7 +26,7 @@ def is_absolute(path: str) -> bool:
     return path.startswith("/") or _DRIVE.match(path) is not None
 
 
-def is_file(path: str | None) -> bool:
+def names_a_file(path: str | None) -> bool:
     """False for no path and for the compiler's own `<command line>` and `<built-in>`."""
     return path is not None and not path.startswith("<")
 
@@ -48,8 +48,10 @@ class Roots:
         self.names = tuple(dict.fromkeys(roots))
         # The real path of the project's root on this machine.
         self.top = top or Path(next(iter(self.names), os.sep))
-        self._prefixes = sorted({fold(root).rstrip("/") + "/" for root in self.names}, key=len, reverse=True)
-        self._links = Links(self.top, lambda folder: self.relative(fold(folder)))
+        self._prefixes = sorted(
+            {normalize(root).rstrip("/") + "/" for root in self.names}, key=len, reverse=True
+        )
+        self._links = Links(self.top, lambda folder: self.relative(normalize(folder)))
 
     def __reduce__(self) -> tuple[object, ...]:
         """Pickled without the links that it has seen, since another process may be on another machine."""
@@ -63,11 +65,11 @@ class Roots:
 
     def resolve(self, spelled: str, directory: str | None = None) -> str:
         """The name from the root of a path that was spelled while the build was in `directory`."""
-        if not is_file(spelled):
+        if not names_a_file(spelled):
             return spelled
-        path = fold(spelled)
+        path = normalize(spelled)
         if directory and not is_absolute(path):
-            path = fold(f"{directory}/{path}")
+            path = normalize(f"{directory}/{path}")
         return self.relative(path)
 
     def resolve_file(self, spelled: str, directory: str | None = None) -> str:
@@ -87,5 +89,5 @@ class Roots:
         if target is None:
             return None
         # --root may name a folder below the top as well.
-        from_deepest_root = self.relative(fold(f"{self.top}/{target}"))
+        from_deepest_root = self.relative(normalize(f"{self.top}/{target}"))
         return target if is_absolute(from_deepest_root) else from_deepest_root

@@ -8,7 +8,7 @@ from warnbudget.budget.model import DEMOTE, Suppression
 from warnbudget.model import flags
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.support.paths import is_file
+from warnbudget.support.paths import names_a_file
 from warnbudget.support.words import count, listing
 from warnbudget.suppressions.plan import about_numbers, silenced_everywhere
 from warnbudget.suppressions.propose import Proposal, Proposer
@@ -91,7 +91,7 @@ def _about_silencing(
     if (lanes or flag in proposer.own_debt(flag)) and not entry.paths:
         where = f" in {listing(lanes)}" if lanes else ""
         yield f"silencing {flag} also hides its budgeted sites{where}; --mode demote keeps them counted"
-    if entry.paths and not all(is_file(site.path) for site in sites):
+    if entry.paths and not all(names_a_file(site.path) for site in sites):
         yield f"{flag} also warns outside any file, where no path can silence it; use --scope project"
     restored = set(entry.children or ()).union(*map(proposer.catalogue.descendants, entry.children or ()))
     if back := [child for child in children if child in restored]:

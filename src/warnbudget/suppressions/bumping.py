@@ -52,7 +52,7 @@ def with_silenced(
     for name in snapshots:
         config = configs.configs[name]
         kept = {flag: allowance for flag, allowance in config.flags.items() if flag not in chosen}
-        configs = configs.having(replace(config, flags=kept))
+        configs = configs.with_config(replace(config, flags=kept))
     return with_entries(configs, entries), remarks
 
 

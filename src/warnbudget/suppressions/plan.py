@@ -164,4 +164,4 @@ def depth(flag: str, catalogue: Catalogue) -> int:
 
 def with_entries(lanes: BudgetConfigs, entries: Mapping[str, Suppression]) -> BudgetConfigs:
     """The budget with these suppressions, which all of its configs share."""
-    return lanes.having(replace(next(iter(lanes)), suppress=entries))
+    return lanes.with_config(replace(next(iter(lanes)), suppress=entries))

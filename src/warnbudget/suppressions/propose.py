@@ -10,7 +10,7 @@ from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import WarnbudgetError
-from warnbudget.support.paths import is_file
+from warnbudget.support.paths import names_a_file
 from warnbudget.support.patterns import exactly
 from warnbudget.support.words import did_you_mean, listing
 from warnbudget.suppressions import gcc
@@ -127,7 +127,7 @@ class Proposer:
             return replace(entry, paths=(), spellings=(), children=None)
         # An entry that has paths gains more paths. It does not become project-wide by accident.
         scope = FILE if request.scope == PROJECT and entry.paths else request.scope
-        in_files = [site for site in sites if is_file(site.path)]
+        in_files = [site for site in sites if names_a_file(site.path)]
         if scope == PROJECT or not in_files or (old and old.mode == SILENCE and not old.paths):
             return entry
         if old and old.mode == DEMOTE and self.others:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from warnbudget.budget.model import DEMOTE, SILENCE
-from warnbudget.model.flags import typed
+from warnbudget.model.flags import parse_flag
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import listing
 from warnbudget.suppressions.formats.table import SYNTAXES
@@ -54,5 +54,5 @@ def checked_request(
     scope = scope or (FILE if syntax.by_path else PROJECT)
     if mode == DEMOTE and (scope != PROJECT or syntax.by_path):
         raise WarnbudgetError("no compiler can demote by path: --mode demote is for the whole project.")
-    named = tuple(map(typed, flags))
+    named = tuple(map(parse_flag, flags))
     return SuppressRequest(named, everything, mode, scope, reason, expires, syntax.probes, syntax.by_path)

@@ -26,7 +26,7 @@ class Destination:
     @classmethod
     def of(cls, snapshot: Snapshot, configs: BudgetConfigs, name: str | None) -> "Destination":
         compiler = snapshot.main_compiler
-        may_add = configs.version > 1 and compiler is not None and not compiler.is_vague
+        may_add = configs.version > 1 and compiler is not None and not compiler.is_only_a_family
         if compiler and may_add and name is None and not configs.fitting(compiler):
             return cls(configs, configs.shared, configs.name_for(compiler))
         chosen = configs.choose(name, compiler)
@@ -34,9 +34,9 @@ class Destination:
         if not (recorded and compiler and compiler.differs_from(recorded)) or compiler.name == recorded.name:
             return cls(configs, chosen, chosen.config)
         is_unlisted = all(not config.compiler or config.compiler.name != compiler.name for config in configs)
-        if may_add and (is_unlisted or compiler.may_succeed(recorded)):
+        if may_add and (is_unlisted or compiler.is_same_or_newer_than(recorded)):
             return cls(configs, chosen, configs.name_for(compiler, after=chosen))
-        return cls(configs, chosen, chosen.config if compiler.may_succeed(recorded) else None)
+        return cls(configs, chosen, chosen.config if compiler.is_same_or_newer_than(recorded) else None)
 
     @property
     def others(self) -> list[Budget]:
@@ -47,11 +47,11 @@ class Destination:
         old, verdict, proposed = self.yardstick, proposal.verdict, proposal.budget
         if self.config is None:
             name = old.compiler.name if old.compiler else old.config
-            return self.configs.having(proposed), [
+            return self.configs.with_config(proposed), [
                 f"the log is not from {name} or a newer release of it, so the budget's compiler and numbers "
                 "stay. `warnbudget init LOG --config NAME` gives the log's lane its own"
             ]
-        compiler, remarks = ratchet.moved_compiler(verdict)
+        compiler, remarks = ratchet.accepted_compiler(verdict)
         demoted = [
             flag
             for flag in proposal.chosen
@@ -70,7 +70,7 @@ class Destination:
         silenced = silenced_everywhere(proposed.suppress)
         assert verdict.proof is not None
         allowances = dict(old.flags) | {
-            result.flag: ratchet.covering(result.flag, verdict.proof)
+            result.flag: ratchet.raised_allowance(result.flag, verdict.proof)
             for result in verdict.flags
             if result.flag in demoted or (takes_all_counts and result.flag not in silenced)
         }
@@ -81,7 +81,7 @@ class Destination:
             new = self._on_another_compiler(new)
         if verdict.complete:
             new = replace(new, bumped_from=None)
-        return self.configs.having(
+        return self.configs.with_config(
             ratchet.with_units(new, verdict.snapshot) if takes_all_counts else new
         ), remarks
 

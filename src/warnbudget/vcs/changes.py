@@ -100,7 +100,9 @@ def renames_since_last_change(
     """
     try:
         top = git.top_of(file.resolve().parent)
-        last = git.must(top, "rev-list", "-1", "HEAD", "--", git.exactly(file)).decode().strip()
+        last = (
+            git.run_or_raise(top, "rev-list", "-1", "HEAD", "--", git.literal_pathspec(file)).decode().strip()
+        )
         tree = Comparison(top, last or "HEAD")
         renames = _renames(tree)
         inside = (
@@ -134,7 +136,7 @@ def _commits_that_deleted(top: Path, paths: Collection[str]) -> list[str]:
         "--diff-filter=D",
         f"-{_MOST_DELETIONS}",
     ]
-    return git.must(top, "log", *options, "--stdin", stdin=listed).decode().split()
+    return git.run_or_raise(top, "log", *options, "--stdin", stdin=listed).decode().split()
 
 
 def _merge_base(top: Path, ref: str) -> str:

@@ -46,7 +46,9 @@ def run(
     return None if done.returncode else done.stdout
 
 
-def must(folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+def run_or_raise(
+    folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+) -> bytes:
     output = run(folder, *arguments, stdin=stdin, env=env)
     if output is None:
         raise WarnbudgetError(
@@ -55,9 +57,9 @@ def must(folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, st
     return output
 
 
-def names(folder: Path, command: str, *arguments: str) -> list[str]:
+def records(folder: Path, command: str, *arguments: str) -> list[str]:
     """The records of a command that takes -z."""
-    return os.fsdecode(must(folder, command, "-z", *arguments)).split("\0")[:-1]
+    return os.fsdecode(run_or_raise(folder, command, "-z", *arguments)).split("\0")[:-1]
 
 
 def diff_folders(parent: Path, *arguments: str) -> bytes:
@@ -90,7 +92,7 @@ def commit_of(folder: Path, ref: str) -> str | None:
     return found.decode().strip() if found else None
 
 
-def exactly(file: Path) -> str:
+def literal_pathspec(file: Path) -> str:
     """A pathspec in which no character is a wildcard."""
     return f":(literal){file.resolve()}"
 

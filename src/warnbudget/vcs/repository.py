@@ -4,7 +4,7 @@ import os
 from functools import cached_property
 from pathlib import Path
 
-from warnbudget.support.paths import Roots, is_absolute, is_file
+from warnbudget.support.paths import Roots, is_absolute, names_a_file
 from warnbudget.vcs import origin
 from warnbudget.vcs.owners import Owners, read_owners
 
@@ -73,14 +73,11 @@ class Repository:
         file = self._root / path
         return file if self.in_repository(path) and os.path.exists(file) else None
 
-    def from_here(self, path: str) -> str:
-        return os.path.relpath(file) if (file := self.on_disk(path)) else path
-
     @cached_property
     def _tracked(self) -> frozenset[str]:
         return origin.tracked_files(self.top)
 
     def in_repository(self, path: str | None) -> str | None:
-        if not path or not is_file(path) or is_absolute(path) or ".." in path.split("/"):
+        if not path or not names_a_file(path) or is_absolute(path) or ".." in path.split("/"):
             return None
         return self._prefix + path

@@ -27,14 +27,17 @@ def revisions(file: Path) -> Iterator[Revision]:
     """The file in each commit of the main line that changed it, oldest first, through renames."""
     top = git.top_of(file.resolve().parent)
     options = ["--follow", "--first-parent", "-m", "--name-only", "-z", "--encoding=UTF-8"]
-    log = git.run(top, "log", *options, "--format=%x00%x00%H %cs %ct %s", "--", git.exactly(file)) or b""
+    log = (
+        git.run(top, "log", *options, "--format=%x00%x00%H %cs %ct %s", "--", git.literal_pathspec(file))
+        or b""
+    )
     records = [
         record.strip(b"\0").split(b"\0\n") for record in reversed(log.split(b"\0\0")) if b"\0\n" in record
     ]
     for first in range(0, len(records), _REVISIONS_PER_GIT_CALL):
         batch = records[first : first + _REVISIONS_PER_GIT_CALL]
         wanted = b"".join(b"%s:%s\n" % (head.split()[0], path) for head, path in batch)
-        answers = io.BytesIO(git.must(top, "cat-file", "--batch=%(objectsize)", stdin=wanted))
+        answers = io.BytesIO(git.run_or_raise(top, "cat-file", "--batch=%(objectsize)", stdin=wanted))
         for head, path in batch:
             commit, day, time, subject = head.decode(errors="replace").split(" ", 3)
             size = answers.readline().strip()

@@ -67,14 +67,14 @@ class Comparison:
 
     def _walk(self, prefix: str, base: str | None) -> None:
         folder = self.top / prefix
-        tracked = {record[2:]: record[0] for record in git.names(folder, "ls-files", "--cached", "-v")}
+        tracked = {record[2:]: record[0] for record in git.records(folder, "ls-files", "--cached", "-v")}
         # Not --exclude-standard, with which one user's own settings would hide a new file.
-        untracked = git.names(folder, "ls-files", "--others", "--exclude-per-directory=.gitignore")
+        untracked = git.records(folder, "ls-files", "--others", "--exclude-per-directory=.gitignore")
         submodules = self._remember(folder, base, prefix) if base else {}
         maybe_changed = {name for name, state in tracked.items() if state != _AS_USUAL}
         if base:
             maybe_changed.update(
-                git.names(folder, "diff-index", "--name-only", "--ignore-submodules=all", base, "--")
+                git.records(folder, "diff-index", "--name-only", "--ignore-submodules=all", base, "--")
             )
         nested = []
         for name in [*tracked, *(name.rstrip("/") for name in untracked)]:
@@ -112,7 +112,7 @@ class Comparison:
     def _remember(self, repository: Path, commit: str, prefix: str) -> dict[str, str]:
         """Note the commit's files, and return the commit that it has for each submodule."""
         submodules = {}
-        for record in git.names(repository, "ls-tree", "-r", commit):
+        for record in git.records(repository, "ls-tree", "-r", commit):
             facts, name = record.split("\t", 1)
             mode, _, object_id = facts.split()
             if mode == _SUBMODULE:
@@ -133,6 +133,6 @@ def _checked_out(repository: Path, entries: list[_TreeEntry]) -> list[bytes]:
     with tempfile.TemporaryDirectory(prefix="warnbudget-") as scratch:
         env = {"GIT_INDEX_FILE": f"{scratch}/index"}
         listed = os.fsencode("".join(f"100644 {entry.id}\t{entry.name}\0" for entry in entries))
-        git.must(repository, "update-index", "-z", "--index-info", stdin=listed, env=env)
-        git.must(repository, "checkout-index", "--all", f"--prefix={scratch}/files/", env=env)
+        git.run_or_raise(repository, "update-index", "-z", "--index-info", stdin=listed, env=env)
+        git.run_or_raise(repository, "checkout-index", "--all", f"--prefix={scratch}/files/", env=env)
         return [Path(scratch, "files", entry.name).read_bytes() for entry in entries]

@@ -6,12 +6,12 @@ from functools import cached_property
 from warnbudget.model.options import turns_off
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.model.unit import Result
+from warnbudget.model.unit import UnitResult
 from warnbudget.support.paths import is_source, stem_of
-from warnbudget.verdict.proof import Proof, beyond_a_survey
+from warnbudget.verdict.proof import Proof, why_a_survey_misses
 
 
-class Absence:
+class GoneSites:
     """A site is gone only if each unit that may have printed it was removed, or compiled with the flag on."""
 
     def __init__(
@@ -21,15 +21,15 @@ class Absence:
         self._old, self._new, self._proof, self._exists = old, proof.snapshot, proof, exists
         self._answers: dict[object, bool] = {}
 
-    def is_proved(self, site: Site) -> bool:
+    def is_gone(self, site: Site) -> bool:
         proof, old, new = self._proof, self._old, self._new
-        hidden_from_both = beyond_a_survey(old, site.label, proof.catalogue)
-        if proof.of_the_input or (proof.hides(site.label) and not hidden_from_both):
+        hidden_from_both = why_a_survey_misses(old, site.label, proof.catalogue)
+        if proof.input_problems or (proof.why_hidden(site.label) and not hidden_from_both):
             return False
-        if new.targets and not all(map(proof.saw, site.targets)):
+        if new.targets and not all(map(proof.has_target, site.targets)):
             return False
         if not old.results:
-            return not new.results or proof.units_without(site.label) < len(new.results)
+            return not new.results or proof.units_with_flag_off(site.label) < len(new.results)
         printers = old.printers.get(site.key, [])
         question = site.label, site.path, site.unit, *map(id, printers)
         if question not in self._answers:
@@ -38,19 +38,19 @@ class Absence:
             )
         return self._answers[question]
 
-    def _possible_printers(self, site: Site, printers: list[Result]) -> list[Result]:
+    def _possible_printers(self, site: Site, printers: list[UnitResult]) -> list[UnitResult]:
         if site.path and is_source(site.path) and site.unit == site.path:
             return printers or self._unattributed_by_stem.get(stem_of(site.path)) or self._unattributed
         return [*printers, *self._unattributed]
 
-    def _shows_it_gone(self, old: Result, site: Site) -> bool:
+    def _shows_it_gone(self, old: UnitResult, site: Site) -> bool:
         keys = (*old.unit.keys, old.unit.source)
         new = next((self._recompiled[key] for key in keys if key in self._recompiled), None)
         if new is None:
             own_file = site.unit if old.printed is not None or site.unit == site.path else None
             return self._was_removed(old.unit.source or own_file)
 
-        def is_off(result: Result) -> bool:
+        def is_off(result: UnitResult) -> bool:
             compiler = new.compiler or self._new.compiler
             options, catalogue = result.options, self._proof.catalogue
             return options is not None and turns_off(options, site.label, compiler, catalogue)
@@ -66,7 +66,7 @@ class Absence:
         return len(self._new.units) >= len(self._old.units)
 
     @cached_property
-    def _recompiled(self) -> dict[str | None, Result]:
+    def _recompiled(self) -> dict[str | None, UnitResult]:
         """By each key, and by source for a unit whose output has moved."""
         old_keys = {key for result in self._old.results for key in result.unit.keys}
         moved = (
@@ -74,16 +74,16 @@ class Absence:
             for result in self._new.results
             if result.unit.source and old_keys.isdisjoint(result.unit.keys)
         )
-        by_source: dict[str | None, Result] = {result.unit.source: result for result in moved}
+        by_source: dict[str | None, UnitResult] = {result.unit.source: result for result in moved}
         return by_source | {key: result for result in self._new.results for key in result.unit.keys}
 
     @cached_property
-    def _unattributed(self) -> list[Result]:
+    def _unattributed(self) -> list[UnitResult]:
         return [result for result in self._old.results if result.printed is None]
 
     @cached_property
-    def _unattributed_by_stem(self) -> dict[str, list[Result]]:
-        found: dict[str, list[Result]] = {}
+    def _unattributed_by_stem(self) -> dict[str, list[UnitResult]]:
+        found: dict[str, list[UnitResult]] = {}
         for result in self._unattributed:
             found.setdefault(stem_of(result.unit.source or result.unit.name), []).append(result)
         return found

@@ -16,7 +16,7 @@ from warnbudget.verdict.causes import Causes, find_regrouped
 from warnbudget.verdict.hiding import hidden_debt
 from warnbudget.verdict.measure import measure
 from warnbudget.verdict.model import CODE, NEW_FLAG, UNKNOWN, FlagResult, Verdict
-from warnbudget.verdict.proof import Proof, vouch
+from warnbudget.verdict.proof import Proof
 
 
 def judge(
@@ -39,7 +39,7 @@ def judge(
     """
     if target:
         _require_known(target, snapshot, budget, catalogue)
-    proof = vouch(snapshot, budget, catalogue, target)
+    proof = Proof(snapshot, budget, catalogue, target)
     sites, reasons = proof.sites, (*proof.problems, *problems)
     causes = Causes(sites, snapshot, budget, catalogue)
     excused = NEW_FLAG if budget.avalanche.action == "propose" else None
@@ -47,7 +47,7 @@ def judge(
     for flag in sorted({*sites, *budget.flags}):
         result = measure(flag, sites.get(flag, []), budget.flags.get(flag, Allowance()), target)
         cause = causes.of(flag, result.suspects) if result.overruns else None
-        slack = 0 if reasons or proof.hides(flag) or (target and not strict) else result.slack
+        slack = 0 if reasons or proof.why_hidden(flag) or (target and not strict) else result.slack
         results.append(replace(result, cause=cause, slack=slack, fails=cause not in (None, excused)))
     failing = [result for result in results if result.fails]
     avalanche = _is_avalanche(failing, budget.avalanche)
@@ -56,7 +56,7 @@ def judge(
     if new_sites is not None:
         new = tuple(site for site in budget.counted(new_sites) if target is None or site.may_be_on(target))
     excused_flags = {result.flag for result in results if result.cause and not result.fails}
-    regrouped = find_regrouped(results, catalogue, is_complete=not proof.of_the_input)
+    regrouped = find_regrouped(results, catalogue, is_complete=not proof.input_problems)
     regroupings = tuple(remarks.about_regrouping(new, old) for new, old in regrouped.items() if old.slack)
     blamed = tuple(result.flag for result in results if result.cause not in innocent)
     configs = [budget, *other_configs]

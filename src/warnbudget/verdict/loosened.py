@@ -89,7 +89,7 @@ def _new_debt(added: Budget, old: BudgetConfigs) -> list[BudgetChange]:
 
 def _is_upgrade(before: Budget, after: Budget) -> bool:
     old, new = before.compiler, after.compiler
-    return bool(old and new and new.differs_from(old) and new.may_succeed(old))
+    return bool(old and new and new.differs_from(old) and new.is_same_or_newer_than(old))
 
 
 def _config_changes(before: Budget, after: Budget, renames: Mapping[str, str]) -> Iterator[BudgetChange]:
@@ -149,7 +149,7 @@ def _lane_changes(before: Budget, after: Budget) -> Iterator[BudgetChange]:
         yield _value(OTHER, "units", before.units, after.units)
     # A flag that the recorded compiler lacks is blamed on a new compiler, and may then be let through.
     old, new = before.compiler, after.compiler
-    if old and (new is None or (new.differs_from(old) and not new.may_succeed(old))):
+    if old and (new is None or (new.differs_from(old) and not new.is_same_or_newer_than(old))):
         yield _value(OTHER, "compiler", old.name, new and new.name)
     if after.bumped_from and after.bumped_from != before.bumped_from and after.avalanche.action != "fail":
         old = before.bumped_from

@@ -12,7 +12,7 @@ def measure(flag: str, sites: Sequence[Site], allowance: Allowance, target: str 
     """With `target`, the sites are those that may be on it."""
     overruns = [
         Overrun(pattern, charged, allowance.limit(pattern))
-        for pattern, charged in allowance.charges(sites).items()
+        for pattern, charged in allowance.sites_per_pattern(sites).items()
         if charged > allowance.limit(pattern)
     ]
     budget, slack = allowance.total, allowance.spare(sites)

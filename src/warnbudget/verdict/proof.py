@@ -14,7 +14,7 @@ from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.flags import AT_LINK_TIME, is_number
 from warnbudget.model.options import turns_off
-from warnbudget.model.problem import Kind, Problem
+from warnbudget.model.problem import Problem, ProblemKind
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot, group_by_flag
 from warnbudget.support.patterns import Patterns
@@ -23,12 +23,7 @@ from warnbudget.support.words import count, listing
 FULL_BUILD_PERCENT = 90
 
 
-def vouch(snapshot: Snapshot, budget: Budget, catalogue: Catalogue, target: str | None = None) -> "Proof":
-    """`target` narrows the question to one GPU target."""
-    return Proof(snapshot, budget, catalogue, target)
-
-
-def beyond_a_survey(snapshot: Snapshot, flag: str, catalogue: Catalogue) -> str | None:
+def why_a_survey_misses(snapshot: Snapshot, flag: str, catalogue: Catalogue) -> str | None:
     """Why a build may print this flag where the survey did not, if it may."""
     if snapshot.syntax_only and catalogue.needs_codegen(flag):
         return "a syntax-only survey may not see it (survey --codegen does)"
@@ -42,7 +37,8 @@ class Proof:
     snapshot: Snapshot
     budget: Budget
     catalogue: Catalogue
-    target: str | None
+    # Set to ask about one GPU target only.
+    target: str | None = None
 
     @cached_property
     def sites(self) -> dict[str, list[Site]]:
@@ -53,22 +49,22 @@ class Proof:
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
         """Why the counts are only a lower bound."""
-        found = self.of_the_input or tuple(filter(None, [self.lacking_units(FULL_BUILD_PERCENT)]))
+        found = self.input_problems or tuple(filter(None, [self.too_few_units(FULL_BUILD_PERCENT)]))
         turned_off = (
-            Problem(f"{flag} fell below its budget, but {why}", Kind.TURNED_OFF)
+            Problem(f"{flag} fell below its budget, but {why}", ProblemKind.TURNED_OFF)
             for flag, why in ({} if found else self.turned_off).items()
         )
         return (*found, *turned_off, *self._of_targets())
 
     @cached_property
-    def of_the_input(self) -> tuple[Problem, ...]:
+    def input_problems(self) -> tuple[Problem, ...]:
         """The problems that the input has with any budget, such as a cut log or a failed compile."""
         options = self.snapshot.warning_options
-        muted = Problem("every command has -w, which turns all warnings off", Kind.NO_FLAGS)
+        muted = Problem("every command has -w, which turns all warnings off", ProblemKind.NO_FLAGS)
         is_muted = bool(options) and all("-w" in command.split() for command in options or ())
         return (*self.snapshot.incomplete_because, *[muted] * is_muted)
 
-    def lacking_units(self, percent: int) -> Problem | None:
+    def too_few_units(self, percent: int) -> Problem | None:
         compiled, full = len(self.snapshot.units), self.budget.units
         if full is None or compiled * 100 >= full * percent or self._units_by_name * 100 >= full * percent:
             return None
@@ -78,13 +74,13 @@ class Proof:
             f"the survey has {files}" if self.snapshot.lists_every_unit else f"the log shows {files} compiled"
         )
         shown += f"{hint}, and a full build has {full:,}"
-        return Problem(shown, Kind.TOO_FEW_UNITS)
+        return Problem(shown, ProblemKind.TOO_FEW_UNITS)
 
-    def hides(self, flag: str) -> str | None:
+    def why_hidden(self, flag: str) -> str | None:
         """Why this flag's missing warnings are no sign of a fix, if they are not."""
         if flag in self._silenced:
             return self._silenced[flag]
-        if why := beyond_a_survey(self.snapshot, flag, self.catalogue) or self.turned_off.get(flag):
+        if why := why_a_survey_misses(self.snapshot, flag, self.catalogue) or self.turned_off.get(flag):
             return why
         missing = listing(self.missing_gpu_targets, last="or")
         return f"the input does not show that {missing} was compiled" if missing else None
@@ -117,7 +113,7 @@ class Proof:
             or (flag not in self.budget.suppress and self.snapshot.makes_fatal(flag))
         ]
 
-    def units_without(self, flag: str) -> int:
+    def units_with_flag_off(self, flag: str) -> int:
         """How many units have the flag turned off. Units in ignored paths do not count."""
         return sum(
             units
@@ -133,9 +129,13 @@ class Proof:
     @cached_property
     def missing_gpu_targets(self) -> list[str]:
         """The config's `gpu_targets` that the input does not show were compiled."""
-        return [] if self.target else [target for target in self.budget.gpu_targets if not self.saw(target)]
+        return (
+            []
+            if self.target
+            else [target for target in self.budget.gpu_targets if not self.has_target(target)]
+        )
 
-    def saw(self, target: str) -> bool:
+    def has_target(self, target: str) -> bool:
         """Whether the target was compiled. A pass with no warning shows only in the commands."""
         return target in self.snapshot.targets_seen
 
@@ -143,11 +143,11 @@ class Proof:
         if self.snapshot.lists_every_unit and is_number(flag) and not any(map(is_number, self.sites)):
             return "a survey does not run nvcc or cl.exe"
         numbered = [target for target, sites in (allowance.targets or {}).items() if sites]
-        unbuilt = [target for target in numbered if self.snapshot.targets and not self.saw(target)]
+        unbuilt = [target for target in numbered if self.snapshot.targets and not self.has_target(target)]
         unbuilt = unbuilt or (self.missing_gpu_targets if self.knows_targets else [])
         if unbuilt and not self.target:
             return f"nothing was compiled for {listing(unbuilt)}"
-        off, units = self.units_without(flag), len(self.snapshot.results)
+        off, units = self.units_with_flag_off(flag), len(self.snapshot.results)
         if off <= allowance.off_in:
             return None
         if off == sum(self._commands.values()) and self.snapshot.warning_options is not None:
@@ -164,14 +164,14 @@ class Proof:
     def _of_targets(self) -> Iterator[Problem]:
         # A survey knows every command, so with no target in any of them it is a build for the host.
         is_known = self.snapshot.targets or (self.snapshot.lists_every_unit and self.target != "host")
-        if self.target and is_known and not self.saw(self.target):
+        if self.target and is_known and not self.has_target(self.target):
             built = listing(sorted(self.snapshot.targets_seen)) or "host"
-            yield Problem(f"nothing was compiled for {self.target}, only for {built}", Kind.NO_TARGET)
+            yield Problem(f"nothing was compiled for {self.target}, only for {built}", ProblemKind.NO_TARGET)
         for flag, allowance in self.budget.flags.items():
             sites = self.sites.get(flag, ()) if allowance.targets is not None else ()
             if any(site.targets_uncertain for site in sites):
                 mixed = f"the jobs' output is mixed, which hides the targets of {flag}; build with `make -O`"
-                yield Problem(mixed, Kind.NO_TARGET)
+                yield Problem(mixed, ProblemKind.NO_TARGET)
 
     @cached_property
     def _commands(self) -> Counter[tuple[tuple[str, ...], Compiler | None]]:

@@ -7,8 +7,8 @@ from datetime import date
 
 from warnbudget.budget.model import Allowance, Budget
 from warnbudget.model.catalogue import Catalogue
-from warnbudget.model.compiler import Compiler, most_exact
-from warnbudget.model.problem import Kind
+from warnbudget.model.compiler import Compiler, most_specific
+from warnbudget.model.problem import ProblemKind
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import IncompleteError, WarnbudgetError
@@ -16,7 +16,7 @@ from warnbudget.support.patterns import exact_name, exactly
 from warnbudget.support.words import did_you_mean, listing
 from warnbudget.verdict.measure import sites_per_target
 from warnbudget.verdict.model import Verdict
-from warnbudget.verdict.proof import FULL_BUILD_PERCENT, Proof, vouch
+from warnbudget.verdict.proof import FULL_BUILD_PERCENT, Proof
 
 
 @dataclass(frozen=True)
@@ -43,17 +43,17 @@ def first_budget(
     snapshot: Snapshot, shared: Budget, catalogue: Catalogue, per_file: bool, per_target: bool
 ) -> Budget:
     """`shared` has the config's name and the keys that all configs share."""
-    proof = vouch(snapshot, shared, catalogue)
+    proof = Proof(snapshot, shared, catalogue)
     require_complete(proof.problems)
     if per_target and not snapshot.targets_seen:
         raise WarnbudgetError("--per-target needs a GPU build, and the input shows no target such as gfx90a.")
     empty = Allowance(paths={} if per_file else None, targets={} if per_target else None)
     flags = {
-        flag: replace(_raised(empty, sites), off_in=proof.units_without(flag))
+        flag: replace(_raised(empty, sites), off_in=proof.units_with_flag_off(flag))
         for flag, sites in proof.sites.items()
     }
     budget = with_units(replace(shared, compiler=snapshot.compiler, flags=flags), snapshot)
-    require_complete(vouch(snapshot, budget, catalogue).problems)
+    require_complete(Proof(snapshot, budget, catalogue).problems)
     return budget
 
 
@@ -90,7 +90,7 @@ def updated(verdict: Verdict, proof: Proof, accept: Acceptance) -> tuple[Budget,
         )
     compiler = budget.compiler
     if accept.new:
-        compiler, advice = moved_compiler(verdict)
+        compiler, advice = accepted_compiler(verdict)
         remarks += advice
     elif (compiler or accept.compiler) and not _is_plain_release(snapshot.compiler, compiler):
         compiler = _refined(compiler, snapshot.compiler)
@@ -98,7 +98,7 @@ def updated(verdict: Verdict, proof: Proof, accept: Acceptance) -> tuple[Budget,
     return with_units(budget, snapshot) if accept.lowering else budget, remarks
 
 
-def moved_compiler(verdict: Verdict) -> tuple[Compiler | None, list[str]]:
+def accepted_compiler(verdict: Verdict) -> tuple[Compiler | None, list[str]]:
     """The compiler that the budget names once the log's is accepted, and advice if that is not known."""
     old = verdict.budget.compiler
     new = _refined(old, verdict.snapshot.compiler)
@@ -110,7 +110,7 @@ def moved_compiler(verdict: Verdict) -> tuple[Compiler | None, list[str]]:
     return new, []
 
 
-def covering(flag: str, proof: Proof) -> Allowance:
+def raised_allowance(flag: str, proof: Proof) -> Allowance:
     """The flag's allowance, raised as far as its sites call for."""
     require_complete(proof.problems)
     allowance = _raised(_allowance_of(flag, proof.budget), proof.sites.get(flag, []))
@@ -160,9 +160,11 @@ def _lowered(
     flag: str, allowance: Allowance, proof: Proof, on_purpose: bool, remarks: list[str]
 ) -> Allowance:
     sites = proof.sites.get(flag, [])
-    why = proof.hides(flag)
+    why = proof.why_hidden(flag)
     if unseen := [
-        target for target, limit in (allowance.targets or {}).items() if limit and not proof.saw(target)
+        target
+        for target, limit in (allowance.targets or {}).items()
+        if limit and not proof.has_target(target)
     ]:
         why = why or f"the log does not show that {listing(unseen)} was compiled"
     if why and not on_purpose:
@@ -176,7 +178,7 @@ def _lowered(
         allowance = replace(allowance, targets=_at_most(allowance.targets, sites_per_target(sites)))
     if allowance.paths is None:
         return replace(allowance, max=min(allowance.max, len(sites)))
-    charges = allowance.charges(sites)
+    charges = allowance.sites_per_pattern(sites)
     return replace(
         allowance, paths={pattern: min(limit, charges[pattern]) for pattern, limit in allowance.paths.items()}
     )
@@ -197,7 +199,7 @@ def _off_in(flag: str, allowance: Allowance, proof: Proof) -> int:
     """
     if not allowance.total:
         return 0
-    return allowance.off_in if proof.snapshot.warning_options is None else proof.units_without(flag)
+    return allowance.off_in if proof.snapshot.warning_options is None else proof.units_with_flag_off(flag)
 
 
 def with_units(budget: Budget, snapshot: Snapshot) -> Budget:
@@ -207,7 +209,7 @@ def with_units(budget: Budget, snapshot: Snapshot) -> Budget:
 
 def _refined(old: Compiler | None, new: Compiler | None) -> Compiler | None:
     """The new compiler, unless the old one says more about the same compiler: `clang-22` beats `clang`."""
-    return old if new is None or (old and most_exact([old, new]) == (old,)) else new
+    return old if new is None or (old and most_specific([old, new]) == (old,)) else new
 
 
 def _is_plain_release(new: Compiler | None, old: Compiler | None) -> bool:
@@ -218,9 +220,13 @@ def _is_plain_release(new: Compiler | None, old: Compiler | None) -> bool:
 def _require_comparable(verdict: Verdict, proof: Proof, accept: Acceptance) -> None:
     snapshot, budget = verdict.snapshot, verdict.budget
     require_complete(
-        [problem for problem in proof.problems if problem.kind not in (Kind.TURNED_OFF, Kind.TOO_FEW_UNITS)]
+        [
+            problem
+            for problem in proof.problems
+            if problem.kind not in (ProblemKind.TURNED_OFF, ProblemKind.TOO_FEW_UNITS)
+        ]
     )
-    if not accept.units and (partial := proof.lacking_units(100 if accept.lowering else FULL_BUILD_PERCENT)):
+    if not accept.units and (partial := proof.too_few_units(100 if accept.lowering else FULL_BUILD_PERCENT)):
         require_complete([f"{partial}. If files left the build on purpose, pass --accept-units"])
     if verdict.another_compiler and not accept.new and budget.compiler:
         others = [compiler.name for compiler in snapshot.compilers if compiler.differs_from(budget.compiler)]

@@ -5,7 +5,7 @@ from support import read, tool, write
 
 from warnbudget.edits.writers.request import EditRequest
 from warnbudget.edits.writers.table import has_writer, write_edits
-from warnbudget.model.compiler import Compiler, versioned
+from warnbudget.model.compiler import Compiler, parse_compiler
 from warnbudget.source.file import SourceFile
 
 
@@ -21,7 +21,7 @@ class Rewriter:
         if "clang" in program:
             self.command += ["-fdiagnostics-print-source-range-info", "-ferror-limit=0"]
         file = SourceFile(name, text if isinstance(text, bytes) else text.encode())
-        compiler = versioned(program) or Compiler("gcc-12")
+        compiler = parse_compiler(program) or Compiler("gcc-12")
         sites = self.compile(file.data).sites
         headers = [SourceFile(str(path), path.read_bytes()) for path in Path().glob("*.h")]
         offers = {}

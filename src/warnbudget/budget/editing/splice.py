@@ -27,7 +27,7 @@ def _own_entries(node: Node, data: emit.Data) -> dict[str, tuple[Node, Node]]:
     """The keys and values that are written in the mapping itself, under the names that `data` has."""
     by_flag = isinstance(data, emit.ByFlag)
     return {
-        flags.typed(key.text) if by_flag and key.text != "<<" else key.text: (key, value)
+        flags.parse_flag(key.text) if by_flag and key.text != "<<" else key.text: (key, value)
         for key, value in node.pairs
     }
 

@@ -23,9 +23,9 @@ from warnbudget.budget.reading.values import ValueReader
 from warnbudget.budget.user_values import config_name, generated_path
 from warnbudget.model import flags
 from warnbudget.model.catalogue import Catalogue
-from warnbudget.model.compiler import VALID_NAME, Compiler, versioned
+from warnbudget.model.compiler import VALID_NAME, Compiler, parse_compiler
 from warnbudget.model.site import TARGET
-from warnbudget.support.paths import fold
+from warnbudget.support.paths import normalize
 from warnbudget.support.words import listing
 
 NEWEST_VERSION = 2
@@ -114,7 +114,7 @@ class BudgetReader(ValueReader):
             units=None if fields.get("units", _ABSENT).is_null else self.count(fields["units"], "units"),
             units_exact=self.boolean(fields.get("units_exact"), "units_exact"),
             flags={flag: self._allowance(flag, node) for flag, node in allowances.items()},
-            build=build and fold(build),
+            build=build and normalize(build),
             executable=self.line(fields.get("executable"), "executable", "a program such as clang++-23"),
             env=self._environment(fields.get("env", _ABSENT)),
             compiler_version=version,
@@ -166,7 +166,7 @@ class BudgetReader(ValueReader):
             return None
         if not VALID_NAME.fullmatch(node.text):
             self.reject(node, what, "a name such as clang-22 or gcc-12")
-        return versioned(node.text) or Compiler(node.text)
+        return parse_compiler(node.text) or Compiler(node.text)
 
     def _with_recorded_flags(self, compiler: Compiler | None, node: Node) -> Compiler | None:
         """`node` is the value of `compiler_flags`."""
@@ -182,11 +182,11 @@ class BudgetReader(ValueReader):
         return replace(compiler, base=base.name, added=added, removed=removed)
 
     def _flag(self, node: Node) -> str | None:
-        return self.parsed(flags.typed, node)
+        return self.parsed(flags.parse_flag, node)
 
     def _printed_flag(self, compiler: Compiler | None, node: Node) -> str | None:
         flag = self._flag(node)
-        if flag and self._catalogue.is_mere_group(flag, compiler):
+        if flag and self._catalogue.is_only_a_group(flag, compiler):
             children = listing(self._catalogue.children(flag), most=20)
             self.complain(node, f"{flag} is a group that clang never prints. Use its children: {children}")
         elif flag == "-Weverything":

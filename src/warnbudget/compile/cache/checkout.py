@@ -3,7 +3,7 @@
 import os
 import re
 
-from warnbudget.support.paths import Roots, fold
+from warnbudget.support.paths import Roots, normalize
 
 # Private-use characters, one for each name that a root goes by.
 _FIRST_MARK = 0xF0000
@@ -41,4 +41,4 @@ class Checkout:
         return self._in_option.sub(r"\1.", option) if "/" in option else option
 
     def _is_root(self, folder: str) -> bool:
-        return self.roots.relative(fold(folder)) == "."
+        return self.roots.relative(normalize(folder)) == "."

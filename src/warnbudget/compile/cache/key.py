@@ -38,7 +38,7 @@ def _deciding_words(job: Job, compilers: Compilers) -> list[str]:
 
 
 def _takes_demotions_quietly(job: Job, compilers: Compilers) -> bool:
-    """Where no warning is fatal, -Wno-error=x changes nothing, unless the compiler complains that it lacks x."""
+    """Where no warning is fatal, -Wno-error=x changes nothing, unless the compiler does not know x."""
     words = sorted({argument.option for argument in job.options if _is_demotion(argument)})
     if not words:
         return False

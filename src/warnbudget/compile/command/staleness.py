@@ -10,9 +10,9 @@ from warnbudget.compile.command import generators
 from warnbudget.compile.command.applied import applied_records
 from warnbudget.compile.command.database import Database, load
 from warnbudget.compile.command.generators import generator_of
-from warnbudget.model.problem import Kind, Problem
+from warnbudget.model.problem import Problem, ProblemKind
 from warnbudget.support.files import is_generated
-from warnbudget.support.paths import Roots, fold
+from warnbudget.support.paths import Roots, normalize
 from warnbudget.support.words import listing
 
 # CMake writes its own files just after the database.
@@ -26,7 +26,7 @@ def checked(build: Path, roots: Roots, refresh: bool = False) -> Database:
     home = Path(database.home)
     # This comes first, since regenerating a copied build folder would write in the original.
     if elsewhere := _other_checkout(database, roots):
-        return replace(database, problems=(Problem(elsewhere, Kind.OTHER_CHECKOUT),))
+        return replace(database, problems=(Problem(elsewhere, ProblemKind.OTHER_CHECKOUT),))
     changes = _changes(home, roots, counts_our_files=refresh)
     if changes and refresh:
         generators.regenerate(home)
@@ -36,7 +36,7 @@ def checked(build: Path, roots: Roots, refresh: bool = False) -> Database:
             "Regenerating did not help: check the file's date" if refresh else "Add --refresh, or build first"
         )
         stale = f"{_name(database.path, roots)} is out of date: {listing(changes, 3)} changed. {cure}"
-        return replace(database, problems=(Problem(stale, Kind.STALE_DATABASE),))
+        return replace(database, problems=(Problem(stale, ProblemKind.STALE_DATABASE),))
     return replace(database, doubts=tuple(_doubts(database, roots, tool_answered=changes is not None)))
 
 
@@ -127,7 +127,7 @@ def _checkout_of(sources: Sequence[str], roots: Roots, home: str) -> Path | None
 
 def _is_in_project(source: Path, roots: Roots) -> bool:
     """A worktree may lie inside the root, as in .worktrees/topic, and is another checkout all the same."""
-    for spelled in (fold(str(source)), os.path.realpath(source)):
+    for spelled in (normalize(str(source)), os.path.realpath(source)):
         if (relative := roots.relative(spelled)) != spelled:
             return not any(os.path.exists(roots.top / up / ".git") for up in Path(relative).parents[:-1])
     return False

@@ -23,14 +23,14 @@ from warnbudget.compile.run.process import Launcher
 from warnbudget.compile.run.sandbox import CompilerRun, Sandbox
 from warnbudget.model.flags import BACK_END
 from warnbudget.model.option_table import Trait
-from warnbudget.model.problem import Kind, Problem
+from warnbudget.model.problem import Problem, ProblemKind
 from warnbudget.model.site import Diagnostic
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.words import clip
 
 _DEFAULT_TIMEOUT = 3600
 # The exit status says that the output is whole, so the other doubts about a log do not apply.
-_DOUBTS = (Kind.LOST, Kind.NOT_UNDERSTOOD, Kind.NO_FLAGS)
+_DOUBTS = (ProblemKind.LOST, ProblemKind.NOT_UNDERSTOOD, ProblemKind.NO_FLAGS)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from warnbudget.logs.build.jobs import BuildJob, ResolvedCommand
-from warnbudget.model.unit import plain_name
+from warnbudget.model.unit import stable_name
 from warnbudget.support.paths import stem_of
 
 _CMAKE_OBJECT = re.compile(r"CMakeFiles/[^/]+\.dir/(?:__/)*(.+\.\w+)\.o(?:bj)?$")
@@ -71,7 +71,7 @@ def _owners(jobs: Sequence[BuildJob]) -> list[UnitJobs | None]:
                 waiting.setdefault(stem_of(job.announced), []).append(unit)
         if command := job.command:
             # Two build folders in one log may each have a CMake target of one name.
-            key = tuple(name if "CMakeFiles/" in name else plain_name(name) for name in command.names)
+            key = tuple(name if "CMakeFiles/" in name else stable_name(name) for name in command.names)
             unit = commanded[key] = (
                 unit or commanded.get(key) or _unit_that_announced(command, waiting) or UnitJobs()
             )
@@ -87,9 +87,9 @@ def _unit_that_announced(command: ResolvedCommand, waiting: dict[str, list[UnitJ
     for stem in map(stem_of, (*command.names, *command.sources)):
         alike = waiting.get(stem, [])
         for unit in reversed(alike):
-            name = plain_name(unit.announced or "")
+            name = stable_name(unit.announced or "")
             spellings = (*command.names, *command.sources, command.output or "")
-            if any(_ends_alike(name, plain_name(spelling)) for spelling in spellings) or (
+            if any(_ends_alike(name, stable_name(spelling)) for spelling in spellings) or (
                 command.names == command.sources and unit.may_compile(command.sources[0])
             ):
                 alike.remove(unit)

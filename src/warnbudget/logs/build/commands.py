@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from warnbudget.logs.syntax.grammar import names_compiler
-from warnbudget.model.compiler import Compiler, versioned
+from warnbudget.model.compiler import Compiler, parse_compiler
 from warnbudget.support.paths import is_source
 
 _ARGUMENT = re.compile(r"""(?:"[^"]*"|'[^']*'|\\ |\S)+""")
@@ -54,7 +54,7 @@ def read(line: str) -> CommandLine | None:
 def compiler_named(driver: str) -> Compiler | None:
     """The compiler of a driver that has its version in its name, such as `x86_64-linux-gnu-g++-12`."""
     name = _program(driver)
-    return versioned(name) or versioned("-".join(name.split("-")[-2:]))
+    return parse_compiler(name) or parse_compiler("-".join(name.split("-")[-2:]))
 
 
 @lru_cache(256)

@@ -10,9 +10,9 @@ from warnbudget.logs.build.last_lines import failure_at_the_end
 from warnbudget.logs.counting.passes import Passes
 from warnbudget.logs.input.windows import Window
 from warnbudget.logs.syntax import context, dialects, grammar
-from warnbudget.model.problem import Kind, Problem
+from warnbudget.model.problem import Problem, ProblemKind
 from warnbudget.model.site import Site
-from warnbudget.model.unit import Result
+from warnbudget.model.unit import UnitResult
 from warnbudget.support.words import clip, count, listing
 
 _START_OF_A_WARNING = re.compile(r"\.[a-z+]+:(?:\d+:?){0,2}(?: [a-z]*)?$|In file included")
@@ -26,7 +26,7 @@ def problems(
     evidence: Evidence,
     passes: Passes,
     sites: Sequence[Site],
-    results: Sequence[Result],
+    results: Sequence[UnitResult],
     last: Window,
     still_running: str | None,
     ends_in_ninja: bool,
@@ -34,27 +34,29 @@ def problems(
     """`last` is the end of the log, and `still_running` a tool that has not left its directory by then."""
     failed = [result.unit.name for result in results if not result.compiled]
     to_blame = failed[0] if len(failed) == 1 else None
-    found = [Problem(text, Kind.FAILED, to_blame) for text in _failures(evidence, sites)]
-    found = found or [Problem(text, Kind.CUT) for text in _cuts(evidence, passes, last, still_running)]
+    found = [Problem(text, ProblemKind.FAILED, to_blame) for text in _failures(evidence, sites)]
+    found = found or [Problem(text, ProblemKind.CUT) for text in _cuts(evidence, passes, last, still_running)]
     # An error after a build that is known to have ended is about something else, such as an upload.
     has_ended = evidence.progress.showed_an_end or ends_in_ninja
     if not (found or has_ended) and (line := failure_at_the_end(last)):
-        found.append(Problem(f"the build seems to have failed: {clip(line.strip(), 300)}", Kind.FAILED))
-    found += [Problem(text, Kind.LOST) for text in _losses(evidence, passes)]
-    found += [Problem(text, Kind.NO_FLAGS) for text in _missing_flags(evidence, sites)]
+        found.append(
+            Problem(f"the build seems to have failed: {clip(line.strip(), 300)}", ProblemKind.FAILED)
+        )
+    found += [Problem(text, ProblemKind.LOST) for text in _losses(evidence, passes)]
+    found += [Problem(text, ProblemKind.NO_FLAGS) for text in _missing_flags(evidence, sites)]
     if (line := evidence.not_understood) and not (passes.missing or evidence.torn_lines):
         sentence = f"this line looks like a diagnostic, but is cut or in a form that is not read: {line}"
-        found.append(Problem(clip(sentence, 300), Kind.NOT_UNDERSTOOD))
+        found.append(Problem(clip(sentence, 300), ProblemKind.NOT_UNDERSTOOD))
     if Seen.ECHO in evidence.seen and Seen.ANNOUNCEMENT not in evidence.seen:
         found.append(
-            Problem("nothing was compiled: the log is of a dry run (make -n)", Kind.NOTHING_COMPILED)
+            Problem("nothing was compiled: the log is of a dry run (make -n)", ProblemKind.NOTHING_COMPILED)
         )
     has_compiler_output = Seen.DOCUMENT in evidence.seen or any(site.flag or site.column for site in sites)
     if not (found or has_compiler_output or results or passes.summaries):
         why = "the log is empty, or is not a build log"
         if evidence.seen & {Seen.BUILD_TOOL, Seen.MSBUILD}:
             why = "the build had no work to do; use the log of a clean build"
-        found.append(Problem(f"nothing was compiled: {why}", Kind.NOTHING_COMPILED))
+        found.append(Problem(f"nothing was compiled: {why}", ProblemKind.NOTHING_COMPILED))
     return found
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from warnbudget.support.paths import Roots, fold, is_absolute, is_file, is_source
+from warnbudget.support.paths import Roots, is_absolute, is_source, names_a_file, normalize
 
 _MOST_REMEMBERED = 5_000
 _MOST_OPEN = 1000
@@ -41,7 +41,7 @@ class ResolvedPath(NamedTuple):
     path: str | None
     # The compiler's spelling, if it does not simply end in `path`. An example is `src/x/../a.h`.
     unusual_spelling: str | None
-    is_file: bool
+    is_in_a_file: bool
     # The name that the build knows it by, if it is a source file.
     source: str | None
     # The link that the compiler reached it through, from the root.
@@ -77,9 +77,9 @@ class Directories:
 
     def move(self, move: DirectoryChange) -> None:
         if move.enters:
-            self._enter(move.tool, fold(move.directory))
+            self._enter(move.tool, normalize(move.directory))
         else:
-            self._leave(fold(move.directory))
+            self._leave(normalize(move.directory))
         self.reset(self.entered[-_MOST_OPEN:])
 
     def resolve(self, spelled: str) -> str:
@@ -95,7 +95,7 @@ class Directories:
 
     def resolve_from(self, spelled: str, base: str | None) -> str:
         """For SARIF, which names the folder that a path starts in. That is used if it is in this project."""
-        if base and not is_absolute(path := self.roots.resolve_file(spelled, fold(base))):
+        if base and not is_absolute(path := self.roots.resolve_file(spelled, normalize(base))):
             return path
         return self.roots.resolve_file(spelled, self.current)
 
@@ -113,13 +113,13 @@ class Directories:
         path = self.roots.link_target(spelled, self.current) or opened
         unusual = None if f"/{spelled}".endswith(f"/{path}") else self.roots.relative(spelled)
         source, link = opened if is_source(opened) else None, None if opened == path else opened
-        return ResolvedPath(path, unusual, is_file(path), source, link)
+        return ResolvedPath(path, unusual, names_a_file(path), source, link)
 
     def _enter(self, tool: str, directory: str) -> None:
         if self.entered and self.entered[-1][0] == tool and tool in _NEVER_LEAVES:
             self.entered.pop()
         if not is_absolute(directory) and self.entered:
-            directory = fold(f"{self.entered[-1][1]}/{directory}")
+            directory = normalize(f"{self.entered[-1][1]}/{directory}")
         elif not is_absolute(directory) and self._build_dir:
             directory = self._build_dir  # --build-dir names the same folder, from the root.
         self.entered.append((tool, directory))

@@ -10,7 +10,7 @@ from warnbudget.logs.build.tools import ToolLine
 from warnbudget.logs.input.windows import Window
 from warnbudget.logs.syntax.grammar import PassSummary
 from warnbudget.model import options
-from warnbudget.model.compiler import Compiler, most_exact
+from warnbudget.model.compiler import Compiler, most_specific
 from warnbudget.model.site import Diagnostic
 from warnbudget.model.snapshot import MOST_ERRORS
 
@@ -74,7 +74,7 @@ class Evidence:
         """If the languages have different compilers, HIP's is taken first, then that of C++, C and CUDA."""
         by_language = (self.identified.get(language) for language in ("HIP", "CXX", "C", "CUDA"))
         if named := next(filter(None, by_language), None) or self._drivers or self.identified.get(""):
-            return most_exact(named)
+            return most_specific(named)
         by_output = self.families | ({"clang"} if saw_summary else set())
         by_output = (
             by_output - {"nvcc"} or by_output

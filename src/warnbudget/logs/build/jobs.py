@@ -75,7 +75,7 @@ class JobLines:
         resolve, output = self._directories.resolve, command.output
         sources = tuple(map(resolve, command.sources))
         names = (resolve(output),) if output and output.endswith((".o", ".obj", ".lo")) else sources
-        shared = options.shared(command.arguments)
+        shared = options.without_files(command.arguments)
         return ResolvedCommand(
             command.driver, names, sources, output, self._options.setdefault(shared, shared)
         )

@@ -8,8 +8,8 @@ from warnbudget.logs.build.commands import compiler_named, family_named
 from warnbudget.logs.counting.passes import Pass
 from warnbudget.model import options
 from warnbudget.model.compiler import Compiler
-from warnbudget.model.unit import Printed, Result, Unit, in_order, plain_name
-from warnbudget.support.paths import fold, is_source
+from warnbudget.model.unit import PrintedSite, Unit, UnitResult, merged_printed, stable_name
+from warnbudget.support.paths import is_source, normalize
 
 _MOST_OPTION_SETS = 200
 _SUFFIX = re.compile(r"\.(\w+)(?:\.o|\.obj)?$")
@@ -23,8 +23,8 @@ class ResultBuilder:
         """`identified` has the compilers that the configure step named for each language."""
         self._identified = identified
         # Many units print the same warnings, and share one tuple.
-        self._printed_by: dict[tuple[Pass, ...], tuple[Printed, ...]] = {}
-        self._failed_outputs = set(map(plain_name, failed_outputs))
+        self._printed_by: dict[tuple[Pass, ...], tuple[PrintedSite, ...]] = {}
+        self._failed_outputs = set(map(stable_name, failed_outputs))
         commanded = {name for unit in units for command in unit.commands for name in command.names}
         # A verbose build names a unit in its status line and in its command. The kind of name that more
         # units have is the one shown.
@@ -33,7 +33,7 @@ class ResultBuilder:
         ]
         self._shows_commanded = len(commanded) > len(announced)
 
-    def of(self, unit: UnitJobs) -> Iterator[Result]:
+    def of(self, unit: UnitJobs) -> Iterator[UnitResult]:
         """One result, unless a command compiles several sources."""
         printed, compiler = self._printed(unit), self._compiler(unit)
         command = unit.commands[0] if unit.commands else None
@@ -43,7 +43,7 @@ class ResultBuilder:
         else:
             identities = [self._identity(unit)]
         for identity in identities:
-            yield Result(
+            yield UnitResult(
                 identity, printed, self._compiled(unit, identity), compiler, command and command.options
             )
 
@@ -56,12 +56,12 @@ class ResultBuilder:
         names = [*commanded, unit.announced] if self._shows_commanded else [unit.announced, *commanded]
         # ninja runs every command from the top of the build, so this is the name in its status line.
         if unit.is_ninja_step and first.output and first.names != first.sources:
-            names.append(fold(first.output))
+            names.append(normalize(first.output))
         return Unit(tuple(dict.fromkeys(filter(None, names))), first.sources[0], first.output)
 
     def _compiled(self, unit: UnitJobs, identity: Unit) -> bool:
         if self._failed_outputs and any(
-            plain_name(name) in self._failed_outputs for name in (*identity.names, identity.output or "")
+            stable_name(name) in self._failed_outputs for name in (*identity.names, identity.output or "")
         ):
             return False
         return not any(job.failed for job in unit.jobs)
@@ -83,22 +83,22 @@ class ResultBuilder:
                 return fitting[0]
         return Compiler(family) if family else None
 
-    def _printed(self, unit: UnitJobs) -> tuple[Printed, ...] | None:
+    def _printed(self, unit: UnitJobs) -> tuple[PrintedSite, ...] | None:
         if not unit.is_attributed:
             return None
         passes = tuple([one_pass for job in unit.jobs for one_pass in job.passes])
         if (printed := self._printed_by.get(passes)) is None:
-            printed = in_order(
-                Printed(site, one_pass.target, 1) for one_pass in passes for site in one_pass.sites
+            printed = merged_printed(
+                PrintedSite(site, one_pass.target, 1) for one_pass in passes for site in one_pass.sites
             )
             self._printed_by[passes] = printed
         return printed
 
 
-def warning_options(results: Sequence[Result]) -> frozenset[str] | None:
+def warning_options(results: Sequence[UnitResult]) -> frozenset[str] | None:
     """Each distinct sequence of -W options, if every unit's command is known."""
     commands = {result.options for result in results}
-    distinct = frozenset(options.about_warnings(command) for command in commands if command is not None)
+    distinct = frozenset(options.warning_switches(command) for command in commands if command is not None)
     return distinct if None not in commands and 0 < len(distinct) <= _MOST_OPTION_SETS else None
 
 

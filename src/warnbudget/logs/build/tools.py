@@ -7,7 +7,7 @@ from typing import NamedTuple
 from warnbudget.logs.build import commands, directories, failures
 from warnbudget.logs.syntax.grammar import HEAD_CHARS
 from warnbudget.logs.syntax.prefix import without_marks
-from warnbudget.model.compiler import Compiler, versioned
+from warnbudget.model.compiler import Compiler, parse_compiler
 from warnbudget.support.paths import SOURCE_SUFFIX
 
 LIKE_A_STATUS = re.compile(r"\[(?: *\d+% )? *(\d{1,9})/(\d{1,9})\]", re.A)
@@ -118,7 +118,7 @@ def _unnumbered(line: str, above: Iterator[str]) -> ToolLine | None:
 def _identification(line: str) -> ToolLine | None:
     if found := _IDENTIFIED.search(line):
         language, vendor, version = (group for group in found.groups() if group is not None)
-        compiler = versioned(f"{vendor.replace('GNU', 'gcc').replace(' ', '')}-{version}")
+        compiler = parse_compiler(f"{vendor.replace('GNU', 'gcc').replace(' ', '')}-{version}")
         compiler = Compiler(f"{_VENDORS[vendor]}-{version}") if vendor in _VENDORS else compiler
         if compiler:
             return ToolLine(found.start(), identified=(language.replace("++", "XX"), compiler))

@@ -18,7 +18,7 @@ from warnbudget.logs.syntax.documents import JsonDocument
 from warnbudget.logs.syntax.grammar import PassSummary
 from warnbudget.model.site import Diagnostic, Site
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.model.unit import Result, Unit
+from warnbudget.model.unit import Unit, UnitResult
 from warnbudget.support.paths import Roots, is_source
 from warnbudget.support.words import clip
 
@@ -131,7 +131,7 @@ class Findings:
         results = [result for unit in units for result in reader.of(unit)]
         results.sort(key=lambda result: result.unit.names)
         if not results and (Seen.MSBUILD in evidence.seen or "msvc" in evidence.families):
-            results = [Result(Unit((name,))) for name in sorted(evidence.bare_sources)]
+            results = [UnitResult(Unit((name,))) for name in sorted(evidence.bare_sources)]
         running, ends_in_ninja = self.directories.running, self.job.step is not None
         problems = completeness.problems(
             evidence, self.passes, sites, results, self.last_window, running, ends_in_ninja

@@ -8,7 +8,7 @@ from warnbudget.logs.input.windows import Window
 from warnbudget.logs.syntax import context, prefix
 from warnbudget.logs.syntax.context import Excerpt, ExcerptSetting
 from warnbudget.logs.syntax.diagnostics import DiagnosticLine
-from warnbudget.model.site import Context, Site, SiteKey, site_key
+from warnbudget.model.site import Site, SiteContext, SiteKey, site_key
 
 
 @dataclass(slots=True)
@@ -70,7 +70,9 @@ class SiteCounter:
     def add_read(self, site: Site, unit: str | None) -> SiteTally:
         """Add a warning from a JSON document, which already has its context."""
         tally = self.tallies.setdefault(site.key, SiteTally(site.key, site.line, site.column))
-        tally.offer(site.severity, site.message, unit or NO_UNIT, Context(site.source, site.notes, (), ()))
+        tally.offer(
+            site.severity, site.message, unit or NO_UNIT, SiteContext(site.source, site.notes, (), ())
+        )
         return tally
 
     def merge(self, later: "SiteCounter") -> None:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from warnbudget.model.flags import UNFLAGGED
-from warnbudget.model.site import Context, Site, SiteKey, Unread
+from warnbudget.model.site import LazyContext, Site, SiteContext, SiteKey
 
 # Sorts after every real file, so that an occurrence whose unit is known is preferred.
 NO_UNIT = "\U0010fffe"
@@ -14,13 +14,13 @@ _MOST_TIES = 3
 
 
 class _Ties(NamedTuple):
-    contexts: tuple[Unread, ...]
+    contexts: tuple[LazyContext, ...]
 
-    def read(self) -> Context:
+    def read(self) -> SiteContext:
         return min((unread.read() for unread in self.contexts), key=lambda context: context.rank)
 
 
-def _untied(context: Unread) -> tuple[Unread, ...]:
+def _untied(context: LazyContext) -> tuple[LazyContext, ...]:
     return context.contexts if isinstance(context, _Ties) else (context,)
 
 
@@ -39,7 +39,7 @@ class SiteTally:
         self.key, self.line, self.column = key, line, column
         # These describe the first-sorting occurrence so far, once `context` is set.
         self.severity = self.message = self.unit = ""
-        self.context: Unread | None = None
+        self.context: LazyContext | None = None
         self.occurrences = 0
         self.targets: tuple[str, ...] = ()
         self.targets_uncertain = False
@@ -54,7 +54,7 @@ class SiteTally:
             return _BELOW_ANY_UNIT
         return self.unit + ("\0" if len(_untied(self.context)) < _MOST_TIES else "")
 
-    def offer(self, severity: str, message: str, unit: str, context: Unread) -> None:
+    def offer(self, severity: str, message: str, unit: str, context: LazyContext) -> None:
         if self.context is None or (severity, message, unit) < (self.severity, self.message, self.unit):
             self.severity, self.message, self.unit, self.context = severity, message, unit, context
         elif (severity, message, unit) == (self.severity, self.message, self.unit):

@@ -11,7 +11,7 @@ from warnbudget.logs.input.windows import NEWLINE, REACH_BYTES, Window
 from warnbudget.logs.syntax import dialects, fixits, grammar
 from warnbudget.logs.syntax.notes import TOO_LONG, shortened
 from warnbudget.logs.syntax.prefix import Prefix, without_marks
-from warnbudget.model.site import Context, Diagnostic, FixIt
+from warnbudget.model.site import Diagnostic, FixIt, SiteContext
 from warnbudget.support.paths import Roots
 from warnbudget.support.words import clip
 
@@ -44,11 +44,11 @@ class Excerpt:
     setting: ExcerptSetting
     ranges: str
 
-    def read(self) -> Context:
+    def read(self) -> SiteContext:
         # An audit asks for the source line of every site, and most have nothing else.
         only = None if self.above or self.ranges else _ONLY_SOURCE.fullmatch(self.below)
         if only and int(only[1]) == self.line:
-            return Context(clip(only[2].decode().strip(), MOST_CHARS), (), (), ())
+            return SiteContext(clip(only[2].decode().strip(), MOST_CHARS), (), (), ())
         roots, directory, prefix = self.setting
         resolve = partial(roots.resolve_file, directory=directory)
         source, notes, offered = _read(self.below, self.line, prefix, resolve)
@@ -56,7 +56,7 @@ class Excerpt:
         if self.above:
             chain += list(_gcc_chain(self.above, prefix, resolve))[::-1]
         ranges = grammar.source_ranges(self.ranges)
-        return Context(source, notes, offered, tuple(chain[-_MOST_STEPS_IN_A_CHAIN:]), ranges)
+        return SiteContext(source, notes, offered, tuple(chain[-_MOST_STEPS_IN_A_CHAIN:]), ranges)
 
 
 def cut_above(window: Window, since: int, start: int) -> bytes:

@@ -9,7 +9,7 @@ from warnbudget.logs.syntax.dialects import translated
 from warnbudget.logs.syntax.prefix import Prefix
 from warnbudget.logs.syntax.wrapped import whole_message
 from warnbudget.model.compiler import is_gcc_wording
-from warnbudget.support.paths import C_FILE_SUFFIX, is_file
+from warnbudget.support.paths import C_FILE_SUFFIX, names_a_file
 
 # Text that no path has. It shows that another job's output was glued into the line.
 _OTHER_JOBS_TEXT = re.compile(r"\^|\s[^\s;]*;|In file included|^\d+ warning|^[\d:]*$")
@@ -130,7 +130,7 @@ def without_position(line: str, window: Window, start: int, end: int) -> Diagnos
         diagnostic = diagnostic._replace(path="<command-line>", tool="")
     elif not tool and (place := _BACK_END_PLACE.match(found.text)):
         diagnostic = diagnostic._replace(message=found.text[place.end() :])
-        if is_file(place[1]):
+        if names_a_file(place[1]):
             diagnostic = diagnostic._replace(path=place[1], line=int(place[2]), column=int(place[3]))
     is_another_tool = tool and not grammar.names_compiler(tool) and not grammar.bracket(diagnostic.message)
     return diagnostic if is_another_tool else _with_flag(diagnostic, found.flag, window)

@@ -138,7 +138,11 @@ def mismatches(builds: Iterable[BuildLane]) -> list[str]:
 def is_newer(compiler: Compiler | None, than: Compiler | None) -> bool:
     """Whether it is a later major release of the same compiler."""
     return bool(
-        compiler and than and than.version and compiler.may_succeed(than) and compiler.name != than.name
+        compiler
+        and than
+        and than.version
+        and compiler.is_same_or_newer_than(than)
+        and compiler.name != than.name
     )
 
 

@@ -27,7 +27,11 @@ def moves_to(executable: str, lanes: Sequence[BuildLane], were_named: bool) -> t
     """
     moves = [_move(lane, _trying(lane, executable)) for lane in lanes]
     target, configs = moves[0].new.compiler, lanes[0].project.configs
-    related = [config for config in configs if config.compiler is None or target.may_succeed(config.compiler)]
+    related = [
+        config
+        for config in configs
+        if config.compiler is None or target.is_same_or_newer_than(config.compiler)
+    ]
     for move in moves if were_named else ():
         if move.config not in related:
             raise WarnbudgetError(_not_a_bump(target, [move.config]))
@@ -95,7 +99,7 @@ def _on_the_old_compiler(lane: BuildLane, new: BuildLane, config: Budget) -> Bui
 
 def _is_another_compiler(move: Move) -> bool:
     old, version = move.config.compiler, move.config.compiler_version
-    if old is None or old.is_vague or old.differs_from(move.new.compiler):
+    if old is None or old.is_only_a_family or old.differs_from(move.new.compiler):
         return True
     return version is not None and version != move.new.compiler_version
 

@@ -119,9 +119,9 @@ def _name(opened: OpenLanes, compiler: Compiler, build: BuildLane, detail: objec
 def _speaks_for(compiler: Compiler, config: Budget, is_only_config: bool) -> bool:
     """An older compiler's silence says nothing. A newer one speaks only for a budget that has one lane."""
     wanted = config.compiler
-    if wanted is None or wanted.is_vague:
+    if wanted is None or wanted.is_only_a_family:
         return wanted is None or wanted.family == compiler.family
-    return compiler.name == wanted.name or (is_only_config and compiler.may_succeed(wanted))
+    return compiler.name == wanted.name or (is_only_config and compiler.is_same_or_newer_than(wanted))
 
 
 def _without_a_lane(project: Project, opened: OpenLanes) -> list[Budget]:

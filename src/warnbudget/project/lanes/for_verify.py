@@ -61,7 +61,7 @@ def _is_in_budget(lane: Lane) -> bool:
 
 def _with_compiler(wanted: Compiler | None, lanes: list[Lane], opened: OpenLanes) -> list[Lane]:
     """The log's compiler need not be any config's yet. It then runs the chosen folder's commands."""
-    if wanted is None or wanted.is_vague or any(lane.compiler.name == wanted.name for lane in lanes):
+    if wanted is None or wanted.is_only_a_family or any(lane.compiler.name == wanted.name for lane in lanes):
         return lanes
     entries = [entry for lane in opened.chosen for entry in lane.entries]
     uses_hipcc = any(is_hipcc(entry.compiler) for entry in entries)
@@ -95,6 +95,6 @@ def _as_built(lane: Lane, extra: tuple[str, ...], session: CompileSession) -> La
         entries = reapplied(entries, record, "", home, lambda _: lane.compiler)
     # A newer release has to take the project's options as they are. Any other compiler would get its own.
     recorded = filter(shutil.which, {entry.compiler for entry in entries} if lane.overrides.compiler else ())
-    foreign = not all(lane.compiler.may_succeed(session.compiler(command)) for command in recorded)
+    foreign = not all(lane.compiler.is_same_or_newer_than(session.compiler(command)) for command in recorded)
     overrides = replace(lane.overrides, foreign=foreign, extra=(*lane.overrides.extra, *extra))
     return replace(lane, entries=entries, overrides=overrides)

@@ -80,7 +80,7 @@ def drifted(project: Project) -> tuple[str, ...]:
 def remembering(configs: BudgetConfigs, entry: GeneratedEntry) -> BudgetConfigs:
     """The budget with this entry under `generate`, in place of any for the same path."""
     by_path = {listed.path: listed for listed in (*configs.shared.generate, entry)}
-    return configs.having(replace(next(iter(configs)), generate=tuple(by_path.values())))
+    return configs.with_config(replace(next(iter(configs)), generate=tuple(by_path.values())))
 
 
 def entry_for(

@@ -7,7 +7,7 @@ from pathlib import Path
 from warnbudget.compile.command import database as databases
 from warnbudget.experiment import merge_base
 from warnbudget.experiment.lane import Lane
-from warnbudget.model.problem import Kind, Problem
+from warnbudget.model.problem import Problem, ProblemKind
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
@@ -32,7 +32,7 @@ def warnings_now(
     if lane.has_old_compiler and lane.given.from_budget:
         # The old compiler's warnings say nothing about the config's numbers, so nothing is compiled.
         return Snapshot(
-            problems=(Problem(mismatches([lane])[0], Kind.MISSING_LANE),), lists_every_unit=True
+            problems=(Problem(mismatches([lane])[0], ProblemKind.MISSING_LANE),), lists_every_unit=True
         ), lane
     in_the_log = _back_end_sites(logged, lane) if logged else []
     if in_the_log:

@@ -8,13 +8,14 @@ from functools import reduce
 from itertools import chain
 from typing import NoReturn
 
-from warnbudget.logs.reader import STDIN, OnProgress, describe, read_input
-from warnbudget.model.compiler import Compiler, most_exact
+from warnbudget.logs.input.source import STDIN, OnProgress, describe
+from warnbudget.logs.reader import read_input
+from warnbudget.model.compiler import Compiler, most_specific
 from warnbudget.model.snapshot import Snapshot, merge
 from warnbudget.project.project import Project
 from warnbudget.project.warnings.inputs import Input, identify_with_version
 from warnbudget.support.errors import WarnbudgetError
-from warnbudget.support.paths import PathLike, Roots, fold, is_absolute
+from warnbudget.support.paths import PathLike, Roots, is_absolute, normalize
 from warnbudget.support.words import listing
 
 _Log = PathLike | Snapshot
@@ -142,7 +143,7 @@ def _name(log: _Log) -> str:
 
 def _build_directory(given: PathLike, roots: Roots) -> str:
     """A folder of this checkout is made absolute. Any other is of the log's machine, and stays as typed."""
-    typed, here = fold(os.fspath(given)), fold(os.path.abspath(given))
+    typed, here = normalize(os.fspath(given)), normalize(os.path.abspath(given))
     return here if not is_absolute(typed) and roots.relative(here) != here else typed
 
 
@@ -155,5 +156,8 @@ def _from_compiler(snapshot: Snapshot, named: Compiler) -> Snapshot:
     if all(result.compiler is None or result.compiler.differs_from(named) for result in results):
         results = tuple(result._replace(compiler=None) for result in results)
     return replace(
-        snapshot, compilers=most_exact([named, *same]), results=results, remarks=(*snapshot.remarks, *remarks)
+        snapshot,
+        compilers=most_specific([named, *same]),
+        results=results,
+        remarks=(*snapshot.remarks, *remarks),
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 from warnbudget.edits.sources import build_folder_of
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.model.unit import Result
+from warnbudget.model.unit import UnitResult
 from warnbudget.project.lanes.build_lane import BuildLane
 
 
@@ -31,7 +31,7 @@ def in_the_configs_folder(snapshot: Snapshot, lane: BuildLane) -> Snapshot:
 
     sites = {site.key: moved_site(site) for site in snapshot.sites}
 
-    def moved_result(result: Result) -> Result:
+    def moved_result(result: UnitResult) -> UnitResult:
         unit = result.unit._replace(source=result.unit.source and moved(result.unit.source))
         printed = result.printed and tuple(
             record._replace(site=sites[record.site].key) for record in result.printed if record.site in sites

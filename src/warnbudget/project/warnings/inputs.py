@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, TypeAlias
 
 from warnbudget.budget.configs import BudgetConfigs
-from warnbudget.logs.reader import OnProgress, Tee
-from warnbudget.model.compiler import Compiler, versioned
+from warnbudget.logs.input.source import OnProgress, Tee
+from warnbudget.model.compiler import Compiler, parse_compiler
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.project.project import Project
 from warnbudget.support.paths import PathLike, Roots
@@ -148,7 +148,7 @@ def identify(compiler: str) -> Compiler:
 
 def identify_with_version(compiler: str) -> tuple[Compiler, str | None]:
     """Only an executable has a full version."""
-    named = versioned(compiler)
+    named = parse_compiler(compiler)
     if named and (compiler.startswith(named.name) or not shutil.which(compiler)):
         return named, None
     from warnbudget.compile.command import probe

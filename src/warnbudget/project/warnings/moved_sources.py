@@ -51,7 +51,9 @@ def _git_shows_deletions(project: Project, config: Budget, sources: Counter[str 
 
     budget = project.require_budget().path.resolve()
     top = git.top_of(project.root)
-    last_change = git.must(top, "rev-list", "-1", "HEAD", "--", git.exactly(budget)).decode().strip()
+    last_change = (
+        git.run_or_raise(top, "rev-list", "-1", "HEAD", "--", git.literal_pathspec(budget)).decode().strip()
+    )
     before = changes.since(last_change or "HEAD", top, project.roots).before
     units = config.units or 0
     # An earlier `update` that is not committed yet may have used up some of these deletions.

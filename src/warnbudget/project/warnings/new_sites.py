@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from warnbudget.budget.model import Budget
-from warnbudget.model.problem import Kind, Problem
+from warnbudget.model.problem import Problem, ProblemKind
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
@@ -14,13 +14,13 @@ from warnbudget.project.project import Project
 from warnbudget.project.warnings.inputs import Input
 from warnbudget.project.warnings.reading import LaneWarnings
 from warnbudget.support.errors import WarnbudgetError
-from warnbudget.support.paths import fold, is_absolute, is_file
+from warnbudget.support.paths import is_absolute, names_a_file, normalize
 from warnbudget.support.words import count
 from warnbudget.vcs.changes import Changes, since
-from warnbudget.verdict.absence import Absence
+from warnbudget.verdict.absence import GoneSites
 from warnbudget.verdict.compare.matching import match
 from warnbudget.verdict.compare.reformatting import without_reformatted
-from warnbudget.verdict.proof import Proof, vouch
+from warnbudget.verdict.proof import Proof
 
 _MOST_GUESSES = 3
 
@@ -44,7 +44,7 @@ def find_new_sites(
     project: Project, lane: LaneWarnings, config: Budget, baseline: Snapshot | None, changes: Changes | None
 ) -> NewSites:
     """The most exact answer that the input allows. It needs a baseline, changes, or a snapshot that knows."""
-    proof, recorded = vouch(lane.snapshot, config, catalogue()), lane.snapshot.new_sites
+    proof, recorded = Proof(lane.snapshot, config, catalogue()), lane.snapshot.new_sites
     if baseline:
         return _against(project, baseline, proof, changes)
     if changes and (before := lane.before(changes)):
@@ -69,7 +69,7 @@ def added_by_uncommitted_change(project: Project, lane: LaneWarnings, config: Bu
 
 def _against(project: Project, old: Snapshot, proof: Proof, changes: Changes | None) -> NewSites:
     """`changes`, if given, lead from the sources of the old build to today's."""
-    is_gone = Absence(old, proof, project.exists).is_proved
+    is_gone = GoneSites(old, proof, project.exists).is_gone
     matching = match(old.sites, proof.snapshot.sites, is_gone)
     new, gone = matching.new, matching.gone
     if changes and new and gone:
@@ -98,7 +98,7 @@ def _on_changed_lines(changes: Changes, proof: Proof, given: Input) -> NewSites:
         cure = f"--root {placed.roots[-1]}" if is_absolute(path) else f"--build-dir {placed.build_dir}"
         cure += " places them"
     sentence = f"--since cannot find {count(len(unplaced), 'path')} in the repository, such as {path}. {cure}"
-    return NewSites(new, False, problems=(Problem(sentence, Kind.UNPLACED),), placed=placed)
+    return NewSites(new, False, problems=(Problem(sentence, ProblemKind.UNPLACED),), placed=placed)
 
 
 def _unplaced(proof: Proof, changes: Changes, given: Input) -> dict[str, list[str]]:
@@ -107,7 +107,7 @@ def _unplaced(proof: Proof, changes: Changes, given: Input) -> dict[str, list[st
     for changed in changes.lines:
         by_name.setdefault(posixpath.basename(changed), []).append(changed)
     unplaced = {}
-    for path in {site.path for sites in proof.sites.values() for site in sites if is_file(site.path)}:
+    for path in {site.path for sites in proof.sites.values() for site in sites if names_a_file(site.path)}:
         if path and (alike := by_name.get(posixpath.basename(path))) and not changes.holds(path):
             is_outside = is_absolute(path) or path.startswith("../")
             may_be_a_copy = is_outside and any(path.endswith(f"/{name}") for name in alike)
@@ -128,7 +128,7 @@ def _guesses(path: str, changed: list[str], given: Input) -> Iterator[Input]:
         folder = os.path.join(given.top, name.removesuffix(tail))
         for _ in range(path.count("../")):
             folder = os.path.join(folder, _likeliest_build_in(folder))
-        yield replace(given, build_dir=fold(os.path.relpath(folder)))
+        yield replace(given, build_dir=normalize(os.path.relpath(folder)))
 
 
 def _likeliest_build_in(folder: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from warnbudget.commands.check import Check, LaneCheck
-from warnbudget.model.problem import Kind
+from warnbudget.model.problem import ProblemKind
 from warnbudget.model.site import Diagnostic, Site, SiteKey
 from warnbudget.report.views import lane_text
 from warnbudget.report.views.invocation import Invocation
@@ -184,7 +184,7 @@ class LaneView:
     def is_from_other_compiler(self) -> bool:
         """Whether the input is from an older release than the config's compiler, or from another family."""
         ours, theirs = self.verdict.budget.compiler, self.verdict.snapshot.main_compiler
-        return bool(ours and theirs and ours.differs_from(theirs) and not theirs.may_succeed(ours))
+        return bool(ours and theirs and ours.differs_from(theirs) and not theirs.is_same_or_newer_than(ours))
 
     @property
     def has_werror(self) -> bool:
@@ -201,7 +201,7 @@ class LaneView:
         return bool(self.check.configs.debt) and self.has_werror
 
     @property
-    def problem_kinds(self) -> set[Kind]:
+    def problem_kinds(self) -> set[ProblemKind]:
         return {problem.kind for problem in self.verdict.incomplete_because}
 
     @property
@@ -211,12 +211,12 @@ class LaneView:
     @property
     def can_raise(self) -> bool:
         """Whether `update --no-lower` would take this input."""
-        return self.problem_kinds <= {Kind.TURNED_OFF, Kind.UNPLACED}
+        return self.problem_kinds <= {ProblemKind.TURNED_OFF, ProblemKind.UNPLACED}
 
     @property
     def can_accept(self) -> bool:
         """Whether `update --accept-new` would take it."""
-        return self.can_raise and not self.proof.lacking_units(100)
+        return self.can_raise and not self.proof.too_few_units(100)
 
     @property
     def can_update(self) -> bool:

@@ -9,7 +9,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from warnbudget.model.flags import is_flag
-from warnbudget.model.problem import Kind
+from warnbudget.model.problem import ProblemKind
 from warnbudget.report.views.invocation import Invocation, Step, repeated
 from warnbudget.report.views.lane import LaneView
 from warnbudget.report.views.lane_commands import check_command, update_command
@@ -193,7 +193,7 @@ def _for_the_wrong_config(lane: LaneView) -> Iterator[Step]:
     if own:
         check = invocation.on_input("check", "--config", own[0].config)
         yield Step(f"{compiler.name} has a config of its own", check)
-    elif not lane.proof.of_the_input:
+    elif not lane.proof.input_problems:
         purpose = f"The budget is for another compiler. Give {compiler.name} a lane of its own"
         yield Step(purpose, invocation.on_input("init", "--config", configs.name_for(compiler)))
         yield from _demote(lane)
@@ -256,17 +256,17 @@ def _for_incomplete_input(view: "CheckView", lane: LaneView, has_advice: bool) -
     placed = lane.result.novelty.placed if lane.result.novelty else None
     if placed:
         yield Step("Check again, with the paths placed", replace(invocation, given=placed).on_input("check"))
-    elif Kind.STALE_DATABASE in kinds:
+    elif ProblemKind.STALE_DATABASE in kinds:
         yield Step("Let the build tool update its commands", check_command(view, lane, "--refresh"))
-    elif Kind.KILLED in kinds and invocation.given.has_folder:
+    elif ProblemKind.KILLED in kinds and invocation.given.has_folder:
         yield Step("Free some memory, and compile one file at a time", check_command(view, lane, "-j1"))
-    elif kinds == {Kind.TURNED_OFF} and not verdict.another_compiler:
+    elif kinds == {ProblemKind.TURNED_OFF} and not verdict.another_compiler:
         accepts = repeated("--accept-off", sorted(lane.proof.turned_off))
         if lane.proof.missing_gpu_targets:
             accepts = ["--accept-targets"]
         update = invocation.on_input("update", *accepts, "--no-lower")
         yield Step("Turn them on again, or say that it is on purpose", update)
-    elif kinds == {Kind.TOO_FEW_UNITS} and lane.is_survey_on_own_compiler:
+    elif kinds == {ProblemKind.TOO_FEW_UNITS} and lane.is_survey_on_own_compiler:
         alike = [
             other for other in view.lanes if other.problem_kinds == kinds and other.is_survey_on_own_compiler
         ]

@@ -20,7 +20,7 @@ from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot, merge
 from warnbudget.source.file import SourceFile
 from warnbudget.source.pragmas import COMPLAINTS
-from warnbudget.support.paths import is_file
+from warnbudget.support.paths import names_a_file
 from warnbudget.support.patterns import Patterns
 from warnbudget.support.words import count, listing
 from warnbudget.suppressions.advice import about_bugs
@@ -133,7 +133,7 @@ class Headers:
             yield wrapped(file, [found.site.line or 1 for found in wanted], notes, catalogue())
 
     def _why_left(self, site: Site) -> str | None:
-        if not (site.path and site.line and is_file(site.path)) or site.path == site.unit:
+        if not (site.path and site.line and names_a_file(site.path)) or site.path == site.unit:
             return "outside any header"
         if site.flag in COMPLAINTS:
             return "at pragmas, which `warnbudget fix` can guard"

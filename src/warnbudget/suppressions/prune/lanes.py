@@ -7,11 +7,11 @@ from warnbudget.budget.model import Budget
 from warnbudget.experiment.lane import Lane
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.compiler import Compiler
-from warnbudget.model.problem import Kind, Problem
+from warnbudget.model.problem import Problem, ProblemKind
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.words import listing
-from warnbudget.verdict.proof import FULL_BUILD_PERCENT, vouch
+from warnbudget.verdict.proof import FULL_BUILD_PERCENT, Proof
 
 # The lanes of each build, by name. A build that uses gcc for C and clang for HIP has two.
 LanesByName = Mapping[str, Sequence[Lane]]
@@ -50,16 +50,16 @@ def match(builds: LanesByName, configs: BudgetConfigs) -> tuple[dict[str, Budget
 
 def gaps(name: str, snapshot: Snapshot, config: Budget) -> Iterator[Problem]:
     """Why this build's silence does not show that the config can do without a suppression."""
-    proof = vouch(snapshot, config, catalogue())
-    yield from filter(None, [*proof.of_the_input, proof.lacking_units(FULL_BUILD_PERCENT)])
+    proof = Proof(snapshot, config, catalogue())
+    yield from filter(None, [*proof.input_problems, proof.too_few_units(FULL_BUILD_PERCENT)])
     counted = {target for allowance in config.flags.values() for target in allowance.targets or ()}
     if missing := sorted(
-        target for target in {*config.gpu_targets, *counted} - {"host"} if not proof.saw(target)
+        target for target in {*config.gpu_targets, *counted} - {"host"} if not proof.has_target(target)
     ):
         yield Problem(
             f"{name} does not build for {listing(missing)}, which the budget's numbers were taken on. "
             "A suppression may be needed only there",
-            Kind.MISSING_TARGET,
+            ProblemKind.MISSING_TARGET,
         )
 
 
@@ -101,11 +101,11 @@ def not_compiled(unproved: Sequence[Budget]) -> str | None:
 def _answers_for(compiler: Compiler, config: Budget, is_only_config: bool) -> bool:
     """An older compiler may lack the warning. A newer one counts only if the budget has no other config."""
     wanted = config.compiler
-    if wanted is None or wanted.is_vague:
+    if wanted is None or wanted.is_only_a_family:
         return wanted is None or wanted.family == compiler.family
     if compiler.name == wanted.name:
         return set(wanted.added) <= (catalogue().flags_of(compiler) or set())
-    return is_only_config and compiler.may_succeed(wanted)
+    return is_only_config and compiler.is_same_or_newer_than(wanted)
 
 
 def _fingerprint(lanes: Sequence[Lane]) -> frozenset[str | Compiler]:

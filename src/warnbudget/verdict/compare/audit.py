@@ -8,15 +8,15 @@ from itertools import filterfalse
 from warnbudget.budget.model import Allowance, Budget
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.flags import is_flag
-from warnbudget.model.problem import Kind, Problem
+from warnbudget.model.problem import Problem, ProblemKind
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot, group_by_flag
 from warnbudget.support.words import count
-from warnbudget.verdict.absence import Absence
+from warnbudget.verdict.absence import GoneSites
 from warnbudget.verdict.causes import Causes
 from warnbudget.verdict.compare.matching import match
 from warnbudget.verdict.model import CODE, NEW_FLAG
-from warnbudget.verdict.proof import Proof, vouch
+from warnbudget.verdict.proof import Proof
 
 
 @dataclass(frozen=True)
@@ -64,10 +64,10 @@ def compare(
     exists: Callable[[str], bool] = lambda path: False,
 ) -> Audit:
     """`budget` has the keys that all configs share, and `budgeted` their flags."""
-    old_proof, new_proof = vouch(old, budget, catalogue), vouch(new, budget, catalogue)
+    old_proof, new_proof = Proof(old, budget, catalogue), Proof(new, budget, catalogue)
     before, after = old_proof.sites, new_proof.sites
     new_sites = budget.counted(new.sites)
-    is_gone = Absence(old, new_proof, exists).is_proved
+    is_gone = GoneSites(old, new_proof, exists).is_gone
     matching = match(budget.counted(old.sites), new_sites, is_gone)
     fixed = tuple(filter(is_gone, matching.gone))
     unjudged = tuple(filterfalse(is_gone, matching.gone))
@@ -127,9 +127,11 @@ def _problems(old: Proof, new: Proof, unjudged: Sequence[Site]) -> Iterator[Prob
     for age, proof in (("old", old), ("new", new)):
         for problem in proof.problems:
             yield Problem(f"in the {age} build, {problem}", problem.kind, problem.unit)
-    if not new.problems and (unseen := [site for site in unjudged if not new.hides(site.label)]):
+    if not new.problems and (unseen := [site for site in unjudged if not new.why_hidden(site.label)]):
         lack = "their files were not compiled again, or not with the flag on"
-        yield Problem(f"{count(len(unseen), 'old site')} may or may not be fixed: {lack}", Kind.TOO_FEW_UNITS)
+        yield Problem(
+            f"{count(len(unseen), 'old site')} may or may not be fixed: {lack}", ProblemKind.TOO_FEW_UNITS
+        )
 
 
 def _groups(added: set[str], knew: frozenset[str], catalogue: Catalogue) -> dict[str, str]:
