@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from warnbudget.compile.code.generated import Place
+from warnbudget.compile.code.generated import FunctionLines
 from warnbudget.compile.code.symbol import FILE_SCOPE, Symbol, abbreviated
 
 _INLINE_ASSEMBLY_OR_LINE = re.compile(r"^#APP\n(?s:.*?)(?:^#NO_APP|\Z)|^.+", re.M)
@@ -19,7 +19,7 @@ _UNNAMED_CONSTANT = re.compile(r"(?:\.LC|(?:CSWTCH|__func__|__FUNCTION__|__PRETT
 _REFERENCE = re.compile(rf'"(?:[^"\\]|\\.)*"|({_UNNAMED_CONSTANT.pattern})|(\.L[A-Z]*\d+)')
 
 
-def symbols_of(assembly: str, places: Mapping[str, Place]) -> dict[str, Symbol]:
+def symbols_of(assembly: str, places: Mapping[str, FunctionLines]) -> dict[str, Symbol]:
     lines_of = _Splitter(assembly).lines_of
     constants = {name: lines_of.pop(name) for name in list(lines_of) if _UNNAMED_CONSTANT.fullmatch(name)}
     texts = {name: "\n".join(lines) for name, lines in lines_of.items()}

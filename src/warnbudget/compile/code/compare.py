@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from warnbudget.compile.code import assembly, llvm_ir
 from warnbudget.compile.code.dead_code import without_dead_code
-from warnbudget.compile.code.generated import GeneratedCode, Listing, Place
+from warnbudget.compile.code.generated import FunctionLines, GeneratedCode, Listing
 from warnbudget.compile.code.symbol import Symbol
 
 _MOST_LINES_OF_DIFF = 16
@@ -24,8 +24,8 @@ class ChangedSymbol:
     # The GPU targets (and "host") that it changed for. Empty for a unit with one pass.
     targets: tuple[str, ...]
     # Where a function was before the change, and where it is now. None for a variable, or a side without it.
-    old_place: Place | None
-    new_place: Place | None
+    old_place: FunctionLines | None
+    new_place: FunctionLines | None
     # Its code on the first of these targets, from just before the first difference. Empty for no such symbol.
     old_code: tuple[str, ...]
     new_code: tuple[str, ...]

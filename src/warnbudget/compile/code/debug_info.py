@@ -4,7 +4,7 @@ import os
 import re
 from collections import defaultdict
 
-from warnbudget.compile.code.generated import Place
+from warnbudget.compile.code.generated import FunctionLines
 
 _FILE = re.compile(rb'\n(!\d+) = !DIFile\(filename: "([^"]*)", directory: "([^"]*)"')
 # A function, or the part of one that another file supplies.
@@ -47,9 +47,13 @@ class DebugInfo:
             lines[self._paths[file]].update(filter(None, self._lines_of_scope[scope]))
         return lines
 
-    def place_of(self, function: bytes) -> Place | None:
+    def place_of(self, function: bytes) -> FunctionLines | None:
         lines = list(filter(None, self._lines_of_scope[function]))
-        return Place(self._paths[self._file_of_scope[function]], min(lines), max(lines)) if lines else None
+        return (
+            FunctionLines(self._paths[self._file_of_scope[function]], min(lines), max(lines))
+            if lines
+            else None
+        )
 
 
 def _unescaped(text: bytes) -> str:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 WITH_LISTING = "listing"
 
 
-class Place(NamedTuple):
+class FunctionLines(NamedTuple):
     """The lines of a function. The path is absolute, but its links are not resolved."""
 
     path: str
@@ -28,7 +28,7 @@ class Listing(NamedTuple):
     is_llvm: bool
     text: str
     # Where each function is, for assembly. LLVM IR holds that itself.
-    places: Mapping[str, Place]
+    places: Mapping[str, FunctionLines]
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class GeneratedCode:
 
     def listings(self) -> list[Listing]:
         return [
-            Listing(target, is_llvm, text, {name: Place(*place) for name, place in places.items()})
+            Listing(target, is_llvm, text, {name: FunctionLines(*place) for name, place in places.items()})
             for target, is_llvm, text, places in json.loads(_unpack(self._listings))
         ]
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from warnbudget.compile.code.debug_info import DebugInfo
-from warnbudget.compile.code.generated import Place
+from warnbudget.compile.code.generated import FunctionLines
 
 _PIECE_SIZE = 1 << 18
 
@@ -43,7 +43,7 @@ class Summary(NamedTuple):
     # For each file, the lines that some instruction came from.
     lines: dict[str, set[int]]
     # As in `Listing`.
-    places: dict[str, Place]
+    places: dict[str, FunctionLines]
 
 
 class OutputReader:
@@ -69,7 +69,7 @@ class OutputReader:
         for piece in self.assembly(file):
             digest.update(piece)
         lines: defaultdict[str, set[int]] = defaultdict(set)
-        places: dict[str, Place] = {}
+        places: dict[str, FunctionLines] = {}
         # A unit without functions has no dump.
         parts = _FUNCTION_IN_DUMP.split(b"".join(self._pieces(dump))) if dump.exists() else []
         for name, function in zip(parts[1::2], parts[2::2], strict=True):
@@ -78,7 +78,7 @@ class OutputReader:
                 own_lines[os.path.join(self._directory, os.fsdecode(spelled))].add(int(line))
             for path, numbers in own_lines.items():
                 lines[path] |= numbers
-                places.setdefault(name.decode("latin-1"), Place(path, min(numbers), max(numbers)))
+                places.setdefault(name.decode("latin-1"), FunctionLines(path, min(numbers), max(numbers)))
         return Summary(digest.digest(), lines, places)
 
     def llvm_ir(self, file: Path) -> Iterator[bytes]:

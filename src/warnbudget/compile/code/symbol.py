@@ -4,7 +4,7 @@ import hashlib
 import re
 from typing import NamedTuple
 
-from warnbudget.compile.code.generated import Place
+from warnbudget.compile.code.generated import FunctionLines
 
 # The name for whatever belongs to no function or variable, such as the order of static initializers.
 FILE_SCOPE = "(file scope)"
@@ -15,7 +15,7 @@ class Symbol(NamedTuple):
     # With the content of each constant, type and attribute list in place of its name or number.
     # So it is equal in two listings exactly if it means the same, whatever else the unit has.
     text: str
-    place: Place | None = None
+    place: FunctionLines | None = None
     # The program has it only if something uses it: a declaration, or an inline or static function.
     is_optional: bool = False
     # No other unit can name it.
