@@ -16,6 +16,7 @@ from warnbudget.model.site import Diagnostic, Edit
 from warnbudget.project.root import find_roots
 from warnbudget.source.splice import Splice
 from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.files import write_all
 
 CLANG = Compiler("clang-23")
 PIECES = [b"a", b"b c", b"\n", b"\r\n", b"\r", b"\xe9", b"\xc3\xbc", b"\t", b"\x0c", b"\\", b"--- ", b"@@"]
@@ -88,7 +89,7 @@ def test_writing_keeps_the_mode_and_the_link():
     write("real/a.h", "int a;\n").chmod(0o750)
     Path("a.h").symlink_to("real/a.h")
     draft = appending(Sources(find_roots()), "a.h")
-    draft.sources.write(draft.contents)
+    write_all(draft.sources.updates(draft.contents))
     assert Path("a.h").is_symlink()
     assert Path("real/a.h").read_text() == "int a;\n// new\n"
     assert stat.S_IMODE(Path("real/a.h").stat().st_mode) == 0o750
@@ -99,7 +100,7 @@ def test_a_file_that_changed_meanwhile_stops_all_writing():
     draft = appending(Sources(find_roots()), "a.h", "b.h")
     write("b.h", "int mine;\n")
     with pytest.raises(WarnbudgetError, match=r"b\.h changed while"):
-        draft.sources.write(draft.contents)
+        write_all(draft.sources.updates(draft.contents))
     assert [Path(name).read_text() for name in ("a.h", "b.h")] == ["int a;\n", "int mine;\n"]
 
 

@@ -93,7 +93,7 @@ def test_a_file_that_changes_meanwhile_is_left_alone_with_what_it_reads(when):
 
     result = workflow.fix(Build(".", progress=save))
     assert [text(name) for name in sources] == [saved, sources["a.h"], "int* b = nullptr;\n"]
-    assert [each.reason.kind for each in result.left] == ["changed-meanwhile"] * 2
+    assert [left.reason.kind for left in result.left] == ["changed-meanwhile"] * 2
     assert "Round 1, 3 edits" in titles
 
 

@@ -17,7 +17,7 @@ from warnbudget.report.terminal import audit as audit_screen
 from warnbudget.report.views import audit as view
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.report.views.next_steps import after_audit
-from warnbudget.support.files import protect
+from warnbudget.support.outputs import protect
 
 
 @click.command("audit", cls=help.Command, short_help="What changed between two builds, and why.")

@@ -11,7 +11,7 @@ from warnbudget.project.root import find_budget
 from warnbudget.report.ci import bump_summary
 from warnbudget.report.data import bump as bump_json
 from warnbudget.report.terminal import bump as bump_screen
-from warnbudget.support.files import protect
+from warnbudget.support.outputs import protect
 
 
 @click.command("bump", cls=help.Command, short_help="Move to a new compiler, with every lane still building.")

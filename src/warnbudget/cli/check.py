@@ -18,7 +18,7 @@ from warnbudget.report.terminal import check as check_screen
 from warnbudget.report.terminal.check import MOST_LINES
 from warnbudget.report.views.check import CheckView
 from warnbudget.support.errors import WarnbudgetError
-from warnbudget.support.files import protect
+from warnbudget.support.outputs import protect
 from warnbudget.verdict import model
 
 _EXITS = {

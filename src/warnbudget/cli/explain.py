@@ -8,7 +8,7 @@ from warnbudget.project.project import Project
 from warnbudget.project.root import find_budget
 from warnbudget.report.data import as_json
 from warnbudget.report.terminal import explain as screen
-from warnbudget.support.files import protect
+from warnbudget.support.outputs import protect
 
 
 class _TakesAFlag(help.Command):

@@ -12,7 +12,7 @@ from warnbudget.report.data import fix as fix_json
 from warnbudget.report.terminal import fix as fix_screen
 from warnbudget.report.views.fix import FixOptions, next_steps
 from warnbudget.report.views.invocation import Invocation
-from warnbudget.support import files
+from warnbudget.support.outputs import protect
 
 
 @click.command("fix", cls=help.Command, short_help="Fix warnings, and keep only the edits that are proved.")
@@ -70,7 +70,7 @@ def command(
     builds = compiling.take_all(given, roots, compiler, or_lanes=True)
     project = open_project(given["budget"], builds)
     databases = [build.database_file for build in builds if build.path]
-    files.protect([*databases, project.budget_path, given["macro_in"]], [output])
+    protect([*databases, project.budget_path, given["macro_in"]], [output])
     fixing = fix(builds, write=not diff, notify=lambda notice: console.remarks([notice]), **given)
     console.remarks(fixing.remarks)
     with_diffs = logging.getLogger("warnbudget").isEnabledFor(logging.DEBUG)

@@ -9,7 +9,7 @@ from warnbudget.project.root import find_budget
 from warnbudget.report.data import history as history_json
 from warnbudget.report.html import history as history_page
 from warnbudget.report.terminal import history as history_terminal
-from warnbudget.support import files
+from warnbudget.support.outputs import protect
 
 _FORMATS = {"terminal": history_terminal.render, "json": history_json.render, "html": history_page.render}
 
@@ -31,7 +31,7 @@ def command(form: str, output: str | None, budget: str | None, config: str | Non
     Example:
       warnbudget history --format html -o history.html
     """
-    files.protect([find_budget(budget)], [output])
+    protect([find_budget(budget)], [output])
     history = read_history(budget, config)
     console.remarks(history.remarks)
     console.result(_FORMATS[form](history), output)

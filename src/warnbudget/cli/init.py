@@ -12,7 +12,7 @@ from warnbudget.project.project import Project
 from warnbudget.project.root import find_roots, new_budget_path
 from warnbudget.report.terminal import budget as budget_screen
 from warnbudget.report.views.invocation import Invocation
-from warnbudget.support.files import protect
+from warnbudget.support.outputs import protect
 
 
 @click.command(

@@ -11,7 +11,7 @@ from warnbudget.project.project import Project
 from warnbudget.project.root import find_budget
 from warnbudget.report.data import parse as parse_data
 from warnbudget.report.terminal import parse as parse_terminal
-from warnbudget.support.files import protect
+from warnbudget.support.outputs import protect
 from warnbudget.support.patterns import Patterns
 
 _FORMATS = {

@@ -12,7 +12,7 @@ from warnbudget.project.root import find_budget
 from warnbudget.report.ci import prove_summary
 from warnbudget.report.data import prove as prove_json
 from warnbudget.report.terminal import prove as prove_screen
-from warnbudget.support import files
+from warnbudget.support.outputs import protect
 
 _EXIT_CODES = {SAME: exits.OK, DIFFERS: exits.FAILED, UNPROVED: exits.INCOMPLETE}
 
@@ -58,7 +58,7 @@ def command(
     """
     builds = compiling.take_all(given, roots, compiler, or_lanes=True)
     databases = [build.database_file for build in builds if build.path]
-    files.protect([*databases, find_budget(given["budget"]), patch], [output])
+    protect([*databases, find_budget(given["budget"]), patch], [output])
     proof = prove(*builds, patch=sys.stdin.buffer.read() if patch == "-" else patch, **given)
     console.remarks(proof.remarks)
     with_diffs = logging.getLogger("warnbudget").isEnabledFor(logging.DEBUG)

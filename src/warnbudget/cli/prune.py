@@ -12,7 +12,7 @@ from warnbudget.report.data import prune as prune_json
 from warnbudget.report.terminal import budget as budget_screen
 from warnbudget.report.terminal import prune as screen
 from warnbudget.report.views.invocation import Invocation, repeated
-from warnbudget.support import files
+from warnbudget.support.outputs import protect
 
 
 @click.command("prune", cls=help.Command, short_help="Find suppressions that no longer hide anything.")
@@ -48,7 +48,7 @@ def command(
     builds = compiling.take_all(given, roots, compiler, or_lanes=True)
     sources = list(map(Input.of, builds))
     project = open_project(given["budget"], sources)
-    files.protect([*inputs.files_read(sources), project.budget_path], [output])
+    protect([*inputs.files_read(sources), project.budget_path], [output])
     pruning = prune(*builds, **given)
     console.say_caveats(pruning)
     if saved := pruning.saved:

@@ -14,7 +14,7 @@ from warnbudget.project.warnings.inputs import Input, open_project
 from warnbudget.report.terminal import budget as budget_screen
 from warnbudget.report.terminal import suppress as screen
 from warnbudget.report.views.invocation import Invocation
-from warnbudget.support import files
+from warnbudget.support.outputs import protect
 from warnbudget.suppressions.formats.table import DEFAULT, SYNTAXES
 from warnbudget.suppressions.request import LANGUAGES, MODES, SCOPES
 
@@ -78,7 +78,7 @@ def command(
     # Only these may compile the budget's lanes, so only they need -j and the like without -p.
     source = inputs.take(given, bare=any([in_place, *map(given.get, ("verify", "verify_all", "save"))]))
     project = open_project(given["budget"], [source])
-    files.protect([*inputs.files_read([source]), project.budget_path], [output])
+    protect([*inputs.files_read([source]), project.budget_path], [output])
     if in_place:
         if any([*map(given.pop, _NOT_IN_PLACE), remember, check_only, form != DEFAULT, output and not diff]):
             raise click.UsageError(

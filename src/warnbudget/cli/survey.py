@@ -13,7 +13,7 @@ from warnbudget.model.snapshot_json import parse_shard
 from warnbudget.project.root import find_budget
 from warnbudget.report.data import as_json
 from warnbudget.report.terminal import parse as parse_terminal
-from warnbudget.support import files
+from warnbudget.support.outputs import protect
 
 
 @click.command("survey", cls=help.Command, short_help="Recompile with -Werror off, into a snapshot.")
@@ -53,7 +53,7 @@ def command(
       warnbudget survey -p build --compiler clang-23 -o survey.json
     """
     [build] = compiling.take_all(given, roots, compiler, or_lanes=True)
-    files.protect([build.database_file if build.path else None, find_budget(budget)], [output])
+    protect([build.database_file if build.path else None, find_budget(budget)], [output])
     try:
         snapshot = survey(build, paths, shard, unsuppressed, config=config, since=since, budget=budget)
     except Interrupted as stop:

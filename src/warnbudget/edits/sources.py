@@ -1,8 +1,7 @@
-"""The user's files: reading each once, telling which may be edited, and writing them."""
+"""The user's files: reading each once, and telling which may be edited."""
 
 import os
 import re
-import time
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
@@ -11,11 +10,9 @@ from warnbudget.compile.command.database import Database
 from warnbudget.experiment.file_edit import sets_line_numbers
 from warnbudget.source.file import SourceFile
 from warnbudget.support import files
-from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.files import GENERATED_MARK
 from warnbudget.support.paths import Roots
 from warnbudget.support.patterns import Patterns
-from warnbudget.support.words import listing
 from warnbudget.vcs import git
 
 MOST_BYTES = 256 << 20
@@ -44,9 +41,6 @@ class Sources:
         self._ignored = Patterns(ignore)
         self.build_folders = {Path(os.path.realpath(folder)) for folder in build_folders}
         self._texts: dict[str, SourceFile] = {}
-        # A file that is saved after this time, but before we read it, may have been compiled in its old form.
-        self._began = time.time_ns()
-        self._read_late: set[str] = set()
         self._files_named = cache(self._find)
         self.refusal = cache(self._refusal)
 
@@ -69,8 +63,6 @@ class Sources:
             self._texts[file] = SourceFile(
                 self.name(file), files.read_bytes(Path(file), MOST_BYTES, "a source file")
             )
-            if self._began < os.stat(file).st_mtime_ns <= time.time_ns():
-                self._read_late.add(file)
         return self._texts[file]
 
     def read(self, path: str) -> bytes:
@@ -82,21 +74,12 @@ class Sources:
         return {
             file
             for file in self._texts.keys() & among
-            if file in self._read_late
-            or not os.path.isfile(file)
-            or Path(file).read_bytes() != self.read(file)
+            if not os.path.isfile(file) or Path(file).read_bytes() != self.read(file)
         }
 
     def updates(self, contents: Mapping[str, bytes]) -> list[files.FileUpdate]:
-        """These new contents, by real path, in the form that `files.write_all` takes."""
-        if changed := sorted(map(self.name, self.changed(contents))):
-            raise WarnbudgetError(
-                f"{listing(changed)} changed while warnbudget ran, so nothing was written. Run again."
-            )
+        """New contents by real path, for `files.write_all`. That refuses a file which changed meanwhile."""
         return [files.FileUpdate(Path(file), new, self.read(file)) for file, new in sorted(contents.items())]
-
-    def write(self, contents: Mapping[str, bytes]) -> None:
-        files.write_all(self.updates(contents))
 
     def _find(self, path: str) -> list[str]:
         places = [os.path.realpath(root / path) for root in self.roots]

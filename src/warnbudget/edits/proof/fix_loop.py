@@ -29,7 +29,7 @@ _BATCHES = 4
 _log = logging.getLogger(__name__)
 
 
-class Proposal(NamedTuple):
+class ProposedChange(NamedTuple):
     """When and for what a change was proposed."""
 
     round: int
@@ -54,7 +54,7 @@ class FixLoop:
         # The draft after clang-format. It is what gets written.
         self.result = self.draft
         self.refused: Blamed = {}
-        self.proposals: dict[Change, Proposal] = {}
+        self.proposals: dict[Change, ProposedChange] = {}
         self._latest: dict[LaneUnit, Trial] = {}
         self._round = 0
         # The trials that leave nothing to do.
@@ -161,7 +161,7 @@ class FixLoop:
             self._runner.claims[change] = [(trial.unit.lane, trial.identity(site)) for trial, site in seen]
             first_round = self.proposals[change].round if change in self.proposals else self._round
             sites = {trial.identity(site): site for trial, site in seen}
-            self.proposals[change] = Proposal(first_round, seen[0][0].unit, sites)
+            self.proposals[change] = ProposedChange(first_round, seen[0][0].unit, sites)
         self.draft = self.draft.plus(accepted)
 
     def _case(self, trial: Trial, new_sites: Harms) -> HarmedTrial:

@@ -10,10 +10,11 @@ from support import tool, write
 
 from warnbudget import WarnbudgetError
 from warnbudget.support import files
+from warnbudget.support.outputs import may_replace, protect
 
 
 def in_shell(statement, redirection, succeeds=True):
-    program = f"import os; from pathlib import Path; from warnbudget.support.files import *; {statement}"
+    program = f"import os; from pathlib import Path; from warnbudget.support.files import *; from warnbudget.support.outputs import protect; {statement}"
     return tool("bash", "-c", f'"$0" -c "$1" {redirection}', sys.executable, program, succeeds=succeeds)
 
 
@@ -36,7 +37,7 @@ def test_a_redirected_descriptor_is_appended_to(name, number, redirection):
         f"os.write({number}, b'1'); write_whole(Path('{name}'), b'2'); os.write({number}, b'3')",
         f"{number}{redirection} job.log",
     )
-    assert Path("job.log").read_text() == "0" * (redirection == ">>") + "123"
+    assert Path("job.log").read_text() == ("0123" if redirection == ">>" else "123")
 
 
 def test_a_named_pipe_stays_a_pipe():
@@ -67,11 +68,11 @@ def test_the_file_on_standard_input_is_no_output(output):
 def test_an_output_replaces_no_input_and_no_other_output(outputs, words):
     os.link(write("build.log", "log"), "hard.log")
     os.symlink("build.log", "soft.log")
-    files.protect(
+    protect(
         ["build.log", None, "-"], ["new", None, "-", os.devnull, os.devnull, "/dev/stderr", "/dev/stderr"]
     )
     with pytest.raises(WarnbudgetError, match=words):
-        files.protect(["build.log"], outputs)
+        protect(["build.log"], outputs)
 
 
 def append_or_refuse(start, name):
@@ -172,7 +173,7 @@ def test_nothing_is_written_if_an_input_of_the_proof_changed():
 def test_an_output_does_not_replace_a_hand_written_file(name, content):
     write(name, content)
     with pytest.raises(WarnbudgetError, match="did not write"):
-        files.protect([], [name])
+        protect([], [name])
 
 
 @pytest.mark.parametrize(
@@ -187,4 +188,4 @@ def test_an_output_does_not_replace_a_hand_written_file(name, content):
     ],
 )
 def test_an_output_replaces_our_own_file_or_a_report(name, content):
-    assert files.may_replace(write(name, content))
+    assert may_replace(write(name, content))
