@@ -9,6 +9,7 @@ import pytest
 from compile.building import exact, script, spare
 from support import need, write, write_database
 
+from warnbudget.compile.job import Goal
 from warnbudget.project.lanes.build import Build
 
 HEADERS = ["x.h", "y.h", "sub/z.h"]
@@ -129,7 +130,7 @@ class RandomProject:
         build = Build("build")
         with build.session() as session:
             overrides = replace(build.overrides(), contents={str(header): text.encode()})
-            session.compile(build.database().entries, overrides, self.dice.random() < 0.5)
+            session.compile(build.database().entries, overrides, self.dice.choice(list(Goal)))
         if self.dice.random() < 0.7:
             write(header, text)
 

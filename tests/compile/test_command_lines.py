@@ -12,6 +12,7 @@ from compile.building import ask, exact, script, spare
 from support import BARE_HIP, BUDGET, need, read, run, tool, write, write_budget, write_database
 
 from warnbudget.compile.code.generated import GeneratedCode
+from warnbudget.compile.job import Goal
 from warnbudget.project.lanes.build import Build
 
 CLANG = "clang-19"
@@ -219,7 +220,7 @@ def test_targets_from_the_environment(variable, value, options):
     write_database(f"{variable}={value} {need('hipcc')} -nogpuinc -nogpulib {options} -c a.cpp")
     build = Build(".")
     with build.session() as session:
-        [outcome] = session.compile(build.database().entries, build.overrides(), True)
+        [outcome] = session.compile(build.database().entries, build.overrides(), Goal.CODE)
     assert outcome.snapshot.targets == {"gfx90a", "gfx1030", "host"}
     listings = GeneratedCode.from_text(outcome.code).listings()
     assert {listing.target for listing in listings} == {"gfx90a:xnack+", "gfx1030", "host"}

@@ -8,8 +8,8 @@ from compile.building import script
 from support import BUDGET, need, run, unused, write, write_database
 
 from warnbudget.cli import compiling
-from warnbudget.compile import session as sessions
 from warnbudget.compile.progress import ProgressTracker
+from warnbudget.compile.run import resources
 from warnbudget.project.lanes.build import Build
 from warnbudget.support.errors import IncompleteError
 from warnbudget.support.machine import available_memory, parse_size
@@ -69,8 +69,8 @@ def test_source_text_cannot_pass_for_a_kill():
 
 
 def test_memory_per_job_bounds_the_compilers(monkeypatch):
-    monkeypatch.setattr(sessions, "available_memory", lambda: 7 * GIB)
-    assert [sessions.Resources(8, 1, size * GIB).threads() for size in (0, 2, 64)] == [8, 3, 1]
+    monkeypatch.setattr(resources, "available_memory", lambda: 7 * GIB)
+    assert [resources.Resources(8, 1, size * GIB).threads() for size in (0, 2, 64)] == [8, 3, 1]
     project("abc", "sleep 0.05")
     run("survey", "-p", ".", "-j3", "--memory-per-job", "4G")
     assert calls() == ["+a", "-a", "+b", "-b", "+c", "-c"]

@@ -8,6 +8,7 @@ import pytest
 from compile.building import ask, exact, next_tick, script, spare
 from support import need, write, write_database
 
+from warnbudget.compile.job import Goal
 from warnbudget.project.lanes.build import Build
 
 BOTH = pytest.mark.parametrize("compiler", ["clang-19", "gcc"])
@@ -17,7 +18,7 @@ def counting(compiler):
     return script("cc", f'case "$*" in *a.c*) echo >> {Path.cwd()}/runs;; esac\nexec {need(compiler)} "$@"')
 
 
-def runs_for(contents=None, code=False):
+def runs_for(contents=None, goal=Goal.WARNINGS):
     """How often the compiler ran on a.c, and the outcome."""
     next_tick()
     write("runs", "")
@@ -25,7 +26,7 @@ def runs_for(contents=None, code=False):
     edited = {os.path.abspath(path): text.encode() for path, text in (contents or {}).items()}
     with build.session() as session:
         [outcome] = session.compile(
-            build.database().entries, replace(build.overrides(), contents=edited), code
+            build.database().entries, replace(build.overrides(), contents=edited), goal
         )
     assert outcome.compiled
     return len(Path("runs").read_text()), outcome
@@ -40,12 +41,12 @@ def test_an_edit_with_its_code_costs_no_extra_run_and_serves_the_check_after_it(
     write("a.c", f'#include "{include.format(top=Path.cwd())}"\n')
     write_database(f"{counting(compiler)} -Wall -I{Path.cwd()}/lib -c a.c")
     assert runs_for()[0] == 1
-    assert runs_for(code=True)[0] == 1
+    assert runs_for(goal=Goal.CODE)[0] == 1
     # gcc's options for the code change its warnings, so it needs a run for each.
-    runs, outcome = runs_for({"lib/h.h": spare("h")}, code=True)
+    runs, outcome = runs_for({"lib/h.h": spare("h")}, goal=Goal.CODE)
     assert (runs, len(outcome.records)) == (2 if compiler == "gcc" else 1, 1)
     write("lib/h.h", spare("h"))
-    assert (runs_for(code=True)[0], exact().compiled) == (0, 0)
+    assert (runs_for(goal=Goal.CODE)[0], exact().compiled) == (0, 0)
 
 
 @BOTH
@@ -58,7 +59,7 @@ def test_an_edit_of_a_unit_that_was_never_compiled_is_one_run(compiler):
 def test_code_with_a_back_end_warning_does_not_stand_for_a_syntax_only_check():
     write("a.c", "struct S { char c; int n; };\nvoid f(struct S *s) { s->c = 1; }\n")
     write_database(f"{counting('clang-19')} -Wpadded -c a.c")
-    assert len(runs_for(code=True)[1].records) == 1
+    assert len(runs_for(goal=Goal.CODE)[1].records) == 1
     assert exact().compiled == 1
 
 

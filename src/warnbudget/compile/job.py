@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,8 +15,20 @@ from warnbudget.model.compiler import Compiler
 from warnbudget.model.option_table import Trait
 from warnbudget.support.paths import Roots
 
-# As a job's `code`: only find out which files the unit reads, at the cost of preprocessing it.
-READS_ONLY = "reads only"
+
+class Goal(Enum):
+    """What the caller wants to learn about a unit."""
+
+    # Only which files it reads, which costs a run of the preprocessor.
+    FILES_READ = auto()
+    WARNINGS = auto()
+    # The warnings and the generated code. The code of a large unit comes as a digest, without its listing.
+    CODE = auto()
+    CODE_WITH_LISTING = auto()
+
+    @property
+    def wants_code(self) -> bool:
+        return self in (Goal.CODE, Goal.CODE_WITH_LISTING)
 
 
 class CompilerPass(NamedTuple):
@@ -29,12 +42,11 @@ class CompilerPass(NamedTuple):
 class Job:
     entry: Entry
     overrides: CompileOverrides
-    # False for the warnings alone. Any other value but READS_ONLY is for `generate_code`.
-    code: bool | str
+    goal: Goal
     roots: Roots
     compiler: Compiler
     compiler_version: str
-    # With the source file, and with nothing that says what to make of it.
+    # They include the source file, but no action (-c) and no output (-o).
     options: tuple[Argument, ...]
     question: DriverQuestion
     plan: DriverPlan

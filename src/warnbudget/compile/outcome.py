@@ -1,20 +1,20 @@
 """What came of one job."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from warnbudget.compile.cache.checkout import Checkout
-from warnbudget.compile.cache.file_view import Memo
 from warnbudget.compile.command.database import Entry
 from warnbudget.compile.job import Job
-from warnbudget.compile.records import Record, from_text
+from warnbudget.compile.records import Gathering, Record, from_text
 from warnbudget.compile.run.worker import CompileResult
 from warnbudget.model import options
 from warnbudget.model.problem import Problem, ProblemKind
-from warnbudget.model.snapshot import Snapshot
+from warnbudget.model.snapshot import Snapshot, merge
 from warnbudget.model.unit import Unit, UnitResult
+from warnbudget.support.memo import Memo
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,9 @@ class Outcome:
     # The source's path from the root.
     source: str = ""
     compiled: bool = False
-    # The compiler that borrowed the command does not have its language.
+    # It is GPU code, and the compiler that borrowed its command is gcc.
     skipped: bool = False
+    # The files that it read, with links and `..` as the compiler spelled them.
     spelled_reads: Sequence[str] = ()
     # What `generate_code` returned, if the job asked for code.
     code: str | None = None
@@ -76,8 +77,15 @@ class OutcomeMaker:
             syntax_only=job.is_syntax_only,
             compiler_version=job.compiler_version,
         )
-        source, compiled = str(unit.source), not result.failure
-        return Outcome(job.entry, without_sites, sites, source, compiled, False, result.reads, result.code)
+        return Outcome(
+            job.entry,
+            without_sites,
+            records=sites,
+            source=str(unit.source),
+            compiled=not result.failure,
+            spelled_reads=result.reads,
+            code=result.code,
+        )
 
     def _describe(
         self, parts: tuple[Sequence[str], Sequence[str], Sequence[str]]
@@ -97,3 +105,19 @@ class OutcomeMaker:
             names.append(real[len(entry.home) + 1 :])
         spelled = roots.resolve(output) if output and os.path.isabs(output) else output
         return Unit(tuple(dict.fromkeys(names)), roots.resolve(entry.file), spelled)
+
+
+def merge_outcomes(outcomes: Iterable[Outcome]) -> Snapshot:
+    return merge(_parts(outcomes))
+
+
+def _parts(outcomes: Iterable[Outcome]) -> Iterator[Snapshot]:
+    """The snapshots to merge. Units share most sites, so we gather those and hand them on in bulk."""
+    sites, held = Gathering(), None
+    for outcome in outcomes:
+        if held:
+            yield replace(held, sites=tuple(sites.take())) if sites.is_full else held
+        sites.add(outcome.records, outcome.source)
+        held = outcome.without_sites
+    if held:
+        yield replace(held, sites=tuple(sites.take()))

@@ -5,9 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-# One cause, such as a worker with an old checkout, can give a different remark for every unit.
-_MOST_REMARKS = 3
-
 
 @dataclass
 class Progress:
@@ -39,6 +36,7 @@ class ProgressTracker:
     def __init__(self, title: str, report: Callable[[Progress], None] | None) -> None:
         self.state = Progress(title)
         self._report = report
+        self._remarks: dict[str, str] = {}
         self._began = self._last_done_at = time.monotonic()
         self._usual_seconds: float | None = None
         self._work_left = self._work_done = self._seconds_spent = 0.0
@@ -61,9 +59,14 @@ class ProgressTracker:
         self._seconds_spent += seconds
         self._last_done_at = time.monotonic()
 
-    def remark(self, text: str) -> None:
-        if text not in self.state.remarks and len(self.state.remarks) < _MOST_REMARKS:
-            self.state.remarks += (text,)
+    def remark(self, topic: str, text: str) -> None:
+        """Only a topic's first remark is kept, as one bad worker would give one for every unit."""
+        self._remarks.setdefault(topic, text)
+        self.state.remarks = tuple(self._remarks.values())
+
+    def finish(self, title: str, trouble: str | None) -> None:
+        self.state = replace(self.state, title=title, finished=True, trouble=trouble)
+        self.report()
 
     def report(self, slots: int = 1) -> None:
         """`slots` is how many compilers run at once."""

@@ -5,29 +5,30 @@ import os
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import count as numbers
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from warnbudget.compile.cache.checkout import Checkout
+from warnbudget.compile.cache.results import ResultCache
 from warnbudget.compile.cache.store import Cache
+from warnbudget.compile.command.compilers import Compilers
 from warnbudget.compile.command.database import Database, Entry
 from warnbudget.compile.command.rewrite import CompileOverrides
-from warnbudget.compile.job import READS_ONLY, Job
-from warnbudget.compile.outcome import Outcome
+from warnbudget.compile.job import Goal, Job
+from warnbudget.compile.job_factory import JobFactory
+from warnbudget.compile.outcome import Outcome, merge_outcomes
 from warnbudget.compile.progress import Progress, ProgressTracker
-from warnbudget.compile.records import Gathering
 from warnbudget.compile.run.dispatch import Dispatcher, PendingCompile
+from warnbudget.compile.run.probes import Probes
 from warnbudget.compile.run.process import CompilerKilled, CompilerTimedOut, Environment, Launcher
+from warnbudget.compile.run.resources import Resources
 from warnbudget.compile.run.watch import FileWatch
-from warnbudget.compile.runner import JobRunner, RunContext
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.problem import Problem, ProblemKind
-from warnbudget.model.snapshot import Snapshot, merge
+from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import IncompleteError, WarnbudgetError
-from warnbudget.support.machine import available_memory
 from warnbudget.support.patterns import Patterns
 from warnbudget.support.words import count, listing
 
@@ -37,27 +38,12 @@ if TYPE_CHECKING:
 _NO_LINK = "under -flto gcc finds some warnings when it links, and only a log without -p has those"
 
 
-@dataclass(frozen=True)
-class Resources:
-    """Where compilers may run, and with how much. The fields are the options of the same names."""
-
-    jobs: int
-    timeout: float
-    memory_per_job: int | None = None
-    scheduler: str | None = None
-
-    def threads(self) -> int:
-        """How many compilers may run at once on this machine, right now."""
-        fit = available_memory() // self.memory_per_job if self.memory_per_job else self.jobs
-        return max(1, min(self.jobs, fit))
-
-
 class Batch(NamedTuple):
-    """Units to compile in one way. With `code`, each outcome also describes the generated code."""
+    """Units to compile in one way."""
 
     entries: Sequence[Entry]
     overrides: CompileOverrides
-    code: bool | str = False
+    goal: Goal = Goal.WARNINGS
 
 
 class Interrupted(KeyboardInterrupt):
@@ -78,39 +64,34 @@ class CompileSession:
         report: Callable[[Progress], None] | None,
         title: str,
     ) -> None:
-        # Callers change `title` to name the current step.
-        self.roots, self.title, self._first_title = checkout.roots, title, title
+        self.roots, self._run_title = checkout.roots, title
+        # Callers change this to name the current step in the progress reports.
+        self.title = title
         self._cache, self._resources = cache, resources
-        self._context = RunContext(checkout, cache)
+        self._probes = Probes(checkout.roots)
+        self._compilers = Compilers(self._probes.driver, cache)
+        self._jobs = JobFactory(self._probes, self._compilers)
         self._progress, self._watch = ProgressTracker(title, report), FileWatch()
         self._units: set[Entry] = set()
-        self._report, self._compiled_earlier = report, 0
         self._cluster: Cluster | None = None
-
-    def begin(self, title: str) -> None:
-        """Report the work so far as finished, and count what follows under this title."""
-        self._finish_report()
-        self._compiled_earlier += self._progress.state.compiled
-        self.title = self._first_title = title
-        self._progress, self._units = ProgressTracker(title, self._report), set()
 
     def close(self) -> None:
         if self._cluster:
             self._cluster.close()
         self._cache.close()
-        self._finish_report()
+        self._progress.finish(self._run_title, self._cache.trouble)
 
     @property
     def compiled(self) -> int:
         """How many compiles have run so far. Results from the cache do not count."""
-        return self._compiled_earlier + self._progress.state.compiled
+        return self._progress.state.compiled
 
     def name_of(self, entry: Entry) -> str:
         return self.roots.resolve(entry.file)
 
     def compiler(self, command: str, env: Environment = ()) -> Compiler:
         """Who this executable says it is, under these variables."""
-        return self._context.compiler(command, env)
+        return self._compilers.find(command, env).compiler
 
     def main_compiler(self, entries: Sequence[Entry], overrides: CompileOverrides) -> Compiler:
         """The compiler of the HIP files, else of the C++ files, as a CMake log would name it."""
@@ -118,7 +99,7 @@ class CompileSession:
 
     def compiler_version(self, entries: Sequence[Entry], overrides: CompileOverrides) -> str:
         """The full version of `main_compiler`, such as 23.1.3, with a nightly's commit."""
-        return self._context.compiler_version(*_main_command(entries, overrides))
+        return self._compilers.find(*_main_command(entries, overrides)).version
 
     def changed_files(self) -> list[str]:
         """The real paths of the files that a compile of this session read, and that have changed since."""
@@ -128,7 +109,7 @@ class CompileSession:
         """The units' sites in one snapshot. A unit that fails or is killed makes it incomplete."""
         with self._launcher() as launcher:
             outcomes = self._outcomes([Batch(entries, overrides)], launcher, raises_on_kill=False)
-            snapshot = merge(_parts(outcome for _, outcome in outcomes))
+            snapshot = merge_outcomes(outcome for _, outcome in outcomes)
             if launcher.stopped:
                 done, files = len(snapshot.results), count(len(entries), "file")
                 stop = f"the survey was interrupted after {done:,} of {files}"
@@ -137,10 +118,10 @@ class CompileSession:
         return snapshot
 
     def compile(
-        self, entries: Sequence[Entry], overrides: CompileOverrides, code: bool | str = False
+        self, entries: Sequence[Entry], overrides: CompileOverrides, goal: Goal = Goal.WARNINGS
     ) -> list[Outcome]:
         """An outcome for each entry, in order. A killed or timed-out compiler raises IncompleteError."""
-        return self.compile_batches([Batch(entries, overrides, code)])[0]
+        return self.compile_batches([Batch(entries, overrides, goal)])[0]
 
     def compile_batches(self, batches: Sequence[Batch]) -> list[list[Outcome]]:
         """`compile` for several batches at once, so that no core waits for one lane to finish."""
@@ -148,13 +129,8 @@ class CompileSession:
             outcomes = dict(self._outcomes(batches, launcher, raises_on_kill=True))
             if launcher.stopped:
                 raise Interrupted
-        indexes = numbers()
-        return [[outcomes[next(indexes)] for _ in batch.entries] for batch in batches]
-
-    def reads(self, entries: Sequence[Entry], overrides: CompileOverrides) -> list[frozenset[str] | None]:
-        """The real paths that each unit reads, from the cache or the preprocessor. None if that fails."""
-        outcomes = self.compile(entries, overrides, READS_ONLY)
-        return [outcome.reads if outcome.compiled else None for outcome in outcomes]
+        in_order = (outcomes[index] for index in sorted(outcomes))
+        return [[next(in_order) for _ in batch.entries] for batch in batches]
 
     def survey(
         self,
@@ -168,13 +144,14 @@ class CompileSession:
         compiler = self.main_compiler(database.entries, overrides)
 
         def labelled(snapshot: Snapshot) -> Snapshot:
+            link_remarks = [_NO_LINK] if snapshot.has_gccs_lto else []
             snapshot = replace(
                 snapshot,
                 compilers=(compiler,),
                 compiler_version=self.compiler_version(database.entries, overrides),
                 shards=frozenset([shard] if shard else []),
                 problems=(*database.problems, *snapshot.problems),
-                remarks=(*database.remarks, *[_NO_LINK] * snapshot.has_gccs_lto, *snapshot.remarks),
+                remarks=(*database.remarks, *link_remarks, *snapshot.remarks),
                 lists_every_unit=not paths,
             )
             return snapshot.narrowed(snapshot.sites, "--path") if paths else snapshot
@@ -183,11 +160,6 @@ class CompileSession:
             return labelled(self.run(entries[shard[0] - 1 :: shard[1]] if shard else entries, overrides))
         except Interrupted as stop:
             raise Interrupted(labelled(stop.gathered)) from None
-
-    def _finish_report(self) -> None:
-        state = self._progress.state
-        state.title, state.finished, state.trouble = self._first_title, True, self._cache.trouble
-        self._progress.report()
 
     def _chosen(self, database: Database, paths: Sequence[str]) -> list[Entry]:
         entries = sorted(database.entries, key=self.name_of)
@@ -215,21 +187,21 @@ class CompileSession:
         """Each outcome with the index of its entry, counted through all the batches."""
         began, self._progress.state.title = time.time_ns(), self.title
         missing: list[PendingCompile] = []
-        for index, (runner, entry) in enumerate(self._with_runners(batches)):
+        for index, (entry, job, results) in enumerate(self._jobs_of(batches)):
             if launcher.stopped:
                 return
-            if (job := runner.job(entry)) is None:
+            if job is None:
                 remark = "skipped the GPU files, which gcc cannot compile"
                 nothing = Snapshot(remarks=(remark,), warning_options=frozenset())
                 yield index, Outcome(entry, nothing, skipped=True)
-            elif outcome := runner.cached(job):
+            elif outcome := results.cached(job):
                 self._progress.state.cached += 1
-                yield index, self._noted(outcome, began)
+                yield index, self._watched(outcome, began)
             else:
                 seconds = self._cache.seconds(self._timing_name(job))
-                missing.append(PendingCompile(index, self.name_of(entry), runner, job, seconds))
+                missing.append(PendingCompile(index, self.name_of(entry), job, results, seconds))
         cluster = self._connected() if missing else None
-        dispatcher = Dispatcher(launcher, self._context.probes, cluster, self._progress)
+        dispatcher = Dispatcher(launcher, self._probes, cluster, self._progress)
         finished = dispatcher.run(missing, self._resources.threads())
         with contextlib.closing(finished):
             for pending, result in finished:
@@ -237,9 +209,9 @@ class CompileSession:
                     result = self._killed(pending.job, result)
                     if raises_on_kill:
                         raise IncompleteError(result.without_sites.problems[0])
-                elif result.compiled and pending.job.code != READS_ONLY:
+                elif result.compiled and pending.job.goal is not Goal.FILES_READ:
                     self._cache.record_seconds(self._timing_name(pending.job), pending.seconds)
-                yield pending.index, self._noted(result, began)
+                yield pending.index, self._watched(result, began)
 
     def _connected(self) -> "Cluster | None":
         """Importing Dask takes half a second, so we connect only when there is something to compile."""
@@ -249,12 +221,14 @@ class CompileSession:
             self._cluster = Cluster(self._resources.scheduler, self._resources.timeout)
         return self._cluster
 
-    def _with_runners(self, batches: Sequence[Batch]) -> Iterator[tuple[JobRunner, Entry]]:
-        for entries, overrides, code in batches:
-            runner = JobRunner(self._context, overrides, code)
-            yield from ((runner, entry) for entry in entries)
+    def _jobs_of(self, batches: Sequence[Batch]) -> Iterator[tuple[Entry, Job | None, ResultCache]]:
+        for entries, overrides, goal in batches:
+            results = ResultCache(self._cache, self._probes.view(overrides.contents), self._compilers)
+            for entry in entries:
+                yield entry, self._jobs.make(entry, overrides, goal), results
 
-    def _noted(self, outcome: Outcome, began: int) -> Outcome:
+    def _watched(self, outcome: Outcome, began: int) -> Outcome:
+        """The outcome, after counting its unit and noting what it read for `changed_files`."""
         self._units.add(outcome.entry)
         self._progress.state.units = len(self._units)
         self._watch.add((*outcome.spelled_reads, *outcome.entry.response_files), began)
@@ -279,21 +253,10 @@ class CompileSession:
 
 
 def _main_command(entries: Sequence[Entry], overrides: CompileOverrides) -> tuple[str, Environment]:
+    """Of the HIP files if there are any, else of the C++ files, else of all: the most common compiler."""
     uses = Counter(
         (entry.spoken_language == "hip", not entry.file.endswith(".c"), entry.compiler, entry.env)
         for entry in entries
     )
     _, _, command, env = max(uses, key=lambda use: (use[:2], uses[use], use[2:]))
     return overrides.compiler or command, (*env, *overrides.env)
-
-
-def _parts(outcomes: Iterable[Outcome]) -> Iterator[Snapshot]:
-    """The snapshots to merge. Units share most sites, so we gather those and hand them on in bulk."""
-    sites, held = Gathering(), None
-    for outcome in outcomes:
-        if held:
-            yield replace(held, sites=tuple(sites.take())) if sites.is_full else held
-        sites.add(outcome.records, outcome.source)
-        held = outcome.without_sites
-    if held:
-        yield replace(held, sites=tuple(sites.take()))

@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from enum import Enum
 from functools import cache
 
-from warnbudget.compile.cache.file_view import Memo
 from warnbudget.experiment.branches import BranchStart, taken_branches
 from warnbudget.experiment.experiment import Experiment, Outcomes, code_of
 from warnbudget.experiment.file_edit import sets_line_numbers
@@ -15,6 +14,7 @@ from warnbudget.experiment.outline import Block, Statement, statements_by_line
 from warnbudget.experiment.variant import Variant
 from warnbudget.source.file import SourceFile
 from warnbudget.source.preprocessor import Branch, Directive
+from warnbudget.support.memo import Memo
 
 # The patterns are for `Statement.text`.
 _TEMPLATE = re.compile(r"(?:^| )template ")

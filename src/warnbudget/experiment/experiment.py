@@ -10,8 +10,9 @@ from dataclasses import replace
 from functools import cache
 
 from warnbudget.compile.code.compare import changed_symbols
-from warnbudget.compile.code.generated import WITH_LISTING, GeneratedCode
+from warnbudget.compile.code.generated import GeneratedCode
 from warnbudget.compile.command.rewrite import CompileOverrides
+from warnbudget.compile.job import Goal
 from warnbudget.compile.outcome import Outcome
 from warnbudget.compile.session import Batch, CompileSession
 from warnbudget.experiment.difference import CodeStatus, Difference, is_whole
@@ -49,7 +50,8 @@ class Experiment:
         """Of these units, or of all. Without code it is what `check` compiles, so it is usually cached."""
         units = self.units if units is None else list(units)
         known = self._baseline_with_code if with_code else self._baseline
-        known |= self.compile(self.base, (unit for unit in units if unit not in known), with_code)
+        goal = Goal.CODE if with_code else Goal.WARNINGS
+        known |= self.compile(self.base, (unit for unit in units if unit not in known), goal)
         return {unit: known[unit] for unit in units}
 
     def reaching(self, files: Collection[str]) -> list[LaneUnit]:
@@ -76,9 +78,9 @@ class Experiment:
     def _reads(self, units: Sequence[LaneUnit]) -> dict[LaneUnit, frozenset[str] | None]:
         return {unit: out.reads if out.compiled else None for unit, out in self.baseline(units).items()}
 
-    def compile(self, variant: Variant, units: Iterable[LaneUnit], with_code: bool | str = False) -> Outcomes:
+    def compile(self, variant: Variant, units: Iterable[LaneUnit], goal: Goal = Goal.WARNINGS) -> Outcomes:
         """The variant alone. Only lanes that compare code generate any."""
-        return self._compile_all({variant: list(units)}, with_code)[variant]
+        return self._compile_all({variant: list(units)}, goal)[variant]
 
     def compare(self, variant: Variant, units: Iterable[LaneUnit]) -> list[Difference]:
         """One difference for each unit, in order."""
@@ -89,11 +91,11 @@ class Experiment:
         before = self.baseline((unit for units in trials.values() for unit in units), with_code=True)
         return {
             variant: self._differences(variant, before, after)
-            for variant, after in self._compile_all(trials, with_code=True).items()
+            for variant, after in self._compile_all(trials, Goal.CODE).items()
         }
 
     def _compile_all(
-        self, trials: Mapping[Variant, Sequence[LaneUnit]], with_code: bool | str
+        self, trials: Mapping[Variant, Sequence[LaneUnit]], goal: Goal
     ) -> dict[Variant, Outcomes]:
         groups: dict[tuple[Variant, Lane], list[LaneUnit]] = {}
         for variant, units in trials.items():
@@ -103,7 +105,7 @@ class Experiment:
             Batch(
                 [variant.entry_for(unit.entry) for unit in units],
                 variant.overrides_for(lane),
-                lane.compares_code and with_code,  # type: ignore[arg-type, unused-ignore]
+                Goal.WARNINGS if goal.wants_code and not lane.compares_code else goal,
             )
             for (variant, lane), units in groups.items()
         ]
@@ -140,7 +142,7 @@ class Experiment:
 
         moved = [found for found in compared.values() if found.changed_symbols and found.moves_lines]
         renumbered = self.compile(
-            _with_old_line_numbers(variant, moved), [found.unit for found in moved], WITH_LISTING
+            _with_old_line_numbers(variant, moved), [found.unit for found in moved], Goal.CODE_WITH_LISTING
         )
         for unit, outcome in renumbered.items():
             if outcome.code:
@@ -153,7 +155,7 @@ class Experiment:
     def _listings(self, variant: Variant, outcomes: Outcomes) -> dict[LaneUnit, GeneratedCode | None]:
         """A small unit has its listing already. A large one is compiled again for it."""
         large = (unit for unit, outcome in outcomes.items() if not _has_listings(outcome))
-        outcomes = outcomes | self.compile(variant, large, WITH_LISTING)
+        outcomes = outcomes | self.compile(variant, large, Goal.CODE_WITH_LISTING)
         return {unit: code_of(outcome) for unit, outcome in outcomes.items()}
 
 

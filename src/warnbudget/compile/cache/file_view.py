@@ -4,31 +4,18 @@ import hashlib
 import os
 import stat
 import time
-from collections.abc import Callable, Iterable, Mapping
-from typing import TypeVar
+from collections.abc import Iterable, Mapping
 
 from warnbudget.compile.cache.checkout import Checkout
 from warnbudget.compile.cache.header_index import HeaderIndex
+from warnbudget.support.memo import Memo
 
-_Key = TypeVar("_Key")
-_Value = TypeVar("_Value")
 _SECOND = 10**9
 # Files are stamped in ticks of the clock, so one that is this fresh can change again and keep its stamp.
 _TICK = _SECOND // 50
 
 # The digests that one run has worked out, by a file's device, inode, size and time of change.
 KnownDigests = dict[tuple[int, int, int, int], bytes]
-
-
-class Memo(dict[_Key, _Value]):
-    """A dictionary that computes a missing value. It is much faster than a call to a cached function."""
-
-    def __init__(self, compute: Callable[[_Key], _Value]) -> None:
-        self._compute = compute
-
-    def __missing__(self, key: _Key) -> _Value:
-        value = self[key] = self._compute(key)
-        return value
 
 
 class FileView:

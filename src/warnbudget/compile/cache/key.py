@@ -10,35 +10,37 @@ from warnbudget.compile.cache.file_view import FileView
 from warnbudget.compile.cache.store import key_of
 from warnbudget.compile.command.arguments import Argument, without_empty_brackets, words_of
 from warnbudget.compile.command.compilers import Compilers
-from warnbudget.compile.job import Job
+from warnbudget.compile.job import Goal, Job
 from warnbudget.model.option_table import MAPPINGS_OPTION
 
 _TOLERATE_UNKNOWN_FLAGS = "-Wno-unknown-warning-option"
 
 
-def cache_key(job: Job, code: bool | str, view: FileView, compilers: Compilers) -> bytes:
-    """`code` stands in for the job's own, since a compile with code can also give the plain result."""
+def cache_key(job: Job, goal: Goal, view: FileView, compilers: Compilers) -> bytes:
+    """`goal` replaces the job's own, since one compile can meet several goals."""
     entry = job.entry
     facts = [job.plan.fingerprint, entry.directory, job.roots.resolve(entry.file), repr(entry.env)]
-    facts += [f"{job.is_syntax_only} {job.overrides.keep_fatal} {code}", *_deciding_words(job, compilers)]
+    facts += [
+        f"{job.is_syntax_only} {job.overrides.keep_fatal} {goal.name}",
+        *_deciding_words(job, compilers),
+    ]
     # A mapping file's absolute patterns stop matching when the checkout moves.
     mappings = (argument.value for argument in job.options if argument.option.startswith(MAPPINGS_OPTION))
     facts += [os.fsdecode(view.read(job.absolute(path)) or b"") for path in mappings]
     # Code holds the checkout's own path wherever __FILE__ is, so it is good only in this place.
-    return key_of(view.checkout.portable_command("\0".join(facts)) + (entry.file if code else ""))
+    return key_of(view.checkout.portable_command("\0".join(facts)) + (entry.file if goal.wants_code else ""))
 
 
 def _deciding_words(job: Job, compilers: Compilers) -> list[str]:
-    deciding = [
-        argument for argument in job.options if not argument.option.startswith("-x")
-    ]  # It is in the plan.
+    # The plan has the language, whether -x or the source's suffix gave it.
+    deciding = [argument for argument in job.options if argument.name != "-x"]
     if not job.overrides.keep_fatal and _takes_demotions_quietly(job, compilers):
         deciding = [argument for argument in deciding if not _is_demotion(argument)]
     return without_empty_brackets(words_of(deciding))
 
 
 def _takes_demotions_quietly(job: Job, compilers: Compilers) -> bool:
-    """Where no warning is fatal, -Wno-error=x changes nothing, unless the compiler does not know x."""
+    """When no warning is fatal, -Wno-error=x matters only if the compiler complains that it lacks x."""
     words = sorted({argument.option for argument in job.options if _is_demotion(argument)})
     if not words:
         return False

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Protocol
 
-from warnbudget.compile.code.generated import WITH_LISTING, GeneratedCode, Listing
+from warnbudget.compile.code.generated import GeneratedCode, Listing
 from warnbudget.compile.code.output import OutputReader
 from warnbudget.compile.command.arguments import Argument
-from warnbudget.compile.job import Job
+from warnbudget.compile.job import Goal, Job
 from warnbudget.model.option_table import Trait
 
 # A listing up to this size is always kept, which saves compiling again if the unit turns out to differ.
@@ -94,7 +94,9 @@ def _our_options(job: Job, output: Path) -> Iterator[str]:
 def _read(job: Job, files: Sequence[Path], reader: OutputReader) -> GeneratedCode:
     digest, listings = hashlib.sha256(), []
     lines: defaultdict[str, set[int]] = defaultdict(set)
-    keeps_listing = job.code == WITH_LISTING or sum(file.stat().st_size for file in files) <= _SMALL_LISTING
+    keeps_listing = (
+        job.goal is Goal.CODE_WITH_LISTING or sum(file.stat().st_size for file in files) <= _SMALL_LISTING
+    )
     for compiler_pass, file in zip(job.passes, files, strict=True):
         if job.is_clang:
             summary, pieces = reader.summary_of_llvm_ir(file), reader.llvm_ir(file)

@@ -7,9 +7,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-# Pass this as `code` to a compile, in place of True, to get the listing however large it is.
-WITH_LISTING = "listing"
-
 
 class FunctionLines(NamedTuple):
     """The lines of a function. The path is absolute, but its links are not resolved."""
@@ -61,7 +58,7 @@ class GeneratedCode:
 
     @property
     def has_listings(self) -> bool:
-        """False for a large unit, unless it was compiled `WITH_LISTING`."""
+        """False for a large unit, unless its goal was `CODE_WITH_LISTING`."""
         return bool(self._listings)
 
     def listings(self) -> list[Listing]:

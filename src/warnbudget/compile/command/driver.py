@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from warnbudget.compile.cache.checkout import Checkout
-from warnbudget.compile.cache.file_view import Memo
 from warnbudget.compile.command import shell
 from warnbudget.compile.command.arguments import Argument, parse_arguments
 from warnbudget.compile.run.process import environment, query
 from warnbudget.model.option_table import Trait
+from warnbudget.support.memo import Memo
 
 Variables = tuple[tuple[str, str], ...]
 # In a question, this word stands for the source file.

@@ -61,7 +61,7 @@ def _changes(home: Path, roots: Roots, counts_our_files: bool) -> list[str] | No
 
 
 def _is_understood(path: Path, home: Path) -> bool:
-    """`suppress` generated this file, so project/suppressing/silenced.py can apply its new options without the tool."""
+    """Whether `suppress` generated this file. We can then apply its new options without the build tool."""
     return path.exists() and is_generated(path) and os.path.realpath(path) in applied_records(home)
 
 

@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from warnbudget.compile.cache.file_view import Memo
 from warnbudget.compile.command import shell
 from warnbudget.compile.command.arguments import Argument, parse_arguments, words_of
 from warnbudget.compile.command.compilers import Compilers, InstalledCompiler
@@ -13,6 +12,7 @@ from warnbudget.compile.command.database import Entry, is_hipcc
 from warnbudget.compile.command.driver import SOURCE, DriverQuestion, Variables
 from warnbudget.model.option_table import MAPPINGS_OPTION, Trait
 from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.memo import Memo
 
 _DRAFT_NAMES = {"++20": "++2a", "++23": "++2b", "++26": "++2c", "c23": "c2x", "gnu23": "gnu2x"}
 _STANDARD = re.compile("(?:{})$".format("|".join(map(re.escape, _DRAFT_NAMES))))

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING
 
+from warnbudget.compile.cache.results import ResultCache
 from warnbudget.compile.job import Job
 from warnbudget.compile.outcome import Outcome
 from warnbudget.compile.progress import ProgressTracker
 from warnbudget.compile.run.probes import Probes
 from warnbudget.compile.run.process import CompilerKilled, CompilerTimedOut, Launcher
 from warnbudget.compile.run.remote import TimedResult, execute_timed
-from warnbudget.compile.runner import JobRunner
 
 if TYPE_CHECKING:
     from warnbudget.compile.run.cluster import Cluster
@@ -29,8 +29,8 @@ class PendingCompile:
 
     index: int
     name: str
-    runner: JobRunner
     job: Job
+    results: ResultCache
     # How long it took last time, and how long it takes now.
     past_seconds: float | None
     seconds: float = 0
@@ -99,7 +99,7 @@ class Dispatcher:
             if not waiting:
                 break
             pending = waiting.popleft()
-            request = pending.runner.request(pending.job)
+            request = pending.results.request(pending.job)
             future = pool.submit(execute_timed, request, self._launcher, self._probes)
             self._local[future] = pending
             future.add_done_callback(self._done.put)
@@ -110,13 +110,13 @@ class Dispatcher:
         if self._cluster is None or not (self._for_anywhere or self._remote):
             return False
         if why := self._cluster.unusable_because:
-            self._progress.remark(f"compiling on this machine, as {why}")
+            self._progress.remark("unusable", f"compiling on this machine, as {why}")
             self._take_back()
             return False
         # With no workers yet, the one waiting task makes an adaptive cluster start some.
         while self._for_anywhere and len(self._remote) <= self._cluster.slots * 5 // 4:
             pending = self._for_anywhere.popleft()
-            future = self._cluster.submit(pending.runner.request(pending.job))
+            future = self._cluster.submit(pending.results.request(pending.job))
             self._remote[future] = pending
             future.add_done_callback(self._done.put)
         return True
@@ -138,7 +138,9 @@ class Dispatcher:
             return
         # A unit that fails here too was no fault of the worker's.
         if pending.rejection and not timed.result.failure:
-            self._progress.remark(f"{pending.name} was compiled on this machine: {pending.rejection}")
+            self._progress.remark(
+                "rejected", f"{pending.name} was compiled on this machine: {pending.rejection}"
+            )
         yield self._accepted(pending, timed)
 
     def _from_cluster(self, future: Future[TimedResult]) -> Iterator[Finished]:
@@ -147,7 +149,7 @@ class Dispatcher:
         assert self._cluster is not None
         if not (why := self._cluster.why_failed(future)):
             timed = future.result()
-            if not (mismatch := pending.runner.mismatch(pending.job, timed.result)):
+            if not (mismatch := pending.results.mismatch(pending.job, timed.result)):
                 yield self._accepted(pending, timed)
                 return
             why = f"on the worker {timed.worker}, {mismatch}"
@@ -158,4 +160,4 @@ class Dispatcher:
     def _accepted(self, pending: PendingCompile, timed: TimedResult) -> Finished:
         pending.seconds = timed.seconds
         self._progress.count_compile(pending.past_seconds, timed.seconds, is_remote=timed.worker is not None)
-        return pending, pending.runner.accept(pending.job, timed.result)
+        return pending, pending.results.accept(pending.job, timed.result)

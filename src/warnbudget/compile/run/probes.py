@@ -4,10 +4,11 @@ import time
 from collections.abc import Mapping
 
 from warnbudget.compile.cache.checkout import Checkout
-from warnbudget.compile.cache.file_view import FileView, KnownDigests, Memo
+from warnbudget.compile.cache.file_view import FileView, KnownDigests
 from warnbudget.compile.cache.includes import IncludeScanner
 from warnbudget.compile.command.driver import Driver, DriverQuestion
 from warnbudget.compile.run.listings import split_search_lists
+from warnbudget.support.memo import Memo
 from warnbudget.support.paths import Roots
 
 

@@ -16,7 +16,7 @@ from warnbudget.compile.cache.dependencies import Dependencies
 from warnbudget.compile.cache.file_view import FileView
 from warnbudget.compile.cache.includes import IncludeScanner, TooHard
 from warnbudget.compile.code.generate import generate_code
-from warnbudget.compile.job import READS_ONLY, Job
+from warnbudget.compile.job import Goal, Job
 from warnbudget.compile.run.listings import FRAMEWORK_MARK, HEADER_MAP_MARK
 from warnbudget.compile.run.probes import Probes
 from warnbudget.compile.run.process import Launcher
@@ -38,8 +38,7 @@ class CompileRequest:
     job: Job
     # What the unit read last time. It lets us set up the overlay of edited contents in one go.
     likely_reads: Sequence[str] = ()
-    # If the caller has the unit's sites and lacks only its code. Then `likely_reads` is what gave those
-    # sites.
+    # Given when the caller lacks only the code. `likely_reads` then lists what the sites came from.
     known_sites: str | None = None
 
 
@@ -61,7 +60,7 @@ class CompileResult:
     # What it read and looked for, the `state` of that, and a digest of each file that is there.
     dependencies: Dependencies | None = None
     state: bytes = b""
-    digests: dict[str, bytes] = field(default_factory=dict)
+    digests: dict[str, bytes | None] = field(default_factory=dict)
     # Why `dependencies` is None.
     too_hard: str | None = None
 
@@ -90,7 +89,7 @@ def execute(
             raise TooHard(f"{job.roots.resolve(changed)} changed during the compile")
     except TooHard as reason:
         return replace(result, too_hard=str(reason))
-    digests = {path: view.content_digest[path] or b"" for path in dependencies.reads}
+    digests = {path: view.content_digest[path] for path in dependencies.reads}
     return replace(result, dependencies=dependencies, state=state, digests=digests)
 
 
@@ -105,9 +104,9 @@ class _Compiled(NamedTuple):
 
 def _compile(request: CompileRequest, sandbox: Sandbox, folder: Path) -> _Compiled:
     job = request.job
-    if job.code == READS_ONLY:
+    if job.goal is Goal.FILES_READ:
         return _Compiled(sandbox.preprocess())
-    if not job.code:
+    if job.goal is Goal.WARNINGS:
         return _Compiled(sandbox.compile_as_usual())
     runs = _CodeRuns(sandbox, is_known_to_compile=request.known_sites is not None)
     code = generate_code(job, runs, folder)

@@ -15,7 +15,8 @@ from warnbudget.compile.command.database import Database
 from warnbudget.compile.command.rewrite import STOPS_EARLY, CompileOverrides
 from warnbudget.compile.progress import Progress
 from warnbudget.compile.run.process import find_executable
-from warnbudget.compile.session import CompileSession, Resources
+from warnbudget.compile.run.resources import Resources
+from warnbudget.compile.session import CompileSession
 from warnbudget.project.root import find_roots
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.machine import cores
