@@ -14,9 +14,9 @@ from warnbudget.cli import console, exits, help, inputs, options
 from warnbudget.commands.check import check
 from warnbudget.project.root import find_budget
 from warnbudget.report import formats
-from warnbudget.report.terminal import check as check_screen
-from warnbudget.report.terminal.check import MOST_LINES
-from warnbudget.report.views.check import CheckView
+from warnbudget.report.terminal.check import layout as check_screen
+from warnbudget.report.terminal.check.layout import MOST_LINES
+from warnbudget.report.views.check.overview import CheckView
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.outputs import protect
 from warnbudget.verdict import model

@@ -2,12 +2,12 @@
 
 import importlib
 
-from warnbudget.report.views.check import CheckView
+from warnbudget.report.views.check.overview import CheckView
 
 TERMINAL = "terminal"
 # By name, so that only the formats in use are imported.
 OF_CHECK = {
-    TERMINAL: "terminal.check",
+    TERMINAL: "terminal.check.layout",
     "json": "data.check",
     "github": "ci.github",
     "markdown": "ci.check_summary",

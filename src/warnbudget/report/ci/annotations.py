@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from warnbudget.model.site import SiteKey
-from warnbudget.report.views.check import CheckView
-from warnbudget.report.views.findings import Finding
+from warnbudget.report.views.check.findings import Finding
+from warnbudget.report.views.check.overview import CheckView
 from warnbudget.support.words import clip, printable
 
 _MOST_MESSAGE_CHARS = 380

@@ -7,7 +7,8 @@ from warnbudget.report.ci import markdown
 from warnbudget.report.ci.markdown import code, section
 from warnbudget.report.inert import inert
 from warnbudget.report.views import audit as view
-from warnbudget.report.views import hotspots, next_steps
+from warnbudget.report.views import hotspots
+from warnbudget.report.views.advice import after_check as next_steps
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.words import count
 from warnbudget.verdict.compare.audit import Audit, FlagChange

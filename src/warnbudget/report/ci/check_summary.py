@@ -3,9 +3,10 @@
 from warnbudget.report.ci import markdown
 from warnbudget.report.ci.markdown import code, section
 from warnbudget.report.inert import inert
-from warnbudget.report.views import findings, next_steps
-from warnbudget.report.views.check import CheckView
-from warnbudget.report.views.findings import Finding
+from warnbudget.report.views.advice import after_check as next_steps
+from warnbudget.report.views.check import findings
+from warnbudget.report.views.check.findings import Finding
+from warnbudget.report.views.check.overview import CheckView
 from warnbudget.support.words import count
 from warnbudget.verdict.model import FlagResult
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 from warnbudget.model.site import Diagnostic
 from warnbudget.report.ci.annotations import budget_notes
 from warnbudget.report.data import as_gcc
-from warnbudget.report.views import findings
-from warnbudget.report.views.check import CheckView
+from warnbudget.report.views.check import findings
+from warnbudget.report.views.check.overview import CheckView
 
 
 def render(view: CheckView) -> str:

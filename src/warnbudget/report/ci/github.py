@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from warnbudget.report.ci.annotations import annotation, budget_file
 from warnbudget.report.inert import inert
-from warnbudget.report.views import findings
-from warnbudget.report.views.check import CheckView
-from warnbudget.report.views.findings import Finding
+from warnbudget.report.views.check import findings
+from warnbudget.report.views.check.findings import Finding
+from warnbudget.report.views.check.overview import CheckView
 from warnbudget.support.words import clip, count, printable
 
 # GitHub shows this many annotations of each level for a step.

@@ -2,8 +2,8 @@
 
 from warnbudget.report.ci.annotations import annotation, budget_file, budget_notes, fingerprints
 from warnbudget.report.data import as_json
-from warnbudget.report.views.check import CheckView
-from warnbudget.report.views.findings import every_site
+from warnbudget.report.views.check.findings import every_site
+from warnbudget.report.views.check.overview import CheckView
 
 
 def render(view: CheckView) -> str:

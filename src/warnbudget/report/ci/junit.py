@@ -7,8 +7,8 @@ from warnbudget.model.site import Site
 from warnbudget.model.snapshot import group_by_flag
 from warnbudget.report.ci.annotations import budget_notes
 from warnbudget.report.inert import inert
-from warnbudget.report.views.check import CheckView
-from warnbudget.report.views.lane import LaneView
+from warnbudget.report.views.check.lane import LaneView
+from warnbudget.report.views.check.overview import CheckView
 from warnbudget.support.words import clip, count, printable
 
 # Keeps a report far below GitLab's 30 MB.

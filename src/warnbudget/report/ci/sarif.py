@@ -9,8 +9,8 @@ from urllib.parse import quote
 from warnbudget.model.shipped import catalogue
 from warnbudget.report.ci.annotations import Annotation, annotation, budget_file, budget_notes, fingerprints
 from warnbudget.report.data import as_json
-from warnbudget.report.views.check import CheckView
-from warnbudget.report.views.findings import Finding, every_site
+from warnbudget.report.views.check.findings import Finding, every_site
+from warnbudget.report.views.check.overview import CheckView
 from warnbudget.support.version import VERSION
 from warnbudget.support.words import count, printable
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot_json import diagnostic_to_json, problem_to_json, site_to_json
 from warnbudget.report.data.as_json import VERSION, document, flag_value
-from warnbudget.report.views.check import CheckView
-from warnbudget.report.views.lane import LaneView
+from warnbudget.report.views.check.lane import LaneView
+from warnbudget.report.views.check.overview import CheckView
 from warnbudget.verdict.model import FlagResult
 
 if TYPE_CHECKING:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from warnbudget.report.html import page, site_data
+from warnbudget.report.html import causes, facts, page, site_data, start_here
 from warnbudget.report.html.site_data import LaneState, ListedSite
 from warnbudget.report.views import audit as view
-from warnbudget.report.views import causes, facts, next_steps, start_here
+from warnbudget.report.views.advice import after_check as next_steps
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.verdict.compare.audit import Audit
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from warnbudget.model.site import Site, SiteKey
-from warnbudget.report.html import page, site_data
+from warnbudget.report.html import causes, facts, page, site_data, start_here
+from warnbudget.report.html.facts import Fact
 from warnbudget.report.html.site_data import LaneState, ListedSite
-from warnbudget.report.views import causes, facts, findings, next_steps, start_here
-from warnbudget.report.views.check import CheckView
-from warnbudget.report.views.facts import Fact
-from warnbudget.report.views.lane import LaneView
+from warnbudget.report.views.advice import after_check as next_steps
+from warnbudget.report.views.check import findings
+from warnbudget.report.views.check.lane import LaneView
+from warnbudget.report.views.check.overview import CheckView
 from warnbudget.support.words import count
 from warnbudget.verdict import model
 

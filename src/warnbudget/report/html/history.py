@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from warnbudget.commands.history import Event, History, Point
-from warnbudget.report.html import page
+from warnbudget.report.html import facts, page
 from warnbudget.report.html.chart import Chart
-from warnbudget.report.views import facts
 from warnbudget.report.views import history as view
 from warnbudget.support.words import clip, count, spans
 

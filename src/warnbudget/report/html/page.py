@@ -2,21 +2,23 @@
 
 import base64
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from importlib import resources
 from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
 from warnbudget.report.html import site_data
+from warnbudget.report.html.facts import Fact
 from warnbudget.report.inert import inert
 from warnbudget.report.views import hotspots
-from warnbudget.report.views.facts import Fact
 from warnbudget.support.version import VERSION
 from warnbudget.support.words import count, printable
 
 GOOD, BAD, UNSURE = "good", "bad", "unsure"
 _FOR_EVERY_PAGE = ("page.css", "copy.js")
+# The scripts are joined in this order, and each may use those before it.
 _FOR_SITES = ("sites.css", "data.js", "search.js", "site.js", "breakdown.js", "explorer.js")
 
 
@@ -29,9 +31,8 @@ def _shown(value: object) -> object:
     return value if isinstance(value, Markup) else printable(str(value))
 
 
-_loader = jinja2.PackageLoader(__package__)
 _templates = jinja2.Environment(
-    loader=_loader,
+    loader=jinja2.PackageLoader(__package__),
     autoescape=True,
     finalize=_shown,
     undefined=jinja2.StrictUndefined,
@@ -54,11 +55,8 @@ def render(
 ) -> str:
     """`command` names the template, `sites` is from `site_data`, and `assets` are further files to pack."""
     names = [*_FOR_EVERY_PAGE, *(_FOR_SITES if sites else ()), *assets]
-    style, script = (
-        "\n".join(_loader.get_source(_templates, name)[0] for name in names if name.endswith(suffix))
-        for suffix in (".css", ".js")
-    )
-    script = f'"use strict";\n{script}'
+    style = _joined("styles", (name for name in names if name.endswith(".css")))
+    script = '"use strict";\n' + _joined("scripts", (name for name in names if name.endswith(".js")))
     page = _templates.get_template(f"{command}.html.j2").render(
         content,
         command=command,
@@ -74,3 +72,8 @@ def render(
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     return inert(page)
+
+
+def _joined(folder: str, names: Iterable[str]) -> str:
+    shipped = resources.files(__package__) / folder
+    return "\n".join((shipped / name).read_text("utf-8") for name in names)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import Site, SiteKey
-from warnbudget.report.views.check import CheckView
-from warnbudget.report.views.lane import LaneView
+from warnbudget.report.views.check.lane import LaneView
+from warnbudget.report.views.check.overview import CheckView
 from warnbudget.verdict.compare.audit import Audit
 from warnbudget.verdict.likely_bugs import is_likely_bug
 

@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING
 
 from warnbudget.model.flags import is_flag
 from warnbudget.model.problem import ProblemKind
+from warnbudget.report.views.advice.lane_commands import check_command, update_command
+from warnbudget.report.views.check.lane import LaneView
 from warnbudget.report.views.invocation import Invocation, Step, repeated
-from warnbudget.report.views.lane import LaneView
-from warnbudget.report.views.lane_commands import check_command, update_command
 from warnbudget.support.words import count, listing
 from warnbudget.verdict import model
 from warnbudget.verdict.likely_bugs import is_likely_bug
 from warnbudget.verdict.model import FlagResult
 
 if TYPE_CHECKING:
-    from warnbudget.report.views.check import CheckView
+    from warnbudget.report.views.check.overview import CheckView
     from warnbudget.verdict.compare.audit import Audit
 
 _EXTENSION = timedelta(days=90)

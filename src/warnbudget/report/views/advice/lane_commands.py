@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from warnbudget.report.views.lane import LaneView
+from warnbudget.report.views.check.lane import LaneView
 
 if TYPE_CHECKING:
-    from warnbudget.report.views.check import CheckView
+    from warnbudget.report.views.check.overview import CheckView
 
 
 def check_command(view: "CheckView", lane: LaneView, *options: str) -> str:

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from warnbudget.report.terminal import screen
 from warnbudget.report.terminal.screen import Screen
-from warnbudget.report.views import findings, hotspots
-from warnbudget.report.views.check import CheckView
-from warnbudget.report.views.findings import Finding
+from warnbudget.report.views import hotspots
+from warnbudget.report.views.check import findings
+from warnbudget.report.views.check.findings import Finding
+from warnbudget.report.views.check.overview import CheckView
 from warnbudget.support.words import count
 from warnbudget.verdict.model import FlagResult
 

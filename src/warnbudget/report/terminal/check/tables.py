@@ -1,8 +1,8 @@
 """The table of flags on the screen of `check`."""
 
 from warnbudget.report.terminal.screen import Screen
-from warnbudget.report.views.check import CheckView
-from warnbudget.report.views.lane import LaneView
+from warnbudget.report.views.check.lane import LaneView
+from warnbudget.report.views.check.overview import CheckView
 from warnbudget.support.words import count, listing
 from warnbudget.verdict import model
 from warnbudget.verdict.model import FlagResult

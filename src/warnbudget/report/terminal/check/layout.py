@@ -1,11 +1,13 @@
 """`check` on one screen, for one lane or several."""
 
-from warnbudget.report.terminal import check_sites, check_tables, screen
+from warnbudget.report.terminal import screen
+from warnbudget.report.terminal.check import sites as check_sites
+from warnbudget.report.terminal.check import tables as check_tables
 from warnbudget.report.terminal.screen import Screen
-from warnbudget.report.views import next_steps
-from warnbudget.report.views.check import CheckView
+from warnbudget.report.views.advice import after_check as next_steps
+from warnbudget.report.views.check.lane import said_once
+from warnbudget.report.views.check.overview import CheckView
 from warnbudget.report.views.invocation import SAVED_LOG
-from warnbudget.report.views.lane import said_once
 from warnbudget.support.words import count, listing
 from warnbudget.verdict import model
 

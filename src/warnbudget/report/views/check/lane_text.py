@@ -7,7 +7,7 @@ from warnbudget.verdict import model
 from warnbudget.verdict.model import FlagResult
 
 if TYPE_CHECKING:
-    from warnbudget.report.views.lane import LaneView
+    from warnbudget.report.views.check.lane import LaneView
 
 
 def title(lane: "LaneView") -> str:

@@ -8,7 +8,7 @@ from functools import cached_property
 from warnbudget.commands.check import Check, LaneCheck
 from warnbudget.model.problem import ProblemKind
 from warnbudget.model.site import Diagnostic, Site, SiteKey
-from warnbudget.report.views import lane_text
+from warnbudget.report.views.check import lane_text
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.words import listing
 from warnbudget.verdict import model

@@ -10,9 +10,10 @@ from warnbudget.commands.check import Check, LaneCheck
 from warnbudget.model.flags import silencing
 from warnbudget.project.lanes.choosing import input_for
 from warnbudget.project.warnings.inputs import Input
-from warnbudget.report.views import lane_text, next_steps
+from warnbudget.report.views.advice import after_check as next_steps
+from warnbudget.report.views.check import lane_text
+from warnbudget.report.views.check.lane import LaneView, said_once
 from warnbudget.report.views.invocation import Invocation
-from warnbudget.report.views.lane import LaneView, said_once
 from warnbudget.support.words import count, listing
 from warnbudget.vcs.repository import Repository
 from warnbudget.verdict import model

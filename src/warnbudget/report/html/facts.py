@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.report.views.lane import LaneView
+from warnbudget.report.views.check.lane import LaneView
 from warnbudget.support.words import count, listing
 from warnbudget.vcs import origin
 from warnbudget.vcs.repository import Repository

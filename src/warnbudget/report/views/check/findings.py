@@ -5,8 +5,8 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from warnbudget.model.site import Site, SiteKey
-from warnbudget.report.views.check import CheckView
-from warnbudget.report.views.lane import LaneView
+from warnbudget.report.views.check.lane import LaneView
+from warnbudget.report.views.check.overview import CheckView
 from warnbudget.support.words import listing
 
 

@@ -1,0 +1,1 @@
+"""The result of `check`, arranged for the formats that show it."""
