@@ -4,7 +4,7 @@ import os
 import shutil
 
 from commands.lanes_project import adopt, configure
-from support import BARE_HIP, BUDGET, need, unused, write
+from support import BARE_HIP, BUDGET, need, run, unused, write
 
 from warnbudget.project.lanes.build import Build
 from warnbudget.project.lanes.for_proof import open_lanes
@@ -32,6 +32,18 @@ def test_every_lane_that_is_here_proves_with_its_own_commands():
     assert described(lanes.chosen) == [("clang-22", "clang-22", True)]
     assert {lane.name for lane in lanes.lanes if lane.config} == {"debug", "release", "gcc"}
     assert all(lane.is_own for lane in lanes.lanes)
+
+
+def test_a_folder_that_still_has_the_old_compiler_is_proved_on_it_too():
+    unused("a.c")
+    adopt()
+    run("bump", need("clang-22"), "--reason", "LLVM 22")
+    assert described(opened().lanes)[3:] == [
+        ("clang-19 in build/debug", "clang-19", True),
+        ("clang-19 in build/release", "clang-19", True),
+    ]
+    configure("build/debug", "clang-22 -g -Wall")
+    assert [lane.name for lane in opened().lanes[3:]] == ["clang-19 in build/release"]
 
 
 def test_a_lane_that_is_not_here_lends_its_compiler_and_that_is_called_weaker():

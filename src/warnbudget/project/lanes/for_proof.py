@@ -27,7 +27,8 @@ class OpenLanes:
     folders_given: int
     # The build folders: first those that the user chose, then those of the other lanes that are here.
     builds: list[BuildLane] = field(default_factory=list)
-    # Everything to prove on, in the same order, and then the borrowed compilers (`is_own` is False).
+    # Everything to prove on: those folders in the same order, then the old compilers that some folders still
+    # have, and then the borrowed compilers (`is_own` is False).
     # A folder that has gcc for its C files and clang for HIP gives two lanes of one name.
     lanes: list[Lane] = field(default_factory=list)
     # The lanes of the folders that the user chose. The others are only there for the proof.
@@ -73,6 +74,7 @@ def open_lanes(
         for config in _without_a_lane(project, opened):
             if choosing.why_absent(project, config) is None:
                 _add_build(opened, open_build(project, session, choosing.input_for(project, config, options)))
+        opened.lanes += _as_configured(opened.builds)
         opened.remarks += mismatches(opened.builds)
         if all_lanes:
             present = [lane.config.config for lane in opened.lanes if lane.config]
@@ -108,6 +110,21 @@ def _add_build(opened: OpenLanes, build: BuildLane) -> None:
         Lane(compiler, entries, overrides, compares_code=True, name=name, config=config)
         for compiler, entries in by_compiler.items()
     ]
+
+
+def _as_configured(builds: Sequence[BuildLane]) -> Iterator[Lane]:
+    """A lane for each folder whose own compiler no lane runs, because the config names an `executable`.
+
+    After a `bump`, the real build has the old compiler until someone configures the folder again.
+    """
+    by_folder: dict[Path, list[BuildLane]] = {}
+    for build in builds:
+        by_folder.setdefault(build.build.database_file.resolve(), []).append(build)
+    for first, *others in by_folder.values():
+        own = None if first.given.compiler else first.folder_compiler
+        if own and all(build.compiler != own for build in (first, *others)):
+            plain = first.with_compiler(None)
+            yield Lane(own, plain.database.entries, plain.overrides, name=f"{own.name} in {first.build.path}")
 
 
 def _name(opened: OpenLanes, compiler: Compiler, build: BuildLane, detail: object) -> str:

@@ -41,7 +41,9 @@ def warnings_now(
     seen = _back_end_sites(snapshot, lane) if snapshot.syntax_only else []
     partly_seen = sorted({site.label for site in seen} - {site.label for site in in_the_log})
     if partly_seen and snapshot.complete and not lane.build.codegen_paths:
-        lane.given.say(f"only generating code shows all of {listing(partly_seen)}, so that is done too")
+        lane.given.say(
+            f"compiling {lane.build.path} again with --codegen, to find every site of {listing(partly_seen)}"
+        )
         return warnings_now(replace(lane, build=replace(lane.build, codegen=True)), None, paths, shard)
     if lane.config and lane.config.codegen_for:
         snapshot = replace(snapshot, syntax_only=False)  # It generated all the code that the config counts.

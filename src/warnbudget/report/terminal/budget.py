@@ -46,7 +46,7 @@ def of_new(result: Update, invocation: Invocation) -> str:
 
 def _size(budget: Budget) -> str:
     sites = sum(allowance.total for allowance in budget.flags.values())
-    return f"{count(sites, 'site')} of {count(len(budget.flags), 'flag')}"
+    return f"{count(sites, 'site')} of {count(len(budget.flags), 'flag')}" if sites else "no warnings"
 
 
 def _changes(old: Budget, new: Budget) -> Iterator[str]:
