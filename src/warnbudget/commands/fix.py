@@ -28,7 +28,7 @@ from warnbudget.source.pragmas import COMPLAINTS, IGNORED
 from warnbudget.support.errors import IncompleteError, WarnbudgetError
 from warnbudget.support.paths import PathLike
 from warnbudget.support.words import did_you_mean, listing
-from warnbudget.suppressions.prune.lanes import concerned
+from warnbudget.suppressions.prune.all_lanes import configs_that_know
 from warnbudget.suppressions.unsuppressed import silencing_options
 
 DECLARES_CODE_RIGHT = (
@@ -164,7 +164,7 @@ def _result(fixer: Fixer, opened: OpenLanes, project: Project, suppressed: set[s
         macros=fixer.macros_to_define,
         retired=retired,
         entries_can_go=bool(configs and project.configs.shared.suppress.keys() & retired)
-        and not concerned(not_compiled, retired, catalogue()),
+        and not configs_that_know(not_compiled, retired),
         configs=tuple(dict.fromkeys(config.config for config in configs)),
         remarks=tuple(dict.fromkeys([*opened.remarks, *fixer.remarks()])),
         lanes=tuple(dict.fromkeys(lane.name for lane in runner.lanes if lane.is_own and lane in tried)),

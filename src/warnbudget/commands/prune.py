@@ -1,24 +1,22 @@
 """Finding, and removing, the suppressions that no lane needs."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import Budget
 from warnbudget.commands.update import Update
 from warnbudget.compile.command.database import is_hipcc
 from warnbudget.edits.project_files import files_under, pragmas_in
 from warnbudget.edits.sources import Sources
 from warnbudget.experiment.experiment import Experiment
-from warnbudget.experiment.lane import Lane
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.flags import parse_flag
 from warnbudget.model.problem import Problem
 from warnbudget.model.shipped import catalogue
-from warnbudget.model.snapshot import merge
 from warnbudget.project.lanes.build import Build
 from warnbudget.project.lanes.for_proof import OpenLanes, open_lanes
+from warnbudget.project.lanes.for_prune import lanes_with_configs
 from warnbudget.project.lanes.installed_compilers import find_installed
 from warnbudget.project.project import Project
 from warnbudget.project.suppressing.generated_files import save_budget
@@ -30,19 +28,18 @@ from warnbudget.support.paths import PathLike
 from warnbudget.support.patterns import Patterns
 from warnbudget.support.words import did_you_mean
 from warnbudget.suppressions.plan import with_entries
-from warnbudget.suppressions.prune import lanes as matching
-from warnbudget.suppressions.prune.declarations import Declarations
+from warnbudget.suppressions.prune.all_lanes import ProjectSearch, configs_that_know, not_compiled
+from warnbudget.suppressions.prune.baseline import survey_lanes
 from warnbudget.suppressions.prune.findings import UNUSED, FlagFinding, PragmaFinding
-from warnbudget.suppressions.prune.judge import ProjectJudge
-from warnbudget.suppressions.prune.lane_facts import LaneFacts
-from warnbudget.suppressions.prune.retire import PragmaRemoval, search_and_remove
+from warnbudget.suppressions.prune.option_locations import OptionLocations
+from warnbudget.suppressions.prune.remove_pragmas import PragmaRemoval, search_and_remove
 from warnbudget.suppressions.unsuppressed import silencing_options
 from warnbudget.vcs import git
 
 
 @dataclass(frozen=True)
 class Pruning:
-    # The first build's.
+    # The first build's compiler.
     compiler: Compiler
     # The lanes that were compiled, and the configs that none of them stands for.
     lanes: tuple[str, ...]
@@ -50,7 +47,7 @@ class Pruning:
     incomplete_because: tuple[Problem, ...]
     flags: tuple[FlagFinding, ...]
     pragmas: tuple[PragmaFinding, ...]
-    # An executable for each compiler that a pragma floods, where this machine has one.
+    # An executable for each compiler that warns about a pragma, where this machine has one.
     flooded: Mapping[str, str]
     remarks: tuple[str, ...]
     # The unproved configs that keep --write from removing entries. Each has the executable that --with
@@ -92,79 +89,74 @@ def prune(
         run = _PruneRun(project, opened, list(map(parse_flag, flags)))
         if write:
             run.require_lanes(for_pragmas=pragmas)
-        judge, found = run.survey()
-        removal = PragmaRemoval((), {})
-        if pragmas:
-            removal = search_and_remove(judge, found, run.sources)
-        else:
-            judge.search()
-        result = run.result(judge, removal)
+        search, removal = run.search(removes_pragmas=pragmas)
+        result = run.result(search, removal)
         return run.write(result, removal) if write and result.complete else result
 
 
 class _PruneRun:
     def __init__(self, project: Project, opened: OpenLanes, named: Sequence[str]) -> None:
         self._project, self._opened, self._configs = project, opened, project.configs
-        self.sources = Sources(project.roots, self._configs.shared.ignore, opened.build_folders)
+        self._sources = Sources(project.roots, self._configs.shared.ignore, opened.build_folders)
         self._files = list(files_under(project.roots.names, opened.build_folders))
-        self._builds: dict[str, list[Lane]] = {}
-        for lane in opened.lanes:
-            self._builds.setdefault(lane.name, []).append(replace(lane, compares_code=False))
-        self._uses_hipcc = any(is_hipcc(entry.compiler) for lane in opened.chosen for entry in lane.entries)
+        self._lanes, self._unproved = lanes_with_configs(opened, self._configs)
         self._is_asked = self._flags_to_judge(named)
-        self._matched, self._unproved = matching.match(self._builds, self._configs)
-        entries = filter(self._is_asked, self._configs.shared.suppress)
-        is_one_config = len(self._configs) == 1
+        # A lane whose compiler has none of the entries' flags is not needed to remove them.
+        entries = list(filter(self._is_asked, self._configs.shared.suppress))
         self._awaited = (
-            self._unproved if is_one_config else matching.concerned(self._unproved, entries, catalogue())
+            configs_that_know(self._unproved, entries) if len(self._configs) > 1 else self._unproved
         )
 
     def require_lanes(self, for_pragmas: bool) -> None:
-        """An entry needs only the lanes whose compiler has its flag. A pragma's flag is not known yet."""
-        if lacking := self._unproved if for_pragmas else self._awaited:
-            raise WarnbudgetError(matching.refusal(lacking, self._opened.builds[0].compiler, self._configs))
+        """Refuse --write before any compile. The pragmas' flags are not known yet, so every lane counts."""
+        lacking = self._unproved if for_pragmas else self._awaited
+        if lacking and len(self._configs) == 1 and (wanted := lacking[0].compiler):
+            found = self._opened.builds[0].compiler.name
+            raise WarnbudgetError(
+                f"--write needs the budget's compiler, {wanted.name}, or a newer one, and this is "
+                f"{f'an older build of {found}' if found == wanted.name else found}. Pass --compiler."
+            )
+        if lacking:
+            raise WarnbudgetError(
+                f"--write needs every lane, and {not_compiled(lacking)}. Add -p with each one's build "
+                "folder, or --with and its compiler. Two configs of one compiler need two builds."
+            )
 
-    def survey(self) -> tuple[ProjectJudge, list[Pragma]]:
-        """Compile every lane as it is, and find the project's pragmas. After a `check` it is all cached."""
-        experiment = Experiment(self._opened.session, (lane for own in self._builds.values() for lane in own))
-        experiment.baseline(with_code=True)
-        surveyed: list[LaneFacts] = []
-        for name, lanes in self._builds.items():
-            config = self._matched.get(name, self._configs.shared)
-            parts = [LaneFacts(experiment, lane, config) for lane in lanes]
-            gaps = list(matching.gaps(name, merge(part.snapshot for part in parts), config))
-            for part in parts:
-                part.problems |= dict.fromkeys(gaps)
-            surveyed += parts
-        read = frozenset[str]().union(*(facts.reads for facts in surveyed))
-        found = _not_ignored(pragmas_in(self._files, self.sources, read), self.sources, self._configs)
-        return ProjectJudge(
-            surveyed, found, self.sources, self._configs, self._unproved, self._is_asked
-        ), found
-
-    def result(self, judge: ProjectJudge, removal: PragmaRemoval) -> Pruning:
-        builds, judged = self._opened.builds, dict(judge.pragmas())
-        declarations = Declarations(
-            self._files, [Path(lane.build.home) for lane in builds], self.sources.name
+    def search(self, removes_pragmas: bool) -> tuple[ProjectSearch, PragmaRemoval]:
+        experiment = Experiment(self._opened.session, self._lanes)
+        baselines = survey_lanes(experiment, self._lanes, self._configs.shared)
+        pragmas = self._own_pragmas(frozenset[str]().union(*(baseline.reads for baseline in baselines)))
+        search = ProjectSearch(
+            baselines, pragmas, self._sources, self._configs, self._unproved, self._is_asked
         )
-        flooded = sorted({name for finding in judged.values() for name in finding.floods})
-        said = [remark for lane in judge.lanes for remark in lane.facts.snapshot.remarks]
+        if removes_pragmas:
+            return search, search_and_remove(search, pragmas, self._sources)
+        search.run()
+        return search, PragmaRemoval()
+
+    def result(self, search: ProjectSearch, removal: PragmaRemoval) -> Pruning:
+        builds, pragmas = self._opened.builds, search.pragmas()
+        locations = OptionLocations(
+            self._files, [Path(lane.build.home) for lane in builds], self._sources.name
+        )
+        flooded = sorted({name for finding in pragmas.values() for name in finding.floods})
+        of_compiles = [remark for lane in search.lanes for remark in lane.baseline.snapshot.remarks]
         return Pruning(
-            builds[0].compiler,
-            tuple(self._builds),
-            tuple(config.config for config in self._unproved),
-            judge.problems,
-            tuple(map(declarations.added_to, judge.flags())),
-            tuple(judged.values()),
-            {name: executable for name in flooded if (executable := self._executable(Compiler(name)))},
-            tuple(dict.fromkeys([*self._opened.remarks, *said, *removal.remarks])),
-            {config.config: self._stand_in(config) for config in self._awaited},
-            removed_pragmas=tuple(judged[pragma] for pragma in removal.pragmas),
+            compiler=builds[0].compiler,
+            lanes=tuple(dict.fromkeys(lane.name for lane in self._lanes)),
+            unproved=tuple(config.config for config in self._unproved),
+            incomplete_because=search.problems,
+            flags=tuple(map(locations.added_to, search.flags())),
+            pragmas=tuple(pragmas.values()),
+            flooded={name: found for name in flooded if (found := self._executable(Compiler(name)))},
+            remarks=tuple(dict.fromkeys([*self._opened.remarks, *of_compiles, *removal.remarks])),
+            awaited={config.config: self._executable_to_suggest(config) for config in self._awaited},
+            removed_pragmas=tuple(pragmas[pragma] for pragma in removal.pragmas),
         )
 
     def write(self, result: Pruning, removal: PragmaRemoval) -> Pruning:
         """Write the sources, the budget and its generated files: all of them, or none."""
-        edits, changed_inputs = self.sources.updates(removal.contents), self._opened.session.changed_files
+        edits, changed_inputs = self._sources.updates(removal.contents), self._opened.session.changed_files
         removed = [finding.flag for finding in result.flags if finding.in_budget and finding.status == UNUSED]
         if not removed:
             if edits:
@@ -185,7 +177,7 @@ class _PruneRun:
         suppressed = {
             *silencing_options(entry for lane in self._opened.lanes for entry in lane.entries),
             *self._configs.shared.suppress,
-            *(pragma.flag for pragma in pragmas_in(self._files, self.sources) if pragma.name_span),
+            *(pragma.flag for pragma in pragmas_in(self._files, self._sources) if pragma.name_span),
         }
         asked: set[str] = set()
         for flag in named:
@@ -199,24 +191,26 @@ class _PruneRun:
             asked |= members
         return asked.__contains__
 
-    def _stand_in(self, config: Budget) -> str | None:
-        """A second config of one compiler needs a build folder of its own, so --with is no help."""
-        tried = {lane.compiler.name for lane in self._opened.lanes}
-        return (
-            self._executable(config.compiler)
-            if config.compiler and config.compiler.name not in tried
-            else None
-        )
+    def _own_pragmas(self, compiled: Collection[str]) -> list[Pragma]:
+        """The pragmas in files that neither the budget nor git ignores."""
+        pragmas = pragmas_in(self._files, self._sources, compiled)
+        by_budget = Patterns(self._configs.shared.ignore)
+        ignored = {
+            path
+            for path in {pragma.file.path for pragma in pragmas}
+            if by_budget.match(path) or git.is_ignored(Path(self._sources.file(path)))
+        }
+        return [pragma for pragma in pragmas if pragma.file.path not in ignored]
+
+    def _executable_to_suggest(self, config: Budget) -> str | None:
+        """For --with. That is no help to a second config of one compiler, which needs its own folder."""
+        if config.compiler is None or any(lane.compiler.name == config.compiler.name for lane in self._lanes):
+            return None
+        return self._executable(config.compiler)
 
     def _executable(self, compiler: Compiler) -> str | None:
-        used = (lane.overrides.compiler for lane in self._opened.lanes if lane.compiler.name == compiler.name)
-        return next(filter(None, used), None) or find_installed(
-            compiler, self._opened.session.compiler, self._uses_hipcc
-        )
-
-
-def _not_ignored(pragmas: Sequence[Pragma], sources: Sources, configs: BudgetConfigs) -> list[Pragma]:
-    """The pragmas in files that neither the budget nor git ignores."""
-    ignored, paths = Patterns(configs.shared.ignore), {pragma.file.path for pragma in pragmas}
-    own = {path for path in paths if not (ignored.match(path) or git.is_ignored(Path(sources.file(path))))}
-    return [pragma for pragma in pragmas if pragma.file.path in own]
+        for lane in self._lanes:
+            if lane.compiler.name == compiler.name and lane.overrides.compiler:
+                return lane.overrides.compiler
+        uses_hipcc = any(is_hipcc(entry.compiler) for lane in self._opened.chosen for entry in lane.entries)
+        return find_installed(compiler, self._opened.session.compiler, uses_hipcc)

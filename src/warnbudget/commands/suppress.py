@@ -31,7 +31,7 @@ from warnbudget.suppressions.saving import Destination
 from warnbudget.verdict.model import Verdict
 
 if TYPE_CHECKING:
-    from warnbudget.suppressions.in_place.wrapping import Wrapping
+    from warnbudget.suppressions.in_place.wrap_headers import Wrapping
     from warnbudget.suppressions.verify import Verification
 
 
@@ -155,7 +155,7 @@ def suppress_in_place(
     from warnbudget.edits.sources import Sources
     from warnbudget.project.lanes.build import Build
     from warnbudget.project.lanes.for_proof import open_lanes
-    from warnbudget.suppressions.in_place.wrapping import wrap_headers
+    from warnbudget.suppressions.in_place.wrap_headers import wrap_headers
 
     given = Input.of(source if isinstance(source, Input | Build | Snapshot) else Build(source))
     project = open_project(budget, [given])

@@ -16,7 +16,7 @@ from warnbudget.model.compiler import Compiler
 from warnbudget.model.option_table import MAPPINGS_OPTION
 from warnbudget.support import files
 from warnbudget.suppressions.formats import cmake, meson
-from warnbudget.suppressions.formats.syntax import Consumer
+from warnbudget.suppressions.formats.interface import Consumer
 
 # CMake and meson put these after the options that a project chooses.
 _AFTER_THE_OPTIONS = ("-MD", "-o", "-c")

@@ -1,4 +1,4 @@
-"""Compiling with the suppressions taken away."""
+"""Compiling with suppressions taken away, or with more of them."""
 
 import re
 from collections.abc import Iterable
@@ -19,7 +19,7 @@ from warnbudget.support.paths import Roots
 def unsuppressed(database: Database, overrides: CompileOverrides, top: Path) -> CompileOverrides:
     """Without any -w, -Wno-x or mapping file, and without the `ignored` pragmas of the files under `top`."""
     sources = Sources(Roots([str(top)]))
-    # Those for unknown flags hide nothing about the code.
+    # An option such as -Wno-unknown-pragmas hides nothing about the code, so it stays.
     options = {
         flag: words for flag, words in silencing_options(database.entries).items() if flag not in COMPLAINTS
     }
@@ -31,11 +31,16 @@ def unsuppressed(database: Database, overrides: CompileOverrides, top: Path) -> 
         for pragma in pragmas_in(files_under([top]), sources)
         if pragma.action == IGNORED and pragma.flag not in COMPLAINTS
     ]
+    quiet = NO_COMPLAINTS if pragmas else ()
     return replace(
-        overrides.without_generated_files(*NO_COMPLAINTS * bool(pragmas)),
+        overrides.without_generated_files(*quiet),
         without=overrides.without.union(MUTING, mappings, *options.values()),
         contents={**overrides.contents, **disarmed(pragmas, sources)},
     )
+
+
+def also_silencing(overrides: CompileOverrides, silenced: Iterable[str]) -> CompileOverrides:
+    return replace(overrides, extra=(*overrides.extra, *map(flags.silencing, sorted(silenced))))
 
 
 def silencing_options(entries: Iterable[Entry]) -> dict[str, set[str]]:

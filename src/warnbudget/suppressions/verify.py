@@ -16,7 +16,7 @@ from warnbudget.model import flags
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot, merge
-from warnbudget.suppressions.formats.syntax import Consumer, Syntax
+from warnbudget.suppressions.formats.interface import Consumer, Syntax
 from warnbudget.suppressions.plan import Plan, silenced_everywhere
 
 _MOST_ROUNDS = 12

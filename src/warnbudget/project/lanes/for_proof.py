@@ -95,7 +95,7 @@ def _add_build(opened: OpenLanes, build: BuildLane) -> None:
     config = build.config
     is_taken = any(lane.config == config for lane in opened.lanes)
     # With --compiler, or an old folder, the lane is worth proving on but says nothing of its config.
-    if is_taken or (config and not _speaks_for(build.compiler, config, len(build.project.configs) == 1)):
+    if is_taken or (config and not speaks_for(build.compiler, config, len(build.project.configs) == 1)):
         config = None
     is_named = config and config.build and len(build.project.configs) > 1
     name = config.config if config and is_named else _name(opened, build.compiler, build, build.build.path)
@@ -133,7 +133,7 @@ def _name(opened: OpenLanes, compiler: Compiler, build: BuildLane, detail: objec
     return f"{name} ({detail})" if any(lane.name == name for lane in opened.lanes) else name
 
 
-def _speaks_for(compiler: Compiler, config: Budget, is_only_config: bool) -> bool:
+def speaks_for(compiler: Compiler, config: Budget, is_only_config: bool) -> bool:
     """An older compiler's silence says nothing. A newer one speaks only for a budget that has one lane."""
     wanted = config.compiler
     if wanted is None or wanted.is_only_a_family:
@@ -175,7 +175,7 @@ def _installed(opened: OpenLanes, compiler: Compiler) -> str | None:
 def _borrow(opened: OpenLanes, lender: BuildLane, executable: str, wanting: Sequence[Budget]) -> None:
     """Add a lane that runs this compiler on another lane's commands. It stands for a config of `wanting`."""
     compiler = opened.session.compiler(executable)
-    config = next((config for config in wanting if _speaks_for(compiler, config, False)), None)
+    config = next((config for config in wanting if speaks_for(compiler, config, False)), None)
     env = tuple(config.env.items()) if config and config.env else lender.build.env
     build = replace(lender, build=replace(lender.build, compiler=executable, env=env))
     name = _name(opened, compiler, lender, executable)

@@ -10,7 +10,7 @@ from warnbudget.verdict.model import Verdict
 
 if TYPE_CHECKING:
     from warnbudget.commands.suppress import Suppressions
-    from warnbudget.suppressions.in_place.wrapping import Wrapping
+    from warnbudget.suppressions.in_place.wrap_headers import Wrapping
     from warnbudget.suppressions.verify import Verification
 
 _MOST_SHOWN = 10

@@ -10,7 +10,7 @@ from warnbudget.support.files import GENERATED_MARK
 from warnbudget.support.words import listing
 from warnbudget.suppressions import gcc
 from warnbudget.suppressions.formats import mappings, probing
-from warnbudget.suppressions.formats.syntax import Consumer, Rendered, Syntax
+from warnbudget.suppressions.formats.interface import Consumer, Rendered, Syntax
 from warnbudget.suppressions.plan import Plan, accepted_flags
 
 # One call of _warnbudget_option or _warnbudget_section, as `_render` writes them.

@@ -2,8 +2,8 @@
 
 import re
 
+from warnbudget.suppressions.formats.interface import Syntax
 from warnbudget.suppressions.formats.probing import TEMPLATE_LINE
-from warnbudget.suppressions.formats.syntax import Syntax
 
 
 def as_text(data: bytes) -> str:

@@ -9,8 +9,8 @@ from warnbudget.model.compiler import Compiler
 from warnbudget.model.option_table import MAPPINGS_OPTION
 from warnbudget.model.shipped import catalogue
 from warnbudget.support.words import listing
+from warnbudget.suppressions.formats.interface import Consumer, Rendered, Syntax
 from warnbudget.suppressions.formats.options import TOLERATE_UNKNOWN
-from warnbudget.suppressions.formats.syntax import Consumer, Rendered, Syntax
 from warnbudget.suppressions.plan import Plan, depth
 
 FIRST_VERSION = 20

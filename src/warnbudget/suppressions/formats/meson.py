@@ -3,7 +3,7 @@
 import re
 
 from warnbudget.suppressions.formats import probing
-from warnbudget.suppressions.formats.syntax import Consumer, Rendered, Syntax
+from warnbudget.suppressions.formats.interface import Consumer, Rendered, Syntax
 from warnbudget.suppressions.plan import Plan
 
 _STEP = r"\['(clang|gcc)', \[.*\], \['(.*)'\]\],"

@@ -8,7 +8,7 @@ from warnbudget.model import flags
 from warnbudget.model.compiler import Compiler
 from warnbudget.support.words import listing
 from warnbudget.suppressions import gcc
-from warnbudget.suppressions.formats.syntax import Consumer, Rendered, Syntax
+from warnbudget.suppressions.formats.interface import Consumer, Rendered, Syntax
 from warnbudget.suppressions.plan import Plan, Step
 
 TOLERATE_UNKNOWN = "-Wno-unknown-warning-option"

@@ -3,7 +3,7 @@
 from warnbudget.budget.model import DEMOTE, SILENCE
 from warnbudget.model.flags import BYPASS_MACRO
 from warnbudget.support.words import listing
-from warnbudget.suppressions.formats.syntax import Consumer, Rendered, Syntax
+from warnbudget.suppressions.formats.interface import Consumer, Rendered, Syntax
 from warnbudget.suppressions.plan import Plan
 
 _BEFORE_ANY_SOURCE = ("-Wunused-command-line-argument", "-Woption-ignored", "-Wunknown-warning-option")

@@ -11,7 +11,7 @@ from warnbudget.model import flags
 from warnbudget.model.shipped import catalogue
 from warnbudget.support.words import listing
 from warnbudget.suppressions import gcc
-from warnbudget.suppressions.formats.syntax import Consumer
+from warnbudget.suppressions.formats.interface import Consumer
 from warnbudget.suppressions.plan import Plan, Step, accepted_flags
 
 FAMILIES = ("clang", "gcc")

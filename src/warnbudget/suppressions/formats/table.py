@@ -1,6 +1,7 @@
 """The formats that `suppress` writes."""
 
-from warnbudget.suppressions.formats import cmake, data, make, mappings, meson, options, pragma
+from warnbudget.suppressions.formats import as_json as data
+from warnbudget.suppressions.formats import cmake, make, mappings, meson, options, pragma
 
 # The command line takes the first entry of SYNTAXES as the default of --format.
 DEFAULT = "flags"

@@ -24,7 +24,7 @@ from warnbudget.support.paths import names_a_file
 from warnbudget.support.patterns import Patterns
 from warnbudget.support.words import count, listing
 from warnbudget.suppressions.advice import about_bugs
-from warnbudget.suppressions.in_place.wrap import Ignored, wrapped
+from warnbudget.suppressions.in_place.pragma_text import Ignored, wrapped
 
 
 class _SiteToHide(NamedTuple):

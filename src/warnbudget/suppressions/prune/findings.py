@@ -1,23 +1,25 @@
-"""What `prune` finds, and how the lanes' answers add up."""
+"""What `prune` finds. The fields of the two findings are the keys of its JSON."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from warnbudget.model.site import SiteKey
 
 NEEDED, UNUSED, UNKNOWN = "needed", "unused", "unknown"
-# A lane's answer when the suppression does not apply to it, such as a clang flag on gcc.
-IDLE = "idle"
+# One lane's answer about a suppression that has no effect there, such as a clang flag on gcc.
+NOT_APPLICABLE = "not applicable"
 
 
 class Judgement(NamedTuple):
+    """The status of one suppression, with the reason for it or the sites that need the suppression."""
+
     status: str
     because: str | None = None
     sites: Set[SiteKey] = frozenset()
 
 
-class Place(NamedTuple):
+class BuildFileLine(NamedTuple):
     path: str
     line: int
 
@@ -32,10 +34,10 @@ class FlagFinding:
     because: str | None = None
     # The lanes on which it is needed.
     needed_on: tuple[str, ...] = ()
-    declared_at: tuple[Place, ...] = ()
-    # True if the places come from searching the build files' text, and not from the build system.
+    declared_at: tuple[BuildFileLine, ...] = ()
+    # True if `declared_at` comes from searching the build files' text, and not from the build system.
     text_match: bool = False
-    # Those of the budget entry's paths that no site is in.
+    # The budget entry's paths that no site is in.
     stale_paths: tuple[str, ...] = ()
 
 
@@ -47,7 +49,7 @@ class PragmaFinding:
     status: str
     sites: int
     guarded: bool
-    # The lanes' compilers that warn about the pragma itself.
+    # The lanes' compilers that warn about the pragma itself, in every file that reads it.
     floods: tuple[str, ...] = ()
     # For an unguarded pragma, the newest clang that lacks its flag. The project's users may still have it.
     too_new_for: str | None = None
@@ -56,22 +58,3 @@ class PragmaFinding:
     in_macro: bool = False
     because: str | None = None
     needed_on: tuple[str, ...] = ()
-
-
-def on_every_lane(by_lane: Sequence[tuple[str, Judgement]], doubt: str | None) -> Judgement:
-    """A suppression is needed if any lane needs it, and unused only if no lane does.
-
-    `doubt` says which way of building was not tried. It turns `unused` into `unknown`.
-    """
-    judgements = [judgement for _, judgement in by_lane]
-    for status in (NEEDED, UNKNOWN, UNUSED):
-        if agreeing := [judgement for judgement in judgements if judgement.status == status]:
-            if status == UNUSED and doubt:
-                return Judgement(UNKNOWN, doubt)
-            sites = set[SiteKey]().union(*(judgement.sites for judgement in agreeing))
-            return Judgement(status, agreeing[0].because, sites)
-    return Judgement(UNKNOWN, "; ".join(dict.fromkeys(judgement.because or "" for judgement in judgements)))
-
-
-def needed_on(by_lane: Sequence[tuple[str, Judgement]]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(lane for lane, judgement in by_lane if judgement.status == NEEDED))

@@ -13,20 +13,22 @@ from typing import Generic, TypeVar
 
 from warnbudget.model.site import Site, SiteKey
 
+# A suppression and a compile command. The search only tells one from another.
 Item = TypeVar("Item", bound=Hashable)
-# The sites that appear in each unit. A unit with none is left out.
-Revealed = Mapping[int, Sequence[Site]]
+Unit = TypeVar("Unit", bound=Hashable)
+# For each site in one unit, the suppressions that may hide it there.
+_Suspects = Mapping[tuple[Unit, SiteKey], tuple[Item, ...]]
 
 
 @dataclass(frozen=True)
-class Search(Generic[Item]):
-    # Compiles these units without these suppressions.
-    reveal: Callable[[frozenset[Item], Collection[int]], Revealed]
+class Search(Generic[Item, Unit]):
+    # Compiles these units without these suppressions. Returns the sites that appear, for each unit with any.
+    compile_without: Callable[[frozenset[Item], Collection[Unit]], Mapping[Unit, Sequence[Site]]]
     # The suppressions that may hide this site in this unit, the nearest first. A wrong guess only costs time.
-    suspects: Callable[[Site, int], Iterable[Item]]
+    suspects: Callable[[Site, Unit], Iterable[Item]]
 
     def needed(
-        self, items: Iterable[Item], units: Collection[int], confirm: bool = True
+        self, items: Iterable[Item], units: Collection[Unit], confirm: bool = True
     ) -> dict[Item, set[SiteKey]]:
         """Each suppression that must stay, with the sites that only it hides.
 
@@ -34,75 +36,76 @@ class Search(Generic[Item]):
         """
         needed: dict[Item, set[SiteKey]] = {}
         undecided = dict.fromkeys(items)
-        spare: frozenset[Item] = frozenset()
-        while undecided and (revealed := self.reveal(spare.union(undecided), units)):
-            units = revealed.keys()
-            cases = self._cases(revealed, undecided)
-            found = self._sole_hiders(cases, spare)
+        # Those that hide only what others hide too. They stay away in all later rounds.
+        redundant: frozenset[Item] = frozenset()
+        while undecided and (appeared := self.compile_without(redundant.union(undecided), units)):
+            units = appeared.keys()
+            suspects = self._suspects_by_site(appeared, undecided)
+            found = self._hiding_alone(suspects, redundant)
             if not found:
-                tried, shown = self._break_ties(cases.values(), spare, units)
-                if shown:
-                    found = {tried[0]: {site.key for sites in shown.values() for site in sites}}
-                else:
-                    spare = spare.union(tried)
+                found, more_redundant = self._among_overlapping(suspects.values(), redundant, units)
+                redundant = redundant.union(more_redundant)
             needed |= found
-            if not confirm and all(needed.keys() & suspects for suspects in cases.values()):
+            if not confirm and all(needed.keys() & group for group in suspects.values()):
                 break
-            undecided = {item: None for item in undecided if item not in found and item not in spare}
+            undecided = {item: None for item in undecided if item not in found and item not in redundant}
         return needed
 
-    def _cases(
-        self, revealed: Revealed, undecided: Collection[Item]
-    ) -> dict[tuple[int, SiteKey], tuple[Item, ...]]:
-        """The suspects for each site, in one unit that shows it. Units with many sites are preferred."""
-        cases = {}
+    def _suspects_by_site(
+        self, appeared: Mapping[Unit, Sequence[Site]], undecided: Collection[Item]
+    ) -> _Suspects[Unit, Item]:
+        """Each site is followed up in one unit only. Units with many sites go first, so that few will do."""
+        suspects = {}
         seen: set[SiteKey] = set()
-        for unit in sorted(revealed, key=lambda unit: (-len(revealed[unit]), unit)):
-            for site in revealed[unit]:
+        for unit in sorted(appeared, key=lambda unit: -len(appeared[unit])):
+            for site in appeared[unit]:
                 if site.key not in seen:
                     seen.add(site.key)
-                    suspects = tuple(item for item in self.suspects(site, unit) if item in undecided)
-                    cases[unit, site.key] = suspects or tuple(undecided)
-        return cases
+                    likely = tuple(item for item in self.suspects(site, unit) if item in undecided)
+                    suspects[unit, site.key] = likely or tuple(undecided)
+        return suspects
 
-    def _sole_hiders(
-        self, cases: Mapping[tuple[int, SiteKey], tuple[Item, ...]], spare: frozenset[Item]
+    def _hiding_alone(
+        self, suspects: _Suspects[Unit, Item], redundant: frozenset[Item]
     ) -> dict[Item, set[SiteKey]]:
-        """The suppressions that hide some site on their own, each with those sites."""
-        found: dict[Item, set[SiteKey]] = {}
-        open_cases = {case: suspects for case, suspects in cases.items() if len(suspects) > 1}
-        rounds_of = _schedule(dict.fromkeys(open_cases.values()))
-        appeared: dict[tuple[int, SiteKey], set[int]] = {}
-        for turn in sorted(set().union(*rounds_of.values())):
-            absent = spare.union(item for item, rounds in rounds_of.items() if turn in rounds)
-            for unit, sites in self.reveal(absent, {unit for unit, _ in open_cases}).items():
+        """The suppressions that are the only one to hide some site, each with those sites."""
+        ambiguous = {place: group for place, group in suspects.items() if len(group) > 1}
+        units = dict.fromkeys(unit for unit, _ in ambiguous)
+        rounds_without = _schedule(dict.fromkeys(ambiguous.values()))
+        rounds_seen: dict[tuple[Unit, SiteKey], set[int]] = {}
+        for number in sorted(set().union(*rounds_without.values())):
+            absent = redundant.union(item for item, rounds in rounds_without.items() if number in rounds)
+            for unit, sites in self.compile_without(absent, units).items():
                 for site in sites:
-                    appeared.setdefault((unit, site.key), set()).add(turn)
-        for case, suspects in cases.items():
-            for item in suspects:
-                if len(suspects) == 1 or rounds_of[item] == appeared.get(case):
-                    found.setdefault(item, set()).add(case[1])
+                    rounds_seen.setdefault((unit, site.key), set()).add(number)
+        found: dict[Item, set[SiteKey]] = {}
+        for (unit, site_key), group in suspects.items():
+            for item in group:
+                if len(group) == 1 or rounds_without[item] == rounds_seen.get((unit, site_key)):
+                    found.setdefault(item, set()).add(site_key)
         return found
 
-    def _break_ties(
-        self, cases: Collection[tuple[Item, ...]], spare: frozenset[Item], units: Collection[int]
-    ) -> tuple[list[Item], Revealed]:
-        """For when at least two suppressions hide each site, so that none is needed on its own.
+    def _among_overlapping(
+        self, groups: Collection[tuple[Item, ...]], redundant: frozenset[Item], units: Collection[Unit]
+    ) -> tuple[dict[Item, set[SiteKey]], list[Item]]:
+        """For when two or more suppressions hide each site. Returns one that is needed, or some that can go.
 
-        Returns some that can go and no sites, or else one that must stay and the sites that it hides.
+        It tries to keep only the nearest suspect of each site, and then halves what it takes away.
         """
-        nearest = {suspects[0] for suspects in cases}
-        everyone = list(dict.fromkeys(item for suspects in cases for item in reversed(suspects)))
-        tried = [item for item in everyone if item not in nearest] or everyone
-        while (shown := self.reveal(spare.union(tried), units)) and len(tried) > 1:
-            tried = tried[: len(tried) // 2]
-        return tried, shown
+        nearest = {group[0] for group in groups}
+        farthest_first = list(dict.fromkeys(item for group in groups for item in reversed(group)))
+        absent = [item for item in farthest_first if item not in nearest] or farthest_first
+        while appeared := self.compile_without(redundant.union(absent), units):
+            if len(absent) == 1:
+                return {absent[0]: {site.key for sites in appeared.values() for site in sites}}, []
+            absent = absent[: len(absent) // 2]
+        return {}, absent
 
 
 def _schedule(groups: Collection[tuple[Item, ...]]) -> dict[Item, set[int]]:
     """The rounds in which to take each suspect away. Ten rounds tell 252 suspects apart.
 
-    Within a group, no suspect's rounds include another's. So a site appears in exactly the rounds of one
+    Each suspect of a group gets another half of the rounds. So a site appears in exactly the rounds of one
     suspect if that alone hides it, and in fewer if two do.
     """
     rivals: dict[Item, set[Item]] = {}
@@ -114,5 +117,5 @@ def _schedule(groups: Collection[tuple[Item, ...]]) -> dict[Item, set[int]]:
         taken = {numbers.get(other) for other in others}
         numbers[item] = next(number for number in count() if number not in taken)
     rounds = next(total for total in count(2) if comb(total, total // 2) > max(numbers.values(), default=0))
-    choices = list(combinations(range(rounds), rounds // 2))
-    return {item: set(choices[number]) for item, number in numbers.items()}
+    halves = list(combinations(range(rounds), rounds // 2))
+    return {item: set(halves[number]) for item, number in numbers.items()}

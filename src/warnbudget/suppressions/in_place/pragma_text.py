@@ -50,9 +50,9 @@ def wrapped(
     return Change(tuple(splices), may_alter_code=True)
 
 
-def is_ours(file: SourceFile, offset: int) -> bool:
-    """Whether the pragma that ends here was written by `wrapped`."""
-    return file.text.startswith(f" /* {MARK} ", offset)
+def is_ours(pragma: Pragma) -> bool:
+    """Whether `wrapped` wrote this pragma."""
+    return pragma.file.text.startswith(f" /* {MARK} ", pragma.end)
 
 
 def _ignoring(ignored: Ignored, note: str, catalogue: Catalogue) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Taking pragmas out of a file, with the push, pop and #if that they leave empty."""
+"""The edit that takes pragmas out of a file, with any push, pop and #if that they leave empty."""
 
 from collections.abc import Collection, Sequence
 
@@ -10,34 +10,37 @@ from warnbudget.source.splice import Splice
 Span = tuple[int, int]
 
 
-def removal(unwanted: Collection[Pragma], pragmas: Sequence[Pragma]) -> Change:
+def deletion(unwanted: Collection[Pragma], pragmas: Sequence[Pragma]) -> Change:
     """The unwanted pragmas are all in one file, and `pragmas` has every pragma of that file."""
     file = pragmas[0].file
+    deleted = (*unwanted, *(pragma for pair in _emptied_pairs(unwanted, pragmas) for pragma in pair))
+    spans = {_span(file, pragma.start, pragma.end) for pragma in deleted}
+    for conditional in file.conditionals:
+        inside = {span for span in spans if conditional.start < span[0] < conditional.end}
+        directives = [_span(file, directive.start, directive.end) for directive in conditional.directives]
+        whole = directives[0][0], directives[-1][1]
+        if inside and not _text_left(file, *whole, [*inside, *directives]).strip():
+            spans = spans - inside | {whole}
+    return Change(tuple(Splice(file.path, *span, b"") for span in sorted(spans)), may_alter_code=True)
+
+
+def _emptied_pairs(unwanted: Collection[Pragma], pragmas: Sequence[Pragma]) -> list[tuple[Pragma, Pragma]]:
+    """Each push and pop that has only unwanted pragmas between them, and that can be deleted."""
     pairs = regions(pragmas)
-    owned: dict[tuple[Pragma, Pragma], list[Pragma]] = {}
+    contents: dict[tuple[Pragma, Pragma], list[Pragma]] = {}
     for pragma in (pragma for pragma in pragmas if pragma.name_span):
-        around = [pair for pair in pairs if pair[0].start <= pragma.start < pair[1].start]
+        around = [(push, pop) for push, pop in pairs if push.start <= pragma.start < pop.start]
         # In `push for clang, push for gcc, ...`, a pragma belongs to the innermost pair of its own spelling.
-        alike = [pair for pair in around if pair[0].namespace == pragma.namespace]
+        alike = [(push, pop) for push, pop in around if push.namespace == pragma.namespace]
         for pair in [max(alike, key=lambda pair: pair[0].start)] if alike else around:
-            owned.setdefault(pair, []).append(pragma)
-    emptied = [
+            contents.setdefault(pair, []).append(pragma)
+    return [
         pair
-        for pair, inside in owned.items()
+        for pair, inside in contents.items()
         if all(pragma in unwanted for pragma in inside)
         and all(pragma.removable for pragma in pair)
         and _is_balanced(pair, pragmas)
     ]
-    spans = {
-        _span(file, pragma.start, pragma.end)
-        for pragma in (*unwanted, *(pragma for pair in emptied for pragma in pair))
-    }
-    for conditional in file.conditionals:
-        inside = {span for span in spans if conditional.start < span[0] < conditional.end}
-        own = [_span(file, directive.start, directive.end) for directive in conditional.directives]
-        if inside and not _text_left(file, own[0][0], own[-1][1], [*inside, *own]).strip():
-            spans = spans - inside | {(own[0][0], own[-1][1])}
-    return Change(tuple(Splice(file.path, *span, b"") for span in sorted(spans)), may_alter_code=True)
 
 
 def _is_balanced(pair: tuple[Pragma, Pragma], pragmas: Sequence[Pragma]) -> bool:
@@ -48,6 +51,7 @@ def _is_balanced(pair: tuple[Pragma, Pragma], pragmas: Sequence[Pragma]) -> bool
 
 
 def _span(file: SourceFile, start: int, end: int) -> Span:
+    """The text from start to end, widened to whole lines if it has them to itself."""
     lines = file.whole_lines(start, end)
     # The last line of a macro has to stay, or the backslash before it would take in the next one.
     ends_a_macro = (

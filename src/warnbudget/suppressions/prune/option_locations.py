@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from warnbudget.model import flags
-from warnbudget.suppressions.prune.findings import FlagFinding, Place
+from warnbudget.support.files import is_generated
+from warnbudget.suppressions.prune.findings import BuildFileLine, FlagFinding
 
 _BUILD_FILE = re.compile(
     r"CMakeLists\.txt|CMake(?:User)?Presets\.json|meson\.build|configure\.ac|BUILD(?:\.bazel)?"
@@ -17,29 +18,31 @@ _OPTION = re.compile(rf"(?<![\w=])-Wno-(?!error){flags.NAME}")
 _COMMENT = re.compile(r"(?:^|(?<=[\s)]))#.*")
 
 
-class Declarations:
+class OptionLocations:
     def __init__(
         self, paths: Iterable[str], build_folders: Iterable[Path], name_of: Callable[[str], str]
     ) -> None:
         self._name_of = name_of
-        self._mentions: dict[str, list[Place]] = {}
-        for path in filter(_is_written_by_hand, map(Path, paths)):
+        self._in_text: dict[str, list[BuildFileLine]] = {}
+        for path in filter(_is_hand_written_build_file, map(Path, paths)):
             for number, line in enumerate(_lines(path), 1):
                 for flag in _flags_in(line):
-                    self._mentions.setdefault(flag, []).append(Place(name_of(str(path)), number))
-        self._recorded: dict[str, set[Place]] = {}
+                    self._in_text.setdefault(flag, []).append(BuildFileLine(name_of(str(path)), number))
+        self._recorded_by_cmake: dict[str, set[BuildFileLine]] = {}
         for flag, place in (found for folder in build_folders for found in self._from_cmake(folder)):
-            self._recorded.setdefault(flag, set()).add(place)
+            self._recorded_by_cmake.setdefault(flag, set()).add(place)
 
     def added_to(self, finding: FlagFinding) -> FlagFinding:
         """The finding with the places where its option is declared."""
         flag = finding.flag
-        places = self._recorded.get(flag) or set(self._mentions.get(flag, ()))
+        places = self._recorded_by_cmake.get(flag) or set(self._in_text.get(flag, ()))
         if not (finding.in_commands and places):
             return finding
-        return replace(finding, declared_at=tuple(sorted(places)), text_match=flag not in self._recorded)
+        return replace(
+            finding, declared_at=tuple(sorted(places)), text_match=flag not in self._recorded_by_cmake
+        )
 
-    def _from_cmake(self, build: Path) -> Iterator[tuple[str, Place]]:
+    def _from_cmake(self, build: Path) -> Iterator[tuple[str, BuildFileLine]]:
         """CMake records the command behind each option, if an IDE or the user asked for its code model."""
         reply = build / ".cmake/api/v1/reply"
         try:
@@ -58,7 +61,7 @@ class Declarations:
             }
             for flag, path, first in commands:
                 if line := _line_in_command(_lines(path), first, flag):
-                    yield flag, Place(self._name_of(str(path)), line)
+                    yield flag, BuildFileLine(self._name_of(str(path)), line)
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             return  # The matches in the text are used instead.
 
@@ -75,12 +78,12 @@ def _line_in_command(lines: Sequence[str], first: int, flag: str) -> int | None:
     return None
 
 
-def _is_written_by_hand(path: Path) -> bool:
-    """automake makes Makefile.in from Makefile.am, and configure makes Makefile from that."""
+def _is_hand_written_build_file(path: Path) -> bool:
+    if not _BUILD_FILE.fullmatch(path.name) or is_generated(path):
+        return False
+    # automake makes Makefile.in from Makefile.am, and configure makes Makefile from that.
     inputs = {"Makefile": (".am", ".in"), "Makefile.in": (".am",)}.get(path.name, ())
-    return bool(_BUILD_FILE.fullmatch(path.name)) and not any(
-        path.with_suffix(suffix).exists() for suffix in inputs
-    )
+    return not any(path.with_suffix(suffix).exists() for suffix in inputs)
 
 
 def _lines(path: Path) -> list[str]:

@@ -3,7 +3,7 @@
 import json
 
 from warnbudget.suppressions.formats import options
-from warnbudget.suppressions.formats.syntax import Consumer, Rendered, Syntax
+from warnbudget.suppressions.formats.interface import Consumer, Rendered, Syntax
 from warnbudget.suppressions.plan import Plan
 
 

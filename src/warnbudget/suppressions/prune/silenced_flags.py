@@ -1,0 +1,76 @@
+"""The flags that one lane's build silences, and how to compile as if it did not.
+
+A build can silence a flag with a -Wno-x option, a line of a generated header, or a section of a generated
+mapping file. `prune` takes all three for one suppression of that flag.
+"""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from pathlib import Path
+
+from warnbudget.budget.configs import BudgetConfigs
+from warnbudget.budget.model import SILENCE
+from warnbudget.compile.command.rewrite import CompileOverrides
+from warnbudget.experiment.lane import LaneUnit
+from warnbudget.model.shipped import catalogue
+from warnbudget.support.files import is_generated
+from warnbudget.suppressions.formats import mappings
+from warnbudget.suppressions.plan import make_plan
+from warnbudget.suppressions.prune.baseline import LaneBaseline
+from warnbudget.suppressions.unsuppressed import silencing_options
+
+_PRAGMA = re.compile(r'^#pragma clang diagnostic ignored "(-W[^"]+)"', re.M)
+_SECTION = re.compile(r"^\[(.+)\]$", re.M)
+
+
+class SilencedFlags:
+    def __init__(self, baseline: LaneBaseline, is_searched: Callable[[str], bool]) -> None:
+        self._lane, self._budget = baseline.lane, baseline.budget
+        entries = self._budget.suppress
+        # For each flag, its -Wno-x options as the commands spell them.
+        self.options = silencing_options(self._lane.entries)
+        paths = filter(Path.is_file, map(Path, baseline.reads if entries else ()))
+        self._generated = {
+            str(path): path.read_text("utf-8-sig", "replace") for path in paths if is_generated(path)
+        }
+        self._in_generated = {
+            flag
+            for text in self._generated.values()
+            for flag in (*_PRAGMA.findall(text), *_sections_in(text))
+            if flag in entries and entries[flag].mode == SILENCE
+        }
+        # The flags to take away. With --flag, the others stay in place.
+        self.searched = set(filter(is_searched, {*self.options, *self._in_generated}))
+
+    def applies_to(self, flag: str, unit: LaneUnit) -> bool:
+        return flag in self._in_generated or not self.options[flag].isdisjoint(unit.entry.arguments)
+
+    def overrides_without(self, flags: Collection[str]) -> CompileOverrides:
+        overrides, contents = self._lane.overrides, dict(self._lane.overrides.contents)
+        if not self._in_generated.isdisjoint(flags):
+            for path, text in self._generated.items():
+                edited = (
+                    self._mappings_without(text, flags)
+                    if _sections_in(text)
+                    else _header_without(text, flags)
+                )
+                contents[path] = edited.encode()
+        without = overrides.without.union(*(self.options.get(flag, ()) for flag in flags))
+        return replace(overrides, without=without, contents=contents)
+
+    def _mappings_without(self, text: str, flags: Collection[str]) -> str:
+        """A child's section repeats its parent's paths, so the sections are made again and not only cut."""
+        present = _sections_in(text)
+        entries = {flag: entry for flag, entry in self._budget.suppress.items() if flag not in flags}
+        plan = make_plan(BudgetConfigs.of(replace(self._budget, suppress=entries)), catalogue())
+        sections = mappings.sections(plan, self._in_generated & present & entries.keys())
+        return "".join(section.text for section in sections if section.flag in present) or "\n"
+
+
+def _header_without(text: str, flags: Collection[str]) -> str:
+    return _PRAGMA.sub(lambda pragma: "" if pragma[1] in flags else pragma[0], text)
+
+
+def _sections_in(text: str) -> set[str]:
+    return {f"-W{name}" for name in _SECTION.findall(text)}
