@@ -18,32 +18,16 @@ def lanes_with_configs(opened: OpenLanes, configs: BudgetConfigs) -> tuple[list[
     for lane in opened.lanes:
         builds.setdefault(lane.name, []).append(lane)
     matched = _configs_by_build(builds, configs)
-    lanes = [replace(lane, config=matched.get(lane.name)) for lane in opened.lanes]
+    lanes = [replace(lane, config=matched.get(lane.name), compares_code=False) for lane in opened.lanes]
     unproved = [config for config in _runnable(configs) if config not in matched.values()]
-    return [replace(lane, compares_code=False) for lane in (*lanes, *as_configured(opened))], unproved
-
-
-def as_configured(opened: OpenLanes) -> list[Lane]:
-    """A lane for each folder whose own compiler no lane runs, because its config names an `executable`.
-
-    After a `bump`, a folder is really built with the old compiler until someone configures it again. That
-    build uses the generated files too.
-    """
-    lanes = []
-    for build in opened.builds:
-        sharing = [other for other in opened.builds if other.build.database_file == build.build.database_file]
-        own = build.folder_compiler if build is sharing[0] and not build.given.compiler else None
-        if own and all(other.compiler != own for other in sharing):
-            plain = build.with_compiler(None)
-            name = f"{own.name} in {build.build.path}"
-            lanes.append(Lane(own, plain.database.entries, plain.overrides, name=name))
-    return lanes
+    return lanes, unproved
 
 
 def _configs_by_build(builds: Mapping[str, Sequence[Lane]], configs: BudgetConfigs) -> dict[str, Budget]:
-    """A build that came without a config is matched by its compiler, the largest to the largest.
+    """A build comes without a config if several have its compiler and none of them names its folder.
 
-    It stands for one config at most, so Debug and Release need two builds with different options.
+    Such builds are matched with those configs by size. Each stands for one config at most, so Debug and
+    Release need two builds with different options.
     """
 
     def can_stand_for(name: str, config: Budget) -> bool:

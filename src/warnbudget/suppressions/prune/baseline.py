@@ -13,7 +13,7 @@ from warnbudget.experiment.lane import Lane, LaneUnit
 from warnbudget.experiment.variant import Variant, with_source
 from warnbudget.model.flags import AT_LINK_TIME
 from warnbudget.model.options import turns_off
-from warnbudget.model.problem import Kind, Problem
+from warnbudget.model.problem import Problem, ProblemKind
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot, merge
@@ -21,7 +21,7 @@ from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import is_source
 from warnbudget.support.words import listing
 from warnbudget.suppressions.prune.findings import NOT_APPLICABLE, UNKNOWN, UNUSED, Judgement
-from warnbudget.verdict.proof import FULL_BUILD_PERCENT, vouch
+from warnbudget.verdict.proof import FULL_BUILD_PERCENT, Proof
 
 
 def survey_lanes(experiment: Experiment, lanes: Sequence[Lane], shared: Budget) -> list["LaneBaseline"]:
@@ -97,15 +97,15 @@ class LaneBaseline:
 
 def _missing_parts(name: str, snapshot: Snapshot, config: Budget) -> Iterator[Problem]:
     """What this build lacks of the one that the config's numbers are for: files, or GPU targets."""
-    proof = vouch(snapshot, config, catalogue())
-    yield from filter(None, [*proof.of_the_input, proof.lacking_units(FULL_BUILD_PERCENT)])
+    proof = Proof(snapshot, config, catalogue())
+    yield from filter(None, [*proof.input_problems, proof.too_few_units(FULL_BUILD_PERCENT)])
     counted = {target for allowance in config.flags.values() for target in allowance.targets or ()}
     wanted = {*config.gpu_targets, *counted} - {"host"}
-    if missing := sorted(target for target in wanted if not proof.saw(target)):
+    if missing := sorted(target for target in wanted if not proof.has_target(target)):
         yield Problem(
             f"{name} does not build for {listing(missing)}, which the budget's numbers were taken on. "
             "A suppression may be needed only there",
-            Kind.MISSING_TARGET,
+            ProblemKind.MISSING_TARGET,
         )
 
 
