@@ -81,6 +81,26 @@ def test_add_keeps_each_lane_and_puts_one_beside_it():
     assert [lane.config for lane in warnbudget.bump("clang-23", reason="LLVM 23").lanes] == ["release"]
 
 
+def test_a_second_folder_with_the_new_compiler_can_become_a_lane_or_move_the_first():
+    write("a.c", SOURCE)
+    configure("build/old", f"clang-19 {OPTIONS}")
+    configure("build/new", f"clang-23 {OPTIONS}")
+    run("init", "-p", "build/old", "--config", "clang")
+    before = BUDGET.read_text()
+    run("bump", "-p", "build/new", "--add", *REASON)
+    assert {name: (config.build, config.executable) for name, config in configs().items()} == {
+        "clang": ("build/old", None),
+        "clang-23": ("build/new", None),
+    }
+    assert "2 lanes" in run("check", "--strict").out
+    write(BUDGET, before)
+    assert "Now reconfigure build/old for clang-23" in run("bump", "-p", "build/new", *REASON).said
+    run("check", code=4)
+    write(BUDGET, before)
+    configure("build/old", f"clang-23 {OPTIONS}")
+    assert "without a build" in run("bump", "clang-23", "--add", *REASON, code=2).said
+
+
 def test_without_a_compiler_it_follows_the_folders():
     adopted()
     assert "Nothing to bump" in run("bump", *REASON).out
@@ -157,7 +177,7 @@ def test_likely_bugs_come_first_and_each_suggested_command_works():
         "a.cpp",
         "const int& pick(const int& a) { return a; }\nint f() { int* p; { int x = 0; p = &x; } return *p; }\n",
     )
-    configure("build", "clang++-19 -Weverything -Wno-missing-prototypes", "a.cpp")
+    configure("build", "clang++-19 -Weverything -Wno-c++98-compat -Wno-missing-prototypes", "a.cpp")
     run("init", "-p", "build")
     assert "LLVM 23" in run("bump", "clang++-23", *REASON, "--dry-run", "--format", "markdown").out
     bumped = run("bump", "clang++-23", *REASON)

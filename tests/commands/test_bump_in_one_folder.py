@@ -26,7 +26,32 @@ def test_each_screen_leads_to_the_next_and_the_first_command_ends_green():
     project("clang++-22")
     run("init", "-p", ".", "--config", "old")
     know = ("check", "-p", ".", "--compiler", need("clang++-23"))
-    silenced = run(*suggested(run(*know, code=None), "suppress")[0])
+    bumped = run(*suggested(run(*know, code=None), "bump")[-1])
+    assert "Add `include(suppressions.cmake)` to the build" in bumped.said
+    run(*know)
+    (fix,) = suggested(bumped, "fix")
+    (update,) = suggested(run(*fix), "update")
+    assert "lifetimebound" in Path("a.cpp").read_text()
+    run(*update)
+    assert "lifetime" not in Path("suppressions.cmake").read_text()
+    run(*know, "--strict")
+
+
+def test_a_flag_that_suppress_silenced_is_fixed_and_retired():
+    project("clang++-22")
+    run("init", "-p", ".", "--config", "old")
+    know = ("check", "-p", ".", "--compiler", need("clang++-23"))
+    silenced = run(
+        "suppress",
+        *know[1:],
+        "--save",
+        "--reason",
+        "LLVM 23",
+        "--format",
+        "cmake",
+        "-o",
+        "suppressions.cmake",
+    )
     assert "Wrote suppressions.cmake. Add `include(suppressions.cmake)` to the build." in silenced.said
     assert "left out 1 site that the budget silences" in run(*know).said
     (fix,) = suggested(silenced, "fix")

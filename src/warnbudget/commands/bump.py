@@ -17,7 +17,7 @@ from warnbudget.model.snapshot import Snapshot
 from warnbudget.project.lanes import choosing
 from warnbudget.project.lanes.build import Build
 from warnbudget.project.lanes.build_lane import open_build, open_session
-from warnbudget.project.lanes.for_bump import Move, moves_in_place, moves_to
+from warnbudget.project.lanes.for_bump import Move, folder_with_old_compiler, moves_in_place, moves_to
 from warnbudget.project.lanes.recording import with_build
 from warnbudget.project.project import Project
 from warnbudget.project.suppressing.find_generated import GeneratedFile
@@ -48,8 +48,10 @@ class BumpedLane:
     # The flags that are over budget with the old compiler too. The code caused these, so nothing is written.
     caused_by_code: tuple[FlagResult, ...]
     given: Input
-    # The folder still has the old compiler, so the config now names the new one as its `executable`.
-    must_reconfigure: bool
+    # The lane's build folder, if it is still configured for the old compiler.
+    folder_to_reconfigure: str | None
+    # The config's `executable`, which warnbudget runs until that folder is reconfigured.
+    executable: str | None
 
 
 @dataclass(frozen=True)
@@ -99,9 +101,9 @@ def bump(
     `builds` are those of -p. A `Build(None, jobs=8)` carries options for the budget's own folders.
     """
     reason = real_reason(reason)
-    if add and not compiler:
-        raise WarnbudgetError("--add needs EXE, the compiler of the lanes to add.")
     sources = [Build.of(build) for build in builds]
+    if add and not (compiler or any(build.path for build in sources)):
+        raise WarnbudgetError("--add needs EXE, or -p with a second build folder that has the new compiler.")
     project = open_project(budget, sources)
     project.require_budget()
     inputs, renames = choosing.choose_lanes(project, sources, configs), find_renames(project)
@@ -171,9 +173,14 @@ def _planned(
     assert why.reason is not None
     after, names, remarks = project.configs, [], list[str]()
     for lane in surveyed:
-        config = _moved_config(lane, why)
-        after = after.with_config(_as_another_lane(config, lane, after) if add else config)
-        names.append(list(after.configs)[-1] if add else config.config)
+        config = _with_new_counts(lane, why)
+        if add:
+            config = _as_another_lane(config, lane, after)
+        else:
+            # `bump -p` on a second folder moves the numbers, and the lane keeps its own folder.
+            config = replace(config, build=lane.move.config.build or config.build)
+        after = after.with_config(config)
+        names.append(config.config)
         remarks += _remarks(lane)
     snapshots = {name: lane.verdict.snapshot for name, lane in zip(names, surveyed, strict=True)}
     if silence and surveyed:
@@ -199,7 +206,8 @@ def _planned(
             flags=tuple(bumped_flags(lane.verdict, after.configs[name], lane.old, catalogue())),
             caused_by_code=lane.caused_by_code,
             given=lane.move.new.given,
-            must_reconfigure=not add and after.configs[name].executable is not None,
+            folder_to_reconfigure=None if add else folder_with_old_compiler(lane.move, after.configs[name]),
+            executable=after.configs[name].executable,
         )
         for name, lane in zip(names, surveyed, strict=True)
     ]
@@ -207,12 +215,10 @@ def _planned(
     return Bump(tuple(lanes), why.reason, project.configs, after, generated=generated, remarks=tuple(remarks))
 
 
-def _moved_config(lane: _Surveyed, why: ratchet.Acceptance) -> Budget:
+def _with_new_counts(lane: _Surveyed, why: ratchet.Acceptance) -> Budget:
     assert lane.verdict.proof is not None
     config, _ = ratchet.updated(lane.verdict, lane.verdict.proof, replace(why, everything=True, new=True))
-    recorded = with_build(replace(config, compiler=lane.move.new.compiler), lane.warnings)
-    # `bump -p` on a second folder moves the numbers, and the lane keeps its own folder.
-    return replace(recorded, build=config.build or recorded.build)
+    return with_build(replace(config, compiler=lane.move.new.compiler), lane.warnings)
 
 
 def _as_another_lane(config: Budget, lane: _Surveyed, configs: BudgetConfigs) -> Budget:
@@ -221,6 +227,11 @@ def _as_another_lane(config: Budget, lane: _Surveyed, configs: BudgetConfigs) ->
     name = f"{config.config.removesuffix(f'-{old.version}' if old else '')}-{new.version}"
     if name in configs.configs:
         raise WarnbudgetError(f"--add: the budget already has a config {name}. Leave --add out to move it.")
+    if config.build == lane.move.config.build and config.build and config.executable is None:
+        raise WarnbudgetError(
+            f"--add: {config.build} is already configured for {new.name}, so {config.config} would be left "
+            "without a build. Configure a second folder for the new compiler, and name it with -p."
+        )
     flags = {flag: allowance for flag, allowance in config.flags.items() if allowance.total}
     return replace(config, config=name, flags=flags)
 

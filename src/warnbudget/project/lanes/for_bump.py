@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from warnbudget.budget.model import Budget
 from warnbudget.compile.command.database import is_hipcc
 from warnbudget.model.compiler import Compiler
-from warnbudget.project.lanes.build_lane import BuildLane, is_newer
-from warnbudget.project.lanes.choosing import configs_naming
+from warnbudget.project.lanes.build_lane import BuildLane, is_newer, open_build
+from warnbudget.project.lanes.choosing import configs_naming, input_for
 from warnbudget.project.lanes.installed_compilers import find_installed
+from warnbudget.project.warnings.inputs import Input
 from warnbudget.support.errors import WarnbudgetError
 
 
@@ -69,6 +70,17 @@ def moves_in_place(lanes: Sequence[BuildLane]) -> list[Move]:
         if _is_another_compiler(move) and not is_newer(config.compiler, move.new.compiler):
             moves.append(move)
     return moves
+
+
+def folder_with_old_compiler(move: Move, moved: Budget) -> str | None:
+    """The config's folder as the user would type it, if it must still be configured for the new compiler."""
+    project, own = move.new.project, move.new
+    if project.build_folder(moved) is None:
+        return None
+    if not own.is_own_folder and move.config.build:
+        own = open_build(project, own.session, input_for(project, move.config, Input(project=project)))
+    is_behind = moved.executable is not None or is_newer(moved.compiler, own.folder_compiler)
+    return str(own.build.path) if is_behind else None
 
 
 def _trying(lane: BuildLane, executable: str) -> BuildLane:

@@ -72,10 +72,10 @@ def outcome(bump: Bump) -> Iterator[str]:
     elif bump.generated:
         lanes = {1: "the lane", 2: "both lanes"}.get(len(bump.after), f"all {len(bump.after)} lanes")
         yield f"{bump.generated.path} lets the budgeted warnings pass -Werror on {lanes}."
-    if old := [lane for lane in bump.lanes if lane.must_reconfigure and bump.written]:
-        folders = listing(str(lane.given.build.path) for lane in old if lane.given.build)
-        name = old[0].compiler.name
-        yield f"Now reconfigure {folders} for {name}. Until then warnbudget runs {name} itself."
+    if behind := [lane for lane in bump.lanes if lane.folder_to_reconfigure and bump.written]:
+        folders, name = listing(str(lane.folder_to_reconfigure) for lane in behind), behind[0].compiler.name
+        meanwhile = f"warnbudget runs {name} itself" if behind[0].executable else "`check` is incomplete"
+        yield f"Now reconfigure {folders} for {name}. Until then {meanwhile}."
 
 
 def next_steps(bump: Bump, budget_option: str | None) -> Iterator[tuple[str, str]]:
