@@ -14,7 +14,7 @@ from warnbudget.budget import document, emit
 from warnbudget.budget.model import GENERATED_FORMATS
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import TARGET
-from warnbudget.suppressions.formats.table import SYNTAXES
+from warnbudget.suppressions.formats.table import FORMATS
 
 SCHEMA = json.loads(files("warnbudget.budget").joinpath("budget.schema.json").read_text())
 VALIDATOR = Draft7Validator(SCHEMA)
@@ -108,4 +108,4 @@ def test_the_schema_has_the_loaders_targets():
 
 def test_the_schema_and_the_loader_have_every_format_of_suppress():
     in_schema = SCHEMA["definitions"]["generatedFile"]["properties"]["format"]["enum"]
-    assert in_schema == list(GENERATED_FORMATS) == list(SYNTAXES)
+    assert in_schema == list(GENERATED_FORMATS) == list(FORMATS)

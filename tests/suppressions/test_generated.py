@@ -7,7 +7,7 @@ from support import BUDGET, DATA, build_log, run, warning, write, write_budget, 
 
 from warnbudget.project.project import Project
 from warnbudget.project.suppressing.generated_files import drifted
-from warnbudget.suppressions.formats.table import SYNTAXES
+from warnbudget.suppressions.formats.table import FORMATS
 
 ENTRIES = "flags: {vla: {max: 1, reason: old}}\nsuppress: {shadow: {reason: old}, nrvo: {paths: [a], reason: old}}\n"
 
@@ -35,7 +35,7 @@ def test_every_command_that_changes_the_budget_writes_the_file():
     assert drifted(Project.open()) == ()
 
 
-@pytest.mark.parametrize("form", sorted(SYNTAXES.keys() - {"pragma-pop"}))
+@pytest.mark.parametrize("form", sorted(FORMATS.keys() - {"pragma-pop"}))
 def test_a_new_reason_or_date_is_no_drift_and_a_new_flag_is(form):
     write_budget(ENTRIES)
     remember(form, "quiet")

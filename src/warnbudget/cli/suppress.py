@@ -9,13 +9,13 @@ import click
 
 from warnbudget.cli import console, exits, help, inputs, options
 from warnbudget.commands.suppress import Suppressions, suppress, suppress_in_place
-from warnbudget.project.suppressing.generated_files import line_to_add
+from warnbudget.project.suppressing.find_generated import line_to_add
 from warnbudget.project.warnings.inputs import Input, open_project
 from warnbudget.report.terminal import budget as budget_screen
 from warnbudget.report.terminal import suppress as screen
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.outputs import protect
-from warnbudget.suppressions.formats.table import DEFAULT, SYNTAXES
+from warnbudget.suppressions.formats.table import DEFAULT, FORMATS
 from warnbudget.suppressions.request import LANGUAGES, MODES, SCOPES
 
 _NOT_IN_PLACE = ("mode", "scope", "save", "demote_budgeted", "language", "verify", "verify_all")
@@ -41,7 +41,7 @@ _NOT_IN_PLACE = ("mode", "scope", "save", "demote_budgeted", "language", "verify
 @click.option(
     "--demote-budgeted", is_flag=True, help="Also -Wno-error=x for each flag with a budget on any lane."
 )
-@options.formats(SYNTAXES)
+@options.formats(FORMATS)
 @click.option(
     "--remember", is_flag=True, help="With -o: record the file in the budget, so that it stays up to date."
 )
@@ -100,7 +100,7 @@ def command(
         project = replace(project, configs=result.saved.after)
     compiler = result.verdict.compiler if result.verdict else None
     invocation = Invocation(source, project=project, budget_option=given["budget"], compiler=compiler)
-    _comment(result, invocation)
+    _say_remarks(result, invocation)
     if result.text is None:
         sys.exit(exits.FAILED)
     if not (check_only and file):
@@ -111,7 +111,7 @@ def command(
     return None
 
 
-def _comment(result: Suppressions, invocation: Invocation) -> None:
+def _say_remarks(result: Suppressions, invocation: Invocation) -> None:
     if result.verdict:
         console.say_caveats(result.verdict.snapshot)
         console.aside(screen.of_partial_log(result.verdict, invocation))
@@ -131,7 +131,8 @@ def _write(result: Suppressions, file: str | None, is_new: bool, invocation: Inv
         console.result(result.text or "", file)
         written.append(file)
     is_unchanged = file and not any(os.path.samefile(file, other) for other in written)
-    line = line_to_add(invocation.project, file, result.format) if file and is_new else None
+    path = invocation.project.from_root(file) if file and is_new else None
+    line = line_to_add(invocation.project.root, path, result.format) if path else None
     console.aside(
         screen.of_files(written, file if is_unchanged else None, line) + screen.of_debt(result, invocation)
     )

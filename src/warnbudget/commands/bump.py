@@ -193,7 +193,7 @@ def _planned(
         after = remembering(
             after,
             GeneratedEntry(
-                project.from_root(generated.path) or generated.path, generated.syntax, demote_budgeted=True
+                project.from_root(generated.path) or generated.path, generated.format, demote_budgeted=True
             ),
         )
     lanes = [

@@ -101,7 +101,7 @@ def _has_stale_file(project: Project) -> bool:
     file = project.generated_file()
     if file.is_remembered or not os.path.isfile(file.path):
         return False
-    current = suppress(budget=project.budget_path, format=file.syntax, demote_budgeted=file.demotes_budgeted)
+    current = suppress(budget=project.budget_path, format=file.format, demote_budgeted=file.demotes_budgeted)
     return current.drift(file.path) is not None
 
 

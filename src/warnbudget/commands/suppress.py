@@ -23,11 +23,11 @@ from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike
 from warnbudget.suppressions.advice import advice, after_verifying
 from warnbudget.suppressions.formats import drift
-from warnbudget.suppressions.formats.table import DEFAULT, SYNTAXES
+from warnbudget.suppressions.formats.table import DEFAULT, FORMATS
 from warnbudget.suppressions.plan import Plan, make_plan, with_entries
-from warnbudget.suppressions.propose import Proposal, Proposer, propose
+from warnbudget.suppressions.propose import Proposer, SuppressionProposal, propose
 from warnbudget.suppressions.request import SuppressRequest, checked_request
-from warnbudget.suppressions.saving import Destination
+from warnbudget.suppressions.saving import SaveTarget
 from warnbudget.verdict.model import Verdict
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class Suppressions:
         data = generated.read_generated(Path(path))
         if data is None:
             return "is missing"
-        is_same = drift.has_same_effect(drift.as_text(data), self.text or "", SYNTAXES[self.format])
+        is_same = drift.has_same_effect(drift.as_text(data), self.text or "", FORMATS[self.format])
         return None if is_same else "has drifted from the budget"
 
     def is_in(self, path: PathLike) -> bool:
@@ -98,7 +98,7 @@ def suppress(
     request = checked_request(format, language, flags, everything, mode, scope, reason, expires)
     project = open_project(budget, [given])
     asks_for_more = any([flags, everything, mode, scope, reason, expires, save])
-    _require_sense(project, given, asks_for_more, verify, bool(compilers or all_lanes))
+    _refuse_options_that_lack_input(project, given, asks_for_more, verify, bool(compilers or all_lanes))
     if save and not (reason and real_reason(reason)):
         raise WarnbudgetError("--save needs --reason TEXT.")
     proposes = bool(given.logs or asks_for_more or (given.has_folder and not verify))
@@ -108,10 +108,10 @@ def suppress(
 
     # --verify compiles only the files that a log's sites call for, so the build is not surveyed as well.
     reading = replace(given, build=None) if verify and given.logs else given
-    nothing = Snapshot(), Destination(project.configs, project.configs.shared, None)
-    snapshot, destination = read_input(project, reading) if proposes else nothing
+    nothing = Snapshot(), SaveTarget(project.configs, project.configs.shared, None)
+    snapshot, target = read_input(project, reading) if proposes else nothing
     request = replace(request, everything=everything or not (project.budget or flags))
-    proposal = propose(judge(snapshot, destination.yardstick), request, destination.others, catalogue())
+    proposal = propose(judge(snapshot, target.judged_against), request, target.others, catalogue())
     remarks = list(advice(proposal, demote_budgeted)) if proposes else []
     result = Suppressions(None, (), verdict=proposal.verdict if proposes else None, format=format)
 
@@ -124,14 +124,14 @@ def suppress(
 
     shown, kept = with_entries(project.configs, proposal.budget.suppress), project.configs
     if save and any(flag in proposal.budget.suppress for flag in proposal.chosen):
-        kept, said = destination.saved(proposal)
+        kept, said = target.saved(proposal)
         shown, remarks = kept, [*remarks, *said]
     elif save:
         remarks.append("there is no suppression to save")
     elif project.budget and shown != kept:
         remarks.append("this is only a proposal. Add --save --reason TEXT to record it in the budget")
     plan = plan_for(shown)
-    text, notes = SYNTAXES[format].render(plan)
+    text, notes = FORMATS[format].render(plan)
     if remember:
         kept = generated.remembering(kept, generated.entry_for(project, kept, remember, format, plan, text))
     saved = _save(project, kept) if remember or kept is not project.configs else None
@@ -165,10 +165,10 @@ def suppress_in_place(
     request = SuppressRequest(
         named, everything or not (project.budget or named), reason=reason, expires=expires
     )
-    snapshot, destination = Snapshot(), Destination(project.configs, project.configs.shared, None)
+    snapshot, target = Snapshot(), SaveTarget(project.configs, project.configs.shared, None)
     if not (named or request.everything):
-        snapshot, destination = read_input(project, replace(given, build=None) if given.logs else given)
-    proposer = Proposer(request, judge(snapshot, destination.yardstick), destination.others, catalogue())
+        snapshot, target = read_input(project, replace(given, build=None) if given.logs else given)
+    proposer = Proposer(request, judge(snapshot, target.judged_against), target.others, catalogue())
     configs = [given.config] if given.config else []
     with open_lanes(project, [given.build or Build(None)], configs, list(compilers), all_lanes) as opened:
         sources = Sources(project.roots, project.configs.shared.ignore, opened.build_folders)
@@ -179,7 +179,7 @@ def suppress_in_place(
 def _verify(
     project: Project,
     given: Input,
-    proposal: Proposal,
+    proposal: SuppressionProposal,
     plan_for: Callable[[BudgetConfigs], Plan],
     format: str,
     compilers: Sequence[str],
@@ -190,23 +190,25 @@ def _verify(
     from warnbudget.suppressions.verify import Verifier
 
     # The two halves of a push and a pop are proved as the one header that they amount to.
-    syntax = SYNTAXES[format.removesuffix("-push").removesuffix("-pop")]
+    output_format = FORMATS[format.removesuffix("-push").removesuffix("-pop")]
     log, configs = proposal.verdict.snapshot, project.configs
-    only_for = None if syntax.probes else plan_for(configs).only_for
+    only_for = None if output_format.probes else plan_for(configs).only_for
     # Debt and regressions were passed over on purpose, and must not be hidden to make the proof pass.
-    off_limits = {*configs.debt, *(result.flag for result in proposal.verdict.over)} - {*proposal.chosen}
+    not_to_hide = {*configs.debt, *(result.flag for result in proposal.verdict.over)} - {*proposal.chosen}
     with open_verify_lanes(project, given, log, compilers, only_for, all_lanes) as opened:
         verifier = Verifier(
             opened.session,
             opened.lanes,
-            syntax,
+            output_format,
             lambda budget: plan_for(with_entries(configs, budget.suppress)),
-            # With no input, the budget is proved as it stands.
+            # With no input nothing may be added, and the budget is proved as it stands.
             proposal.proposer.extended if log != Snapshot() else lambda budget, *_: budget,
         )
         sites = [site for site in log.sites if site.label in proposal.chosen and not every_file]
-        proof = verifier.verify(proposal.budget, sites, off_limits)
-    return proof, list(dict.fromkeys([*opened.remarks, *after_verifying(proof, log, configs, syntax.probes)]))
+        proof = verifier.verify(proposal.budget, sites, not_to_hide)
+    return proof, list(
+        dict.fromkeys([*opened.remarks, *after_verifying(proof, log, configs, output_format.probes)])
+    )
 
 
 def _planner(
@@ -231,7 +233,7 @@ def _save(project: Project, configs: BudgetConfigs) -> Update:
     return Update(path, project.configs, configs, generated=files)
 
 
-def _require_sense(
+def _refuse_options_that_lack_input(
     project: Project, given: Input, asks_for_more: bool, verify: bool, names_lanes: bool
 ) -> None:
     if asks_for_more and not (given.logs or _has_commands(project, given)):

@@ -118,7 +118,7 @@ def _has_forgotten_file(project: Project, after: BudgetConfigs) -> bool:
     path = project.from_root(file.path)
     if file.is_remembered or path is None or not project.exists(path):
         return False
-    entry = GeneratedEntry(path, file.syntax, file.demotes_budgeted)
+    entry = GeneratedEntry(path, file.format, file.demotes_budgeted)
     return path in drifted(replace(project, configs=remembering(after, entry)))
 
 

@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -112,7 +112,9 @@ class Project:
                 return GeneratedFile(
                     self.as_typed(entry.path), entry.format, entry.demote_budgeted, None, True
                 )
-        return find_generated_file(self.root, source)
+        folders = [folder for config in self.configs if (folder := self.build_folder(config))]
+        found = find_generated_file(self.root, source, folders)
+        return replace(found, path=self.as_typed(found.path))
 
     @staticmethod
     def installed(compiler: str | None) -> str | None:

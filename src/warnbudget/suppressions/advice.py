@@ -11,14 +11,14 @@ from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.paths import names_a_file
 from warnbudget.support.words import count, listing
 from warnbudget.suppressions.plan import about_numbers, silenced_everywhere
-from warnbudget.suppressions.propose import Proposal, Proposer
+from warnbudget.suppressions.propose import Proposer, SuppressionProposal
 from warnbudget.verdict.likely_bugs import is_likely_bug
 
 if TYPE_CHECKING:
     from warnbudget.suppressions.verify import Verification
 
 
-def advice(proposal: Proposal, demotes_budgeted: bool) -> Iterator[str]:
+def advice(proposal: SuppressionProposal, demotes_budgeted: bool) -> Iterator[str]:
     verdict, chosen = proposal.verdict, proposal.chosen
     sites = verdict.snapshot.by_flag()
     if numbers := list(filter(flags.is_number, chosen)):
@@ -71,7 +71,7 @@ def _about_flag(
     is_demoted = flag in entries and entries[flag].mode == DEMOTE
     is_decided = proposer.request.mode == DEMOTE or flag in silenced_everywhere(entries)
     if objection := None if is_decided else proposer.objection(flag):
-        to_insist = f"--flag {flag}{' --mode silence' * bool(proposer.lanes_in_debt(flag))}"
+        to_insist = f"--flag {flag} --mode silence" if proposer.lanes_in_debt(flag) else f"--flag {flag}"
         outcome = "is demoted rather than silenced" if is_demoted else "is left out"
         to_demote = "" if is_demoted else "--mode demote --format cmake keeps it counted, and "
         yield f"{flag} {outcome}, as {objection}. {to_demote}{to_insist} silences it anyway"

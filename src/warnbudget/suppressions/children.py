@@ -23,19 +23,18 @@ def to_restore(
     catalogue: Catalogue,
 ) -> dict[str, str]:
     """`printing` are the flags known to warn in this build, and `option_sets` its commands' -W options."""
-    hidden = [each for each in catalogue.printing_descendants(parent) if each not in silenced]
-    on = {
-        child: max(_LIKELY * (child in printing), _how_surely_on(child, parent, option_sets, catalogue))
-        for child in hidden
-    }
+    hidden = [child for child in catalogue.printing_descendants(parent) if child not in silenced]
+    certainty = {child: _how_surely_on(child, parent, option_sets, catalogue) for child in hidden}
+    certainty |= {child: max(certainty[child], _LIKELY) for child in hidden if child in printing}
     restored: dict[str, str] = {}
     covered: set[str] = set()
-    for child in sorted(hidden, key=lambda each: -len(catalogue.descendants(each))):
-        family = {child, *catalogue.descendants(child)} & on.keys()
-        surety = min(on[each] for each in family)
-        if surety and child not in covered:
-            restored[child] = KEEP if surety == _PROVEN else WARN
-            covered |= family
+    for child in sorted(hidden, key=lambda flag: -len(catalogue.descendants(flag))):
+        # Turning a child on also turns on its own children, so the least certain of them decides.
+        group = {child, *catalogue.descendants(child)} & certainty.keys()
+        least = min(certainty[member] for member in group)
+        if least != _OFF and child not in covered:
+            restored[child] = KEEP if least == _PROVEN else WARN
+            covered |= group
     return dict(sorted(restored.items()))
 
 
@@ -44,7 +43,8 @@ def safe_on_lanes(
 ) -> dict[str, str]:
     """The children that can come back without adding warnings to lanes whose commands are not known."""
 
-    def cannot_surprise(flag: str, lane: Budget) -> bool:
+    def adds_no_warning(flag: str, lane: Budget) -> bool:
+        """True if the lane has the flag on already: by default, or as its budget shows."""
         version = catalogue.version_of(lane.compiler)
         versions = catalogue.prints_in(flag) & {version} if version else catalogue.prints_in(flag)
         return versions <= catalogue.default_in(flag) or lane.flags.get(flag, Allowance()).total > 0
@@ -54,7 +54,7 @@ def safe_on_lanes(
         child: WARN if clangs else action
         for child, action in children.items()
         if all(
-            cannot_surprise(each, lane) for each in (child, *catalogue.descendants(child)) for lane in clangs
+            adds_no_warning(flag, lane) for flag in (child, *catalogue.descendants(child)) for lane in clangs
         )
     }
 

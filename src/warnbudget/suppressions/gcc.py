@@ -24,8 +24,8 @@ def silencing(flag: str) -> list[str]:
 
 
 def demoting(flag: str) -> list[str]:
-    """clang also takes the trailing `=`, for the one such flag that it has."""
-    suffix = "=" * (flag in (*_TAKE_A_SIZE, "-Waligned-new"))
+    """gcc wants `=` after a flag that takes a value. clang has only -Wframe-larger-than, and takes it too."""
+    suffix = "=" if flag in (*_TAKE_A_SIZE, "-Waligned-new") else ""
     return [f"-Wno-error={name}{suffix}" for name in _names(flag)]
 
 

@@ -23,9 +23,11 @@ _REMARKS = frozenset(
 
 
 @dataclass(frozen=True)
-class Step:
+class PlanStep:
+    """One thing that a generated file does to one flag."""
+
     flag: str
-    # silence or demote; or for a child that is turned back on, keep or warn.
+    # SILENCE or DEMOTE. For a child that is turned back on after its parent was silenced, KEEP or WARN.
     action: str
     comment: str
 
@@ -38,7 +40,7 @@ class Step:
         if self.action == SILENCE:
             return gcc.silencing(self.flag) if family == "gcc" else [flags.silencing(self.flag)]
         demoting = gcc.demoting(self.flag) if family == "gcc" else [flags.demoting(self.flag)]
-        return [self.flag] * self.restores + demoting * (self.action != KEEP)
+        return {DEMOTE: demoting, KEEP: [self.flag], WARN: [self.flag, *demoting]}[self.action]
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Plan:
     # Parents before their children, because the last option or section that covers a warning wins.
     entries: Mapping[str, Suppression]
     catalogue: Catalogue
-    lanes: BudgetConfigs
+    configs: BudgetConfigs
     demotes_budgeted: bool = False
     # Set when a list of options is for one compiler only, or for `c` or `c++` only.
     only_for: Compiler | None = None
@@ -54,12 +56,13 @@ class Plan:
     # The compiler of the config that a list is asked for. The list still suits the others as far as it can.
     must_suit: Compiler | None = None
 
-    def headline(self, syntax: str) -> str:
-        options = f"--format {syntax}{' --demote-budgeted' * self.demotes_budgeted}"
+    def headline(self, format: str) -> str:
+        options = f"--format {format} --demote-budgeted" if self.demotes_budgeted else f"--format {format}"
         return f"{GENERATED_MARK} from the budget. To refresh: warnbudget suppress {options} -o FILE"
 
     @property
     def scoped(self) -> list[str]:
+        """The flags whose entry is limited to some paths."""
         return [flag for flag, entry in self.entries.items() if entry.paths]
 
     def known_to(self, compiler: Compiler | None) -> frozenset[str] | None:
@@ -68,25 +71,29 @@ class Plan:
         if known is not None or compiler is None or compiler.family != "gcc":
             return known
         # A gcc that was only named has at least the flags that it printed.
-        printed = [lane.flags for lane in self.lanes if lane.compiler and lane.compiler.name == compiler.name]
-        silenced = silenced_everywhere(self.entries)  # gcc passes over an unknown -Wno-x.
-        not_clangs = self.entries.keys() - self.catalogue.names
-        is_newer = (compiler.version or 0) > (self.catalogue.gcc.version or 0)
-        return self.catalogue.gcc_flags.union(*printed, *([silenced, not_clangs] if is_newer else []))
+        named_alike = (
+            config for config in self.configs if config.compiler and config.compiler.name == compiler.name
+        )
+        known = self.catalogue.gcc_flags.union(*(config.flags for config in named_alike))
+        if (compiler.version or 0) > (self.catalogue.gcc.version or 0):
+            # A newer gcc may have any flag that is not clang's, and it passes over an unknown -Wno-x.
+            return known.union(self.entries.keys() - self.catalogue.names, silenced_everywhere(self.entries))
+        return known
 
-    def steps(self, family: str = "clang") -> list[Step]:
-        """Those that hold for the whole project."""
+    def steps(self, family: str = "clang") -> list[PlanStep]:
+        """The steps that hold for the whole project, in the order in which they must apply."""
+        # A child is turned back on (0) before its own entry demotes it (1).
         steps = {}
         everywhere = {flag: entry for flag, entry in self.entries.items() if not entry.paths}
         for flag, entry in everywhere.items():
             for child, action in (entry.children or {}).items():
                 if child not in everywhere or everywhere[child].mode == DEMOTE:
                     how = KEEP if child in everywhere else action  # Its own entry demotes it.
-                    steps[child, 0] = Step(child, how, f"{child}: turned back on after {flag}")
-            steps[flag, 1] = Step(flag, entry.mode, self.comment(flag))
+                    steps[child, 0] = PlanStep(child, how, f"{child}: turned back on after {flag}")
+            steps[flag, 1] = PlanStep(flag, entry.mode, self.comment(flag))
         for flag in self.scoped if self.demotes_budgeted else ():
-            if flag in self.lanes.debt:
-                steps[flag, 1] = Step(flag, DEMOTE, f"{flag}: has a budget outside its paths")
+            if flag in self.configs.debt:
+                steps[flag, 1] = PlanStep(flag, DEMOTE, f"{flag}: has a budget outside its paths")
         order = sorted(steps, key=lambda key: (depth(key[0], self.catalogue), key))
         found = [steps[key] for key in order]
         return self._for_gcc(found) if family == "gcc" else found
@@ -96,48 +103,49 @@ class Plan:
         parts = [entry.reason, f"expires {entry.expires}" if entry.expires else None]
         return printable(": ".join(filter(None, [flag, "; ".join(filter(None, parts))])))
 
-    def left_out_for_scope(self, syntax: str) -> list[str]:
+    def left_out_for_scope(self, what: str) -> list[str]:
         return [
-            f"{flag} is left out: it is limited to some paths, and {syntax} would widen it to the "
+            f"{flag} is left out: it is limited to some paths, and {what} would widen it to the "
             "whole project. Use --format cmake or --format mappings"
             for flag in self.scoped
         ]
 
     @property
     def remarks(self) -> list[str]:
-        """What holds for every syntax."""
-        wanted = {*self.lanes.shared.suppress, *(self.lanes.debt if self.demotes_budgeted else ())}
+        """The remarks that hold for every format."""
+        wanted = {*self.configs.shared.suppress, *(self.configs.debt if self.demotes_budgeted else ())}
         numbers = sorted(filter(flags.is_number, wanted))
         return [about_numbers(numbers)] if numbers else []
 
-    def _for_gcc(self, steps: list[Step]) -> list[Step]:
+    def _for_gcc(self, steps: list[PlanStep]) -> list[PlanStep]:
         """gcc's flags nest differently, so no child is turned back on."""
         steps = [step for step in steps if not (step.restores or gcc.is_foreign(step.flag, self.catalogue))]
         if any((step.flag, step.action) == ("-Wformat", SILENCE) for step in steps):
             steps += [
-                Step(flag, SILENCE, f"{flag}: gcc refuses it without -Wformat") for flag in gcc.NEED_FORMAT
+                PlanStep(flag, SILENCE, f"{flag}: gcc refuses it without -Wformat")
+                for flag in gcc.NEED_FORMAT
             ]
         return steps
 
 
-def make_plan(lanes: BudgetConfigs, catalogue: Catalogue, demote_budgeted: bool = False) -> Plan:
+def make_plan(configs: BudgetConfigs, catalogue: Catalogue, demote_budgeted: bool = False) -> Plan:
     """One plan for all lanes, since they share the generated file."""
-    debt = lanes.debt
+    debt = configs.debt
     entries = {
         flag: Suppression(DEMOTE, allowance.reason or "has a budget")
         for flag, allowance in debt.items()
         if demote_budgeted
     }
-    recorded = lanes.shared.suppress
+    recorded = configs.shared.suppress
     silenced = silenced_everywhere(recorded)
     for flag, entry in recorded.items():
         if entry.children is None and flag in silenced:
             children = to_restore(flag, silenced, debt, None, catalogue)
-            sharing = list(lanes) if len(lanes) > 1 else []
+            sharing = list(configs) if len(configs) > 1 else []
             entry = replace(entry, children=safe_on_lanes(children, sharing, catalogue))
         entries[flag] = entry
     order = sorted(filter(flags.can_be_suppressed, entries), key=lambda flag: (depth(flag, catalogue), flag))
-    return Plan({flag: entries[flag] for flag in order}, catalogue, lanes, demote_budgeted)
+    return Plan({flag: entries[flag] for flag in order}, catalogue, configs, demote_budgeted)
 
 
 def accepted_flags(compiler: Compiler | None, catalogue: Catalogue) -> frozenset[str] | None:
@@ -162,6 +170,6 @@ def depth(flag: str, catalogue: Catalogue) -> int:
     return -len(catalogue.descendants(flag))
 
 
-def with_entries(lanes: BudgetConfigs, entries: Mapping[str, Suppression]) -> BudgetConfigs:
+def with_entries(configs: BudgetConfigs, entries: Mapping[str, Suppression]) -> BudgetConfigs:
     """The budget with these suppressions, which all of its configs share."""
-    return lanes.with_config(replace(next(iter(lanes)), suppress=entries))
+    return configs.with_config(replace(next(iter(configs)), suppress=entries))

@@ -142,7 +142,7 @@ class Proposer:
 
 
 @dataclass(frozen=True)
-class Proposal:
+class SuppressionProposal:
     proposer: Proposer
     chosen: tuple[str, ...]
     # The verdict's budget, with an entry for each chosen flag that can have one.
@@ -156,10 +156,12 @@ class Proposal:
 
 def propose(
     verdict: Verdict, request: SuppressRequest, others: Sequence[Budget], catalogue: Catalogue
-) -> Proposal:
+) -> SuppressionProposal:
     proposer = Proposer(request, verdict, others, catalogue)
     chosen = choose(verdict, request, catalogue)
-    return Proposal(proposer, tuple(chosen), proposer.extended(verdict.budget, chosen, verdict.snapshot))
+    return SuppressionProposal(
+        proposer, tuple(chosen), proposer.extended(verdict.budget, chosen, verdict.snapshot)
+    )
 
 
 def _pattern(path: str, scope: str) -> str:

@@ -16,7 +16,7 @@ from warnbudget.model.compiler import Compiler
 from warnbudget.model.option_table import MAPPINGS_OPTION
 from warnbudget.support import files
 from warnbudget.suppressions.formats import cmake, meson
-from warnbudget.suppressions.formats.interface import Consumer
+from warnbudget.suppressions.formats.interface import BuildCompiler
 
 # CMake and meson put these after the options that a project chooses.
 _AFTER_THE_OPTIONS = ("-MD", "-o", "-c")
@@ -30,7 +30,7 @@ def reapplied(
     compiler_of: Callable[[Entry], Compiler],
 ) -> tuple[Entry, ...]:
     """The entries with the options of the generated file's new `text`. `home` is the build folder."""
-    syntax = meson.SYNTAX if record.targets is None else cmake.SYNTAX
+    output_format = meson.FORMAT if record.targets is None else cmake.FORMAT
     our_mappings = MAPPINGS_OPTION + os.path.join(home, "warnbudget", "mappings-")
     options: dict[tuple[Compiler, str], list[str]] = {}
 
@@ -44,7 +44,9 @@ def reapplied(
             place = _end_of_options(words)
         key = compiler_of(entry), "c" if entry.spoken_language == "c" else "c++"
         if key not in options:
-            options[key] = syntax.arguments(text, Consumer(*key, lambda rules: _mapping_file(rules, home)))
+            options[key] = output_format.arguments(
+                text, BuildCompiler(*key, lambda rules: _mapping_file(rules, home))
+            )
         return replace(entry, arguments=(*words[:place], *options[key], *words[place:]))
 
     return tuple(map(updated, entries))

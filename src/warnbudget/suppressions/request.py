@@ -8,7 +8,7 @@ from warnbudget.budget.model import DEMOTE, SILENCE
 from warnbudget.model.flags import parse_flag
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import listing
-from warnbudget.suppressions.formats.table import SYNTAXES
+from warnbudget.suppressions.formats.table import FORMATS
 
 PROJECT, DIRECTORY, FILE = "project", "directory", "file"
 MODES, SCOPES, LANGUAGES = (SILENCE, DEMOTE), (PROJECT, DIRECTORY, FILE), ("c", "c++")
@@ -42,7 +42,7 @@ def checked_request(
     expires: date | None,
 ) -> SuppressRequest:
     choices = [
-        ("format", format, SYNTAXES),
+        ("format", format, FORMATS),
         ("language", language, LANGUAGES),
         ("mode", mode, MODES),
         ("scope", scope, SCOPES),
@@ -50,9 +50,11 @@ def checked_request(
     for name, value, allowed in choices:
         if value is not None and value not in allowed:
             raise WarnbudgetError(f"--{name} is '{value}', and must be {listing(allowed, 20, 'or')}.")
-    syntax = SYNTAXES[format]
-    scope = scope or (FILE if syntax.by_path else PROJECT)
-    if mode == DEMOTE and (scope != PROJECT or syntax.by_path):
+    output_format = FORMATS[format]
+    scope = scope or (FILE if output_format.by_path else PROJECT)
+    if mode == DEMOTE and (scope != PROJECT or output_format.by_path):
         raise WarnbudgetError("no compiler can demote by path: --mode demote is for the whole project.")
     named = tuple(map(parse_flag, flags))
-    return SuppressRequest(named, everything, mode, scope, reason, expires, syntax.probes, syntax.by_path)
+    return SuppressRequest(
+        named, everything, mode, scope, reason, expires, output_format.probes, output_format.by_path
+    )

@@ -8,23 +8,23 @@ from warnbudget.model.compiler import Compiler
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.words import listing
 from warnbudget.suppressions.plan import silenced_everywhere
-from warnbudget.suppressions.propose import Proposal
+from warnbudget.suppressions.propose import SuppressionProposal
 from warnbudget.verdict import ratchet
 
 
 @dataclass(frozen=True)
-class Destination:
+class SaveTarget:
     configs: BudgetConfigs
-    # What the input is judged against.
-    yardstick: Budget
+    # The config that the input is compared with.
+    judged_against: Budget
     # The name of the config that gets the input's compiler and counts. It may be a new config.
     # None if the input is from an older compiler, or another family, than the budget's only config.
     config: str | None
-    # The yardstick with the `build`, `executable` and so on that the input was compiled with, if it was.
+    # That config with the `build`, `executable` and so on that the input was compiled with, if it was.
     as_compiled: Budget | None = None
 
     @classmethod
-    def of(cls, snapshot: Snapshot, configs: BudgetConfigs, name: str | None) -> "Destination":
+    def of(cls, snapshot: Snapshot, configs: BudgetConfigs, name: str | None) -> "SaveTarget":
         compiler = snapshot.main_compiler
         may_add = configs.version > 1 and compiler is not None and not compiler.is_only_a_family
         if compiler and may_add and name is None and not configs.fitting(compiler):
@@ -42,9 +42,9 @@ class Destination:
     def others(self) -> list[Budget]:
         return [config for config in self.configs if config.config != self.config]
 
-    def saved(self, proposal: Proposal) -> tuple[BudgetConfigs, list[str]]:
+    def saved(self, proposal: SuppressionProposal) -> tuple[BudgetConfigs, list[str]]:
         """The budget with the proposal, the input's compiler, and a number for each demoted flag."""
-        old, verdict, proposed = self.yardstick, proposal.verdict, proposal.budget
+        old, verdict, proposed = self.judged_against, proposal.verdict, proposal.budget
         if self.config is None:
             name = old.compiler.name if old.compiler else old.config
             return self.configs.with_config(proposed), [
@@ -81,16 +81,13 @@ class Destination:
             new = self._on_another_compiler(new)
         if verdict.complete:
             new = replace(new, bumped_from=None)
-        return self.configs.with_config(
-            ratchet.with_units(new, verdict.snapshot) if takes_all_counts else new
-        ), remarks
+        if takes_all_counts:
+            new = ratchet.with_units(new, verdict.snapshot)
+        return self.configs.with_config(new), remarks
 
     def _on_another_compiler(self, new: Budget) -> Budget:
-        """The old config's `executable` and version are not this compiler's.
-
-        Nor is its folder, if it stays.
-        """
-        old, compiled = self.yardstick, self.as_compiled
+        """Drop or replace the keys that describe the old compiler. A config that is added gets no folder."""
+        old, compiled = self.judged_against, self.as_compiled
         new = replace(new, bumped_from=old.bumped_from or (old.compiler and Compiler(old.compiler.name)))
         if compiled:
             return replace(

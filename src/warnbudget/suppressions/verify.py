@@ -1,11 +1,12 @@
 """Proving suppressions by compiling with them, as the real build would: with -Werror, and generating code."""
 
 import hashlib
-from collections.abc import Callable, Collection, Iterable, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from warnbudget.budget.model import Budget
+from warnbudget.budget.model import SILENCE, Budget
 from warnbudget.compile.command.database import Entry
 from warnbudget.compile.command.rewrite import CompileOverrides
 from warnbudget.compile.session import CompileSession
@@ -16,7 +17,8 @@ from warnbudget.model import flags
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot, merge
-from warnbudget.suppressions.formats.interface import Consumer, Syntax
+from warnbudget.support.words import listing
+from warnbudget.suppressions.formats.interface import BuildCompiler, OutputFormat
 from warnbudget.suppressions.plan import Plan, silenced_everywhere
 
 _MOST_ROUNDS = 12
@@ -62,17 +64,17 @@ class Verifier:
         self,
         session: CompileSession,
         lanes: Sequence[Lane],
-        syntax: Syntax,
+        output_format: OutputFormat,
         plan_for: Callable[[Budget], Plan],
         extend: Callable[[Budget, Sequence[str], Snapshot], Budget],
     ) -> None:
         """`extend` gives the budget with suppressions for these flags of this output."""
-        self._syntax, self._plan_for, self._extend = syntax, plan_for, extend
-        # gcc gets other options for C than for C++, so each language is a lane of its own here.
-        self._parts = {part: lane for lane in lanes for part in _by_language(lane)}
-        self._experiment = Experiment(session, self._parts)
+        self._format, self._plan_for, self._extend = output_format, plan_for, extend
+        # gcc gets other options for C than for C++, so the experiment has a lane for each language.
+        self._whole_lanes = {part: lane for lane in lanes for part in _by_language(lane)}
+        self._experiment = Experiment(session, self._whole_lanes)
 
-    def verify(self, budget: Budget, sites: Iterable[Site], off_limits: Collection[str]) -> Verification:
+    def verify(self, budget: Budget, sites: Iterable[Site], not_to_hide: Collection[str]) -> Verification:
         """Compile the files behind the sites, adding suppressions until they pass or none may be added."""
         units = _units_that_print(sites, self._experiment.units)
         added: dict[str, str] = {}
@@ -86,7 +88,7 @@ class Verifier:
                 shown = {
                     site.label for site in attempt.output.sites if site.is_fatal or site.label in children
                 }
-                found = sorted(filter(flags.can_be_suppressed, shown - {*off_limits, *_NEVER_ADDED}))
+                found = sorted(filter(flags.can_be_suppressed, shown - {*not_to_hide, *_NEVER_ADDED}))
                 extended = self._extend(extended, found, attempt.output)
                 added = {flag: attempt.compiler.name for flag in found if flag not in budget.suppress} | added
             if extended == budget or not rounds_left:
@@ -99,29 +101,47 @@ class Verifier:
         )
 
     def _attempts(self, plan: Plan, units: Sequence[LaneUnit]) -> tuple[Attempt, ...]:
-        text = self._syntax.render(plan).text
+        text = self._format.render(plan).text
         # A back-end warning, such as -Wpass-failed, breaks a -Werror build like any other.
         with_code = Variant(overrides=lambda lane: replace(self._overrides(lane, plan, text), codegen=True))
         outcomes = self._experiment.compile(with_code, units)
-        stuck = {unit: error for unit in units if (error := _driver_error(outcomes[unit].snapshot))}
+        without_code = {unit: error for unit in units if (error := _driver_error(outcomes[unit].snapshot))}
         outcomes |= self._experiment.compile(
-            Variant(overrides=lambda lane: self._overrides(lane, plan, text)), stuck
+            Variant(overrides=lambda lane: self._overrides(lane, plan, text)), without_code
         )
         outputs: dict[Lane, list[Snapshot]] = {}
         for unit, outcome in outcomes.items():
-            outputs.setdefault(self._parts[unit.lane], []).append(outcome.snapshot)
-            if unit in stuck and outcome.compiled:
+            outputs.setdefault(self._whole_lanes[unit.lane], []).append(outcome.snapshot)
+            if unit in without_code and outcome.compiled:
                 remark = (
-                    f"{unit.lane.name} cannot generate code on this machine ({stuck[unit]}), so a back-end "
-                    "warning may still break its build. With --codegen that is a failure"
+                    f"{unit.lane.name} cannot generate code on this machine ({without_code[unit]}), so a "
+                    "back-end warning may still break its build. With --codegen that is a failure"
                 )
-                outputs[self._parts[unit.lane]].append(Snapshot(remarks=(remark,)))
+                outputs[self._whole_lanes[unit.lane]].append(Snapshot(remarks=(remark,)))
         attempts = []
         for lane, snapshots in outputs.items():
-            output, executable = merge(snapshots), lane.overrides.compiler or lane.entries[0].compiler
+            remarks = tuple(self._options_that_may_win(lane, plan))
+            output, executable = (
+                merge([*snapshots, Snapshot(remarks=remarks)]),
+                lane.overrides.compiler or lane.entries[0].compiler,
+            )
             unsilenced = tuple(sorted(silenced_everywhere(plan.entries) & output.by_flag().keys()))
             attempts.append(Attempt(executable, lane.compiler, output, unsilenced, lane.name))
         return tuple(attempts)
+
+    def _options_that_may_win(self, lane: Lane, plan: Plan) -> Iterator[str]:
+        """We compiled with our options last. With meson and make, the project's own can come later."""
+        if not self._format.variable or lane.compiler.family != "gcc":
+            return
+        undoing = {
+            step.flag if step.action == SILENCE else f"-Werror={step.flag[2:]}" for step in plan.steps("gcc")
+        }
+        own = {word for entry in lane.entries for word in entry.arguments}
+        if found := sorted(word for word in own if re.sub(r"=\d*$", "", word) in undoing):
+            yield (
+                f"{lane.name} has {listing(found)}, which gcc obeys if the build puts it after the generated "
+                f"options. That order was not tried. If it still warns, put {self._format.variable} after it"
+            )
 
     def _overrides(self, lane: Lane, plan: Plan, text: str) -> CompileOverrides:
         contents: dict[str, bytes] = {}
@@ -133,12 +153,14 @@ class Verifier:
             contents[str(path)] = content.encode()
             return path
 
-        options = self._syntax.arguments(text, Consumer(lane.compiler, _language(lane.entries[0]), file_with))
+        options = self._format.arguments(
+            text, BuildCompiler(lane.compiler, _language(lane.entries[0]), file_with)
+        )
         return replace(
             lane.overrides,
             keep_fatal=True,
             # The database may hold the options that an earlier list gave to another compiler.
-            without=frozenset(_once_generated(plan)),
+            without=frozenset(_options_we_may_have_added(plan)),
             without_our_mappings=True,
             extra=(*lane.overrides.extra, *options),
             contents=contents,
@@ -178,7 +200,7 @@ def _units_that_print(sites: Iterable[Site], units: Sequence[LaneUnit]) -> list[
     return [unit for unit in units if unit.name in names or not names]
 
 
-def _once_generated(plan: Plan) -> list[str]:
-    # An option that turns on a flag of gcc's may be the project's own. It is harmless if it is ours.
+def _options_we_may_have_added(plan: Plan) -> list[str]:
+    """Those that this plan gives to any compiler. A -Wx of gcc's is left, as it may be the project's own."""
     steps = [step for step in plan.steps() if not (step.restores and step.flag in plan.catalogue.gcc_flags)]
     return [option for step in steps for family in ("clang", "gcc") for option in step.options(family)]

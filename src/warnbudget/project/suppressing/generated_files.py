@@ -15,16 +15,10 @@ from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.files import FileUpdate
 from warnbudget.support.paths import PathLike
 from warnbudget.suppressions.formats import drift
-from warnbudget.suppressions.formats.table import SYNTAXES
+from warnbudget.suppressions.formats.table import FORMATS
 from warnbudget.suppressions.plan import Plan, make_plan
 
 _MOST_BYTES = 64 << 20
-# For each format, the build files that can use it, with the line that does so.
-_USED_BY = {
-    "cmake": {"CMakeLists.txt": "include({})"},
-    "meson": {"meson.build": "subdir('{}')"},
-    "make": {"Makefile.am": "include $(top_srcdir)/{}", "Makefile": "include {}"},
-}
 
 
 def save_budget(
@@ -51,17 +45,19 @@ def save_budget(
 def generated_updates(project: Project, configs: BudgetConfigs) -> Iterator[FileUpdate]:
     """The new content of each file of `generate` that is out of date for these configs."""
     for entry in configs.shared.generate:
-        path, syntax = _place_of(entry, project), SYNTAXES[entry.format]
+        path, output_format = _place_of(entry, project), FORMATS[entry.format]
         data, new = read_generated(path), rendered(entry, configs)
         old = drift.as_text(data or b"")
-        if old.strip() and not any(drift.is_ours(old, other) for other in SYNTAXES.values()):
+        if old.strip() and not any(drift.is_ours(old, other) for other in FORMATS.values()):
             raise WarnbudgetError(
                 f"the budget lists {entry.path} under `generate`, but warnbudget did not write that file. "
                 "Nothing was written. Give the entry another path, or delete the file."
             )
-        # A file with the right effect and an old comment is rewritten only if this change concerns it.
+        # A file that differs only in comments is left alone, unless this change alters its text.
         is_affected = entry not in project.configs.shared.generate or new != rendered(entry, project.configs)
-        if data is None or (old != new and (is_affected or not drift.has_same_effect(old, new, syntax))):
+        if data is None or (
+            old != new and (is_affected or not drift.has_same_effect(old, new, output_format))
+        ):
             yield FileUpdate(path, new.encode(), data)
 
 
@@ -72,7 +68,7 @@ def drifted(project: Project) -> tuple[str, ...]:
         for entry in project.configs.shared.generate
         if (data := read_generated(_place_of(entry, project))) is None
         or not drift.has_same_effect(
-            drift.as_text(data), rendered(entry, project.configs), SYNTAXES[entry.format]
+            drift.as_text(data), rendered(entry, project.configs), FORMATS[entry.format]
         )
     )
 
@@ -86,10 +82,7 @@ def remembering(configs: BudgetConfigs, entry: GeneratedEntry) -> BudgetConfigs:
 def entry_for(
     project: Project, configs: BudgetConfigs, file: PathLike, format: str, plan: Plan, text: str
 ) -> GeneratedEntry:
-    """The entry for `suppress -o FILE --remember`.
-
-    Later commands must be able to make `text` from it alone.
-    """
+    """The entry for `suppress -o FILE --remember`. Later commands must be able to make `text` from it."""
     path = project.from_root(file)
     if path is None:
         raise WarnbudgetError(
@@ -98,7 +91,7 @@ def entry_for(
     entry = GeneratedEntry(generated_path(path), format, plan.demotes_budgeted)
     if rendered(entry, configs) == text:
         return entry
-    if plan.lanes.shared.suppress != configs.shared.suppress:
+    if plan.configs.shared.suppress != configs.shared.suppress:
         raise WarnbudgetError(
             "--remember makes the file from the budget, which lacks this proposal. Add --save --reason TEXT."
         )
@@ -108,27 +101,8 @@ def entry_for(
     )
 
 
-def line_to_add(project: Project, file: PathLike, format: str) -> str | None:
-    """The line that makes the build use this file. None if the build has it, or if there is no such line."""
-    inside = project.from_root(file)
-    if inside is None or format not in _USED_BY:
-        return None
-    path = project.root / inside
-    folders = [folder for folder in reversed(path.parents) if folder.is_relative_to(project.root)]
-    candidates = [(folder / name, line) for folder in folders for name, line in _USED_BY[format].items()]
-    existing = (
-        (build_file, line) for build_file, line in candidates if build_file.is_file() and build_file != path
-    )
-    build_file, line = next(existing, (None, ""))
-    if build_file is None:
-        return None
-    used = (path.parent if format == "meson" else path).relative_to(build_file.parent)
-    is_there = used.name.encode() in (read_generated(build_file) or b"")
-    return None if is_there else line.format(used.as_posix())
-
-
 def rendered(entry: GeneratedEntry, configs: BudgetConfigs) -> str:
-    return SYNTAXES[entry.format].render(make_plan(configs, catalogue(), entry.demote_budgeted)).text
+    return FORMATS[entry.format].render(make_plan(configs, catalogue(), entry.demote_budgeted)).text
 
 
 def read_generated(path: Path) -> bytes | None:

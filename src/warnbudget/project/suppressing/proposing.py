@@ -9,10 +9,10 @@ from warnbudget.project.project import Project
 from warnbudget.project.warnings.inputs import Input
 from warnbudget.project.warnings.reading import read_lanes
 from warnbudget.support.errors import WarnbudgetError
-from warnbudget.suppressions.saving import Destination
+from warnbudget.suppressions.saving import SaveTarget
 
 
-def read_input(project: Project, given: Input) -> tuple[Snapshot, Destination]:
+def read_input(project: Project, given: Input) -> tuple[Snapshot, SaveTarget]:
     """The warnings of one lane, and the config that they are judged against and saved in."""
     with read_lanes(project, choose_lanes(project, [given])) as (lane, *others):
         if others:
@@ -21,7 +21,7 @@ def read_input(project: Project, given: Input) -> tuple[Snapshot, Destination]:
             )
         by_folder = lane.build.config if lane.build and lane.build.is_own_folder else None
         name = lane.given.config or (by_folder.config if by_folder else None)
-        destination = Destination.of(lane.snapshot, project.configs, name)
+        target = SaveTarget.of(lane.snapshot, project.configs, name)
         if lane.build and any(config.build for config in project.configs):
-            destination = replace(destination, as_compiled=with_build(destination.yardstick, lane))
-        return lane.snapshot, destination
+            target = replace(target, as_compiled=with_build(target.judged_against, lane))
+        return lane.snapshot, target

@@ -10,6 +10,8 @@ from warnbudget.support.words import count, listing
 from warnbudget.suppressions.prune.findings import UNKNOWN, UNUSED, FlagFinding, PragmaFinding
 
 _MOST_UNKNOWN = 5
+# The warnings about a pragma that a compiler does not know, each with the family that prints it.
+_PRAGMA_WARNINGS = {"-Wunknown-warning-option": "clang", "-Wunknown-pragmas": "gcc", "-Wpragmas": "gcc"}
 
 
 def render(pruning: Pruning, invocation: Invocation, again: Sequence[str]) -> str:
@@ -35,8 +37,8 @@ def render(pruning: Pruning, invocation: Invocation, again: Sequence[str]) -> st
 
 
 def of_saving(saved: Update) -> str:
-    is_all_done = saved.after.shared.generate
-    return f"Updated {saved.path}" + ("" if is_all_done else ". Generate your suppression files again.")
+    has_regenerated = saved.after.shared.generate
+    return f"Updated {saved.path}" + ("" if has_regenerated else ". Generate your suppression files again.")
 
 
 def _flags(out: Screen, findings: Sequence[FlagFinding]) -> None:
@@ -44,13 +46,13 @@ def _flags(out: Screen, findings: Sequence[FlagFinding]) -> None:
         (
             finding.status,
             finding.sites,
-            "+".join(["budget"] * finding.in_budget + ["build"] * finding.in_commands),
+            _origin(finding),
             finding.flag,
-            listing((f"{path}:{line}" for path, line in finding.declared_at), 2) + " *" * finding.text_match,
+            _declared_at(finding),
         )
         for finding in sorted(findings, key=lambda finding: finding.status)
     ]
-    heading = "declared at" * any(finding.declared_at for finding in findings)
+    heading = "declared at" if any(finding.declared_at for finding in findings) else ""
     out.table([("status", "sites", "in", "flag", heading), *rows])
     if any(finding.text_match for finding in findings):
         out.line("  * only a text match")
@@ -61,6 +63,17 @@ def _flags(out: Screen, findings: Sequence[FlagFinding]) -> None:
             out.prose(
                 f"{finding.flag}: no site matches its path {listing(finding.stale_paths, last='or')}", hang=2
             )
+
+
+def _origin(finding: FlagFinding) -> str:
+    if finding.in_budget and finding.in_commands:
+        return "budget+build"
+    return "budget" if finding.in_budget else "build"
+
+
+def _declared_at(finding: FlagFinding) -> str:
+    places = listing((f"{path}:{line}" for path, line in finding.declared_at), 2)
+    return f"{places} *" if finding.text_match else places
 
 
 def _pragmas(out: Screen, findings: Sequence[PragmaFinding]) -> None:
@@ -75,12 +88,12 @@ def _pragmas(out: Screen, findings: Sequence[PragmaFinding]) -> None:
         out.line(f"  and {count(len(unlisted), 'more unknown pragma')}; --format json lists them")
     out.gap()
     _grouped(out, ((finding.because, _place(finding)) for finding in findings))
-    _grouped(out, ((_exposure(finding), _place(finding)) for finding in findings))
+    _grouped(out, ((_missing_guard(finding), _place(finding)) for finding in findings))
     leak = "no push and pop around it, so it leaks into the code that includes the header"
     _grouped(out, ((leak, _place(finding)) for finding in findings if finding.leaks))
 
 
-def _exposure(pragma: PragmaFinding) -> str | None:
+def _missing_guard(pragma: PragmaFinding) -> str | None:
     if pragma.floods:
         how = "its guard is not enough" if pragma.guarded else "unguarded"
         return f"{how}, so {pragma.flag} floods {listing(pragma.floods)}"
@@ -108,13 +121,13 @@ def _next_steps(pruning: Pruning, invocation: Invocation, again: Sequence[str]) 
         name for finding in pruning.pragmas if not finding.in_macro for name in finding.floods
     } & pruning.flooded.keys()
     if flooded and not pruning.removed_pragmas:
-        flags = ["-Wunknown-warning-option"] * any("clang" in name for name in flooded)
-        flags += ["-Wunknown-pragmas", "-Wpragmas"] * any("gcc" in name for name in flooded)
-        words = repeated("--flag", flags) + repeated(
-            "--with", (pruning.flooded[name] for name in sorted(flooded))
-        )
+        flags = (flag for flag, family in _PRAGMA_WARNINGS.items() if any(family in name for name in flooded))
+        executables = (pruning.flooded[name] for name in sorted(flooded))
+        words = repeated("--flag", flags) + repeated("--with", executables)
         yield "Guard the pragmas that flood", invocation.on_build("fix", *words)
-    if pruning.removed and not (invocation.generated.hook or invocation.project.configs.shared.generate):
+    if pruning.removed and not (
+        invocation.generated.line_to_add or invocation.project.configs.shared.generate
+    ):
         yield "Take them out of the build", invocation.generate()
     has_unused_entries = any(
         finding.status == UNUSED and finding.in_budget and not pruning.removed for finding in pruning.flags
@@ -126,7 +139,5 @@ def _next_steps(pruning: Pruning, invocation: Invocation, again: Sequence[str]) 
         words = [word for executable in others for word in ("--with", executable)]
         yield "Judge on the other lanes' compilers too", invocation.on_build("prune", *again, *words)
     if (has_unused_entries or pragmas) and pruning.complete and not pruning.awaited:
-        yield (
-            "Remove what is unused",
-            invocation.on_build("prune", *again, "--write", *["--pragmas"] * pragmas),
-        )
+        writing = ["--write", "--pragmas"] if pragmas else ["--write"]
+        yield "Remove what is unused", invocation.on_build("prune", *again, *writing)

@@ -67,8 +67,8 @@ def outcome(bump: Bump) -> Iterator[str]:
         yield f"Dry run: {files or 'nothing'} would be written."
     else:
         yield f"Wrote {files}." if files else "The budget already has these numbers."
-    if bump.generated and bump.generated.hook:
-        yield f"Add `{bump.generated.hook}` to the build, so that these warnings pass -Werror."
+    if bump.generated and bump.generated.line_to_add:
+        yield f"Add `{bump.generated.line_to_add}` to the build, so that these warnings pass -Werror."
     elif bump.generated:
         lanes = {1: "the lane", 2: "both lanes"}.get(len(bump.after), f"all {len(bump.after)} lanes")
         yield f"{bump.generated.path} lets the budgeted warnings pass -Werror on {lanes}."

@@ -126,7 +126,7 @@ class Invocation:
         is_as_recorded = file.is_remembered and demotes == file.demotes_budgeted
         return [
             *(["--demote-budgeted"] if demotes else []),
-            *("--format", file.syntax, "-o", file.path),
+            *("--format", file.format, "-o", file.path),
             *(["--remember"] if remember and not is_as_recorded else []),
         ]
 
@@ -137,7 +137,7 @@ class Invocation:
     @property
     def hook(self) -> str:
         """The end of a step's purpose, if the build does not include the generated file yet."""
-        return f" (and add `{self.generated.hook}` to the build)" if self.generated.hook else ""
+        return f" (and add `{self.generated.line_to_add}` to the build)" if self.generated.line_to_add else ""
 
     def full_count(self, another_compiler: bool = False) -> Step:
         purpose = "For a full count, survey the build with -Werror off"

@@ -1,1 +1,1 @@
-"""A module for each syntax that suppressions are written in."""
+"""A module for each format that suppressions are written in."""

@@ -3,7 +3,7 @@
 import json
 
 from warnbudget.suppressions.formats import options
-from warnbudget.suppressions.formats.interface import Consumer, Rendered, Syntax
+from warnbudget.suppressions.formats.interface import BuildCompiler, OutputFormat, Rendered
 from warnbudget.suppressions.plan import Plan
 
 
@@ -23,11 +23,11 @@ def _render(plan: Plan) -> Rendered:
     return Rendered(json.dumps(document, indent=2, sort_keys=True) + "\n")
 
 
-def _arguments(text: str, _: Consumer) -> list[str]:
+def _arguments(text: str, _: BuildCompiler) -> list[str]:
     return list(json.loads(text)["options"])
 
 
-SYNTAX = Syntax(
+FORMAT = OutputFormat(
     _render,
     _arguments,
     comment=r'"(?:reason|expires)": .*',

@@ -10,7 +10,7 @@ from warnbudget.support.files import GENERATED_MARK
 from warnbudget.support.words import listing
 from warnbudget.suppressions import gcc
 from warnbudget.suppressions.formats import mappings, probing
-from warnbudget.suppressions.formats.interface import Consumer, Rendered, Syntax
+from warnbudget.suppressions.formats.interface import BuildCompiler, OutputFormat, Rendered
 from warnbudget.suppressions.plan import Plan, accepted_flags
 
 # One call of _warnbudget_option or _warnbudget_section, as `_render` writes them.
@@ -33,25 +33,23 @@ def _render(plan: Plan) -> Rendered:
         remarks.append(
             f"{listing(demoted)}: no compiler can demote by path, so this holds for the whole project"
         )
-    text = probing.filled("template.cmake", plan.headline("cmake"), steps, mark=GENERATED_MARK)
+    text = probing.fill_template("template.cmake", plan.headline("cmake"), steps, mark=GENERATED_MARK)
     return Rendered(text, tuple(remarks))
 
 
-def _arguments(text: str, consumer: Consumer) -> list[str]:
+def _arguments(text: str, build: BuildCompiler) -> list[str]:
     """What the functions of template.cmake work out at configure time."""
-    known = accepted_flags(consumer.compiler, catalogue()) or frozenset()
+    known = accepted_flags(build.compiler, catalogue()) or frozenset()
     options: list[str] = []
     rules = ""
     for call in _CALL.finditer(text):
         if call["families"]:
-            options += probing.accepted(
-                [(call["families"], call["options"].replace('"', "").split())], consumer
-            )
-        elif f"-W{call['name']}" in known and mappings.is_read_by(consumer.compiler):
+            options += probing.accepted([(call["families"], call["options"].replace('"', "").split())], build)
+        elif f"-W{call['name']}" in known and mappings.is_read_by(build.compiler):
             rules += call["rules"]
         else:
-            options += probing.accepted([("clang|gcc", call["fallback"].split())], consumer)
-    return options + (mappings.arguments(f"# {GENERATED_MARK}.\n{rules}", consumer) if rules else [])
+            options += probing.accepted([("clang|gcc", call["fallback"].split())], build)
+    return options + (mappings.arguments(f"# {GENERATED_MARK}.\n{rules}", build) if rules else [])
 
 
 def _silenced_by_path(plan: Plan) -> list[str]:
@@ -86,6 +84,6 @@ def _section_lines(plan: Plan) -> Iterator[str]:
             yield f'_warnbudget_option("gcc" "{gcc.turning_on(section.flag)[2:]}" {spelled})'
 
 
-SYNTAX = Syntax(
+FORMAT = OutputFormat(
     _render, _arguments, probes=True, from_budget=r'_warnbudget_(?:option|section)\(".*|\[.*\]|src:.*'
 )

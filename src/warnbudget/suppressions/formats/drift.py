@@ -2,7 +2,7 @@
 
 import re
 
-from warnbudget.suppressions.formats.interface import Syntax
+from warnbudget.suppressions.formats.interface import OutputFormat
 from warnbudget.suppressions.formats.probing import TEMPLATE_LINE
 
 
@@ -11,24 +11,28 @@ def as_text(data: bytes) -> str:
     return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
 
 
-def has_same_effect(old: str, new: str, syntax: Syntax) -> bool:
+def has_same_effect(old: str, new: str, output_format: OutputFormat) -> bool:
     """Whether a build would get the same suppressions from both texts. Comments and reasons do not count."""
-    if syntax.from_budget and TEMPLATE_LINE not in old.split("\n") and is_ours(old, syntax):
+    if output_format.from_budget and TEMPLATE_LINE not in old.split("\n") and is_ours(old, output_format):
         # Another release wrote it. Its template still works, so only the suppressions have to agree.
         old_steps, new_steps = (
-            [line for line in _code(text, syntax) if re.fullmatch(f"{syntax.from_budget}|<{{7}}.*", line)]
+            [
+                line
+                for line in _code(text, output_format)
+                if re.fullmatch(f"{output_format.from_budget}|<{{7}}.*", line)
+            ]
             for text in (old, new)
         )
         return old_steps == new_steps
-    return _code(old, syntax) == _code(new, syntax)
+    return _code(old, output_format) == _code(new, output_format)
 
 
-def is_ours(text: str, syntax: Syntax) -> bool:
+def is_ours(text: str, output_format: OutputFormat) -> bool:
     """Whether `suppress` wrote this text in this format. A merge may have left conflict markers in it."""
     unmarked = re.sub(r"(?m)^(?:<{7}|={7}|>{7}|\|{7}).*\n", "", text)
-    return re.match(syntax.signature, unmarked) is not None
+    return re.match(output_format.signature, unmarked) is not None
 
 
-def _code(text: str, syntax: Syntax) -> list[str]:
+def _code(text: str, output_format: OutputFormat) -> list[str]:
     lines = (line.strip() for line in text.split("\n"))
-    return [line for line in lines if line and not re.fullmatch(syntax.comment, line)]
+    return [line for line in lines if line and not re.fullmatch(output_format.comment, line)]

@@ -1,4 +1,4 @@
-"""What each format provides. To add a format, define a `Syntax` in a new module and list it in table.py."""
+"""What each format provides. To add one, define an `OutputFormat` in a new module and list it in table.py."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,8 +16,8 @@ class Rendered(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Consumer:
-    """A compiler that uses a generated file, for the sources of one language."""
+class BuildCompiler:
+    """The compiler that a build uses for the sources of one language."""
 
     compiler: Compiler
     # As `-x` names it, such as c or c++.
@@ -27,14 +27,16 @@ class Consumer:
 
 
 @dataclass(frozen=True)
-class Syntax:
+class OutputFormat:
     render: Callable[[Plan], Rendered]
     # The options that a build adds to a compile command when it uses this text.
-    arguments: Callable[[str, Consumer], list[str]]
+    arguments: Callable[[str, BuildCompiler], list[str]]
     # The build asks each compiler which flags it knows, so one file serves every lane.
     probes: bool = False
     # The format can only silence, and is meant for suppressions that are limited to some paths.
     by_path: bool = False
+    # If the project's options can come after the file's: the variable that has the file's, to add once more.
+    variable: str | None = None
     # A pattern for the lines that do not affect a build, such as the comment that holds a reason.
     comment: str = r"#.*"
     # A pattern for the lines that come from the budget, where the rest of the file is a fixed template.

@@ -3,7 +3,7 @@
 import re
 
 from warnbudget.suppressions.formats import probing
-from warnbudget.suppressions.formats.interface import Consumer, Rendered, Syntax
+from warnbudget.suppressions.formats.interface import BuildCompiler, OutputFormat, Rendered
 from warnbudget.suppressions.plan import Plan
 
 _STEP = r"WARNBUDGET_(CLANG|GCC)_STEPS \+= [^,\s]+,(\S+)"
@@ -17,16 +17,22 @@ def _render(plan: Plan) -> Rendered:
         for family in families:
             words = ",".join([probing.question(step, family), *step.options(family)])
             lines.append(f"WARNBUDGET_{family.upper()}_STEPS += {words.replace('#', '%')}")
-    text = probing.filled("template.mk", plan.headline("make"), lines, **probing.STRICT)
+    text = probing.fill_template("template.mk", plan.headline("make"), lines, **probing.STRICT)
     return Rendered(text, probing.about_paths(plan))
 
 
-def _arguments(text: str, consumer: Consumer) -> list[str]:
+def _arguments(text: str, build: BuildCompiler) -> list[str]:
     steps = [
         (family.lower(), options.replace("%", "#").split(","))
         for family, options in re.findall(f"^{_STEP}", text, re.M)
     ]
-    return probing.with_last_word(probing.accepted(steps, consumer), consumer)
+    return probing.repeated_after_xclang(probing.accepted(steps, build), build)
 
 
-SYNTAX = Syntax(_render, _arguments, probes=True, from_budget=_STEP)
+FORMAT = OutputFormat(
+    _render,
+    _arguments,
+    probes=True,
+    variable="$(WARNBUDGET_CFLAGS) or $(WARNBUDGET_CXXFLAGS)",
+    from_budget=_STEP,
+)

@@ -9,7 +9,7 @@ from warnbudget.model.compiler import Compiler
 from warnbudget.model.option_table import MAPPINGS_OPTION
 from warnbudget.model.shipped import catalogue
 from warnbudget.support.words import listing
-from warnbudget.suppressions.formats.interface import Consumer, Rendered, Syntax
+from warnbudget.suppressions.formats.interface import BuildCompiler, OutputFormat, Rendered
 from warnbudget.suppressions.formats.options import TOLERATE_UNKNOWN
 from warnbudget.suppressions.plan import Plan, depth
 
@@ -65,10 +65,10 @@ def _render(plan: Plan) -> Rendered:
     )
 
 
-def arguments(text: str, consumer: Consumer) -> list[str]:
+def arguments(text: str, build: BuildCompiler) -> list[str]:
     """The options that the file's own comment asks for."""
     is_tolerant = any(line.startswith("# It needs") and TOLERATE_UNKNOWN in line for line in text.split("\n"))
-    return [f"{MAPPINGS_OPTION}{consumer.file_with(text)}", *([TOLERATE_UNKNOWN] if is_tolerant else [])]
+    return [f"{MAPPINGS_OPTION}{build.file_with(text)}", *([TOLERATE_UNKNOWN] if is_tolerant else [])]
 
 
 def is_read_by(compiler: Compiler) -> bool:
@@ -111,7 +111,7 @@ def _in_precedence_order(rules: list[tuple[str, bool]]) -> list[str]:
     for glob, exempts in rules:
         glob = glob.replace("*", "*" * max(1, longest + 2 - len(glob)), 1)  # ** matches what * does.
         longest = len(glob)
-        lines.append(f"src:{glob}{'=emit' * exempts}")
+        lines.append(f"src:{glob}=emit" if exempts else f"src:{glob}")
     return lines
 
 
@@ -122,14 +122,14 @@ def _glob(pattern: str) -> str:
         return "*"
     may_be_directory = not re.search(r"[*/]$|\.\w+$", pattern)
     parts = []
-    for token in _TOKEN.findall(pattern + "*" * pattern.endswith("/")):
+    for token in _TOKEN.findall(f"{pattern}*" if pattern.endswith("/") else pattern):
         if token.startswith("*"):
             parts.append(_ANY_DIRECTORY if token == "**/" else "*")
         else:
             parts.append(
                 token if token == "?" or (token[0] == "[" and len(token) > 1) else _literal(token[-1])
             )
-    return _ANY_DIRECTORY + "".join(parts) + "{,/*}" * may_be_directory
+    return _ANY_DIRECTORY + "".join(parts) + ("{,/*}" if may_be_directory else "")
 
 
 def _literal(char: str) -> str:
@@ -140,4 +140,4 @@ def _literal(char: str) -> str:
     return f"\\{char}" if char in "\\*?[]{}," else char
 
 
-SYNTAX = Syntax(_render, arguments, by_path=True)
+FORMAT = OutputFormat(_render, arguments, by_path=True)

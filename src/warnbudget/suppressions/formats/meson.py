@@ -3,7 +3,7 @@
 import re
 
 from warnbudget.suppressions.formats import probing
-from warnbudget.suppressions.formats.interface import Consumer, Rendered, Syntax
+from warnbudget.suppressions.formats.interface import BuildCompiler, OutputFormat, Rendered
 from warnbudget.suppressions.plan import Plan
 
 _STEP = r"\['(clang|gcc)', \[.*\], \['(.*)'\]\],"
@@ -18,13 +18,15 @@ def _render(plan: Plan) -> Rendered:
             for family in families
         ]
     return Rendered(
-        probing.filled("template.meson", plan.headline("meson"), lines), probing.about_paths(plan)
+        probing.fill_template("template.meson", plan.headline("meson"), lines), probing.about_paths(plan)
     )
 
 
-def _arguments(text: str, consumer: Consumer) -> list[str]:
+def _arguments(text: str, build: BuildCompiler) -> list[str]:
     steps = [(family, options.split("', '")) for family, options in re.findall(f"^ *{_STEP}", text, re.M)]
-    return probing.with_last_word(probing.accepted(steps, consumer), consumer)
+    return probing.repeated_after_xclang(probing.accepted(steps, build), build)
 
 
-SYNTAX = Syntax(_render, _arguments, probes=True, from_budget=_STEP)
+FORMAT = OutputFormat(
+    _render, _arguments, probes=True, variable="warnbudget_args['c'] or ['cpp']", from_budget=_STEP
+)

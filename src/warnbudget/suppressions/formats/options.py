@@ -8,8 +8,8 @@ from warnbudget.model import flags
 from warnbudget.model.compiler import Compiler
 from warnbudget.support.words import listing
 from warnbudget.suppressions import gcc
-from warnbudget.suppressions.formats.interface import Consumer, Rendered, Syntax
-from warnbudget.suppressions.plan import Plan, Step
+from warnbudget.suppressions.formats.interface import BuildCompiler, OutputFormat, Rendered
+from warnbudget.suppressions.plan import Plan, PlanStep
 
 TOLERATE_UNKNOWN = "-Wno-unknown-warning-option"
 _PROBING_FORMATS = "--format cmake, meson and make"
@@ -33,14 +33,18 @@ def _for_one_compiler(plan: Plan, compiler: Compiler, known: frozenset[str]) -> 
     if compiler.family == "gcc":
         steps = [_in_language(step, plan) for step in steps]
     options = [option for step in steps for option in step.options(compiler.family)]
-    return options, [f"left out, because {compiler.name} does not know: {listing(unknown)}"] * bool(unknown)
+    return options, [
+        f"left out, because {compiler.name} does not know: {listing(unknown)}"
+    ] if unknown else []
 
 
 def _for_any_compiler(plan: Plan) -> tuple[list[str], list[str]]:
     gccs = {
-        lane.config: lane.compiler for lane in plan.lanes if lane.compiler and lane.compiler.family == "gcc"
+        config.config: config.compiler
+        for config in plan.configs
+        if config.compiler and config.compiler.family == "gcc"
     }
-    gcc_config = next(iter(gccs), None) if len(plan.lanes) > 1 else None
+    gcc_config = next(iter(gccs), None) if len(plan.configs) > 1 else None
     # gcc may be given this list. It rejects an unknown -Wchild, and some children cover more in gcc.
     restorable = frozenset() if gcc_config else plan.catalogue.portable_flags
     steps = [step for step in plan.steps() if not step.restores or step.flag in restorable]
@@ -74,7 +78,7 @@ def _for_any_compiler(plan: Plan) -> tuple[list[str], list[str]]:
     return ([*options, TOLERATE_UNKNOWN], [harmless, *remarks]) if options else ([], remarks)
 
 
-def _in_language(step: Step, plan: Plan) -> Step:
+def _in_language(step: PlanStep, plan: Plan) -> PlanStep:
     """gcc refuses -Wno-x for a flag of the other language, and takes -Wno-error=x."""
     is_refused = plan.language and gcc.only_language(step.flag, plan.catalogue) not in (None, plan.language)
     return replace(step, action=DEMOTE) if is_refused else step
@@ -103,11 +107,11 @@ def _as_response_file(plan: Plan) -> Rendered:
     return Rendered("".join(f"{option}\n" for option in options), remarks)
 
 
-def _arguments(text: str, _: Consumer) -> list[str]:
+def _arguments(text: str, _: BuildCompiler) -> list[str]:
     return text.split()
 
 
 # A list has no room for a comment, but the one for any compiler always ends with the same option.
 _SIGNATURE = rf"(?:-W\S+\s+)*{TOLERATE_UNKNOWN}\s*\Z"
-LINE = Syntax(_as_line, _arguments, signature=_SIGNATURE)
-RESPONSE_FILE = Syntax(_as_response_file, _arguments, signature=_SIGNATURE)
+LINE = OutputFormat(_as_line, _arguments, signature=_SIGNATURE)
+RESPONSE_FILE = OutputFormat(_as_response_file, _arguments, signature=_SIGNATURE)

@@ -3,7 +3,7 @@
 from warnbudget.budget.model import DEMOTE, SILENCE
 from warnbudget.model.flags import BYPASS_MACRO
 from warnbudget.support.words import listing
-from warnbudget.suppressions.formats.interface import Consumer, Rendered, Syntax
+from warnbudget.suppressions.formats.interface import BuildCompiler, OutputFormat, Rendered
 from warnbudget.suppressions.plan import Plan
 
 _BEFORE_ANY_SOURCE = ("-Wunused-command-line-argument", "-Woption-ignored", "-Wunknown-warning-option")
@@ -24,8 +24,8 @@ def _as_pop(plan: Plan) -> Rendered:
     return Rendered(_guarded(plan.headline("pragma-pop"), ["#pragma clang diagnostic pop"]))
 
 
-def _arguments(text: str, consumer: Consumer) -> list[str]:
-    return ["-include", str(consumer.file_with(text))]
+def _arguments(text: str, build: BuildCompiler) -> list[str]:
+    return ["-include", str(build.file_with(text))]
 
 
 def _guarded(headline: str, lines: list[str]) -> str:
@@ -49,22 +49,19 @@ def comment(text: str) -> str:
 
 
 def _remarks(plan: Plan) -> tuple[str, ...]:
-    early = [flag for flag in plan.entries if flag in _BEFORE_ANY_SOURCE]
-    on = [step.flag for step in plan.steps() if step.action == DEMOTE]
-    return (
-        *plan.left_out_for_scope("a pragma"),
-        *(
-            [f"a pragma cannot demote without turning on, so {listing(on)} will warn in every file"]
-            if on
-            else []
-        ),
-        *(
-            f"a pragma cannot reach {flag} when the command line causes it; use --format flags"
-            for flag in early
-        ),
-    )
+    remarks = plan.left_out_for_scope("a pragma")
+    if demoted := [step.flag for step in plan.steps() if step.action == DEMOTE]:
+        remarks.append(
+            f"a pragma cannot demote without turning on, so {listing(demoted)} will warn in every file"
+        )
+    remarks += [
+        f"a pragma cannot reach {flag} when the command line causes it; use --format flags"
+        for flag in plan.entries
+        if flag in _BEFORE_ANY_SOURCE
+    ]
+    return tuple(remarks)
 
 
 HEADER, PUSH, POP = (
-    Syntax(render, _arguments, comment=r"/\*.*\*/") for render in (_as_header, _as_push, _as_pop)
+    OutputFormat(render, _arguments, comment=r"/\*.*\*/") for render in (_as_header, _as_push, _as_pop)
 )

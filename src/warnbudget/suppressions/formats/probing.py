@@ -11,8 +11,8 @@ from warnbudget.model import flags
 from warnbudget.model.shipped import catalogue
 from warnbudget.support.words import listing
 from warnbudget.suppressions import gcc
-from warnbudget.suppressions.formats.interface import Consumer
-from warnbudget.suppressions.plan import Plan, Step, accepted_flags
+from warnbudget.suppressions.formats.interface import BuildCompiler
+from warnbudget.suppressions.plan import Plan, PlanStep, accepted_flags
 
 FAMILIES = ("clang", "gcc")
 # With this option, a compiler fails on an unknown flag instead of warning about it.
@@ -24,7 +24,7 @@ _QUIET_START, _QUIET_END = "--start-no-unused-arguments", "--end-no-unused-argum
 _FIRST_CLANG_WITH_QUIET = 14
 
 
-def all_steps(plan: Plan, mapped: Collection[str] = ()) -> Iterator[tuple[Step, list[str]]]:
+def all_steps(plan: Plan, mapped: Collection[str] = ()) -> Iterator[tuple[PlanStep, list[str]]]:
     """Each step, with the compiler families that it is for. `mapped` flags are in a mapping file instead."""
     by_family = {family: _steps_for(plan, family, mapped) for family in FAMILIES}
     steps = dict.fromkeys(step for own in by_family.values() for step in own)
@@ -32,21 +32,21 @@ def all_steps(plan: Plan, mapped: Collection[str] = ()) -> Iterator[tuple[Step, 
         yield step, [family for family in FAMILIES if step in by_family[family]]
 
 
-def question(step: Step, family: str) -> str:
+def question(step: PlanStep, family: str) -> str:
     """An option that a compiler accepts only if it has the flag. -Wno-x will not do: gcc accepts any."""
     return replace(step, action=DEMOTE).options(family)[0]
 
 
-def accepted(steps: Iterable[tuple[str, list[str]]], consumer: Consumer) -> list[str]:
+def accepted(steps: Iterable[tuple[str, list[str]]], build: BuildCompiler) -> list[str]:
     """The options that a generated file's probes let through. Each step is its families and its options."""
-    family = consumer.compiler.family
-    known = accepted_flags(consumer.compiler, catalogue()) or frozenset()
+    family = build.compiler.family
+    known = accepted_flags(build.compiler, catalogue()) or frozenset()
 
     def is_accepted(option: str) -> bool:
         flag = flags.canonical(option)
         is_for_one_language = family == "gcc" and not option.startswith("-Wno-error=")
         only = gcc.only_language(flag, catalogue()) if is_for_one_language else None
-        return flag in known and only in (None, consumer.language)
+        return flag in known and only in (None, build.language)
 
     return [
         option
@@ -56,12 +56,12 @@ def accepted(steps: Iterable[tuple[str, list[str]]], consumer: Consumer) -> list
     ]
 
 
-def with_last_word(options: list[str], consumer: Consumer) -> list[str]:
+def repeated_after_xclang(options: list[str], build: BuildCompiler) -> list[str]:
     """The options as the meson and make files pass them, so that a later -Wall does not undo them.
 
     clang applies what follows -Xclang after everything else. gcc never lets a group undo a single flag.
     """
-    compiler = consumer.compiler
+    compiler = build.compiler
     if not options or compiler.family != "clang" or (compiler.version or 0) < _FIRST_CLANG_WITH_QUIET:
         return options
     return [*options, _QUIET_START, *(word for option in options for word in ("-Xclang", option)), _QUIET_END]
@@ -75,7 +75,7 @@ def about_paths(plan: Plan) -> tuple[str, ...]:
     return (remark,) if plan.scoped else ()
 
 
-def filled(template: str, headline: str, steps: list[str], **values: str) -> str:
+def fill_template(template: str, headline: str, steps: list[str], **values: str) -> str:
     """A template of this folder with each @NAME@ replaced. @ID@ is a digest of the steps without comments."""
     code = "\n".join(line for line in steps if not line.lstrip().startswith("#"))
     values |= {
@@ -88,12 +88,12 @@ def filled(template: str, headline: str, steps: list[str], **values: str) -> str
     return f"# {headline}\n{TEMPLATE_LINE}\n{body}"
 
 
-def _steps_for(plan: Plan, family: str, mapped: Collection[str]) -> list[Step]:
+def _steps_for(plan: Plan, family: str, mapped: Collection[str]) -> list[PlanStep]:
     """An entry with paths is demoted for the whole project, unless a mapping file silences it."""
     steps = plan.steps(family)
     handled = {*mapped, *(step.flag for step in steps if step.action == DEMOTE)}
     scoped = [
-        Step(flag, DEMOTE, f"{plan.comment(flag)}; no compiler can demote by path")
+        PlanStep(flag, DEMOTE, f"{plan.comment(flag)}; no compiler can demote by path")
         for flag in plan.scoped
         if flag not in handled and not (family == "gcc" and gcc.is_foreign(flag, plan.catalogue))
     ]

@@ -3,17 +3,17 @@
 from warnbudget.suppressions.formats import as_json as data
 from warnbudget.suppressions.formats import cmake, make, mappings, meson, options, pragma
 
-# The command line takes the first entry of SYNTAXES as the default of --format.
+# The command line takes the first entry of FORMATS as the default of --format.
 DEFAULT = "flags"
-SYNTAXES = {
+FORMATS = {
     DEFAULT: options.LINE,
     "rsp": options.RESPONSE_FILE,
-    "cmake": cmake.SYNTAX,
-    "meson": meson.SYNTAX,
-    "make": make.SYNTAX,
+    "cmake": cmake.FORMAT,
+    "meson": meson.FORMAT,
+    "make": make.FORMAT,
     "pragma": pragma.HEADER,
     "pragma-push": pragma.PUSH,
     "pragma-pop": pragma.POP,
-    "mappings": mappings.SYNTAX,
-    "json": data.SYNTAX,
+    "mappings": mappings.FORMAT,
+    "json": data.FORMAT,
 }

@@ -1,7 +1,6 @@
 """Choosing which headers to wrap in pragmas, and for which flags."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from warnbudget.budget.model import Suppression
@@ -14,7 +13,6 @@ from warnbudget.edits.sources import Sources
 from warnbudget.experiment.experiment import Experiment
 from warnbudget.experiment.lane import Lane
 from warnbudget.experiment.variant import Variant
-from warnbudget.model.flags import silencing
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot, merge
@@ -25,6 +23,7 @@ from warnbudget.support.patterns import Patterns
 from warnbudget.support.words import count, listing
 from warnbudget.suppressions.advice import about_bugs
 from warnbudget.suppressions.in_place.pragma_text import Ignored, wrapped
+from warnbudget.suppressions.unsuppressed import also_silencing
 
 
 class _SiteToHide(NamedTuple):
@@ -34,7 +33,7 @@ class _SiteToHide(NamedTuple):
     note: str
 
 
-class Headers:
+class HeaderEdits:
     def __init__(
         self, sources: Sources, notes: Mapping[str, str], entries: Mapping[str, Suppression]
     ) -> None:
@@ -54,7 +53,7 @@ class Headers:
             self._add_sites(lane, merge(baseline[unit].snapshot for unit in experiment.units_of(lane)))
         proof = prove(session, self._sources, lanes, self._changes())
         if any(reason.kind is Why.NEW_SITE for reason in proof.refused.values()):
-            self._add_successors(experiment)
+            self._add_related_flags(experiment)
             proof = prove(session, self._sources, lanes, self._changes())
         for path in (change.splices[0].path for change in proof.draft.changes):
             staying = self._staying(path, proof)
@@ -91,7 +90,7 @@ class Headers:
                     header = self._sources.name(site.path or "")
                     self._by_header.setdefault(header, []).append(_SiteToHide(lane, site, self._notes[flag]))
 
-    def _add_successors(self, experiment: Experiment) -> None:
+    def _add_related_flags(self, experiment: Experiment) -> None:
         """Silencing one flag can make a related flag print in its place. That one is then hidden too."""
         wanted = {
             (found.lane, found.site.location): found
@@ -101,8 +100,8 @@ class Headers:
         }
 
         def silenced(lane: Lane) -> CompileOverrides:
-            flags = sorted({found.site.label for found in wanted.values() if found.lane is lane})
-            return replace(lane.overrides, extra=(*lane.overrides.extra, *map(silencing, flags)))
+            flags = {found.site.label for found in wanted.values() if found.lane is lane}
+            return also_silencing(lane.overrides, flags)
 
         printers = {(found.lane, found.site.unit) for found in wanted.values()}
         units = [unit for unit in experiment.units if (unit.lane, unit.name) in printers]

@@ -8,13 +8,14 @@ from warnbudget.budget.model import SILENCE, Suppression
 from warnbudget.compile.session import CompileSession
 from warnbudget.edits.drafts.patch import as_patch
 from warnbudget.edits.sources import Sources
+from warnbudget.experiment.experiment import Experiment
 from warnbudget.experiment.lane import Lane
 from warnbudget.model.flags import can_be_suppressed
 from warnbudget.model.shipped import catalogue
 from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import did_you_mean, listing, printable
-from warnbudget.suppressions.in_place.headers import Headers
+from warnbudget.suppressions.in_place.headers import HeaderEdits
 from warnbudget.suppressions.propose import Proposer, choose
 from warnbudget.suppressions.request import SuppressRequest
 from warnbudget.suppressions.unsuppressed import silencing_options
@@ -43,7 +44,7 @@ def wrap_headers(
 ) -> Wrapping:
     entries, remarks = _entries(proposer, lanes, session)
     notes = {flag: _note(entry, proposer.request, today) for flag, entry in entries.items()}
-    headers = Headers(sources, notes, entries)
+    headers = HeaderEdits(sources, notes, entries)
     proof = headers.proved(session, [_as_users_have_it(lane, entries) for lane in lanes])
     if write:
         files.write_all(sources.updates(proof.draft.contents), session.changed_files)
@@ -71,7 +72,8 @@ def _entries(
         _require_known(request.flags, lanes)
         return {flag: recorded.get(flag, Suppression()) for flag in request.flags}, []
     if request.everything:
-        chosen = {site.label for lane in lanes for site in session.run(lane.entries, lane.overrides).sites}
+        outcomes = Experiment(session, lanes).baseline().values()
+        chosen = {site.label for outcome in outcomes for site in outcome.snapshot.sites}
     else:
         chosen = set(choose(proposer.verdict, request, catalogue()))
     objections = {flag: proposer.objection(flag) for flag in sorted(filter(can_be_suppressed, chosen))}

@@ -62,7 +62,7 @@ def after_audit(audit: "Audit", invocation: Invocation) -> list[Step]:
     regrouped = {new.label for _, new in audit.regrouped}
     keep = {*regrouped, *invocation.project.configs.debt}
     if noise := [flag for flag in grown if is_flag(flag) and flag not in keep and not is_likely_bug(flag)]:
-        options = (*repeated("--flag", noise if regrouped else ()), "--format", invocation.generated.syntax)
+        options = (*repeated("--flag", noise if regrouped else ()), "--format", invocation.generated.format)
         steps.append(Step("Propose suppressions for the noise", invocation.on_input("suppress", *options)))
     return steps
 
