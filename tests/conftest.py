@@ -8,6 +8,8 @@ import pytest
 from folder import Folder
 from hypothesis import HealthCheck, settings
 
+pytest_plugins = ["shared_probes"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

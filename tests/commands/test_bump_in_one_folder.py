@@ -45,6 +45,7 @@ def test_a_flag_that_suppress_silenced_is_fixed_and_retired():
         "suppress",
         *know[1:],
         "--save",
+        "--remember",
         "--reason",
         "LLVM 23",
         "--format",

@@ -312,7 +312,7 @@ def test_advice_makes_its_lane_green_and_leaves_the_others(seed):
             settle(name, name, ["--accept"])
     lanes["clang-23-release"] = "clang++-23", "Release"
     configure("clang-23-release")
-    settle("clang-23-release", "clang-22-release", [["--accept-new", "--save"][seed % 2]])
+    settle("clang-23-release", "clang-22-release", ["--add"])
 
 
 def test_a_second_config_says_that_the_first_lanes_log_must_now_choose():

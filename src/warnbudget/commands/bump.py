@@ -222,9 +222,12 @@ def _with_new_counts(lane: _Surveyed, why: ratchet.Acceptance) -> Budget:
 
 
 def _as_another_lane(config: Budget, lane: _Surveyed, configs: BudgetConfigs) -> Budget:
-    """`debug-23` beside `debug`, and `debug-24` beside `debug-23`."""
+    """`debug-23` beside `debug`, `debug-24` beside `debug-23`, and `clang-23-asan` beside `clang-22-asan`."""
     old, new = lane.move.config.compiler, lane.move.new.compiler
-    name = f"{config.config.removesuffix(f'-{old.version}' if old else '')}-{new.version}"
+    if old and old.version and old.name in config.config:
+        name = config.config.replace(old.name, new.name)
+    else:
+        name = f"{config.config.removesuffix(f'-{old.version}' if old else '')}-{new.version}"
     if name in configs.configs:
         raise WarnbudgetError(f"--add: the budget already has a config {name}. Leave --add out to move it.")
     if config.build == lane.move.config.build and config.build and config.executable is None:
