@@ -1,9 +1,15 @@
-"""Whatever has happened to a project, the cached answer is that of a survey from nothing."""
+"""Whatever has happened to a project, the cached answer is that of a survey from nothing.
+
+Each source reaches its headers in ways that are easy for a cache to miss. Each version of a file has its
+warning on another line, so a stale result shows. Set WARNBUDGET_TEST_ROUNDS for a longer history.
+"""
 
 import os
 import random
 from dataclasses import replace
+from itertools import count, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from compile.building import exact, script, spare
@@ -12,161 +18,187 @@ from support import need, write, write_database
 from warnbudget.compile.job import Goal
 from warnbudget.project.lanes.build import Build
 
-HEADERS = ["x.h", "y.h", "sub/z.h"]
-# A header that is only tested for, and never included.
-OPTIONAL = "opt.h"
-FOLDERS = ["src", "early", "late", "v1", "v2"]
-OPTIONS = [
-    *("", "-DMORE", "-Werror", "-Wno-error=unused-variable", "-include y.h", "@../options"),
-    *("-I../current", "-isystem {top}/current", "-iquote ../v2", "-Wp,-I../v1", "-Wmissing-include-dirs"),
-    "-iprefix ../ -iwithprefixbefore v2",
+ROUNDS = int(os.environ.get("WARNBUDGET_TEST_ROUNDS", 1))
+# These start in late/, which is searched last. Only the first pass of a compile reads first_pass.h.
+HEADERS = ["plain.h", "sub/deep.h", "first_pass.h"]
+# Each of these folders, with the options that make a compiler search it.
+SEARCHED = {
+    "early": "-I../early",
+    "system": "-isystem {top}/system",
+    "forwarded": "-Wp,-I../forwarded",
+    "prefixed": "-iprefix ../ -iwithprefixbefore prefixed",
+    "listed": "@../response",
+}
+# `current` is a link to v1/ or v2/. gcc names a header in a system folder by its real path.
+THROUGH_A_LINK = ["-isystem {top}/current", "-I../current"]
+OTHER_OPTIONS = [
+    "-DMORE",
+    "-Werror",
+    "-Wno-error=unused-variable",
+    "-include plain.h",
+    "-Wmissing-include-dirs",
 ]
-VARIABLES = [
-    ("CPATH", "../v1"),
-    ("CPATH", "../current"),
-    ("C_INCLUDE_PATH", "../v2"),
-    ("ADDED", "-DMORE"),
-    ("ADDED", "-I../v2"),
-]
-STEPS = int(os.environ.get("WARNBUDGET_TEST_STEPS", 12))
-# The compiler, its options, and a condition that holds in only some passes or commands.
+GPU = "-x hip -nogpuinc -nogpulib --offload-arch=gfx1030 --offload-arch=gfx90a"
+
+
+class Lane(NamedTuple):
+    compiler: str
+    options: str = ""
+    # A condition that holds in the first pass, and not in the last.
+    first_pass: str = "1"
+    # A variable with options, which hipcc or our wrapper adds to the command.
+    variable: str = "ADDED"
+
+
 LANES = {
-    "clang": ("clang-19", "", "defined MORE"),
-    "gcc": ("gcc", "", "defined MORE"),
-    "hip": (
-        "clang-15",
-        "-x hip -nogpuinc -nogpulib --offload-arch=gfx90a --offload-arch=gfx1030",
-        "defined __gfx90a__",
-    ),
-    "archs": ("clang-19", "--target=x86_64-apple-macos11 -arch x86_64 -arch arm64", "defined __x86_64__"),
+    "clang": Lane("clang-19"),
+    "gcc": Lane("gcc"),
+    "hipcc": Lane("hipcc", GPU, "defined __gfx1030__", "HIPCC_COMPILE_FLAGS_APPEND"),
+    "archs": Lane("clang-19", "--target=x86_64-apple-macos11 -arch x86_64 -arch arm64", "defined __x86_64__"),
 }
 
 
 class RandomProject:
     def __init__(self, lane, dice, monkeypatch):
-        compiler, self.passes, self.condition = LANES[lane]
-        self.compiler = script("cc", f'exec {need(compiler)} $ADDED "$@"')
-        self.dice, self.monkeypatch, self.options, self.names = dice, monkeypatch, {}, 0
-        write("options", "\n")
-        for header in HEADERS:
-            for folder in ("late", "v1", "v2"):
-                write(f"{folder}/{header}", self.text([]))
+        self.lane, self.dice, self.monkeypatch, self.versions = lane, dice, monkeypatch, count(1)
+        self.compiler = script(f"bin/{lane.compiler}", f'exec {need(lane.compiler)} $ADDED "$@"')
+        write("response", "-I../listed\n")
+        for path in ("v1/linked.h", "v2/linked.h", "variable/plain.h", *(f"late/{name}" for name in HEADERS)):
+            write(path, self.header())
         os.symlink("v1", "current")
-        for _ in range(2):
-            self.add_source()
+        self.sources = [write(f"src/{name}.c", self.source()) for name in "ab"]
+        self.change_options()
 
-    def text(self, headers):
-        self.names += 1
-        lines = ["#pragma once\n"] * (headers is not HEADERS) + ["\n"] * self.dice.randrange(3)
-        lines.append("#define HAS(x) __has_include(x)\n")
-        for header in self.dice.sample(headers, min(2, len(headers))):
-            name = self.dice.choice([f'"{header}"', f"<{header}>"])
-            condition = self.dice.choice(
-                ["1", f"__has_include({name})", f"!HAS(<{OPTIONAL}>)", self.condition]
-            )
-            include = self.dice.choice(
-                [f"#include {name}", f"#undef NAME\n#define NAME {name}\n#include NAME"]
-            )
-            lines.append(f"#if {condition}\n{include}\n#endif\n")
-        return "".join(lines) + spare(f"f{self.names}") * (self.dice.random() < 0.8)
+    def warning(self):
+        version = next(self.versions)
+        return "\n" * version + spare(f"f{version}")
 
-    def configure(self):
-        commands = (
-            f"{self.compiler} {self.passes} -Wall -Wsystem-headers -I../early {options} -idirafter ../late -c ../{name}"
-            for name, options in self.options.items()
+    def header(self):
+        return "#pragma once\n" + self.warning()
+
+    def include(self, header):
+        name = self.dice.choice([f'"{header}"', f"<{header}>"])
+        ways = [
+            f"#include {name}\n",
+            f"#undef NAME\n#define NAME {name}\n#include NAME\n",
+            f"#if __has_include({name})\n#include {name}\n#endif\n",
+        ]
+        return self.dice.choice(ways)
+
+    def source(self):
+        has = self.dice.choice(["HAS(x) __has_include(x)", "HAS __has_include"])
+        return (
+            "".join(map(self.include, ["plain.h", "sub/deep.h", "linked.h"]))
+            + f"#if {self.lane.first_pass}\n{self.include('first_pass.h')}#endif\n"
+            + f"#define {has}\n#if HAS(<optional.h>)\n{self.warning()}#endif\n"
+            + f"#ifdef MORE\n{self.warning()}#endif\n#ifdef FROM_VARIABLE\n{self.warning()}#endif\n"
         )
-        write_database(*commands, directory="build")
 
-    def any_header(self):
-        headers = [path for folder in FOLDERS for path in Path(folder).rglob("*.h") if path.exists()]
-        return self.dice.choice(sorted(headers))
-
-    def any_options(self):
-        return " ".join(self.dice.sample(OPTIONS, 2)).format(top=Path.cwd())
+    def in_use(self, name):
+        """The copies of this header that have a warning in the last answer."""
+        return [Path(site.path) for site in self.answer.snapshot.sites if str(site.path).endswith(name)]
 
     def new_file(self, name):
-        path = Path(self.dice.choice(FOLDERS), name)
+        path = Path(self.dice.choice(self.folders), name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.unlink(missing_ok=True)
         return path
 
-    def add_source(self):
-        self.options[str(write(f"src/s{self.names}.c", self.text(HEADERS)))] = self.any_options()
-        self.configure()
+    # The changes.
+
+    def change_options(self):
+        self.folders = self.dice.sample(list(SEARCHED), 2)
+        links = self.dice.sample(THROUGH_A_LINK, 2)
+        commands = []
+        for source, link in zip(self.sources, links, strict=True):
+            options = [*map(SEARCHED.get, self.folders), link, *self.dice.sample(OTHER_OPTIONS, 2)]
+            words = f"{self.lane.options} -Wall -Wsystem-headers {' '.join(options).format(top=Path.cwd())}"
+            commands.append(f"{self.compiler} {words} -idirafter ../late -c ../{source}")
+        write_database(*commands, directory="build")
 
     def edit_source(self):
-        write(self.dice.choice(list(self.options)), self.text(HEADERS))
+        write(self.dice.choice(self.sources), self.source())
 
-    def write_header(self):
-        index = self.dice.randrange(len(HEADERS))
-        write(self.new_file(HEADERS[index]), self.text(HEADERS[index + 1 :]))
-
-    def link_header(self):
-        self.new_file(HEADERS[-1]).symlink_to(write(f"elsewhere/{self.names}.h", self.text([])).absolute())
-
-    def add_or_remove_optional_header(self):
-        if found := [path for folder in FOLDERS for path in Path(folder).glob(OPTIONAL)]:
-            found[0].unlink()
-        else:
-            write(self.new_file(OPTIONAL), "\n")
-
-    def remove_header(self):
-        if (header := self.any_header()).parts[0] != "late":
-            header.unlink()
-
-    def retarget_link(self):
-        target = "v2" if os.readlink("current") == "v1" else "v1"
-        os.remove("current")
-        os.symlink(target, "current")
+    def edit_header_of_the_first_pass(self):
+        write(self.dice.choice(self.in_use("first_pass.h")), self.header())
 
     def edit_and_keep_size_and_time(self):
-        header = self.any_header()
-        before, lines = header.stat(), header.read_text().splitlines(keepends=True)
-        header.write_text("".join(sorted(lines, key=lambda line: (line == "\n") == (lines[-1:] != ["\n"]))))
+        header = self.dice.choice(self.in_use("plain.h"))
+        before = header.stat()
+        header.write_text(header.read_text().replace("\n\n", "\n", 1) + "\n")
         os.utime(header, ns=(before.st_atime_ns, before.st_mtime_ns))
 
     def try_an_edit_and_perhaps_write_it(self):
-        header, text = self.any_header().absolute(), self.text([])
+        header, text = self.dice.choice(self.in_use("deep.h")).absolute(), self.header()
         build = Build("build")
         with build.session() as session:
             overrides = replace(build.overrides(), contents={str(header): text.encode()})
             session.compile(build.database().entries, overrides, self.dice.choice(list(Goal)))
-        if self.dice.random() < 0.7:
+        if self.dice.random() < 0.5:
             write(header, text)
 
-    def change_options(self):
-        self.options[self.dice.choice(list(self.options))] = self.any_options()
-        write("options", self.dice.choice(["\n", "-DMORE\n"]))
-        self.configure()
+    def shadow_a_header(self):
+        write(self.new_file(self.dice.choice(HEADERS)), self.header())
 
-    def change_environment(self):
-        name, value = self.dice.choice(VARIABLES)
-        if os.environ.get(name) == value:
+    def shadow_a_header_with_a_link(self):
+        name = self.dice.choice(HEADERS)
+        self.new_file(name).symlink_to(write(f"far{next(self.versions)}/{name}", self.header()).absolute())
+
+    def remove_the_shadowing_headers(self):
+        for path in (Path(folder, name) for folder in SEARCHED for name in HEADERS):
+            path.unlink(missing_ok=True)
+
+    def add_or_remove_the_optional_header(self):
+        if found := sorted(Path().glob("*/optional.h")):
+            found[0].unlink()
+        else:
+            write(self.new_file("optional.h"), "\n")
+
+    def retarget_the_link(self):
+        target = "v2" if os.readlink("current") == "v1" else "v1"
+        os.remove("current")
+        os.symlink(target, "current")
+
+    def add_an_option_through_the_environment(self):
+        self.toggle(self.lane.variable, "-DFROM_VARIABLE")
+
+    def add_a_folder_through_the_environment(self):
+        self.toggle("CPATH", "../variable")
+
+    def toggle(self, name, value):
+        if name in os.environ:
             self.monkeypatch.delenv(name)
         else:
             self.monkeypatch.setenv(name, value)
 
 
-@pytest.mark.parametrize(("lane", "seed"), [("clang", 1), ("gcc", 2), ("gcc", 3), ("hip", 4), ("archs", 5)])
-def test_the_cached_answer_is_that_of_no_cache(lane, seed, monkeypatch):
+CHANGES = [
+    RandomProject.change_options,
+    RandomProject.edit_source,
+    RandomProject.edit_header_of_the_first_pass,
+    RandomProject.edit_and_keep_size_and_time,
+    RandomProject.try_an_edit_and_perhaps_write_it,
+    RandomProject.shadow_a_header,
+    RandomProject.shadow_a_header_with_a_link,
+    RandomProject.remove_the_shadowing_headers,
+    RandomProject.add_or_remove_the_optional_header,
+    RandomProject.retarget_the_link,
+    RandomProject.add_an_option_through_the_environment,
+    RandomProject.add_a_folder_through_the_environment,
+]
+
+
+@pytest.mark.parametrize(("seed", "lane"), list(enumerate(LANES)))
+def test_the_cached_answer_is_that_of_no_cache(seed, lane, monkeypatch):
     dice = random.Random(seed)
-    project = RandomProject(lane, dice, monkeypatch)
-    changes = [
-        *(project.edit_source, project.edit_and_keep_size_and_time, project.try_an_edit_and_perhaps_write_it),
-        *(
-            project.write_header,
-            project.write_header,
-            project.remove_header,
-            project.add_or_remove_optional_header,
-        ),
-        *(project.link_header, project.retarget_link, project.retarget_link),
-        *(project.change_options, project.change_environment),
-    ]
+    project = RandomProject(LANES[lane], dice, monkeypatch)
     answers = [exact(path="build")]
-    for step in range(STEPS):
-        if step % len(changes) == 0:
-            dice.shuffle(changes)
-        changes[step % len(changes)]()
-        answers.append(exact(path="build"))
-    assert len({tuple(answer.sites) for answer in answers}) > 1
-    assert any(answer.cached for answer in answers)
+    for _ in range(ROUNDS):
+        for change in dice.sample(CHANGES, len(CHANGES)):
+            project.answer = answers[-1]
+            change(project)
+            answers.append(exact(path="build"))
+    # Otherwise the history would prove little: nothing compiled, nothing changed, or nothing was reused.
+    assert all(answer.snapshot.complete for answer in answers)
+    assert sum(before.sites != after.sites for before, after in pairwise(answers)) > len(answers) / 2
+    assert exact(path="build").compiled == 0

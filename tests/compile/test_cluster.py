@@ -92,7 +92,7 @@ def survey_on(address):
 
 
 def why_here(address):
-    why, summary = survey_on(address).splitlines()
+    why, summary, _ = survey_on(address).splitlines()
     assert "2 compiled, " in summary
     return why
 
@@ -151,7 +151,7 @@ def test_edited_contents_travel_with_the_request(address, command):
         for options in ([], ["--scheduler", address])
     )
     assert (remote.out, remote.code) == (local.out, local.code)
-    assert "on the cluster)" in remote.err and "compiled here" not in remote.err
+    assert "on the cluster)" in remote.err and "on this machine" not in remote.err
 
 
 def test_fix_on_the_cluster(address):
@@ -159,7 +159,7 @@ def test_fix_on_the_cluster(address):
     write_database(f"{need('clang-19')} -Wextra-semi-stmt -c a.c")
     said = run("fix", "-p", ".", "--scheduler", address).err
     assert Path("a.c").read_text() == "int a(int n) { return n; }\n"
-    assert "on the cluster)" in said and "compiled here" not in said
+    assert "on the cluster)" in said and "on this machine" not in said
 
 
 def test_a_unit_that_does_not_compile_fails_as_it_does_here(address):
@@ -172,6 +172,20 @@ def test_a_unit_that_does_not_compile_fails_as_it_does_here(address):
 def test_a_compiler_that_is_killed_on_a_worker(address):
     project("kill -9 $$")
     assert "killed" in why_here(address)
+
+
+def test_a_compiler_that_crashes_on_a_worker_after_it_has_read_the_same_files(address):
+    project(f'{need("clang-19")} "$@"; exit 139')
+    assert "status 139" in why_here(address)
+
+
+def test_a_unit_that_cannot_be_cached_never_goes_to_a_worker(address):
+    project(f"touch {Path.cwd()}/on-worker")
+    write(
+        "compile_commands.json", Path("compile_commands.json").read_text().replace("-Wall", "-Wall -fmodules")
+    )
+    assert "-fmodules" in why_here(address)
+    assert not Path("on-worker").exists()
 
 
 @pytest.mark.parametrize("folder", ["inc", "new"])
@@ -232,7 +246,7 @@ def test_a_scheduler_that_dies_during_the_run(tmp_path):
         scheduler.kill()
         out, err = survey.communicate(timeout=60)
         until(lambda: not any(Path("/proc", pid).exists() for pid in pids))
-    assert "scheduler" in err and len(err.splitlines()) == 2
+    assert "scheduler" in err and len(err.splitlines()) == 3
     assert out == run("survey", "-p", ".", "--no-cache").out
 
 

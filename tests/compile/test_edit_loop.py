@@ -47,7 +47,7 @@ def test_a_budget_with_a_back_end_flag_generates_code():
     assert "-Wframe-larger-than" in run("check", "-p", ".", code=1).out
 
 
-def test_a_terminal_shows_a_bar_with_the_time_left():
+def test_a_terminal_shows_a_bar_with_the_step_and_the_units_done():
     write_database(f"{need('clang-19')} -c {unused('a.c')}")
     ours, theirs = pty.openpty()
     command = [EXECUTABLE, "survey", "-p", ".", "-o", "s.json"]
@@ -55,7 +55,7 @@ def test_a_terminal_shows_a_bar_with_the_time_left():
     shown = b""
     while b"1 compiled" not in shown:
         shown += os.read(ours, 1 << 16)
-    assert re.search(rb"Compiling.*0/1.*left", shown)
+    assert re.search(rb"Compiling.*0 of 1, .* so far", shown)
 
 
 def test_pre_commit_refuses_a_new_warning_and_its_retry(tmp_path_factory, monkeypatch):

@@ -20,7 +20,8 @@ class Bar:
 
     def __init__(self, title: str, patient: bool = True) -> None:
         self.title = title
-        self._due = time.monotonic() + _PATIENCE_SECONDS * patient if sys.stderr.isatty() else None
+        delay = _PATIENCE_SECONDS if patient else 0
+        self._due = time.monotonic() + delay if sys.stderr.isatty() else None
         self._bar: rich.progress.Progress | None = None
 
     def __enter__(self) -> "Bar":
@@ -85,14 +86,20 @@ def _duration(seconds: float) -> str:
 
 
 def _summary(progress: "Progress") -> str:
-    results = progress.compiled + progress.cached
-    files = count(progress.units, "file") + f" in {results:,} compiles" * (results > progress.units)
-    parts = [
-        f"{progress.compiled:,} compiled" + f" ({progress.remote:,} on the cluster)" * bool(progress.remote)
-    ]
-    parts += [f"{progress.cached:,} from the cache"] if progress.cached else []
-    subject = progress.title and f"{progress.title}: "
-    return f"{subject}{files}: {', '.join(parts)}, {progress.seconds:.1f} s\n" if results else ""
+    """Such as `40 files: 2 compiled, 38 from the cache, 1.9 s`."""
+    if not progress.units:
+        return ""
+    # `fix` compiles one file several times, and "2 files: 6 compiled" would read as a mistake.
+    has_repeats = progress.compiled + progress.cached > progress.units
+    parts = [count(progress.compiled, "compile") if has_repeats else f"{progress.compiled:,} compiled"]
+    if progress.remote:
+        parts[0] += f" ({progress.remote:,} on the cluster)"
+    if progress.preprocessed:
+        parts.append(f"{progress.preprocessed:,} only preprocessed")
+    if progress.cached:
+        parts.append(f"{progress.cached:,} from the cache")
+    title = f"{progress.title}: " if progress.title else ""
+    return f"{title}{count(progress.units, 'file')}: {', '.join(parts)}, {progress.seconds:.1f} s\n"
 
 
 def _started(title: str, total: int | None, status: str | None) -> "rich.progress.Progress":

@@ -89,6 +89,11 @@ class Job:
         """The command's own, and those that the driver gives each pass, where a wrapper's show too."""
         return [*self.options, *(argument for options in self.plan.passes for argument in options)]
 
+    @property
+    def too_hard_option(self) -> str | None:
+        """An option, such as -fmodules, with which the compiler reads files that it does not list."""
+        return next((argument.option for argument in self.all_options if argument.has(Trait.TOO_HARD)), None)
+
     def values_of(self, trait: Trait) -> list[str]:
         return list(dict.fromkeys(argument.value for argument in self.all_options if argument.has(trait)))
 

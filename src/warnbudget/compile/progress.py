@@ -1,7 +1,7 @@
 """How far the compiles of a run have got, and how long the rest will take."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
@@ -28,7 +28,9 @@ class Progress:
     seconds_left: float | None = None
     # How many of `compiled` the cluster did.
     remote: int = 0
-    # About how the work was done, such as why a unit did not use the cluster. They change no result.
+    # How many units were only preprocessed, to learn which files they read.
+    preprocessed: int = 0
+    # Notes on how the work was done, such as why a unit did not use the cluster. They change no result.
     remarks: tuple[str, ...] = ()
 
 
@@ -36,8 +38,10 @@ class ProgressTracker:
     def __init__(self, title: str, report: Callable[[Progress], None] | None) -> None:
         self.state = Progress(title)
         self._report = report
+        self._units: set[Hashable] = set()
         self._remarks: dict[str, str] = {}
         self._began = self._last_done_at = time.monotonic()
+        # A unit's "work" is its time in an earlier run, or this mean if it was never timed.
         self._usual_seconds: float | None = None
         self._work_left = self._work_done = self._seconds_spent = 0.0
 
@@ -50,10 +54,23 @@ class ProgressTracker:
         self._last_done_at = time.monotonic()
         self.state.done, self.state.total = 0, len(past_seconds)
 
-    def count_compile(self, past_seconds: float | None, seconds: float, is_remote: bool) -> None:
+    def count_unit(self, unit: Hashable) -> None:
+        self._units.add(unit)
+        self.state.units = len(self._units)
+
+    def count_compile(
+        self,
+        past_seconds: float | None,
+        seconds: float,
+        is_remote: bool = False,
+        only_preprocessed: bool = False,
+    ) -> None:
         self.state.done += 1
-        self.state.compiled += 1
-        self.state.remote += is_remote
+        if only_preprocessed:
+            self.state.preprocessed += 1
+        else:
+            self.state.compiled += 1
+            self.state.remote += is_remote
         self._work_left -= self._work(past_seconds)
         self._work_done += self._work(past_seconds)
         self._seconds_spent += seconds

@@ -71,8 +71,8 @@ class CompileSession:
         self._probes = Probes(checkout.roots)
         self._compilers = Compilers(self._probes.driver, cache)
         self._jobs = JobFactory(self._probes, self._compilers)
-        self._progress, self._watch = ProgressTracker(title, report), FileWatch()
-        self._units: set[Entry] = set()
+        self._report, self._progress = report, ProgressTracker(title, report)
+        self._watch = FileWatch()
         self._cluster: Cluster | None = None
 
     def close(self) -> None:
@@ -80,6 +80,17 @@ class CompileSession:
             self._cluster.close()
         self._cache.close()
         self._progress.finish(self._run_title, self._cache.trouble)
+
+    @contextlib.contextmanager
+    def reporting_apart(self, title: str) -> Iterator[None]:
+        """The compiles in this block get a progress report and a summary of their own."""
+        outer = self.title, self._progress
+        self.title, self._progress = title, ProgressTracker(title, self._report)
+        try:
+            yield
+        finally:
+            self._progress.finish(title, self._cache.trouble)
+            self.title, self._progress = outer
 
     @property
     def compiled(self) -> int:
@@ -229,8 +240,7 @@ class CompileSession:
 
     def _watched(self, outcome: Outcome, began: int) -> Outcome:
         """The outcome, after counting its unit and noting what it read for `changed_files`."""
-        self._units.add(outcome.entry)
-        self._progress.state.units = len(self._units)
+        self._progress.count_unit(outcome.entry)
         self._watch.add((*outcome.spelled_reads, *outcome.entry.response_files), began)
         return outcome
 

@@ -29,14 +29,11 @@ class Cluster:
         except ImportError as error:
             raise WarnbudgetError("--scheduler needs Dask: pip install 'warnbudget[cluster]'") from error
         self._address, self._compile_timeout, self._run_id = address, compile_timeout, uuid.uuid4().hex
-        # Dask logs a traceback for each lost connection. We say what happened in one line.
-        self._logger = logging.getLogger("distributed")
-        self._log_level = self._logger.level
-        self._logger.setLevel(logging.CRITICAL)
+        self._log_levels = _silence_dask()
         try:
             self._client: Any = Client(address, timeout=ANSWER_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
         except Exception as error:  # Dask has no one class for a bad address, a refusal and a TLS failure.
-            self._logger.setLevel(self._log_level)
+            self._restore_logging()
             raise WarnbudgetError(
                 f"cannot reach the Dask scheduler at {address}: {error or type(error).__name__}\n"
                 "Start it, or leave out --scheduler and WARNBUDGET_SCHEDULER to compile on this machine."
@@ -74,7 +71,11 @@ class Cluster:
         self._polling.cancel()
         with contextlib.suppress(OSError, asyncio.TimeoutError):
             self._client.close(timeout=2)
-        self._logger.setLevel(self._log_level)
+        self._restore_logging()
+
+    def _restore_logging(self) -> None:
+        for logger, level in self._log_levels.items():
+            logger.setLevel(level)
 
     async def _execute(self, call: bytes) -> TimedResult:
         future = self._client.submit(pickle.loads, call, key=f"warnbudget-{uuid.uuid4().hex}")
@@ -89,8 +90,18 @@ class Cluster:
             try:
                 threads = await asyncio.wait_for(self._client.nthreads(), ANSWER_SECONDS)
                 self.slots, self._answers = sum(threads.values()), True
-            except Exception:
+            except Exception:  # As when connecting, a lost scheduler raises errors of many classes.
                 self.slots, self._answers = 0, False
             if self.slots:
                 self._had_workers_at = time.monotonic()
             await asyncio.sleep(_POLL_SECONDS)
+
+
+def _silence_dask() -> dict[logging.Logger, int]:
+    """Dask logs a traceback for each lost connection, where we say one line. Returns the old levels."""
+    levels = {
+        logger: logger.level for logger in map(logging.getLogger, ("distributed", "distributed.client"))
+    }
+    for logger in levels:
+        logger.setLevel(logging.CRITICAL)
+    return levels

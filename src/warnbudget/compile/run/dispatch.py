@@ -9,12 +9,13 @@ from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING
 
 from warnbudget.compile.cache.results import ResultCache
-from warnbudget.compile.job import Job
+from warnbudget.compile.job import Goal, Job
 from warnbudget.compile.outcome import Outcome
 from warnbudget.compile.progress import ProgressTracker
 from warnbudget.compile.run.probes import Probes
 from warnbudget.compile.run.process import CompilerKilled, CompilerTimedOut, Launcher
 from warnbudget.compile.run.remote import TimedResult, execute_timed
+from warnbudget.compile.run.worker import CompileResult
 
 if TYPE_CHECKING:
     from warnbudget.compile.run.cluster import Cluster
@@ -116,6 +117,9 @@ class Dispatcher:
         # With no workers yet, the one waiting task makes an adaptive cluster start some.
         while self._for_anywhere and len(self._remote) <= self._cluster.slots * 5 // 4:
             pending = self._for_anywhere.popleft()
+            if option := pending.job.too_hard_option:
+                self._reject(pending, f"with {option} nobody can tell whether a worker reads the same files")
+                continue
             future = self._cluster.submit(pending.results.request(pending.job))
             self._remote[future] = pending
             future.add_done_callback(self._done.put)
@@ -149,15 +153,29 @@ class Dispatcher:
         assert self._cluster is not None
         if not (why := self._cluster.why_failed(future)):
             timed = future.result()
-            if not (mismatch := pending.results.mismatch(pending.job, timed.result)):
+            mismatch = pending.results.mismatch(pending.job, timed.result) or _odd_failure(timed.result)
+            if not mismatch:
                 yield self._accepted(pending, timed)
                 return
             why = f"on the worker {timed.worker}, {mismatch}"
+        self._reject(pending, why)
+
+    def _reject(self, pending: PendingCompile, why: str) -> None:
         _log.debug("%s is compiled on this machine: %s", pending.name, why)
         pending.rejection = why
         self._for_here.append(pending)
 
     def _accepted(self, pending: PendingCompile, timed: TimedResult) -> Finished:
         pending.seconds = timed.seconds
-        self._progress.count_compile(pending.past_seconds, timed.seconds, is_remote=timed.worker is not None)
+        self._progress.count_compile(
+            pending.past_seconds,
+            timed.seconds,
+            is_remote=timed.worker is not None,
+            only_preprocessed=pending.job.goal is Goal.FILES_READ,
+        )
         return pending, pending.results.accept(pending.job, timed.result)
+
+
+def _odd_failure(result: CompileResult) -> str | None:
+    """A failure that names no line of source, such as a crash, may be the worker's fault."""
+    return None if any(error.line for error in result.errors) else result.failure

@@ -180,8 +180,8 @@ def _cause(job: Job, view: FileView, output: Snapshot, failure: str) -> str:
 def _dependencies(
     job: Job, sandbox: Sandbox, reads: Sequence[str], view: FileView, scanner: IncludeScanner
 ) -> Dependencies:
-    if hard := next((argument for argument in job.all_options if argument.has(Trait.TOO_HARD)), None):
-        raise TooHard(f"with {hard.option} the compiler reads files that it does not list")
+    if option := job.too_hard_option:
+        raise TooHard(f"with {option} the compiler reads files that it does not list")
     searched = sandbox.search_folders
     lists_source = os.path.basename(job.entry.file) in map(os.path.basename, sandbox.reads)
     if not (job.plan.passes and searched and lists_source and sandbox.listed_all_reads):

@@ -57,9 +57,9 @@ def warnings_before(lane: BuildLane, changes: Changes) -> Snapshot:
     entries = reconfigured(
         databases.load(lane.build.folder, past.contents), lane.session, lane.overrides
     ).entries
-    return _as_counted(
-        merge_base.survey_before(lane.session, Lane(lane.compiler, entries, lane.overrides), past), lane
-    )
+    with lane.session.reporting_apart("At the merge base"):
+        before = merge_base.survey_before(lane.session, Lane(lane.compiler, entries, lane.overrides), past)
+    return _as_counted(before, lane)
 
 
 def _as_counted(snapshot: Snapshot, lane: BuildLane) -> Snapshot:
