@@ -81,6 +81,10 @@ class Avalanche:
     occurrences: int = 500
     action: str = "fail"
 
+    @property
+    def lets_new_flags_pass(self) -> bool:
+        return self.action == "propose"
+
 
 @dataclass(frozen=True)
 class GeneratedEntry:

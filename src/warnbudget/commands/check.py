@@ -1,6 +1,7 @@
 """warnbudget check: judge each lane's warnings against its config."""
 
 import logging
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -35,7 +36,7 @@ from warnbudget.verdict.ratchet import renamed
 if TYPE_CHECKING:
     from warnbudget.project.warnings.new_sites import NewSites
     from warnbudget.vcs.changes import Changes
-    from warnbudget.verdict.loosened import BudgetChange
+    from warnbudget.verdict.budget_diff.change import BudgetChange
 
 _log = logging.getLogger(__name__)
 
@@ -218,13 +219,13 @@ def _require_a_comparison(options: CheckOptions, inputs: Sequence[Input]) -> Non
 
 def _with_budget_changes(result: Check, changes: "Changes") -> Check:
     """Compare the budget with the one at the merge base. A budget that the change adds loosens nothing."""
-    from warnbudget.verdict.loosened import loosened, lowered
+    from warnbudget.verdict.budget_diff.loosened import loosened, lowered
 
     current = result.project.require_budget()
     try:
         if not current.path.resolve().is_relative_to(changes.top):
             raise WarnbudgetError(f"{current.path} is outside the git checkout")
-        content = changes.content_at_base(current.path.resolve())
+        content = changes.content_at_base(Path(os.path.abspath(current.path)))
         if content is None or content == current.data:
             return result
         old = document.parse(content, current.path, catalogue()).configs
@@ -235,7 +236,7 @@ def _with_budget_changes(result: Check, changes: "Changes") -> Check:
         return replace(result, remarks=(*result.remarks, message))
     return replace(
         result,
-        loosened=loosened(old, current.configs, changes.renames),
+        loosened=loosened(old, current.configs, catalogue(), changes.renames),
         lowered=lowered(old, current.configs, changes.renames),
     )
 

@@ -18,7 +18,8 @@ from warnbudget.support.words import count
 from warnbudget.vcs import git
 from warnbudget.vcs.repository import Repository
 from warnbudget.vcs.revisions import Revision, renames_between, revisions
-from warnbudget.verdict.loosened import IGNORED, POSTPONED, RAISED, SUPPRESSED, BudgetChange, loosened
+from warnbudget.verdict.budget_diff.change import IGNORED, POSTPONED, RAISED, SUPPRESSED, BudgetChange
+from warnbudget.verdict.budget_diff.loosened import loosened
 
 
 @dataclass(frozen=True)
@@ -161,10 +162,10 @@ def _totals(budget: Budget) -> Totals:
 def _events(
     old: BudgetConfigs, new: BudgetConfigs, find_renames: Callable[[], Mapping[str, str]]
 ) -> Iterator[Event]:
-    changes = loosened(old, new)
+    changes = loosened(old, new, catalogue())
     # Asking git is slow, and a renamed source can only explain a number that rose for one path.
     if any(change.kind == RAISED and change.subject != change.flag for change in changes):
-        changes = loosened(old, new, find_renames())
+        changes = loosened(old, new, catalogue(), find_renames())
     for after in new:
         name, before = after.config, old.configs.get(after.config)
         if before is None:

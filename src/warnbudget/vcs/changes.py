@@ -37,7 +37,8 @@ class Changes:
 
     def content_at_base(self, file: Path) -> bytes | None:
         """What the file held at the merge base, under its name then. None if it is new."""
-        file = file.resolve()
+        # The path may have become a link, or lead to another file than it did, so its own name comes first.
+        file = file if self.before.get(file) is not None else file.resolve()
         old_name = self.moved_from.get(file, file)
         return self.before[old_name] if old_name in self.before else file.read_bytes()
 

@@ -19,7 +19,7 @@ def find_regrouped(
 
     For example, clang 19 prints -Wformat where clang 23 prints -Wformat-signedness.
     """
-    # A failed build prints fewer sites of every flag, so it cannot show that a flag did not fall.
+    # The counts of a failed build are too low anyway, so any budgeted flag may have fallen.
     fallen = [
         result
         for result in results
@@ -30,15 +30,34 @@ def find_regrouped(
         relatives = catalogue.ancestors(grown.flag) | catalogue.descendants(grown.flag)
         for old in fallen:
             is_related = old.flag in relatives or f"{grown.flag}-".startswith(f"{old.flag}-")
-            moved_whole = is_complete and old.budget - len(old.sites) == grown.excess
-            if old is not grown and (is_related or moved_whole):
+            fell_by_as_many = is_complete and old.budget - len(old.sites) == grown.excess
+            if old is not grown and (is_related or fell_by_as_many):
                 regrouped[grown.flag] = old
     return regrouped
 
 
+class NewFlags:
+    """The flags that count as new for a config: it does not list them, and its compiler lacks them."""
+
+    def __init__(self, config: Budget, catalogue: Catalogue) -> None:
+        self._config = config
+        # None if the compiler's flags are not known. Then no flag can be called new.
+        self.known = catalogue.flags_of(config.compiler)
+        self._known_before_bump = catalogue.flags_of(config.bumped_from)
+
+    def __contains__(self, flag: str) -> bool:
+        if not is_flag(flag) or flag in self._config.flags:
+            return False
+        # A bump has dealt with the flags that it suppressed.
+        before_bump = None if flag in self._config.suppress else self._known_before_bump
+        return any(known is not None and flag not in known for known in (self.known, before_bump))
+
+
 class Causes:
-    """`before` is a budget, or an older build's counts as one. `changed` says that the compiler is known to
-    be another."""
+    """Says why a flag has more sites than `before` allows.
+
+    `before` is a budget, or the counts of an older build in the form of one.
+    """
 
     def __init__(
         self,
@@ -46,65 +65,68 @@ class Causes:
         snapshot: Snapshot,
         before: Budget,
         catalogue: Catalogue,
-        changed: bool = False,
+        compiler_changed: bool = False,
     ) -> None:
         self._sites, self._snapshot, self._before, self._catalogue = sites, snapshot, before, catalogue
-        self._known = catalogue.flags_of(before.compiler)
-        self._known_before_bump = catalogue.flags_of(before.bumped_from)
-        ours = before.compiler
+        self._new_flags = NewFlags(before, catalogue)
+        recorded = before.compiler
         # A budget names one compiler. A build may have a second beside it, such as gcc for its C files.
-        self._main = [compiler for compiler in snapshot.compilers if ours and compiler.family == ours.family]
-        differs = ours is not None and any(map(ours.differs_from, self._main or snapshot.compilers))
-        self.another_compiler = (
-            changed or differs or any(self._is_new(flag) and self._by_main(sites[flag]) for flag in sites)
+        self._same_family = [
+            compiler for compiler in snapshot.compilers if recorded and compiler.family == recorded.family
+        ]
+        differs = recorded is not None and any(
+            map(recorded.differs_from, self._same_family or snapshot.compilers)
         )
-        self._same_compiler = bool(ours and snapshot.compiler and not self.another_compiler)
+        self.another_compiler = (
+            compiler_changed
+            or differs
+            or any(flag in self._new_flags and self._may_be_from_main_compiler(sites[flag]) for flag in sites)
+        )
+        self._same_compiler = bool(recorded and snapshot.compiler and not self.another_compiler)
 
     def of(self, flag: str, sites: Iterable[Site]) -> str:
         """The cause of the flag's rise. The new sites are among `sites`."""
-        if not self._by_main(sites):
+        if not self._may_be_from_main_compiler(sites):
             return CODE
-        if self._is_new(flag):
+        if flag in self._new_flags:
             return NEW_FLAG
-        if flag not in self._before.flags and self._known is None and not self._same_compiler:
+        if flag not in self._before.flags and self._new_flags.known is None and not self._same_compiler:
             return UNKNOWN
         return WIDENED if self.another_compiler else CODE
 
-    def _is_new(self, flag: str) -> bool:
-        if not is_flag(flag) or flag in self._before.flags:
-            return False
-        before = None if flag in self._before.suppress else self._known_before_bump
-        return any(known is not None and flag not in known for known in (self._known, before))
-
-    def _by_main(self, sites: Iterable[Site]) -> bool:
-        """Whether the compiler that the budget is about, or its successor, may have printed one of these."""
-        return not self._successors or any(
-            not (compilers := self._compilers_of(site))
-            or any(not compiler.differs_from(main) for compiler in compilers for main in self._successors)
-            for site in sites
-        )
+    def _may_be_from_main_compiler(self, sites: Iterable[Site]) -> bool:
+        """False only if a second compiler in the build is known to have printed all of these."""
+        if not self._main_compilers:
+            return True
+        for site in sites:
+            printed_by = self._compilers_of(site)
+            if not printed_by or any(
+                not compiler.differs_from(main) for compiler in printed_by for main in self._main_compilers
+            ):
+                return True
+        return False
 
     @cached_property
-    def _successors(self) -> list[Compiler]:
-        """The build's compilers of the budget's family. Empty when the whole build is another's."""
-        ours = self._before.compiler
-        if self._snapshot.compilers or ours is None:
-            return self._main
-        shown = (
-            compiler
+    def _main_compilers(self) -> list[Compiler]:
+        """The build's compilers that are of the same family as the budget's. There may be none."""
+        recorded = self._before.compiler
+        if self._snapshot.compilers or recorded is None:
+            return self._same_family
+        # The log names no compiler, so only the warnings can show that family.
+        families = (
+            compiler.family
             for sites in self._sites.values()
             for site in sites
             for compiler in self._compilers_of(site)
         )
-        return [Compiler(ours.family)] * any(compiler.family == ours.family for compiler in shown)
+        return [Compiler(recorded.family)] if recorded.family in families else []
 
     def _compilers_of(self, site: Site) -> list[Compiler]:
-        """The compilers of the units that print it. Without units, the flag or the quotes may show one."""
-        if known := [
-            result.compiler for result in self._snapshot.printers.get(site.key, ()) if result.compiler
-        ]:
-            return known
+        """The compilers of the units that print the site, or else the family that its flag or quotes show."""
+        results = self._snapshot.printers.get(site.key, ())
+        if compilers := [result.compiler for result in results if result.compiler]:
+            return compilers
         in_gcc, in_clang = site.label in self._catalogue.gcc_flags, site.label in self._catalogue.names
         if is_gcc_wording(site.message) or (in_gcc and not in_clang):
             return [Compiler("gcc")]
-        return [Compiler("clang")] * (in_clang and not in_gcc)
+        return [Compiler("clang")] if in_clang and not in_gcc else []

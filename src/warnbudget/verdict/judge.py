@@ -42,7 +42,7 @@ def judge(
     proof = Proof(snapshot, budget, catalogue, target)
     sites, reasons = proof.sites, (*proof.problems, *problems)
     causes = Causes(sites, snapshot, budget, catalogue)
-    excused = NEW_FLAG if budget.avalanche.action == "propose" else None
+    excused = NEW_FLAG if budget.avalanche.lets_new_flags_pass else None
     results = []
     for flag in sorted({*sites, *budget.flags}):
         result = measure(flag, sites.get(flag, []), budget.flags.get(flag, Allowance()), target)

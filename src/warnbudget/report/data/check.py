@@ -11,7 +11,7 @@ from warnbudget.report.views.check.overview import CheckView
 from warnbudget.verdict.model import FlagResult
 
 if TYPE_CHECKING:
-    from warnbudget.verdict.loosened import BudgetChange
+    from warnbudget.verdict.budget_diff.change import BudgetChange
 
 
 def render(view: CheckView) -> str:

@@ -79,7 +79,7 @@ def compare(
     is_another_family = old.compiler is None and any(
         a.differs_from(b) for a in old.compilers[:1] for b in new.compilers[:1]
     )
-    blame = Causes(after, new, as_budget, catalogue, changed=bool(dropped) or is_another_family)
+    blame = Causes(after, new, as_budget, catalogue, compiler_changed=bool(dropped) or is_another_family)
     # Later entries win, as new sites say the most about a flag.
     causes = {site.label: "regrouped" for pair in matching.regrouped for site in pair}
     if blame.another_compiler or (old.compiler and new.compiler):

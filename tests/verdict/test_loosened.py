@@ -1,15 +1,23 @@
+import random
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from support import commit, run, warning, write, write_budget, write_log
 
 from warnbudget.budget import document
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import Allowance, Budget
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Site
-from warnbudget.verdict.loosened import loosened, lowered
+from warnbudget.verdict.budget_diff import loosened as budget_diff
+from warnbudget.verdict.budget_diff.loosened import lowered
+from warnbudget.verdict.measure import measure
+
+PROPOSE = "avalanche: {action: propose}\n"
+
+
+def loosened(old, new, renames=None):
+    return budget_diff.loosened(old, new, catalogue(), renames)
 
 
 def parsed(body):
@@ -112,6 +120,68 @@ def suppress(entry):
         ("units: 100", "units: 5", "other", "units: 100 -> 5"),
         ("compiler: clang-22", "compiler: clang-14", "other", "compiler: clang-22 -> clang-14"),
         ("generate: [{path: a, format: make}]", "", "other", "a is no longer generated or checked"),
+        (
+            "generate: [{path: a, format: mappings}]",
+            "generate: [{path: a, format: rsp}]",
+            "other",
+            "the format of a: mappings -> rsp",
+        ),
+        (
+            paths("'*.h': 4, src/core: 0"),
+            paths("'*.h': 4"),
+            "raised",
+            "-Wvla in src/core (now counted under *.h): 0 -> 4",
+        ),
+        (
+            paths("'*.h': 2, '*.c': 2, src/**: 2"),
+            paths("'*.h': 2, '*.c': 2"),
+            "raised",
+            "-Wvla in src/** (now counted under *.h and *.c): 2 -> 4",
+        ),
+        (
+            paths("/src: 4, /src/a.c: 0"),
+            paths("/src/a.c: 0, /src: 4"),
+            "other",
+            "-Wvla has its paths in another order",
+        ),
+        (
+            paths("'**': 4, /src/a.c: 0"),
+            paths("src/a.c: 0, '**': 4"),
+            "other",
+            "-Wvla has its paths in another order",
+        ),
+        (
+            paths("src/a.c: 5, /src/a.c: 0"),
+            paths("/src/a.c: 0, src/a.c: 5"),
+            "raised",
+            "-Wvla in src/a.c: 0 -> 5",
+        ),
+        ("units: 100", "units: 5\nunits_exact: true", "other", "units: 100 -> 5"),
+        ("units: 100\nunits_exact: true", "units: 100", "other", "units_exact: true -> false"),
+        (
+            suppress("children: {vla-extension: keep}"),
+            suppress(""),
+            "suppressed",
+            "the children of -Wvla that stay on: -Wvla-extension (keep) -> (none)",
+        ),
+        (
+            PROPOSE + "compiler: clang-19\nflags: {nrvo: 2}",
+            PROPOSE + "compiler: clang-19",
+            "other",
+            "`action: propose` now lets -Wnrvo pass, as new to the compiler",
+        ),
+        (
+            PROPOSE + "compiler: clang-19",
+            PROPOSE + "compiler: clang-22\ncompiler_flags: {of: clang-22, base: clang-22, removed: [shadow]}",
+            "other",
+            "`action: propose` now lets -Wshadow pass, as new to the compiler",
+        ),
+        (
+            "configs: {a: {compiler: clang-22}, b: {compiler: clang-19, flags: {vla: 9}}}",
+            "configs: {a: {compiler: clang-23}, b: {compiler: clang-22, flags: {vla: 9}}}",
+            "other",
+            "compiler: clang-19 -> clang-22",
+        ),
     ],
 )
 def test_each_way_to_loosen_a_budget_is_named(old, new, kind, text):
@@ -130,6 +200,16 @@ def test_each_way_to_loosen_a_budget_is_named(old, new, kind, text):
         (targets(", off_in: 3"), targets(", targets: {host: 1}, expires: 2030-01-01")),
         ("gpu_targets: [gfx942]\ncodegen_for: [a.c]", "gpu_targets: [gfx90a, gfx942]"),
         ("compiler: clang-14", "compiler: clang-22\ngenerate: [{path: a, format: make}]"),
+        (PROPOSE + "compiler: clang-14", PROPOSE + "compiler: clang-23"),
+        ("units: 300", "units: 100\nunits_exact: true"),
+        (
+            "compiler: clang-22",
+            "configs: {default: {compiler: clang-22}, b: {compiler: gcc-12, build: b, flags: {vla: 9}}}",
+        ),
+        (
+            "configs: {a: {compiler: gcc-12, build: a}}",
+            "configs: {a: {compiler: gcc-12, build: a}, b: {compiler: gcc-12, build: b, flags: {vla: 9}}}",
+        ),
         ("units: 100", "units: 99\nbuild: build\ncompiler_version: '22.1'"),
         ("configs: {a: {flags: {vla: 2}}}", "configs: {renamed: {flags: {vla: 2}}}"),
         (
@@ -155,9 +235,42 @@ def test_a_config_for_a_newer_compiler_is_compared_with_the_one_that_it_follows(
     )
 
 
+@pytest.mark.parametrize(
+    ("old", "kept", "added"),
+    [
+        ("compiler: gcc-12", "compiler: gcc-12", "compiler: gcc-12, build: b"),
+        ("compiler: gcc-12, build: b", "compiler: gcc-12, build: b", "compiler: gcc-12, build: b"),
+        ("compiler: gcc-12", "compiler: gcc-13", "compiler: gcc-12"),
+        ("units: 0", "units: 0", "compiler: gcc-12"),
+    ],
+)
+def test_an_added_config_that_takes_over_the_builds_of_another_is_compared_with_it(old, kept, added):
+    new = f"configs: {{b: {{{added}, flags: {{vla: 9}}}}, a: {{{kept}}}}}"
+    changes = loosened(parsed(f"configs: {{a: {{{old}}}}}"), parsed(new))
+    assert [(change.config, change.text) for change in changes] == [("b", "-Wvla: 0 -> 9")]
+
+
+@pytest.mark.parametrize("new", ["compiler: clang-14", "compiler: clang-22\nbumped_from: clang-14"])
+def test_an_old_compiler_on_record_lets_newer_flags_pass_under_propose(new):
+    (change,) = loosened(parsed(PROPOSE), parsed(PROPOSE + new))
+    assert "now lets" in change.text
+    assert loosened(parsed(""), parsed(new)) == ()
+
+
+def test_a_budget_that_became_a_link_is_compared_with_what_it_held():
+    write_budget("flags: {vla: 1}\n", compiler=None)
+    commit()
+    write("loose.yaml", "version: 1\nflags: {vla: 9}\n")
+    Path("budgets/default.yaml").unlink()
+    Path("budgets/default.yaml").symlink_to("../loose.yaml")
+    log = write_log(warning("vla"))
+    assert "-Wvla: 1 -> 9" in run("check", log, "--since", "HEAD", "--fail-on-raise", code=1).out
+
+
 def test_a_number_that_moves_with_its_file_is_no_change():
     old, new, renames = parsed(paths("/a.c: 2")), parsed(paths("src/b.c: 2")), {"a.c": "src/b.c"}
     assert loosened(old, new, renames) == lowered(old, new, renames) == ()
+    assert loosened(old, old, renames) == ()
     assert [change.text for change in loosened(old, new)] == ["-Wvla in src/b.c: 0 -> 2"]
 
 
@@ -170,17 +283,38 @@ def test_lowered_names_a_total_once_and_a_path_only_when_the_total_hides_it():
     assert texts("flags: {vla: 2}", "flags: {nrvo: 1}") == ["-Wvla: 2 -> 0"]
 
 
-PATTERNS = st.sampled_from(["**", "*.h", "src/**", "src/x/**", "lib/", "/src/a.c", "/lib/b.h"])
-ALLOWANCES = st.builds(Allowance, st.integers(0, 3)) | st.builds(
-    Allowance, paths=st.dictionaries(PATTERNS, st.integers(0, 3), max_size=4)
-)
+PATTERNS = [
+    "**",
+    "*.h",
+    "*.c",
+    "src/**",
+    "/src",
+    "src/x",
+    "src/x/**",
+    "lib/",
+    "/src/a.c",
+    "src/a.c",
+    "/lib/b.h",
+]
+FILES = ["src/a.c", "src/d.h", "src/x/c.h", "src/x/e.c", "lib/b.h", "main.c"]
 
 
-@given(ALLOWANCES, st.data())
-def test_with_nothing_loosened_no_file_may_have_more_sites_than_before(old, data):
-    kept = data.draw(st.permutations(list((old.paths or {}).items())))[data.draw(st.integers(0, 1)) :]
-    new = data.draw(ALLOWANCES | st.just(Allowance(paths=dict(kept))))
-    if not loosened(*(BudgetConfigs.of(Budget(flags={"-Wvla": side})) for side in (old, new))):
-        for path in ("src/a.c", "src/x/c.h", "lib/b.h", "main.c"):
-            was, now = (side.limit(side.pattern_for(Site(path, 1, 1, ""))) for side in (old, new))
-            assert now <= was
+def test_with_nothing_loosened_whatever_passes_now_passed_before():
+    dice, unreported = random.Random(0), 0
+    for _ in range(4000):
+        entries = [(pattern, dice.randint(0, 3)) for pattern in dice.sample(PATTERNS, dice.randint(1, 4))]
+        old = Allowance(paths=dict(entries))
+        pattern, number = entries.pop(dice.randrange(len(entries)))
+        if dice.random() < 0.7:
+            moved = dice.choice([pattern, dice.choice(PATTERNS)]), dice.randint(0, number)
+            entries.insert(dice.randint(0, len(entries)), moved)
+        new = Allowance(paths=dict(entries))
+        if loosened(*(BudgetConfigs.of(Budget(flags={"-Wvla": side})) for side in (old, new))):
+            continue
+        unreported += 1
+        sites = []
+        for path in dice.choices(FILES, k=12):
+            more = [*sites, Site(path, len(sites) + 1, 1, "")]
+            sites = sites if measure("-Wvla", more, new).overruns else more
+        assert not measure("-Wvla", sites, old).overruns, (old.paths, new.paths, sites)
+    assert unreported > 1000

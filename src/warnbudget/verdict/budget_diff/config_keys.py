@@ -1,0 +1,96 @@
+"""How the keys of one config can be loosened."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from warnbudget.budget.model import Allowance, Budget
+from warnbudget.model.catalogue import Catalogue
+from warnbudget.model.compiler import Compiler
+from warnbudget.support.words import listing
+from warnbudget.verdict.budget_diff.change import (
+    DROPPED,
+    OTHER,
+    RAISED,
+    BudgetChange,
+    changed_value,
+    later_date,
+)
+from warnbudget.verdict.budget_diff.limits import changed_limits, has_reordered_paths
+from warnbudget.verdict.budget_diff.shared_keys import covers_more
+from warnbudget.verdict.causes import NewFlags
+from warnbudget.verdict.proof import FULL_BUILD_PERCENT
+
+# Release 0.1.0 counted a libtool unit up to three times: as x.lo, .libs/x.o and x.o.
+_MOST_NAMES_OF_A_UNIT = 3
+
+
+def loosened_flags(before: Budget, after: Budget) -> Iterator[BudgetChange]:
+    for flag, now in after.flags.items():
+        changes = _allowance_changes(flag, before.flags.get(flag, Allowance()), now)
+        yield from (replace(change, flag=flag, reason=now.reason) for change in changes)
+
+
+def loosened_build(before: Budget, after: Budget) -> Iterator[BudgetChange]:
+    """The keys that say what is compiled, and how. Any change to them can hide warnings."""
+    for target in before.gpu_targets:
+        if target not in after.gpu_targets:
+            yield BudgetChange(DROPPED, f"the GPU target {target} is dropped", old=target)
+    if before.build and after.build != before.build:
+        yield changed_value(OTHER, "build", before.build, after.build)
+    if after.executable != before.executable:
+        yield changed_value(OTHER, "executable", before.executable, after.executable)
+    for name in {**before.env, **after.env}:
+        if after.env.get(name) != before.env.get(name):
+            yield changed_value(OTHER, f"env {name}", before.env.get(name), after.env.get(name))
+    if covers_more(after.codegen_for, before.codegen_for):
+        yield changed_value(OTHER, "codegen_for", before.codegen_for, after.codegen_for)
+
+
+def loosened_units(before: Budget, after: Budget) -> Iterator[BudgetChange]:
+    """Deleting a source lowers `units` a little. A larger fall would let the log of a partial build pass."""
+    expected = before.units or 0
+    if after.units_exact and not before.units_exact:
+        expected //= _MOST_NAMES_OF_A_UNIT
+    if (after.units or 0) * 100 < expected * FULL_BUILD_PERCENT:
+        yield changed_value(OTHER, "units", before.units, after.units)
+    if before.units_exact and not after.units_exact:
+        yield changed_value(OTHER, "units_exact", "true", "false")
+
+
+def newly_excused_flags(before: Budget, after: Budget, catalogue: Catalogue) -> Iterator[BudgetChange]:
+    """Under `action: propose`, a flag that counts as new never fails.
+
+    A flag can come to count as new through `compiler`, `compiler_flags` or `bumped_from`, or because its
+    entry was removed.
+    """
+    if not (before.avalanche.lets_new_flags_pass and after.avalanche.lets_new_flags_pass):
+        return
+    was_new, is_new = NewFlags(before, catalogue), NewFlags(after, catalogue)
+    known = catalogue.flags_of(before.compiler) or {*catalogue.names, *catalogue.gcc_flags}
+    if after.compiler and is_upgrade(before, after):  # The flags that the newer release lacks cannot print.
+        known = set(known).intersection(catalogue.flags_of(Compiler(after.compiler.name)) or known)
+    if excused := sorted(flag for flag in {*known, *before.flags} if flag in is_new and flag not in was_new):
+        names = listing(excused, most=3)
+        yield BudgetChange(OTHER, f"`action: propose` now lets {names} pass, as new to the compiler")
+
+
+def is_upgrade(before: Budget, after: Budget) -> bool:
+    old, new = before.compiler, after.compiler
+    return bool(old and new and new.name != old.name and new.is_same_or_newer_than(old))
+
+
+def _allowance_changes(flag: str, was: Allowance, now: Allowance) -> Iterator[BudgetChange]:
+    for limit in changed_limits(flag, was, now):
+        if limit.new > limit.old:
+            yield changed_value(RAISED, *limit)
+    if not (was.total and now.total):
+        return
+    yield from later_date(flag, was.expires, now.expires)
+    if was.paths and now.paths is None:
+        yield BudgetChange(OTHER, f"{flag} is no longer limited by path")
+    elif was.paths and now.paths and has_reordered_paths(was.paths, now.paths):
+        yield BudgetChange(OTHER, f"{flag} has its paths in another order")
+    if was.targets is not None and now.targets is None:
+        yield BudgetChange(OTHER, f"{flag} is no longer limited for each GPU target")
+    if now.off_in > was.off_in:
+        yield changed_value(OTHER, f"units with {flag} turned off", was.off_in, now.off_in)
