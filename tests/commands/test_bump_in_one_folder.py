@@ -17,7 +17,9 @@ def project(compiler, options=""):
 
 def suggested(ran, verb):
     lines = [
-        line for line in f"{ran.out}\n{ran.err}".splitlines() if line.startswith(f"  warnbudget {verb} ")
+        line
+        for line in f"{ran.out}\n{ran.err}".splitlines()
+        if f"{line} ".startswith(f"  warnbudget {verb} ")
     ]
     return [shlex.split(line)[1:] for line in lines]
 

@@ -123,8 +123,8 @@ def _as_configured(builds: Sequence[BuildLane]) -> Iterator[Lane]:
     for first, *others in by_folder.values():
         own = None if first.given.compiler else first.folder_compiler
         if own and all(build.compiler != own for build in (first, *others)):
-            plain = first.with_compiler(None)
-            yield Lane(own, plain.database.entries, plain.overrides, name=f"{own.name} in {first.build.path}")
+            plain, name = first.with_compiler(None), f"{own.name} in {first.build.path}"
+            yield Lane(own, plain.database.entries, plain.overrides, compares_code=True, name=name)
 
 
 def _name(opened: OpenLanes, compiler: Compiler, build: BuildLane, detail: object) -> str:
