@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from compile.building import exact, script, spare
+from compile.building import exact, script
 from support import need, write, write_database
 
 from warnbudget.compile.job import Goal
@@ -34,7 +34,7 @@ THROUGH_A_LINK = ["-isystem {top}/current", "-I../current"]
 OTHER_OPTIONS = [
     "-DMORE",
     "-Werror",
-    "-Wno-error=unused-variable",
+    "-Wno-error=shadow",
     "-include plain.h",
     "-Wmissing-include-dirs",
 ]
@@ -61,7 +61,9 @@ LANES = {
 class RandomProject:
     def __init__(self, lane, dice, monkeypatch):
         self.lane, self.dice, self.monkeypatch, self.versions = lane, dice, monkeypatch, count(1)
-        self.compiler = script(f"bin/{lane.compiler}", f'exec {need(lane.compiler)} $ADDED "$@"')
+        self.compiler = need(lane.compiler)
+        if lane.variable == "ADDED":
+            self.compiler = script("cc", f'exec {self.compiler} $ADDED "$@"')
         write("response", "-I../listed\n")
         for path in ("v1/linked.h", "v2/linked.h", "variable/plain.h", *(f"late/{name}" for name in HEADERS)):
             write(path, self.header())
@@ -70,8 +72,8 @@ class RandomProject:
         self.change_options()
 
     def warning(self):
-        version = next(self.versions)
-        return "\n" * version + spare(f"f{version}")
+        """gcc shows few other warnings in a system header."""
+        return "\n" * next(self.versions) + "#warning here\n"
 
     def header(self):
         return "#pragma once\n" + self.warning()
@@ -198,7 +200,7 @@ def test_the_cached_answer_is_that_of_no_cache(seed, lane, monkeypatch):
             project.answer = answers[-1]
             change(project)
             answers.append(exact(path="build"))
-    # Otherwise the history would prove little: nothing compiled, nothing changed, or nothing was reused.
-    assert all(answer.snapshot.complete for answer in answers)
+            assert answers[-1].snapshot.incomplete_because == ()
+    # The history proves little unless most changes show, and unless results are reused at all.
     assert sum(before.sites != after.sites for before, after in pairwise(answers)) > len(answers) / 2
     assert exact(path="build").compiled == 0

@@ -239,6 +239,31 @@ def test_a_file_that_an_option_names(option, text):
     assert ask().sites == ["b.c:1"]
 
 
+def test_a_variable_that_deletes_an_option(monkeypatch):
+    project()
+    monkeypatch.setenv("CCC_OVERRIDE_OPTIONS", "#x-Wall")
+    assert ask().sites == []
+    monkeypatch.delenv("CCC_OVERRIDE_OPTIONS")
+    assert ask().sites == ["b.c:1"]
+
+
+def test_a_wrapper_that_reads_options_from_its_working_directory():
+    project(script("cc", f'exec {need("clang-19")} "$@" $(cat more-options 2>/dev/null)'))
+    write("more-options", "-w\n")
+    assert [ask().sites, ask().compiled] == [[], 0]
+    write("more-options", "\n")
+    assert ask().sites == ["b.c:1"]
+
+
+@BOTH
+def test_a_pragma_that_compares_the_times_of_files(compiler):
+    project(compiler, a='#pragma GCC dependency "grammar.y"\nint a;\n')
+    os.utime(write("grammar.y", "\n"), (1, 1))
+    assert len(ask().sites) == 1
+    os.utime("a.c", (0, 0))
+    assert len(exact().sites) == 2
+
+
 def test_gcc_does_not_use_a_stale_precompiled_header():
     project("gcc")
     tool("gcc", "-Wall", "-c", "late/h.h", "-o", "late/h.h.gch")

@@ -41,6 +41,7 @@ COMMANDS = [
     *(f"{compiler} -Wall {rest}" for compiler in ("gcc", "clang-19") for rest in ANY_COMPILER),
     "gcc -Wall -Wp,-DMORE,-MMD,a.d -c a.c",
     "CPATH=sdk gcc -Wall -c a.c",
+    "CPATH=sdk /bin/sh -ec 'cd . && gcc -Wall -c a.c'",
     "env C_INCLUDE_PATH=sdk DEPENDENCIES_OUTPUT=a.d gcc -Wall -c a.c",
     "CC_PRINT_OPTIONS=1 CC_PRINT_OPTIONS_FILE=options.txt clang-19 -Wall -c a.c",
     "gcc -Wall -Wa,--noexecstack,-al=a.lst -Wa,--MD,a.d -c a.c",

@@ -39,7 +39,7 @@ def build_options(required: bool, repeatable: bool = False) -> Callable[[options
             multiple=repeatable,
             type=click.Path(),
             metavar="BUILD",
-            help=f"The directory with compile_commands.json{'; repeatable' * repeatable}.",
+            help=f"The directory with compile_commands.json{'; repeatable' if repeatable else ''}.",
         ),
         click.option(
             "-j",

@@ -1,7 +1,5 @@
 """Making the job for a database entry: choose the compiler, rewrite the command, and ask the driver."""
 
-import os
-
 from warnbudget.compile.command.arguments import parse_arguments
 from warnbudget.compile.command.compilers import Compilers
 from warnbudget.compile.command.database import Entry
@@ -32,9 +30,6 @@ class JobFactory:
             options = self._translator.translated(options, entry, installed, overrides.foreign)
         options += parse_arguments(overrides.extra)
         question = installed.question_for(entry, options)
-        if not self._plans[question].passes and os.path.isdir(entry.directory):
-            # The driver did not answer. It may be a wrapper that works only in the unit's own folder.
-            question = question._replace(directory=entry.directory)
         return Job(
             entry=entry,
             overrides=overrides,

@@ -101,6 +101,7 @@ _ROWS = (
     ("-include-pch", Trait.TAKES_VALUE | Trait.PRECOMPILED | Trait.TOO_HARD),
     ("-Winvalid-pch -fno-pch-timestamp -fpch-preprocess", Trait.PRECOMPILED),
     ("-fmodules -fimplicit-modules -fprebuilt-module-path=* -remap", Trait.TOO_HARD),
+    ("-fimplicit-module-maps -fmodule-maps -fapinotes -fapinotes-modules", Trait.TOO_HARD),
     ("-fmodule-file=* -fmodule-map-file=*", Trait.TOO_HARD | Trait.PASSED_ON),
     ("-ivfsoverlay* -vfsoverlay*", Trait.TOO_HARD | Trait.TAKES_VALUE),
     # Warnings.

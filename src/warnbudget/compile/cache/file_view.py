@@ -105,7 +105,7 @@ class FileView:
 def changed_at(status: os.stat_result) -> int:
     """The latest that the file can have changed, in nanoseconds. No program can set a ctime back."""
     keeps_whole_seconds = status.st_ctime_ns % _SECOND == 0
-    return status.st_ctime_ns + 2 * _SECOND * keeps_whole_seconds
+    return status.st_ctime_ns + (2 * _SECOND if keeps_whole_seconds else 0)
 
 
 def _status_of_file(path: str) -> os.stat_result | None:

@@ -16,7 +16,12 @@ _Found = TypeVar("_Found")
 _GAP = rb"(?:[ \t]|\\\r?\n|/\*(?s:.*?)\*/)*"
 _INCLUDE = re.compile(rb"(?:include(?:_next)?|import)%b(?:\"([^\"\n\0]+)\"|<([^>\n\0]+)>)" % _GAP)
 _INCLUDE_OF_A_MACRO = re.compile(rb"#%b(?:include(?:_next)?|import)\b%b\w" % (_GAP, _GAP))
-_EMBED = re.compile(rb"^[ \t]*#[ \t]*embed\b|__has_embed[ \t]*\([ \t]*[\"<A-Z]", re.M)
+# A unit with one of these is never cached: #embed has search folders of its own, and the pragma compares
+# the times of files.
+_TOO_HARD = {
+    "#embed": re.compile(rb"^[ \t]*#[ \t]*embed\b|__has_embed[ \t]*\([ \t]*[\"<A-Z]", re.M),
+    "#pragma GCC dependency": re.compile(rb"\bGCC[ \t]+dependency[ \t]*\\?[\"<]"),
+}
 _TESTS = ("__has_include", "__has_include_next")
 _HEADER_NAME = r'"(?P<quoted>[^"\0]+)"|<(?P<angled>[^>\0]+)>'
 _DIRECTIVE = re.compile(
@@ -34,7 +39,8 @@ class Includes(NamedTuple):
     names: frozenset[str]
     includes_a_macro: bool
     tests_for_headers: bool
-    embeds: bool
+    # A key of _TOO_HARD, if the file has that directive.
+    too_hard: str | None
 
 
 class _Uses(NamedTuple):
@@ -61,8 +67,8 @@ class IncludeScanner:
     ) -> Dependencies:
         """`defines` are the command's, as `NAME=value`. Raises TooHard."""
         files = {path: self.includes(view, path) for path in sorted(set(reads))}
-        if any(found.embeds for found in files.values()):
-            raise TooHard("it uses #embed")
+        if directive := next((found.too_hard for found in files.values() if found.too_hard), None):
+            raise TooHard(f"it uses {directive}")
         names = self._tested_names(view, files, defines).union(*(found.names for found in files.values()))
         folders = {*search_folders, *map(os.path.dirname, files)}
         if any(found.includes_a_macro for found in files.values()):
@@ -100,8 +106,14 @@ def _includes(data: bytes) -> Includes:
         frozenset(os.fsdecode(quoted or angled) for quoted, angled in _INCLUDE.findall(data)),
         _INCLUDE_OF_A_MACRO.search(data) is not None,
         b"__has_include" in data,
-        b"embed" in data and _EMBED.search(data) is not None,
+        _too_hard_directive(data),
     )
+
+
+def _too_hard_directive(data: bytes) -> str | None:
+    if b"embed" not in data and b"dependency" not in data:  # Far quicker than the patterns.
+        return None
+    return next((directive for directive, pattern in _TOO_HARD.items() if pattern.search(data)), None)
 
 
 def _uses(data: bytes, macro: str) -> _Uses | None:

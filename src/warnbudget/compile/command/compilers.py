@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from warnbudget.compile.cache.store import Cache, key_of
 from warnbudget.compile.command.arguments import Argument, without_empty_brackets
-from warnbudget.compile.command.database import Entry
+from warnbudget.compile.command.database import Entry, is_hipcc
 from warnbudget.compile.command.driver import SOURCE, Driver, DriverPlan, DriverQuestion, Variables
 from warnbudget.compile.command.probe import identify
 from warnbudget.compile.run.process import Environment, find_executable
@@ -17,8 +17,14 @@ from warnbudget.model.option_table import Trait, look_up
 
 # With one of these set, a compiler writes a file, or prints more than its warnings.
 _UNSET_VARIABLES = (
-    *("DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", "HIPCC_VERBOSE"),
-    *("CC_PRINT_OPTIONS", "CC_PRINT_HEADERS", "CC_PRINT_PROC_STAT", "CC_LOG_DIAGNOSTICS"),
+    *("DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", "GCC_DIAGNOSTICS_LOG", "HIPCC_VERBOSE"),
+    *(
+        "CC_PRINT_OPTIONS",
+        "CC_PRINT_HEADERS",
+        "CC_PRINT_PROC_STAT",
+        "CC_PRINT_INTERNAL_STAT",
+        "CC_LOG_DIAGNOSTICS",
+    ),
 )
 
 
@@ -29,6 +35,8 @@ class InstalledCompiler(NamedTuple):
     version: str
     # For a C file and no options.
     plan: DriverPlan
+    # It is a script of the user's, which may read files in its working directory.
+    is_wrapper: bool
 
     @property
     def is_clang(self) -> bool:
@@ -46,8 +54,8 @@ class InstalledCompiler(NamedTuple):
         if "-c" in entry.arguments or any(look_up(word).has(Trait.ACTION) for word in entry.arguments):
             words.append("-S" if "-S" in entry.arguments else "-c")
         # Where the folder cannot matter, the units of all folders share the question.
-        may_name_a_file = entry.env or any(os.sep in word or "." in word for word in words)
-        directory = entry.directory if may_name_a_file and os.path.isdir(entry.directory) else os.sep
+        folder_matters = self.is_wrapper or entry.env or any(os.sep in word or "." in word for word in words)
+        directory = entry.directory if folder_matters and os.path.isdir(entry.directory) else os.sep
         suffix = os.path.splitext(source.option if source else entry.file)[1]
         return DriverQuestion(
             self.executable, tuple(without_empty_brackets(words)), suffix, directory, self.env
@@ -77,7 +85,10 @@ class Compilers:
 
             name, base, added, removed, version = json.loads(self._answer(plan, ["identity"], ask))
             compiler = Compiler(name, base, tuple(added), tuple(removed))
-            self._installed[command, env] = InstalledCompiler(executable, env, compiler, version, plan)
+            is_wrapper = _is_script(executable) and not is_hipcc(executable)
+            self._installed[command, env] = InstalledCompiler(
+                executable, env, compiler, version, plan, is_wrapper
+            )
         return self._installed[command, env]
 
     def try_warning_options(self, installed: InstalledCompiler, language: str, words: Sequence[str]) -> str:
@@ -103,6 +114,14 @@ class Compilers:
                     self._cache.remember(key, answer)
             self._answers[facts] = answer
         return self._answers[facts]
+
+
+def _is_script(executable: str) -> bool:
+    try:
+        with open(executable, "rb") as stream:
+            return stream.read(2) == b"#!"
+    except OSError:  # A binary can run without being readable.
+        return False
 
 
 def _source_among(options: Sequence[Argument], entry: Entry) -> Argument | None:

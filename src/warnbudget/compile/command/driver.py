@@ -29,7 +29,9 @@ INCLUDE_PATH_VARIABLES = (
     "OBJC_INCLUDE_PATH",
     "OBJCPLUS_INCLUDE_PATH",
 )
-# These and the include paths change a compile without showing in the plan.
+# These and the include paths change a compile without showing in the plan. CCC_OVERRIDE_OPTIONS can delete
+# an option, such as -Wall, that a question leaves out.
+_CLANG_VARIABLES = ("CCC_OVERRIDE_OPTIONS",)
 _GCC_VARIABLES = ("LC_ALL", "LC_CTYPE", "LANG", "GCC_EXTRA_DIAGNOSTIC_OUTPUT", "GCC_COMPARE_DEBUG")
 # We add this option, to tell what a wrapper puts before the command's options from what it puts after them.
 _MARKER = "-Wno-error"
@@ -70,7 +72,6 @@ class DriverPlan(NamedTuple):
     # With their features, as in `gfx90a:xnack+`.
     gpu_targets: tuple[str, ...]
     has_host_pass: bool
-    is_clang: bool
     triple: str
     config_files: tuple[str, ...]
     # The messages of the driver's -Wunused-command-line-argument warnings.
@@ -87,13 +88,13 @@ class DriverPlan(NamedTuple):
 
 
 class Driver:
-    """Asks each question once. It serves one run, so a compiler that is replaced later is seen anew."""
+    """Asks each question once in a run. The next run asks again, as the compiler may have changed."""
 
     def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
         self.plans = Memo(self._plan)
         self._libraries = Memo(_libraries)
-        self._samples = Memo(_sample)
+        self._program_digests = Memo(_program_digest)
 
     def _plan(self, question: DriverQuestion) -> DriverPlan:
         _, output = question.ask(_MARKER, "-###")
@@ -105,27 +106,28 @@ class Driver:
         real = {os.path.realpath(os.path.join(question.directory, path)) for path in executables}
         programs = sorted(real.union(*(self._libraries[path, question.env] for path in real)))
         variables = environment(question.env)
+        deciding = (*INCLUDE_PATH_VARIABLES, *(_CLANG_VARIABLES if is_clang else _GCC_VARIABLES))
         facts = [
             commands,
             _DIAGNOSTIC.findall(output),
-            [
-                variables.get(name)
-                for name in (*INCLUDE_PATH_VARIABLES, *(() if is_clang else _GCC_VARIABLES))
-            ],
-            [self._samples[program] for program in programs],
+            [variables.get(name) for name in deciding],
+            [self._program_digests[program] for program in programs],
         ]
         passes = tuple(tuple(parse_arguments(words[1:])) for words in commands)
+        warnings_before, warnings_after = _added_warnings(passes)
         return DriverPlan(
-            hashlib.sha256(self._checkout.portable_command(ascii(facts)).encode()).hexdigest(),
-            tuple(programs),
-            passes,
-            tuple(dict.fromkeys(map(_gpu_target, devices))),
-            len(devices) < len(commands),
-            is_clang,
-            "".join(re.findall(r"^Target: (.*)$", output, re.M)[:1]),
-            tuple(re.findall(r"^(?:Configuration file:|Reading specs from) (.*)$", output, re.M)),
-            frozenset(_UNUSED_ARGUMENT.findall(output)),
-            *_added_warnings(passes),
+            fingerprint=hashlib.sha256(self._checkout.portable_command(ascii(facts)).encode()).hexdigest(),
+            programs=tuple(programs),
+            passes=passes,
+            gpu_targets=tuple(dict.fromkeys(map(_gpu_target, devices))),
+            has_host_pass=len(devices) < len(commands),
+            triple="".join(re.findall(r"^Target: (.*)$", output, re.M)[:1]),
+            config_files=tuple(
+                re.findall(r"^(?:Configuration file:|Reading specs from) (.*)$", output, re.M)
+            ),
+            unused_arguments=frozenset(_UNUSED_ARGUMENT.findall(output)),
+            warnings_before=warnings_before,
+            warnings_after=warnings_after,
         )
 
 
@@ -160,8 +162,8 @@ def _libraries(program_and_env: tuple[str, Variables]) -> list[str]:
     return re.findall(r"(?:clang|LLVM)\S* => (/.*) \(0x", os.fsdecode(listed))
 
 
-def _sample(program: str) -> str:
-    """A digest of a whole script. For a large binary: of its size, time and ends, which hold its build ID."""
+def _program_digest(program: str) -> str:
+    """Of all of a small program. Of a large one's size, time, start and end, which hold its build ID."""
     try:
         with open(program, "rb") as stream:
             status, data = os.stat(program), stream.read(_SMALL_PROGRAM)

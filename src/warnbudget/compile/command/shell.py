@@ -22,7 +22,7 @@ _REDIRECTION = re.compile(r"[12&]?(?:>>?|<)(.*)", re.S)
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.S)
 # Programs that only start the rest of the command, each with its options that take a value.
 _LAUNCHERS: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(["ccache", "sccache", "distcc", "icecc", "buildcache", "exec", "export"], ()),
+    **dict.fromkeys(["ccache", "sccache", "distcc", "icecc", "buildcache", "exec", "export", "command"], ()),
     "env": ("-u", "--unset", "-C", "--chdir"),
     "cmake": ("-E",),  # As in `cmake -E env VAR=x gcc` and `cmake -E __run_co_compile ... -- gcc`.
     "nice": ("-n", "--adjustment"),
@@ -64,8 +64,17 @@ def simple_commands(words: Sequence[str], directory: str) -> Iterator[SimpleComm
             directory = os.path.normpath(os.path.join(directory, part[-1]))
         elif part[:1] == ["export"]:
             exported = command.env
+        elif script := _script_of_a_shell(command.words):
+            for inner in simple_commands(split(script), command.directory):
+                yield inner._replace(env=command.env | inner.env)
         elif command.words:
             yield command
+
+
+def _script_of_a_shell(words: Sequence[str]) -> str | None:
+    """`gcc a.c` for `sh -c 'gcc a.c'`."""
+    is_shell = len(words) == 3 and os.path.basename(words[0]) in ("sh", "bash", "dash")
+    return words[2] if is_shell and re.fullmatch(r"-\w*c", words[1]) else None
 
 
 def _unquoted(found: re.Match[str]) -> str:

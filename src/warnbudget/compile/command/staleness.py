@@ -53,14 +53,18 @@ def _changes(home: Path, roots: Roots, counts_our_files: bool) -> list[str] | No
         return None
     made = record.output.stat().st_mtime_ns
     changed = [path for path in record.inputs if not path.exists() or path.stat().st_mtime_ns > made]
-    names = [_name(path, roots) for path in changed if counts_our_files or not _is_understood(path, home)]
+    names = [
+        _name(path, roots) for path in changed if counts_our_files or not _can_apply_ourselves(path, home)
+    ]
     if names:
         return list(dict.fromkeys(names))
     globs_changed = generators.globs_changed(home)
-    return None if globs_changed is None else ["the list of files that CMake globs"] * globs_changed
+    if globs_changed is None:
+        return None
+    return ["the list of files that CMake globs"] if globs_changed else []
 
 
-def _is_understood(path: Path, home: Path) -> bool:
+def _can_apply_ourselves(path: Path, home: Path) -> bool:
     """Whether `suppress` generated this file. We can then apply its new options without the build tool."""
     return path.exists() and is_generated(path) and os.path.realpath(path) in applied_records(home)
 
@@ -71,7 +75,7 @@ def _doubts(database: Database, roots: Roots, tool_answered: bool) -> Iterator[s
     generator = generator_of(home)
     # A generator that no longer exports its commands leaves the old database behind.
     candidates = [home / "build.ninja", home / "Makefile"]
-    deadlines = dict.fromkeys(candidates, made + _GENERATING_SECONDS * bool(generator))
+    deadlines = dict.fromkeys(candidates, made + _GENERATING_SECONDS if generator else made)
     if not tool_answered:
         folders = {folder for entry in database.entries for folder in Path(entry.file).parents[:-1]}
         names = _BUILD_FILES[:2] if generator else _BUILD_FILES
@@ -111,7 +115,7 @@ def _other_checkout(database: Database, roots: Roots) -> str | None:
 
 
 def _checkout_of(sources: Sequence[str], roots: Roots, home: str) -> Path | None:
-    """The folder that holds these sources, if none of them is ours and we have files of the same names."""
+    """The other checkout's top folder, if no source is in our project but we have a file of the same name."""
     own = [Path(source) for source in sources if not Path(source).is_relative_to(home)] or map(Path, sources)
     other = None
     for source in own:
