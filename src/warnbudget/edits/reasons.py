@@ -10,7 +10,7 @@ class Why(str, Enum):
     NO_FIX = "no-fix"
     # The compiler offers several fixes, and --flag does not name the flag.
     NOT_NAMED = "not-named"
-    # More than one of those fixes leaves the code the same.
+    # Nothing shows which of those fixes leaves the program as it is.
     UNDECIDED = "undecided"
     # We write the edit for this flag ourselves, but not at a place like this one.
     NOT_WRITTEN = "not-written"
@@ -49,3 +49,6 @@ class Reason(NamedTuple):
     def is_unknown_syntax(self) -> bool:
         """Such as gcc's -Wattributes for `[[clang::lifetimebound]]`."""
         return (self.flag or "").endswith(("attributes", "extensions"))
+
+
+NO_FIX = Reason(Why.NO_FIX, "the compiler offers no fix")

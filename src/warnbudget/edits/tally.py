@@ -7,10 +7,9 @@ from typing import NamedTuple
 from warnbudget.compile.code.demangle import demangled
 from warnbudget.edits.drafts.change import Change
 from warnbudget.edits.drafts.draft import Origin
-from warnbudget.edits.offers.offers import NO_FIX
 from warnbudget.edits.proof.fix_loop import FixLoop
 from warnbudget.edits.proof.trial import SiteIdentity, TrialRunner
-from warnbudget.edits.reasons import Reason, Why
+from warnbudget.edits.reasons import NO_FIX, Reason, Why
 from warnbudget.edits.scope import Scope
 from warnbudget.edits.writers.table import has_writer
 from warnbudget.model.site import Site, SiteKey

@@ -151,3 +151,45 @@ def test_bytes_that_are_not_ascii_stay_as_they_are(rewrite):
     source = b"\xef\xbb\xbfint f(long n) { /* \xe9 */ return %s; }\r\nint g(long n) { return %s; }\r\n"
     after = rewrite(source % (b"n", b"(int /* \xe9 */)n"), "-Wconversion", "-Wold-style-cast")
     assert after == source % (b"static_cast<int>(n)", b"static_cast<int /* \xe9 */>(n)")
+
+
+def test_a_type_that_a_macro_names_is_cast_to_that_macro(rewrite):
+    cases = {
+        "x = d;": "x = static_cast<real>(d);",
+        "x = 0.1;": "x = static_cast<real>(0.1);",
+        "scale(d);": "scale(static_cast<real>(d));",
+        "x = x * i;": "x = x * static_cast<real>(i);",
+        "position = u;": "position = static_cast<offset>(u);",
+        "counts[1] = u;": "counts[1] = static_cast<COUNT>(u);",
+        "mix(d, 1);": "the code does not show which name it has for 'float' here",
+        "plain = d;": "plain = static_cast<float>(d);",
+        "return d;": "return static_cast<real>(d);",
+    }
+    prelude = (
+        "#include <stdint.h>\n#ifdef EXACT\n#define real double\n#else\n#define real float\n#endif\n"
+        "#define wide int64_t\n#define offset wide\nvoid scale(const real by); void mix(real a, float b);\n"
+        "static real f(int i, uint64_t u, double d, real x, float plain, offset position, COUNT* counts) {"
+    )
+    assert rewrite.lines(prelude, cases, "-Wconversion", "-DCOUNT=int") == cases
+
+
+def test_no_cast_rests_on_one_branch_of_an_if(rewrite):
+    another = "another #if branch declares a name in the statement with another type"
+    cases = {
+        "total = n;": another,
+        "state.size = n;": another,
+        "store(n);": another,
+        "i = (int)total;": another,
+        "(void)(handle)n;": "the type is a pointer in only some builds, which may need another cast",
+        "same = n;": "same = static_cast<int>(n);",
+        "i = n;": "i = static_cast<int>(n);",
+    }
+    write(
+        "port.h",
+        "#ifdef BIG\nlong total; struct State { long size; }; void store(long); typedef void* handle;\n"
+        "int same; void local(long i) { char n; }\n#else\n"
+        "int total; struct State { int size; }; void store(int); typedef int handle;\n"
+        "int same; void local(int i) { short n; }\n#endif\n",
+    )
+    prelude = '#include "port.h"\nvoid f(int i, long n, State state) {'
+    assert rewrite.lines(prelude, cases, "-Wconversion", "-Wold-style-cast") == cases

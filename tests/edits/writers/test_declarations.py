@@ -1,4 +1,4 @@
-"""The edits for unused parameters and for `override`. In the examples, «this» is what is added."""
+"""The edits for unused parameters, `override` and fallthrough. In the examples, «this» is what is added."""
 
 import re
 
@@ -108,3 +108,58 @@ def test_a_function_that_overrides_only_for_some_bases_is_left(rewrite):
     source = "struct B { virtual void f(); };\ntemplate <class T> struct D : T { void f(); };\nD<B> d;\n"
     assert rewrite(source, "-Wsuggest-override", program="gcc") == source
     assert "template parameter" in rewrite.left[2]
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        (
+            "struct B {\n#ifdef ON\nvirtual void f();\n#endif\n};\nstruct D : B { void f(); };\n",
+            "only under an #if",
+        ),
+        (
+            "struct B { virtual void f(); };\nstruct D\n#ifdef ON\n: B\n#endif\n{ void f(); };\n",
+            "only under an #if",
+        ),
+    ],
+    ids=["the function", "the base"],
+)
+def test_a_function_that_overrides_only_in_some_builds_is_left(rewrite, source, words):
+    assert rewrite(source, "-Wsuggest-override", "-DON") == source
+    assert words in rewrite.left[6]
+
+
+def test_a_function_under_the_same_if_as_its_base_gets_override(rewrite):
+    before, after = before_and_after(
+        "#ifndef GUARD\nstruct B {\n#ifdef ON\nvirtual void f();\n#endif\nvirtual void g();\n};\n#endif\n"
+        "struct D : B {\n#ifdef ON\nvoid f()« override»;\n#endif\nvoid g()« override»;\n};\n"
+    )
+    assert rewrite(before, "-Wsuggest-override", "-DON") == after
+
+
+FALLTHROUGH = ["-Wimplicit-fallthrough", "-fdiagnostics-parseable-fixits"]
+
+
+def test_a_fallthrough_is_marked_on_a_line_of_its_own(rewrite):
+    before, after = before_and_after(
+        "void f(int n) {\n  switch (n) {\n"
+        "  case 1:\n    if (n)\n      n++;  // one\n«    [[fallthrough]];\n»  // About two.\n"
+        "  case 2: {\n    n++;\n  }\n«  [[fallthrough]];\n»"
+        "  case 3:\n    n++;\n#ifndef SMALL\n«    [[fallthrough]];\n»  case 4: n++; «[[fallthrough]]; »case 5:\n"
+        "#endif\n    n++;\n«    break;\n»  default:\n    break;\n  }\n}\n"
+    )
+    assert rewrite(before, *FALLTHROUGH) == after
+
+
+@pytest.mark.parametrize(
+    ("rest", "words"),
+    [
+        ("FALLTHROUGH_INTENDED;\ncase 2: n++;", "FALLTHROUGH_INTENDED already marks it"),
+        ("\ndefault:\n#ifdef LOUD\nn--;\n#endif\nbreak;", "may have code in another"),
+    ],
+    ids=["the project's macro", "a break that another build would notice"],
+)
+def test_a_fallthrough_is_left(rewrite, rest, words):
+    source = f"#define FALLTHROUGH_INTENDED do {{}} while (0)\nvoid f(int n) {{ switch (n) {{\ncase 1: n++; {rest}\n}} }}\n"
+    assert rewrite(source, *FALLTHROUGH) == source
+    assert words in rewrite.left[4]

@@ -1,41 +1,42 @@
-"""Following the project: its clang-format, its fallthrough macro, and where a new macro goes in its header."""
+"""Following the project: its clang-format, and where a new macro goes in its header."""
 
 import os
-from pathlib import Path
 
 import pytest
-from support import need, read, tool, write
+from support import need, tool, write
 
 from warnbudget.edits.writers.attributes import Macro, definition_in
-from warnbudget.edits.writers.fallthrough import already_marked
 from warnbudget.edits.writers.formatting import ClangFormat
 from warnbudget.source.file import SourceFile
 
-ORIGINAL = b'#include "b.h"\n#include "a.h"\nint  untouched ;\nint n = sum(first, second); // caf\xe9\n'
-EDITED = ORIGINAL.replace(b"second", b"static_cast<int>(second)")
+EDITED = b'#include "b.h"\n#include "a.h"\nint  untouched ;\nint n = sum(first, static_cast<int>(second)); // caf\xe9\n'
 MACRO = Macro("clang::lifetimebound", "LIB_LIFETIMEBOUND")
 
 
-def formatting(style, original=ORIGINAL, edited=EDITED):
+def formatting(style, edited=EDITED):
+    """The last line is the changed one."""
     need("clang-format-19")
     if style:
         write(".clang-format", style)
     formatter, file = ClangFormat(), SourceFile("src/a.cpp", edited)
-    return file, formatter.edits(os.path.abspath("src/a.cpp"), original, file), formatter.remarks
+    last = edited.count(b"\n")
+    return (
+        file,
+        formatter.edits(os.path.abspath("src/a.cpp"), file, [range(last, last + 1)]),
+        formatter.remarks,
+    )
 
 
 @pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
 def test_only_the_changed_lines_are_formatted(apply, newline):
-    file, fixit, remarks = formatting(
-        "ColumnLimit: 50\n", ORIGINAL.replace(b"\n", newline), EDITED.replace(b"\n", newline)
-    )
+    file, fixit, remarks = formatting("ColumnLimit: 50\n", EDITED.replace(b"\n", newline))
     assert apply(file, fixit) == EDITED.replace(b"= sum", b"=\n    sum").replace(b"\n", newline)
     assert remarks == []
 
 
 def test_formatting_changes_nothing_but_white_space(apply):
     line = b'void f() { if (n) g("a long text that would be split", %s); } // and a long comment as well\n'
-    file, fixit, _ = formatting("ColumnLimit: 30\nInsertBraces: true\n", line % b"n", line % b"int(n)")
+    file, fixit, _ = formatting("ColumnLimit: 30\nInsertBraces: true\n", line % b"int(n)")
     assert apply(file, fixit) != file.data
     assert apply(file, fixit).split() == file.data.split()
 
@@ -54,20 +55,8 @@ def test_a_missing_clang_format_is_reported(monkeypatch):
     write(".clang-format", "ColumnLimit: 50\n")
     monkeypatch.setenv("PATH", os.getcwd())
     formatter = ClangFormat()
-    assert formatter.edits(os.path.abspath("a.cpp"), ORIGINAL, SourceFile("a.cpp", EDITED)) is None
+    assert formatter.edits(os.path.abspath("a.cpp"), SourceFile("a.cpp", EDITED), [range(4, 5)]) is None
     assert "not on PATH" in formatter.remarks[0]
-
-
-@pytest.mark.parametrize("program", ["clang++-22", "g++"])
-def test_a_fallthrough_under_the_projects_macro_is_left(program):
-    write(
-        "a.cpp",
-        "#define FALLTHROUGH_INTENDED do {} while (0)\nvoid f(int n) { switch (n) {\n"
-        "case 1: n++;\n\tFALLTHROUGH_INTENDED;\n\tcase 2: n++;\ncase 3: n++;\n} }\n",
-    )
-    file = SourceFile("a.cpp", Path("a.cpp").read_bytes())
-    sites = read(tool(program, "-Wimplicit-fallthrough", "-c", "a.cpp")).sites
-    assert sorted(bool(already_marked(site, file)) for site in sites) == [False, True]
 
 
 @pytest.mark.parametrize(

@@ -54,6 +54,10 @@ class Draft:
     def text(self, path: str) -> SourceFile:
         return self._file(path).text
 
+    def edited_lines(self, path: str) -> list[range]:
+        """For each splice in the file, the numbers of the lines that hold its new text."""
+        return self._file(path).edited_lines()
+
     def reaching(self, files: Container[str]) -> list[Change]:
         """The changes that a unit sees if it reads these real paths."""
         numbers = {
@@ -156,6 +160,12 @@ class _EditedFile:
         # Where the text of each splice is in the edited file.
         self._starts = [splice.start + self._growth[index] for index, splice in enumerate(self.splices)]
         self._ends = [self._starts[index] + len(splice.text) for index, splice in enumerate(self.splices)]
+
+    def edited_lines(self) -> list[range]:
+        return [
+            range(self.text.line_of(start), self.text.line_of(max(start, end - 1)) + 1)
+            for start, end in zip(self._starts, self._ends, strict=True)
+        ]
 
     def original_offset(self, offset: int) -> int:
         index = bisect_right(self._ends, offset)

@@ -1,18 +1,16 @@
-"""Where the edit for a site comes from: the compiler's fix-it, one of its choices, or one of our writers."""
+"""Which edit to try for a site: the compiler's fix-it, one of its choices, or an edit that we write."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
 from warnbudget.edits.drafts.change import Change
 from warnbudget.edits.drafts.draft import Draft
 from warnbudget.edits.offers.attribute_macros import AttributeMacros
-from warnbudget.edits.offers.choices import Choices, Options
 from warnbudget.edits.proof.blame import Blamed
 from warnbudget.edits.proof.safety import EditSafety, is_neutral
 from warnbudget.edits.proof.trial import SiteIdentity, Trial, TrialRunner
-from warnbudget.edits.reasons import Reason, Why
+from warnbudget.edits.reasons import NO_FIX, Reason, Why
 from warnbudget.edits.scope import Scope
-from warnbudget.edits.writers.fallthrough import already_marked
 from warnbudget.edits.writers.pragma_guards import guard
 from warnbudget.edits.writers.request import EditRequest
 from warnbudget.edits.writers.table import write_edits
@@ -21,8 +19,8 @@ from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import FixIt, Site
 from warnbudget.source.file import SourceFile
 
-NO_FIX = Reason(Why.NO_FIX, "the compiler offers no fix")
 _NOT_NAMED = Reason(Why.NOT_NAMED, "the fix is a choice, made only for a flag named with --flag")
+_UNDECIDED = Reason(Why.UNDECIDED, "the generated code does not tell the compiler's choices apart")
 # After these refusals a site's next edit may do better, as const_cast may where static_cast fails.
 _WORTH_ANOTHER_TRY = (Why.DOES_NOT_COMPILE, Why.STAYS, Why.CHANGES_CODE)
 
@@ -30,16 +28,15 @@ _WORTH_ANOTHER_TRY = (Why.DOES_NOT_COMPILE, Why.STAYS, Why.CHANGES_CODE)
 class Offers:
     def __init__(self, runner: TrialRunner, rules: EditSafety, scope: Scope, macros: AttributeMacros) -> None:
         self._runner, self._rules, self._scope, self._macros = runner, rules, scope, macros
-        self._choices = Choices(runner, rules)
         # The changes that our writers made, and the casts among them that can lose part of a value.
         self.written: set[Change] = set()
         self.narrowing: set[Change] = set()
         # The sites whose every edit was refused. They are not tried again when the text beside them changes.
         self._given_up: dict[tuple[Lane, SiteIdentity, str], Reason] = {}
-        self._is_read_as_c: dict[str, bool] = {}
+        self._is_read_as_c = cache(self._has_c_reader)
 
     def for_site(self, trial: Trial, site: Site, is_new: bool, refused: Blamed) -> Change | Reason | None:
-        """The best change that has not been refused, or why there is none.
+        """The best change that has not been refused, or why there is none. None if nobody asked for the site.
 
         A new site is fixed whatever its flag is, since the edit that brought it up is kept only if it goes.
         """
@@ -62,9 +59,7 @@ class Offers:
                 reasons.append(self._macros.explained(candidate, refused[candidate]))
                 if candidate in self.written and reasons[-1].kind not in _WORTH_ANOTHER_TRY:
                     break
-        # Of several casts, those that do not compile were only wrong guesses.
-        telling = (reason for reason in reasons if reason.kind not in (Why.DOES_NOT_COMPILE, Why.NOT_NAMED))
-        reason = next(telling, reasons[0]) if reasons else NO_FIX
+        reason = _most_telling(reasons, site)
         if was_tried and not is_new:
             self._given_up[key] = reason
         return reason
@@ -81,29 +76,21 @@ class Offers:
 
     def _candidates(self, trial: Trial, site: Site) -> Iterator[Change | Reason]:
         """The best first."""
-        scope, compiler = self._scope, trial.unit.lane.compiler
-        if not site.fixits and (refusal := self._rules.file_refusal([site.path or "<no file>"])):
-            yield refusal
-            return
-        if scope.guards(site) and not site.fixits:
-            yield self._guard(site, trial.draft)
-            return
-        is_read = site.path and self._runner.sources.file(site.path) in trial.reads
-        if is_read and (why := already_marked(site, _file_of(site, trial.draft))):
-            yield Reason(Why.NOT_WRITTEN, why)
+        scope, file_refusal = self._scope, self._rules.file_refusal([site.path or "<no file>"])
+        if not site.fixits and (file_refusal or scope.guards(site)):
+            yield file_refusal or self._guard(site, trial.draft)
             return
         for fixit in site.fixits:
             if fixit.note is None:
-                change = self._with_macros(fixit, trial, site)
+                change = self._portable_change(fixit, trial, site)
                 yield change._replace(may_alter_code=scope.unsafe) if isinstance(change, Change) else change
-        if site.label in scope.written_flags and not self._rules.file_refusal([site.path or "<no file>"]):
-            written = list(self._written(trial, site))
-            # gcc has a fix-it of its own for a C cast. It is the next best thing without clang.
-            if compiler.family == "clang" or isinstance(written[0], Change) or not site.fixits:
-                yield from written
+        if site.label in scope.written_flags and not file_refusal:
+            yield from self._written(trial, site)
+            # gcc offers a named cast in a note. Without clang on a lane, that is the next best edit.
+            if trial.unit.lane.compiler.family == "clang":
                 return
-        if any(fixit.note is not None for fixit in site.fixits):
-            yield self._choice(trial, site) if site.label in scope.named else _NOT_NAMED
+        if choices := _choices(site):
+            yield self._choose(choices, trial, site) if site.label in scope.named else _NOT_NAMED
 
     def _guard(self, site: Site, draft: Draft) -> Change | Reason:
         if not (fixit := guard(site, _file_of(site, draft).data)):
@@ -114,49 +101,28 @@ class Offers:
 
     def _written(self, trial: Trial, site: Site) -> Iterator[Change | Reason]:
         compiler, file = trial.unit.lane.compiler, _file_of(site, trial.draft)
-        files = partial(self._project_files, trial)
-        edits = write_edits(EditRequest(site, file, compiler, self._is_c(file.path), trial.sites, files))
+        is_c, files = self._is_read_as_c(file.path), partial(self._project_files, trial)
+        edits = write_edits(EditRequest(site, file, compiler, is_c, trial.sites, files))
         if isinstance(edits, str):
             yield Reason(Why.NOT_WRITTEN, edits)
             return
         for edit in edits:
-            change = self._change(edit.fixit, site, trial.draft, compiler)
+            change = self._portable_change(edit.fixit, trial, site)
             if isinstance(change, Change):
                 self.written.add(change)
                 if edit.narrows:
                     self.narrowing.add(change)
             yield change
 
-    def _choice(self, trial: Trial, site: Site) -> Change | Reason:
-        """The compiler's notes offer several fixes. Take the only one that leaves the code as it is."""
-        options = self._options(trial, site)
-        if isinstance(options, (Change, Reason)):
-            return options
+    def _choose(self, choices: list[FixIt], trial: Trial, site: Site) -> Change | Reason:
+        """Of several choices, the one that the compiler offers "to silence this warning".
 
-        def all_in_trial() -> Iterator[Options]:
-            for other in trial.sites:
-                if other.label in self._scope.named and self._scope.holds(other, trial.unit.lane):
-                    found = self._options(trial, other)
-                    if not isinstance(found, (Change, Reason)):
-                        yield found
-
-        return self._choices.choose(trial, options, all_in_trial)
-
-    def _options(self, trial: Trial, site: Site) -> Options | Change | Reason:
-        """A choice of one needs only the usual proof.
-
-        If one option cannot be tried, none can be ruled out.
+        The others are for code that has a bug, as `==` is for `if (x = 3)`.
         """
-        notes = [fixit for fixit in site.fixits if fixit.note is not None]
-        options = list(dict.fromkeys(self._with_macros(fixit, trial, site) for fixit in notes))
-        changes = tuple(option for option in options if isinstance(option, Change))
-        if len(changes) == len(options) > 1:
-            return changes
-        return next(
-            (option for option in options if isinstance(option, Reason)), changes[0] if changes else NO_FIX
-        )
+        silencing = [choice for choice in choices if len(choices) == 1 or "silence" in (choice.note or "")]
+        return self._portable_change(silencing[0], trial, site) if len(silencing) == 1 else _UNDECIDED
 
-    def _with_macros(self, fixit: FixIt, trial: Trial, site: Site) -> Change | Reason:
+    def _portable_change(self, fixit: FixIt, trial: Trial, site: Site) -> Change | Reason:
         change = self._change(fixit, site, trial.draft, trial.unit.lane.compiler)
         return self._macros.portable(change, trial) if isinstance(change, Change) else change
 
@@ -180,15 +146,24 @@ class Offers:
         sources = self._runner.sources
         return (trial.draft.text(file) for file in sorted(trial.reads) if sources.is_in_root(file))
 
-    def _is_c(self, path: str) -> bool:
+    def _has_c_reader(self, path: str) -> bool:
         """Whether some unit that reads the file is compiled as C."""
-        if path not in self._is_read_as_c:
-            file = self._runner.sources.file(path)
-            readers = (unit for unit, trial in self._runner.first.items() if file in trial.reads)
-            self._is_read_as_c[path] = any(
-                unit.entry.spoken_language in ("c", "c-header") for unit in readers
-            )
-        return self._is_read_as_c[path]
+        file = self._runner.sources.file(path)
+        readers = (unit for unit, trial in self._runner.first.items() if file in trial.reads)
+        return any(unit.entry.spoken_language in ("c", "c-header") for unit in readers)
+
+
+def _choices(site: Site) -> list[FixIt]:
+    """The fix-its of the warning's notes. Each instantiation of a template prints them again."""
+    return list({fixit.edits: fixit for fixit in site.fixits if fixit.note is not None}.values())
+
+
+def _most_telling(reasons: list[Reason], site: Site) -> Reason:
+    """Of the reasons why each of a site's edits was refused, the one to report."""
+    # Of several casts, those that do not compile were only wrong guesses.
+    telling = (reason for reason in reasons if reason.kind not in (Why.DOES_NOT_COMPILE, Why.NOT_NAMED))
+    reason = next(telling, reasons[0]) if reasons else NO_FIX
+    return _UNDECIDED if reason.kind is Why.NOT_COMPILED and len(_choices(site)) > 1 else reason
 
 
 def _file_of(site: Site, draft: Draft) -> SourceFile:

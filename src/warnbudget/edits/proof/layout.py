@@ -35,6 +35,6 @@ class Layout:
     def _changes_for(self, file: str, draft: Draft) -> list[Change]:
         key = file, frozenset(draft.reaching({file}))
         if key not in self._changes:
-            fixit = self._clang_format.edits(file, draft.sources.read(file), draft.text(file))
+            fixit = self._clang_format.edits(file, draft.text(file), draft.edited_lines(file))
             self._changes[key] = draft.pieces_for(fixit.edits) if fixit else []
         return self._changes[key]

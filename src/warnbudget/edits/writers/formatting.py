@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import subprocess
-from difflib import SequenceMatcher
 from functools import cached_property
 from pathlib import Path
 from xml.etree import ElementTree
@@ -23,16 +22,14 @@ class ClangFormat:
         # Why some file was not formatted.
         self.remarks: list[str] = []
 
-    def edits(self, real_path: str, original: bytes, edited: SourceFile) -> FixIt | None:
-        """The changes of white space that `edited` needs, if any, at its own lines and columns."""
-        if not any((folder / name).is_file() for folder in Path(real_path).parents for name in _STYLE_FILES):
-            return None
-        ranges = _changed_lines(original, edited.data)
-        if not ranges:
+    def edits(self, real_path: str, edited: SourceFile, lines: list[range]) -> FixIt | None:
+        """The changes of white space that these lines of `edited` need, if any."""
+        styles = (folder / name for folder in Path(real_path).parents for name in _STYLE_FILES)
+        if not (lines and any(style.is_file() for style in styles)):
             return None
         edits = [
             edited.edit(start, end, text)
-            for start, end, text in self._replacements(real_path, edited.data, ranges)
+            for start, end, text in self._replacements(real_path, edited.data, lines)
             # clang-format can also reflow comments, split strings and add braces. Those are not layout.
             if not (edited.code[start:end] + edited.text[start:end] + text).strip()
         ]
@@ -90,11 +87,3 @@ class ClangFormat:
         }
         names = ["clang-format", *(f"clang-format-{version}" for version in sorted(versions, reverse=True))]
         return next(filter(None, map(shutil.which, names)), None)
-
-
-def _changed_lines(original: bytes, edited: bytes) -> list[range]:
-    """The numbers of the lines of `edited` that are new or differ."""
-    blocks = SequenceMatcher(None, original.splitlines(), edited.splitlines()).get_opcodes()
-    return [
-        range(first + 1, last + 1) for action, _, _, first, last in blocks if action in ("replace", "insert")
-    ]

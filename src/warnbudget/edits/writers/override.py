@@ -2,6 +2,7 @@
 
 import re
 
+from warnbudget.edits.writers.other_builds import require_same_base_function
 from warnbudget.edits.writers.request import IN_MACRO, EditRequest, NoEdit, WrittenEdit, insertion
 from warnbudget.source.outline import Outline
 
@@ -19,8 +20,12 @@ def write(request: EditRequest) -> list[WrittenEdit]:
     outline, name = request.file.outline, request.token
     if outline.text(name) not in request.site.message:
         raise NoEdit(IN_MACRO)
-    if _has_template_parameter_as_base(request):
+    _, *outer_heads = outline.heads(name)
+    if not outer_heads:
+        raise NoEdit(IN_MACRO)
+    if _has_template_parameter_as_base(outline, outer_heads[0]):
         raise NoEdit("the base class is a template parameter, so the function may not always override")
+    require_same_base_function(request, outline.text(name), outer_heads[0])
     after_parameters = outline.partner(_parameter_list(outline, name)) + 1
     # Before the first attribute, and else at the very end, since a macro can be an attribute or a `noexcept`.
     places = []
@@ -49,9 +54,8 @@ def _parameter_list(outline: Outline, name: int) -> int:
     return found
 
 
-def _has_template_parameter_as_base(request: EditRequest) -> bool:
-    _, class_head, *_ = *request.file.outline.heads(request.token), range(0)
-    template, _, bases = " ".join(request.file.outline.texts(class_head)).partition(" : ")
+def _has_template_parameter_as_base(outline: Outline, class_head: range) -> bool:
+    template, _, bases = " ".join(outline.texts(class_head)).partition(" : ")
     parameters = re.findall(r"[<,] (?:class|typename) (?:\.\.\. )?(\w+)", template)
     return not set(parameters).isdisjoint(re.sub(r"<.*>", "", bases).split())
 

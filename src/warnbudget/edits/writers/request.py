@@ -86,10 +86,9 @@ class EditRequest:
         return self.is_c or any(_is_only_for_cpp(self.file, token.start) for token in linkage)
 
     def require_clang(self) -> None:
+        """gcc does not print where an expression ends, nor how to spell an attribute."""
         if self.compiler.family != "clang":
-            raise NoEdit(
-                "writing this edit needs clang on one lane: gcc does not print the expression's range"
-            )
+            raise NoEdit("writing this edit needs clang on one lane: add --with clang++")
 
     def written(self, *replacements: Replacement, narrows: bool = False) -> WrittenEdit:
         """One edit of the site's file, made of replacements that belong together."""

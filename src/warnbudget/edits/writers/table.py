@@ -1,13 +1,13 @@
 """Which writer takes which flag."""
 
-from warnbudget.edits.writers import override, unused_parameter
+from warnbudget.edits.writers import fallthrough, override, unused_parameter
 from warnbudget.edits.writers.casts import conversion, old_style_cast
 from warnbudget.edits.writers.request import EditRequest, NoEdit, Writer, WrittenEdit
 from warnbudget.model.site import Site
 
 _WRITERS: dict[str, Writer] = {
     flag: module.write
-    for module in (conversion, old_style_cast, override, unused_parameter)
+    for module in (conversion, fallthrough, old_style_cast, override, unused_parameter)
     for flag in module.FLAGS
 }
 WRITTEN_FLAGS = frozenset(_WRITERS)

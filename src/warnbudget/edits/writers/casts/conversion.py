@@ -10,6 +10,7 @@ from warnbudget.edits.writers.casts import expressions
 from warnbudget.edits.writers.casts.number_types import PrintedType
 from warnbudget.edits.writers.casts.templates import require_no_template_type
 from warnbudget.edits.writers.casts.type_names import names_for
+from warnbudget.edits.writers.other_builds import require_same_declarations
 from warnbudget.edits.writers.request import (
     IN_MACRO,
     EditRequest,
@@ -50,6 +51,7 @@ def write(request: EditRequest) -> list[WrittenEdit]:
     _require_plain_conversion(request, source, target, narrows)
 
     require_no_template_type(request, outline.statement(expression))
+    require_same_declarations(request, outline.statement(expression))
     names = names_for(request, target, expression, context)
     places = [expression]
     if conditional := expressions.conditional_around(outline, expression):

@@ -6,15 +6,14 @@ on another platform, so the name is looked up in the declarations of what the ex
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
+from warnbudget.edits.writers.casts import surroundings
 from warnbudget.edits.writers.casts.number_types import PrintedType, is_builtin, stands_for, type_names_in
 from warnbudget.edits.writers.request import EditRequest, NoEdit
-from warnbudget.source.outline import Outline
 
 _GIVES_A_SIZE = frozenset({"sizeof", "new", "size", "length", "strlen", "offsetof"})
 _TAKES_A_SIZE = re.compile(r"(?:__builtin_)?(?:mem\w+|strn\w+|\w*alloca?|v?snprintf|fread|fwrite|bzero)")
-_ENDS_AN_OPERAND = frozenset({",", ";", "?", ":", "&&", "||", "return", "{", "}", "="})
 
 
 def hidden_name(request: EditRequest, target: PrintedType, expression: range, context: range) -> str:
@@ -23,10 +22,10 @@ def hidden_name(request: EditRequest, target: PrintedType, expression: range, co
     is_return = outline.text(context.start) == "return"
     if target.is_plain and (is_return or target.is_floating or target.builtin == "int"):
         return target.builtin
-    neighbours = [outline.text(index) for index in _neighbours(outline, context) if index not in expression]
+    neighbours = surroundings.neighbours(outline, expression, context)
     names = {
         name
-        for tokens in (neighbours, *_declarations(request, neighbours, expression.start))
+        for tokens in (neighbours, *surroundings.declarations_of(request, neighbours))
         for name in type_names_in(tokens)
         if stands_for(name.split(), target.builtin, request.files)
     }
@@ -41,31 +40,6 @@ def hidden_name(request: EditRequest, target: PrintedType, expression: range, co
     if not names and target.is_plain and _is_printed_as_declared(request, context):
         return target.builtin
     raise NoEdit(f"the code does not show which name it has for '{target.builtin}' here")
-
-
-def _neighbours(outline: Outline, context: range) -> range:
-    """An operator with its operands, or a function's name with its object, as in `ids.push_back`."""
-    start, stop = context.start, context.stop
-    for index in outline.backward(start - 1):
-        if outline.text(index) in _ENDS_AN_OPERAND:
-            break
-        start = outline.partner(index)
-    if not outline.is_word(context.start):
-        for index in outline.forward(stop):
-            if outline.text(index) in _ENDS_AN_OPERAND:
-                break
-            stop = outline.partner(index) + 1
-    return range(start, stop)
-
-
-def _declarations(request: EditRequest, tokens: Sequence[str], site: int) -> Iterator[list[str]]:
-    """For each name, its nearest declaration above the site, or else all that the unit's files have."""
-    for name in set(filter(str.isidentifier, tokens)):
-        if above := [found for found in request.file.declarations.of(name) if found.start < site]:
-            yield request.file.outline.texts(above[-1])
-        else:
-            for file in (file for file in request.files if name in file.text):
-                yield from map(file.outline.texts, file.declarations.of(name))
 
 
 def _is_about_a_size(neighbours: Sequence[str], function: str) -> bool:

@@ -7,8 +7,9 @@ language tries them for a C cast, and the first that compiles is the right one.
 import re
 
 from warnbudget.edits.writers.casts.expressions import enclosed, operand_end, space_before
-from warnbudget.edits.writers.casts.number_types import is_arithmetic_word
+from warnbudget.edits.writers.casts.number_types import is_arithmetic_word, typedefs_of
 from warnbudget.edits.writers.casts.templates import require_no_template_type
+from warnbudget.edits.writers.other_builds import require_same_declarations
 from warnbudget.edits.writers.request import IN_MACRO, EditRequest, NoEdit, Replacement, WrittenEdit
 from warnbudget.source.lexer import TokenKind
 
@@ -30,6 +31,10 @@ def write(request: EditRequest) -> list[WrittenEdit]:
     if not operand or operand.stop > len(file.tokens):
         raise NoEdit(IN_MACRO)
     require_no_template_type(request, range(opening, operand.stop))
+    require_same_declarations(request, operand)
+    for word in outline.texts(range(opening + 1, closing)):
+        if len({"*" in typedef.target for typedef in typedefs_of(word, request.files)}) > 1:
+            raise NoEdit("the type is a pointer in only some builds, which may need another cast")
 
     tokens = outline.tokens
     type_name = file.spelling(tokens[opening].end, tokens[closing].start).strip()

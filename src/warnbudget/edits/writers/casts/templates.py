@@ -5,34 +5,14 @@ that one may be in a user's code, where no proof sees it. So whatever is not kno
 """
 
 from warnbudget.edits.writers.casts.number_types import is_arithmetic_word, typedefs_of
+from warnbudget.edits.writers.casts.surroundings import return_type
 from warnbudget.edits.writers.request import EditRequest, NoEdit
 from warnbudget.source.outline import CONTROL_KEYWORDS
 
 _DEDUCED = frozenset({"auto", "decltype", "typename", "this"})
-_KEYWORDS = frozenset(
-    {
-        "const",
-        "constexpr",
-        "static",
-        "volatile",
-        "void",
-        "std",
-        "return",
-        "sizeof",
-        "new",
-        "if",
-        "else",
-        "for",
-        "while",
-        "true",
-        "false",
-        "nullptr",
-        "NULL",
-        "static_cast",
-        "inline",
-        "__device__",
-        "__host__",
-    }
+_KEYWORDS = CONTROL_KEYWORDS.union(
+    ("const", "constexpr", "static", "inline", "volatile", "void", "__device__", "__host__"),
+    ("std", "sizeof", "new", "static_cast", "true", "false", "nullptr", "NULL"),
 )
 
 
@@ -47,25 +27,11 @@ def require_no_template_type(request: EditRequest, part: range) -> None:
         return
     names = {
         outline.text(index)
-        for index in (*part, *_return_type(request, part))
+        for index in (*part, *return_type(outline, part))
         if outline.is_word(index) and outline.text(index - 1) not in (".", "->")
     }
     if any(_may_depend(request, name) for name in names):
         raise NoEdit("the type may depend on a template parameter")
-
-
-def _return_type(request: EditRequest, part: range) -> range:
-    """For a return statement, the tokens of its function's return type, or more if they are hard to tell."""
-    outline = request.file.outline
-    if "return" not in outline.texts(part):
-        return range(0)
-    for head in list(outline.heads(part.start))[1:]:
-        texts = outline.texts(head)
-        if "(" in texts and texts[0] not in CONTROL_KEYWORDS:
-            name = texts.index("(") - 1
-            start = texts.index(">") + 1 if texts[0] == "template" and ">" in texts else 0
-            return head[start:name] if start < name and "->" not in texts and "]" not in texts else head
-    return range(0)
 
 
 def _may_depend(request: EditRequest, name: str) -> bool:

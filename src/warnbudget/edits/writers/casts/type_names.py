@@ -7,12 +7,9 @@ the index of a vector, `__off_t` for an argument of lseek, or `id` for `store::i
 import re
 
 from warnbudget.edits.writers.casts.hidden_names import hidden_name
-from warnbudget.edits.writers.casts.number_types import (
-    PrintedType,
-    stands_for,
-    typedefs_of,
-)
-from warnbudget.edits.writers.request import EditRequest
+from warnbudget.edits.writers.casts.macro_types import macros_for_type
+from warnbudget.edits.writers.casts.number_types import PrintedType, stands_for, typedefs_of
+from warnbudget.edits.writers.request import EditRequest, NoEdit
 
 _IN_STD = re.compile(r"size_t|ptrdiff_t|time_t|u?int(?:\w*\d+|ptr|max)_t")
 _PUBLIC_NAMES = {"size_type": "size_t", "difference_type": "ptrdiff_t"}
@@ -23,6 +20,16 @@ _TEMPLATE_MEMBER = re.compile(r"\w+_type|_\w+|type|rep")
 
 def names_for(request: EditRequest, target: PrintedType, expression: range, context: range) -> list[str]:
     """The names to try, the best first. `context` is what the expression is converted for."""
+    macros = macros_for_type(request, target, expression, context)
+    try:
+        return list(dict.fromkeys([*macros, *_type_names(request, target, expression, context)]))
+    except NoEdit:
+        if macros:
+            return macros
+        raise
+
+
+def _type_names(request: EditRequest, target: PrintedType, expression: range, context: range) -> list[str]:
     last = target.name.rpartition("::")[2]
     if not target.is_plain and (names := _project_typedef(request, target)):
         return names
