@@ -31,6 +31,14 @@ def test_the_same_edits_are_made_where_no_if_is_near():
     assert text("a.cpp") == head + "table t = { 7, {80, 443} };\n"
 
 
+def test_a_semicolon_that_another_definition_of_a_macro_needs_stays():
+    header = "#ifdef LOUD\n#define LOG(x) print(x)\n#else\n#define LOG(x) {}\n#endif\n#define BLOCK(x) {}\n"
+    source = '#include "log.h"\nvoid f() {\n  LOG(1);\n  BLOCK(2);\n  f();;\n}\n'
+    project("-Wextra-semi-stmt", {"log.h": header, "a.cpp": source})
+    assert why(fix()) == {("a.cpp", 3): "unsafe-text"}
+    assert text("a.cpp") == source.replace("(2);", "(2)").replace(";;", ";")
+
+
 def test_a_function_that_nobody_calls_is_compared_too():
     header = PRINTF + 'inline void f(long n) { printf("%d", n); }\n'
     project("-Wall", {"lib.h": header, "a.cpp": '#include "lib.h"\n'})

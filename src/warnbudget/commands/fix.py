@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from warnbudget.edits import tally
 from warnbudget.edits.drafts.patch import as_patch
-from warnbudget.edits.enable_flags import showing
+from warnbudget.edits.enable_flags import with_flags_on
 from warnbudget.edits.fixer import Fixer
 from warnbudget.edits.project_files import files_under, flags_in_generated_headers, pragmas_in
 from warnbudget.edits.proof.prove import compilers_tried
@@ -101,7 +101,7 @@ def fix(
         _require_known(named, opened.lanes)
         sources = Sources(project.roots, project.configs.shared.ignore, opened.build_folders)
         header = _macro_header(macro_in, project, sources) if macro_in else None
-        lanes, suppressed = _showing(named, opened, project, sources)
+        lanes, suppressed = _turn_flags_on(named, opened, project, sources)
         chosen = lanes[: len(opened.chosen)]
         scope = Scope.of(chosen, lanes, named, patterns, unsafe, catalogue())
         runner = TrialRunner(opened.session, sources, lanes, keep_going)
@@ -121,7 +121,7 @@ def fix(
     return result
 
 
-def _showing(
+def _turn_flags_on(
     named: Collection[str], opened: OpenLanes, project: Project, sources: Sources
 ) -> tuple[list[Lane], set[str]]:
     """The lanes with the named flags turned on, and all the flags that the project suppresses."""
@@ -130,7 +130,7 @@ def _showing(
     files = list(files_under(project.roots.names, opened.build_folders))
     pragmas = pragmas_in(files, sources)
     in_headers = {*project.configs.shared.suppress, *flags_in_generated_headers(files)}
-    lanes = [showing(lane, named, pragmas, in_headers, catalogue()) for lane in opened.lanes]
+    lanes = [with_flags_on(lane, named, pragmas, in_headers, catalogue()) for lane in opened.lanes]
     in_options = silencing_options(entry for lane in opened.chosen for entry in lane.entries)
     return lanes, {
         *in_headers,

@@ -16,7 +16,7 @@ from warnbudget.support.files import is_generated
 _OPAQUE_OPTIONS = ("@", "--config", "-specs", "--specs", "-Xarch_", "--warning-suppression-mappings=")
 
 
-def showing(
+def with_flags_on(
     lane: Lane,
     named: Collection[str],
     pragmas: Sequence[Pragma],
@@ -34,7 +34,8 @@ def showing(
     members = catalogue.switched_by(shown, lane.compiler)
     hiding = members.union(*map(catalogue.ancestors, members))
     # A masked pragma is an unknown one, which would look like those that the user wants guarded.
-    masks = () if members.intersection(COMPLAINTS) else tuple(_masks(pragmas, hiding))
+    in_the_way = (pragma for pragma in pragmas if pragma.action == IGNORED and pragma.flag in hiding)
+    masks = () if members.intersection(COMPLAINTS) else tuple(_masks(in_the_way))
     if not masks and hiding.isdisjoint(suppressed) and _prints_all(lane, members, catalogue):
         return lane
     overrides = replace(
@@ -75,9 +76,9 @@ def _may_hide_warnings(entry: Entry) -> bool:
     )
 
 
-def _masks(pragmas: Iterable[Pragma], hiding: Collection[str]) -> Iterable[Splice]:
+def _masks(pragmas: Iterable[Pragma]) -> Iterable[Splice]:
     """Zeros in place of a flag's name turn its pragma off, and move no other text."""
     for pragma in pragmas:
-        if pragma.action == IGNORED and pragma.name_span and pragma.flag in hiding:
+        if pragma.name_span:
             start, end = pragma.name_span
             yield Splice(pragma.file.path, start, end, b"0" * (end - start))

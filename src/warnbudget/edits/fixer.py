@@ -70,7 +70,7 @@ class Fixer:
     def run(self) -> None:
         self.loop.run()
         self._changed = self._changed_files()
-        self.loop.withhold(self._changed)
+        self.loop.take_back_for(self._changed)
 
     def write(self) -> None:
         proved = {file for trial in self.loop.latest.values() if trial.changes for file in trial.reads}
@@ -115,6 +115,7 @@ class Fixer:
         return self._sources.changed(self.runner.reads).union(self._session.changed_files())
 
     def _survey_steps(self) -> Iterator[list[LaneUnit]]:
+        """Ever longer lists of units, the last of them with all."""
         units = self._with_sites
         has_other_compilers = len({lane.compiler for lane in self.runner.lanes}) > 1 or self._skipped
         first_lane = sum(unit.lane is units[0].lane for unit in units)

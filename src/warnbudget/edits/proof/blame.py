@@ -34,9 +34,9 @@ class HarmedTrial(NamedTuple):
 
 
 def blame(runner: TrialRunner, cases: Sequence[HarmedTrial]) -> Blamed:
-    """At least one harmful change. The trials must all hold for one draft.
+    """The harmful changes that were found, which are at least one. The trials must all be of one draft.
 
-    A trial that reads another one's suspects is left for later, since it may show the same harm.
+    A trial that reads another trial's suspects waits for the next call, since it may show the same harm.
     """
     blamed: Blamed = {}
     searched: list[tuple[HarmedTrial, list[Change]]] = []
@@ -59,6 +59,7 @@ def blame(runner: TrialRunner, cases: Sequence[HarmedTrial]) -> Blamed:
 
 
 def in_own_text(trial: Trial, harms: Harms, innocent: Collection[Change] = ()) -> Blamed:
+    """The changes in whose new text the compiler reports a harm."""
     blamed: Blamed = {}
     for harm in harms.values():
         change = harm.origin and trial.draft.change_at(harm.origin)
@@ -88,10 +89,7 @@ def _suspects(case: HarmedTrial) -> list[Change]:
 
 
 def _run_together(runner: TrialRunner, searches: Sequence[tuple[HarmedTrial, _Search]]) -> None:
-    """No unit here reads another one's suspects.
-
-    So one draft serves a probe of each, compiled in parallel.
-    """
+    """Run the searches in parallel. No unit reads another's suspects, so one draft serves them all."""
     if not searches:
         return
     draft = runner.untouched.plus(
@@ -148,10 +146,10 @@ def _is_inside(change: Change, harm: Harm, trial: Trial) -> bool:
 
 
 def _halves(suspects: Sequence[Change]) -> Iterator[set[Change]]:
-    """No suspect at all, and then one half for each binary digit of a suspect's number.
+    """The suspects to keep in each probe: first none, and then those whose number has a certain bit set.
 
-    The halves that show a harm spell the number of its cause. In a Gray code, neighbours differ in one digit,
-    so two causes in one function are still narrowed down to those two.
+    So the probes that show a harm give the bits of its cause's number. The numbers are a Gray code, where
+    neighbours differ in one bit. That way two causes in one function are still narrowed down to those two.
     """
     yield set()
     for digit in range((len(suspects) - 1).bit_length()):

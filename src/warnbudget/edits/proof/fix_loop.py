@@ -1,10 +1,12 @@
-"""Trying changes round by round, until every unit that reads one has compiled with exactly those that stay.
+"""The loop that proposes changes, compiles them, and takes back those that do harm.
 
-Compiles are slow, and an edit to a header is read by most units. So the loop first works on the few units
-that show a site to fix or a harm. Only when those have nothing left to do does it compile the others.
+It ends when every unit that reads a change has compiled with exactly the changes that stay. Compiles are
+slow, and most units read an edited header. So the loop first works on the few units that show a site to fix
+or a harm, and compiles the others only when those have nothing left to do.
 """
 
 import logging
+import math
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -20,8 +22,7 @@ from warnbudget.experiment.lane import LaneUnit
 from warnbudget.model.site import Site
 from warnbudget.support.words import count, listing
 
-# Given a trial, one of its sites, whether that is new, and the changes that were refused: a change to try,
-# or why there is none. None for a site that the user did not ask about.
+# The type of `Offers.for_site`, which gives the next change to try for a site.
 Offer = Callable[[Trial, Site, bool, Blamed], Change | Reason | None]
 # The other units are compiled in this many batches, so that a harm which an early batch shows does not
 # make the later batches compile twice.
@@ -30,7 +31,7 @@ _log = logging.getLogger(__name__)
 
 
 class ProposedChange(NamedTuple):
-    """When and for what a change was proposed."""
+    """In which round, on which unit and for which sites a change was proposed."""
 
     round: int
     unit: LaneUnit
@@ -57,11 +58,11 @@ class FixLoop:
         self.proposals: dict[Change, ProposedChange] = {}
         self._latest: dict[LaneUnit, Trial] = {}
         self._round = 0
-        # The trials that leave nothing to do.
+        # The trials that have no harm, and no site with a change to try.
         self._settled: dict[LaneUnit, Trial] = {}
         # For each new site, the changes that its unit had gained when it first printed.
         self._causes: dict[SiteIdentity, frozenset[Change]] = {}
-        # Refused changes. The changes that were made only because of them may still be in the draft.
+        # The refused changes whose followers may still be in the draft. See `_drop_followers`.
         self._withdrawn: set[Change] = set()
 
     @property
@@ -73,35 +74,33 @@ class FixLoop:
     def run(self) -> None:
         while True:
             before = self.draft
-            if units := self._stale(self._respond(), self.draft):
+            if units := self._stale(self._act_on_trials(), self.draft):
                 self._try(units, self.draft)
             elif self.draft is before and not self._prove_more():
                 return
 
-    def withhold(self, changed: Collection[str]) -> None:
-        """Take back every change that was proved together with one of these files, and so on."""
-        void, size = set(changed), 0
-        while len(void) > size:
-            size = len(void)
-            for unit, trial in list(self._latest.items()):
-                if not void.isdisjoint(trial.reads):
-                    void.update(trial.reads.intersection(trial.draft.contents))
-                    void.update(
-                        self.draft.sources.file(splice.path)
-                        for c in trial.changes
-                        for splice in c.all_splices
-                    )
-                    del self._latest[unit]
-        self._rules.withheld = void
-        self.draft, self.result = (draft.minus(draft.reaching(void)) for draft in (self.draft, self.result))
+    def take_back_for(self, changed: Collection[str]) -> None:
+        """Someone changed these files during the run. Take back each change whose proof read one of them.
+
+        The proof of any other change in such a unit rested on those changes, so it goes too.
+        """
+        unproved, sources = set(changed), self.draft.sources
+        while units := [unit for unit, trial in self._latest.items() if not unproved.isdisjoint(trial.reads)]:
+            for trial in map(self._latest.pop, units):
+                unproved |= trial.reads.intersection(trial.draft.contents)
+                splices = (splice for change in trial.changes for splice in change.all_splices)
+                unproved.update(sources.file(splice.path) for splice in splices)
+        self._rules.changed_meanwhile = unproved
+        self.draft = self.draft.minus(self.draft.reaching(unproved))
+        self.result = self.result.minus(self.result.reaching(unproved))
 
     def answer(self, trial: Trial, site: Site, is_new: bool = False) -> Change | Reason | None:
         return self._offer(trial, site, is_new, self.refused)
 
     # Acting on trials.
 
-    def _respond(self) -> list[LaneUnit]:
-        """Act on the most pressing thing that the trials show. Returns the units that show the effect."""
+    def _act_on_trials(self) -> list[LaneUnit]:
+        """Refuse harmful changes, or else propose new ones. Returns the units to compile next."""
         unsettled = (trial for unit, trial in self.latest.items() if self._settled.get(unit) is not trial)
         trials = [trial for trial in unsettled if trial.holds_for(self.draft)]
         damaged = {trial: harms for trial in trials if (harms := self._rules.damage(trial))}
@@ -110,22 +109,24 @@ class FixLoop:
             return list(_covering({trial.unit: set(harms) for trial, harms in damaged.items()}))
         offers: dict[Trial, dict[Site, Change]] = {}
         new_sites: dict[Trial, Harms] = {}
-        questions: dict[LaneUnit, set[Hashable]] = {}
+        to_do: dict[LaneUnit, set[Hashable]] = {}
         for trial in trials:
-            offers[trial], new_sites[trial] = self._weigh(trial)
-            questions[trial.unit] = {*offers[trial].values(), *new_sites[trial]}
-            if not questions[trial.unit]:
+            offers[trial], new_sites[trial] = self._offers_and_new_sites(trial)
+            to_do[trial.unit] = {*offers[trial].values(), *new_sites[trial]}
+            if not to_do[trial.unit]:
                 self._settled[trial.unit] = trial
         if any(offers.values()):
             self._propose(offers)
         # New sites come last, since a later step of a cascade can remove one again.
         elif any(new_sites.values()):
-            self._refuse([self._case(trial, harms) for trial, harms in new_sites.items() if harms])
+            self._refuse(
+                [self._harmed_by_new_sites(trial, harms) for trial, harms in new_sites.items() if harms]
+            )
         else:
             return self._drop_followers()
-        return list(_covering(questions))
+        return list(_covering(to_do))
 
-    def _weigh(self, trial: Trial) -> tuple[dict[Site, Change], Harms]:
+    def _offers_and_new_sites(self, trial: Trial) -> tuple[dict[Site, Change], Harms]:
         """The sites that have a change to try, and the new sites that have none."""
         lane, new = trial.unit.lane, set(trial.new)
         claimed = self._runner.claimed(lane, trial.draft) if new else {}
@@ -164,7 +165,7 @@ class FixLoop:
             self.proposals[change] = ProposedChange(first_round, seen[0][0].unit, sites)
         self.draft = self.draft.plus(accepted)
 
-    def _case(self, trial: Trial, new_sites: Harms) -> HarmedTrial:
+    def _harmed_by_new_sites(self, trial: Trial, new_sites: Harms) -> HarmedTrial:
         def harms_of(probe: Trial) -> Harms:
             if not probe.compiled:
                 return self._rules.damage(probe)
@@ -185,9 +186,9 @@ class FixLoop:
         self.draft = self.draft.minus(blamed)
 
     def _drop_followers(self) -> list[LaneUnit]:
-        """Take back the changes for sites that a refused change brought up.
+        """Take back the changes that only fixed the sites which a refused change had brought up.
 
-        Any that is still needed returns.
+        If such a site still prints, its change is proposed again.
         """
         gone, self._withdrawn = self._withdrawn, set()
         followers = []
@@ -214,12 +215,16 @@ class FixLoop:
             return True
         self.result = self._layout.formatted(self.draft) if self._layout else self.draft
         waiting = self._stale(self._runner.first, self.result)
-        trials = self._try(waiting[: max(2, -(-len(self._runner.first) // _BATCHES))], self.result)
+        batch_size = max(2, math.ceil(len(self._runner.first) / _BATCHES))
+        trials = self._try(waiting[:batch_size], self.result)
         self._check_layout([trial for trial in trials if not trial.holds_for(self.draft)])
         return bool(waiting)
 
     def _check_layout(self, formatted: Sequence[Trial]) -> None:
-        """Edits are made and blamed on the unformatted text. So go back to that where there is more to do."""
+        """Where a formatted trial shows a harm or a site, find out whether the formatting is the cause.
+
+        If the unformatted text shows it too, the loop goes on from that text.
+        """
         open_trials = [trial for trial in formatted if self._has_more_to_do(trial)]
         plain_trials = self._try([trial.unit for trial in open_trials], self.draft)
         for trial, plain in zip(open_trials, plain_trials, strict=True):
@@ -231,9 +236,10 @@ class FixLoop:
                 self._latest[trial.unit] = trial
 
     def _has_more_to_do(self, trial: Trial) -> bool:
-        return bool(trial.new or self._rules.damage(trial) or self._weigh(trial)[0])
+        return bool(trial.new or self._rules.damage(trial) or self._offers_and_new_sites(trial)[0])
 
     def _stale(self, units: Iterable[LaneUnit], draft: Draft) -> list[LaneUnit]:
+        """Those of the units whose last trial had other text than this draft has."""
         wanted = set(units)
         return [unit for unit, trial in self.latest.items() if unit in wanted and not trial.holds_for(draft)]
 
@@ -256,11 +262,11 @@ class FixLoop:
         return [self._latest[unit] for unit in units]
 
 
-def _covering(questions: Mapping[LaneUnit, set[Hashable]]) -> Iterator[LaneUnit]:
-    """Few units that between them show every question. The unit that shows most comes first."""
-    waiting = {unit: shown for unit, shown in questions.items() if shown}
+def _covering(to_do: Mapping[LaneUnit, set[Hashable]]) -> Iterator[LaneUnit]:
+    """A few units that together show every change and harm in `to_do`. The one with most comes first."""
+    waiting = {unit: shown for unit, shown in to_do.items() if shown}
     while waiting:
         best = max(waiting, key=lambda unit: len(waiting[unit]))
-        answered = waiting[best]
-        waiting = {unit: rest for unit, shown in waiting.items() if (rest := shown - answered)}
+        covered = waiting[best]
+        waiting = {unit: rest for unit, shown in waiting.items() if (rest := shown - covered)}
         yield best

@@ -64,20 +64,21 @@ class EditSafety:
     def __init__(self, runner: TrialRunner) -> None:
         self._runner, self._sources = runner, runner.sources
         self.includes = IncludeScan(runner.sources)
-        # The real paths whose proof is void, because someone changed a file during the run.
-        self.withheld: set[str] = set()
+        self._macro_bodies: dict[str, set[str]] = {}
+        # The real paths whose proof no longer holds, because someone changed a file during the run.
+        self.changed_meanwhile: set[str] = set()
         self._line_refusals: dict[tuple[str, int], Reason | None] = {}
 
     def file_refusal(self, paths: Iterable[str]) -> Reason | None:
         """Why one of these files must not be edited. None if all may be."""
         for path in paths:
             file = self._sources.file(path)
-            if file in self.withheld:
+            if file in self.changed_meanwhile:
                 return CHANGED_MEANWHILE
-            if why := self._sources.refusal(path) or (
-                None if file in self._runner.reads else "is not compiled"
-            ):
+            if why := self._sources.refusal(path):
                 return Reason(Why.NOT_EDITABLE, f"the file {why}", path)
+            if file not in self._runner.reads:
+                return Reason(Why.NOT_EDITABLE, "the file is not compiled", path)
             for unit in self._runner.failed_on_own_lane:
                 if self.includes.may_read(unit.entry, file):
                     sentence = "a file that does not compile may include this one"
@@ -88,7 +89,11 @@ class EditSafety:
         """`splices` are what the fix for `site` does to `file`."""
         if any(self._edits_macro_for_one_use(site, file, splice) for splice in splices):
             return Reason(Why.NOT_EDITABLE, "the fix is in a macro's definition, which has other uses")
-        why = why_unsafe(file, splices) or _braces_depend_on_an_if(site, file, splices[0].start)
+        why = (
+            why_unsafe(file, splices)
+            or _braces_depend_on_an_if(site, file, splices[0].start)
+            or self._semicolon_depends_on_a_macro(site, file, splices[0].start)
+        )
         return Reason(Why.UNSAFE_TEXT, why) if why else None
 
     def damage(self, trial: Trial) -> Harms:
@@ -132,6 +137,25 @@ class EditSafety:
             if reason := next(filter(None, map(self._line_refusals.get, group)), None):
                 refused[change] = reason
         return refused
+
+    def _semicolon_depends_on_a_macro(self, site: Site, file: SourceFile, offset: int) -> str | None:
+        """The `;` of `LOG(x);` is extra where LOG is `{}`, and needed where LOG is a call."""
+        if "extra-semi" not in site.label:
+            return None
+        outline = file.outline
+        last = outline.between(0, offset).stop - 1
+        name = outline.partner(last) - 1 if outline.text(last) == ")" else last
+        if outline.is_word(name) and len(self._definitions(outline.text(name))) > 1:
+            return "the `;` follows a macro with several definitions, and another one may need it"
+        return None
+
+    def _definitions(self, macro_name: str) -> set[str]:
+        """The bodies that the macro has in the project's files, in any #if branch."""
+        if macro_name not in self._macro_bodies:
+            files = map(self._sources.text, filter(self._sources.is_in_root, self._runner.reads))
+            macros = (macro for file in files if macro_name in file.text for macro in file.macros)
+            self._macro_bodies[macro_name] = {macro.body for macro in macros if macro.name == macro_name}
+        return self._macro_bodies[macro_name]
 
     def _edits_macro_for_one_use(self, site: Site, file: SourceFile, splice: Splice) -> bool:
         """A warning about the #define itself lies in it, and has no notes on how it was expanded."""

@@ -36,6 +36,7 @@ class SiteIdentity(NamedTuple):
     place: Origin | SiteKey
 
     def anchor(self, draft: Draft) -> Hashable:
+        """A coarser key, which is the same for all the places of one change. See `Draft.anchor`."""
         return self.label, draft.anchor(self.place) if isinstance(self.place, Origin) else self.place
 
 
@@ -181,6 +182,7 @@ class TrialRunner:
         return Variant(overrides=overrides)
 
     def _allowed(self, lane: Lane, draft: Draft) -> Counter[Hashable]:
+        """How many sites each anchor may have with this draft: the old ones, less those that it fixes."""
         old = Counter(identity.anchor(draft) for identity in self._old_sites[lane])
         return old - self.claimed(lane, draft)
 

@@ -10,7 +10,7 @@ from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import FixIt, Site
 from warnbudget.source.file import SourceFile
 
-IN_MACRO = "the code comes from a macro, which has other uses"
+IN_MACRO = "the code is in a macro or in its arguments"
 _TESTS_FOR_CPP = re.compile(r"(?:defined[ (]*)?__cplusplus\b")
 
 
