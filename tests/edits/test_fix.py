@@ -28,7 +28,9 @@ def test_the_examples_avalanche_goes_to_zero_and_builds_under_werror():
     cmake_build("build", "clang++-23", "-DTILES_WERROR=ON", succeeds=False)
     run("check", "-p", "build", code=3)
     said = run("fix", "-p", "build", "--with", need("clang++-19")).said
-    assert "The generated code is unchanged, and clang-19, clang-22 and clang-23 have nothing new" in said
+    assert "On clang-23, the generated code is unchanged and there is no new warning" in said
+    assert "The proof is weaker for" in said and "not proved" not in said
+    assert all(name in said.partition("weaker for")[2] for name in ("clang-19", "clang-22"))
     assert said.endswith("warnbudget check -p build")
     run("check", "-p", "build")
     debt = " ".join(f"-Wno-error={flag}" for flag in ("unused-parameter", "unused-variable", "sign-compare"))
@@ -92,7 +94,7 @@ def test_only_the_edits_that_change_the_code_are_left_unless_unsafe():
     result = fix()
     assert text("a.cpp") == source.replace("= 0", "= nullptr")
     assert why(result) == {("a.cpp", 3): "changes-code", ("a.cpp", 5): "changes-code"}
-    assert "The generated code has CHANGED" in run("fix", "-p", ".", "--unsafe").said
+    assert "the generated code has CHANGED" in run("fix", "-p", ".", "--unsafe").said
     assert text("a.cpp") == source.replace("= 0", "= nullptr").replace('"%', '"%l')
 
 
@@ -202,7 +204,7 @@ def test_a_lane_that_already_fails_is_named():
     project(ZERO, {"a.cpp": "int* p = 0;\n#ifndef __clang__\n#error clang only\n#endif\n"})
     said = run("fix", "-p", ".", "--with", need("g++")).said
     assert "gcc-12 fails on 1 of 1 file before any edit" in said
-    assert "clang-23 has nothing new. It is not proved on gcc-12." in said
+    assert "there is no new warning. It is not proved on gcc-12." in said
 
 
 @pytest.mark.parametrize("hidden_by", [f"-Wno-extra-semi -Wno-{ZERO[2:]}", "-w", "mappings", "pragma"])
@@ -237,8 +239,8 @@ def test_the_screen_ends_with_the_command_that_lowers_the_budget():
     assert (
         out
         == """\
-Fixed 1 site in 1 file, in 1 round. The generated code is unchanged, and
-clang-23 has nothing new.
+Fixed 1 site in 1 file, in 1 round. On clang-23, the generated code is unchanged
+and there is no new warning.
 
   fixed  left  flag
       1     0  -Wzero-as-null-pointer-constant

@@ -22,7 +22,7 @@ def test_bare_fix_fixes_every_lane_and_ends_with_a_bare_update():
     debug_and_release(BY_LANE)
     ran = run("fix")
     assert text("a.cpp") == BY_LANE.replace("= 0", "= nullptr")
-    assert "Fixed 3 sites" in ran.said and "unchanged on debug and release" in ran.said
+    assert "Fixed 3 sites" in ran.said and "On debug and release, the generated code is unchanged" in ran.said
     assert ran.advice == [["update"]]
     run("update")
     assert text("budgets/default.yaml").count(f"{ZERO}: 0") == 2

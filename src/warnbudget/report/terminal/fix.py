@@ -32,24 +32,18 @@ def _headline(fixing: Fixing) -> str:
         return (
             f"Nothing was fixed, of {count(len(fixing.left), 'site')}." if fixing.left else "No site to fix."
         )
-    code = "The generated code is unchanged" if fixing.code_is_same else "The generated code has CHANGED"
-    if len(fixing.lanes) > 1:
-        code += f" on {listing(fixing.lanes)}"
-    if fixing.proved_on:
-        code += (
-            f", and {listing(fixing.proved_on)} {'has' if len(fixing.proved_on) == 1 else 'have'} nothing new"
-        )
+    code = "is unchanged" if fixing.code_is_same else "has CHANGED"
     sentences = [
         f"{'Fixed' if fixing.written else 'The patch fixes'} {count(len(fixing.fixed), 'site')} in "
         f"{count(len(fixing.files), 'file')}, in {count(fixing.rounds, 'round')}.",
-        f"{code}.",
+        f"On {listing(fixing.lanes)}, the generated code {code} and there is no new warning.",
     ]
     if fixing.unproved_on:
         sentences.append(f"It is not proved on {listing(fixing.unproved_on, last='or')}.")
     if borrowed := [name for name in fixing.borrowed if name not in fixing.unproved_on]:
         sentences.append(
-            f"The proof is weaker for {listing(borrowed)}, which ran on another lane's commands and whose "
-            "code was not compared."
+            f"The proof is weaker for {listing(borrowed)}: it used another lane's commands, and compared "
+            "only the warnings."
         )
     return " ".join(sentences)
 
