@@ -145,3 +145,10 @@ def test_verify_gives_each_compiler_and_language_what_probing_would(form):
     ).said
     assert "gcc-12 ok" in said
     assert "clang-22 ok" in said
+
+
+@pytest.mark.parametrize("form", ["meson", "make"])
+def test_verify_says_what_to_do_where_gcc_may_obey_a_later_option(form):
+    write_budget("suppress: {shadow: {}}", compiler=None)
+    write_database(f"{need('gcc')} -Wall -Wshadow -c a.c")
+    assert "has -Wshadow, which gcc obeys if" in run("suppress", "--format", form, "--verify", "-p", ".").said

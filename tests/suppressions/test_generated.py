@@ -90,6 +90,42 @@ def test_a_hand_written_file_is_never_replaced(form, content):
     assert (Path("mine.txt").read_text(), BUDGET.read_bytes()) == (content, before)
 
 
+@pytest.mark.parametrize(
+    ("form", "name", "content"),
+    [
+        ("cmake", "cmake/warnings.cmake", "add_compile_options(-Wall -Wextra)\n"),
+        ("make", "warnings.mk", "CFLAGS += -Wall\n"),
+        ("mappings", "suppressions.txt", "[unused]\nsrc:vendor/*\n"),
+        ("rsp", "warnings.rsp", "-Wno-shadow\n"),
+        ("json", "settings.json", '{"a": 1}'),
+    ],
+)
+def test_o_does_not_replace_a_hand_written_file(form, name, content):
+    write_budget(ENTRIES)
+    write(name, content)
+    assert "did not write" in run("suppress", "--format", form, "-o", name, code=2).said
+    assert Path(name).read_text() == content
+
+
+@pytest.mark.parametrize("options", [[], ["--compiler", "clang-19"]])
+def test_o_replaces_its_own_list(options):
+    for flag in ("shadow", "comma"):
+        write_budget(f"suppress: {{{flag}: {{}}}}")
+        run("suppress", "--format", "rsp", "-o", "quiet.rsp", *options)
+        assert f"-Wno-{flag}" in Path("quiet.rsp").read_text()
+
+
+@pytest.mark.parametrize(
+    ("left_in_folder", "form"), [("CMakeCache.txt", "cmake"), ("meson-info/x", "meson"), ("a.o", "make")]
+)
+def test_of_several_build_systems_the_one_that_configured_the_folder_is_suggested(left_in_folder, form):
+    for name in ("CMakeLists.txt", "meson.build", "Makefile", "out/compile_commands.json"):
+        write(name, "")
+    write(f"out/{left_in_folder}", "")
+    write_budget("build: out")
+    assert Project.open().generated_file().format == form
+
+
 def test_nothing_is_written_outside_the_root(here, tmp_path):
     write_budget(ENTRIES)
     assert "inside the project's root" in remember("cmake", "../quiet.cmake", code=2).said

@@ -38,7 +38,8 @@ def test_the_debt_of_every_lane_is_demoted_and_gcc_gets_a_list_that_it_takes():
     assert tool("g++", "-Werror", *for_gcc, "-c", write("a.cpp", "")) == ""
     for form in ("cmake", "meson", "make"):
         texts = {
-            run("suppress", "--demote-budgeted", "--format", form, "--config", each).out for each in configs()
+            run("suppress", "--demote-budgeted", "--format", form, "--config", config).out
+            for config in configs()
         }
         assert len(texts) == 1
     assert "old (clang-19)" in run("suppress", "--config", "odd", code=2).said
@@ -54,8 +55,8 @@ def test_a_bump_adds_a_lane_and_keeps_the_others(whole):
     assert after["clang-23"].flags == before["new"].flags
     assert bool(after["clang-23"].bumped_from) != whole
     assert all(
-        (after[name].compiler, after[name].flags) == (each.compiler, each.flags)
-        for name, each in before.items()
+        (after[name].compiler, after[name].flags) == (config.compiler, config.flags)
+        for name, config in before.items()
     )
     assert list(after["old"].suppress) == [f"-W{flag}"]
 
@@ -65,7 +66,7 @@ def test_saving_changes_only_the_chosen_config():
     log = write_log(warning("vla"))
     assert "Pass --config NAME" in run("suppress", log, "--all", *SAVE, code=2).said
     run("suppress", log, "--all", "--mode", "demote", "--config", "old", *SAVE)
-    assert [name for name, each in configs().items() if each.flags != before[name].flags] == ["old"]
+    assert [name for name, config in configs().items() if config.flags != before[name].flags] == ["old"]
 
 
 def test_a_compiler_of_another_family_gains_a_lane_that_is_green():
@@ -143,7 +144,10 @@ def test_prune_needs_every_lane():
     write("a.cpp", "#if __clang_major__ == 19\nvoid f() { int spare; }\n#endif\n")
     write_database(f"{need('clang++-22')} -Wall -c a.cpp")
     result = run("prune", "-p", ".", "--format", "json").json
-    assert ({each["status"] for each in result["flags"]}, result["unproved"]) == ({"unknown"}, ["old", "gcc"])
+    assert ({config["status"] for config in result["flags"]}, result["unproved"]) == (
+        {"unknown"},
+        ["old", "gcc"],
+    )
     assert "gcc (gcc-12)" in run("prune", "-p", ".", "--with", need("clang++-19"), "--write", code=2).said
     assert BUDGET.read_bytes() == before
     need("g++")

@@ -25,7 +25,7 @@ def test_the_manual():
     # One file shows it all, in a fraction of the time.
     database = Path("build/compile_commands.json")
     database.write_text(
-        json.dumps([each for each in json.loads(database.read_text()) if "layout" in each["file"]])
+        json.dumps([item for item in json.loads(database.read_text()) if "layout" in item["file"]])
     )
     output = paste(REPOSITORY / "docs/reference/suppressions.md")
     assert re.search(r"needed +\d+ +-Wlifetime-safety-\S+ +include/tiles/", output)
@@ -43,4 +43,4 @@ def test_the_incident():
         r"warnbudget fix -p build --flag -Wunknown-warning-option --with \S*clang\+\+-19", output
     )
     pruning = warnbudget.prune("build", compilers=["clang++-19"])
-    assert [(each.status, each.guarded, each.floods) for each in pruning.pragmas] == [("needed", True, ())]
+    assert [(item.status, item.guarded, item.floods) for item in pruning.pragmas] == [("needed", True, ())]

@@ -32,7 +32,7 @@ def project(source, compiler="clang++-22", options="-Wall -Werror", **headers):
 
 def found(*options, key="status", code=0):
     pragmas = run("prune", "-p", ".", "--format", "json", *options, code=code).json["pragmas"]
-    return {f"{each['path']}:{each['line']}": each[key] for each in pragmas}
+    return {f"{finding['path']}:{finding['line']}": finding[key] for finding in pragmas}
 
 
 def test_needed_unused_and_unknown():
@@ -114,7 +114,7 @@ def test_the_cost_does_not_grow_with_the_pragmas():
     project("".join(f'#include "{name}.h"\n' for name in headers), **headers)
     reports = []
     pruning = prune(Build(".", progress=reports.append))
-    assert {each.path for each in pruning.pragmas if each.status == "needed"} == {
+    assert {finding.path for finding in pruning.pragmas if finding.status == "needed"} == {
         f"h{n}.h" for n in range(1, 60, 2)
     }
     assert reports[-1].compiled == 3
@@ -130,12 +130,12 @@ def test_the_cost_does_not_grow_with_the_pragmas():
     st.booleans(),
 )
 def test_the_search_leaves_nothing_exposed_and_nothing_spare(hidden, knows):
-    hiders = {(unit, Site("a.h", line, 1, "m", "-Wx")): each for unit, line, each in hidden}
+    hiders = {(unit, Site("a.h", line, 1, "m", "-Wx")): hiding for unit, line, hiding in hidden}
 
     def reveal(absent, units=range(3)):
         shown = {}
-        for (unit, site), each in hiders.items():
-            if unit in units and each <= absent:
+        for (unit, site), hiding in hiders.items():
+            if unit in units and hiding <= absent:
                 shown.setdefault(unit, []).append(site)
         return shown
 
@@ -144,7 +144,7 @@ def test_the_search_leaves_nothing_exposed_and_nothing_spare(hidden, knows):
     )
     spare = frozenset(range(8)) - needed.keys()
     assert not reveal(spare)
-    assert all(reveal(spare | {each}) for each in needed)
+    assert all(reveal(spare | {item}) for item in needed)
 
 
 def test_unguarded_pragmas_and_the_lanes_that_they_flood():
@@ -323,3 +323,21 @@ def test_a_borrowed_compiler_keeps_the_options_that_it_has(options, condition):
         f"-Wall {options}",
     )
     assert found("--with", need("clang++-14")) == {"a.cpp:1": "needed"}
+
+
+@pytest.mark.parametrize(
+    ("covered", "is_kept"),
+    [
+        (f"#ifdef _WIN32\n{unused('f')}#endif\n", True),
+        (f"#ifndef USE_XDL\nint a;\n#else\n{unused('f')}#endif\n", True),
+        ('#ifdef _WIN32\n#include "vendor.h"\n#endif\n', True),
+        ("#ifdef _WIN32\n#define API\n#endif\n", False),
+        (f"#if 0\n{unused('f')}#endif\n", False),
+        ("#ifndef _WIN32\nint a;\n#endif\n", False),
+    ],
+)
+def test_a_pragma_around_code_that_no_lane_compiles_stays(covered, is_kept):
+    after = f"#ifdef _WIN32\n{unused('g')}#endif\n"
+    project(f"{PUSH}{ignored()}{covered}{POP}{after}")
+    assert ("which no lane compiles" in run("prune", "-p", ".", "--write", "--pragmas").said) == is_kept
+    assert Path("a.cpp").read_text() == (f"{PUSH}{ignored()}{covered}{POP}" if is_kept else covered) + after

@@ -26,7 +26,7 @@ CAST = "int f(int); auto p = reinterpret_cast<void (*)(double, double)>(f);\n"
 
 
 def proposed(*arguments):
-    return [each["flag"] for each in run("suppress", *arguments, "--format", "json").json["suppressions"]]
+    return [entry["flag"] for entry in run("suppress", *arguments, "--format", "json").json["suppressions"]]
 
 
 def test_a_regression_in_the_code_is_not_quietly_hidden():

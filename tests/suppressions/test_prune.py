@@ -1,3 +1,4 @@
+import contextlib
 import shutil
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from warnbudget.commands.prune import prune
 
 def statuses(*options, code=0):
     result = run("prune", "-p", ".", "--format", "json", *options, code=code).json
-    return {each["flag"][2:]: (each["status"], each["sites"]) for each in result["flags"]}
+    return {finding["flag"][2:]: (finding["status"], finding["sites"]) for finding in result["flags"]}
 
 
 def test_needed_unused_and_unknown():
@@ -112,8 +113,11 @@ def test_paths_that_match_no_site():
 def declared(build):
     flags = run("prune", "-p", build, "--format", "json").json["flags"]
     return {
-        each["flag"]: ([f"{at['path']}:{at['line']}" for at in each["declared_at"]], each["text_match"])
-        for each in flags
+        finding["flag"]: (
+            [f"{at['path']}:{at['line']}" for at in finding["declared_at"]],
+            finding["text_match"],
+        )
+        for finding in flags
     }
 
 
@@ -253,3 +257,53 @@ def test_the_option_that_lets_clang_pass_over_unknown_pragmas(pragma, status):
     write("a.c", f'#pragma clang diagnostic ignored "-W{pragma}"\n')
     write_database(f"{need('clang-19')} -Wno-unknown-warning-option -c a.c")
     assert statuses() == {"unknown-warning-option": (status, 0)}
+
+
+@pytest.mark.parametrize(
+    ("option", "env"),
+    [
+        ("--config ./quiet.cfg", {}),
+        ("-Wp,-Wno-unused-variable", {}),
+        ("", {"CCC_OVERRIDE_OPTIONS": "#+-Wno-unused-variable"}),
+    ],
+)
+def test_an_entry_stays_if_the_build_applies_it_in_a_way_that_cannot_be_taken_away(option, env):
+    write_budget("suppress: {unused-variable: {}, vla: {}}")
+    write("quiet.cfg", "-Wno-unused-variable\n")
+    write("a.c", "void f(void) { int spare; }\n")
+    write_database(f"{need('clang-22')} -Weverything -Wno-missing-prototypes {option} -c a.c")
+    assert run("prune", "-p", ".", "--write", "--format", "json", env=env).json["removed"] == ["-Wvla"]
+
+
+def test_after_a_bump_an_entry_stays_while_the_folder_has_the_compiler_that_needs_it():
+    write("a.c", "#if __clang_major__ < 22\nvoid f(void) { int spare; }\n#endif\n")
+    write("Makefile", "")
+    write_database(f"{need('clang-19')} -Wall -Werror -c ../a.c", directory="build")
+    run("init", "-p", "build")
+    run("bump", need("clang-22"), "--reason", "LLVM 22")
+    run("prune", "--write")
+    assert "-Wno-error=unused-variable" in Path("suppressions.mk").read_text()
+    write_database("clang-22 -Wall -Werror -c ../a.c", directory="build")
+    run("prune", "--write")
+    assert "unused-variable" not in Path("suppressions.mk").read_text()
+
+
+def test_an_interrupted_prune_goes_on_from_the_cache():
+    sources = [write(f"u{number}.c", "void f(void) { int spare; }\n") for number in range(4)]
+    write_database(*(f"{need('clang-22')} -Wall -Wno-unused-variable -Wno-vla -c {name}" for name in sources))
+
+    def compiles(interrupt_after=None):
+        counts = []
+
+        def report(progress):
+            counts.append(progress.compiled)
+            if progress.compiled == interrupt_after and not progress.finished:
+                raise KeyboardInterrupt
+
+        with pytest.raises(KeyboardInterrupt) if interrupt_after else contextlib.nullcontext():
+            prune(warnbudget.Build(".", jobs=1, progress=report))
+        return counts[-1]
+
+    assert compiles(interrupt_after=6) == 6
+    # The compiler that was running at the interrupt may have finished.
+    assert compiles() in (5, 6)

@@ -10,6 +10,7 @@ import click
 from warnbudget.cli import console, exits, help, inputs, options
 from warnbudget.commands.suppress import Suppressions, suppress, suppress_in_place
 from warnbudget.project.suppressing.find_generated import line_to_add
+from warnbudget.project.suppressing.generated_files import refuse_hand_written
 from warnbudget.project.warnings.inputs import Input, open_project
 from warnbudget.report.terminal import budget as budget_screen
 from warnbudget.report.terminal import suppress as screen
@@ -94,6 +95,8 @@ def command(
     if check_only and (given["save"] or remember):
         raise click.UsageError("--check writes nothing, so it cannot go with --save or --remember.")
 
+    if file and not check_only:
+        refuse_hand_written(file, is_for_one_compiler=bool(source.compiler))
     is_new = not (file and os.path.exists(file))
     result = suppress(source, format=form, remember=file if remember else None, **given)
     if result.saved:

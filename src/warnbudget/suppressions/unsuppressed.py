@@ -45,8 +45,12 @@ def also_silencing(overrides: CompileOverrides, silenced: Iterable[str]) -> Comp
 
 def silencing_options(entries: Iterable[Entry]) -> dict[str, set[str]]:
     """Each flag that the commands silence, with the ways in which they spell it."""
+    return silenced_by({word for entry in entries for word in entry.arguments})
+
+
+def silenced_by(words: Iterable[str]) -> dict[str, set[str]]:
     options: dict[str, set[str]] = {}
-    for word in {word for entry in entries for word in entry.arguments}:
+    for word in words:
         if (
             re.match("-Wno-(?!error)", word)
             and flags.is_flag(word)

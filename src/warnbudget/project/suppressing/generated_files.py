@@ -14,7 +14,7 @@ from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.files import FileUpdate
 from warnbudget.support.paths import PathLike
-from warnbudget.suppressions.formats import drift
+from warnbudget.suppressions.formats import drift, options
 from warnbudget.suppressions.formats.table import FORMATS
 from warnbudget.suppressions.plan import Plan, make_plan
 
@@ -48,7 +48,7 @@ def generated_updates(project: Project, configs: BudgetConfigs) -> Iterator[File
         path, output_format = _place_of(entry, project), FORMATS[entry.format]
         data, new = read_generated(path), rendered(entry, configs)
         old = drift.as_text(data or b"")
-        if old.strip() and not any(drift.is_ours(old, other) for other in FORMATS.values()):
+        if _is_hand_written(old):
             raise WarnbudgetError(
                 f"the budget lists {entry.path} under `generate`, but warnbudget did not write that file. "
                 "Nothing was written. Give the entry another path, or delete the file."
@@ -101,12 +101,26 @@ def entry_for(
     )
 
 
+def refuse_hand_written(file: PathLike, is_for_one_compiler: bool) -> None:
+    """For `suppress -o FILE`. People write such files by hand under any name, so only the content counts."""
+    text = drift.as_text(read_generated(Path(file)) or b"")
+    # A list for one compiler has nothing that marks it as ours.
+    if _is_hand_written(text) and not (is_for_one_compiler and options.is_list(text)):
+        raise WarnbudgetError(
+            f"{file} is a file that warnbudget did not write. Name another file, or delete this one first."
+        )
+
+
 def rendered(entry: GeneratedEntry, configs: BudgetConfigs) -> str:
     return FORMATS[entry.format].render(make_plan(configs, catalogue(), entry.demote_budgeted)).text
 
 
 def read_generated(path: Path) -> bytes | None:
     return files.read_bytes(path, _MOST_BYTES, "a generated file") if path.is_file() else None
+
+
+def _is_hand_written(text: str) -> bool:
+    return bool(text.strip()) and not any(drift.is_ours(text, format) for format in FORMATS.values())
 
 
 def _place_of(entry: GeneratedEntry, project: Project) -> Path:

@@ -111,6 +111,10 @@ def _arguments(text: str, _: BuildCompiler) -> list[str]:
     return text.split()
 
 
+def is_list(text: str) -> bool:
+    return all(word.startswith("-W") for word in text.split())
+
+
 # A list has no room for a comment, but the one for any compiler always ends with the same option.
 _SIGNATURE = rf"(?:-W\S+\s+)*{TOLERATE_UNKNOWN}\s*\Z"
 LINE = OutputFormat(_as_line, _arguments, signature=_SIGNATURE)

@@ -40,13 +40,11 @@ class ProjectSearch:
     ) -> None:
         """`unproved` are the configs that no lane stands for, and `is_asked` says which flags to judge."""
         self._configs, self._entries, self._is_asked = configs, configs.shared.suppress, is_asked
-        self._scopes = [scope for scope in scopes_of(pragmas) if is_asked(scope.pragma.flag)]
+        self.scopes = [scope for scope in scopes_of(pragmas) if is_asked(scope.pragma.flag)]
         # With only one config, the answer is about whichever compiler the user asked for.
         self._unproved = unproved if len(configs) > 1 else []
         self.experiment = baselines[0].experiment
-        self.lanes = [
-            LaneSearch(baseline, self._scopes, sources, self._is_searched) for baseline in baselines
-        ]
+        self.lanes = [LaneSearch(baseline, self.scopes, sources, self._is_searched) for baseline in baselines]
 
     @property
     def problems(self) -> tuple[Problem, ...]:
@@ -79,7 +77,7 @@ class ProjectSearch:
 
     def pragmas(self) -> dict[Pragma, PragmaFinding]:
         built = {target for lane in self.lanes for target in lane.baseline.snapshot.targets}
-        return {scope.pragma: self._pragma_finding(scope, built) for scope in self._scopes}
+        return {scope.pragma: self._pragma_finding(scope, built) for scope in self.scopes}
 
     def _pragma_finding(self, scope: PragmaScope, built_targets: set[str]) -> PragmaFinding:
         pragma, doubt = scope.pragma, not_compiled(self._unproved)

@@ -74,6 +74,10 @@ class LaneSearch:
         judgement = self.baseline.judge_without_sites(flag)
         if judgement.status != UNUSED:
             return judgement
+        if flag in self.silenced.out_of_reach:
+            return Judgement(
+                UNKNOWN, "not judged, as a config file, a wrapper or a variable also silences it"
+            )
         if flag not in self.silenced.searched and (child := self._possible_child(flag)):
             return Judgement(UNKNOWN, f"not judged, as {child} may be its child")
         labels = {site.label for site in self.hidden_by(flag)}

@@ -9,6 +9,7 @@ from itertools import groupby
 from warnbudget.edits.writers.pragma_guards import is_guarded
 from warnbudget.model.compiler import Compiler
 from warnbudget.source.pragmas import COMPLAINTS, IGNORED, Pragma, regions
+from warnbudget.source.preprocessor import Branch, Directive
 from warnbudget.support.paths import is_source
 
 # As a distance: the site is outside the pragma's lines, and the pragma may still apply to it.
@@ -51,6 +52,21 @@ class PragmaScope:
         )
         return {target for condition in conditions for target in _GPU_MACRO.findall(condition)}
 
+    @property
+    def branches_with_code(self) -> list[Branch]:
+        """The branches of each #if within its lines that hold code or an #include. `#if 0` is left out."""
+        file = self.pragma.file
+        includes = {file.line_of(line.start) for line in file.directives if _is_include(line)}
+        return [
+            branch
+            for conditional in file.conditionals
+            if file.line_of(conditional.start) in self.lines and not self.pragma.definition
+            for branch in conditional.branches
+            for lines in [range(file.line_of(branch.opening.end) + 1, file.line_of(branch.closing.start))]
+            if branch.opening.text != "0"
+            and not (file.code_lines.isdisjoint(lines) and includes.isdisjoint(lines))
+        ]
+
     def distance(self, places: Sequence[tuple[str, int]]) -> int | None:
         """How many lines below the pragma a site is, or ELSEWHERE, or None if the pragma cannot apply.
 
@@ -80,12 +96,16 @@ class PragmaScope:
         return is_unknown and is_reached and warning not in self.muted_warnings
 
 
+def _is_include(directive: Directive) -> bool:
+    return directive.name.startswith(("include", "import"))
+
+
 def scopes_of(pragmas: Iterable[Pragma]) -> Iterator[PragmaScope]:
     """The scope of each pragma that names a flag. `pragmas` must be in order, file by file."""
     for file, group in groupby(pragmas, key=lambda pragma: pragma.file):
         in_file = list(group)
         pairs = regions(in_file)
-        includes = [line.start for line in file.directives if line.name.startswith(("include", "import"))]
+        includes = [line.start for line in file.directives if _is_include(line)]
         # Each pragma so far that turns off a warning about pragmas, with the offset at which it ends.
         muting: list[tuple[Pragma, int]] = []
         for pragma in (pragma for pragma in in_file if pragma.name_span):

@@ -8,6 +8,7 @@ from warnbudget.edits.drafts.change import Change
 from warnbudget.edits.drafts.draft import Draft
 from warnbudget.edits.proof.prove import prove
 from warnbudget.edits.sources import Sources
+from warnbudget.experiment.branches import BranchStart, taken_branches
 from warnbudget.experiment.lane import LaneUnit
 from warnbudget.experiment.variant import Variant
 from warnbudget.source.pragmas import Pragma
@@ -15,6 +16,7 @@ from warnbudget.suppressions.prune.all_lanes import ProjectSearch
 from warnbudget.suppressions.prune.deletion import deletion
 from warnbudget.suppressions.prune.findings import UNUSED
 from warnbudget.suppressions.prune.one_lane import LaneSearch
+from warnbudget.suppressions.prune.pragma_scope import PragmaScope
 
 
 @dataclass(frozen=True)
@@ -32,24 +34,58 @@ def search_and_remove(search: ProjectSearch, pragmas: Sequence[Pragma], sources:
     as well, so that is tried in its place. Only if it fails is each file's edit proved by itself.
     """
     search.run(confirm=False)
-    unused = _unused(search)
-    if not search.problems and all(_is_easy_to_delete(pragma, sources) for pragma in unused):
+    unused, remarks = _deletable(search, sources)
+    is_plain = not any(_is_macro_call(pragma) or sources.refusal(pragma.file.path) for pragma in unused)
+    if is_plain and not (remarks or search.problems):
         contents = Draft(sources, _changes(unused, pragmas)).contents
         if _nothing_new_prints(search, contents):
-            return PragmaRemoval(unused, contents)
+            return PragmaRemoval(unused, contents, remarks)
     search.run()
-    unused = _unused(search)
+    unused, remarks = _deletable(search, sources)
     if search.problems or not unused:
-        return PragmaRemoval()
-    return _proved_by_file(search, unused, pragmas, sources)
+        return PragmaRemoval(remarks=remarks)
+    proved = _proved_by_file(search, unused, pragmas, sources)
+    return replace(proved, remarks=[*remarks, *proved.remarks])
 
 
-def _unused(search: ProjectSearch) -> list[Pragma]:
-    return [pragma for pragma, finding in search.pragmas().items() if finding.status == UNUSED]
+def _deletable(search: ProjectSearch, sources: Sources) -> tuple[list[Pragma], list[str]]:
+    """The unused pragmas that may be deleted, and a remark about each one that must stay."""
+    findings = search.pragmas()
+    unused = [scope for scope in search.scopes if findings[scope.pragma].status == UNUSED]
+    skipped_lines = _first_skipped_lines(search, unused, sources)
+    deletable, remarks = [], []
+    for pragma in (scope.pragma for scope in unused):
+        kept = f"{pragma.file.path}:{pragma.line} is kept"
+        if not pragma.removable:
+            remarks.append(f"{kept}, as its macro does more than ignore {pragma.flag}")
+        elif pragma in skipped_lines:
+            branch = f"the #if branch at line {skipped_lines[pragma]}"
+            remarks.append(f"{kept}, as it covers {branch}, which no lane compiles")
+        else:
+            deletable.append(pragma)
+    return deletable, remarks
 
 
-def _is_easy_to_delete(pragma: Pragma, sources: Sources) -> bool:
-    return pragma.removable and not _is_macro_call(pragma) and sources.refusal(pragma.file.path) is None
+def _first_skipped_lines(
+    search: ProjectSearch, scopes: Sequence[PragmaScope], sources: Sources
+) -> dict[Pragma, int]:
+    """For each pragma that covers code which every lane skips, the line of that code's #if or #else."""
+    files = {sources.file(scope.pragma.file.path): scope.pragma.file for scope in scopes}
+    branches = {
+        scope.pragma: [
+            BranchStart(sources.file(scope.pragma.file.path), branch.opening.end)
+            for branch in scope.branches_with_code
+        ]
+        for scope in scopes
+    }
+    outcomes = {unit: outcome for lane in search.lanes for unit, outcome in lane.baseline.outcomes.items()}
+    asked = {branch for of_pragma in branches.values() for branch in of_pragma}
+    taken = taken_branches(search.experiment, search.experiment.base, outcomes, files, asked)
+    return {
+        pragma: pragma.file.line_of(min(skipped).offset)
+        for pragma, of_pragma in branches.items()
+        if (skipped := set(of_pragma) - taken)
+    }
 
 
 def _is_macro_call(pragma: Pragma) -> bool:
@@ -59,8 +95,8 @@ def _is_macro_call(pragma: Pragma) -> bool:
 
 def _changes(unused: Sequence[Pragma], pragmas: Sequence[Pragma]) -> list[Change]:
     by_file = {file: list(in_file) for file, in_file in groupby(pragmas, lambda pragma: pragma.file)}
-    removable = groupby((pragma for pragma in unused if pragma.removable), lambda pragma: pragma.file)
-    return [deletion(set(in_file), by_file[file]) for file, in_file in removable]
+    unused_by_file = groupby(unused, lambda pragma: pragma.file)
+    return [deletion(set(in_file), by_file[file]) for file, in_file in unused_by_file]
 
 
 def _nothing_new_prints(search: ProjectSearch, contents: Mapping[str, bytes]) -> bool:
@@ -87,7 +123,7 @@ def _proved_by_file(
     search: ProjectSearch, unused: Sequence[Pragma], pragmas: Sequence[Pragma], sources: Sources
 ) -> PragmaRemoval:
     """The proof of `fix`, which keeps the edit of each file that passes."""
-    compares_code = any(_is_macro_call(pragma) for pragma in unused if pragma.removable)
+    compares_code = any(map(_is_macro_call, unused))
     units = (unit for lane in search.lanes for unit in lane.baseline.outcomes)
     lanes = [
         replace(lane, entries=[unit.entry for unit in of_lane], compares_code=compares_code and lane.is_own)
@@ -98,10 +134,5 @@ def _proved_by_file(
     remarks = [
         f"{change.splices[0].path} keeps its pragmas: {why.sentence}" for change, why in proof.refused.items()
     ]
-    remarks += [
-        f"{pragma.file.path}:{pragma.line} is kept, as its macro does more than ignore {pragma.flag}"
-        for pragma in unused
-        if not pragma.removable
-    ]
-    removed = [pragma for pragma in unused if pragma.removable and sources.file(pragma.file.path) in contents]
+    removed = [pragma for pragma in unused if sources.file(pragma.file.path) in contents]
     return PragmaRemoval(removed, contents, remarks)

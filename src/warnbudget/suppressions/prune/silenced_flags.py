@@ -11,14 +11,16 @@ from pathlib import Path
 
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import SILENCE
+from warnbudget.compile.command.arguments import parse_arguments
 from warnbudget.compile.command.rewrite import CompileOverrides
+from warnbudget.experiment.experiment import Outcomes
 from warnbudget.experiment.lane import LaneUnit
 from warnbudget.model.shipped import catalogue
 from warnbudget.support.files import is_generated
 from warnbudget.suppressions.formats import mappings
 from warnbudget.suppressions.plan import make_plan
 from warnbudget.suppressions.prune.baseline import LaneBaseline
-from warnbudget.suppressions.unsuppressed import silencing_options
+from warnbudget.suppressions.unsuppressed import silenced_by, silencing_options
 
 _PRAGMA = re.compile(r'^#pragma clang diagnostic ignored "(-W[^"]+)"', re.M)
 _SECTION = re.compile(r"^\[(.+)\]$", re.M)
@@ -40,6 +42,8 @@ class SilencedFlags:
             for flag in (*_PRAGMA.findall(text), *_sections_in(text))
             if flag in entries and entries[flag].mode == SILENCE
         }
+        # The flags that a config file, a wrapper or the environment silences. We cannot take those away.
+        self.out_of_reach = _silenced_outside_the_commands(baseline.outcomes)
         # The flags to take away. With --flag, the others stay in place.
         self.searched = set(filter(is_searched, {*self.options, *self._in_generated}))
 
@@ -66,6 +70,16 @@ class SilencedFlags:
         plan = make_plan(BudgetConfigs.of(replace(self._budget, suppress=entries)), catalogue())
         sections = mappings.sections(plan, self._in_generated & present & entries.keys())
         return "".join(section.text for section in sections if section.flag in present) or "\n"
+
+
+def _silenced_outside_the_commands(outcomes: Outcomes) -> set[str]:
+    """A unit's result has the warning options that the driver really passes on."""
+    added: set[str] = set()
+    for unit, outcome in outcomes.items():
+        for result in outcome.without_sites.results:
+            in_effect = (argument.option for argument in parse_arguments(result.options or ()))
+            added |= set(in_effect).difference(unit.entry.arguments)
+    return set(silenced_by(added))
 
 
 def _header_without(text: str, flags: Collection[str]) -> str:
