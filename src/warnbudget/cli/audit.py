@@ -15,7 +15,7 @@ from warnbudget.report.data import as_json
 from warnbudget.report.data import audit as audit_json
 from warnbudget.report.terminal import audit as audit_screen
 from warnbudget.report.views import audit as view
-from warnbudget.report.views.advice.after_check import after_audit
+from warnbudget.report.views.advice.after_audit import after_audit
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.outputs import protect
 

@@ -16,6 +16,7 @@ from warnbudget.project.root import find_budget
 from warnbudget.report import formats
 from warnbudget.report.terminal.check import layout as check_screen
 from warnbudget.report.terminal.check.layout import MOST_LINES
+from warnbudget.report.views.check import headline
 from warnbudget.report.views.check.overview import CheckView
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.outputs import protect
@@ -102,7 +103,7 @@ def _write(view: CheckView, form: str, output: str | None, reports: Sequence[tup
             console.result(formats.render(name, view), file)
         except WarnbudgetError as error:  # A report never changes the exit code.
             console.complain(str(error))
-    said = view.all_remarks
+    said = headline.remarks(view)
     if len(said) > _MOST_REMARKS and not _log.isEnabledFor(logging.DEBUG):
         said = [*said[:_MOST_REMARKS], f"{len(said) - _MOST_REMARKS:,} more remarks; -v shows them"]
     remarks = console.remarks_text(said)
@@ -113,4 +114,4 @@ def _write(view: CheckView, form: str, output: str | None, reports: Sequence[tup
     else:
         console.result(formats.render(form, view), output)
     if console.is_file(output):
-        console.remarks([f"{view.title}  {view.summary}"])
+        console.remarks([f"{headline.title(view)}  {headline.summary(view)}"])

@@ -38,7 +38,8 @@ class Remote:
         return self._page("blob", f"{commit}/{quote(path, errors='replace')}")
 
     def _page(self, kind: str, name: str) -> str | None:
-        return self.service and f"{self.url}{'/-' * (self.service == GITLAB)}/{kind}/{name}"
+        project = f"{self.url}/-" if self.service == GITLAB else self.url
+        return f"{project}/{kind}/{name}" if self.service else None
 
 
 def parse_remote(address: str) -> Remote | None:

@@ -104,7 +104,9 @@ class Owners:
             return f"'{clip(line, 60)}' is not a section heading such as [Name]"
         pattern, rest = _split(line)
         path = pattern.removeprefix("!")
-        whole = (path[1:] if path.startswith("/") else f"**/{path}") + "**/*" * path.endswith("/")
+        whole = path[1:] if path.startswith("/") else f"**/{path}"
+        if path.endswith("/"):
+            whole += "**/*"
         # At the end of a pattern, Ruby's fnmatch takes `**` for `*`.
         glob = _Glob(re.sub(r"\*\*$", "*", whole).split("/"))
         if pattern.startswith("!"):

@@ -35,6 +35,11 @@ class Repository:
         return origin.commit_of(self.top)
 
     @cached_property
+    def has_changes(self) -> bool:
+        """Whether a tracked file has uncommitted changes."""
+        return origin.has_changes(self.top)
+
+    @cached_property
     def owners(self) -> Owners | None:
         return read_owners(self.top, self.remote.service if self.remote else None)
 
@@ -57,10 +62,7 @@ class Repository:
         return None if is_local else self.remote.of_file(self.commit, name)
 
     def lines(self, path: str | None) -> list[bytes]:
-        """The file's lines, if git tracks it.
-
-        Otherwise a log could get a secret file copied into a report.
-        """
+        """The file's lines, but only if git tracks it: a log must not get a secret file into a report."""
         name = self.in_repository(path)
         if not name or name not in self._tracked:
             return []

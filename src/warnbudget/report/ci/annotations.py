@@ -59,9 +59,9 @@ def budget_notes(view: CheckView) -> Iterator[BudgetNote]:
 
 
 def fingerprints(findings: Iterable[Finding]) -> dict[SiteKey, str]:
-    """Made from the flag, the file and the code, so that they survive a line shift.
+    """Each is made from the flag, the file and the line's code, so it stays when the line moves.
 
-    A count tells copies apart.
+    Sites that have all three in common are numbered.
     """
     copies: Counter[str] = Counter()
     found = {}

@@ -8,7 +8,7 @@ from warnbudget.report.ci.markdown import code, section
 from warnbudget.report.inert import inert
 from warnbudget.report.views import audit as view
 from warnbudget.report.views import hotspots
-from warnbudget.report.views.advice import after_check as next_steps
+from warnbudget.report.views.advice.after_audit import after_audit
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.words import count
 from warnbudget.verdict.compare.audit import Audit, FlagChange
@@ -29,7 +29,7 @@ def render(audit: Audit, invocation: Invocation) -> str:
     lines += section("In the budget, and unknown to the new compiler", map(code, audit.obsolete))
     lines += markdown.sites("New sites", audit.new_sites, repository)
     lines += markdown.sites(f"{fixed} sites", audit.fixed_sites, repository)
-    return inert("\n".join([*lines, *markdown.steps(next_steps.after_audit(audit, invocation))]))
+    return inert("\n".join([*lines, *markdown.steps(after_audit(audit, invocation))]))
 
 
 def _row(change: FlagChange) -> list[str | int]:

@@ -3,8 +3,8 @@
 from warnbudget.report.ci import markdown
 from warnbudget.report.ci.markdown import code, section
 from warnbudget.report.inert import inert
-from warnbudget.report.views.advice import after_check as next_steps
-from warnbudget.report.views.check import findings
+from warnbudget.report.views.advice.after_check import after_check
+from warnbudget.report.views.check import findings, headline, lane_text
 from warnbudget.report.views.check.findings import Finding
 from warnbudget.report.views.check.overview import CheckView
 from warnbudget.support.words import count
@@ -15,12 +15,11 @@ _ON_CHANGED_LINES, _SUSPECTS = "Suspects on changed lines", "Suspects: any of th
 
 
 def render(view: CheckView) -> str:
-    summary = (
-        view.summary if view.has_several_lanes or view.leading_failure else view.worst.named(view.summary)
-    )
-    title = (
-        f"{view.title}, with a looser budget" if view.loosened and not view.leading_failure else view.title
-    )
+    title, summary = headline.title(view), headline.summary(view)
+    if not view.leading_failure and not view.has_several_lanes:
+        summary = view.worst.named(summary)
+    if not view.leading_failure and view.loosened:
+        title += ", with a looser budget"
     lines = [f"### warnbudget: {title}", "", code(summary), ""]
     bugs = (f"{code(bug.flag)}: {count(len(bug.sites), 'site')}" for bug in view.likely_bugs)
     lines += section("Likely bugs: read these first", bugs)
@@ -32,16 +31,17 @@ def render(view: CheckView) -> str:
     lines += section("Expired", map(code, view.expired))
     lines += _sites(view)
     lines += section("Proposed for the noise", map(code, view.proposed))
-    lines += section("Remarks", map(code, [*view.compiler_notes, *view.all_remarks]))
+    lines += section("Remarks", map(code, [*headline.compiler_notes(view), *headline.remarks(view)]))
     lines += _next(view)
     return inert("\n".join(lines))
 
 
 def _next(view: CheckView) -> list[str]:
-    steps, local_view = next_steps.after_check(view), view.on_build_folders
+    """The reader of a comment has build folders, and would have to download the snapshots."""
+    steps, local_view = after_check(view), view.on_build_folders
     if local_view is None:
         return markdown.steps(steps)
-    local = next_steps.after_check(local_view)
+    local = after_check(local_view)
     others = (step for step in steps if step not in local)
     return [
         *markdown.steps(local, "Next, on your machine"),
@@ -58,7 +58,9 @@ def _table_of_one_lane(view: CheckView) -> list[str]:
 def _table_of_lanes(view: CheckView) -> list[str]:
     heading = ["Flag: sites / budget", *(code(lane.config) for lane in view.lanes)]
     rows = [(code(row.flag), *map(_cell, row.results)) for row in view.rows]
-    verdicts = [f"{code(lane.config)} {lane.title}: {code(lane.summary)}" for lane in view.lanes]
+    verdicts = [
+        f"{code(lane.config)} {lane_text.title(lane)}: {code(lane_text.summary(lane))}" for lane in view.lanes
+    ]
     verdicts += [f"{code(lane.config.config)} not here: {code(lane.why)}" for lane in view.check.absent]
     return [*markdown.table(heading, rows), *section("Lanes", verdicts)]
 

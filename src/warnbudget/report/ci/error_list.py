@@ -5,7 +5,7 @@ from dataclasses import replace
 from warnbudget.model.site import Diagnostic
 from warnbudget.report.ci.annotations import budget_notes
 from warnbudget.report.data import as_gcc
-from warnbudget.report.views.check import findings
+from warnbudget.report.views.check import findings, lane_text
 from warnbudget.report.views.check.overview import CheckView
 
 
@@ -22,7 +22,7 @@ def render(view: CheckView) -> str:
         Diagnostic(view.budget_name, 1, 1, lane.named(text))
         for lane in view.failing
         if not lane.blamed_keys
-        for text in (f"{lane.title}: {lane.summary}", *lane.verdict.incomplete_because)
+        for text in (f"{lane_text.title(lane)}: {lane_text.summary(lane)}", *lane.verdict.incomplete_because)
     )
     text = as_gcc.lines([*errors, *sites, *failures], view.check.project)
     for note in budget_notes(view):

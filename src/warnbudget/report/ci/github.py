@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from warnbudget.report.ci.annotations import annotation, budget_file
 from warnbudget.report.inert import inert
-from warnbudget.report.views.check import findings
+from warnbudget.report.views.check import findings, headline, lane_text
 from warnbudget.report.views.check.findings import Finding
 from warnbudget.report.views.check.overview import CheckView
 from warnbudget.support.words import clip, count, printable
@@ -20,10 +20,8 @@ def render(view: CheckView) -> str:
     needs_error = bool(view.budget_failures) or any(not lane.blamed_keys for lane in view.failing)
     lines = [_command("error" if needs_error else "notice", {"title": "warnbudget"}, _verdict(view))]
     lines += _budget_changes(view)
-    errors = [finding for finding in culprits if finding.is_blamed][: MOST_A_LEVEL - needs_error]
-    warnings = [finding for finding in culprits if not finding.is_blamed][
-        : MOST_A_LEVEL - bool(view.loosened)
-    ]
+    errors = [finding for finding in culprits if finding.is_blamed][: _room("error", lines)]
+    warnings = [finding for finding in culprits if not finding.is_blamed][: _room("warning", lines)]
     lines += [_site("error", finding, view) for finding in errors]
     lines += [_site("warning", finding, view) for finding in warnings]
     if left_out := len(culprits) - len(errors) - len(warnings):
@@ -34,11 +32,22 @@ def render(view: CheckView) -> str:
     return "".join(lines)
 
 
+def _room(level: str, lines: Sequence[str]) -> int:
+    return MOST_A_LEVEL - sum(line.startswith(f"::{level} ") for line in lines)
+
+
 def _verdict(view: CheckView) -> list[str]:
     bugs = [f"Likely bugs: {', '.join(bug.flag for bug in view.likely_bugs)}"] if view.likely_bugs else []
-    lanes = [f"{lane.config}: {lane.summary}" for lane in view.failing if view.has_several_lanes]
-    details = [*bugs, *view.other_failures, *lanes, *view.compiler_notes, *view.problems, *view.expired]
-    return [f"{view.title}: {view.summary}", *details[:_MOST_DETAILS]]
+    lanes = [f"{lane.config}: {lane_text.summary(lane)}" for lane in view.failing if view.has_several_lanes]
+    details = [
+        *bugs,
+        *view.other_failures,
+        *lanes,
+        *headline.compiler_notes(view),
+        *view.problems,
+        *view.expired,
+    ]
+    return [f"{headline.title(view)}: {headline.summary(view)}", *details[:_MOST_DETAILS]]
 
 
 def _budget_changes(view: CheckView) -> Iterator[str]:
@@ -51,7 +60,7 @@ def _budget_changes(view: CheckView) -> Iterator[str]:
 
 def _site(level: str, finding: Finding, view: CheckView) -> str:
     at, lane = annotation(finding, view), finding.lane
-    title = lane.named(lane.standing(lane.flags[finding.site.label]))
+    title = lane.named(lane_text.standing(lane, finding.site.label))
     if finding.is_new or finding.is_suspect:
         title += " (new)" if finding.is_new else " (suspect)"
     return _command(level, {"file": at.path, "line": at.line, "col": at.column, "title": title}, [at.message])

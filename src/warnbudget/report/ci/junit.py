@@ -7,6 +7,7 @@ from warnbudget.model.site import Site
 from warnbudget.model.snapshot import group_by_flag
 from warnbudget.report.ci.annotations import budget_notes
 from warnbudget.report.inert import inert
+from warnbudget.report.views.check import lane_text
 from warnbudget.report.views.check.lane import LaneView
 from warnbudget.report.views.check.overview import CheckView
 from warnbudget.support.words import clip, count, printable
@@ -50,11 +51,13 @@ def _cases(lane: LaneView, most_sites: int) -> dict[str, list[str]]:
         if result.flag in blamed:
             cause = result.cause or "--fail-on-new"
             cases[result.flag] = [
-                f"{lane.standing(result)} ({cause})",
+                f"{lane_text.standing(lane, result.flag)} ({cause})",
                 *_listed(lane, blamed[result.flag], room),
             ]
         elif result.flag in verdict.slack_failures:
-            cases[result.flag] = [f"{lane.standing(result)}, and --strict needs the budget to be lowered"]
+            cases[result.flag] = [
+                f"{lane_text.standing(lane, result.flag)}, and --strict needs the budget to be lowered"
+            ]
     for flag, why in verdict.expired:
         cases.setdefault(flag, []).append(why)
     if not (verdict.complete or lane.passes):

@@ -56,13 +56,15 @@ def sites(
     for site in listed:
         groups.setdefault(repository.owners_of(site.path), []).append(site)
     largest = sorted(groups.items(), key=lambda group: (not group[0], -len(group[1])))[:_MOST_OWNERS]
+    has_owners = any(groups)
+    bullet = "  -" if has_owners else "-"
     lines: list[str] = []
     left_out = len(listed)
     for owners, owned in largest:
-        if any(groups):
+        if has_owners:
             lines.append(f"- {code(' '.join(owners), 150) or 'No owner'}: {count(len(owned), 'site')}")
         parts = ((place(site), clip(site.message, 200), site.label, lanes(site)) for site in owned)
-        items = (f"{'  ' * any(groups)}- {' '.join(map(code, fields)).strip()}" for fields in parts)
+        items = (f"{bullet} {' '.join(map(code, fields)).strip()}" for fields in parts)
         shown = _fitting(items, _MOST_ITEMS // len(largest), _MOST_CHARS_OF_SITES // len(largest))
         lines += shown
         left_out -= len(shown)

@@ -98,9 +98,9 @@ def _result(
 
 
 def _in_code_points(column: int, line: bytes, is_gcc: bool) -> int:
-    """clang counts bytes, and gcc counts screen cells with a tab stop every 8.
+    """The column as SARIF counts it. clang counts bytes, and gcc screen cells with a tab stop every 8.
 
-    With no line, the column stays.
+    If the line is not known, or is shorter than that, the column is returned as it is.
     """
     text, position = line.decode(errors="surrogateescape"), 1
     for index, character in enumerate(text):

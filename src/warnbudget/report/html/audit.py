@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from warnbudget.report.html import causes, facts, page, site_data, start_here
 from warnbudget.report.html.site_data import LaneState, ListedSite
 from warnbudget.report.views import audit as view
-from warnbudget.report.views.advice import after_check as next_steps
+from warnbudget.report.views.advice.after_audit import after_audit
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.verdict.compare.audit import Audit
 
@@ -31,7 +31,7 @@ def render(audit: Audit, invocation: Invocation, old_inputs: Sequence[str]) -> s
         scale=max((change.added + change.fixed + change.unchanged for change in audit.flags), default=1),
         causes=causes.meanings(change.cause for change in changed),
         starts=start_here.of_audit(audit),
-        steps=next_steps.after_audit(audit, invocation),
+        steps=after_audit(audit, invocation),
         moves=list(view.moves(audit)),
         remarks=view.remarks(audit),
     )

@@ -51,4 +51,6 @@ class Chart:
             if value is not None and value != before:
                 start = f"M{self.x(revision):.2f} " if before is None else "V"
                 path.append(f"{start}{self.y(value):.2f}")
-        return "".join(path) + _RUN_OUT * (values[-1] is not None)
+        if values[-1] is not None:
+            path.append(_RUN_OUT)
+        return "".join(path)

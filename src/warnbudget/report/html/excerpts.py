@@ -55,7 +55,9 @@ def _text(code: bytes) -> str:
 
 
 def _in_words(edit: Edit, site: Site) -> str:
-    start = f"{edit.path}:" * (edit.path != site.path) + f"{edit.line}:{edit.column}"
+    start = f"{edit.line}:{edit.column}"
+    if edit.path != site.path:
+        start = f"{edit.path}:{start}"
     if (edit.line, edit.column) == (edit.end_line, edit.end_column):
         return f"At {start}, insert"
     span = f"{start} up to {edit.end_line}:{edit.end_column}"

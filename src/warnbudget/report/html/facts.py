@@ -6,7 +6,6 @@ from typing import NamedTuple
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.report.views.check.lane import LaneView
 from warnbudget.support.words import count, listing
-from warnbudget.vcs import origin
 from warnbudget.vcs.repository import Repository
 
 
@@ -20,7 +19,7 @@ def of_repository(repository: Repository) -> list[Fact]:
     remote, commit = repository.remote, repository.commit
     facts = [Fact("Project", repository.project, remote.url if remote and remote.service else None)]
     if commit:
-        changes = ", with uncommitted changes" if origin.has_changes(repository.top) else ""
+        changes = ", with uncommitted changes" if repository.has_changes else ""
         facts.append(Fact("Commit", commit[:10] + changes, remote.of_commit(commit) if remote else None))
     return facts
 

@@ -45,7 +45,7 @@ class MarkerGroup(NamedTuple):
     @property
     def label(self) -> str:
         ranges = spans((marker.number for marker in self.markers), "-")
-        return ranges[0] + "+" * (len(ranges) > 1)
+        return f"{ranges[0]}+" if len(ranges) > 1 else ranges[0]
 
     @property
     def title(self) -> str:

@@ -19,7 +19,16 @@ from warnbudget.support.words import count, printable
 GOOD, BAD, UNSURE = "good", "bad", "unsure"
 _FOR_EVERY_PAGE = ("page.css", "copy.js")
 # The scripts are joined in this order, and each may use those before it.
-_FOR_SITES = ("sites.css", "data.js", "search.js", "site.js", "breakdown.js", "explorer.js")
+_FOR_SITES = (
+    "sites.css",
+    "data.js",
+    "elements.js",
+    "search.js",
+    "filters.js",
+    "site.js",
+    "breakdown.js",
+    "explorer.js",
+)
 
 
 def _shown(value: object) -> object:

@@ -8,7 +8,6 @@ A list there, and a site's row in `rows`, holds positions in `values`. `fields` 
 import functools
 import hashlib
 import json
-import re
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
@@ -17,15 +16,13 @@ from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Diagnostic, Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.report.html import excerpts
-from warnbudget.support.words import count, printable
+from warnbudget.support.words import printable
 from warnbudget.vcs.repository import Repository
 
 NEW, CHANGED_LINE, UNCHANGED, REGROUPED = "new", "changed line", "unchanged", "regrouped"
 FIXED, GONE, UNKNOWN = "fixed", "gone", "unknown"
 OVER, SUSPECT = "over", "suspect"
 _MOST_UNITS = 100
-# The line that logs/syntax/notes.py puts in the place of the steps that it cuts.
-_CUT = re.compile(r"([\d,]+) more backtrace steps? not shown")
 _MOST_EXCERPTS = 5_000
 
 
@@ -36,7 +33,7 @@ class LaneState(NamedTuple):
     lane: str
     # Empty when there was nothing to compare with.
     state: str
-    # OVER if it counts toward a limit of 0, and SUSPECT if any site of its limit could be the one too many.
+    # OVER if every site of its limit is too many, and SUSPECT if it may be an old one.
     blame: str = ""
 
 
@@ -47,7 +44,7 @@ class ListedSite(NamedTuple):
     snapshots: Sequence[Snapshot] = ()
     old_flag: str = ""
     # (lane, site) for each lane whose message or counts differ from those of `site`.
-    versions: Sequence[tuple[str, Site]] = ()
+    variants: Sequence[tuple[str, Site]] = ()
 
     @property
     def is_gone(self) -> bool:
@@ -75,27 +72,12 @@ def encode(entries: Sequence[ListedSite], repository: Repository) -> str:
         "laneRows": [
             [index, pool[lane], row(index, entry._replace(site=site))]
             for index, entry in enumerate(entries)
-            for lane, site in entry.versions
+            for lane, site in entry.variants
         ],
         "values": pool.plain,
     }
     # `<` could end the element, and `#` start a command to a CI runner that the page is printed to.
     return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c").replace("#", "\\u0023")
-
-
-def _all_notes(site: Site) -> list[Diagnostic]:
-    """In the compiler's order. `site.chain` has the last of the steps that were cut, so they go back in."""
-    for index, note in enumerate(site.notes):
-        if cut := note.path is None and _CUT.fullmatch(note.message):
-            missing = int(cut[1].replace(",", "")) - len(site.chain)
-            rest = Diagnostic(None, None, None, f"{count(missing, 'more backtrace step')} not shown")
-            return [
-                *site.notes[:index],
-                *([rest] if missing > 0 else []),
-                *site.chain,
-                *site.notes[index + 1 :],
-            ]
-    return [*site.notes, *site.chain]
 
 
 class _ValuePool(dict[Hashable, int]):
@@ -118,6 +100,8 @@ class _ValuePool(dict[Hashable, int]):
 
 
 class _SiteFields:
+    """Gives the fields of a site's row, under the names that the page's script uses."""
+
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self._link = functools.cache(repository.link)
@@ -149,10 +133,8 @@ class _SiteFields:
             "mayHaveMoreTargets": site.targets_uncertain and bool(site.targets),
             "units": tuple(units[:_MOST_UNITS] or filter(None, [site.unit])),
             "unitCount": len(units),
-            "notes": tuple(
-                (note.path or "", note.line, note.column, note.message, is_here and self._link(note.path))
-                for note in _all_notes(site)
-            ),
+            "notes": self._notes(site.notes, is_here),
+            "backtraceEnd": self._notes(site.chain, is_here),
             "excerpt": excerpts.around(site, lines),
             "fixits": tuple(excerpts.of_fixit(fixit, site, lines) for fixit in site.fixits),
             "lanes": entry.states,
@@ -162,3 +144,9 @@ class _SiteFields:
             "link": is_here and self._link(site.path),
             "manual": site.flag and self._manual(site.flag),
         }
+
+    def _notes(self, notes: Sequence[Diagnostic], with_links: bool) -> Hashable:
+        return tuple(
+            (note.path or "", note.line, note.column, note.message, with_links and self._link(note.path))
+            for note in notes
+        )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import Site, SiteKey
+from warnbudget.report.views.check import lane_text
 from warnbudget.report.views.check.lane import LaneView
 from warnbudget.report.views.check.overview import CheckView
 from warnbudget.verdict.compare.audit import Audit
@@ -51,7 +52,7 @@ def _of_lane(lane: LaneView) -> Iterator[StartingPoint]:
             why = "On a changed line"
         else:
             why = "One of the suspects" if lane.is_suspect(site) else "Over budget"
-        yield StartingPoint(site, f"{why}. {lane.standing(lane.flags[site.label])}")
+        yield StartingPoint(site, f"{why}. {lane_text.standing(lane, site.label)}")
 
 
 def _likely_bugs(sites: Sequence[Site]) -> Iterator[StartingPoint]:
@@ -66,8 +67,8 @@ def _most_printed(sites: Sequence[Site], compiler: Compiler | None) -> Iterator[
     printer = compiler.name if compiler else "the compiler"
     repeated = (site for site in sites if site.occurrences > 1)
     for site in heapq.nlargest(_MOST, repeated, lambda site: site.occurrences):
-        share = f"{site.occurrences:,} of {printer}'s {total:,} new lines"
-        yield StartingPoint(site, f"{share}. {site.label}")
+        share = f"{site.occurrences:,} of the {total:,} new warning lines from {printer}"
+        yield StartingPoint(site, f"{site.label}: {share}")
 
 
 def _first_distinct(points: Iterable[StartingPoint]) -> list[StartingPoint]:

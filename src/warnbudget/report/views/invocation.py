@@ -1,6 +1,5 @@
 """How the user ran warnbudget, so that a suggested command works when it is pasted."""
 
-import os
 import re
 import shlex
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -16,12 +15,13 @@ from warnbudget.project.lanes.find_build import is_built_with
 from warnbudget.project.project import Project
 from warnbudget.project.suppressing.find_generated import GeneratedFile
 from warnbudget.project.warnings.inputs import Input
+from warnbudget.support.paths import PathLike
 
 # What to call a log that came from a pipe.
 SAVED_LOG = "build.log"
 # These commands always need -p, even for a folder that the budget names.
 _NEED_A_FOLDER = ("parse", "survey", "suppress", "init")
-# The others, such as `fix`, should work on every lane.
+# These keep the user's --config. The others, such as `fix`, should work on every lane.
 _TAKE_A_CONFIG = ("check", "update", "suppress")
 
 
@@ -71,10 +71,18 @@ class Invocation:
         names = [name for name in names if self.given.config in (None, name)]
         return names[0] if len(names) == 1 else None
 
+    @cached_property
+    def builds_with_compiler(self) -> bool | None:
+        """Whether a command on the build folder would use the input's compiler. None if that is not known."""
+        if self.build is None:
+            return False
+        if self.given.has_folder or self.executable:
+            return True
+        return is_built_with(self.build, self.compiler) if self.compiler else None
+
     @property
-    def folder_has_compiler(self) -> bool:
-        """Whether the build folder is configured for the compiler that wrote the log."""
-        return bool(self.build and self.compiler and is_built_with(self.build, self.compiler))
+    def may_build_with_compiler(self) -> bool:
+        return self.builds_with_compiler is not False
 
     @property
     def read_a_pipe(self) -> bool:
@@ -101,7 +109,7 @@ class Invocation:
         return command(verb, *folder, *options, *named, *self._common(verb), *compiler, *self._build_options)
 
     def on_lanes(self, verb: str, lanes: "Sequence[tuple[str, Invocation]]", *options: str) -> str:
-        """One `check` or `update` for several (config, invocation) pairs. With none, it is for every lane."""
+        """One `check` or `update` for several (config, invocation) pairs, or with none for every lane."""
         if all(lane.given.has_folder and lane.folder_config and not lane.executable for _, lane in lanes):
             inputs = repeated("--config", (config for config, _ in lanes))
         else:
@@ -111,13 +119,14 @@ class Invocation:
         return command(verb, *inputs, *options, *self._common(verb), *self._log_options, *self._build_options)
 
     def on_budget(self, verb: str, *options: str) -> str:
+        """A command that reads only the budget."""
         return command(verb, *options, *_option("-b", self.budget_option))
 
     def fixing(self, flags: Collection[str], found: Snapshot) -> Iterator[Step]:
-        """Nothing if a file fails even in a survey, since `fix` would refuse."""
+        """The `fix` for these flags. None if a file fails even in a survey, since `fix` would refuse."""
         if flags and self.build and not (found.failed and found.lists_every_unit):
             fix = self.on_build("fix", *repeated("--flag", sorted(flags)))
-            yield Step("Apply the compiler's own fixes, each one proved", fix)
+            yield Step("Apply the compiler's fixes, with proof that the code stays the same", fix)
 
     def generating(self, demotes: bool = False, remember: bool = False) -> list[str]:
         """The options that make `suppress` write the project's generated file."""
@@ -131,6 +140,7 @@ class Invocation:
         ]
 
     def generate(self, demotes: bool = False, remember: bool = False) -> str:
+        """The `suppress` command that writes the project's generated file."""
         options = self.generating(demotes, remember)
         return self.on_budget("suppress", *options, *(self._roots if "--remember" in options else ()))
 
@@ -140,11 +150,12 @@ class Invocation:
         return f" (and add `{self.generated.line_to_add}` to the build)" if self.generated.line_to_add else ""
 
     def full_count(self, another_compiler: bool = False) -> Step:
+        """After the log of a build that stopped early."""
         purpose = "For a full count, survey the build with -Werror off"
         if self.build is None:
             purpose += " (-p is the directory with compile_commands.json)"
-        elif another_compiler and not self.executable:
-            purpose += f" (add --compiler EXE if {self.build} is configured for the old one)"
+        elif another_compiler and not self.builds_with_compiler:
+            purpose += f" (add --compiler EXE if {self.build} still has the old compiler)"
         words = ("check",) if self.project.budget_path else ("survey", "-o", "survey.json")
         return Step(purpose, self.on_build(*words))
 
@@ -160,7 +171,7 @@ class Invocation:
 
     @property
     def _roots(self) -> list[str]:
-        return repeated("--root", (os.fspath(root) for root in self.given.roots))
+        return repeated("--root", (map(str, self.given.roots)))
 
     @property
     def _log_options(self) -> list[str]:
@@ -170,7 +181,7 @@ class Invocation:
 
     @property
     def _build_options(self) -> list[str]:
-        """Those that decide which warnings are found, and where the results are."""
+        """The options that decide which warnings are found, and where they are compiled and cached."""
         build = self.given.build
         if build is None or (self.given.logs and not self.given.has_folder):
             return []
@@ -199,8 +210,8 @@ def repeated(option: str, values: Iterable[str]) -> list[str]:
     return [word for value in values for word in (option, value)]
 
 
-def _option(name: str, value: str | os.PathLike[str] | None) -> list[str]:
-    return [name, os.fspath(value)] if value else []
+def _option(name: str, value: PathLike | None) -> list[str]:
+    return [name, str(value)] if value else []
 
 
 def _verdict_options(options: CheckOptions) -> list[str]:
@@ -213,9 +224,7 @@ def _verdict_options(options: CheckOptions) -> list[str]:
     }
     return [
         *_option("--since", options.since),
-        *repeated(
-            "--baseline", (os.fspath(log) for log in options.baseline if not isinstance(log, Snapshot))
-        ),
+        *repeated("--baseline", (str(log) for log in options.baseline if not isinstance(log, Snapshot))),
         *_option("--target", options.target),
         *(name for name, is_on in switches.items() if is_on),
     ]

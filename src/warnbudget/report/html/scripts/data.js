@@ -1,29 +1,47 @@
-// Reads the sites from the page's JSON. site_data.py describes the format.
+// Reads the sites from the page's JSON. site_data.py describes the format, and names a site's fields.
 
 function readSites(json) {
   const { values, fields, rows, laneRows } = JSON.parse(json);
-  for (const list of values) if (Array.isArray(list)) for (let at = 0; at < list.length; at++) list[at] = values[list[at]];
-  // A field is looked up when it is read, which spares copying a million of them.
+  for (const list of values.filter(Array.isArray)) {
+    list.forEach((position, index) => (list[index] = values[position]));
+  }
+
   class Site {
-    constructor(row) {
+    constructor(row, lane = null) {
       this.row = row;
+      this.lane = lane;
       // The same site as other lanes printed it, such as with gcc's message in place of clang's.
-      this.versions = [];
+      this.variants = [];
     }
 
     inLane(lane) {
-      return this.versions.find((version) => version.lane === lane) ?? this;
+      return this.variants.find((variant) => variant.lane === lane) ?? this;
+    }
+
+    // Each is [path, line, column, message, link]. One with no path says where notes were left out.
+    get allNotes() {
+      return this.backtraceEnd.length ? [...this.notes, ...this.backtraceEnd] : this.notes;
     }
   }
-  fields.forEach((field, at) => Object.defineProperty(Site.prototype, field, { get() { return values[this.row[at]]; } }));
+  // A field is looked up only when it is read. A large page has a million of them.
+  fields.forEach((field, index) => {
+    Object.defineProperty(Site.prototype, field, {
+      get() {
+        return values[this.row[index]];
+      },
+    });
+  });
+
   const sites = rows.map((row) => new Site(row));
-  for (const [index, lane, row] of laneRows) sites[index].versions.push(Object.assign(new Site(row), { lane: values[lane] }));
+  for (const [index, lane, row] of laneRows) sites[index].variants.push(new Site(row, values[lane]));
   return sites;
 }
 
 function distinct(sites, valuesOf) {
   const found = new Set();
-  for (const site of sites) for (const value of valuesOf(site)) if (value) found.add(value);
+  for (const site of sites) {
+    for (const value of valuesOf(site)) if (value) found.add(value);
+  }
   return [...found];
 }
 

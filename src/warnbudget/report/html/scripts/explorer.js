@@ -1,61 +1,16 @@
 // The list of sites. The address is its only state: an action changes the address, and show() follows it.
 
-const PAGE = 50;
-const byId = (id) => document.getElementById(id);
-const sites = readSites(byId("data").textContent);
-const controls = [...byId("filters").elements];
-const paths = new Set(sites.map((site) => site.path));
-const hasOwners = sites.some((site) => site.owners.length);
-const hasVersions = sites.some((site) => site.versions.length);
+const SITES_PER_PAGE = 50;
+const CONTROLS = [...byId("filters").elements];
 
-const compare = (a, b) => (a < b ? -1 : a > b ? 1 : 0);
-const byPath = (a, b) => compare(a.path, b.path) || a.line - b.line || a.column - b.column;
-const ORDERS = new Map([
-  ["path", byPath],
-  ["flag", (a, b) => compare(a.flag, b.flag) || byPath(a, b)],
-  ["times", (a, b) => b.times - a.times],
-]);
-
+// What the address says after its `#`: the filters, the page and the open site.
 let address = new URLSearchParams();
-let chosenLane = null;
+// What is drawn, so that opening a site does not filter all the sites again.
 let listed = { filters: null, sites: [], page: 0 };
+// The field that is being typed in. All its keystrokes are one step for the browser's Back.
+let typingIn = null;
 
-// A site can be new in one lane and old in another.
-function states(site) {
-  const found = [];
-  for (const [lane, state, blame] of site.lanes) if (!chosenLane || lane === chosenLane) found.push(state, blame);
-  return found;
-}
-
-// The values that a site has, by the name of the filter.
-const VALUES = {
-  flag: (site) => [site.flag],
-  state: states,
-  lane: (site) => site.lanes.map(([lane]) => lane),
-  owner: (site) => (site.owners.length || !hasOwners ? site.owners : ["(no owner)"]),
-  target: (site) => site.targets,
-  directory: (site) => (site.directory ? [site.directory] : []),
-  file: (site) => (site.path ? [site.path] : []),
-};
-
-// With a lane chosen, a site has that lane's words. Otherwise it has the words of the first lane that match.
-function searchLanes(query) {
-  if (chosenLane) return search(query, sites.map((site) => site.inLane(chosenLane)));
-  if (!query || !hasVersions) return search(query, sites);
-  const result = search(query, sites.flatMap((site) => [site, ...site.versions]));
-  return { ...result, sites: result.sites.filter((site, at, found) => site.id !== found[at - 1]?.id) };
-}
-
-function matching() {
-  let { sites: found, remark } = searchLanes(address.get("q") ?? "");
-  for (const [name, values] of Object.entries(VALUES)) {
-    const wanted = address.get(name);
-    const isPart = name === "file" && !paths.has(wanted);
-    if (wanted) found = found.filter((site) => (isPart ? site.path : values(site)).includes(wanted));
-  }
-  const order = ORDERS.get(address.get("sort"));
-  return { sites: order ? [...found].sort(order) : found, remark: found.length && remark };
-}
+const statesInLane = (site) => statesOf(site, address.get("lane"));
 
 function linkTo(changes) {
   const entries = Object.entries({ ...Object.fromEntries(address), site: "", page: "", ...changes });
@@ -69,64 +24,82 @@ function go(link, replace = false) {
 
 function show() {
   address = new URLSearchParams(location.hash.slice(1));
-  chosenLane = address.get("lane");
-  controls.forEach(showValue);
-  const filters = JSON.stringify(controls.map((control) => control.value));
+  CONTROLS.forEach(showValue);
+  const filters = JSON.stringify(CONTROLS.map((control) => control.value));
   if (filters !== listed.filters) {
-    listed = { filters, ...matching(), page: 0 };
-    byId("inexact").textContent = listed.remark || "";
+    const { sites, remark } = matching(address);
+    listed = { filters, sites, page: 0 };
+    byId("inexact").textContent = remark ?? "";
     showBreakdowns();
   }
   const openId = address.get("site");
-  const open = openId ? listed.sites.findIndex((site) => site.id === openId) : -1;
-  const pages = Math.max(1, Math.ceil(listed.sites.length / PAGE));
-  const page = open >= 0 ? Math.floor(open / PAGE) + 1 : Math.min(Math.max(parseInt(address.get("page")) || 1, 1), pages);
-  if (page !== listed.page) showPage(page, pages);
-  for (const item of byId("list").querySelectorAll(".site")) {
-    item.open = item.dataset.id === openId;
-    item.querySelector(".body")?.remove();
-    if (item.open) item.append(openSite(listed.sites[open], linkTo({ site: openId })));
-  }
-  const range = `${number((page - 1) * PAGE + 1)}–${number(Math.min(page * PAGE, listed.sites.length))}`;
-  byId("count").textContent = (listed.sites.length ? `${range} of ${number(listed.sites.length)}` : "No site matches") +
-    (openId && open < 0 ? ". The site that the link names is not among them." : "");
-  byId("clear").hidden = !controls.some((control) => control.value);
+  const openIndex = openId ? listed.sites.findIndex((site) => site.id === openId) : -1;
+  showPage(openIndex >= 0 ? Math.floor(openIndex / SITES_PER_PAGE) + 1 : parseInt(address.get("page")) || 1);
+  showOpenSite(listed.sites[openIndex]);
+  showCount(openId && openIndex < 0);
+  byId("clear").hidden = !CONTROLS.some((control) => control.value);
 }
 
 function showValue(control) {
   const value = address.get(control.name) ?? "";
   if (control.value !== value) control.value = value;
-  // A link from another run may name what this one lacks. The control shows it, as the list obeys it.
+  // A link from another run may name a value that this page lacks. The list obeys it, so it must show.
   if (control.options && control.value !== value) control.add(new Option(value, value, false, true));
   if (value) control.parentElement.hidden = false;
 }
 
-function showPage(page, pages) {
+function showPage(wanted) {
+  const pages = Math.max(1, Math.ceil(listed.sites.length / SITES_PER_PAGE));
+  const page = Math.min(Math.max(wanted, 1), pages);
+  if (page === listed.page) return;
   listed.page = page;
-  const shown = listed.sites.slice((page - 1) * PAGE, page * PAGE);
-  byId("list").replaceChildren(...shown.map((site) => element("li", {}, closedSite(site, states(site)))));
+  const sites = listed.sites.slice((page - 1) * SITES_PER_PAGE, page * SITES_PER_PAGE);
+  const items = sites.map((site) => element("li", {}, closedSite(site, statesInLane(site))));
+  byId("list").replaceChildren(...items);
   byId("pager").hidden = pages === 1;
   byId("previous").disabled = page === 1;
   byId("following").disabled = page === pages;
 }
 
-function showBreakdowns() {
-  const kinds = listed.sites.map((site) => kindOf(states(site)));
-  const tables = Object.keys(BREAKDOWNS).map((name) => breakdown(name, listed.sites, VALUES[name], kinds, linkTo));
-  const key = kinds.includes("suspect") &&
-    element("p", { className: "small" }, "A suspect may be an old site: nothing shows for sure which sites are new.");
-  byId("breakdowns").replaceChildren(...[...tables, key].filter(Boolean));
+function showOpenSite(site) {
+  for (const item of byId("list").querySelectorAll(".site")) {
+    item.open = item.dataset.id === site?.id;
+    item.querySelector(".body")?.remove();
+    if (item.open) item.append(openSite(site, linkTo({ site: site.id })));
+  }
 }
 
-function reveal() {
+function showCount(lacksLinkedSite) {
+  const total = listed.sites.length;
+  const first = (listed.page - 1) * SITES_PER_PAGE + 1;
+  const last = Math.min(listed.page * SITES_PER_PAGE, total);
+  const count = total ? `${number(first)}–${number(last)} of ${number(total)}` : "No site matches";
+  byId("count").textContent = lacksLinkedSite ? `${count}. The linked site is not among them.` : count;
+}
+
+function showBreakdowns() {
+  const kinds = listed.sites.map((site) => kindOf(statesInLane(site)));
+  const parts = [];
+  for (const filter of Object.keys(BREAKDOWN_TITLES)) {
+    const rows = breakdownRows(listed.sites, kinds, FILTERS[filter]);
+    if (rows.length) parts.push(breakdown(filter, rows, linkTo));
+  }
+  if (kinds.includes("suspect")) {
+    const meaning = "A suspect may be an old site: nothing shows for sure which sites are new.";
+    parts.push(element("p", { className: "small" }, meaning));
+  }
+  byId("breakdowns").replaceChildren(...parts);
+}
+
+function scrollToSites() {
   const open = byId("list").querySelector(".site[open]");
   (open ?? byId("sites")).scrollIntoView();
   (open?.firstChild ?? byId("sites")).focus({ preventScroll: true });
 }
 
-function turn(pages) {
-  go(linkTo({ page: listed.page + pages }));
-  reveal();
+function turnPage(step) {
+  go(linkTo({ page: listed.page + step }));
+  scrollToSites();
 }
 
 function onClick(event) {
@@ -140,7 +113,7 @@ function onClick(event) {
   } else if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
     if (link.hash !== "#sites") go(addressAfter(link));
-    reveal();
+    scrollToSites();
   }
 }
 
@@ -154,40 +127,49 @@ function onKey(event) {
   if (event.target.closest("input, select") || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key === "/") {
     event.preventDefault();
-    controls[0].select();
-    controls[0].focus();
+    const searchField = byId("filters").elements.q;
+    searchField.select();
+    searchField.focus();
   } else if (event.key === "j" || event.key === "k") {
     const items = [...byId("list").querySelectorAll(".site")];
     items[items.indexOf(event.target.closest(".site")) + (event.key === "j" ? 1 : -1)]?.firstChild.focus();
   }
 }
 
-for (const select of controls.filter((control) => control.options && control.name in VALUES)) {
-  const values = distinct(sites, VALUES[select.name]).sort();
-  for (const value of values) select.add(new Option(value));
-  select.parentElement.hidden = !values.length;
-}
-// All the letters that are typed into one field are one step for Back.
-let typingIn = null;
-byId("filters").addEventListener("input", ({ target }) => {
+function onFilterInput({ target }) {
   go(linkTo({ [target.name]: target.value }), target === typingIn);
   typingIn = target.options ? null : target;
-});
-byId("filters").addEventListener("focusout", () => (typingIn = null));
-byId("filters").addEventListener("keydown", (event) => {
+}
+
+function onFilterKey(event) {
   if (event.key !== "Enter" || event.target.options) return;
   event.preventDefault();
   byId("list").querySelector("summary")?.focus();
-});
-byId("previous").addEventListener("click", () => turn(-1));
-byId("following").addEventListener("click", () => turn(1));
-document.addEventListener("click", onClick);
-document.addEventListener("keydown", onKey);
-addEventListener("popstate", () => {
+}
+
+function onBackOrForward() {
   typingIn = null;
   show();
-  if (address.get("site")) reveal();
-});
-byId("explorer").hidden = false;
-show();
-if (location.hash) reveal();
+  if (address.get("site")) scrollToSites();
+}
+
+function start() {
+  for (const select of CONTROLS.filter((control) => control.options && control.name in FILTERS)) {
+    const values = distinct(SITES, FILTERS[select.name]).sort();
+    for (const value of values) select.add(new Option(value));
+    select.parentElement.hidden = !values.length;
+  }
+  byId("filters").addEventListener("input", onFilterInput);
+  byId("filters").addEventListener("keydown", onFilterKey);
+  byId("filters").addEventListener("focusout", () => (typingIn = null));
+  byId("previous").addEventListener("click", () => turnPage(-1));
+  byId("following").addEventListener("click", () => turnPage(1));
+  document.addEventListener("click", onClick);
+  document.addEventListener("keydown", onKey);
+  addEventListener("popstate", onBackOrForward);
+  byId("explorer").hidden = false;
+  show();
+  if (location.hash) scrollToSites();
+}
+
+start();

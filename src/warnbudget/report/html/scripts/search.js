@@ -1,17 +1,21 @@
-// Which sites a search finds. A search is text pasted from the compiler, a path with a line, or words in any order.
+// Which sites a search finds. A search is text pasted from the compiler, a path with a line, or any words.
 
 const SEVERITY = /(?:^|\s)(warning|(?:fatal )?error|note)(?: ([C#][\w-]+))?: /;
 const FLAG = /\s*\[(?:-Werror,)?(-W[^\],\s]*)(?:,[^\]]*)?\]/;
+// Such as `:12:5`, `(12,5)` or ` +12`.
 const LINE_AND_COLUMN = /(?::|\(| \+)(\d+)(?:[:,](\d+))?/g;
-// Colours and gcc's links. A log viewer may spell out the escape character, or drop it.
+// A log viewer may spell out the escape character, or drop it.
 const ESCAPE = String.raw`(?:\x1b|\^\[|\\(?:e|x1b|033|u001b)|ESC|[\u241b\ufffd])`;
-const TERMINAL_CODES = new RegExp(
-  String.raw`${ESCAPE}?\]8;;(?:[^\s\x07]*?(?:\x07|\^G|${ESCAPE}\\))|${ESCAPE}\[[\d;]*[mK]|\[[\d;]*m\[K|\[[\d;]+m`, "g");
+const COLOUR = String.raw`${ESCAPE}\[[\d;]*[mK]|\[[\d;]*m\[K|\[[\d;]+m`;
+const GCC_LINK = String.raw`${ESCAPE}?\]8;;(?:[^\s\x07]*?(?:\x07|\^G|${ESCAPE}\\))`;
+const TERMINAL_CODES = new RegExp(`${GCC_LINK}|${COLOUR}`, "g");
+// The line number in front of quoted source.
+const GUTTER = /^\d+ \| /;
 const NEAR_LINES = 3;
 
-// Returns the sites, and a remark when they are not an exact match.
+// Returns { sites }, and also a `remark` when they are not an exact match.
 function search(query, sites) {
-  const text = query.replace(TERMINAL_CODES, "").trim().replace(/^\d+ \| /, "");
+  const text = query.replace(TERMINAL_CODES, "").trim().replace(GUTTER, "");
   if (!text) return { sites };
   const pasted = readDiagnostic(text);
   const ofFlag = pasted.flag ? sites.filter((site) => site.flag.split("=")[0] === pasted.flag) : sites;
@@ -35,25 +39,30 @@ function readDiagnostic(text) {
   };
 }
 
+function filesOf(site) {
+  return [site.path, ...site.allNotes.map(([path]) => path)];
+}
+
 // The pasted path, line and column, or null if no site or note is in that file.
 function findPlace(pasted, sites) {
-  const known = distinct(sites, (site) => [site.path, ...site.notes.map(([path]) => path)]);
+  const known = distinct(sites, filesOf);
   const candidates = [...pasted.lead.matchAll(LINE_AND_COLUMN)];
   // A diagnostic's own place is the last one. Those before it are a timestamp or "In file included from".
   for (const found of pasted.isWholeLine ? candidates.slice(-1) : candidates) {
     const paths = pathsEnding(pasted.lead.slice(0, found.index), known);
-    if (paths.size) return { paths, line: +found[1], column: +found[2] };
+    if (paths.size) return { paths, line: Number(found[1]), column: Number(found[2]) };
   }
   return null;
 }
 
-// The compiler may spell a path longer than the page does, and a person shorter.
+// The known paths that the text may end in. A compiler spells a path longer than the page, a person shorter.
 function pathsEnding(text, paths) {
-  const spelled = text.replace(/\/(\.\/)+/g, "/").replace(/\/[^/.][^/]*\/\.\.(?=\/)/g, "");
-  const short = "/" + spelled.split(/[ :]/).at(-1).replace(/^(\.*\/)+/, "");
-  const whole = paths.filter((path) => spelled.endsWith(path) && !/[\w.-]/.test(spelled.at(-path.length - 1) ?? ""));
-  const longest = whole.sort((a, b) => b.length - a.length).slice(0, 1);
-  return new Set(longest.length ? longest : paths.filter((path) => path.endsWith(short)));
+  const withoutDots = text.replace(/\/(\.\/)+/g, "/").replace(/\/[^/.][^/]*\/\.\.(?=\/)/g, "");
+  const startsAName = (path) => !/[\w.-]/.test(withoutDots.at(-path.length - 1) ?? "");
+  const contained = paths.filter((path) => withoutDots.endsWith(path) && startsAName(path));
+  if (contained.length) return new Set(contained.sort((a, b) => b.length - a.length).slice(0, 1));
+  const lastWord = withoutDots.split(/[ :]/).at(-1).replace(/^(\.*\/)+/, "");
+  return new Set(paths.filter((path) => path.endsWith(`/${lastWord}`)));
 }
 
 // One place prints another message for each instantiation, so the place counts for more than the words.
@@ -61,16 +70,18 @@ function atPlace(where, pasted, sites) {
   const isThere = (path, line, column) =>
     line === where.line && (!where.column || !column || column === where.column) && where.paths.has(path);
   const own = sites.filter((site) => isThere(site.path, site.line, site.column));
-  const byNote = sites.filter((site) => site.notes.some((note) => isThere(...note)));
+  const byNote = sites.filter((site) => site.allNotes.some((note) => isThere(...note)));
   const exact = (pasted.isNote ? [byNote, own] : [own, byNote]).find((found) => found.length);
   return exact ? { sites: exact } : nearest(where, pasted, sites);
 }
 
 // The file may have changed since the line was copied: look for the same message, or else a few lines away.
 function nearest(where, pasted, sites) {
-  const placesOf = (site) => (pasted.isNote ? site.notes : [[site.path, site.line]]);
-  const distance = (site) =>
-    Math.min(...placesOf(site).filter(([path]) => where.paths.has(path)).map(([, line]) => Math.abs(line - where.line)));
+  const distance = (site) => {
+    const places = pasted.isNote ? site.allNotes : [[site.path, site.line]];
+    const inFile = places.filter(([path]) => where.paths.has(path));
+    return Math.min(...inFile.map(([, line]) => Math.abs(line - where.line)));
+  };
   const inFile = sites.filter((site) => distance(site) < Infinity);
   const sameWords = pasted.isWholeLine ? withWords(pasted.message, inFile) : [];
   const close = sameWords.length ? sameWords : inFile.filter((site) => distance(site) <= NEAR_LINES);
@@ -81,20 +92,24 @@ function nearest(where, pasted, sites) {
   };
 }
 
-// A page keeps the notes of one occurrence of a site, and cuts a long backtrace. The cut is a note with no path.
+// A page keeps the notes of only one occurrence of a site, and cuts a long backtrace.
 function withNotesLeftOut(where, sites) {
-  const partial = sites.filter((site) => site.notes.some(([path]) => !path) || (site.times > 1 && site.notes.length));
-  const inFile = partial.filter((site) => [[site.path], ...site.notes].some(([path]) => where?.paths.has(path)));
+  const isCut = (site) => site.notes.some(([path]) => !path);
+  const partial = sites.filter((site) => isCut(site) || (site.times > 1 && site.allNotes.length));
+  const inFile = partial.filter((site) => filesOf(site).some((path) => where?.paths.has(path)));
   return {
     sites: inFile.length ? inFile : partial,
-    remark: "The page does not hold that note. It may belong to one of these sites, which printed more notes than are kept.",
+    remark: "The page does not hold that note. It may belong to one of these sites, whose notes were cut.",
   };
 }
 
 function withWords(text, sites) {
   const words = text.toLowerCase().split(/\s+/).filter(Boolean);
-  const own = (site) =>
-    (site.text ??= `${place(site.path, site.line, site.column)} ${site.flag} ${site.message} ${site.source}`.toLowerCase());
-  const inNote = (note, word) => (note.text ??= note[3].toLowerCase()).includes(word);
-  return sites.filter((site) => words.every((word) => own(site).includes(word) || site.notes.some((note) => inNote(note, word))));
+  // The lower-case text is kept for the next keystroke. Many sites share a note, so each note keeps its own.
+  const ownText = (site) => (site.text ??=
+    `${place(site.path, site.line, site.column)} ${site.flag} ${site.message} ${site.source}`.toLowerCase());
+  const noteText = (note) => (note.text ??= note[3].toLowerCase());
+  const hasWord = (site, word) =>
+    ownText(site).includes(word) || site.allNotes.some((note) => noteText(note).includes(word));
+  return sites.filter((site) => words.every((word) => hasWord(site, word)));
 }

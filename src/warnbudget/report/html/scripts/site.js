@@ -1,94 +1,111 @@
-// One site, closed and open.
+// One site in the list, closed and open.
 
-const TONES = { new: "bad", fixed: "good", gone: "good", "changed line": "unsure", regrouped: "unsure", unknown: "unsure", over: "bad", suspect: "unsure" };
-const MARKED = ["new", "changed line", "fixed", "gone", "regrouped", "unknown"];
-const number = (value) => value.toLocaleString("en");
-
-// Text from a log only ever becomes a text node.
-function element(name, properties, ...children) {
-  const made = Object.assign(document.createElement(name), properties);
-  made.append(...children.flat().filter(Boolean));
-  return made;
-}
-
-function withData(made, data) {
-  Object.assign(made.dataset, data);
-  return made;
-}
-
-function breakable(path) {
-  return path.split(/(?<=\/)/).flatMap((piece) => [piece, element("wbr")]);
-}
+// The states that a site is tagged with, and their colours.
+const STATE_TONES = {
+  new: "bad",
+  "changed line": "unsure",
+  fixed: "good",
+  gone: "good",
+  regrouped: "unsure",
+  unknown: "unsure",
+};
+// These two only colour the site's flag.
+const BLAME_TONES = { over: "bad", suspect: "unsure" };
+const MOST_SUMMARY_CHARS = 400;
 
 function closedSite(site, states) {
-  const tags = MARKED.filter((state) => states.includes(state));
-  const blame = ["over", "suspect"].find((state) => states.includes(state));
-  const printed = [site.times > 1 && `${number(site.times)} times`, site.fixits.length && "has a fix-it"];
+  const tags = Object.keys(STATE_TONES)
+    .filter((state) => states.includes(state))
+    .map((state) => element("span", { className: `tag ${STATE_TONES[state]}` }, state));
+  const details = [site.times > 1 && `${number(site.times)} times`, site.fixits.length && "has a fix-it"];
   const head = element("span", { className: "head" },
-    tags.map((state) => element("span", { className: `tag ${TONES[state]}` }, state)),
+    tags,
     element("b", { className: "mono" }, breakable(place(site.path, site.line, site.column))),
-    element("span", { className: "small end" }, printed.filter(Boolean).join(" · ")));
-  const flag = element("span", { className: `mono ${TONES[blame] ?? "faint"}` }, site.flag);
+    element("span", { className: "small end" }, details.filter(Boolean).join(" · ")));
+  const message = element("span", { className: "clamp" }, site.message.slice(0, MOST_SUMMARY_CHARS));
+  const blame = Object.keys(BLAME_TONES).find((state) => states.includes(state));
+  const flag = element("span", { className: `mono ${BLAME_TONES[blame] ?? "faint"}` }, site.flag);
   if (blame) flag.title = "This flag is over budget";
-  const summary = element("summary", {}, head, element("span", { className: "clamp" }, site.message.slice(0, 400)), flag);
-  return withData(element("details", { className: "site" }, summary), { id: site.id });
+  const summary = element("summary", {}, head, message, flag);
+  return element("details", { className: "site", data: { id: site.id } }, summary);
 }
 
-// `address` has the site and the filters that are chosen.
+// `address` names the site and the filters that are chosen.
 function openSite(site, address) {
-  const part = (title, items) => items.length && element("div", {}, element("h3", {}, title), items);
   return element("div", { className: "body" },
     element("p", { className: "message" }, site.message),
-    source(site),
-    part("The compiler's fix", site.fixits.map(fixIt)),
-    part("Notes", site.notes.length ? [element("ol", { className: "notes" }, site.notes.map(note))] : []),
-    about(site),
-    actions(site, address));
+    sourceLines(site),
+    site.fixits.length && titled("The compiler's fix", site.fixits.map(fixIt)),
+    noteList("Notes", site.notes),
+    noteList("The last steps of the backtrace", site.backtraceEnd),
+    aboutSite(site),
+    siteActions(site, address));
 }
 
-function source(site) {
-  const lines = site.excerpt.length ? site.excerpt : site.source ? [[site.line, site.source, "", ""]] : [];
-  return lines.length && element("pre", { className: "source" }, lines.map(([line, before, marked, after]) => withData(
-    element("span", { className: line === site.line ? "lit" : "" }, before, marked && element("mark", {}, marked), after),
-    { line })));
+function titled(title, content) {
+  return element("div", {}, element("h3", {}, title), content);
 }
 
-function fixIt([choice, edits, result]) {
+// The lines around the site if the page has them, and otherwise the one that the compiler quoted.
+function sourceLines(site) {
+  const quoted = site.source ? [[site.line, site.source, "", ""]] : [];
+  const lines = (site.excerpt.length ? site.excerpt : quoted).map(([line, before, marked, after]) =>
+    element("span", { className: line === site.line ? "lit" : "", data: { line } },
+      before, marked && element("mark", {}, marked), after));
+  return lines.length && element("pre", { className: "source" }, lines);
+}
+
+function fixIt([choice, edits, fixedLine]) {
+  const result = element("span", { className: "good", data: { line: "+" } }, fixedLine);
   return element("div", {},
     choice && element("p", {}, `One choice: ${choice}`),
-    edits.map(([what, text]) => element("p", {}, `${what} `, text && element("code", {}, text))),
-    result && element("pre", { className: "source" }, withData(element("span", { className: "good" }, result), { line: "+" })));
+    edits.map(([action, text]) => element("p", {}, `${action} `, text && element("code", {}, text))),
+    fixedLine && element("pre", { className: "source" }, result));
 }
 
-function note([path, line, column, message, link]) {
-  const properties = { className: "mono", ...(link && { href: lineLink(link, line) }) };
-  return element("li", {},
-    path && element(link ? "a" : "b", properties, breakable(place(path, line, column))),
-    element("p", { className: path ? "message" : "message faint" }, message));
+function noteList(title, notes) {
+  return notes.length && titled(title, element("ol", { className: "notes" }, notes.map(noteItem)));
 }
 
-function about(site) {
-  const others = site.unitCount > site.units.length ? [`and ${number(site.unitCount - site.units.length)} more`] : [];
-  const lanes = site.lanes.filter(([lane]) => lane).map(([lane, state]) => (state ? `${lane} (${state})` : lane));
+function noteItem([path, line, column, message, link]) {
+  if (!path) return element("li", {}, element("p", { className: "message faint" }, message));
+  const text = breakable(place(path, line, column));
+  const where = link
+    ? element("a", { className: "mono", href: lineLink(link, line) }, text)
+    : element("b", { className: "mono" }, text);
+  return element("li", {}, where, element("p", { className: "message" }, message));
+}
+
+function aboutSite(site) {
+  const times = site.times > 1 ? `${number(site.times)} times` : "once";
+  const lanes = site.lanes
+    .filter(([lane]) => lane)
+    .map(([lane, state]) => (state ? `${lane} (${state})` : lane));
+  const unlisted = site.unitCount - site.units.length;
+  const units = unlisted > 0 ? [...site.units, `and ${number(unlisted)} more`] : site.units;
   const rows = [
-    ["Printed", `${site.times > 1 ? `${number(site.times)} times` : "once"}, as ${site.isFatal ? "an error" : "a warning"}`],
+    ["Printed", `${times}, as ${site.isFatal ? "an error" : "a warning"}`],
     ["Was under", site.oldFlag],
     ["Owners", site.owners.join(", ")],
     ["Lanes", lanes.join(", ")],
     ["Targets", site.targets.join(", ") + (site.mayHaveMoreTargets ? " and perhaps others" : "")],
-    [site.unitCount ? "Units" : "Units include", [...site.units, ...others].join("\n")],
+    [site.unitCount ? "Units" : "Units include", units.join("\n")],
   ];
-  return element("dl", { className: "about" },
-    rows.filter(([, text]) => text).flatMap(([name, text]) => [element("dt", {}, name), element("dd", {}, text)]));
+  const terms = rows
+    .filter(([, text]) => text)
+    .flatMap(([name, text]) => [element("dt", {}, name), element("dd", {}, text)]);
+  return element("dl", { className: "about" }, terms);
 }
 
-function actions(site, address) {
-  const copy = (label, text) => navigator.clipboard && withData(element("button", { type: "button" }, label), { copy: text });
+function siteActions(site, address) {
+  const link = (href, text) => element("a", { href }, text);
+  const copyButton = (label, copy) =>
+    navigator.clipboard && element("button", { type: "button", data: { copy } }, label);
   return element("p", { className: "actions" },
-    site.link && element("a", { href: lineLink(site.link, site.line) }, `View on ${new URL(site.link).host}`),
-    site.manual && element("a", { href: site.manual }, `About ${site.flag}`),
-    copy("Copy link", new URL(address, location).href),
-    site.path && copy("Copy location", place(site.path, site.line, site.column)));
+    site.link && link(lineLink(site.link, site.line), `View on ${new URL(site.link).host}`),
+    site.manual && link(site.manual, `About ${site.flag}`),
+    copyButton("Copy link", new URL(address, location).href),
+    site.path && copyButton("Copy location", place(site.path, site.line, site.column)));
 }
 
 function lineLink(link, line) {

@@ -1,10 +1,10 @@
 """`check` on one screen, for one lane or several."""
 
 from warnbudget.report.terminal import screen
-from warnbudget.report.terminal.check import sites as check_sites
-from warnbudget.report.terminal.check import tables as check_tables
+from warnbudget.report.terminal.check import sites, tables
 from warnbudget.report.terminal.screen import Screen
-from warnbudget.report.views.advice import after_check as next_steps
+from warnbudget.report.views.advice.after_check import after_check
+from warnbudget.report.views.check import headline, lane_text
 from warnbudget.report.views.check.lane import said_once
 from warnbudget.report.views.check.overview import CheckView
 from warnbudget.report.views.invocation import SAVED_LOG
@@ -43,17 +43,17 @@ def _passed(view: CheckView) -> Screen:
     """One line, which is not wrapped so that a command in it stays whole. Only a looser budget adds more."""
     out = Screen()
     progress = f"; this change lowers {listing(view.lowered, 2)}" if view.lowered else ""
-    out.headline(view.title, _colour(view), view.summary + progress, wraps=False)
+    out.headline(headline.title(view), _colour(view), headline.summary(view) + progress, wraps=False)
     _loosened(out, view, _MOST_ITEMS)
     return out
 
 
 def _top(view: CheckView) -> Screen:
     out = Screen()
-    out.headline(view.title, _colour(view), view.summary)
+    out.headline(headline.title(view), _colour(view), headline.summary(view))
     out.gap()
     if bugs := view.likely_bugs:
-        check_sites.likely_bugs(out, bugs)
+        sites.likely_bugs(out, bugs)
         out.gap()
     return out
 
@@ -61,9 +61,9 @@ def _top(view: CheckView) -> Screen:
 def _details(view: CheckView, room: int) -> Screen:
     """`room` is the most items that any one list may show."""
     out = Screen()
-    sections = [check_tables.flags, _lane_verdicts, check_sites.culprits]
+    sections = [tables.flags, _lane_verdicts, sites.culprits]
     if view.status != model.AVALANCHE and any(lane.new_sites for lane in view.failing):
-        sections = [check_sites.culprits, check_tables.flags, _lane_verdicts]
+        sections = [sites.culprits, tables.flags, _lane_verdicts]
     for section in (*sections, _other_failures, _loosened, _lowered, _lower_bound, _proposal):
         section(out, view, room)
         out.gap()
@@ -72,11 +72,11 @@ def _details(view: CheckView, room: int) -> Screen:
 
 def _lane_verdicts(out: Screen, view: CheckView, room: int) -> None:
     lanes = view.failing if view.has_several_lanes or view.leading_failure else []
-    verdicts = said_once((lane, f"{lane.title}  {lane.summary}") for lane in lanes)
+    verdicts = said_once((lane, f"{lane_text.title(lane)}  {lane_text.summary(lane)}") for lane in lanes)
     for text in verdicts[:room]:
         out.prose(text, hang=2)
     out.more(len(verdicts) - room, "verdict")
-    for note in view.compiler_notes[:room]:
+    for note in headline.compiler_notes(view)[:room]:
         out.prose(note, hang=2)
 
 
@@ -113,7 +113,7 @@ def _proposal(out: Screen, view: CheckView, room: int) -> None:
 
 
 def _steps(view: CheckView) -> Screen:
-    out, steps = Screen(), next_steps.after_check(view)
+    out, steps = Screen(), after_check(view)
     if steps and any(lane.invocation.read_a_pipe for lane in view.lanes):
         out.prose(f"The log came from a pipe. Save it with `| tee {SAVED_LOG}` for these commands.")
     if len(steps) > _MOST_STEPS:

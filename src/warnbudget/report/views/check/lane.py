@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from warnbudget.commands.check import Check, LaneCheck
-from warnbudget.model.problem import ProblemKind
 from warnbudget.model.site import Diagnostic, Site, SiteKey
-from warnbudget.report.views.check import lane_text
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.words import listing
 from warnbudget.verdict import model
@@ -47,17 +45,6 @@ class LaneView:
     def passes(self) -> bool:
         return self.verdict.status == model.PASS
 
-    @property
-    def title(self) -> str:
-        return lane_text.title(self)
-
-    @property
-    def summary(self) -> str:
-        return lane_text.summary(self)
-
-    def standing(self, result: FlagResult) -> str:
-        return lane_text.standing(result, self.verdict.complete)
-
     @cached_property
     def flags(self) -> dict[str, FlagResult]:
         return {result.flag: result for result in self.verdict.flags}
@@ -84,15 +71,12 @@ class LaneView:
 
     @property
     def compared_builds(self) -> bool:
-        """Whether --since or --baseline compared two builds.
-
-        On a log, --since only knows the changed lines.
-        """
+        """Whether --since or --baseline compared two builds. On a log, --since knows only lines."""
         return self.result.novelty is not None and self.result.novelty.is_exact
 
     @property
     def since(self) -> str:
-        """What the new sites are new since, as words."""
+        """What the sites were compared with, such as "origin/main" or "the baseline"."""
         novelty = self.result.novelty
         if novelty is None:
             return "the last commit"
@@ -108,7 +92,7 @@ class LaneView:
 
     @cached_property
     def sites_on_changed_lines(self) -> tuple[Site, ...]:
-        """Suspects, since an edit can touch an old site's line and can cause a site far away."""
+        """These are only suspects: an edit can touch an old site's line, and can cause a site far away."""
         return () if self.compared_builds else self.verdict.new_sites or ()
 
     @cached_property
@@ -137,7 +121,7 @@ class LaneView:
         suspects = [
             (turn, site)
             for result in over
-            if explained[result.flag] < (1 if self.new_sites else result.excess)
+            if explained[result.flag] < self._needed_to_explain(result)
             for turn, site in enumerate(sorted(result.suspects, key=self._distance_from_change))
             if site.key not in leading_keys
         ]
@@ -145,7 +129,7 @@ class LaneView:
 
     @cached_property
     def other_suspects(self) -> list[Site]:
-        """The sites on changed lines may be old, and then the one too many is among these."""
+        """The suspects on unchanged lines. If those on changed lines are old, one of these is new."""
         listed = {site.key for site in self.culprits}
         suspects = (
             site for result in self.verdict.over for site in result.suspects if site.key not in listed
@@ -154,7 +138,7 @@ class LaneView:
 
     @cached_property
     def all_sites(self) -> list[Site]:
-        """Culprits first, so that a format's size limit cuts the others."""
+        """The culprits come first."""
         first = {site.key for site in self.culprits}
         rest = (site for result in self.verdict.flags for site in result.sites if site.key not in first)
         return [*self.culprits, *rest]
@@ -168,12 +152,10 @@ class LaneView:
         return frozenset(site.key for site in self.culprits) & failing
 
     def is_suspect(self, site: Site) -> bool:
-        """Whether this culprit may be an old site.
-
-        None can be where every site of the flag is one too many.
-        """
+        """Whether this culprit may be an old site that the budget allows. A limit of 0 allows none."""
         result = self.flags[site.label]
-        return site.key not in self.new_keys and not 0 < result.excess == len(result.suspects)
+        are_all_too_many = 0 < result.excess == len(result.suspects)
+        return site.key not in self.new_keys and not are_all_too_many
 
     @property
     def fixable(self) -> list[Site]:
@@ -181,63 +163,10 @@ class LaneView:
         return [site for result in self.failing for site in result.suspects if site.has_own_fixit]
 
     @property
-    def is_from_other_compiler(self) -> bool:
+    def has_wrong_compiler(self) -> bool:
         """Whether the input is from an older release than the config's compiler, or from another family."""
         ours, theirs = self.verdict.budget.compiler, self.verdict.snapshot.main_compiler
         return bool(ours and theirs and ours.differs_from(theirs) and not theirs.is_same_or_newer_than(ours))
-
-    @property
-    def has_werror(self) -> bool:
-        snapshot = self.verdict.snapshot
-        return (
-            any("-Werror" in options for options in snapshot.warning_options or ())
-            or any(site.is_fatal for site in snapshot.sites)
-            or self.invocation.generated.demotes_budgeted
-        )
-
-    @property
-    def needs_demotion(self) -> bool:
-        """Whether the generated file must let budgeted warnings through -Werror."""
-        return bool(self.check.configs.debt) and self.has_werror
-
-    @property
-    def problem_kinds(self) -> set[ProblemKind]:
-        return {problem.kind for problem in self.verdict.incomplete_because}
-
-    @property
-    def is_survey_on_own_compiler(self) -> bool:
-        return self.verdict.snapshot.lists_every_unit and not self.verdict.another_compiler
-
-    @property
-    def can_raise(self) -> bool:
-        """Whether `update --no-lower` would take this input."""
-        return self.problem_kinds <= {ProblemKind.TURNED_OFF, ProblemKind.UNPLACED}
-
-    @property
-    def can_accept(self) -> bool:
-        """Whether `update --accept-new` would take it."""
-        return self.can_raise and not self.proof.too_few_units(100)
-
-    @property
-    def can_update(self) -> bool:
-        """Whether a plain `update` would take it."""
-        return self.can_accept and not self.verdict.another_compiler
-
-    @property
-    def can_bump(self) -> bool:
-        """Whether the compiler has changed, and `bump` has a build folder in which to use the new one."""
-        verdict, invocation = self.verdict, self.invocation
-        is_newer = verdict.another_compiler and not self.is_from_other_compiler
-        # `bump` refuses a rise that the code caused.
-        may_be_version = self.versions is not None and not self.new_sites
-        if not ((is_newer or may_be_version) and verdict.snapshot.compiler and verdict.budget.compiler):
-            return False
-        if invocation.given.has_folder:
-            return self.can_accept and not self.proof.missing_gpu_targets
-        # After a log the folder is a guess, unless the budget names it. It might be another lane's.
-        if invocation.folder_config == self.config:
-            return bool(invocation.executable) or invocation.folder_has_compiler
-        return not self.needs_name and invocation.folder_has_compiler
 
     def changed_note(self, site: Site) -> Diagnostic | None:
         """For a site on an untouched line, the changed line that led there, such as an instantiation."""
@@ -245,6 +174,10 @@ class LaneView:
         if changes is None or changes.touch(site):
             return None
         return next(filter(changes.touch, (*site.notes, *site.chain)), None)
+
+    def _needed_to_explain(self, result: FlagResult) -> int:
+        """One site that is known to be new explains a flag. Sites on changed lines must cover its excess."""
+        return 1 if self.new_sites else result.excess
 
     def _distance_from_change(self, site: Site) -> int:
         return self.check.changes.distance(site) if self.check.changes else 0
@@ -254,5 +187,7 @@ def said_once(texts: Iterable[tuple[LaneView, str]]) -> list[str]:
     """Each text once, after the lanes that it is about: `debug and release: ...`."""
     lanes_of: dict[str, list[str]] = {}
     for lane, text in dict.fromkeys(texts):
-        lanes_of.setdefault(text, []).extend([lane.config] if lane.needs_name else [])
+        names = lanes_of.setdefault(text, [])
+        if lane.needs_name:
+            names.append(lane.config)
     return [f"{listing(names)}: {text}" if names else text for text, names in lanes_of.items()]

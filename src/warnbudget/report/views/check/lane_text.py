@@ -1,16 +1,11 @@
 """The title and the one-line summary of a lane's verdict."""
 
-from typing import TYPE_CHECKING
-
+from warnbudget.report.views.check.lane import LaneView
 from warnbudget.support.words import count
 from warnbudget.verdict import model
-from warnbudget.verdict.model import FlagResult
-
-if TYPE_CHECKING:
-    from warnbudget.report.views.check.lane import LaneView
 
 
-def title(lane: "LaneView") -> str:
+def title(lane: LaneView) -> str:
     verdict = lane.verdict
     if verdict.status == model.PASS:
         return "PASS" if verdict.complete else "UNPROVED"
@@ -25,12 +20,12 @@ def title(lane: "LaneView") -> str:
     return "NEW WARNINGS" if verdict.fails_on_new else "BUDGET TOO HIGH"
 
 
-def summary(lane: "LaneView") -> str:
+def summary(lane: LaneView) -> str:
     verdict = lane.verdict
     if verdict.status == model.AVALANCHE:
         return _avalanche(lane)
     if len(lane.failing) == 1:
-        return lane.standing(lane.failing[0])
+        return standing(lane, lane.failing[0].flag)
     if lane.failing:
         excess = sum(result.excess for result in lane.failing)
         return f"{len(lane.failing)} flags are over by {_sites(excess, verdict.complete)}"
@@ -48,8 +43,9 @@ def summary(lane: "LaneView") -> str:
     return _passed(lane)
 
 
-def standing(result: FlagResult, is_complete: bool) -> str:
+def standing(lane: LaneView, flag: str) -> str:
     """Such as `-Wshadow: 3 sites in src/**, budget 2`."""
+    result, is_complete = lane.flags[flag], lane.verdict.complete
     overruns = [overrun for overrun in result.overruns if not overrun.target] or result.overruns[:1]
     if len(overruns) > 1:
         return (
@@ -65,10 +61,10 @@ def standing(result: FlagResult, is_complete: bool) -> str:
     return f"{result.flag}: {_sites(sites, is_complete)}{where}, budget {budget:,}"
 
 
-def compiler_note(lane: "LaneView") -> str | None:
+def compiler_note(lane: LaneView) -> str | None:
     """For a lane that is over with the wrong compiler, or with another build of the right one."""
     budgeted, found = lane.verdict.budget.compiler, lane.verdict.snapshot.main_compiler
-    if lane.verdict.over and lane.is_from_other_compiler and budgeted and found:
+    if lane.verdict.over and lane.has_wrong_compiler and budgeted and found:
         return f"The budget was counted with {budgeted.name}, and this build has {found.name}."
     if not (lane.versions and lane.verdict.over):
         return None
@@ -79,7 +75,7 @@ def compiler_note(lane: "LaneView") -> str | None:
     )
 
 
-def input_noun(lane: "LaneView") -> str:
+def input_noun(lane: LaneView) -> str:
     return "survey" if lane.verdict.snapshot.lists_every_unit else "log"
 
 
@@ -87,7 +83,7 @@ def _sites(number: int, is_complete: bool) -> str:
     return f"{'' if is_complete else 'at least '}{count(number, 'site')}"
 
 
-def _too_high(lane: "LaneView") -> str:
+def _too_high(lane: LaneView) -> str:
     results = [lane.flags[flag] for flag in lane.verdict.slack_failures]
     if len(results) > 1:
         return f"{len(results):,} flags have a budget that is {count(lane.slack, 'site')} too high in all"
@@ -97,7 +93,7 @@ def _too_high(lane: "LaneView") -> str:
     return f"{result.flag} has a GPU target whose budget is higher than its count"
 
 
-def _avalanche(lane: "LaneView") -> str:
+def _avalanche(lane: LaneView) -> str:
     verdict = lane.verdict
     results = [result for result in lane.failing if result.cause != model.CODE]
     new = sum(result.cause == model.NEW_FLAG for result in results)
@@ -109,7 +105,7 @@ def _avalanche(lane: "LaneView") -> str:
     return f"{' and '.join(kinds)}: {_sites(sum(result.excess for result in results), verdict.complete)}"
 
 
-def _passed(lane: "LaneView") -> str:
+def _passed(lane: LaneView) -> str:
     verdict = lane.verdict
     sites = sum(len(result.sites) for result in verdict.flags)
     text = f"{_sites(sites, verdict.complete)}, budget {sum(result.budget for result in verdict.flags):,}"

@@ -10,8 +10,6 @@ from warnbudget.commands.check import Check, LaneCheck
 from warnbudget.model.flags import silencing
 from warnbudget.project.lanes.choosing import input_for
 from warnbudget.project.warnings.inputs import Input
-from warnbudget.report.views.advice import after_check as next_steps
-from warnbudget.report.views.check import lane_text
 from warnbudget.report.views.check.lane import LaneView, said_once
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.words import count, listing
@@ -58,14 +56,6 @@ class CheckView:
     @property
     def has_several_lanes(self) -> bool:
         return len(self.lanes) > 1
-
-    @property
-    def has_every_lane_here(self) -> bool:
-        """Whether a command with no input and no --config would work on just these lanes."""
-        is_bare = all(
-            lane.invocation.given.from_budget and not lane.invocation.executable for lane in self.lanes
-        )
-        return is_bare and len(self.lanes) + len(self.check.absent) == len(self.check.configs)
 
     @property
     def on_build_folders(self) -> "CheckView | None":
@@ -143,36 +133,12 @@ class CheckView:
         return [failure.text for failure in self.budget_failures if failure != self.leading_failure]
 
     @property
-    def title(self) -> str:
-        return self.leading_failure.title if self.leading_failure else self.worst.title
-
-    @property
-    def summary(self) -> str:
-        if self.leading_failure:
-            return self.leading_failure.text
-        parts = [self._lanes_summary]
-        if self.check.absent and not self.check.options.all_lanes:
-            parts.append(f"not here: {listing(self.absent)}")
-        if update := next_steps.lock_in(self):
-            parts.append(f"`{update}` locks in {sum(lane.slack for lane in self.lanes):,} fewer")
-        return "; ".join(parts)
-
-    @property
-    def _lanes_summary(self) -> str:
-        if not self.has_several_lanes:
-            return self.worst.summary
-        names = listing(lane.config for lane in self.failing or self.lanes)
-        lanes = count(len(self.lanes), "lane")
-        return f"{len(self.failing)} of {lanes}: {names}" if self.failing else f"{lanes}: {names}"
-
-    @property
     def loosened(self) -> list[str]:
         """How the change loosens the budget, each with the reason that the budget gives."""
+        # A format may cut the list, so raised numbers, which are the mildest changes, come last.
+        changes = sorted(self.check.loosened, key=lambda change: change.kind == "raised")
         return [
-            f"{self._in_config(change.config)}{change.text} "
-            + (f"(reason: {change.reason})" if change.reason else "(no reason given)")
-            # A list may be cut, and a raised number is the mildest change.
-            for change in sorted(self.check.loosened, key=lambda change: change.kind == "raised")
+            f"{self._in_config(change.config)}{change.text} ({_why(change.reason)})" for change in changes
         ]
 
     @property
@@ -192,10 +158,6 @@ class CheckView:
     def expired(self) -> list[str]:
         """A suppression's date passes for every lane at once, so each is told once."""
         return list(dict.fromkeys(why for lane in self.lanes for _, why in lane.verdict.expired))
-
-    @property
-    def compiler_notes(self) -> list[str]:
-        return said_once((lane, note) for lane in self.lanes if (note := lane_text.compiler_note(lane)))
 
     @cached_property
     def likely_bugs(self) -> list[FlagResult]:
@@ -218,15 +180,9 @@ class CheckView:
     def proposed(self) -> list[str]:
         return list(map(silencing, self.noise))
 
-    @property
-    def all_remarks(self) -> list[str]:
-        remarks = [(lane, remark) for lane in self.lanes for remark in _remarks(lane)]
-        of_lanes = said_once(remarks) if self.has_several_lanes else [text for _, text in remarks]
-        return [*self.check.remarks, *of_lanes]
-
     @cached_property
     def rows(self) -> list[FlagRow]:
-        """Flag against lane. Flags that fail come first: likely bugs, and then the largest excess."""
+        """A row for each flag. Flags that fail come first: likely bugs, and then the largest excess."""
         tables = [
             {flag: result for flag, result in lane.flags.items() if result.sites or result.budget}
             for lane in self.lanes
@@ -244,6 +200,10 @@ class CheckView:
                 -row.excess,
             ),
         )
+
+
+def _why(reason: str | None) -> str:
+    return f"reason: {reason}" if reason else "no reason given"
 
 
 def _invocation(check: Check, lane: LaneCheck, budget_option: str | None) -> Invocation:
@@ -264,13 +224,3 @@ def _flags_to_look_at(lane: LaneView) -> Iterator[str]:
     yield from lane.verdict.slack_failures
     if lane.verdict.fails_on_new:
         yield from (site.label for site in lane.verdict.new_sites or ())
-
-
-def _remarks(lane: LaneView) -> Iterator[str]:
-    verdict = lane.verdict
-    yield from (*verdict.snapshot.remarks, *verdict.remarks)
-    if lane.passes:
-        yield from (f"allowed: {reason}" for reason in verdict.incomplete_because)
-    if verdict.another_compiler and not verdict.over and verdict.budget.compiler:
-        remark = f"the {lane_text.input_noun(lane)} is not from the budget's {verdict.budget.compiler.name}"
-        yield ". ".join(filter(None, [remark, next_steps.how_to_record_compiler(lane)]))

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from playwright.sync_api import expect
-from report.browsing import TWO_LANES, listed, pairs, rows, show, show_the_bump
+from report.html.browsing import TWO_LANES, listed, pairs, rows, show, show_the_bump
 from support import (
     BUDGET,
     LOG_22,
@@ -295,7 +295,7 @@ def test_an_audit_calls_nothing_fixed_when_the_compiler_changed(page):
     assert "2 gone" in page.inner_text(".summary")
     page.click("#flags td.good a")
     assert page.locator("#list .tag").all_inner_texts() == ["gone"] * 2
-    assert "fixed" not in page.inner_text("body").lower().replace("nobody need have fixed", "")
+    assert "fixed" not in page.inner_text("body").lower()
     for form in ("terminal", "markdown"):
         assert "fixed" not in run("audit", old, new, "--format", form).out.lower()
 
@@ -304,4 +304,4 @@ def test_start_here_names_the_compiler_that_printed_the_lines(page):
     run("init", LOG_22, "--config", "clang-22")
     run("init", LOG_22.with_name("gcc-12.log"), "--config", "gcc")
     show(page, "check", LOG_23, code=3)
-    assert page.inner_text("#start .small >> nth=0").startswith("24 of clang-23's 93 new lines")
+    assert page.inner_text("#start .small >> nth=0").endswith("24 of the 93 new warning lines from clang-23")

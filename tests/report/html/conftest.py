@@ -3,7 +3,7 @@ import os
 import pytest
 from support import need
 
-# TEST_BROWSER=firefox runs the pages' tests in Debian's firefox-esr. Playwright 1.60 can drive it, and 1.66 cannot.
+# TEST_BROWSER=firefox runs these tests in Debian's firefox-esr. That needs the Playwright that pyproject.toml allows.
 IN_FIREFOX = os.environ.get("TEST_BROWSER") == "firefox"
 # Firefox gives a test no clipboard, so the page's copies are kept here.
 FAKE_CLIPBOARD = """let copied;
@@ -34,8 +34,8 @@ def page(browser):
         context.add_init_script(FAKE_CLIPBOARD)
     context.set_default_timeout(20_000)
     page, trouble = context.new_page(), []
-    page.on("pageerror", trouble.append)
-    page.on("dialog", trouble.append)
+    page.on("pageerror", lambda error: trouble.append(error))
+    page.on("dialog", lambda dialog: trouble.append(dialog.message))
     page.on("console", lambda message: trouble.append(message.text))
     page.on("request", lambda request: request.url.endswith("/page.html") or trouble.append(request.url))
     yield page

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from report.workflow import INSTALL, ON_PATH, STEPS, Runner, bash, expand, succeed
+from report.ci.workflow import INSTALL, ON_PATH, STEPS, Runner, bash, expand, succeed
 from support import (
     BUDGET,
     EXECUTABLE,

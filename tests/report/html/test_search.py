@@ -1,9 +1,7 @@
 """The search and the filters of a page."""
 
-import re
-
 import pytest
-from report.browsing import found, listed, show, show_the_bump
+from report.html.browsing import found, listed, show, show_the_bump
 from support import BUDGET, LOG_23, warning, warnings, write, write_budget, write_log
 
 
@@ -85,10 +83,13 @@ def test_a_long_backtrace_shows_its_cut_and_keeps_the_note_that_explains(page):
     for note in (*steps[::7], explanation):
         assert found(page, note) == ["a.cpp:1:5"], note
     page.click(".site > summary")
-    *backtrace, last = page.locator(".notes .message").all_inner_texts()
+    notes, backtrace_end = (
+        part.locator(".message").all_inner_texts() for part in page.locator(".notes").all()
+    )
+    *backtrace, cut, last = notes
     assert last == "param returned here"
-    [missing] = re.findall(r"(\d+) more backtrace steps not shown", " ".join(backtrace))
-    assert int(missing) + len(backtrace) - 1 == len(steps)
+    assert cut == f"{len(steps) - len(backtrace)} more backtrace steps not shown"
+    assert backtrace_end[-1] == "in instantiation of 'f<60>' requested here"
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from itertools import combinations
 from pathlib import Path
 
 import pytest
-from report.browsing import TWO_LANES, show
+from report.html.browsing import TWO_LANES, show
 from support import (
     BUDGET,
     LOG_22,
