@@ -30,7 +30,7 @@ def history(monkeypatch):
 
 
 @pytest.mark.usefixtures("history")
-def test_history_has_a_time_axis_a_line_for_each_lane_and_each_raises_own_reason(page):
+def test_history_has_a_time_axis_a_line_for_each_lane_and_the_reason_of_every_raise(page):
     show(page, "history")
     plot = page.locator(".plot").bounding_box()
     boxes = [mark.bounding_box() for mark in page.locator(".plot .mark:visible").all()]
@@ -38,11 +38,8 @@ def test_history_has_a_time_axis_a_line_for_each_lane_and_each_raises_own_reason
     assert page.locator(".plot path").count() == 2
     assert page.inner_text(".times span >> nth=0") == "2025-01-01"
     latest, earlier = page.locator("#events li").all_inner_texts()
-    assert ("first reason" in earlier, "first reason" in latest, "Raise it by hand" in latest) == (
-        True,
-        False,
-        True,
-    )
+    assert "Take the kernels" in earlier and "Raise it by hand" in latest
+    assert "the first reason" in earlier and "the first reason" in latest
     assert "shallow" not in page.inner_text("main")
 
 
