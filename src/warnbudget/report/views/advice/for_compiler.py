@@ -37,6 +37,9 @@ def bump(view: CheckView, lane: LaneView) -> Iterator[Step]:
         purpose = f"Or, if {invocation.build} has the new compiler, move the budget to it in one command"
         yield Step(purpose, invocation.on_build("bump", *arguments))
         return
+    if lane.verdict.budget.build and invocation.given.has_folder and invocation.folder_config is None:
+        purpose = f"Keep {lane.config} as it is, and give {invocation.build} a lane of its own"
+        yield Step(purpose, invocation.on_build("bump", *arguments, "--add"))
     if view.noise and lane.verdict.proposed:
         silence = invocation.on_build("bump", *arguments, *repeated("--silence", view.noise))
         yield Step("Move to the new compiler, and silence the noise", silence)

@@ -28,7 +28,7 @@ def caused_by_code(view: CheckView, over: Sequence[LaneView]) -> Iterator[Step]:
     for index, (lane, results) in enumerate(by_lane.items()):
         flags = [result.flag for result in results]
         if index == 0:
-            yield from _list_sites(view, lane, flags)
+            yield _list_sites(view, lane, flags)
         yield from fix(lane, flags)
     raisable = {
         lane: results
@@ -85,12 +85,9 @@ def _has_werror(lane: LaneView) -> bool:
     )
 
 
-def _list_sites(view: CheckView, lane: LaneView, flags: Sequence[str]) -> Iterator[Step]:
-    config = lane.verdict.budget
-    if lane.invocation.given.has_folder and (config.executable or config.env):
-        return  # `parse` takes no config, so it would compile without this executable and environment.
+def _list_sites(view: CheckView, lane: LaneView, flags: Sequence[str]) -> Step:
     purpose = f"List every site in {lane.config}" if view.has_several_lanes else "List every site"
-    yield Step(purpose, lane.invocation.on_input("parse", *repeated("--flag", flags[:_MOST_FLAGS_NAMED])))
+    return Step(purpose, lane.invocation.on_input("parse", *repeated("--flag", flags[:_MOST_FLAGS_NAMED])))
 
 
 def _raise_budget(view: CheckView, over: dict[LaneView, list[FlagResult]]) -> Step:
