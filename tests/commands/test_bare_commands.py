@@ -11,6 +11,7 @@ from support import BARE_HIP, BUDGET, commit, need, run, unused, warning, write,
 import warnbudget
 
 UNUSED = "-Wunused-variable"
+TOUCH_DEBUG = "--- a/a.c\n+++ b/a.c\n@@ -3 +3 @@\n-    int idle;\n+    volatile int idle = 1;\n"
 ONLY_IN_RELEASE = "void a(void) {\n#ifdef NDEBUG\n    int idle;\n#endif\n}\n"
 HIP = f"clang++-22 {' '.join(BARE_HIP[:4])} -Wall"
 ONLY_ON_GFX90A = "#ifdef __gfx90a__\n__attribute__((device)) void a() { int x; }\n#endif\n"
@@ -54,6 +55,19 @@ def test_another_folder_is_judged_by_the_lane_that_is_built_like_it():
     assert run("check", "-p", "ci", "--format", "json").json["config"] == "release"
     configure("ci", "gcc -O3 -Wall")
     assert "Pass --config" in run("check", "-p", "ci", code=2).said
+
+
+def test_a_release_folder_does_not_lower_the_only_config_if_that_is_debugs():
+    write("a.c", "void a(void) {\n#ifndef NDEBUG\n    int idle;\n#endif\n}\n")
+    configure("debug", "clang-19 -g -Wall")
+    configure("release", f"clang-19 {RELEASE} -Wall")
+    run("init", "-p", "debug")
+    assert "other options than debug" in run("check", "-p", "release").said
+    assert "cannot lower" in run("update", "-p", "release").said
+    assert numbers("-Wunused-variable") == {"default": 1}
+    assert len(warnbudget.prove("release", patch=write("a.diff", TOUCH_DEBUG)).changed) == 1
+    run("update", "-p", "release", "--remember")
+    assert (configs()["default"].build, any(numbers("-Wunused-variable").values())) == ("release", False)
 
 
 def test_init_names_several_folders_after_themselves():

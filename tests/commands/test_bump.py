@@ -97,6 +97,8 @@ def test_a_second_folder_with_the_new_compiler_can_become_a_lane_or_move_the_fir
     assert "Now reconfigure build/old for clang-23" in run("bump", "-p", "build/new", *REASON).said
     run("check", code=4)
     write(BUDGET, before)
+    configure("build/new", f"clang-23 -O2 {OPTIONS}")
+    assert "other options" in run("bump", "-p", "build/new", *REASON, code=2).said
     configure("build/old", f"clang-23 {OPTIONS}")
     assert "without a build" in run("bump", "clang-23", "--add", *REASON, code=2).said
 

@@ -124,6 +124,11 @@ def bump(
             )
         surveyed = []
         for move in moves:
+            if move.new.is_another_kind and not add:
+                raise WarnbudgetError(
+                    f"{move.new.build.path} is built with other options than {move.config.build}, so its "
+                    "counts cannot replace that folder's. --add gives it a lane of its own."
+                )
             with about_lane(move.new.given, len(moves) > 1):
                 surveyed.append(_survey(project, move, renames))
         remarks = [f"{choosing.describe_absent(absent)}. Run this bump again there"] if absent else []

@@ -139,12 +139,14 @@ class _Updater:
         verdicts = [self._judge(lane, config) for lane, config in zip(known, configs, strict=True)]
         for lane, verdict, flags in zip(known, verdicts, _to_accept(self._wanted, verdicts), strict=True):
             accept = replace(self._wanted, flags=flags, compiler=bool(lane.given.compiler))
+            if lane.build and lane.build.is_another_kind and not self._remember:
+                accept = replace(accept, lowering=False)
             with about_lane(lane.given, len(lanes) > 1):
                 config, said = self._updated_config(lane, verdict, accept, after)
             after = after.with_config(config)
             prefix = f"{config.config}: " if len(lanes) > 1 else ""
             self.remarks += [prefix + remark for remark in (*lane.snapshot.remarks, *said)]
-        self.remarks += folder_remarks(lanes)
+        self.remarks += () if self._remember else folder_remarks(lanes)
         return after
 
     def _judge(self, lane: LaneWarnings, config: Budget) -> Verdict:

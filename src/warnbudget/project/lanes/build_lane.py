@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from warnbudget.budget.model import Budget
 from warnbudget.compile.command import database as databases
@@ -75,6 +75,11 @@ class BuildLane:
         return self.config in choosing.configs_naming(self.project, self.build.database_file)
 
     @cached_property
+    def is_another_kind(self) -> bool:
+        """True for a Release folder that got a Debug folder's config only because the budget has no other."""
+        return bool(self.config and not self.given.config and not _is_built_like(self, self.config))
+
+    @cached_property
     def has_old_compiler(self) -> bool:
         """Whether the config has moved to a newer compiler than the one that we can run here."""
         wanted = self.config.compiler if self.config else None
@@ -82,8 +87,13 @@ class BuildLane:
 
     @cached_property
     def mismatch(self) -> str | None:
-        """If the folder is configured for another release than the config's, the words to follow its name."""
+        """If the folder is configured differently from what the config says, the words to follow its name."""
         config, found = self.config, self.folder_compiler
+        if config and self.is_another_kind:
+            return (
+                f"built with other options than {config.build}, so it cannot lower that folder's numbers. "
+                "`warnbudget init -p BUILD --config NAME` gives it a lane of its own"
+            )
         if not (config and config.compiler and found and self.is_own_folder) or self.given.compiler:
             return None
         # Another lane compiles this folder as it is, so the difference is on purpose.
@@ -164,14 +174,17 @@ def _config_of(lane: BuildLane, for_budget: bool) -> Budget | None:
     compiler = lane.compiler if lane.given.compiler or not naming else lane.folder_compiler
     if compiler is None:
         return naming[0]
-
-    def is_built_alike(config: Budget) -> bool:
-        folder = project.build_folder(config)
-        return folder is None or _kind_of(databases.load(folder)) == lane.kind
-
     return choosing.config_for_folder(
-        project, database_file, compiler, bool(lane.given.compiler), is_built_alike
+        project, database_file, compiler, bool(lane.given.compiler), partial(_is_built_like, lane)
     )
+
+
+def _is_built_like(lane: BuildLane, config: Budget) -> bool:
+    """It is also true if the config's own folder is not here to compare with."""
+    folder = lane.project.build_folder(config)
+    if folder is None or config in choosing.configs_naming(lane.project, lane.build.database_file):
+        return True
+    return _kind_of(databases.load(folder)) == lane.kind
 
 
 def _executable(lane: BuildLane, config: Budget) -> str | None:

@@ -124,9 +124,7 @@ def config_for_folder(
         return project.configs.choose()
     # A lane that compiles the folder as it is comes before one that has an `executable`.
     naming = sorted(configs_naming(project, folder), key=lambda config: config.executable is not None)
-    fitting = [
-        config for config in project.configs.fitting(compiler) if config in naming or is_built_alike(config)
-    ]
+    fitting = list(filter(is_built_alike, project.configs.fitting(compiler)))
     if both := [config for config in naming if config in fitting]:
         return both[0]
     related = [config for config in naming if (config.compiler or compiler).family == compiler.family]

@@ -93,7 +93,7 @@ def open_lanes(
 
 def _add_build(opened: OpenLanes, build: BuildLane) -> None:
     config = build.config
-    is_taken = any(lane.config == config for lane in opened.lanes)
+    is_taken = build.is_another_kind or any(lane.config == config for lane in opened.lanes)
     # With --compiler, or an old folder, the lane is worth proving on but says nothing of its config.
     if is_taken or (config and not speaks_for(build.compiler, config, len(build.project.configs) == 1)):
         config = None
