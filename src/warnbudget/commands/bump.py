@@ -17,7 +17,7 @@ from warnbudget.model.snapshot import Snapshot
 from warnbudget.project.lanes import choosing
 from warnbudget.project.lanes.build import Build
 from warnbudget.project.lanes.build_lane import open_build, open_session
-from warnbudget.project.lanes.for_bump import Move, folder_with_old_compiler, moves_in_place, moves_to
+from warnbudget.project.lanes.for_bump import Move, absent_besides, choose_moves, folder_with_old_compiler
 from warnbudget.project.lanes.recording import with_build
 from warnbudget.project.project import Project
 from warnbudget.project.suppressing.find_generated import GeneratedFile
@@ -74,6 +74,8 @@ class Bump:
 
 @dataclass(frozen=True)
 class _Surveyed:
+    """A lane that has been compiled with the new compiler."""
+
     move: Move
     warnings: LaneWarnings
     # The new compiler's warnings against the old config.
@@ -96,7 +98,7 @@ def bump(
     builds: Sequence[Build | PathLike] = (),
     all_lanes: bool = False,
 ) -> Bump:
-    """Give each lane that `compiler` succeeds its exact counts. Without one, follow the folders' compilers.
+    """Move lanes to `compiler`, or without one to the compilers that their folders now have.
 
     `builds` are those of -p. A `Build(None, jobs=8)` carries options for the budget's own folders.
     """
@@ -110,25 +112,11 @@ def bump(
     assert inputs[0].build is not None
     with open_session(project, inputs[0].build) as session:
         here = [open_build(project, session, given) for given in inputs]
-        if compiler:
-            moves, wanted = moves_to(compiler, here, were_named=bool(configs) or not inputs[0].from_budget)
-        else:
-            moves, wanted = moves_in_place(here), list(configs or project.configs.configs)
-        present = [lane.config.config for lane in here if lane.config]
-        absent = choosing.absent_lanes(project, present, wanted) if wanted else []
         if all_lanes:
-            choosing.require_all(choosing.absent_lanes(project, present, configs))
-        if compiler and absent and not moves:
-            raise WarnbudgetError(
-                f"{choosing.describe_absent(absent)}. No other lane has a compiler to move."
-            )
+            choosing.require_all(absent_besides(here, configs))
+        moves, absent = choose_moves(compiler, here, configs, add)
         surveyed = []
         for move in moves:
-            if move.new.is_another_kind and not add:
-                raise WarnbudgetError(
-                    f"{move.new.build.path} is built with other options than {move.config.build}, so its "
-                    "counts cannot replace that folder's. --add gives it a lane of its own."
-                )
             with about_lane(move.new.given, len(moves) > 1):
                 surveyed.append(_survey(project, move, renames))
         remarks = [f"{choosing.describe_absent(absent)}. Run this bump again there"] if absent else []

@@ -30,10 +30,16 @@ def likeliest_build(
     return best and best.parent
 
 
-def is_built_with(folder: PathLike, compiler: Compiler) -> bool:
-    """Whether the first command of the folder's database names this release of the compiler."""
+def is_built_with(folder: PathLike, compiler: Compiler) -> bool | None:
+    """Whether the first command of the folder's database names this release of the compiler.
+
+    None if the name does not show it, as with hipcc or a wrapper.
+    """
     database = Path(folder, DATABASE)
-    return os.access(database, os.R_OK) and _likeness(database, compiler)[0]
+    if not os.access(database, os.R_OK):
+        return False
+    is_same, may_be_same, _ = _likeness(database, compiler)
+    return None if may_be_same and not is_same else is_same
 
 
 def _likeness(database: Path, wanted: Compiler | None) -> tuple[bool, ...]:

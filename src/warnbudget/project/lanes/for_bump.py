@@ -7,7 +7,13 @@ from warnbudget.budget.model import Budget
 from warnbudget.compile.command.database import is_hipcc
 from warnbudget.model.compiler import Compiler
 from warnbudget.project.lanes.build_lane import BuildLane, is_newer, open_build
-from warnbudget.project.lanes.choosing import configs_naming, input_for
+from warnbudget.project.lanes.choosing import (
+    AbsentLane,
+    absent_lanes,
+    configs_naming,
+    describe_absent,
+    input_for,
+)
 from warnbudget.project.lanes.installed_compilers import find_installed
 from warnbudget.project.warnings.inputs import Input
 from warnbudget.support.errors import WarnbudgetError
@@ -21,7 +27,32 @@ class Move:
     old: BuildLane | None
 
 
-def moves_to(executable: str, lanes: Sequence[BuildLane], were_named: bool) -> tuple[list[Move], list[str]]:
+def choose_moves(
+    executable: str | None, here: Sequence[BuildLane], configs: Sequence[str], add: bool
+) -> tuple[list[Move], list[AbsentLane]]:
+    """The lanes to move, and those that should move too but are not here. `configs` are those of --config."""
+    if executable:
+        were_named = bool(configs) or not here[0].given.from_budget
+        moves, wanted = _moves_to(executable, here, were_named)
+        absent = absent_besides(here, wanted) if wanted else []
+        if absent and not moves:
+            raise WarnbudgetError(f"{describe_absent(absent)}. No other lane has a compiler to move.")
+    else:
+        moves, absent = _moves_in_place(here), absent_besides(here, configs)
+    for move in moves:
+        if move.new.is_another_kind and not add:
+            raise WarnbudgetError(
+                f"{move.new.build.path} is built with other options than {move.config.build}, so its counts "
+                "cannot replace that folder's. --add gives it a lane of its own."
+            )
+    return moves, absent
+
+
+def absent_besides(here: Sequence[BuildLane], wanted: Sequence[str]) -> list[AbsentLane]:
+    return absent_lanes(here[0].project, [lane.config.config for lane in here if lane.config], wanted)
+
+
+def _moves_to(executable: str, lanes: Sequence[BuildLane], were_named: bool) -> tuple[list[Move], list[str]]:
     """The lanes that have the newest older release of this compiler, and the configs of that release.
 
     If the user named the lanes, each of them moves.
@@ -59,7 +90,7 @@ def moves_to(executable: str, lanes: Sequence[BuildLane], were_named: bool) -> t
     return [move for move in moves if move.config in wanted], [config.config for config in wanted]
 
 
-def moves_in_place(lanes: Sequence[BuildLane]) -> list[Move]:
+def _moves_in_place(lanes: Sequence[BuildLane]) -> list[Move]:
     """The lanes whose folders now have another compiler than their configs, as after a ROCm upgrade."""
     moves = []
     for lane in lanes:
