@@ -52,8 +52,9 @@ def _options(command: click.Command, context: click.Context) -> list[tuple[str, 
 def _description(name: str, command: click.Command, context: click.Context) -> str:
     text, _, example = inspect.cleandoc(command.help or "").partition("\b\nExample:\n")
     usage = " ".join(["warnbudget", name, *command.collect_usage_pieces(context)])
-    example = textwrap.dedent(example)
-    return "\n".join([f"`{usage}`", "", text.replace("\b", "").strip(), "", "```sh", example, "```", ""])
+    example, _, after = example.partition("\n\n\b\n")
+    parts = [f"`{usage}`", text.replace("\b", "").strip(), f"```sh\n{textwrap.dedent(example)}\n```", after]
+    return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def _table(heading: tuple[str, ...], rows: list) -> str:

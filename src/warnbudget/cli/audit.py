@@ -20,11 +20,13 @@ from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.outputs import protect
 
 
-@click.command("audit", cls=help.Command, short_help="What changed between two builds, and why.")
+@click.command("audit", cls=help.Command, short_help="Compare the warnings of two builds or two compilers.")
 @click.argument("logs", nargs=-1, type=options.LOG, metavar="[OLD NEW]")
-@click.option("--old-compiler", metavar="NAME|EXE", help="The compiler of OLD, as --compiler is of NEW.")
-@click.option("--old", metavar="EXE", help="With -p: survey with this. Default: the recorded compiler.")
-@click.option("--new", metavar="EXE", help="With -p: and then with this.")
+@click.option(
+    "--old-compiler", metavar="NAME|EXE", help="The compiler that wrote OLD. --compiler names that of NEW."
+)
+@click.option("--old", metavar="EXE", help="With -p: the old compiler. Default: the one in the database.")
+@click.option("--new", metavar="EXE", help="With -p: the new compiler.")
 @click.option("--keep", type=click.Path(), metavar="DIR", help="With -p: save old.json and new.json here.")
 @options.formats(["terminal", "json", "markdown", "html"])
 @options.budget

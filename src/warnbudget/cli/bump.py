@@ -17,7 +17,7 @@ from warnbudget.support.outputs import protect
 @click.command("bump", cls=help.Command, short_help="Move to a new compiler, with every lane still building.")
 @click.argument("compiler", required=False, metavar="[EXE]")
 @options.reason_and_date(required=True)
-@click.option("--add", is_flag=True, help="Keep each lane as it is, and add one beside it for EXE.")
+@click.option("--add", is_flag=True, help="Keep each lane as it is, and add one for the new compiler.")
 @click.option(
     "--silence", multiple=True, type=options.FLAG, help="Silence this flag and do not count it; repeatable."
 )
@@ -31,10 +31,11 @@ from warnbudget.support.outputs import protect
 def command(
     compiler: str | None, form: str, output: str | None, roots: tuple[str, ...], **given: Any
 ) -> None:
-    """Give the lanes that have the newest older release of EXE its exact counts.
+    """Move the budget to the compiler EXE, and keep every lane building.
 
-    New warnings get a budget and are let through -Werror in the generated file. Without EXE, it moves each
-    lane whose build folder now has another compiler. Exits 1 if the code caused a rise.
+    It takes the lanes that have the previous compiler, and records what EXE prints there. New warnings get a
+    budget, and the generated file lets them through -Werror. Without EXE, it moves each lane whose build
+    folder now has another compiler. It exits 1 if the code, and not the compiler, added warnings.
 
     \b
     Example:

@@ -39,19 +39,23 @@ def _report(text: str) -> tuple[str, str]:
     return name, file
 
 
-@click.command("check", cls=help.Command, short_help="The gate: fail when a flag is over its budget.")
+@click.command("check", cls=help.Command, short_help="Fail when a flag has more warnings than its budget.")
 @click.option("--strict", is_flag=True, help="Also fail when the budget could be lower.")
 @click.option(
     "--allow-incomplete", is_flag=True, help="Exit 0 for an incomplete log if nothing in it is over."
 )
 @click.option("--target", type=options.TARGET_NAME, help="Count only this GPU target's sites.")
-@click.option("--since", metavar="REF", help="Name the sites new since this git ref; exact with -p.")
+@click.option(
+    "--since",
+    metavar="REF",
+    help="Name the sites that are new since this git ref. A log gives only suspects.",
+)
 @click.option(
     "--baseline",
     multiple=True,
     type=options.LOG,
     metavar="OLD",
-    help="Name the sites not in this log or snapshot.",
+    help="Name the sites that this older log or snapshot does not have.",
 )
 @click.option("--fail-on-new", is_flag=True, help="With --baseline or --since, fail on any new site.")
 @click.option("--fail-on-raise", is_flag=True, help="With --since, fail if the change loosens the budget.")
@@ -61,7 +65,7 @@ def _report(text: str) -> tuple[str, str]:
     "reports",
     multiple=True,
     type=options.Parsed("NAME=FILE", _report),
-    help="Also write this format; repeatable.",
+    help="Also write a report, such as sarif=out.sarif; repeatable.",
 )
 @click.option("--tee", is_flag=True, help="Show the log while reading it.")
 @inputs.of_lanes

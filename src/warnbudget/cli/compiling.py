@@ -27,7 +27,9 @@ _FIELDS_OF_BUILD = (
     "memory_per_job",
 )
 
-compiler = click.option("--compiler", metavar="EXE", help="Default: the one that each command records.")
+compiler = click.option(
+    "--compiler", metavar="EXE", help="Compile with this, in place of the compiler in the database."
+)
 
 
 def build_options(required: bool, repeatable: bool = False) -> Callable[[options.Command], options.Command]:
@@ -46,7 +48,7 @@ def build_options(required: bool, repeatable: bool = False) -> Callable[[options
             "--jobs",
             type=click.IntRange(1, 4096),
             metavar="N",
-            help="Compilers at once. Default: one a core.",
+            help="How many compilers run at once. Default: one for each core.",
         ),
         click.option(
             "--memory-per-job",
@@ -71,14 +73,18 @@ def build_options(required: bool, repeatable: bool = False) -> Callable[[options
             help="Generate code for these source files, and not for all; repeatable.",
         ),
         click.option(
-            "--extra-arg", "extra", multiple=True, metavar="ARG", help="Add to each command; repeatable."
+            "--extra-arg",
+            "extra",
+            multiple=True,
+            metavar="ARG",
+            help="Add this argument to each compile command; repeatable.",
         ),
         click.option(
             "--timeout",
             type=click.FloatRange(0, 1e6, min_open=True),
             default=3600,
             metavar="SECONDS",
-            help="For one file. Default: 3600.",
+            help="The time limit for one file. Default: 3600.",
         ),
         click.option(
             "--cache",

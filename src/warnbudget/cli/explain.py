@@ -17,10 +17,12 @@ class _TakesAFlag(help.Command):
         return super().parse_args(ctx, [f" {word}" if word.startswith("-W") else word for word in args])
 
 
-@click.command("explain", cls=_TakesAFlag, short_help="What is known about a flag, or what a bump adds.")
+@click.command(
+    "explain", cls=_TakesAFlag, short_help="Describe a flag, or list the flags that a release adds."
+)
 @click.argument("flag", required=False, type=options.FLAG)
 @click.option("--from", "old", metavar="NAME|EXE", help="With --to: the compiler before a bump.")
-@click.option("--to", "new", metavar="NAME|EXE", help="The compiler after it.")
+@click.option("--to", "new", metavar="NAME|EXE", help="With --from: the compiler after the bump.")
 @options.formats(["terminal", "json"])
 @options.budget
 @options.config

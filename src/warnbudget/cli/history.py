@@ -14,7 +14,7 @@ from warnbudget.support.outputs import protect
 _FORMATS = {"terminal": history_terminal.render, "json": history_json.render, "html": history_page.render}
 
 
-@click.command("history", cls=help.Command, short_help="The budget over its git history.")
+@click.command("history", cls=help.Command, short_help="Show how the budget changed over its git history.")
 @options.formats(_FORMATS)
 @options.budget
 @click.option(

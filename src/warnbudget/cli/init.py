@@ -29,7 +29,7 @@ from warnbudget.support.outputs import protect
     "--output",
     type=click.Path(),
     metavar="FILE",
-    help=f"Default: {DEFAULT_PATH} at the top of the checkout.",
+    help=f"Where to write. Default: {DEFAULT_PATH} at the top of the checkout.",
 )
 @options.config
 @inputs.of_several_builds

@@ -35,7 +35,7 @@ of_several_builds = options.together(
         "lanes",
         multiple=True,
         type=options.Parsed("NAME=INPUT", _lane_option),
-        help="A config with its own log, glob or build folder; repeatable.",
+        help="A lane's name with its build folder, log or glob; repeatable.",
     ),
     _logs,
     options.reading,

@@ -73,7 +73,9 @@ def formats(names: Iterable[str]) -> Callable[[Command], Command]:
     """--format, with the first name as its default, and --output."""
     choices = list(names)
     return together(
-        click.option("--format", "form", type=click.Choice(choices), default=choices[0], show_default=True),
+        click.option(
+            "--format", "form", type=click.Choice(choices), default=choices[0], help=f"Default: {choices[0]}."
+        ),
         click.option(
             "-o", "--output", type=click.Path(), metavar="FILE", help="Write here instead of stdout."
         ),
@@ -92,13 +94,17 @@ verbose = click.option(
     help=f"Explain each decision on stderr (or set {LOGGING_VARIABLE}=1).",
 )
 budget = click.option(
-    "-b", "--budget", type=click.Path(), metavar="FILE", help=f"Default: the nearest {DEFAULT_PATH} upward."
+    "-b",
+    "--budget",
+    type=click.Path(),
+    metavar="FILE",
+    help=f"The budget. Default: {DEFAULT_PATH}, here or in a folder above.",
 )
 config = click.option(
     "--config",
     type=Parsed("name", config_name),
     envvar="WARNBUDGET_CONFIG",
-    help="The budget's config for this lane (or set WARNBUDGET_CONFIG). Default: by the compiler.",
+    help="The lane's name in the budget (or set WARNBUDGET_CONFIG). Default: found from the input.",
 )
 lanes = together(
     click.option(
@@ -117,17 +123,20 @@ root = click.option(
     multiple=True,
     type=click.Path(),
     metavar="DIR",
-    help="Make paths under it relative; repeatable. Default: the top of the budget's git checkout.",
+    help="The project's root, which paths start from; repeatable. Default: the top of the git checkout.",
 )
 reading = together(
     root,
     click.option(
-        "--build-dir", type=click.Path(), metavar="DIR", help="Where the log's relative paths start."
+        "--build-dir",
+        type=click.Path(),
+        metavar="DIR",
+        help="The folder that the log's relative paths start from.",
     ),
     click.option(
         "--compiler",
         metavar="NAME|EXE",
-        help="The log's compiler: clang-22, or an executable to ask. With -p: the one to compile with.",
+        help="The compiler that wrote the log, such as clang-22. With -p, the one to compile with.",
     ),
     verbose,
 )
@@ -139,9 +148,11 @@ def reason_and_date(required: bool = False) -> Callable[[Command], Command]:
             "--reason",
             required=required,
             type=Parsed("text", real_reason),
-            help="Why. It is recorded in the budget.",
+            help="The reason for the change, which is saved in the budget.",
         ),
         click.option(
-            "--expires", type=Parsed("date", _future_date), help="YYYY-MM-DD; `check` fails after it."
+            "--expires",
+            type=Parsed("date", _future_date),
+            help="The last day (YYYY-MM-DD) on which `check` allows these warnings.",
         ),
     )

@@ -24,9 +24,13 @@ _NOT_IN_PLACE = ("mode", "scope", "save", "demote_budgeted", "language", "verify
 
 @click.command("suppress", cls=help.Command, short_help="Propose suppressions, or write those of the budget.")
 @click.option(
-    "--flag", "flags", multiple=True, type=options.FLAG, help="This flag, whatever caused it; repeatable."
+    "--flag",
+    "flags",
+    multiple=True,
+    type=options.FLAG,
+    help="Suppress this flag, even if it is not new; repeatable.",
 )
-@click.option("--all", "everything", is_flag=True, help="Every flag in the input.")
+@click.option("--all", "everything", is_flag=True, help="Suppress every flag in the input.")
 @click.option(
     "--mode",
     type=click.Choice(MODES),
@@ -53,7 +57,7 @@ _NOT_IN_PLACE = ("mode", "scope", "save", "demote_budgeted", "language", "verify
 @click.option("--in-place", is_flag=True, help="Wrap the headers that warn in guarded pragmas.")
 @click.option("--diff", is_flag=True, help="With --in-place: print a patch, and edit nothing.")
 @click.option("--verify", is_flag=True, help="Prove it by compiling the files that warn, on every lane.")
-@click.option("--verify-all", is_flag=True, help="Prove it on every file.")
+@click.option("--verify-all", is_flag=True, help="Like --verify, but compile every file.")
 @click.option(
     "--with", "compilers", multiple=True, metavar="EXE", help="Prove it on this compiler too; repeatable."
 )

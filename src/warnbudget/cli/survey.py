@@ -16,13 +16,19 @@ from warnbudget.report.terminal import parse as parse_terminal
 from warnbudget.support.outputs import protect
 
 
-@click.command("survey", cls=help.Command, short_help="Recompile with -Werror off, into a snapshot.")
+@click.command(
+    "survey", cls=help.Command, short_help="Compile with -Werror off, and save the warnings as a snapshot."
+)
 @compiling.build_options(required=False)
 @compiling.compiler
 @click.option(
     "--path", "paths", multiple=True, metavar="PATTERN", help="Only these source files; repeatable."
 )
-@click.option("--shard", type=options.Parsed("I/N", parse_shard), help="Only the Ith of N parts.")
+@click.option(
+    "--shard",
+    type=options.Parsed("I/N", parse_shard),
+    help="Split the files into N parts, and compile only part I.",
+)
 @click.option("--unsuppressed", is_flag=True, help="Also show what -Wno-x, mapping files and pragmas hide.")
 @click.option("--since", metavar="REF", help="Also record exactly which sites are new since this git ref.")
 @options.budget

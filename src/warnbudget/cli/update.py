@@ -17,17 +17,32 @@ from warnbudget.report.views.invocation import Invocation
 )
 @click.option("--accept-all", is_flag=True, help="Raise every flag that is over.")
 @click.option(
-    "--accept-new", is_flag=True, help="Raise all that a new compiler caused, and record that compiler."
+    "--accept-new",
+    is_flag=True,
+    help="Raise each flag that a new compiler put over, and record that compiler.",
 )
-@click.option("--accept-units", is_flag=True, help="Sources left the build on purpose.")
-@click.option("--accept-targets", is_flag=True, help="GPU targets were dropped on purpose.")
+@click.option("--accept-units", is_flag=True, help="Accept that some sources have left the build.")
+@click.option("--accept-targets", is_flag=True, help="Accept that some GPU targets are no longer built.")
 @click.option(
-    "--accept-off", multiple=True, type=options.FLAG, help="This flag was turned off on purpose; repeatable."
+    "--accept-off",
+    multiple=True,
+    type=options.FLAG,
+    help="Accept that this flag has been turned off; repeatable.",
 )
-@click.option("--no-lower", "lower", flag_value=False, default=True, help="Change only what is accepted.")
+@click.option(
+    "--no-lower",
+    "lower",
+    flag_value=False,
+    default=True,
+    help="Lower nothing: change only what --accept names.",
+)
 @options.reason_and_date()
 @click.option(
-    "--drop-config", "drop_configs", multiple=True, metavar="NAME", help="Retire this lane; needs no input."
+    "--drop-config",
+    "drop_configs",
+    multiple=True,
+    metavar="NAME",
+    help="Remove this lane from the budget. It needs no log or folder.",
 )
 @click.option("--remember", is_flag=True, help="Record the folder of -p as the lane's `build`.")
 @click.option("--dry-run", is_flag=True, help="Show the changes and write nothing.")
