@@ -45,6 +45,7 @@ CONVERSIONS = {
     "take(5000000000);": CONSTANT,
     "i = TWICE(wide);": "i = static_cast<int>(TWICE(wide));",
     "SET(i, wide);": IN_MACRO,
+    "struct S { size_t n = -1; } s;": "struct S { size_t n = static_cast<size_t>(-1); } s;",
     "if (i) return(wide);": "if (i) return static_cast<int>(wide);",
 }
 

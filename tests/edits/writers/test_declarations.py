@@ -34,6 +34,7 @@ def test_a_name_that_another_build_uses_stays(rewrite, program):
         "void a(int n, int «/*»other«*/», int m) {  // checks\n«  (void)n;\n  (void)m;\n»  assert(n > m);\n}\n"
         "void b(int n) {\n«\t(void)n;\n»#ifdef DEBUG\n\tprint(n);\n#endif\n}\n"
         "void c(int level) {« (void)level;» LOG(); }\n"
+        "void d(int n) try {« (void)n;» print(1); } catch (int) { } catch (...) { assert(n); }\n"
     )
     assert rewrite(before, "-Wunused-parameter", "-DNDEBUG", program=program) == after
     assert not rewrite.compile(after.encode()).sites

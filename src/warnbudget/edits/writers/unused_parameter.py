@@ -74,7 +74,10 @@ def _can_lose_its_name(request: EditRequest, name: int, body: int) -> bool:
     # With no type before it, the name is the argument of a macro that declares the function.
     if request.must_be_c or outline.text(name - 1) in ("(", ","):
         return False
-    rest = range(name + 1, outline.partner(body))
+    last = outline.partner(body)
+    while outline.text(last + 1) == "catch":  # The body is a `try` block, whose handlers see the name too.
+        last = outline.partner(outline.partner(last + 2) + 1)
+    rest = range(name + 1, min(last, len(outline.tokens) - 1))
     words = {outline.text(index) for index in rest if outline.text(index - 1) not in (".", "->", "::")}
     start, end = outline.tokens[name].end, outline.tokens[rest.stop].end
     for directive in (directive for directive in file.directives if start < directive.start < end):

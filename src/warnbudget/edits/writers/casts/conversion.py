@@ -70,10 +70,11 @@ def _expression_and_context(request: EditRequest) -> tuple[range, range]:
     outline = request.file.outline
     expression, context = request.ranges[:2]
     # In a macro, both ranges are its whole call. For `n = NEXT();`, a cast of that call may still be right.
+    # For a member's default value, the second range is the first token of the value.
     is_whole_value = (
         outline.text(expression.start - 1) in ("=", "return") and outline.text(expression.stop) == ";"
     )
-    if context == expression and is_whole_value:
+    if context.start == expression.start and is_whole_value:
         return expression, range(expression.start - 1, expression.start)
     return expression, context
 
