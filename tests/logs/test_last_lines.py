@@ -26,6 +26,15 @@ CLEANUP = "Post job cleanup.\nUploading artifacts\nCleaning up orphan processes\
         "Build finished: 1 error, 0 warnings",
         "builder: cannot make codes.c. Stop.",
         "Aborting.",
+        "make: don't know how to make codes.def (prerequisite of: codes.c)",
+        "Stop in /usr/src/mailqd",
+        "error: command failed: cc -c b.c -o b.o",
+        "mk: cc -c b.c -o b.o : exit status=exit(1)",
+        "...failed gcc.compile.c bin/b.o...",
+        "BUILD UNSUCCESSFUL",
+        'process "/bin/sh -c ./build" did not complete successfully',
+        "Build cancelled by user",
+        "Job timed out after 60 min",
     ],
 )
 @pytest.mark.parametrize("prefix", ["", "2026-03-01T10:00:00.0000000Z "])
@@ -50,6 +59,11 @@ def test_a_failure_in_any_tools_words(line, prefix):
         "Uncacheable calls:      2 /  40 ( 5.00%)\n  Compilation failed:   2 /   2 (100.0%)",
         "Cache errors                          1",
         "Process finished with exit code 0",
+        "Container stopped",
+        "for d in a b; do (cd $d && make) || exit 1; done",
+        "cc -c b.c -o b.o || exit 1",
+        "cc -DLEVEL='fatal error' -c b.c -o b.o",
+        "test -f app || { \\\n  echo 'error: no app'; \\\n  exit 1; \\\n}",
         "rmdir: failed to remove 'x'\nmake: [clean] Error 1 (ignored)",
         "a.c:9:1: warning: error is unused [-Wunused]\n    9 | error = fail(error);\n      | ^\n      | error",
         "a.c:9:1: warning: m [-Wx]\n  eror(1);\n  ^~~~\n  error",
@@ -58,6 +72,12 @@ def test_a_failure_in_any_tools_words(line, prefix):
 def test_lines_that_only_mention_failure(lines):
     log = BUILD.replace("1 warning generated.\n", "")
     assert read(f"{log}{lines}\n{CLEANUP}").problems == ()
+
+
+@pytest.mark.parametrize("end", ["[100%] Built target dep", "[1/1] Linking C static library libdep.a"])
+def test_the_end_of_a_dependencys_build_is_not_the_end_of_the_build(end):
+    assert read(f"{end}\n{BUILD}").complete
+    assert not read(f"{end}\n{BUILD}redo all: exit code 2\n").complete
 
 
 def test_a_failure_before_the_last_compile_or_after_the_builds_own_end_is_not_the_builds():

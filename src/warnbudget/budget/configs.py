@@ -45,13 +45,13 @@ class BudgetConfigs:
         return BudgetConfigs(configs, 2 if needs_version_2 else self.version)
 
     def without(self, name: str) -> "BudgetConfigs":
-        self.choose(name)
+        self.choose(name)  # Refuses a name that the budget lacks.
         if len(self) == 1:
             raise WarnbudgetError(f"{name} is the budget's only config, and a budget needs one.")
         return replace(self, configs={budget.config: budget for budget in self if budget.config != name})
 
     def choose(self, name: str | None = None, compiler: Compiler | None = None) -> Budget:
-        """The named config; else the only one; else the only one that fits the input's compiler."""
+        """The config of that name. With no name, the only config, or the only one that fits the compiler."""
         if name is not None:
             if name not in self.configs:
                 hint = did_you_mean(name, self.configs)

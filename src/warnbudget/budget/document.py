@@ -30,7 +30,7 @@ class Document:
     configs: BudgetConfigs
 
     def encoded(self, text: str) -> bytes:
-        """The text as bytes, with this file's byte order mark and encoding. Undecodable bytes come back."""
+        """The text in this file's encoding, with its byte order mark and any invalid bytes as they were."""
         try:
             bom = self.data[: len(self.data) - len(self.text.encode(self.encoding, "surrogateescape"))]
             return bom + text.encode(self.encoding, "surrogateescape")
@@ -64,15 +64,15 @@ def parse(data: bytes, path: Path, catalogue: Catalogue) -> Document:
         try:
             root = compose(text)
         except TextError as error:
-            raise _refusal(path, text, [(error.index, error.message)]) from error
+            raise _error_listing(path, text, [(error.index, error.message)]) from error
         reader = BudgetReader(catalogue)
         configs, problems = reader.read(root), reader.problems
     if problems:
-        raise _refusal(path, text, problems)
+        raise _error_listing(path, text, problems)
     return Document(path, data, text, encoding.name, root, configs)
 
 
-def _refusal(path: Path, text: str, problems: list[tuple[int, str]]) -> WarnbudgetError:
+def _error_listing(path: Path, text: str, problems: list[tuple[int, str]]) -> WarnbudgetError:
     """`problems` are (offset in the text, message)."""
     messages = []
     distinct = sorted(set(problems))

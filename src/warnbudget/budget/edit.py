@@ -49,6 +49,7 @@ def means(document: Document, wanted: BudgetConfigs) -> bool:
 def unchecked_text(
     document: Document, wanted: BudgetConfigs, catalogue: Catalogue, renames: Renames | None = None
 ) -> str:
+    """The edited text, without reading it back."""
     if document.configs.version < wanted.version:
         document = parse(
             document.encoded(to_version_2(document.text, document.root)), document.path, catalogue

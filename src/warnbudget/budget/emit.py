@@ -117,7 +117,7 @@ def double_quoted(text: str) -> str:
 
 
 def _shared(budget: Budget) -> Data:
-    return _present(
+    return _without_none(
         generate=list(map(_generated_entry, budget.generate)) or None,
         ignore=list(budget.ignore) or None,
         avalanche=OneLine(asdict(budget.avalanche)),
@@ -127,7 +127,7 @@ def _shared(budget: Budget) -> Data:
 
 def _config(budget: Budget) -> Data:
     compiler = budget.compiler
-    return _present(
+    return _without_none(
         build=budget.build and normalize(budget.build),
         executable=budget.executable,
         env=OneLine(budget.env) or None,
@@ -148,12 +148,12 @@ def _compiler_flags(compiler: Compiler, version: str | None) -> Data | None:
     if not compiler.base or (version and compiler == Compiler(compiler.name, base=compiler.name)):
         return None
     added, removed = list(compiler.added) or None, list(compiler.removed) or None
-    return _present(of=compiler.name, base=compiler.base, added=added, removed=removed)
+    return _without_none(of=compiler.name, base=compiler.base, added=added, removed=removed)
 
 
 def _generated_entry(entry: GeneratedEntry) -> OneLine:
     return OneLine(
-        _present(
+        _without_none(
             path=normalize(entry.path), format=entry.format, demote_budgeted=entry.demote_budgeted or None
         )
     )
@@ -162,14 +162,14 @@ def _generated_entry(entry: GeneratedEntry) -> OneLine:
 def _allowance(entry: Allowance) -> FlagEntry:
     limit: Data = {"max": entry.max} if entry.paths is None else {"paths": dict(entry.paths)}
     targets = None if entry.targets is None else OneLine(entry.targets)
-    details = _present(
+    details = _without_none(
         targets=targets, off_in=entry.off_in or None, reason=entry.reason, expires=entry.expires
     )
     return FlagEntry(limit | details)
 
 
 def _suppression(entry: Suppression) -> Data:
-    return _present(
+    return _without_none(
         reason=entry.reason,
         expires=entry.expires,
         mode=entry.mode,
@@ -179,5 +179,5 @@ def _suppression(entry: Suppression) -> Data:
     )
 
 
-def _present(**values: Any) -> Data:
+def _without_none(**values: Any) -> Data:
     return {key: value for key, value in values.items() if value is not None}

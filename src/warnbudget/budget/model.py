@@ -24,7 +24,7 @@ GENERATED_FORMATS = (
 
 @dataclass(frozen=True)
 class Allowance:
-    """What one flag may have: `max` sites in all, or so many for each pattern of `paths`."""
+    """How many sites one flag may have: `max` in all, or a number for each pattern of `paths`."""
 
     max: int = 0
     paths: Mapping[str, int] | None = None
@@ -50,9 +50,10 @@ class Allowance:
         return self.max if self.paths is None else self.paths.get(pattern or "", 0)
 
     def sites_per_pattern(self, sites: Sequence[Site]) -> Counter[str | None]:
+        """How many of the sites each pattern counts. Those that no pattern counts are under None."""
         return Counter(map(self.pattern_for, sites) if self.paths else repeat(None, len(sites)))
 
-    def spare(self, sites: Sequence[Site]) -> int:
+    def slack(self, sites: Sequence[Site]) -> int:
         """How much of the allowance these sites leave unused."""
         return self.total - sum(
             min(used, self.limit(pattern)) for pattern, used in self.sites_per_pattern(sites).items()
@@ -90,7 +91,7 @@ class Avalanche:
 class GeneratedEntry:
     """A file of suppressions that is written again whenever the budget changes."""
 
-    # From the project's root, with forward slashes.
+    # Relative to the project's root, with forward slashes.
     path: str
     format: str
     demote_budgeted: bool = False
@@ -101,8 +102,8 @@ class Budget:
     """One config of a budget file, with the keys that all configs share."""
 
     compiler: Compiler | None = None
-    # The previous compiler, kept when a bump was saved from a failed build. That build stopped early,
-    # so more new flags may still show up.
+    # The previous compiler, kept when a bump was saved from a failed build. That build stopped early, so
+    # a later one may show more flags that are new since this compiler.
     bumped_from: Compiler | None = None
     units: int | None = None
     ignore: tuple[str, ...] = ()
@@ -112,7 +113,7 @@ class Budget:
     config: str = DEFAULT_CONFIG
     # True when `units` counts each libtool unit once. Release 0.1.0 counted it once for each of its names.
     units_exact: bool = False
-    # The lane's build folder, from the project's root.
+    # The lane's build folder, relative to the project's root.
     build: str | None = None
     # The compiler to run in place of the one that the compilation database records.
     executable: str | None = None

@@ -8,7 +8,7 @@ from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import is_absolute, normalize
 from warnbudget.support.words import clip
 
-# What screens and docs print where a reason belongs.
+# The stand-ins for a reason that screens and docs print, and that a user may paste unchanged.
 _PLACEHOLDER = re.compile(r"\W*(?:(?i:say why|reason here)|TEXT|REASON|TODO|TBD|<[^<>]*>)?\W*")
 
 

@@ -28,7 +28,7 @@ def read_input(
 ) -> Snapshot:
     whole, is_snapshot = _opened(name, tee, progress)
     if is_snapshot:
-        return snapshot_json.from_json(_gathered(whole, name), source.describe(name), roots)
+        return snapshot_json.from_json(_joined(whole, name), source.describe(name), roots)
     if sys.platform == "linux" and not tee and (parts := into_parts(name, processes)):
         from warnbudget.logs.workers import scan_parts
 
@@ -42,12 +42,12 @@ def _opened(name: str, tee: Tee | None, progress: OnProgress | None) -> tuple[It
     beginning = ""
     while len(beginning) < _SNIFFED_CHARS and (text := next(texts, None)) is not None:
         beginning += text
-    source.refuse_binary(beginning[:_SNIFFED_CHARS], name)
     head = beginning[:_SNIFFED_CHARS]
+    source.refuse_binary(head, name)
     return chain([beginning], texts), snapshot_json.looks_like_snapshot(head) and not sarif.opening(head)
 
 
-def _gathered(texts: Iterator[str], name: str) -> str:
+def _joined(texts: Iterator[str], name: str) -> str:
     parts, size = [], 0
     for text in texts:
         parts.append(text)

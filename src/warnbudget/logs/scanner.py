@@ -43,8 +43,8 @@ class Scanner:
         self._document: JsonDocument | None = None
         # The source that is being compiled. It is "" until a warning's chain of includes shows it.
         self._unit = ""
-        # The offsets of that compile's first line and of the next line to read. Between two windows, they
-        # count from the start of the next one.
+        # The offsets of that compile's first line and of the next line to read. Between two windows, they are
+        # relative to the `start` of the next one.
         self._pass_start = self._read_to = 0
         # The end of the last warning in this window that went through `_count`.
         self._last_end = 0
@@ -69,7 +69,7 @@ class Scanner:
                 continue
             start, read_to = rfind(NEWLINE, 0, hit) + 1, find(NEWLINE, hit) + 1
             event = recall(data[start + skip : read_to])
-            if type(event) is Occurrence and unit >= event.unit_to_beat:
+            if type(event) is Occurrence and unit >= event.wanted_before:
                 count(event.tally)
                 continue
             if event is None:
@@ -82,9 +82,9 @@ class Scanner:
             # While a warning's notes are being collected, the next warning must go through `_count`,
             # which ends them. An empty unit turns the shortcut above off.
             unit = "" if sites.open else self._unit
-        self._leave(window, read_to)
+        self._finish_window(window, read_to)
 
-    def _leave(self, window: Window, read_to: int) -> None:
+    def _finish_window(self, window: Window, read_to: int) -> None:
         self._found.sites.close_context(window, len(window.data))
         self._found.last_window = window
         self._pass_start -= window.end
@@ -101,7 +101,7 @@ class Scanner:
             if occurrence.tally.context:  # Cache a line from its second time on, since many never recur.
                 self._line_cache.remember(window.data[start:after], usual.width, occurrence)
             return occurrence, after
-        if self._took_next_step(window, start, after):
+        if self._read_usual_status(window, start, after):
             return False, after
         raw = window.data[start:after]
         if (known := self._line_cache.recall(raw)) is not None:
@@ -110,13 +110,13 @@ class Scanner:
         meaning, width = lines.interpret(line, window, start, after - 1)
         event: _Event = meaning or False
         if not (type(meaning) is ToolLine and meaning.status):
-            self._found.evidence.progress.other_line(line)
+            self._found.evidence.progress.add_other_line(line)
         if type(meaning) is DiagnosticLine:
             after, event = meaning.end + 1, self._with_its_site(meaning)
         if width is not None and isinstance(event, Occurrence | PassSummary):
-            self._line_cache.remember(
-                raw, width and raw.find(line[width : width + 24].encode(), width), event
-            )
+            # `width` counts characters without colour codes, and the cache needs bytes with them.
+            prefix_bytes = width and raw.find(line[width : width + 24].encode(), width)
+            self._line_cache.remember(raw, prefix_bytes, event)
         elif width is not None and meaning is None:
             self._line_cache.remember_at_same_width(raw, hit - start, event)
         return event, after
@@ -131,10 +131,10 @@ class Scanner:
             self._usual = UsualWarning(line.prefix, line.width)
         return self._found.sites.occurrence(line)
 
-    def _took_next_step(self, window: Window, start: int, after: int) -> bool:
+    def _read_usual_status(self, window: Window, start: int, after: int) -> bool:
         """A shortcut for `[3/9] Building CXX object a.o`. No two such lines are equal, so none is cached."""
         found, step = self._found, tools.USUAL_STATUS.match(window.data, start + self._status_at, after)
-        if step is None or not found.evidence.progress.took_step(done := int(step[1]), int(step[2])):
+        if step is None or not found.evidence.progress.add_next_compile(done := int(step[1]), int(step[2])):
             return False
         found.sites.close_context(window, start)
         found.start_job(BuildJob(step[4].decode(), step[3].decode(), done))
@@ -142,9 +142,9 @@ class Scanner:
         return True
 
     def _count(self, occurrence: Occurrence, window: Window, start: int, end: int) -> None:
-        """Count a warning that needs more than counting.
+        """Count a warning that the shortcut in `read` cannot handle.
 
-        It is the first of a compile, is not from clang, or may be the occurrence whose notes its site keeps.
+        It is the first of a compile, or is not from clang, or its site may keep the notes below it.
         """
         found, line, tally = self._found, occurrence.line, occurrence.tally
         sites, evidence, is_clangs = found.sites, found.evidence, occurrence.is_counted_by_clang
@@ -158,7 +158,7 @@ class Scanner:
             found.job.family = "gcc"
             evidence.seen.add(Seen.GCC)
         if not occurrence.is_in_a_file:
-            sites.consider(occurrence, NO_UNIT, b"", end)
+            sites.open_context(occurrence, NO_UNIT, b"", end)
             return
         # Chains of includes and of instantiations stand above a warning, and most warnings have neither.
         since, self._last_end = max(self._last_end, start - REACH_BYTES), end
@@ -173,17 +173,18 @@ class Scanner:
             self._enter_unit(includes.top_of_pass(window, self._pass_start, start), occurrence)
         if is_clangs and evidence.open_pass is None:
             evidence.open_pass = window, end
-        if self._unit < occurrence.unit_to_beat:
+        if self._unit < occurrence.wanted_before:
             above = context.cut_above(window, since, start) if has_chain else b""
-            sites.consider(occurrence, self._unit, above, end)
+            sites.open_context(occurrence, self._unit, above, end)
 
     def _enter_unit(self, top: str | None, occurrence: Occurrence) -> None:
         """`top` is the file that the warning's chain of includes starts in, if it has a chain."""
         unit = (
             occurrence.source if top is None else names_a_file(top) and self._found.directories.resolve(top)
         )
-        if unit and unit != self._unit and [unit] != (shown := self._found.job.shown)[-1:]:
-            shown.append(unit)
+        sources = self._found.job.warned_sources
+        if unit and unit != self._unit and sources[-1:] != [unit]:
+            sources.append(unit)
         self._unit = unit or self._unit or NO_UNIT
 
     def _handle_other(self, event: _Event, window: Window, start: int, after: int) -> int:
@@ -201,7 +202,7 @@ class Scanner:
                 self._status_at = max(
                     0, window.data.find(b"[%d/" % event.status[0], start + event.at, after) - start
                 )
-            if event.move:
+            if event.directory_change:
                 self._line_cache.switch(found.directories.current)
         elif type(event) is DiagnosticLine:
             found.add_other(event)

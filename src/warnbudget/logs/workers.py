@@ -26,7 +26,7 @@ from warnbudget.logs.scanner import Scanner
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.paths import Roots
 
-# Every process may meet every site, so past this many a worker gives up rather than multiply the memory.
+# Each worker may hold its own copy of every site. To bound the memory, one that finds more gives up.
 MOST_SITES_A_WORKER = 20_000
 _log = logging.getLogger(__name__)
 # In a worker: set once nobody waits for its result any longer.
@@ -53,7 +53,7 @@ def scan_parts(
                 pool = stack.enter_context(_pool(len(other_parts)))
                 for part in other_parts:
                     futures[part] = pool.submit(_work, name, part, roots, build_dir, assumed)
-        # The workers read about as fast as this process, so its progress stands for theirs.
+        # The workers read about as fast as this process, so their progress is estimated from its own.
         _read(scanner, name, own_part, progress and (lambda done: progress((done or 0) * (len(futures) + 1))))
         for part in other_parts:
             later = _result(futures[part]) if part in futures and findings.state == assumed else None

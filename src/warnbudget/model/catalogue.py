@@ -26,28 +26,28 @@ class Catalogue:
         self.versions = sorted(_versions(table["versions"]))
         self.gcc = Compiler(table["gcc"]["name"])
         self.gcc_flags = frozenset(table["gcc"]["flags"])
-        # Those that gcc takes without complaint in both C and C++.
+        # The flags that gcc accepts without a warning in both C and C++.
         self.portable_flags = frozenset(table["gcc"]["quiet"])
         self.gcc_off_by_default = frozenset(table["gcc"]["off"])
-        # The flags that gcc refuses or warns about in the other language.
+        # By language, the flags that gcc accepts only in that language.
         self.gcc_only_in = {language: frozenset(flags) for language, flags in table["gcc"]["only_in"].items()}
         self._gcc_switches: dict[str, list[list[str]]] = table["gcc"]["switches"]
         self.targets = frozenset(table["targets"])
         self.names = self._rows.keys()
 
     def known_in(self, flag: str) -> frozenset[int]:
-        return self._when(flag, "known")
+        return self._versions_with(flag, "known")
 
     def prints_in(self, flag: str) -> frozenset[int]:
         """The versions in which the flag has warnings of its own, and is not only a group of others."""
-        return self._when(flag, "prints")
+        return self._versions_with(flag, "prints")
 
     def default_in(self, flag: str) -> frozenset[int]:
         """The versions in which all of the flag's own warnings are on by default."""
-        return self._when(flag, "default")
+        return self._versions_with(flag, "default")
 
     def partly_default_in(self, flag: str) -> frozenset[int]:
-        return self._when(flag, "partly")
+        return self._versions_with(flag, "partly")
 
     def children(self, flag: str, version: int | None = None) -> list[str]:
         edges = self._rows.get(flag, {}).get("children", {})
@@ -57,10 +57,10 @@ class Catalogue:
         return [parent for parent in self._parents.get(flag, ()) if flag in self.children(parent, version)]
 
     def descendants(self, flag: str, version: int | None = None) -> set[str]:
-        return _reach(flag, lambda group: self.children(group, version))
+        return _reachable(flag, lambda group: self.children(group, version))
 
     def ancestors(self, flag: str, version: int | None = None) -> set[str]:
-        return _reach(flag, lambda child: self.parents(child, version))
+        return _reachable(flag, lambda child: self.parents(child, version))
 
     def gcc_switches(self, flag: str) -> list[list[str]]:
         """Each set of gcc's groups that together turn the flag on, such as [-Wall, -Wextra]."""
@@ -70,7 +70,7 @@ class Catalogue:
         return {flag for flag, ways in self._gcc_switches.items() if any(group in way for way in ways)}
 
     def switched_by(self, flags: Iterable[str], compiler: Compiler) -> set[str]:
-        """The flags, and those that they turn on and off with them in this compiler."""
+        """The flags, and in this compiler every flag in their groups."""
         named, version = set(flags), self.version_of(compiler)
         if compiler.family == "gcc":
             return named.union(*map(self.gcc_descendants, named))
@@ -80,7 +80,7 @@ class Catalogue:
         return sorted(child for child in self.descendants(flag) if self.prints_in(child))
 
     def is_only_a_group(self, flag: str, compiler: Compiler | None) -> bool:
-        """Whether no log can name this flag. gcc prints some that are groups in clang, such as -Wreorder."""
+        """Whether no warning has this flag. gcc prints some that are only groups in clang, like -Wreorder."""
         from_clang = compiler is not None and compiler.family == "clang"
         gcc_may_print = flag in self.gcc_flags and flag not in ("-Wall", "-Wunused") and not from_clang
         return bool(self.children(flag)) and not self.prints_in(flag) and not gcc_may_print
@@ -119,7 +119,7 @@ class Catalogue:
         return Compiler(compiler.name, base=compiler.name) if is_listed else compiler
 
     def version_of(self, compiler: Compiler | None) -> int | None:
-        """The catalogued clang that stands for this compiler."""
+        """The version of the catalogued clang that this compiler is, or is closest to."""
         name = compiler and (compiler.base or compiler.name)
         return next((version for version in self.versions if name == f"clang-{version}"), None)
 
@@ -130,7 +130,7 @@ class Catalogue:
     def _known_to(self, version: int) -> frozenset[str]:
         return frozenset(flag for flag, row in self._rows.items() if version in _versions(row["known"]))
 
-    def _when(self, flag: str, fact: str) -> frozenset[int]:
+    def _versions_with(self, flag: str, fact: str) -> frozenset[int]:
         return _versions(self._rows.get(flag, {}).get(fact, ""))
 
     @cached_property
@@ -142,7 +142,7 @@ class Catalogue:
         return parents
 
 
-def _reach(start: str, step: Callable[[str], Iterable[str]]) -> set[str]:
+def _reachable(start: str, step: Callable[[str], Iterable[str]]) -> set[str]:
     found: set[str] = set()
     waiting = [start]
     while waiting:

@@ -47,13 +47,13 @@ class Compiler:
         return self != other if self.base and other.base else self.name != other.name
 
     def is_same_or_newer_than(self, other: "Compiler") -> bool:
-        """Whether this is the same product as the other, and no older release of it."""
+        """True for clang-23 and clang-22, and False for clang-23 and apple-clang-17 or gcc-12."""
         same_product = self.name.rstrip("0123456789") == other.name.rstrip("0123456789")
         return same_product and (self.version or 0) >= (other.version or 0)
 
 
 def is_gcc_wording(message: str) -> bool:
-    """Only gcc uses typographic quotes."""
+    """Only gcc quotes names ‘like this’."""
     return "‘" in message and "'" not in message
 
 
@@ -69,8 +69,9 @@ def parse_compiler(text: str) -> Compiler | None:
 def most_specific(compilers: Iterable[Compiler]) -> tuple[Compiler, ...]:
     """The distinct compilers. `clang` is left out beside `clang-22`, which describes it better."""
     distinct = set(compilers)
-    asked = {compiler.name for compiler in distinct if compiler.base}
-    named = {compiler.family for compiler in distinct if not compiler.is_only_a_family}
+    # `clang-22` without its flags is left out beside `clang-22` with them, too.
+    superseded = {compiler.name for compiler in distinct if compiler.base}
+    superseded.update(compiler.family for compiler in distinct if not compiler.is_only_a_family)
     return tuple(
-        sorted(compiler for compiler in distinct if compiler.base or compiler.name not in asked | named)
+        sorted(compiler for compiler in distinct if compiler.base or compiler.name not in superseded)
     )

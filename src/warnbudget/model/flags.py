@@ -18,8 +18,8 @@ GCC_REFERENCE = "https://gcc.gnu.org/onlinedocs/gcc/Option-Index.html"
 _MSVC_REFERENCE = "https://learn.microsoft.com/cpp/error-messages/compiler-errors-1/c-cpp-build-errors"
 _NVCC_REFERENCE = "https://docs.nvidia.com/cuda/cuda-compiler-driver-nvcc/"
 
-# These come from code generation, from the driver, or from laying out a struct, which clang puts off until
-# code needs it. So a syntax-only compile may not print them.
+# A syntax-only compile may not print these. They come from code generation, from the driver, or from the
+# layout of a struct, which clang works out only when code needs it.
 BACK_END = frozenset(
     f"-W{name}"
     for name in """atomic-alignment attribute-warning backend-plugin frame-larger-than inline-asm
@@ -54,12 +54,14 @@ def is_number(text: str) -> bool:
 
 
 def parse_flag(text: str) -> str:
-    """The flag, or `unflagged`, that a user means."""
+    """A flag that a user typed, in the budget's spelling: `-Wshadow` for `shadow`, `#177-D` for `177-d`."""
     text = text.strip()
     if text == UNFLAGGED:
         return text
-    if number := next(filter(is_number, (text.upper(), f"#{text.upper()}" * ("-" in text))), None):
-        return number
+    if is_number(text.upper()):
+        return text.upper()
+    if "-" in text and is_number(f"#{text.upper()}"):
+        return f"#{text.upper()}"
     flag = canonical("-" + text if re.match("W[a-z#]", text) else text)
     if not is_flag(flag):
         raise WarnbudgetError(
@@ -77,7 +79,7 @@ def demoting(flag: str) -> str:
 
 
 def can_be_suppressed(flag: str) -> bool:
-    """False for the options that look like a warning's flag and switch far more."""
+    """False for options such as -Werror, which look like a flag but do not name a warning."""
     switches = ("-Werror", "-Weverything", "-Wfatal-errors", "-Wsystem-headers")
     return is_flag(flag) and flag not in switches and flag == canonical(flag)
 

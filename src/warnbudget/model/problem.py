@@ -6,14 +6,14 @@ from enum import Enum
 class ProblemKind(str, Enum):
     FAILED = "failed"  # The build, or one unit, did not compile.
     CUT = "cut"  # The log starts late or stops early.
-    LOST = "lost"  # Lines are torn, or a tool dropped them.
+    LOST = "lost"  # Parallel jobs garbled some lines, or a tool dropped them.
     NOT_UNDERSTOOD = "not-understood"  # Lines look like diagnostics, in a dialect that is not read.
     NOTHING_COMPILED = "nothing-compiled"
     NO_FLAGS = "no-flags"  # Warnings do not name their flags.
     INTERRUPTED = "interrupted"
-    NARROWED = "narrowed"  # The user asked for a part.
+    NARROWED = "narrowed"  # A filter such as --flag left out some sites.
     MISSING_SHARD = "missing-shard"
-    UNSUPPRESSED = "unsuppressed"  # It was compiled with the suppressions taken away, as no build is.
+    UNSUPPRESSED = "unsuppressed"  # It was compiled without the suppressions that the build uses.
     TOO_FEW_UNITS = "too-few-units"
     TURNED_OFF = "turned-off"  # The commands turn off warnings that have a budget.
     NO_TARGET = "no-target"
@@ -27,7 +27,7 @@ class ProblemKind(str, Enum):
 
 
 class Problem(str):
-    """A sentence for people, with the kind and the unit's name that programs decide by.
+    """A sentence for the user. Code looks at its `kind`, and at the name of the `unit` that it is about.
 
     It is a `str` because the Python interface promises problems as text.
     """

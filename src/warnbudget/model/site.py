@@ -10,14 +10,14 @@ TARGET = re.compile(r"host|gfx\d[0-9a-f]*(?:-\d+)?(?:-generic)?|sm_\d+[a-z]?|(?:
 SiteKey = tuple[str, str, int, int, str]
 
 
-class _MayBeUnread:
-    """A slot for a site's context while it is unparsed. It must not be a field of the dataclass."""
+class _HasLazyContext:
+    """Holds a site's context until it is parsed. As a base class, its slot is not a dataclass field."""
 
-    __slots__ = ("_unread",)
+    __slots__ = ("_lazy_context",)
 
 
 @dataclass(frozen=True, slots=True)
-class Diagnostic(_MayBeUnread):
+class Diagnostic(_HasLazyContext):
     """A message at a place: a note or a hard error."""
 
     path: str | None
@@ -76,7 +76,7 @@ class SiteContext(NamedTuple):
 
     @property
     def rank(self) -> tuple[object, ...]:
-        notes, chain = ([note.order for note in said] for said in (self.notes, self.chain))
+        notes, chain = ([note.order for note in diagnostics] for diagnostics in (self.notes, self.chain))
         return self.source is None, self.source, notes, -len(self.fixits), chain
 
     def read(self) -> "SiteContext":
@@ -84,6 +84,8 @@ class SiteContext(NamedTuple):
 
 
 class LazyContext(Protocol):
+    """A context that is parsed only when it is needed."""
+
     def read(self) -> SiteContext: ...
 
 
@@ -100,18 +102,18 @@ class Site(Diagnostic):
     targets: tuple[str, ...] = ()
     unit: str | None = None
     source: str | None = None
-    # Where some were left out, a note with no location says how many.
+    # If some notes were left out, a note with no location stands in their place and says how many.
     notes: tuple[Diagnostic, ...] = ()
     # The output of two jobs was mixed, so `targets` may lack the target of some occurrence.
     targets_uncertain: bool = False
-    # How the compiler spelled the path, where that does not end in `path`.
+    # The compiler's spellings of the path that do not end in `path`, such as `src/x/../a.h`.
     spellings: tuple[str, ...] = ()
     fixits: tuple[FixIt, ...] = ()
     # The steps of instantiation or inlining that `notes` lacks, ending at the user's own line.
     chain: tuple[Diagnostic, ...] = ()
     # The code that clang underlines, under -fdiagnostics-print-source-range-info. Snapshots do not store it.
     ranges: tuple[SourceRange, ...] = field(default=(), compare=False)
-    # The symbolic links that the compiler reached `path` through, from the root.
+    # The symbolic links that the compiler reached `path` through, relative to the root.
     links: tuple[str, ...] = ()
 
     @classmethod
@@ -130,7 +132,7 @@ class Site(Diagnostic):
         def __getattr__(self, name):
             if name not in SiteContext._fields:
                 raise AttributeError(f"'Site' object has no attribute '{name}'")
-            context = self._unread.read()
+            context = self._lazy_context.read()
             for part, value in zip(SiteContext._fields, context, strict=True):
                 object.__setattr__(self, part, value)
             return getattr(context, name)
@@ -162,7 +164,7 @@ class Site(Diagnostic):
         return target in self.targets or not self.targets or self.targets_uncertain
 
     def joined(self, other: "Site") -> "Site":
-        """This site with the occurrences of another record of it."""
+        """One record of the site, made of this one and another with the same key."""
         return replace(
             min(self, other, key=lambda site: site.rank),
             occurrences=self.occurrences + other.occurrences,
@@ -173,9 +175,10 @@ class Site(Diagnostic):
         )
 
 
+# The setters of the slots that `Site.deferred` fills. They work although the class is frozen.
 _SETTERS = [
     getattr(Site, name).__set__
-    for name in (*Site.__match_args__, "_unread")
+    for name in (*Site.__match_args__, "_lazy_context")
     if name not in SiteContext._fields
 ]
 

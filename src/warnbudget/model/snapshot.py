@@ -36,7 +36,7 @@ class NewSiteKeys(NamedTuple):
 class Snapshot:
     sites: tuple[Site, ...] = ()
     errors: tuple[Diagnostic, ...] = ()
-    # Why the counts are a lower bound, apart from missing shards, which a later merge can supply.
+    # Why the counts are a lower bound. Missing shards are not listed here, since a merge can still add them.
     problems: tuple[Problem, ...] = ()
     compilers: tuple[Compiler, ...] = ()
     # The names of the units in `results`. Either of the two is filled in from the other.
@@ -49,7 +49,7 @@ class Snapshot:
     syntax_only: bool = False
     remarks: tuple[str, ...] = ()
     results: tuple[UnitResult, ...] = ()
-    # It comes from a compilation database, so a unit that it lacks is no longer in the build.
+    # True if it is from a compilation database. Then a unit that it lacks is no longer in the build.
     lists_every_unit: bool = False
     # The config of the budget that this build is for, as `survey --config` names it.
     config: str | None = None
@@ -105,7 +105,7 @@ class Snapshot:
         return self.targets.union(*{site.targets for site in self.sites})
 
     def makes_fatal(self, flag: str) -> bool:
-        """Whether some command has -Werror and does not let this flag through."""
+        """Whether some command has -Werror, and no -Wno-error= for this flag."""
         commands = (command.split() for command in self.warning_options or ())
         return any("-Werror" in options and demoting(flag) not in options for options in commands)
 
@@ -118,7 +118,7 @@ class Snapshot:
 
     @cached_property
     def printers(self) -> dict[SiteKey, list[UnitResult]]:
-        """The results that are known to hold each site."""
+        """For each site, the results of the units that are known to have printed it."""
         printers: dict[SiteKey, list[UnitResult]] = {}
         for result in self.results:
             for site in {printed.site for printed in result.printed or ()}:
@@ -167,8 +167,8 @@ class Snapshot:
                 f"{index}/{total}" for index in range(1, total + 1) if (index, total) not in self.shards
             ]
             if absent:
-                lack = f"it lacks {count(len(absent), 'shard')} of the survey: {listing(absent)}"
-                yield Problem(lack, ProblemKind.MISSING_SHARD)
+                sentence = f"it lacks {count(len(absent), 'shard')} of the survey: {listing(absent)}"
+                yield Problem(sentence, ProblemKind.MISSING_SHARD)
 
 
 def group_by_flag(sites: Iterable[Site]) -> dict[str, list[Site]]:
@@ -191,13 +191,16 @@ def merge(snapshots: Iterable[Snapshot]) -> Snapshot:
     inputs = iter(snapshots)
     first = list(islice(inputs, 2))
     # One log's sites are already distinct and sorted. Indexing a million of them again would be wasteful.
-    is_ready = len(first) == 1 and all(a < b for a, b in pairwise(site.key for site in first[0].sites))
-    ready = first[0].sites if is_ready else ()
+    is_one_sorted_input = len(first) == 1 and all(
+        one < later for one, later in pairwise(site.key for site in first[0].sites)
+    )
+    sorted_sites = first[0].sites if is_one_sorted_input else ()
+    # `pop` lets go of each snapshot once it is merged, to save memory.
     for snapshot in chain((first.pop(0) for _ in range(len(first))), inputs):
-        for site in () if is_ready else snapshot.sites:
+        for site in () if is_one_sorted_input else snapshot.sites:
             key = site.key
             sites[key] = sites[key].joined(site) if key in sites else site
-        refuse_too_many_sites(len(ready or sites))
+        refuse_too_many_sites(len(sorted_sites or sites))
         if snapshot.new_sites:
             old_keys |= {site.key for site in snapshot.sites} - snapshot.new_sites.keys
         parts.append(replace(snapshot, sites=()))
@@ -205,7 +208,7 @@ def merge(snapshots: Iterable[Snapshot]) -> Snapshot:
     results = [result for part in parts for result in part.results]
     options = [part.warning_options for part in parts if part.warning_options is not None]
     return Snapshot(
-        sites=ready or tuple(sites[key] for key in sorted(sites)),
+        sites=sorted_sites or tuple(sites[key] for key in sorted(sites)),
         errors=tuple(sorted(errors, key=lambda error: error.order)[:MOST_ERRORS]),
         problems=tuple(sorted({problem for part in parts for problem in part.problems})),
         compilers=most_specific(compiler for part in parts for compiler in part.compilers),

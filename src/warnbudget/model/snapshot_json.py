@@ -32,7 +32,7 @@ def diagnostic_to_json(record: Diagnostic) -> dict[str, Any]:
 
 
 def site_to_json(site: Site) -> dict[str, Any]:
-    rare = {
+    optional = {
         "targets_uncertain": site.targets_uncertain,
         "spellings": list(site.spellings),
         "links": list(site.links),
@@ -50,7 +50,7 @@ def site_to_json(site: Site) -> dict[str, Any]:
         "unit": site.unit,
         "source": site.source,
         "notes": [diagnostic_to_json(note) for note in site.notes],
-        **{key: value for key, value in rare.items() if value},
+        **{key: value for key, value in optional.items() if value},
     }
 
 
@@ -140,15 +140,18 @@ def _snapshot(document: dict[str, Any], roots: Roots) -> Snapshot:
     reasons = _texts(document, "incomplete_because")
     if not _get(document, "complete", bool) and not reasons:
         reasons = ("the snapshot says that it is incomplete",)
-    derived = Snapshot(shards=shards).incomplete_because
+    missing_shards = Snapshot(shards=shards).incomplete_because
     name = _get(document, "compiler", (str, _NONE), None)
-    compilers = tuple(map(_compiler, _get(document, "compilers", list, []) or [{"name": name}] * bool(name)))
-    typed = {str(problem): problem for problem in map(_problem, _get(document, "problems", list, []))}
+    listed = _get(document, "compilers", list, []) or ([{"name": name}] if name else [])
+    compilers = tuple(map(_compiler, listed))
+    by_text = {str(problem): problem for problem in map(_problem, _get(document, "problems", list, []))}
     options = document.get("warning_options")
     return Snapshot(
         sites=sites,
         errors=tuple(Diagnostic(*_place(error, roots)) for error in _get(document, "errors", list, [])),
-        problems=tuple(typed.get(reason, Problem(reason)) for reason in reasons if reason not in derived),
+        problems=tuple(
+            by_text.get(reason, Problem(reason)) for reason in reasons if reason not in missing_shards
+        ),
         compilers=compilers,
         units=frozenset(map(roots.relative, _texts(document, "units"))),
         targets=frozenset(_texts(document, "targets")),
@@ -182,9 +185,8 @@ def _matching(record: Any, key: str, pattern: re.Pattern[str]) -> str | None:
 
 def _problem(record: Any) -> Problem:
     kind = _get(record, "kind", str)
-    known = next(
-        (member for member in ProblemKind if member.value == kind), ProblemKind.OTHER
-    )  # A later release may add kinds.
+    # A later release may add kinds.
+    known = next((member for member in ProblemKind if member.value == kind), ProblemKind.OTHER)
     return Problem(_get(record, "message", str), known, _get(record, "unit", (str, _NONE), None))
 
 
@@ -193,7 +195,7 @@ def _results(
 ) -> Iterator[UnitResult]:
     commands = [_texts({"commands": command}, "commands") for command in _get(document, "commands", list, [])]
     keys = [site.key for site in sites]
-    asked = {compiler.name: compiler for compiler in compilers}
+    by_name = {compiler.name: compiler for compiler in compilers}
     for record in _get(document, "results", list, []):
         names = tuple(map(roots.relative, _texts(record, "names")))
         source, output, name = (_get(record, key, (str, _NONE)) for key in ("source", "output", "compiler"))
@@ -204,7 +206,7 @@ def _results(
             Unit(names, source and roots.relative(source), output),
             None if printed is None else merged_printed(_printed(entry, keys) for entry in printed),
             _get(record, "compiled", bool),
-            asked.get(name) or _compiler({"name": name}) if name else None,
+            by_name.get(name) or _compiler({"name": name}) if name else None,
             None if command is None else commands[command],
         )
 
@@ -276,9 +278,10 @@ def _get(record: Any, key: str, kinds: type | tuple[type, ...], default: Any = _
     value = record.get(key, default) if isinstance(record, dict) else _REQUIRED
     if value is _REQUIRED:
         raise ValueError(f'"{key}" is missing')
-    is_bad_number = (
-        kinds is not bool if isinstance(value, bool) else isinstance(value, int) and not 0 <= value < 1 << 53
-    )
+    if isinstance(value, bool):  # Python takes a bool for an int.
+        is_bad_number = kinds is not bool
+    else:
+        is_bad_number = isinstance(value, int) and not 0 <= value < 1 << 53
     if is_bad_number or not isinstance(value, kinds):
         raise ValueError(f'"{key}" is {clip(json.dumps(value), 40)}')
     return value

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from warnbudget.model.compiler import Compiler, most_specific
 from warnbudget.model.site import SiteKey
 
-# A CMake target's name is unique in its project, so what comes before its folder is only the build's place.
+# A CMake target's name is unique in its project, so the folders before `CMakeFiles/x.dir/` can be left out.
 _BEFORE_CMAKE_TARGET = re.compile(r"^.*/(?=CMakeFiles/[^/]+\.dir/)")
 # libtool announces x.lo, and then compiles .libs/x.o and x.o.
 _LIBTOOL = re.compile(r"(?:^|(?<=/))\.libs/(?=[^/]+$)|(?<=\.)l(?=o$)")
@@ -20,9 +20,9 @@ def stable_name(name: str) -> str:
 
 
 class Unit(NamedTuple):
-    # Each name that the output went by, from the root or from the top of the build. The first is shown.
+    # The output's names in the log, relative to the root or to the build folder. Reports show the first.
     names: tuple[str, ...]
-    # From the root.
+    # Relative to the root.
     source: str | None = None
     # As the command spells it.
     output: str | None = None
@@ -41,12 +41,14 @@ class Unit(NamedTuple):
 
     @property
     def libtool_names(self) -> int:
-        """How many of x.lo, .libs/x.o and x.o it went by, or 0 if libtool did not compile it."""
+        """How many of the names x.lo, .libs/x.o and x.o it has, or 0 if libtool did not compile it."""
         forms = {(name.endswith(".lo"), ".libs/" in name) for name in self.names}
         return len(forms) if any(map(any, forms)) else 0
 
 
 class PrintedSite(NamedTuple):
+    """How often one unit printed one site for one GPU target."""
+
     site: SiteKey
     target: str | None
     times: int
@@ -58,7 +60,7 @@ class UnitResult(NamedTuple):
     printed: tuple[PrintedSite, ...] | None = None
     compiled: bool = True
     compiler: Compiler | None = None
-    # The command without its compiler and the files that it compiles and writes, so units can share one.
+    # The command without its compiler, source and outputs. The units of one target have equal options.
     options: tuple[str, ...] | None = None
 
 

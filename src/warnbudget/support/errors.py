@@ -6,4 +6,4 @@ class WarnbudgetError(Exception):
 
 
 class IncompleteError(WarnbudgetError):
-    """Nothing was written, because the input gives only a lower bound."""
+    """Nothing was written, because the input may lack some of the build's warnings."""

@@ -1,4 +1,7 @@
-"""Finding the project's file behind a symbolic link, with one look at each folder and none at most files."""
+"""Finding the project's file behind a symbolic link.
+
+A log can name a million files, so each folder is listed once, and only the links in it are resolved.
+"""
 
 import os
 from collections.abc import Callable
@@ -10,24 +13,24 @@ _MOST_FOLDERS = 20_000
 
 class _FolderLinks(NamedTuple):
     real_path: str
-    # Whether a link leads to the folder itself.
+    # Whether the folder's own path goes through a link.
     is_behind_link: bool
     # The names in it that are links.
     links: frozenset[str]
 
 
 class Links:
-    """It remembers what it has seen, so it must not outlive one run."""
+    """A cache of the folders that have been listed. Make a new one for each run, since links can change."""
 
     def __init__(self, top: Path, from_root: Callable[[str], str]) -> None:
-        """`from_root` gives the name from the root of a folder on the machine that wrote the log."""
+        """`from_root` makes a folder relative to the root, even one on the machine that wrote the log."""
         self._top, self._from_root = top, from_root
         self._folders: dict[str, _FolderLinks | None] = {}
 
     def target(self, folder: str, name: str) -> str | None:
-        """The file's real path from the root. None if no link leads to it, or if it is not in the project.
+        """The file's real path, relative to the root. None if it is behind no link, or outside the project.
 
-        `folder` is absolute, or starts at the root.
+        `folder` is absolute, or relative to the root.
         """
         listing = self._folders[folder] if folder in self._folders else self._look_at(folder)
         if listing is None or not (listing.is_behind_link or name in listing.links):
@@ -36,7 +39,7 @@ class Links:
         if name in listing.links:
             real = os.path.realpath(real)
         inside = real.removeprefix(f"{self._top}{os.sep}").replace(os.sep, "/")
-        # git-annex keeps the content of its files under .git, by names that say nothing.
+        # git-annex links each file to a hash under .git. There the link's own name is the better one.
         return None if os.path.isabs(inside) or inside.startswith(".git/") else inside
 
     def _look_at(self, folder: str) -> _FolderLinks | None:

@@ -1,4 +1,4 @@
-"""Giving each path from a log one spelling: normalized, and from the project's root."""
+"""Giving each path from a log one spelling: normalized, and relative to the project's root."""
 
 import os
 import posixpath
@@ -17,7 +17,7 @@ _SOURCE = re.compile(SOURCE_SUFFIX + "$")
 
 
 def normalize(path: str) -> str:
-    """Forward slashes, `.` and `..` folded, and a drive letter in upper case."""
+    """Forward slashes, no `.` or `..` where it can be left out, and a drive letter in upper case."""
     path = posixpath.normpath(path.replace("\\", "/"))
     return path[0].upper() + path[1:] if _DRIVE.match(path) else path
 
@@ -64,7 +64,7 @@ class Roots:
         return path
 
     def resolve(self, spelled: str, directory: str | None = None) -> str:
-        """The name from the root of a path that was spelled while the build was in `directory`."""
+        """A path that the build printed while it was in `directory`, made relative to the root."""
         if not names_a_file(spelled):
             return spelled
         path = normalize(spelled)
@@ -80,7 +80,7 @@ class Roots:
         return self.link_target(spelled, directory) or self.resolve(spelled, directory)
 
     def link_target(self, spelled: str, directory: str | None = None) -> str | None:
-        """That real name, or None if no link leads into the project."""
+        """The real name of a project's file that is reached through a link. None for any other file."""
         name = spelled.rpartition("/")[2]
         folder = spelled.removesuffix(name)
         if directory and not is_absolute(folder):
@@ -88,6 +88,6 @@ class Roots:
         target = self._links.target(folder, name)
         if target is None:
             return None
-        # --root may name a folder below the top as well.
+        # A second --root may be a folder inside the first, and the deepest wins.
         from_deepest_root = self.relative(normalize(f"{self.top}/{target}"))
         return target if is_absolute(from_deepest_root) else from_deepest_root

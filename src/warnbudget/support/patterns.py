@@ -11,17 +11,17 @@ from warnbudget.support.words import clip
 NO_FILE = "<no file>"
 MOST_WILDCARDS = 8
 _SPECIAL = re.compile(r"[\\*?\[\]]| $")
-# A slash inside a pattern anchors it, as one at its start does.
+# A pattern with no wildcard that starts at the root: `/a.c`, or `src/a.c` with its slash inside.
 _EXACT = re.compile(r"(?:/|(?=[\w-][^\\]*/[^\\]+$))((?:[^\\*?\[]|\\.)*(?:[^\\*?\[/ ]|\\.))")
 
 
 def exactly(path: str | None) -> str:
     """An anchored pattern for this one file."""
-    return "/" + _SPECIAL.sub(r"\\\g<0>", _subject(path))
+    return "/" + _SPECIAL.sub(r"\\\g<0>", _matched_name(path))
 
 
 def exact_name(pattern: str) -> str | None:
-    """The one file that a pattern of that kind names. None for any other pattern."""
+    """The one path that a pattern such as `/a.c` or `src/a.c` names. None for `*.c`, `a.c` or `src/`."""
     found = _EXACT.fullmatch(pattern)
     return found and re.sub(r"\\(.)", r"\1", found[1])
 
@@ -45,7 +45,7 @@ class Patterns:
         return self._pattern_at(self._index_for(path))
 
     def last_match_of_any(self, paths: Iterable[str | None]) -> str | None:
-        """The same for a file that has several names."""
+        """The last pattern that matches any of a file's names."""
         return self._pattern_at(max(map(self._index_for, paths)))
 
     def match(self, path: str | None) -> bool:
@@ -57,7 +57,7 @@ class Patterns:
     def _index_for(self, path: str | None) -> int:
         """The index of the last pattern that matches, or -1."""
         if path not in self._last_index:
-            name = _subject(path)
+            name = _matched_name(path)
             parts = name.split("/")
             found = [self._exact.get("/".join(parts[: depth + 1]), -1) for depth in range(len(parts))]
             if self._globs:
@@ -106,7 +106,7 @@ def _as_bytes(text: str) -> bytes:
     return text.encode(errors="surrogatepass")
 
 
-def _subject(path: str | None) -> str:
+def _matched_name(path: str | None) -> str:
     return (path or "").lstrip("/") or NO_FILE
 
 

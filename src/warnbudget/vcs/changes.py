@@ -12,9 +12,10 @@ from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import Roots, is_absolute
 from warnbudget.vcs import git
 from warnbudget.vcs.diff import diff
-from warnbudget.vcs.worktree import Comparison
+from warnbudget.vcs.worktree import WorkTreeDiff
 
 _Value = TypeVar("_Value")
+# More lines than any file has.
 _FAR = 1 << 40
 _MOST_DELETIONS = 20
 _DEEPEN = "Run `git fetch --unshallow`, or check out with fetch-depth: 0 (GitHub) or GIT_DEPTH: 0 (GitLab)."
@@ -22,7 +23,7 @@ _DEEPEN = "Run `git fetch --unshallow`, or check out with fetch-depth: 0 (GitHub
 
 @dataclass(frozen=True)
 class Changes:
-    """How a work tree differs from a commit. Files are named as sites name them, unless noted."""
+    """How a work tree differs from a commit. A `str` path is relative to the root, like a site's."""
 
     # Each file's changed lines, in order. An empty range stands where lines were only removed.
     lines: Mapping[str, Sequence[range]]
@@ -50,7 +51,10 @@ class Changes:
         return place.line is not None and any(place.line in span for span in self._spans_around(place))
 
     def distance(self, site: Site) -> int:
-        """How far the site is from the change. The nearer it is, the more likely the change caused it."""
+        """How many lines the site is from the change. The nearer, the more likely that the change caused it.
+
+        Sites in unchanged files come last, and among those, the ones whose unit changed come first.
+        """
         if any(map(self.touch, (*site.notes, *site.chain))):
             return 0
         if spans := self._spans_around(site):
@@ -65,10 +69,10 @@ class Changes:
 
 
 def since(ref: str, folder: Path, roots: Roots | None = None) -> Changes:
-    """The work tree against its merge base with `ref`. Without `roots`, names are from the checkout's top."""
+    """Compare the work tree with its merge base with `ref`. Without `roots`, paths start at the checkout."""
     top = git.top_of(folder)
     base = _merge_base(top, ref)
-    tree = Comparison(top, base)
+    tree = WorkTreeDiff(top, base)
     if tree.unfetched:
         path, commit = tree.unfetched[0]
         raise WarnbudgetError(
@@ -97,14 +101,15 @@ def renames_since_last_change(
 ) -> dict[str, str]:
     """The new name of each file that moved since the last commit of `file`. Empty where git cannot say.
 
-    The `missing` files are also looked for in older commits, since that one may have changed another config.
+    The `missing` files are also looked for in older commits, since the last one may have updated only another
+    config of the budget.
     """
     try:
         top = git.top_of(file.resolve().parent)
         last = (
             git.run_or_raise(top, "rev-list", "-1", "HEAD", "--", git.literal_pathspec(file)).decode().strip()
         )
-        tree = Comparison(top, last or "HEAD")
+        tree = WorkTreeDiff(top, last or "HEAD")
         renames = _renames(tree)
         inside = (
             path.relative_to(top).as_posix()
@@ -113,14 +118,14 @@ def renames_since_last_change(
         )
         older = set(inside).difference(tree.deleted)
         for commit in _commits_that_deleted(top, older):
-            earlier = _renames(Comparison(top, f"{commit}^"))
+            earlier = _renames(WorkTreeDiff(top, f"{commit}^"))
             renames = {old: new for old, new in earlier.items() if old in older} | renames
     except WarnbudgetError:
         return {}
     return _renames_with_site_names(renames, top, roots)
 
 
-def _renames(tree: Comparison) -> dict[str, str]:
+def _renames(tree: WorkTreeDiff) -> dict[str, str]:
     deleted = tree.old_contents(tree.deleted)
     return diff(deleted, _contents(tree, _rename_candidates(tree, deleted)))[1]
 
@@ -153,17 +158,17 @@ def _merge_base(top: Path, ref: str) -> str:
     return base.decode().strip()
 
 
-def _rename_candidates(tree: Comparison, deleted: Mapping[str, bytes]) -> list[str]:
+def _rename_candidates(tree: WorkTreeDiff, deleted: Mapping[str, bytes]) -> list[str]:
     """The added files that may be a deleted one renamed. A far larger one, such as a log, is not read."""
     most = 2 * max(map(len, deleted.values()), default=0)
     return [path for path in tree.added if most and (tree.top / path).stat().st_size <= most]
 
 
-def _contents(tree: Comparison, paths: Iterable[str]) -> dict[str, bytes]:
+def _contents(tree: WorkTreeDiff, paths: Iterable[str]) -> dict[str, bytes]:
     return {path: tree.content(path) for path in paths}
 
 
-def _through_links(tree: Comparison, by_path: dict[str, _Value]) -> dict[str, _Value]:
+def _through_links(tree: WorkTreeDiff, by_path: dict[str, _Value]) -> dict[str, _Value]:
     """Add each file under its links' names too. Units and older snapshots name files that way."""
     linked = {}
     for link in tree.links:
@@ -178,14 +183,17 @@ def _through_links(tree: Comparison, by_path: dict[str, _Value]) -> dict[str, _V
 
 
 def _site_names(path: str, top: Path, roots: Roots | None) -> list[str]:
-    """git names a file from the top of the checkout, and a site from --root, which may be elsewhere."""
+    """The paths that a site in this file may have. `path` is git's, which starts at the top of the checkout.
+
+    A file outside --root has two: its absolute path, and git's.
+    """
     name = os.fsencode(path).decode(errors="replace")
     local = roots.resolve(f"{top}/{name}") if roots else name
     return [local, name] if is_absolute(local) else [local]
 
 
 def _with_site_names(by_path: Mapping[str, _Value], top: Path, roots: Roots | None) -> dict[str, _Value]:
-    # The names under a root come last, so that they win.
+    # If git's path of one file equals the root-relative path of another, the latter goes last to win.
     names = {path: _site_names(path, top, roots) for path in by_path}
     return {names[path][index]: by_path[path] for index in (-1, 0) for path in by_path}
 

@@ -29,7 +29,7 @@ def from_index(file: Path) -> FileVersions | None:
 
 
 def from_markers(data: bytes) -> FileVersions | None:
-    """The file with every conflict resolved for one side. None if the markers do not pair up.
+    """Each side's version, taken from the conflict markers in the file. None if they do not pair up.
 
     The base is known only if every conflict shows it, as git's diff3 style does.
     """

@@ -14,7 +14,7 @@ _HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))?", re.M)
 
 
 def diff(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> tuple[dict[str, list[range]], dict[str, str]]:
-    """The changed lines of each new file that had an old form, and the new name of each renamed one.
+    """The changed lines of each file that was modified or renamed, and the new name of each renamed one.
 
     Where lines were only removed, the range is empty and starts at the place.
     """
@@ -44,7 +44,10 @@ def diff(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> tuple[dict[str, 
 
 
 def differing_lines(old: Sequence[str], new: Sequence[str]) -> list[tuple[range, range]]:
-    """The indexes of each run of old lines and of the new ones in its place. difflib's time is quadratic."""
+    """The indexes of each run of old lines that changed, and of the new lines in its place.
+
+    This asks git, because difflib takes quadratic time on a long file.
+    """
     if old == new:
         return []
     with tempfile.TemporaryDirectory(prefix="warnbudget-") as scratch:

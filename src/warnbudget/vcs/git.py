@@ -58,17 +58,22 @@ def run_or_raise(
 
 
 def records(folder: Path, command: str, *arguments: str) -> list[str]:
-    """The records of a command that takes -z."""
+    """The output of a command that takes -z, split at its NUL bytes."""
     return os.fsdecode(run_or_raise(folder, command, "-z", *arguments)).split("\0")[:-1]
 
 
 def diff_folders(parent: Path, *arguments: str) -> bytes:
     """`git diff --no-index`, unaffected by any repository, setting or attribute."""
-    bare = {
+    environment = {
         name: os.environ[name] for name in ("PATH", "LD_LIBRARY_PATH", "SYSTEMROOT") if name in os.environ
     }
-    bare |= {"GIT_DIR": os.devnull, "HOME": str(parent), "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
-    done = _start(parent, ["diff", "--no-index", *arguments], b"", bare)
+    environment |= {
+        "GIT_DIR": os.devnull,
+        "HOME": str(parent),
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_ATTR_NOSYSTEM": "1",
+    }
+    done = _start(parent, ["diff", "--no-index", *arguments], b"", environment)
     if done.returncode != bool(done.stdout):
         raise WarnbudgetError(f"`git diff` failed: {done.stderr.decode(errors='replace').strip()}")
     return done.stdout
@@ -102,7 +107,7 @@ def is_ignored(file: Path) -> bool:
 
 
 def is_generated(file: Path) -> bool:
-    """Whether .gitattributes says so, in the way that GitHub and GitLab read."""
+    """Whether .gitattributes marks the file as `linguist-generated`."""
     return (_run_on_file(file, "check-attr", "-z", "linguist-generated") or b"").endswith(
         (b"\0set\0", b"\0true\0")
     )

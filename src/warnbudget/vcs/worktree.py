@@ -11,6 +11,7 @@ from typing import NamedTuple
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.vcs import git
 
+# File modes in git's trees, and the status letters of `git ls-files -v`.
 _SUBMODULE, _LINK = "160000", "120000"
 _AS_USUAL, _OUTSIDE_SPARSE_CHECKOUT = "H", "S"
 
@@ -22,7 +23,7 @@ class _TreeEntry(NamedTuple):
     name: str
 
 
-class Comparison:
+class WorkTreeDiff:
     """A work tree compared with a commit. Paths start at `top`, also those in submodules."""
 
     def __init__(self, top: Path, base: str) -> None:
@@ -68,9 +69,9 @@ class Comparison:
     def _walk(self, prefix: str, base: str | None) -> None:
         folder = self.top / prefix
         tracked = {record[2:]: record[0] for record in git.records(folder, "ls-files", "--cached", "-v")}
-        # Not --exclude-standard, with which one user's own settings would hide a new file.
+        # --exclude-standard would also apply the user's own global ignore list, which could hide a new file.
         untracked = git.records(folder, "ls-files", "--others", "--exclude-per-directory=.gitignore")
-        submodules = self._remember(folder, base, prefix) if base else {}
+        submodules = self._add_old_files(folder, base, prefix) if base else {}
         maybe_changed = {name for name, state in tracked.items() if state != _AS_USUAL}
         if base:
             maybe_changed.update(
@@ -95,7 +96,7 @@ class Comparison:
             if home := next(
                 (folder / moved for moved in nested if git.commit_of(folder / moved, commit)), None
             ):
-                self._remember(home, commit, f"{prefix}{name}/")
+                self._add_old_files(home, commit, f"{prefix}{name}/")
                 self._maybe_changed.update(path for path in self._old if path.startswith(f"{prefix}{name}/"))
 
     def _walk_submodule(self, path: str, base: str | None) -> None:
@@ -109,8 +110,8 @@ class Comparison:
         else:
             self._walk(f"{path}/", base)
 
-    def _remember(self, repository: Path, commit: str, prefix: str) -> dict[str, str]:
-        """Note the commit's files, and return the commit that it has for each submodule."""
+    def _add_old_files(self, repository: Path, commit: str, prefix: str) -> dict[str, str]:
+        """Record the commit's files, and return the commit that it has for each submodule."""
         submodules = {}
         for record in git.records(repository, "ls-tree", "-r", commit):
             facts, name = record.split("\t", 1)

@@ -1,6 +1,6 @@
 """Judging one snapshot against one config: which flags are over, why, and the status."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -15,7 +15,7 @@ from warnbudget.verdict import model, remarks
 from warnbudget.verdict.causes import Causes, find_regrouped
 from warnbudget.verdict.hiding import hidden_debt
 from warnbudget.verdict.measure import measure
-from warnbudget.verdict.model import CODE, NEW_FLAG, UNKNOWN, FlagResult, Verdict
+from warnbudget.verdict.model import CODE, NEW_FLAG, UNKNOWN, WIDENED, FlagResult, Verdict
 from warnbudget.verdict.proof import Proof
 
 
@@ -33,32 +33,35 @@ def judge(
     problems: Sequence[Problem] = (),
     other_configs: Iterable[Budget] = (),
 ) -> Verdict:
-    """`problems` are those of the search for new sites.
+    """Judge the snapshot against one config.
 
-    `other_configs` are the budget's other lanes.
+    `problems` say why `new_sites` may be incomplete. `other_configs` are the rest of the budget's configs: no
+    -Wno- option is proposed that would hide a site which one of them counts.
     """
     if target:
         _require_known(target, snapshot, budget, catalogue)
     proof = Proof(snapshot, budget, catalogue, target)
     sites, reasons = proof.sites, (*proof.problems, *problems)
     causes = Causes(sites, snapshot, budget, catalogue)
-    excused = NEW_FLAG if budget.avalanche.lets_new_flags_pass else None
     results = []
     for flag in sorted({*sites, *budget.flags}):
         result = measure(flag, sites.get(flag, []), budget.flags.get(flag, Allowance()), target)
         cause = causes.of(flag, result.suspects) if result.overruns else None
+        is_excused = cause == NEW_FLAG and budget.avalanche.lets_new_flags_pass
+        # A count that may be too low gives no slack to lock in.
         slack = 0 if reasons or proof.why_hidden(flag) or (target and not strict) else result.slack
-        results.append(replace(result, cause=cause, slack=slack, fails=cause not in (None, excused)))
+        results.append(replace(result, cause=cause, slack=slack, fails=bool(cause) and not is_excused))
     failing = [result for result in results if result.fails]
     avalanche = _is_avalanche(failing, budget.avalanche)
-    innocent = (None, CODE) if avalanche else (None, CODE, UNKNOWN)
+    # So many new sites at once point at the compiler, even where the cause is unknown.
+    compilers_causes = (NEW_FLAG, WIDENED, UNKNOWN) if avalanche else (NEW_FLAG, WIDENED)
     new = None
     if new_sites is not None:
         new = tuple(site for site in budget.counted(new_sites) if target is None or site.may_be_on(target))
     excused_flags = {result.flag for result in results if result.cause and not result.fails}
     regrouped = find_regrouped(results, catalogue, is_complete=not proof.input_problems)
-    regroupings = tuple(remarks.about_regrouping(new, old) for new, old in regrouped.items() if old.slack)
-    blamed = tuple(result.flag for result in results if result.cause not in innocent)
+    regroupings = tuple(remarks.about_regrouping(flag, old) for flag, old in regrouped.items() if old.slack)
+    blamed = tuple(result.flag for result in results if result.cause in compilers_causes)
     configs = [budget, *other_configs]
     hiding_debt = (
         flag
@@ -82,8 +85,10 @@ def judge(
             *regroupings,
             *remarks.about_target(snapshot, target),
             *remarks.about_gpu_targets(proof),
-            *_about_ignored(proof),
-            *remarks.remarks(budget, sites, catalogue, today),
+            *remarks.about_ignored(proof),
+            *remarks.about_dates(budget, sites, today),
+            *remarks.about_silenced(budget, sites),
+            *remarks.about_typos(budget, sites, catalogue),
         ),
         proof=proof,
         regrouped=tuple(regrouped),
@@ -96,21 +101,12 @@ def judge(
     return replace(verdict, status=model.INCOMPLETE) if reasons and not allow_incomplete else verdict
 
 
-def _about_ignored(proof: Proof) -> Iterator[str]:
-    """Left out for a failed build, whose errors already show it."""
-    if not proof.snapshot.failed and (flags := proof.fatal_though_ignored):
-        yield (
-            f"{listing(flags)}: only in ignored paths, but new, and fatal under -Werror. "
-            "`warnbudget suppress` on the same input proposes a suppression"
-        )
-
-
 def _require_known(target: str, snapshot: Snapshot, budget: Budget, catalogue: Catalogue) -> None:
-    """Without the commands, a mistyped target would look like one with no warnings."""
+    """In a log that shows no commands, a mistyped target would look like one with no warnings."""
     budgeted = (name for allowance in budget.flags.values() for name in allowance.targets or ())
     known = {*catalogue.targets, *snapshot.targets_seen, *budgeted}
     if target not in known and not snapshot.targets:
-        shown = f" The log shows {listing(sorted(snapshot.targets_seen))}." * bool(snapshot.targets_seen)
+        shown = f" The log shows {listing(sorted(snapshot.targets_seen))}." if snapshot.targets_seen else ""
         raise WarnbudgetError(
             f"--target {target}: neither the log nor any known compiler has it."
             f"{did_you_mean(target, snapshot.targets_seen or known)}{shown}"

@@ -19,7 +19,8 @@ _BUG_WORDS = re.compile(
 )
 # These have one of those words, and are about annotations or style.
 _NOT_BUGS = re.compile(
-    r"suggestions|suggest-|missing-|thread-safety-negative|strict-overflow|implicit-(?!func)|overflow-behavior|dangling-else|-void-return"
+    r"suggestions|suggest-|missing-|thread-safety-negative|strict-overflow|implicit-(?!func)"
+    r"|overflow-behavior|dangling-else|-void-return"
 )
 
 

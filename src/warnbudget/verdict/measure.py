@@ -1,4 +1,4 @@
-"""One flag's sites against its allowance."""
+"""Comparing one flag's sites with the numbers that the budget has for it."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,18 +9,19 @@ from warnbudget.verdict.model import FlagResult, Overrun
 
 
 def measure(flag: str, sites: Sequence[Site], allowance: Allowance, target: str | None = None) -> FlagResult:
-    """With `target`, the sites are those that may be on it."""
+    """With `target`, pass only the sites that may be on that GPU target."""
     overruns = [
-        Overrun(pattern, charged, allowance.limit(pattern))
-        for pattern, charged in allowance.sites_per_pattern(sites).items()
-        if charged > allowance.limit(pattern)
+        Overrun(pattern, used, allowance.limit(pattern))
+        for pattern, used in allowance.sites_per_pattern(sites).items()
+        if used > allowance.limit(pattern)
     ]
-    budget, slack = allowance.total, allowance.spare(sites)
+    budget, slack = allowance.total, allowance.slack(sites)
     if allowance.targets is not None:
         limits, counts = Counter(allowance.targets), sites_per_target(sites)
         judged = [target] if target else sorted({*limits, *counts})
-        spare = max((limits[name] - counts[name] for name in judged), default=0)
-        slack = max(0, spare, 0 if target else slack)
+        target_slack = max((limits[name] - counts[name] for name in judged), default=0)
+        # The sites of one target do not show how far the total could fall.
+        slack = max(0, target_slack) if target else max(slack, target_slack)
         if target and not overruns:
             sites, budget = [site for site in sites if target in site.targets], limits[target]
         overruns += [

@@ -18,7 +18,10 @@ NEW_FLAG, WIDENED, CODE, UNKNOWN = "new-flag", "widened", "code", "unknown"
 
 @dataclass(frozen=True)
 class Overrun:
-    """A limit that is exceeded. With no `pattern` or `target`, it is the total or that of unlisted paths."""
+    """A limit that is exceeded.
+
+    With no `pattern` and no `target`, it is the flag's `max`, or the 0 for sites that match none of `paths`.
+    """
 
     pattern: str | None
     sites: int
@@ -41,14 +44,10 @@ class FlagResult:
 
     @property
     def excess(self) -> int:
-        """How many sites are too many. Patterns add up, and targets do not, as one site can be on all."""
+        """How many sites are over the budget. Targets are not added up, since one site can be on several."""
         by_target = [overrun.sites - overrun.budget for overrun in self.overruns if overrun.target]
-        return max(
-            [
-                sum(overrun.sites - overrun.budget for overrun in self.overruns if not overrun.target),
-                *by_target,
-            ]
-        )
+        by_path = [overrun.sites - overrun.budget for overrun in self.overruns if not overrun.target]
+        return max([sum(by_path), *by_target])
 
     @property
     def occurrences(self) -> int:
@@ -77,7 +76,7 @@ class Verdict:
     new_sites: tuple[Site, ...] | None = None
     fails_on_new: bool = False
     remarks: tuple[str, ...] = ()
-    # Those of the remarks that warn against silencing a flag which may hold another's old sites.
+    # The remarks that are about `regrouped`. They are in `remarks` too.
     regroupings: tuple[str, ...] = ()
     proof: Proof | None = field(default=None, compare=False, repr=False)
     # The flags that may be printing another flag's old sites under a new name.
@@ -92,7 +91,7 @@ class Verdict:
 
     @property
     def fatal_debt(self) -> list[str]:
-        """The budgeted flags that -Werror kept from compiling."""
+        """The budgeted flags whose warnings failed the build under -Werror."""
         return [result.flag for result in self.flags if result.budget and result.broke_the_build]
 
     @property

@@ -1,7 +1,7 @@
 """What a snapshot proves about a budget.
 
-A cut log proves that a flag is over budget, but not that it is within it. Every command asks here before it
-passes, lowers a number or calls a site fixed.
+A log that stops early can prove that a flag is over budget, but not that it is within it. Every command asks
+here before it passes, lowers a number or calls a site fixed.
 """
 
 from collections import Counter
@@ -20,11 +20,12 @@ from warnbudget.model.snapshot import Snapshot, group_by_flag
 from warnbudget.support.patterns import Patterns
 from warnbudget.support.words import count, listing
 
+# A log with fewer than this share of the budget's `units` is taken for an incremental build.
 FULL_BUILD_PERCENT = 90
 
 
 def why_a_survey_misses(snapshot: Snapshot, flag: str, catalogue: Catalogue) -> str | None:
-    """Why a build may print this flag where the survey did not, if it may."""
+    """Why a real build may print this flag although the survey did not. None if it cannot."""
     if snapshot.syntax_only and catalogue.needs_codegen(flag):
         return "a syntax-only survey may not see it (survey --codegen does)"
     if snapshot.lists_every_unit and flag in AT_LINK_TIME and snapshot.has_gccs_lto:
@@ -49,22 +50,28 @@ class Proof:
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
         """Why the counts are only a lower bound."""
-        found = self.input_problems or tuple(filter(None, [self.too_few_units(FULL_BUILD_PERCENT)]))
-        turned_off = (
-            Problem(f"{flag} fell below its budget, but {why}", ProblemKind.TURNED_OFF)
-            for flag, why in ({} if found else self.turned_off).items()
-        )
-        return (*found, *turned_off, *self._of_targets())
+        if self.input_problems:
+            found = list(self.input_problems)
+        elif too_few := self.too_few_units(FULL_BUILD_PERCENT):
+            found = [too_few]
+        else:
+            found = [
+                Problem(f"{flag} fell below its budget, but {why}", ProblemKind.TURNED_OFF)
+                for flag, why in self.turned_off.items()
+            ]
+        return (*found, *self._target_problems())
 
     @cached_property
     def input_problems(self) -> tuple[Problem, ...]:
         """The problems that the input has with any budget, such as a cut log or a failed compile."""
         options = self.snapshot.warning_options
-        muted = Problem("every command has -w, which turns all warnings off", ProblemKind.NO_FLAGS)
-        is_muted = bool(options) and all("-w" in command.split() for command in options or ())
-        return (*self.snapshot.incomplete_because, *[muted] * is_muted)
+        if options and all("-w" in command.split() for command in options):
+            muted = Problem("every command has -w, which turns all warnings off", ProblemKind.NO_FLAGS)
+            return (*self.snapshot.incomplete_because, muted)
+        return self.snapshot.incomplete_because
 
     def too_few_units(self, percent: int) -> Problem | None:
+        """The problem, if the input has less than this share of the budget's `units`."""
         compiled, full = len(self.snapshot.units), self.budget.units
         if full is None or compiled * 100 >= full * percent or self._units_by_name * 100 >= full * percent:
             return None
@@ -77,7 +84,7 @@ class Proof:
         return Problem(shown, ProblemKind.TOO_FEW_UNITS)
 
     def why_hidden(self, flag: str) -> str | None:
-        """Why this flag's missing warnings are no sign of a fix, if they are not."""
+        """Why the input may lack sites of this flag that nobody has fixed. None if its count is exact."""
         if flag in self._silenced:
             return self._silenced[flag]
         if why := why_a_survey_misses(self.snapshot, flag, self.catalogue) or self.turned_off.get(flag):
@@ -91,7 +98,7 @@ class Proof:
         found = {
             flag: self._how_turned_off(flag, allowance)
             for flag, allowance in self.budget.flags.items()
-            if flag not in self._silenced and allowance.spare(self.sites.get(flag, ()))
+            if flag not in self._silenced and allowance.slack(self.sites.get(flag, ()))
         }
         return {flag: how for flag, how in found.items() if how}
 
@@ -123,12 +130,12 @@ class Proof:
 
     @property
     def knows_targets(self) -> bool:
-        """Whether the input shows its commands. A GPU target with no warning shows nowhere else."""
+        """Whether the input shows every GPU target. One that printed no warning is only in the commands."""
         return bool(self.snapshot.targets) or self.snapshot.lists_every_unit
 
     @cached_property
     def missing_gpu_targets(self) -> list[str]:
-        """The config's `gpu_targets` that the input does not show were compiled."""
+        """The config's `gpu_targets` for which the input has no command and no warning."""
         return (
             []
             if self.target
@@ -136,14 +143,14 @@ class Proof:
         )
 
     def has_target(self, target: str) -> bool:
-        """Whether the target was compiled. A pass with no warning shows only in the commands."""
+        """Whether the input has a command or a warning for this GPU target."""
         return target in self.snapshot.targets_seen
 
     def _how_turned_off(self, flag: str, allowance: Allowance) -> str | None:
         if self.snapshot.lists_every_unit and is_number(flag) and not any(map(is_number, self.sites)):
             return "a survey does not run nvcc or cl.exe"
-        numbered = [target for target, sites in (allowance.targets or {}).items() if sites]
-        unbuilt = [target for target in numbered if self.snapshot.targets and not self.has_target(target)]
+        with_budget = [target for target, sites in (allowance.targets or {}).items() if sites]
+        unbuilt = [target for target in with_budget if self.snapshot.targets and not self.has_target(target)]
         unbuilt = unbuilt or (self.missing_gpu_targets if self.knows_targets else [])
         if unbuilt and not self.target:
             return f"nothing was compiled for {listing(unbuilt)}"
@@ -151,18 +158,16 @@ class Proof:
         if off <= allowance.off_in:
             return None
         if off == sum(self._commands.values()) and self.snapshot.warning_options is not None:
-            # If it prints all the same, a pragma turns it on.
+            # If the flag has sites even so, a pragma turns it on, and the options hide nothing.
             return None if flag in self.sites else "the commands turn it off"
         # A unit that was added with the flag off hides no site that was counted before.
         was_on_in = (self.budget.units or 0) - allowance.off_in
-        return (
-            f"the commands turn it off in {off:,} of {count(units, 'file')}"
-            if units - off < was_on_in
-            else None
-        )
+        if units - off >= was_on_in:
+            return None
+        return f"the commands turn it off in {off:,} of {count(units, 'file')}"
 
-    def _of_targets(self) -> Iterator[Problem]:
-        # A survey knows every command, so with no target in any of them it is a build for the host.
+    def _target_problems(self) -> Iterator[Problem]:
+        # A survey has every command. If none of them names a GPU target, it compiled for the host only.
         is_known = self.snapshot.targets or (self.snapshot.lists_every_unit and self.target != "host")
         if self.target and is_known and not self.has_target(self.target):
             built = listing(sorted(self.snapshot.targets_seen)) or "host"
@@ -175,6 +180,7 @@ class Proof:
 
     @cached_property
     def _commands(self) -> Counter[tuple[tuple[str, ...], Compiler | None]]:
+        """How many units have each pair of options and compiler, apart from those in ignored paths."""
         ignored = Patterns(self.budget.ignore)
         return Counter(
             (result.options, result.compiler or self.snapshot.compiler)
@@ -184,6 +190,7 @@ class Proof:
 
     @cached_property
     def _silenced(self) -> Mapping[str, str]:
+        """Each flag that the budget's suppressions hide, with the cause in words."""
         silenced: dict[str, str] = {}
         for flag, entry in self.budget.suppress.items():
             if entry.mode == SILENCE:
@@ -196,8 +203,6 @@ class Proof:
     @property
     def _units_by_name(self) -> int:
         """The units as release 0.1.0 counted them: a libtool unit once for each of its names."""
-        return (
-            0
-            if self.budget.units_exact
-            else sum(result.unit.libtool_names or 1 for result in self.snapshot.results)
-        )
+        if self.budget.units_exact:
+            return 0
+        return sum(result.unit.libtool_names or 1 for result in self.snapshot.results)

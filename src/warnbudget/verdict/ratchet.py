@@ -24,12 +24,15 @@ class Acceptance:
     """The --accept options of `update`."""
 
     flags: tuple[str, ...] = ()
-    # Every flag that is over, or all that the compiler caused.
+    # Raise every flag that is over.
     everything: bool = False
+    # Raise the flags that a new compiler put over, and record that compiler.
     new: bool = False
-    # Sources left the build, or these flags were turned off, on purpose.
+    # Sources left the build on purpose.
     units: bool = False
+    # These flags were turned off on purpose.
     off: tuple[str, ...] = ()
+    # False to only raise numbers.
     lowering: bool = True
     reason: str | None = None
     expires: date | None = None
@@ -93,15 +96,15 @@ def updated(verdict: Verdict, proof: Proof, accept: Acceptance) -> tuple[Budget,
         compiler, advice = accepted_compiler(verdict)
         remarks += advice
     elif (compiler or accept.compiler) and not _is_plain_release(snapshot.compiler, compiler):
-        compiler = _refined(compiler, snapshot.compiler)
+        compiler = _more_specific(compiler, snapshot.compiler)
     budget = replace(budget, compiler=compiler, bumped_from=None, flags=allowances)
-    return with_units(budget, snapshot) if accept.lowering else budget, remarks
+    return (with_units(budget, snapshot) if accept.lowering else budget), remarks
 
 
 def accepted_compiler(verdict: Verdict) -> tuple[Compiler | None, list[str]]:
-    """The compiler that the budget names once the log's is accepted, and advice if that is not known."""
+    """The compiler to record when a bump is accepted, and a remark if the log does not show which it is."""
     old = verdict.budget.compiler
-    new = _refined(old, verdict.snapshot.compiler)
+    new = _more_specific(old, verdict.snapshot.compiler)
     if old and new == old and verdict.another_compiler and not verdict.budget.bumped_from:
         return old, [
             f"`compiler:` is still {old.name}, because the log does not show which compiler took its "
@@ -111,7 +114,7 @@ def accepted_compiler(verdict: Verdict) -> tuple[Compiler | None, list[str]]:
 
 
 def raised_allowance(flag: str, proof: Proof) -> Allowance:
-    """The flag's allowance, raised as far as its sites call for."""
+    """The flag's allowance, raised just enough for its sites."""
     require_complete(proof.problems)
     allowance = _raised(_allowance_of(flag, proof.budget), proof.sites.get(flag, []))
     return replace(allowance, off_in=_off_in(flag, allowance, proof))
@@ -131,7 +134,7 @@ def _raised(allowance: Allowance, sites: Sequence[Site]) -> Allowance:
 
 
 def renamed(budget: Budget, renames: Mapping[str, str]) -> Budget:
-    """With each renamed file's own allowance under its new name."""
+    """The budget with each renamed file's entry in `paths` under the file's new name."""
     if not renames:
         return budget
 
@@ -168,7 +171,7 @@ def _lowered(
     ]:
         why = why or f"the log does not show that {listing(unseen)} was compiled"
     if why and not on_purpose:
-        if allowance.spare(sites) or unseen:
+        if allowance.slack(sites) or unseen:
             option = "--accept-targets" if proof.missing_gpu_targets else f"--accept-off {flag}"
             can_accept = unseen or flag in proof.turned_off
             cure = f". If that is on purpose, pass {option}" if can_accept else ""
@@ -193,10 +196,7 @@ def _at_most(limits: Mapping[str, int], counts: Counter[str]) -> dict[str, int]:
 
 
 def _off_in(flag: str, allowance: Allowance, proof: Proof) -> int:
-    """The allowance's `off_in`.
-
-    Only a log that shows its commands can change it, and a budget of 0 needs none.
-    """
+    """The new `off_in`. Only an input that shows its commands can change it, and a budget of 0 needs none."""
     if not allowance.total:
         return 0
     return allowance.off_in if proof.snapshot.warning_options is None else proof.units_with_flag_off(flag)
@@ -207,13 +207,13 @@ def with_units(budget: Budget, snapshot: Snapshot) -> Budget:
     return replace(budget, units=len(snapshot.units) or None, units_exact=budget.units_exact or has_libtool)
 
 
-def _refined(old: Compiler | None, new: Compiler | None) -> Compiler | None:
-    """The new compiler, unless the old one says more about the same compiler: `clang-22` beats `clang`."""
+def _more_specific(old: Compiler | None, new: Compiler | None) -> Compiler | None:
+    """The new compiler, unless the old one describes it better, as `clang-22` does `clang`."""
     return old if new is None or (old and most_specific([old, new]) == (old,)) else new
 
 
 def _is_plain_release(new: Compiler | None, old: Compiler | None) -> bool:
-    """Whether the new compiler has just the flags that the old one's name implies."""
+    """Whether the new compiler has the old one's name and the catalogue's flags, so it adds nothing."""
     return bool(new and old and new == Compiler(old.name, base=old.name))
 
 
@@ -239,5 +239,5 @@ def _require_comparable(verdict: Verdict, proof: Proof, accept: Acceptance) -> N
         )
     present = [result.flag for result in verdict.flags]
     for option, flags, where in (("--accept", accept.flags, "log"), ("--accept-off", accept.off, "budget")):
-        for flag in sorted(set(flags) - set(present)):
+        if flag := min(set(flags) - set(present), default=None):
             raise WarnbudgetError(f"{option} {flag}: it is not in the {where}.{did_you_mean(flag, present)}")

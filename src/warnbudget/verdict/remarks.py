@@ -1,4 +1,4 @@
-"""What is worth saying about a budget, beside the verdict."""
+"""The remarks that go with a verdict, such as that an entry will soon expire."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
@@ -24,12 +24,13 @@ def expired(budget: Budget, sites: Mapping[str, Sequence[Site]], today: date) ->
     ]
 
 
-def remarks(
-    budget: Budget, sites: Mapping[str, Sequence[Site]], catalogue: Catalogue, today: date
-) -> Iterator[str]:
+def about_dates(budget: Budget, sites: Mapping[str, Sequence[Site]], today: date) -> Iterator[str]:
     for _, what, day, _ in _dated(budget, sites):
         if 0 <= (day - today).days <= NOTICE_DAYS:
             yield f"{what} expires on {day}"
+
+
+def about_silenced(budget: Budget, sites: Mapping[str, Sequence[Site]]) -> Iterator[str]:
     if showing := budget.silenced(site for flag in budget.suppress for site in sites.get(flag, ())):
         flags = list(dict.fromkeys(site.label for site in showing))
         are, appear = ("is", "appears") if len(flags) == 1 else ("are", "appear")
@@ -38,11 +39,23 @@ def remarks(
             f"{count(len(showing), 'site')}, so the build is not using the list; generate it again with "
             "`warnbudget suppress`"
         )
+
+
+def about_typos(budget: Budget, sites: Mapping[str, Sequence[Site]], catalogue: Catalogue) -> Iterator[str]:
     known = {*catalogue.names, *catalogue.gcc_flags, *(budget.compiler.added if budget.compiler else ())}
-    strangers = sorted({*budget.flags, *budget.suppress} - known - {UNFLAGGED, *sites})
-    for flag in strangers[:_MOST_TYPOS]:
+    unknown = sorted({*budget.flags, *budget.suppress} - known - {UNFLAGGED, *sites})
+    for flag in unknown[:_MOST_TYPOS]:
         for near in nearest(flag, known, cutoff=0.85):
             yield f"the budget lists {flag}, which is not in the log or the catalogue. Did you mean {near}?"
+
+
+def about_ignored(proof: Proof) -> Iterator[str]:
+    """A failed build needs no such remark, because its errors already show this."""
+    if not proof.snapshot.failed and (flags := proof.fatal_though_ignored):
+        yield (
+            f"{listing(flags)}: only in ignored paths, but new, and fatal under -Werror. "
+            "`warnbudget suppress` on the same input proposes a suppression"
+        )
 
 
 def about_regrouping(new_flag: str, old: FlagResult) -> str:
@@ -61,7 +74,7 @@ def about_gpu_targets(proof: Proof) -> Iterator[str]:
 
 
 def about_target(snapshot: Snapshot, target: str | None) -> Iterator[str]:
-    """A pass with no warning prints nothing, so without the commands it looks like one that never ran."""
+    """In a log that shows no commands, a target with no warning looks like one that was not compiled."""
     seen = snapshot.targets_seen if target and not snapshot.targets else ()
     if seen and target not in seen:
         yield f"the log never names {target}, only {listing(sorted(seen))}: it was either clean or not built"
@@ -70,8 +83,9 @@ def about_target(snapshot: Snapshot, target: str | None) -> Iterator[str]:
 def _dated(
     budget: Budget, sites: Mapping[str, Sequence[Site]]
 ) -> Iterator[tuple[str, str, date, str | None]]:
+    """(flag, the entry in words, its date, its reason) for each entry that can expire."""
     for flag, allowance in budget.flags.items():
-        if allowance.expires and (allowance.total or flag in sites):  # Paid-off debt cannot fall due.
+        if allowance.expires and (allowance.total or flag in sites):  # An entry that is down to 0 cannot.
             yield flag, f"the budget of {flag}", allowance.expires, allowance.reason
     for flag, entry in budget.suppress.items():
         if entry.expires:

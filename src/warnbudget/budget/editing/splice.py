@@ -14,7 +14,7 @@ _BLOCK_HEADER_COMMENT = re.compile(r"[|>][-+\d]*([ \t]+#[^\r\n]*)")
 
 
 def spliced(text: str, root: Node, old: emit.Data, new: emit.Data, renamed_keys: Mapping[str, str]) -> str:
-    """The text, which means `old`, changed to mean `new`.
+    """Change a text that holds the values `old` so that it holds `new`.
 
     `renamed_keys` has the new key of each file that moved, by its old path.
     """
@@ -45,6 +45,7 @@ class _Splicer:
         return self._text.result()
 
     def mapping(self, node: Node, old: emit.Data, new: emit.Data) -> None:
+        """Edit one mapping: remove or rename keys, then change values, then add keys."""
         own, old = _own_entries(node, new), dict(old)
         # `compiler_flags` can be in the file and not in `old`, when it only repeats what `compiler` says.
         for name in [name for name in own if name not in new and (name in old or name == "compiler_flags")]:
@@ -56,7 +57,7 @@ class _Splicer:
             else:
                 self._delete(node, key, value)
         last = max((value for _, value in own.values()), key=lambda value: value.end, default=None)
-        if node.flow and last and last is not node.items[-1]:
+        if node.flow and last and last is not node.items[-1]:  # Its comma would be left before the `}`.
             self._text.replace(last.end, self._text.after_comma(last), "")
         # A new key goes after the one that precedes it in `new`, because the order of `paths` matters.
         # None stands for the start of the mapping. A key that overrides `<<` goes below it.
@@ -93,13 +94,12 @@ class _Splicer:
             text.add_lines(text.line_end(node.end), emit.block(value, text.column(key) + 2))
         else:
             comment = _BLOCK_HEADER_COMMENT.match(text.old, node.start)
-            written = (
-                " " * (node.start == colon) + _quoted_like(node, value) + (comment[1] if comment else "")
-            )
+            space = " " if node.start == colon else ""
+            written = space + _quoted_like(node, value) + (comment[1] if comment else "")
             text.replace(node.start, node.end, written)
 
     def _block_list(self, node: Node, old: list[Any], new: list[Any]) -> None:
-        """A list with a `- item` on each line. The items that stay keep their lines."""
+        """Edit a list that has a `- item` on each line. The items that stay keep their lines."""
         text = self._text
         kept = set(map(_item_name, new))
         present = {_item_name(value): (item, value) for item, value in zip(node.items, old, strict=True)}
@@ -141,7 +141,7 @@ class _Splicer:
         self._detach_all(value)
         if parent.flow:
             text.replace(key.start, text.after_comma(value), "")
-        elif (comment := text.old.find("#", value.end, text.line_end(value.end))) >= 0:
+        elif (comment := text.old.find("#", value.end, text.line_end(value.end))) >= 0:  # Keep the comment.
             text.replace(key.start, comment, "")
         else:
             text.replace(text.line_start(key.start), text.line_end(value.end), "")
@@ -153,7 +153,7 @@ class _Splicer:
 
 
 def _item_name(item: Any) -> Any:
-    """What tells a list's items apart. The only mappings in a list are those of `generate`."""
+    """The identity of a list's item: its text, or the `path` of an entry of `generate`."""
     return item["path"] if isinstance(item, dict) else item
 
 

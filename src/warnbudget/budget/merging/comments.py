@@ -35,16 +35,18 @@ class _SideLines:
 def merge_lines(base: str, ours: str, theirs: str, differ: Differ, their_layout: bool) -> str:
     """The lines that both sides kept and those that either added, with our line endings.
 
-    Without `their_layout`, only their new comments are taken from their text.
+    Without `their_layout`, the other side contributes only its new comments.
     """
     old, our_lines = _lines(base), _lines(ours)
-    left, right = _side(old, our_lines, differ), _side(old, _lines(theirs), differ)
+    our_side, their_side = _side(old, our_lines, differ), _side(old, _lines(theirs), differ)
     if not their_layout:
-        right = _only_comments(right, old, known={_comment_on(line) for line in (*old, *our_lines)})
+        their_side = _only_comments(their_side, old, known={_comment_on(line) for line in (*old, *our_lines)})
     result: list[_YamlLine] = []
-    for index, (was, mine, other) in enumerate(zip([*old, None], left.kept, right.kept, strict=True)):
-        if index in left.inserted or index in right.inserted:
-            result += _joined(left.inserted.get(index, []), right.inserted.get(index, []))
+    for index, (was, mine, other) in enumerate(
+        zip([*old, None], our_side.kept, their_side.kept, strict=True)
+    ):
+        if index in our_side.inserted or index in their_side.inserted:
+            result += _joined(our_side.inserted.get(index, []), their_side.inserted.get(index, []))
         if was and mine and other:
             result.append(mine._replace(comment=_merged_comment(was.comment, mine.comment, other.comment)))
         elif was and (survivor := mine or other) and survivor.comment not in ("", was.comment):
@@ -56,20 +58,20 @@ def merge_lines(base: str, ours: str, theirs: str, differ: Differ, their_layout:
 
 def with_conflict_markers(ours: str, theirs: str, differ: Differ) -> str:
     """Both texts in one, with git's markers around each difference."""
-    left, right = ([line.text + line.comment for line in _lines(text)] for text in (ours, theirs))
+    our_side, their_side = ([line.text + line.comment for line in _lines(text)] for text in (ours, theirs))
     lines, done = [], 0
-    for old, new in differ(left, right):
-        lines += [*left[done : old.start], "<<<<<<< ours", *left[old.start : old.stop], "======="]
-        lines += [*right[new.start : new.stop], ">>>>>>> theirs"]
+    for old, new in differ(our_side, their_side):
+        lines += [*our_side[done : old.start], "<<<<<<< ours", *our_side[old.start : old.stop], "======="]
+        lines += [*their_side[new.start : new.stop], ">>>>>>> theirs"]
         done = old.stop
     newline = _lines(ours)[0].end or "\n"
-    return "".join(line + newline for line in [*lines, *left[done:]])
+    return "".join(line + newline for line in [*lines, *our_side[done:]])
 
 
 def with_lost_comments(
     merged: str, base: Document, sides: Sequence[Document], differ: Differ, at_end: bool = False
 ) -> str:
-    """Put back each comment that a side added and the merge dropped, as with an entry that was removed."""
+    """Put back each new comment that the merge dropped, as in an entry that the other side removed."""
     old_comments = {comment for _, comment in _comments(base)}
     for side in sides:
         new_comments = [found for found in _comments(side) if found[1] not in old_comments]
@@ -80,7 +82,7 @@ def with_lost_comments(
         hunks = differ([line.text for line in side_lines], [line.text for line in lines])
         for offset, comment in reversed(lost):
             row = len(LINE_END.findall(side.text, 0, offset))
-            # The comment's line is gone, so it goes where that line was, or else where the line is now.
+            # Find the same place in the merged text: where its line was removed, or where that line is now.
             old, new = next((hunk for hunk in reversed(hunks) if hunk[0].start <= row), (range(0), range(0)))
             index = new.start if row in old else new.stop + row - old.stop
             indent = "" if at_end else _indent(side_lines[row])
@@ -90,7 +92,7 @@ def with_lost_comments(
 
 
 def _comments(document: Document) -> list[tuple[int, str]]:
-    """Each comment with its offset. A `#` inside a value starts none."""
+    """Each comment with its offset. A `#` inside a value does not start a comment."""
     comments, done = [], 0
     for start, end in [*_scalar_spans(document.root), (len(document.text),) * 2]:
         comments += [
@@ -152,11 +154,11 @@ def _comment_only(line: _YamlLine) -> _YamlLine:
 
 def _joined(ours: list[_YamlLine], theirs: list[_YamlLine]) -> list[_YamlLine]:
     """The lines that both sides added at one place. A line that both added appears once."""
-    twins = {line.text: line.comment for line in theirs}
+    their_comments = {line.text: line.comment for line in theirs}
     known = {line.text for line in ours}
     return [
         *(
-            line._replace(comment=_merged_comment("", line.comment, twins.get(line.text, "")))
+            line._replace(comment=_merged_comment("", line.comment, their_comments.get(line.text, "")))
             for line in ours
         ),
         *(line._replace(end="") for line in theirs if line.text not in known),

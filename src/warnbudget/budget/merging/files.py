@@ -20,7 +20,7 @@ from warnbudget.support.errors import WarnbudgetError
 @dataclass(frozen=True)
 class MergedFile:
     data: bytes
-    # What stands between conflict markers in `data`.
+    # The things that are between conflict markers in `data`, in words, such as "compiler in debug".
     undecided: tuple[str, ...] = ()
 
 
@@ -44,11 +44,15 @@ def merge_files(
 
     def merged_text(wanted: BudgetConfigs) -> str | None:
         try:
-            old, left, right = (edit.unchecked_text(side, wanted, catalogue) for side in (base, ours, theirs))
+            old, our_text, their_text = (
+                edit.unchecked_text(side, wanted, catalogue) for side in (base, ours, theirs)
+            )
         except WarnbudgetError:
             return None
-        # Where both sides laid out the same lines, each in its own way, ours stays.
-        attempts = (merge_lines(old, left, right, differ, their_layout) for their_layout in (True, False))
+        # If both sides reformatted the same lines, mixing the two can change values. Then our layout stays.
+        attempts = (
+            merge_lines(old, our_text, their_text, differ, their_layout) for their_layout in (True, False)
+        )
         return next((text for text in attempts if holds(text, wanted)), None)
 
     def own_text(side: Document, wanted: BudgetConfigs) -> str:
@@ -57,12 +61,13 @@ def merge_files(
         return side.text
 
     undecided = values.undecided
-    left = merged_text(values.ours)
-    right = merged_text(values.theirs) if undecided else left
-    if left is None or right is None:
-        left, right = own_text(ours, values.ours), own_text(theirs, values.theirs)
-        undecided += ("the layout of some lines",) * (left != right or ours.text == theirs.text)
-    text = with_conflict_markers(left, right, differ) if undecided else left
+    our_text = merged_text(values.ours)
+    their_text = merged_text(values.theirs) if undecided else our_text
+    if our_text is None or their_text is None:
+        our_text, their_text = own_text(ours, values.ours), own_text(theirs, values.theirs)
+        if our_text != their_text or ours.text == theirs.text:
+            undecided += ("the layout of some lines",)
+    text = with_conflict_markers(our_text, their_text, differ) if undecided else our_text
     in_place = with_lost_comments(text, base, (ours, theirs), differ)
     if not undecided and not holds(in_place, values.ours):  # A comment fell into a value of several lines.
         in_place = with_lost_comments(text, base, (ours, theirs), differ, at_end=True)

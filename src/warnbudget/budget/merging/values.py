@@ -13,7 +13,7 @@ _Value = TypeVar("_Value")
 
 
 class MergedValues(NamedTuple):
-    # The two differ only in what is undecided. There each has the value of its own side.
+    # Two merged budgets. They differ only in the undecided values, where each has that of its own side.
     ours: BudgetConfigs
     theirs: BudgetConfigs
     undecided: tuple[str, ...]
@@ -31,8 +31,8 @@ def merge_values_with_two_bases(
 ) -> MergedValues:
     """For a criss-cross merge, where the branches have two latest common commits.
 
-    Where those disagree on a value, nobody can say which side changed it. It is then undecided, unless both
-    sides now have the same value.
+    If those two disagree on a value, it is not known which side changed it. So the merge is done once for
+    each answer, and the value is undecided unless the results agree.
     """
     if_we_changed_it = merge_values(_common_base(*bases, theirs), ours, theirs)
     if_they_changed_it = merge_values(_common_base(*bases, ours), ours, theirs)
@@ -43,17 +43,17 @@ def merge_values_with_two_bases(
 
 
 def _common_base(first: Any, second: Any, side: Any) -> Any:
-    """What the two bases agree on, filled up with the side's values where they do not."""
-    three = (first, second, side)
+    """One base made of the two. Where they disagree it has the value of `side`, as if it were unchanged."""
+    values = (first, second, side)
     if first == second:
         return first
     if all(
-        isinstance(value, BudgetConfigs | Budget | Allowance | Suppression | Avalanche) for value in three
+        isinstance(value, BudgetConfigs | Budget | Allowance | Suppression | Avalanche) for value in values
     ):
         names = [field.name for field in fields(side)]
-        return type(side)(*(_common_base(*(getattr(value, name) for value in three)) for name in names))
-    if all(isinstance(value, Mapping) for value in three):
-        merged = {key: _common_base(*(value.get(key) for value in three)) for key in {**first, **side}}
+        return type(side)(*(_common_base(*(getattr(value, name) for value in values)) for name in names))
+    if all(isinstance(value, Mapping) for value in values):
+        merged = {key: _common_base(*(value.get(key) for value in values)) for key in {**first, **side}}
         return {key: value for key, value in merged.items() if value is not None}
     return side
 
@@ -113,8 +113,8 @@ class _Merger:
             # Two sides that both added the config mostly counted the same sites, so no sum is right.
             return self._changed(f"the config {name}", base, ours, theirs)
         where, sides = f"in {name}", (base, ours, theirs)
-        plain = ("build", "executable", "compiler", "bumped_from", "units_exact", "codegen_for")
-        merged = replace(ours, **{key: self._changed_field(where, key, *sides) for key in plain})
+        single_values = ("build", "executable", "compiler", "bumped_from", "units_exact", "codegen_for")
+        merged = replace(ours, **{key: self._changed_field(where, key, *sides) for key in single_values})
 
         def allowance(flag: str, *entries: Allowance | None) -> Allowance | None:
             return self._allowance(f"{flag} {where}", *entries)
@@ -123,13 +123,13 @@ class _Merger:
             merged,
             env=self._changed_entries(f"in the env of {name}", *(side.env for side in sides)),
             compiler_version=_compiler_version(merged, *sides),
-            gpu_targets=_items(*(side.gpu_targets for side in sides)),
+            gpu_targets=_merged_list(*(side.gpu_targets for side in sides)),
             units=self._units(f"units {where}", *sides),
             flags=_by_key(allowance, *(side.flags for side in sides)),
         )
 
     def _units(self, what: str, base: Budget, ours: Budget, theirs: Budget) -> int | None:
-        if ours.units_exact != theirs.units_exact:  # One side counted again, in another way.
+        if ours.units_exact != theirs.units_exact:  # One side recounted a libtool build, so its number stays.
             return theirs.units if ours.units_exact == base.units_exact else ours.units
         if ours.units is None or theirs.units is None:
             return self._changed(what, base.units, ours.units, theirs.units)
@@ -138,7 +138,7 @@ class _Merger:
         return _merged_number(base.units, ours.units, theirs.units)
 
     def _allowance(self, what: str, *entries: Allowance | None) -> Allowance | None:
-        if entries[0] in entries[1:]:
+        if entries[0] in entries[1:]:  # At most one side changed it.
             return self._changed(what, *entries)
         # A side without the entry allows 0 sites, in the same shape (total, paths or targets) as the others.
         present = next(filter(None, entries))
@@ -148,8 +148,8 @@ class _Merger:
         base, ours, theirs = sides = [entry or zero for entry in entries]
         if len({(side.paths is None, side.targets is None) for side in sides}) == 1:
             limit = _merged_number(base.max, ours.max, theirs.max)
-            paths = _numbers(base.paths, ours.paths, theirs.paths)
-            targets = _numbers(base.targets, ours.targets, theirs.targets)
+            paths = _merged_numbers(base.paths, ours.paths, theirs.paths)
+            targets = _merged_numbers(base.targets, ours.targets, theirs.targets)
         else:  # A total cannot be added to numbers for each path or target.
             limits = ((side.max, side.paths, side.targets) for side in sides)
             limit, paths, targets = self._changed(what, *limits)
@@ -179,9 +179,9 @@ class _Merger:
             self._changed(what, base.mode, ours.mode, theirs.mode),
             _settled(_both_reasons, base.reason, ours.reason, theirs.reason),
             _settled(_earlier, base.expires, ours.expires, theirs.expires),
-            # No paths means everywhere, which cannot be joined with a list.
+            # An empty list means every path, so it cannot be joined with a list of patterns.
             paths or self._changed(what, base.paths if old else ("",), ours.paths, theirs.paths),
-            _items(base.spellings, ours.spellings, theirs.spellings),
+            _merged_list(base.spellings, ours.spellings, theirs.spellings),
             self._changed(what, base.children, ours.children, theirs.children),
         )
 
@@ -192,11 +192,11 @@ class _Merger:
         adds_negation = any(pattern.startswith("!") and pattern not in base for pattern in (*ours, *theirs))
         if adds_negation or not _both_changed(base, ours, theirs):
             return self._changed(what, base, ours, theirs)
-        return _items(base, ours, theirs)
+        return _merged_list(base, ours, theirs)
 
 
 def _compiler_version(merged: Budget, base: Budget, ours: Budget, theirs: Budget) -> str | None:
-    """The version goes with its compiler. Two versions of one compiler are no conflict: ours stays."""
+    """The version of the side whose compiler was taken. If both changed only the version, ours stays."""
     if ours.compiler != theirs.compiler:
         return (ours if merged.compiler == ours.compiler else theirs).compiler_version
     return (theirs if ours.compiler_version == base.compiler_version else ours).compiler_version
@@ -221,7 +221,7 @@ def _earlier(ours: date | None, theirs: date | None) -> date | None:
     return min(filter(None, (ours, theirs)))
 
 
-def _numbers(*sides: Mapping[str, int] | None) -> Mapping[str, int] | None:
+def _merged_numbers(*sides: Mapping[str, int] | None) -> Mapping[str, int] | None:
     def number(_: str, base: int | None, ours: int | None, theirs: int | None) -> int | None:
         result = _merged_number(base or 0, ours or 0, theirs or 0)
         return None if not result and base is not None and None in (ours, theirs) else result
@@ -230,12 +230,12 @@ def _numbers(*sides: Mapping[str, int] | None) -> Mapping[str, int] | None:
 
 
 def _by_key(merge: Callable[..., _Value | None], *sides: Mapping[str, _Value]) -> dict[str, _Value]:
-    """Merge three mappings. `merge` gets None for a key that a side lacks, and returns None to drop it."""
+    """Merge values mappings. `merge` gets None for a key that a side lacks, and returns None to drop it."""
     values = ((key, merge(key, *(side.get(key) for side in sides))) for key in _in_order(*sides[1:]))
     return {key: value for key, value in values if value is not None}
 
 
-def _items(base: tuple[str, ...], ours: tuple[str, ...], theirs: tuple[str, ...]) -> tuple[str, ...]:
+def _merged_list(base: tuple[str, ...], ours: tuple[str, ...], theirs: tuple[str, ...]) -> tuple[str, ...]:
     """What either side added, without what either side removed."""
     removed = set(base) - (set(ours) & set(theirs))
     return tuple(item for item in _in_order(ours, theirs) if item not in removed)

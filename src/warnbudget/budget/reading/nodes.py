@@ -50,9 +50,9 @@ class Node:
 
 
 def compose(text: str) -> Node:
-    # Bytes that were not UTF-8 must not stop the parser, nor move the offsets.
+    # Each character that the parser would refuse is replaced by one other, so that the offsets stay right.
     readable = re.sub("[\ud800-\udfff\ufeff\x80-\x9f]", "\ufffd", text)
-    # libyaml is ten times as fast. PyYAML's own parser explains a fault better, and takes a few more escapes.
+    # libyaml is much faster. If it fails, PyYAML's own parser explains the mistake better.
     with contextlib.suppress(yaml.YAMLError):
         if yaml.__with_libyaml__:
             return _Composer(readable).root(yaml.CSafeLoader(readable))
@@ -64,7 +64,7 @@ def compose(text: str) -> Node:
         raise TextError(error.position, f"found the control character {chr(error.character)!a}") from error
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        hint = "; the file has no-break spaces, which YAML does not take for spaces" * ("\xa0" in text)
+        hint = "; the file has no-break spaces, which YAML does not take for spaces" if "\xa0" in text else ""
         raise TextError(mark.index if mark else 0, _explained(error) + hint) from error
     except (ValueError, OverflowError) as error:
         # PyYAML does not check the numbers in escapes and directives.
@@ -115,7 +115,9 @@ class _Composer:
         elif isinstance(event, yaml.AliasEvent):
             origin = self._anchors.get(event.anchor or "")
             if origin is None:
-                raise TextError(start, f"*{event.anchor} names no anchor; a pattern needs quotes")
+                raise TextError(
+                    start, f"*{event.anchor} names no anchor; if it is a pattern, put it in quotes"
+                )
             alias = Node(origin.kind, start, end, origin.text, origin.quote, True, origin.items, True)
             alias.size = origin.size
             origin.aliases.append(alias)

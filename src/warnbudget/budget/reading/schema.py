@@ -73,16 +73,16 @@ class BudgetReader(ValueReader):
             self.reject(root, "the budget", "a mapping that starts `version: 1` or `version: 2`")
             return 0
         top = {key.text: value for key, value in root.pairs}
-        likeliest = 2 if "configs" in top else 1
+        assumed = 2 if "configs" in top else 1
         if "version" not in top:
-            self.complain(root, f"version is missing; add `version: {likeliest}`")
-            return likeliest
+            self.complain(root, f"version is missing; add `version: {assumed}`")
+            return assumed
         version = self.count(top["version"], "version", least=1)
         if version > NEWEST_VERSION:
             readable = f"this warnbudget reads up to {NEWEST_VERSION}"
             self.complain(top["version"], f"version is {version}, and {readable}. Upgrade warnbudget")
             return 0
-        return version if version > 0 else likeliest
+        return version if version > 0 else assumed
 
     def _configs(self, node: Node) -> list[Budget]:
         named = self.entries(node, "configs", partial(self.parsed, config_name))
@@ -100,8 +100,8 @@ class BudgetReader(ValueReader):
         if "compiler_flags" in fields:
             compiler = self._with_recorded_flags(compiler, fields["compiler_flags"])
         elif compiler and version:
-            # Only a compiler that was run has a version, and then its flags were listed too.
-            # They are written down only where they differ from the catalogue's.
+            # A version is recorded only for a compiler that was run, and so was asked for its flags. With no
+            # `compiler_flags`, they were the catalogue's.
             compiler = self._catalogue.as_catalogued(compiler)
         build = self.line(fields.get("build"), "build", "a folder such as build/debug")
         allowances = self.entries(
@@ -207,7 +207,9 @@ class BudgetReader(ValueReader):
     def _allowance(self, flag: str, node: Node) -> Allowance:
         if node.kind != MAPPING:
             return Allowance(self.count(node, flag))
-        allowed = ["max", "paths", *["targets"] * (self._version > 1), "off_in", "reason", "expires"]
+        allowed = ["max", "paths", "targets", "off_in", "reason", "expires"]
+        if self._version == 1:
+            allowed.remove("targets")
         fields = self.fields(node, flag, allowed, {"targets": _NEEDS_VERSION_2})
         if ("max" in fields) == ("paths" in fields):
             found = "both max and paths" if "max" in fields else "neither max nor paths"
@@ -231,7 +233,7 @@ class BudgetReader(ValueReader):
     def _counted_pattern(self, node: Node) -> str:
         if node.text.startswith("!"):
             self.complain(
-                node, f"'{node.text}' is negated, which a count cannot be; give '{node.text[1:]}' 0"
+                node, f"'{node.text}' is negated, which has no meaning in paths; give '{node.text[1:]}' 0"
             )
         return self.pattern(node)
 

@@ -67,7 +67,7 @@ class ValueReader:
             else:
                 hint = did_you_mean(key.text.lower(), allowed)
                 self.complain(
-                    key, f"'{clip(key.text, 60)}' is no key of {what}.{hint} Allowed: {', '.join(allowed)}"
+                    key, f"'{clip(key.text, 60)}' is not a key of {what}.{hint} Allowed: {', '.join(allowed)}"
                 )
             return None
 
@@ -100,7 +100,7 @@ class ValueReader:
         return node.text
 
     def line(self, node: Node | None, what: str, allowed: str) -> str | None:
-        """Text that names something: one line, not blank, and never taken for an option."""
+        """A name or a path: one line that is not blank and does not start with `-`, as an option would."""
         if node is None or node.is_null:
             return None
         if not (node.text.strip() and node.text.isprintable()) or node.text.startswith("-"):
@@ -119,13 +119,13 @@ class ValueReader:
         return day
 
     def choice(self, node: Node | None, what: str, allowed: Sequence[str]) -> str:
-        """One of the allowed words; the first when it is absent."""
+        """One of the allowed words. The first is the default."""
         if node is not None and node.text.lower() not in allowed:
             self.reject(node, what, listing(allowed, last="or"))
         return allowed[0] if node is None else node.text.lower()
 
     def items(self, node: Node | None, what: str) -> Iterator[Node]:
-        """A list of texts. One text stands for a list of one."""
+        """The items of a list of texts. A single text is read as a list of one."""
         if node is None or node.is_null:
             return
         for item in node.items if node.kind == LIST else [node]:

@@ -1,1 +1,1 @@
-"""What the lines of build tools say: the units, the directories, and whether the build is whole."""
+"""Reading the lines of build tools: the units, the directories, and whether the log is complete."""

@@ -49,14 +49,15 @@ class UnitJobs:
 
 def units_of(jobs: Sequence[BuildJob]) -> list[UnitJobs]:
     """The units, in the order that they first appear."""
-    owners = _owners(jobs)
+    owners = _unit_of_each_job(jobs)
     units = list(dict.fromkeys(filter(None, owners)))
     for unit in _units_with_unclear_output(jobs, owners, units):
         unit.is_attributed = False
     return units
 
 
-def _owners(jobs: Sequence[BuildJob]) -> list[UnitJobs | None]:
+def _unit_of_each_job(jobs: Sequence[BuildJob]) -> list[UnitJobs | None]:
+    """The unit of each job, or None for a job that compiles nothing."""
     announced: dict[str, UnitJobs] = {}
     commanded: dict[tuple[str, ...], UnitJobs] = {}
     # The units whose status line was seen and whose command has not been yet, by the stem of their name.
@@ -75,7 +76,8 @@ def _owners(jobs: Sequence[BuildJob]) -> list[UnitJobs | None]:
             unit = commanded[key] = (
                 unit or commanded.get(key) or _unit_that_announced(command, waiting) or UnitJobs()
             )
-            unit.commands += (command,) * (command not in unit.commands)
+            if command not in unit.commands:
+                unit.commands += (command,)
         if unit:
             unit.jobs.append(job)
         owners.append(unit)
@@ -100,9 +102,10 @@ def _unit_that_announced(command: ResolvedCommand, waiting: dict[str, list[UnitJ
 def _units_with_unclear_output(
     jobs: Sequence[BuildJob], owners: Sequence[UnitJobs | None], units: Sequence[UnitJobs]
 ) -> Iterable[UnitJobs]:
-    doubted = {unit for job, unit in zip(jobs, owners, strict=True) if unit and job.miscounted}
+    """The units for which the log does not show which warnings they printed."""
+    unclear = {unit for job, unit in zip(jobs, owners, strict=True) if unit and job.miscounted}
     if all(unit.is_ninja_step for unit in units) and _is_one_run(jobs):
-        return doubted
+        return unclear
     by_stem: dict[str, list[UnitJobs]] = {}
     for unit in units:
         for stem in unit.stems:
@@ -111,27 +114,33 @@ def _units_with_unclear_output(
     silent: set[UnitJobs] = set()
     for job, owner in zip(jobs, owners, strict=True):
         if not (job.passes or job.miscounted):
-            silent.update([owner] if owner and not owner.is_ninja_step and job is owner.jobs[0] else [])
+            if owner and not owner.is_ninja_step and job is owner.jobs[0]:
+                silent.add(owner)
             continue
+        # For each source that the job's warnings come from, the units that may compile it.
         named = [
-            {unit for unit in by_stem.get(stem_of(path), ()) if unit.may_compile(path)} for path in job.shown
+            {unit for unit in by_stem.get(stem_of(path), ()) if unit.may_compile(path)}
+            for path in job.warned_sources
         ]
         named = list(filter(None, named))
         if job.step is not None or (owner and owner.is_ninja_step):
             if owner and named and not any(owner in candidates for candidates in named):
-                return units
+                return units  # Even ninja's output is mixed, so nothing in this log can be attributed.
         elif (job.miscounted and owner) or any(owner not in candidates for candidates in named):
-            return doubted.union(unit for unit in units if not unit.is_ninja_step)
+            # This output is from another job, so it is `make -j` without -O.
+            return unclear.union(unit for unit in units if not unit.is_ninja_step)
         else:
             silent -= {owner}
             suspects = silent.intersection(set().union(*named)) if named else silent
-            doubted.update(suspects, [owner] if suspects and owner else [])
+            unclear |= suspects
+            if suspects and owner:
+                unclear.add(owner)
             silent = silent - suspects
-    return doubted
+    return unclear
 
 
 def _is_one_run(jobs: Sequence[BuildJob]) -> bool:
-    """Two ninjas that write to one log at once can come between each other's status and output."""
+    """False if two runs of ninja may write to the log at once, which can split a status from its output."""
     steps = [job.step for job in jobs if job.step is not None]
     return steps == sorted(steps)
 

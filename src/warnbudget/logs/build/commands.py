@@ -1,4 +1,4 @@
-"""A compile command in a log, and what its compiler's name says."""
+"""Recognising a compile command in a log, and its compiler from the program's name."""
 
 import contextlib
 import re
@@ -12,7 +12,7 @@ from warnbudget.model.compiler import Compiler, parse_compiler
 from warnbudget.support.paths import is_source
 
 _ARGUMENT = re.compile(r"""(?:"[^"]*"|'[^']*'|\\ |\S)+""")
-_GLUE = re.compile(r"[\]:|>=]")
+_END_OF_A_PREFIX = re.compile(r"[\]:|>=]")
 _SHELL_OPERATOR = re.compile(r"&&|\|\|?|;|\d?>.*")
 _ACTIONS = frozenset(["-c", "/c", "-o", "-fsyntax-only", "-dc"])
 _ONLY_PREPROCESSES = frozenset(["-cc1", "-E", "-MM"])
@@ -47,7 +47,7 @@ def read(line: str) -> CommandLine | None:
     if output is None and "Fo" in line:
         output = next((found[1] for found in map(_OUTPUT.fullmatch, arguments) if found), None)
     own = tuple(takewhile(lambda word: word[:1] == "-" or not _SHELL_OPERATOR.fullmatch(word), arguments))
-    return CommandLine(_without_glued_prefix(words[at]), sources, output, own) if sources else None
+    return CommandLine(_without_prefix(words[at]), sources, output, own) if sources else None
 
 
 @lru_cache(256)
@@ -70,19 +70,22 @@ def family_named(driver: str) -> str | None:
 def _known_driver(words: list[str], action: int) -> int | None:
     """The index of the compiler's name among the words before `action`, such as -c.
 
-    The last is taken, because a CI job's label may be a compiler's name too. `-ccbin g++` names none.
+    The last one is taken, because a CI job's label may be a compiler's name too. An option's value, as in
+    `nvcc -ccbin g++`, is taken only if there is no other.
     """
     named = [
         at
         for at, word in enumerate(words[:action])
-        if word[:1] != "-" and names_compiler(_without_glued_prefix(word))
+        if word[:1] != "-" and names_compiler(_without_prefix(word))
     ]
-    free = [at for at in named if not (at and words[at - 1][:1] == "-" and "=" not in words[at - 1])]
-    return max(free or [at for at in named if words[at - 1] not in ("-x", "-I", "-isystem")], default=None)
+    not_values = [at for at in named if not (at and words[at - 1][:1] == "-" and "=" not in words[at - 1])]
+    return max(
+        not_values or [at for at in named if words[at - 1] not in ("-x", "-I", "-isystem")], default=None
+    )
 
 
 def _unknown_driver(words: list[str], action: int) -> int | None:
-    """Any program that is given -c and makes an object file of a source is a compiler or its wrapper."""
+    """The index of a program of any name that is given -c and a source. It is a compiler or its wrapper."""
     has_object = any(word.endswith((".o", ".obj")) for word in words[action:])
     if "-c" not in words or not ((has_object and "-o" in words) or any(word[:2] == "-W" for word in words)):
         return None
@@ -92,9 +95,9 @@ def _unknown_driver(words: list[str], action: int) -> int | None:
     return None if at < 0 or words[at].endswith(":") or _NO_COMPILER.search(words[at]) else at
 
 
-def _without_glued_prefix(word: str) -> str:
-    """Without a prefix such as `INFO:root:`."""
-    return _GLUE.split(word)[-1]
+def _without_prefix(word: str) -> str:
+    """`gcc` for `INFO:root:gcc`."""
+    return _END_OF_A_PREFIX.split(word)[-1]
 
 
 @lru_cache(4096)

@@ -27,18 +27,20 @@ def problems(
     passes: Passes,
     sites: Sequence[Site],
     results: Sequence[UnitResult],
-    last: Window,
+    last_window: Window,
     still_running: str | None,
     ends_in_ninja: bool,
 ) -> list[Problem]:
-    """`last` is the end of the log, and `still_running` a tool that has not left its directory by then."""
+    """`still_running` is a tool that has not left its directory by the end of the log."""
     failed = [result.unit.name for result in results if not result.compiled]
-    to_blame = failed[0] if len(failed) == 1 else None
-    found = [Problem(text, ProblemKind.FAILED, to_blame) for text in _failures(evidence, sites)]
-    found = found or [Problem(text, ProblemKind.CUT) for text in _cuts(evidence, passes, last, still_running)]
+    failed_unit = failed[0] if len(failed) == 1 else None
+    found = [Problem(text, ProblemKind.FAILED, failed_unit) for text in _failures(evidence, sites)]
+    found = found or [
+        Problem(text, ProblemKind.CUT) for text in _cuts(evidence, passes, last_window, still_running)
+    ]
     # An error after a build that is known to have ended is about something else, such as an upload.
     has_ended = evidence.progress.showed_an_end or ends_in_ninja
-    if not (found or has_ended) and (line := failure_at_the_end(last)):
+    if not (found or has_ended) and (line := failure_at_the_end(last_window)):
         found.append(
             Problem(f"the build seems to have failed: {clip(line.strip(), 300)}", ProblemKind.FAILED)
         )
@@ -71,9 +73,9 @@ def _failures(evidence: Evidence, sites: Sequence[Site]) -> Iterator[str]:
         yield f"the build failed: {clip(str(evidence.errors[0]), 300)}"
     if fatal := sum(site.is_fatal for site in sites):
         yield f"the build failed on warnings that are errors (-Werror) at {count(fatal, 'site')}"
-    said = evidence.failures.get(FailureKind.FAILED)
-    if not (evidence.errors or fatal) and (said or Seen.COUNTED_ERRORS in evidence.seen):
-        yield f"the build failed: {clip(said or 'the compiler counted errors', 300)}"
+    failure = evidence.failures.get(FailureKind.FAILED)
+    if not (evidence.errors or fatal) and (failure or Seen.COUNTED_ERRORS in evidence.seen):
+        yield f"the build failed: {clip(failure or 'the compiler counted errors', 300)}"
     if evidence.skipped_targets:
         yield f"the passes for {listing(sorted(evidence.skipped_targets))} never ran where it failed"
     elif evidence.failed_targets:
@@ -82,7 +84,7 @@ def _failures(evidence: Evidence, sites: Sequence[Site]) -> Iterator[str]:
         yield "clang stopped at its error limit (-ferror-limit)"
 
 
-def _cuts(evidence: Evidence, passes: Passes, last: Window, still_running: str | None) -> list[str]:
+def _cuts(evidence: Evidence, passes: Passes, last_window: Window, still_running: str | None) -> list[str]:
     if gaps := evidence.progress.gaps():
         return gaps
     if (died := evidence.failures.get(FailureKind.JOB_DIED)) and not evidence.progress.showed_an_end:
@@ -94,7 +96,7 @@ def _cuts(evidence: Evidence, passes: Passes, last: Window, still_running: str |
     abandoned = only_clang and passes.unclaimed and not passes.missing and evidence.abandoned_pass
     if abandoned and context.quotes_source(*abandoned):
         return ["lines are lost: one of clang's passes has no `N warnings generated` line"]
-    if _ends_abruptly(last, evidence) or (
+    if _ends_abruptly(last_window, evidence) or (
         only_clang and evidence.open_pass and context.quotes_source(*evidence.open_pass)
     ):
         return ["the log stops in the middle of a compiler's output"]
@@ -107,10 +109,10 @@ def _losses(evidence: Evidence, passes: Passes) -> Iterator[str]:
     if Seen.DIAGNOSTICS_IN_FILES in evidence.seen:
         yield "gcc wrote its diagnostics to files (-fdiagnostics-format); give those files instead of the log"
     if passes.missing or evidence.torn_lines:
-        sign = f"{count(evidence.torn_lines, 'line')} mixed with other output"
+        detail = f"{count(evidence.torn_lines, 'line')} mixed with other output"
         if passes.missing:
-            sign = f"clang counted {count(passes.missing, 'diagnostic')} more than the log shows"
-        yield f"lines are torn or lost ({sign}); build with `make -O` or ninja for a clean log"
+            detail = f"clang counted {count(passes.missing, 'diagnostic')} more than the log shows"
+        yield f"lines are torn or lost ({detail}); build with `make -O` or ninja for a clean log"
 
 
 def _missing_flags(evidence: Evidence, sites: Sequence[Site]) -> Iterator[str]:
@@ -126,18 +128,18 @@ def _missing_flags(evidence: Evidence, sites: Sequence[Site]) -> Iterator[str]:
         )
 
 
-def _ends_abruptly(last: Window, evidence: Evidence) -> bool:
+def _ends_abruptly(last_window: Window, evidence: Evidence) -> bool:
     """Whether the log ends in the middle of a line, or on a line that a compiler never prints last."""
-    lines = last.before(len(last.data))
+    lines = last_window.before(len(last_window.data))
     line = next(lines, "")
     if grammar.gutter(line):
-        # gcc marks the source that it quotes, except for the lines around one that it would insert.
+        # Quoted source is followed by a caret line, except around a line that gcc suggests inserting.
         return not any(
             _GCC_INSERTS in above for above in takewhile(lambda above: "|" in above, islice(lines, 5))
         )
     if grammar.INCLUDED.search(line, 0, 8192):
         return True
-    if last.data.endswith(b"\n\n") or grammar.summary(line) or grammar.caret_lead(line) is not None:
+    if last_window.data.endswith(b"\n\n") or grammar.summary(line) or grammar.caret_lead(line) is not None:
         return False
     if found := dialects.located(line):
         return found.severity != "note" and not (found.flag or grammar.bracket(found.text))

@@ -42,13 +42,13 @@ class ResolvedPath(NamedTuple):
     # The compiler's spelling, if it does not simply end in `path`. An example is `src/x/../a.h`.
     unusual_spelling: str | None
     is_in_a_file: bool
-    # The name that the build knows it by, if it is a source file.
+    # For a source file, its path with no link resolved, which is how units name it.
     source: str | None
-    # The link that the compiler reached it through, from the root.
+    # The link that the compiler reached it through, relative to the root.
     link: str | None = None
 
 
-def move_in(line: str) -> DirectoryChange | None:
+def read(line: str) -> DirectoryChange | None:
     if " directory " in line and (found := _ENGLISH.search(line)):
         return DirectoryChange(found.start(), found[1], found[2] == "Entering", found[3])
     if "make" in line and (found := _TRANSLATED.search(line)):
@@ -59,6 +59,8 @@ def move_in(line: str) -> DirectoryChange | None:
 
 
 class Directories:
+    """The directories that the build has entered and not yet left. Relative paths start in the last."""
+
     def __init__(self, roots: Roots, build_dir: str | None, entered: Sequence[Entered] = ()) -> None:
         self.roots = roots
         self._build_dir = build_dir
@@ -75,15 +77,15 @@ class Directories:
         """A tool that has yet to leave a directory that it entered."""
         return next((tool for tool, _ in self.entered if tool not in _NEVER_LEAVES), None)
 
-    def move(self, move: DirectoryChange) -> None:
-        if move.enters:
-            self._enter(move.tool, normalize(move.directory))
+    def change(self, change: DirectoryChange) -> None:
+        if change.enters:
+            self._enter(change.tool, normalize(change.directory))
         else:
-            self._leave(normalize(move.directory))
+            self._leave(normalize(change.directory))
         self.reset(self.entered[-_MOST_OPEN:])
 
     def resolve(self, spelled: str) -> str:
-        """The path from the root. A build has many files in few folders, so folders are cached."""
+        """The path relative to the root. A build has many files in few folders, so folders are cached."""
         folder, slash, name = spelled.rpartition("/")
         if not slash or "\\" in name or name in ("", ".", ".."):
             return self.roots.resolve(spelled, self.current)
@@ -94,7 +96,7 @@ class Directories:
         return resolved + name
 
     def resolve_from(self, spelled: str, base: str | None) -> str:
-        """For SARIF, which names the folder that a path starts in. That is used if it is in this project."""
+        """SARIF names the folder `base` that a path starts in. It is used if it leads into this project."""
         if base and not is_absolute(path := self.roots.resolve_file(spelled, normalize(base))):
             return path
         return self.roots.resolve_file(spelled, self.current)
@@ -109,10 +111,12 @@ class Directories:
         return place
 
     def _place(self, spelled: str) -> ResolvedPath:
-        opened, spelled = self.resolve(spelled), spelled.replace("\\", "/")
+        opened = self.resolve(spelled)
+        spelled = spelled.replace("\\", "/")
         path = self.roots.link_target(spelled, self.current) or opened
         unusual = None if f"/{spelled}".endswith(f"/{path}") else self.roots.relative(spelled)
-        source, link = opened if is_source(opened) else None, None if opened == path else opened
+        source = opened if is_source(opened) else None
+        link = None if opened == path else opened
         return ResolvedPath(path, unusual, names_a_file(path), source, link)
 
     def _enter(self, tool: str, directory: str) -> None:
@@ -121,7 +125,7 @@ class Directories:
         if not is_absolute(directory) and self.entered:
             directory = normalize(f"{self.entered[-1][1]}/{directory}")
         elif not is_absolute(directory) and self._build_dir:
-            directory = self._build_dir  # --build-dir names the same folder, from the root.
+            directory = self._build_dir  # --build-dir is the same folder, relative to the root.
         self.entered.append((tool, directory))
 
     def _leave(self, directory: str) -> None:

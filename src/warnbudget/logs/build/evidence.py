@@ -59,11 +59,11 @@ class Evidence:
         # The compilers that the configure step names for each language. A `--version` is under "".
         self.identified: dict[str, set[Compiler]] = {}
         self._drivers: set[Compiler] = set()
-        # The compiler families that some warning's wording gave away. clang's wording has no such sign.
+        # The compiler families that the wording of some warning shows. clang's wording never does.
         self.families: set[str] = set()
-        # Where the first warning since clang's last summary ends.
+        # A pass is open from its first warning to its `N warnings generated`. This is that warning's end.
         self.open_pass: tuple[Window, int] | None = None
-        # The same for the last pass of clang's that was still open when another command began.
+        # The same for the last pass that was still open when another command began.
         self.abandoned_pass: tuple[Window, int] | None = None
 
     @property
@@ -76,9 +76,8 @@ class Evidence:
         if named := next(filter(None, by_language), None) or self._drivers or self.identified.get(""):
             return most_specific(named)
         by_output = self.families | ({"clang"} if saw_summary else set())
-        by_output = (
-            by_output - {"nvcc"} or by_output
-        )  # nvcc runs a host compiler too, and that is the one with flags.
+        # nvcc runs a host compiler too, and that is the one with flags.
+        by_output = by_output - {"nvcc"} or by_output
         return tuple(map(Compiler, by_output)) if len(by_output) == 1 else ()
 
     def merge(self, later: "Evidence") -> None:
@@ -108,19 +107,22 @@ class Evidence:
         if line.unit or line.echoes:
             self.seen.add(Seen.ECHO if line.echoes else Seen.ANNOUNCEMENT)
         if line.status:
-            self.progress.ninja_status(*line.status, line.description)
+            self.progress.add_ninja_status(*line.status, line.description)
         elif line.percent is not None:
-            self.progress.make_status(line.percent, line.description)
+            self.progress.add_make_status(line.percent, line.description)
+        if line.is_numbered or line.command or line.unit:
+            self.progress.compiled_after_status = not line.is_numbered
         if line.command:
             self._add_command(line.command)
         if line.identified:
             language, compiler = line.identified
-            self._note(Seen.GCC, compiler.family == "gcc")
+            if compiler.family == "gcc":
+                self.seen.add(Seen.GCC)
             self.identified.setdefault(language, set()).add(compiler)
         if line.succeeded:
             self.open_pass = None
         if line.failure:
-            self.failures.setdefault(line.failure.sign, line.failure.text)
+            self.failures.setdefault(line.failure.kind, line.failure.text)
             self.failed_outputs.update(filter(None, [line.failure.output]))
 
     def add_error(self, error: Diagnostic) -> None:
@@ -135,7 +137,8 @@ class Evidence:
             self.skipped_targets.update(planned[planned.index(summary.target) + 1 :])
 
     def add_driver(self, driver: str) -> None:
-        self._note(Seen.GCC, family_named(driver) == "gcc")
+        if family_named(driver) == "gcc":
+            self.seen.add(Seen.GCC)
         if compiler := compiler_named(driver):
             self._drivers.add(compiler)
 
@@ -146,9 +149,7 @@ class Evidence:
         is_clang = family_named(command.driver) == "clang"
         self.last_command = LastCommand(is_clang, tuple(options.targets(command.arguments)))
         self.targets.update(self.last_command.targets)
-        self._note(Seen.FLAGS_HIDDEN, "-fno-diagnostics-show-option" in command.arguments)
-        self._note(Seen.DIAGNOSTICS_IN_FILES, any(option in command.arguments for option in _TO_A_FILE))
-
-    def _note(self, fact: Seen, is_so: bool) -> None:
-        if is_so:
-            self.seen.add(fact)
+        if "-fno-diagnostics-show-option" in command.arguments:
+            self.seen.add(Seen.FLAGS_HIDDEN)
+        if any(option in command.arguments for option in _TO_A_FILE):
+            self.seen.add(Seen.DIAGNOSTICS_IN_FILES)

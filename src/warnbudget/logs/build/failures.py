@@ -11,16 +11,17 @@ from warnbudget.support.paths import C_FILE_SUFFIX
 
 class FailureKind(Enum):
     FAILED = "failed"
+    # A tool left out some of the output.
     DROPPED = "dropped"
     # The CI job ended. That may have been in a later step, so it counts only if the build had not finished.
     JOB_DIED = "job died"
 
 
 class Failure(NamedTuple):
-    sign: FailureKind
+    kind: FailureKind
     at: int
     text: str
-    # The object file that it blames.
+    # The object file that failed, if the line names one.
     output: str | None
 
 
@@ -90,23 +91,22 @@ _OUTPUT = re.compile(r"(?:FAILED: (?:\[code=\d+\] )?|\[(?:[^\]]*: )?)([^\s\]]+\.
 def read(line: str, above: Iterator[str]) -> Failure | None:
     """`above` has the lines before this one, nearest first."""
     if ignored := IGNORED_BY_MAKE.search(line):
-        return (
-            None if _is_harmless(ignored[1] or "", next(above, "")) else _failure(FailureKind.FAILED, ignored)
-        )
-    for sign, pattern in _PATTERNS.items():
+        is_harmless = _is_harmless(ignored[1] or "", next(above, ""))
+        return None if is_harmless else _failure(FailureKind.FAILED, ignored)
+    for kind, pattern in _PATTERNS.items():
         if found := re.search(pattern, line):
-            return _failure(sign, found)
+            return _failure(kind, found)
     return None
 
 
 def _is_harmless(target: str, above: str) -> bool:
-    """A makefile ignores the failure of `-rm x` on purpose. `make -i` ignores that of a compile too."""
+    """Whether an error that make ignored is from a step like `-rm x`. `make -i` also ignores a compile's."""
     if _FILE_TOOL.search(above) and " -c " not in above:
         return True
     return bool(_HOUSEKEEPING.search(target)) and not _COMPILED.search(target)
 
 
-def _failure(sign: FailureKind, found: re.Match[str]) -> Failure:
+def _failure(kind: FailureKind, found: re.Match[str]) -> Failure:
     text = found.string[found.start() :]
     output = _OUTPUT.search(text)
-    return Failure(sign, found.start(), text, output and output[1])
+    return Failure(kind, found.start(), text, output and output[1])

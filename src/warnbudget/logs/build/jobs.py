@@ -33,7 +33,7 @@ class BuildJob:
     command: ResolvedCommand | None = None
     passes: list[Pass] = field(default_factory=list)
     # The sources that its warnings come from, going by their `In file included from` lines.
-    shown: list[str] = field(default_factory=list)
+    warned_sources: list[str] = field(default_factory=list)
     # The compiler family that its output looks like.
     family: str | None = None
     # Its warnings do not add up to clang's count.
@@ -45,22 +45,23 @@ class BuildJob:
         return bool(self.announced or self.command)
 
     def merge(self, rest: "BuildJob") -> None:
-        """Add the rest of its output, which another process read."""
+        """Add the rest of the job's output, from the next part of the log."""
         self.passes += rest.passes
-        self.shown += rest.shown
+        self.warned_sources += rest.warned_sources
         self.family = rest.family or self.family
         self.miscounted |= rest.miscounted
         self.failed |= rest.failed
 
 
-class JobLines:
+class JobReader:
     def __init__(self, directories: Directories) -> None:
         self._directories = directories
         # The units of a target have equal options, and share one tuple.
         self._options: dict[tuple[str, ...], tuple[str, ...]] = {}
 
     def started_by(self, line: ToolLine, current: BuildJob) -> BuildJob | None:
-        is_numbered = bool(line.status) or line.percent is not None
+        """The job that this line starts, if it starts one."""
+        is_numbered = line.is_numbered
         # ninja repeats the command of a link that failed, and that is no new job.
         if not (line.unit or line.command or is_numbered or (line.links and current.step is None)):
             return None
@@ -75,7 +76,7 @@ class JobLines:
         resolve, output = self._directories.resolve, command.output
         sources = tuple(map(resolve, command.sources))
         names = (resolve(output),) if output and output.endswith((".o", ".obj", ".lo")) else sources
-        shared = options.without_files(command.arguments)
+        common = options.without_files(command.arguments)
         return ResolvedCommand(
-            command.driver, names, sources, output, self._options.setdefault(shared, shared)
+            command.driver, names, sources, output, self._options.setdefault(common, common)
         )

@@ -1,4 +1,4 @@
-"""Noticing that a build failed, when its tool is none whose messages failures.py knows.
+"""Noticing that a build failed, when failures.py does not know the messages of its build tool.
 
 Every tool says so in its last lines, and with the same few words: "error", "failed", an exit status.
 """
@@ -6,21 +6,30 @@ Every tool says so in its last lines, and with the same few words: "error", "fai
 import re
 from itertools import islice
 
-from warnbudget.logs.build import failures, tools
+from warnbudget.logs.build import commands, failures, tools
 from warnbudget.logs.input.windows import Window
 from warnbudget.logs.syntax import dialects, grammar
 
 # CI systems print a few dozen lines of their own after the build's.
 _MOST_LINES = 60
 _MOST_CHARS = 2000
-# Whole words only, so that error.c, -Werror and fail-fast do not count.
-_FAILURE = re.compile(
-    r"(?<![\w/\\.=+-])(?:errors?|err!|fail(?:ed|ures?|s)?|fatal|abort(?:ed|ing)?|interrupt(?:ed)?|stop(?=\.$)"
-    r"|stopped|giving up|non-?zero|(?-i:[A-Z]\w+(?:Error|Exception))(?=:)"
-    r"|(?:exit(?:ed|ing)?|return(?:ed)?)(?:[ :=(]+(?:with|exit|code|status|value))*[ :=(]+-?[1-9]\d{0,2}"
-    r"|(?:killed|terminated) (?:by|with) signal)(?![\w/\\=+-]|\.\w)",
-    re.I,
+# "exit code 2", "exited with status 1", "returned 1".
+_EXIT_STATUS = (
+    r"(?:exit(?:ed|ing)?|return(?:ed)?)(?:[ :=(-]+(?:with|exit|code|status|value))*[ :=(]+-?[1-9]\d{0,2}"
 )
+_FAILURE_WORDS = (
+    r"errors?|err!|fail(?:ed|ures?|s)?|fatal|panic(?=:)|crashed|abnormally|unsuccessful(?:ly)?",
+    r"abort(?:ed|ing)?|interrupt(?:ed)?|cancell?ed|timed out|giving up|stop(?=\.$| in /)",
+    r"(?:build|compilation) (?:\w+ )?(?:stopped|terminated)|(?<=: )stopped",
+    r"(?:killed|terminated) (?:by|with) signal",
+    r"not (?:succeed|successful|complete successfully)|don't know how to",
+    r"Traceback \(most recent|(?-i:[A-Z]\w+(?:Error|Exception))(?=:)",
+    rf"non-?zero|{_EXIT_STATUS}",
+)
+# Whole words only, so that error.c, -Werror and fail-fast do not count.
+_WHOLE_WORDS = r"(?<![\w/\\=+-])(?<![^.]\.)(?:%s)(?![\w/\\=+-]|\.\w)"
+_FAILURE = re.compile(_WHOLE_WORDS % "|".join(_FAILURE_WORDS), re.I)
+_FAILED_COMMAND = re.compile(_WHOLE_WORDS % _EXIT_STATUS, re.I)
 # "0 errors", "no failures", "Failed: 0".
 _NONE_FAILED = re.compile(
     r"(?<![\w.:])(?:0|no|zero|without)(?: \w+)? (?:error|fail)\w*"
@@ -33,6 +42,8 @@ _HARMLESS = re.compile(
     r"|\[ +(?:OK|RUN) +\]|\bPASS:|(?:^|\s)(?:-- |checking )|\w:? {2,}\d+(?: */ *\d+ *\([ \d.]+%\))?$",
     re.I,
 )
+# A recipe that make echoes, such as `test -f a || exit 1`. It says what to do on failure, and reports none.
+_SHELL_CODE = re.compile(r"(?:\|\||&&|;|\{|\bthen|\belse)\s+(?:exit|echo) |(?:^|\s)(?:echo|printf) |[; ]\\$")
 # The marks and fix-its below quoted source, and a line of diagnostics in JSON.
 _COMPILER_DETAIL = re.compile(r'(?:    |\+\+\+) \||fix-it:"|"\w+": ')
 
@@ -41,6 +52,8 @@ def failure_at_the_end(last: Window) -> str | None:
     """The first line that reports a failure, among those after the last compile and its output."""
     lines: list[str] = []
     for line in islice(last.before(len(last.data)), _MOST_LINES):
+        if _quotes_a_failed_command(line):
+            return line
         if _is_part_of_a_compile(line) or failures.IGNORED_BY_MAKE.search(line[:_MOST_CHARS]):
             # With no line numbers in the margin, clang prints a fix-it as bare text below the caret.
             if lines and grammar.is_bare_caret(line) and "  " in lines[-1]:
@@ -50,6 +63,14 @@ def failure_at_the_end(last: Window) -> str | None:
     return next(filter(_reports_a_failure, reversed(lines)), None)
 
 
+def _quotes_a_failed_command(line: str) -> bool:
+    """`failed: cc -c a.c` or `cc -c a.c: exit status 1`. The command's own arguments may hold any word."""
+    if (command := commands.read(line)) is None or _SHELL_CODE.search(line) or dialects.located(line):
+        return False
+    before, _, rest = line.partition(command.driver)
+    return _reports_a_failure(before[:_MOST_CHARS]) or _FAILED_COMMAND.search(rest[-100:]) is not None
+
+
 def _is_part_of_a_compile(line: str) -> bool:
     if grammar.gutter(line) or grammar.caret_lead(line) is not None or grammar.summary(line):
         return True
@@ -57,9 +78,20 @@ def _is_part_of_a_compile(line: str) -> bool:
         return True
     if found := dialects.located(line):
         return found.severity in ("warning", "note", "remark")
-    said = tools.read(line, iter(()))
-    return bool(said and (said.unit or said.command or said.description or said.links or said.succeeded))
+    tool_line = tools.read(line, iter(()))
+    return bool(
+        tool_line
+        and (
+            tool_line.unit
+            or tool_line.command
+            or tool_line.description
+            or tool_line.links
+            or tool_line.succeeded
+        )
+    )
 
 
 def _reports_a_failure(line: str) -> bool:
-    return not _HARMLESS.search(line) and _FAILURE.search(_NONE_FAILED.sub("", line)) is not None
+    if _HARMLESS.search(line) or _SHELL_CODE.search(line):
+        return False
+    return _FAILURE.search(_NONE_FAILED.sub("", line)) is not None

@@ -25,13 +25,13 @@ class _NinjaRun:
     first: int
     done: int
     total: int
-    # How many steps the total may count that never run.
+    # After CMake has checked its globs or run again, ninja 1.12's total may count this many steps too many.
     spare: int = 0
     ends_on_a_compile: bool = False
     compiles: int = 0
     last_job_started: bool = False
     last_step_repeats: bool = False
-    # ninja prints every number once, except with a console job, on a terminal, or under NINJA_STATUS.
+    # Whether every number should appear once. A console job, a terminal or NINJA_STATUS changes that.
     is_in_order: bool = True
     skipped: NinjaSteps | None = None
 
@@ -41,16 +41,16 @@ class _NinjaRun:
 
     @property
     def may_be_finished(self) -> bool:
-        """Whether only the spare steps are left.
+        """Whether the only steps left are the `spare` ones, which may never run.
 
-        An older ninja has no spare steps, so a run that stops on a compile is taken to be cut.
+        An older ninja's total has none of those, so a run that stops on a compile is taken to be cut.
         """
         left = self.total - self.done - self.last_step_repeats
         return self.spare > 0 and left == self.spare and not self.ends_on_a_compile
 
     @property
     def is_real(self) -> bool:
-        """False for `[0/2] Re-checking globbed directories` and for a job's label."""
+        """False if it is only `[0/2] Re-checking globbed directories`, or a CI job's label like `[1/2]`."""
         return self.compiles > 0 or self.done > max(self.first, 1)
 
     def take(self, steps: NinjaSteps) -> None:
@@ -69,9 +69,10 @@ class _NinjaRun:
 class NinjaRuns:
     def __init__(self, statuses: Iterable[NinjaSteps]) -> None:
         self._open: list[_NinjaRun] = []
+        # The first status of a run whose earlier steps are not in the log.
         self.late_start: tuple[int, int] | None = None
         self._spare = 0
-        # The first steps that each finished run lacks, by their total.
+        # The first gap in the numbers of each finished run, by the run's total.
         self.skipped: dict[int, list[NinjaSteps]] = {}
         previous = 0, 0
         for steps in statuses:
@@ -90,7 +91,7 @@ class NinjaRuns:
             self._spare = max(1, total - 1)
             return
         if repeats and done == total > 1:
-            # This NINJA_STATUS counts started jobs. Its first number and its jumps are no sign of lost lines.
+            # The last number repeats, so NINJA_STATUS counts started jobs. Then it may skip numbers anyway.
             self.late_start = None
             self.skipped.pop(total, None)
             return
@@ -100,7 +101,7 @@ class NinjaRuns:
             self._open = [*self._open[-_MOST_OPEN_RUNS:], run]
         run.take(steps)
         if repeats and compiles and run.first == steps.last > 0:
-            run.compiles, self.late_start = 0, None  # A shard's label, before each command of make's.
+            run.compiles, self.late_start = 0, None  # A CI job's label, before each of make's commands.
         elif run.first > 1 and run.is_real:
             self.late_start = self.late_start or (run.first, total)
         if run.finished or run.may_be_finished:

@@ -16,30 +16,40 @@ class BuildProgress:
         self._percent: tuple[int, str] | None = None
         # The numbers in lines that look like a status and were not taken as one, such as `[3/9] COPY a b`.
         self._doubtful: set[tuple[int, int]] = set()
-        # ninja prints a job's output after its status, so a build that ends on a compile shows no end.
+        # ninja prints a job's output after its status. If the last job is a compile, its output may be cut.
         self.ends_on_a_compile = False
+        # Whether a compile followed the last status, as when a plain make runs after a dependency's CMake.
+        self.compiled_after_status = False
 
     @property
     def showed_an_end(self) -> bool:
-        return bool(self._percent or self._statuses) and not (self.gaps() or self.ends_on_a_compile)
+        """Whether the status lines show that the build ran to its end."""
+        return self._has_status and not (self.gaps() or self.ends_on_a_compile or self.compiled_after_status)
+
+    @property
+    def _has_status(self) -> bool:
+        return bool(self._percent or self._statuses)
 
     def merge(self, later: "BuildProgress") -> None:
         for steps in later._statuses:
             self._add(steps)
         self.ends_on_a_compile = later.ends_on_a_compile if later._statuses else self.ends_on_a_compile
+        self.compiled_after_status = later.compiled_after_status or (
+            self.compiled_after_status and not later._has_status
+        )
         self._percent = later._percent or self._percent
         self._doubtful |= later._doubtful
 
-    def ninja_status(self, done: int, total: int, description: str) -> None:
+    def add_ninja_status(self, done: int, total: int, description: str) -> None:
         compiles = _COMPILES.match(description) is not None
         self.ends_on_a_compile = compiles or "Building".startswith(description)
         configures = done == 0 and _CONFIGURES.search(description) is not None
         steps = NinjaSteps(done, done, total, compiles, _INSTALLS.match(description) is not None, configures)
-        if not (compiles and self.took_step(done, total)):
+        if not (compiles and self.add_next_compile(done, total)):
             self._add(steps)
 
-    def took_step(self, done: int, total: int) -> bool:
-        """Record a compile's status if it follows the previous compile's and is not the build's last."""
+    def add_next_compile(self, done: int, total: int) -> bool:
+        """Add a compile's status quickly. False unless it directly follows another, and is not the last."""
         if not self._statuses:
             return False
         steps = self._statuses[-1]
@@ -47,14 +57,15 @@ class BuildProgress:
             steps.last = done
         return follows
 
-    def other_line(self, line: str) -> None:
+    def add_other_line(self, line: str) -> None:
         if found := LIKE_A_STATUS.search(line, 0, 8192):
             self._doubtful.add((int(found[1]), int(found[2])))
 
-    def make_status(self, percent: int, description: str) -> None:
+    def add_make_status(self, percent: int, description: str) -> None:
         self._percent = percent, description
 
     def gaps(self) -> list[str]:
+        """A sentence for each part of the build that the status lines show to be missing."""
         runs, doubtful_totals = NinjaRuns(self._statuses), {total for _, total in self._doubtful}
         found = [
             f"the log stops at step {done:,} of {total:,}, before the end of the build"

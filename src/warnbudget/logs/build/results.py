@@ -26,8 +26,8 @@ class ResultBuilder:
         self._printed_by: dict[tuple[Pass, ...], tuple[PrintedSite, ...]] = {}
         self._failed_outputs = set(map(stable_name, failed_outputs))
         commanded = {name for unit in units for command in unit.commands for name in command.names}
-        # A verbose build names a unit in its status line and in its command. The kind of name that more
-        # units have is the one shown.
+        # A verbose build names a unit in its status line and in its command. Reports show the name from
+        # whichever of the two more units have.
         announced = [
             unit for unit in units if unit.announced and not (unit.commands and is_source(unit.announced))
         ]
@@ -39,7 +39,8 @@ class ResultBuilder:
         command = unit.commands[0] if unit.commands else None
         if command and len(command.names) > 1:
             identities = [Unit((source,), source) for source in command.sources]
-            printed = None if printed else printed
+            if printed:  # The log does not show which of the sources each warning is from.
+                printed = None
         else:
             identities = [self._identity(unit)]
         for identity in identities:
@@ -70,7 +71,7 @@ class ResultBuilder:
         driver = unit.commands[0].driver if unit.commands else ""
         if driver and (named := compiler_named(driver)):
             return named
-        # The output outranks the name: Apple's `gcc` is clang.
+        # The output is a better sign than the program's name, since Apple's `gcc` is clang.
         by_output = (
             next((job.family for job in unit.jobs if job.family), None) if unit.is_attributed else None
         )
@@ -103,7 +104,7 @@ def warning_options(results: Sequence[UnitResult]) -> frozenset[str] | None:
 
 
 def _language(unit: UnitJobs) -> str:
-    if said := unit.jobs[0].language:
-        return said
+    if language := unit.jobs[0].language:
+        return language
     suffix = _SUFFIX.search(unit.commands[0].sources[0] if unit.commands else unit.announced or "")
     return "" if suffix is None or suffix[1] in ("o", "lo", "obj") else _LANGUAGES.get(suffix[1], "CXX")

@@ -11,7 +11,7 @@ from warnbudget.model.compiler import Compiler, parse_compiler
 from warnbudget.support.paths import SOURCE_SUFFIX
 
 LIKE_A_STATUS = re.compile(r"\[(?: *\d+% )? *(\d{1,9})/(\d{1,9})\]", re.A)
-# ninja's status. It is not a CI label before a real status, nor one of Docker's steps such as `[2/4] RUN`.
+# ninja's status. This leaves out a CI job's label before a real status, and Docker's steps like `[2/4] RUN`.
 _STATUS = re.compile(
     LIKE_A_STATUS.pattern + r" (?! *\[(?![A-Z]\w*\]\[)|(?:RUN|FROM|COPY|ADD|WORKDIR) )", re.A
 )
@@ -51,12 +51,14 @@ class ToolLine(NamedTuple):
 
     # Where it starts, behind any prefix.
     at: int
+    # ninja's (done, total), or CMake's percentage under make, and the text after either.
     status: tuple[int, int] | None = None
     percent: int | None = None
     description: str = ""
+    # The file that it announces, such as a.o in `Building CXX object a.o`.
     unit: str | None = None
     command: commands.CommandLine | None = None
-    move: directories.DirectoryChange | None = None
+    directory_change: directories.DirectoryChange | None = None
     # (the language or "", its compiler)
     identified: tuple[str, Compiler] | None = None
     failure: failures.Failure | None = None
@@ -65,8 +67,13 @@ class ToolLine(NamedTuple):
     is_from_msbuild: bool = False
     # A line with nothing but a source's name, which is how cl.exe announces it.
     bare_source: str | None = None
-    # The command that would print an announcement.
+    # It is the recipe that would announce a compile, which only `make -n` prints.
     echoes: bool = False
+
+    @property
+    def is_numbered(self) -> bool:
+        """Whether it starts with ninja's `[3/9]` or CMake's `[ 50%]`."""
+        return self.status is not None or self.percent is not None
 
     @property
     def language(self) -> str | None:
@@ -84,8 +91,8 @@ def read(line: str, above: Iterator[str]) -> ToolLine | None:
         if description.startswith("Linking "):
             return ToolLine(found.start(), status, None, description)
         inner = _unnumbered(line[found.end() :], above) or ToolLine(0)
-        if inner.move or inner.identified or inner.failure or inner.succeeded:
-            return inner  # A label such as `[1/2] ` before every line of a shard.
+        if inner.directory_change or inner.identified or inner.failure or inner.succeeded:
+            return inner  # Here `[1/2] ` is no status, but a CI job's label before every line.
         step = None if inner.command else _COMPILE_STEP.match(description)
         return ToolLine(
             found.start(), status, None, description, inner.unit or (step and step[1]), inner.command
@@ -102,15 +109,15 @@ def _unnumbered(line: str, above: Iterator[str]) -> ToolLine | None:
         return ToolLine(found.start(), echoes=True)
     if unit := _announced(head):
         return ToolLine(head.rfind(unit), unit=unit)
-    if move := directories.move_in(head):
-        return ToolLine(move.at, move=move)
+    if change := directories.read(head):
+        return ToolLine(change.at, directory_change=change)
     command = commands.read(line)
     if identified := not command and _identification(head):
         return identified
     at = line.find(command.driver) if command else len(head)
     # A command's own arguments may hold any text, but a tool may quote the command that it saw fail.
-    said = f"{head[:at]} -c " if command else head
-    if failure := (": " in said or not command) and failures.read(said, above):
+    before_command = f"{head[:at]} -c " if command else head
+    if failure := (": " in before_command or not command) and failures.read(before_command, above):
         return ToolLine(failure.at, failure=failure._replace(text=head[failure.at :]))
     return ToolLine(at, command=command) if command else _other_tool_line(head)
 

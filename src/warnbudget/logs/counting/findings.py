@@ -6,7 +6,7 @@ from warnbudget.logs.build import completeness
 from warnbudget.logs.build.attribution import units_of
 from warnbudget.logs.build.directories import Directories, Entered
 from warnbudget.logs.build.evidence import Evidence, LastCommand, Seen
-from warnbudget.logs.build.jobs import BuildJob, JobLines
+from warnbudget.logs.build.jobs import BuildJob, JobReader
 from warnbudget.logs.build.results import ResultBuilder, warning_options
 from warnbudget.logs.build.tools import ToolLine
 from warnbudget.logs.counting.passes import Passes
@@ -41,7 +41,7 @@ class Findings:
         self.job = BuildJob()
         self.jobs = [self.job]
         self.last_window = Window(b"", 0, 0)
-        self._job_lines = JobLines(self.directories)
+        self._job_reader = JobReader(self.directories)
 
     @property
     def state(self) -> ScanState | None:
@@ -58,18 +58,19 @@ class Findings:
         self.jobs.append(job)
 
     def add_tool_line(self, line: ToolLine) -> bool:
-        """Whether the line starts a compile."""
+        """Returns whether the line starts a compile."""
         self.evidence.add(line)
-        if line.move:
-            self.directories.move(line.move)
-        job = self._job_lines.started_by(line, self.job)
+        if line.directory_change:
+            self.directories.change(line.directory_change)
+        job = self._job_reader.started_by(line, self.job)
         if job:
             self.start_job(job)
         return bool(job and job.compiles)
 
     def add_summary(self, summary: PassSummary) -> None:
         warnings, errors, target = summary
-        job, (closed, adds_up) = self.job, self.passes.close(warnings + errors, target)
+        job = self.job
+        closed, adds_up = self.passes.close(warnings + errors, target)
         job.passes.append(closed)
         job.family = "clang"
         job.miscounted |= not adds_up
@@ -86,7 +87,7 @@ class Findings:
             self.evidence.families.add(line.family)
 
     def add_other(self, line: DiagnosticLine) -> None:
-        """An error, or a warning that is no site."""
+        """Add an error, or a warning that is not a site, such as the linker's."""
         if is_limit := line.message.startswith("too many errors emitted"):
             self.evidence.seen.add(Seen.ERROR_LIMIT)
         if line.is_hard_error:
@@ -127,8 +128,8 @@ class Findings:
         self.close()
         evidence, sites = self.evidence, self.sites.finish()
         units = units_of(self.jobs)
-        reader = ResultBuilder(units, evidence.identified, evidence.failed_outputs)
-        results = [result for unit in units for result in reader.of(unit)]
+        builder = ResultBuilder(units, evidence.identified, evidence.failed_outputs)
+        results = [result for unit in units for result in builder.of(unit)]
         results.sort(key=lambda result: result.unit.names)
         if not results and (Seen.MSBUILD in evidence.seen or "msvc" in evidence.families):
             results = [UnitResult(Unit((name,))) for name in sorted(evidence.bare_sources)]
@@ -150,7 +151,7 @@ class Findings:
     def _end_job(self) -> None:
         if rest := self.passes.end_job():
             self.job.passes.append(rest)
-            self.job.shown += filter(is_source, {key[1] for key in rest.sites})
+            self.job.warned_sources += filter(is_source, {key[1] for key in rest.sites})
 
     def _add_error(self, error: Diagnostic) -> None:
         self.job.failed = True
@@ -165,5 +166,5 @@ class Findings:
             return
         self.job.failed |= site.is_fatal
         unit = site.path if is_source(site.path or "") else None
-        tally = self.sites.add_read(site, unit)
+        tally = self.sites.add_parsed(site, unit)
         (self.passes.counted if is_counted_by_clang else self.passes.uncounted).append(tally)

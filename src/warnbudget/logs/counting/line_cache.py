@@ -12,9 +12,9 @@ _MOST_WIDTHS = 24
 class LineCache(Generic[Meaning]):
     """Lines are stored without their prefix, so that a timestamp does not make a line look new.
 
-    A line is looked up as `known[line[skip:]]`, with `skip` from the last prefix that was seen. Cutting
-    `src/a.c` that way must not find `a.c`. So a key keeps the last byte of its prefix, and lines that had no
-    prefix are stored apart.
+    A line is looked up as `known[line[skip:]]`, where `skip` comes from the last prefix that was seen. If the
+    next line has no prefix, that cuts into its path, and `src/a.c:1:` must not be found as `a.c:1:`. So a key
+    keeps the last byte of its prefix, and lines that had no prefix are stored apart.
     """
 
     def __init__(self) -> None:
@@ -52,7 +52,7 @@ class LineCache(Generic[Meaning]):
         self._store(raw[self.skip :], meaning)
 
     def remember_at_same_width(self, raw: bytes, matters_from: int, meaning: Meaning) -> None:
-        """For a line that does not show where its prefix ends."""
+        """For a line with an unknown prefix. It is stored only if `skip` cuts off nothing that matters."""
         if self.skip <= matters_from:
             self._store(raw[self.skip :], meaning)
 

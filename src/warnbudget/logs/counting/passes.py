@@ -1,5 +1,7 @@
 """Checking warnings against clang's `N warnings generated`, which also says which target they were for.
 
+A pass is one run of the compiler over one source. A HIP compile has one for each GPU target and the host.
+
 That summary line follows its warnings. If it counts more than were seen, lines are torn or lost. If it counts
 fewer, the rest are from a job that is still printing, or from a compiler that prints no summary. Only later
 lines show which, so the targets of those warnings stay tentative until the counts add up or the log ends.
@@ -52,7 +54,7 @@ class Passes:
         self.unclaimed, self.maybe_counted = later.unclaimed, later.maybe_counted
 
     def count_other(self, certain: bool) -> None:
-        """A diagnostic that is no site: a hard error, or a bare `warning:` that may not be clang's."""
+        """Count a diagnostic that is not a site: an error, or a bare `warning:` that may not be clang's."""
         if certain:
             self._errors += 1
         else:
@@ -64,7 +66,7 @@ class Passes:
         surplus, self._errors = len(self.counted) + self._errors - claimed, 0
         if not (surplus or self.unclaimed):
             return self._take(target, self.counted), True
-        if surplus < 0 and self.unclaimed + surplus != 0:
+        if surplus < 0 and self.unclaimed + surplus != 0:  # Bare `warning:` lines may make up the difference.
             explained = min(-surplus, self.maybe_counted)
             self.maybe_counted -= explained
             surplus += explained
@@ -79,7 +81,7 @@ class Passes:
         return self._take(target if is_certain else None, self.counted), not surplus
 
     def end_job(self) -> Pass | None:
-        """What the job printed that no summary followed."""
+        """A pass of the job's warnings that no summary followed, such as gcc's. None if there are none."""
         self.unclaimed += len(self.counted) + self._errors
         self._errors = 0
         if not (self.counted or self.uncounted):
@@ -107,6 +109,7 @@ class Passes:
         return found
 
     def _settle(self) -> None:
+        """Decide the tentative targets. Where the passes of several targets were mixed, none is certain."""
         if len(self._open_targets) == 1 and not self.unclaimed:
             self._tentative[self._open_targets.pop()] |= self._without_target
             self._without_target = set()
@@ -123,5 +126,6 @@ class Passes:
 
 
 def _add_target(tallies: Iterable[SiteTally], target: Target) -> None:
-    for tally in tallies if target else ():
-        tally.add_target(target)
+    if target:
+        for tally in tallies:
+            tally.add_target(target)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from warnbudget.logs.build.directories import Directories
-from warnbudget.logs.counting.tally import ABOVE_ANY_UNIT, NO_UNIT, SiteTally
+from warnbudget.logs.counting.tally import AFTER_ALL_UNITS, NO_UNIT, SiteTally
 from warnbudget.logs.input.windows import Window
 from warnbudget.logs.syntax import context, prefix
 from warnbudget.logs.syntax.context import Excerpt, ExcerptSetting
@@ -21,8 +21,8 @@ class Occurrence:
     is_in_a_file: bool
     # Its own file, if that is a source file.
     source: str | None
-    # Its context is wanted only in a unit whose name sorts below this one. See `SiteTally`.
-    unit_to_beat: str = ABOVE_ANY_UNIT
+    # Its context is wanted only in a unit whose name sorts before this one. See `SiteTally`.
+    wanted_before: str = AFTER_ALL_UNITS
 
 
 class SiteCounter:
@@ -45,21 +45,21 @@ class SiteCounter:
             tally.links += (link,)
         return Occurrence(line, tally, line.is_counted_by_clang, is_in_a_file, source)
 
-    def consider(self, occurrence: Occurrence, unit: str, above: bytes, end: int) -> None:
+    def open_context(self, occurrence: Occurrence, unit: str, above: bytes, end: int) -> None:
         """Start collecting its context, if this may be the occurrence that its site will show."""
         line = occurrence.line
-        to_beat = occurrence.tally.unit_to_beat(line.severity, line.message)
-        if unit < to_beat:
+        limit = occurrence.tally.wanted_before(line.severity, line.message)
+        if unit < limit:
             self.open = occurrence, unit, end, above
             if self._setting.directory != self._directories.current or self._setting.prefix != line.prefix:
                 self._setting = ExcerptSetting(
                     self._directories.roots, self._directories.current, line.prefix
                 )
         elif occurrence.is_counted_by_clang and occurrence.is_in_a_file and line.severity == "warning":
-            occurrence.unit_to_beat = to_beat
+            occurrence.wanted_before = limit
 
     def close_context(self, window: Window, until: int) -> None:
-        """The next diagnostic starts here, so the context of the last has ended."""
+        """Stop collecting the open warning's context, because the next diagnostic starts at `until`."""
         if self.open:
             (occurrence, unit, end, above), self.open = self.open, None
             line = occurrence.line
@@ -67,7 +67,7 @@ class SiteCounter:
             excerpt = Excerpt(above, below, line.line, self._setting, line.ranges)
             occurrence.tally.offer(line.severity, line.message, unit, excerpt)
 
-    def add_read(self, site: Site, unit: str | None) -> SiteTally:
+    def add_parsed(self, site: Site, unit: str | None) -> SiteTally:
         """Add a warning from a JSON document, which already has its context."""
         tally = self.tallies.setdefault(site.key, SiteTally(site.key, site.line, site.column))
         tally.offer(

@@ -7,20 +7,22 @@ from warnbudget.model.site import LazyContext, Site, SiteContext, SiteKey
 
 # Sorts after every real file, so that an occurrence whose unit is known is preferred.
 NO_UNIT = "\U0010fffe"
-ABOVE_ANY_UNIT = "\U0010ffff"
-_BELOW_ANY_UNIT = "\0"
+AFTER_ALL_UNITS = "\U0010ffff"
+_BEFORE_ALL_UNITS = "\0"
 # Of the occurrences that tie on severity, message and unit, this many have their context compared.
 _MOST_TIES = 3
 
 
 class _Ties(NamedTuple):
+    """The contexts of occurrences with the same severity, message and unit. The first by rank is used."""
+
     contexts: tuple[LazyContext, ...]
 
     def read(self) -> SiteContext:
-        return min((unread.read() for unread in self.contexts), key=lambda context: context.rank)
+        return min((tied.read() for tied in self.contexts), key=lambda context: context.rank)
 
 
-def _untied(context: LazyContext) -> tuple[LazyContext, ...]:
+def _as_tuple(context: LazyContext) -> tuple[LazyContext, ...]:
     return context.contexts if isinstance(context, _Ties) else (context,)
 
 
@@ -46,19 +48,20 @@ class SiteTally:
         self.spellings: tuple[str, ...] = ()
         self.links: tuple[str, ...] = ()
 
-    def unit_to_beat(self, severity: str, message: str) -> str:
-        """An occurrence with this severity and message sorts first only in a unit below the returned name."""
+    def wanted_before(self, severity: str, message: str) -> str:
+        """An occurrence with this severity and message is kept only if its unit sorts before the result."""
         if self.context is None or (severity, message) < (self.severity, self.message):
-            return ABOVE_ANY_UNIT
+            return AFTER_ALL_UNITS
         if (severity, message) > (self.severity, self.message):
-            return _BELOW_ANY_UNIT
-        return self.unit + ("\0" if len(_untied(self.context)) < _MOST_TIES else "")
+            return _BEFORE_ALL_UNITS
+        # With the NUL, the same unit sorts before the result too, so a tie is kept.
+        return self.unit + ("\0" if len(_as_tuple(self.context)) < _MOST_TIES else "")
 
     def offer(self, severity: str, message: str, unit: str, context: LazyContext) -> None:
         if self.context is None or (severity, message, unit) < (self.severity, self.message, self.unit):
             self.severity, self.message, self.unit, self.context = severity, message, unit, context
         elif (severity, message, unit) == (self.severity, self.message, self.unit):
-            self.context = _Ties((_untied(self.context) + _untied(context))[:_MOST_TIES])
+            self.context = _Ties((_as_tuple(self.context) + _as_tuple(context))[:_MOST_TIES])
 
     def add_target(self, target: str | None) -> None:
         if target and target not in self.targets:

@@ -16,7 +16,7 @@ LEAST_PART_BYTES = 32 << 20
 # The head holds the configure step and the first compiles, which show how the build goes on.
 HEAD_BYTES = 1 << 20
 _MOST_BLOCKS_SEARCHED = 64
-# With a caret on the next line, these words would be quoted source and no summary.
+# If the next line has a caret, these words are quoted source and not a summary.
 _END_OF_A_COMPILE = re.compile(rb" generated(?: when compiling for host)?\.\r?\n(?=[^\n^]*\n)")
 
 
@@ -29,7 +29,7 @@ class LogPart(NamedTuple):
 
 
 def into_parts(name: str, most: int) -> list[LogPart]:
-    """A short head and then up to `most` parts of about one size, or nothing if cutting would not pay."""
+    """A short head, and then up to `most` parts of about equal size. Empty if the log is too small to cut."""
     size = os.path.getsize(name) if name != source.STDIN and os.path.isfile(name) else 0
     number = min(most, size // LEAST_PART_BYTES)
     if number < 2 or source.is_compressed(name):

@@ -57,7 +57,8 @@ _RARE_WORDS = _interleaved(
     ("Max Log", "Illegal ins", "Exited with", "TIME LIMIT"),
     ("scons: ", "-W-", "LD ", ".a "),
 )
-# Slower still: `a.c:1:2: ` before an unusual word, and a line that ends in a source's name.
+# Patterns are slower still, so they are never used on clang's output. They find
+# `a.c:1:2: ` before an unusual word, and a line that ends in a source's name.
 _RARE_SHAPES = (
     re.compile(rb": (?<=[\d)]: )(?<!\d\d:\d\d:\d\d: )(?!warning: |note: | )"),
     re.compile(rb"\.c(?:c|pp|xx|u)?\n"),
@@ -67,7 +68,7 @@ _SAMPLE_BYTES = 4096
 
 
 def with_hits(windows: Iterable[Window]) -> Iterator[tuple[Window, list[int]]]:
-    """The search releases the interpreter's lock, so a second thread does it while this one reads lines."""
+    """Each window with the result of `search`. That releases the GIL, so a second thread runs it ahead."""
     with ThreadPoolExecutor(1) as pool:
         ahead: deque[Future[tuple[Window, list[int]]]] = deque()
         for window in windows:
@@ -79,7 +80,7 @@ def with_hits(windows: Iterable[Window]) -> Iterator[tuple[Window, list[int]]]:
 
 def search(window: Window) -> list[int]:
     """The offsets of the search words up to the window's `end`, in order."""
-    data, due = window.data, memoryview(window.data)[: window.end]
+    data, unread = window.data, memoryview(window.data)[: window.end]
     sample = data[window.start : window.start + _SAMPLE_BYTES]
     is_bracketed = 2 * sample.count(b"] ") > sample.count(b"\n")
     lists = [
@@ -90,8 +91,8 @@ def search(window: Window) -> list[int]:
     if not (is_clangs and window.is_ascii):
         lists.append(_RARE_WORDS)
     shapes = () if is_clangs else _RARE_SHAPES
-    hits = [found.start() for shape in shapes for found in shape.finditer(due, window.start)]
-    hits += [hit for words in lists for _, hit, _ in _automaton(words).find_matches_as_indexes(due)]
+    hits = [found.start() for shape in shapes for found in shape.finditer(unread, window.start)]
+    hits += [hit for words in lists for _, hit, _ in _automaton(words).find_matches_as_indexes(unread)]
     hits.sort()
     return hits
 

@@ -16,7 +16,7 @@ STDIN = "-"
 # Small enough to stay in the processor's cache while it is decoded.
 BLOCK_BYTES = 1 << 18
 Tee = Callable[[bytes], None]
-# Called with the bytes of the file read so far, where the file can tell.
+# Called with the number of bytes read so far, or with None for a pipe.
 OnProgress = Callable[[int | None], None]
 _NOT_TEXT = re.compile("[\x01-\x06\x0e-\x1a\x1c-\x1f]")
 
@@ -34,7 +34,7 @@ def read_text(
 ) -> Iterator[str]:
     """Decompressed and decoded, with every kind of line ending as a newline.
 
-    `start` and `end` choose some bytes of a file that is not compressed.
+    `start` and `end` are offsets, for reading a part of a file that is not compressed.
     """
     texts, _ = webencodings.iter_decode(_read_bytes(name, tee, progress, start, end), "utf-8")
     newlines = io.IncrementalNewlineDecoder(None, translate=True)

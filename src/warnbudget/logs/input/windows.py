@@ -47,7 +47,7 @@ class Window:
                 yield text, newline
 
     def next_line(self, newline: int) -> str:
-        """The first of those, or "" if there is none."""
+        """The first non-blank line after the newline at this offset, or "" if there is none."""
         return next(self.after(newline), ("", 0))[0]
 
     def before(self, start: int) -> Iterator[str]:
@@ -77,24 +77,27 @@ def clean(line: bytes) -> str:
 def windows(texts: Iterable[str], above: str = "", ends_the_log: bool = True) -> Iterator[Window]:
     """`above` holds whole lines that come before the texts. They are context, and are not read."""
     pieces = [above.encode()]
-    start, fresh, open_line = len(pieces[0]), 0, 0
+    start, new_bytes, unfinished_line_bytes = len(pieces[0]), 0, 0
     is_ascii = above.isascii()
     for text in texts:
         is_ascii &= text.isascii()
         piece = text.replace("\xa0", " ").encode()  # A log copied from a web page has no-break spaces.
         first = piece.find(b"\n")
-        if open_line + (len(piece) if first < 0 else first) > MOST_LINE_BYTES:
+        if unfinished_line_bytes + (len(piece) if first < 0 else first) > MOST_LINE_BYTES:
             raise WarnbudgetError(f"a line is longer than {MOST_LINE_BYTES >> 20} MiB, which is the limit.")
-        open_line = open_line + len(piece) if first < 0 else len(piece) - piece.rfind(b"\n") - 1
+        if first < 0:
+            unfinished_line_bytes += len(piece)
+        else:
+            unfinished_line_bytes = len(piece) - piece.rfind(b"\n") - 1
         pieces.append(piece.replace(b"\0", b"") if b"\0" in piece else piece)
-        fresh += len(piece)
-        if fresh < WINDOW_BYTES or first < 0:
+        new_bytes += len(piece)
+        if new_bytes < WINDOW_BYTES or first < 0:
             continue
         data = _joined(pieces, start)
         end = max(start, data.rfind(b"\n", 0, max(0, data.rfind(b"\n") - REACH_BYTES)) + 1)
         yield Window(data, start, end, is_ascii=is_ascii)
         keep = data.rfind(b"\n", 0, max(0, end - REACH_BYTES)) + 1
-        pieces, start, fresh = [data[keep:]], end - keep, 0
+        pieces, start, new_bytes = [data[keep:]], end - keep, 0
         is_ascii = pieces[0].isascii()
     data = _joined([*pieces, b"\n"], start)
     yield Window(data, start, len(data), ends_the_log, is_ascii)

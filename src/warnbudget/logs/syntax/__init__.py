@@ -1,1 +1,1 @@
-"""What the lines of compilers say."""
+"""Parsing the lines that compilers print."""

@@ -36,7 +36,7 @@ class ExcerptSetting(NamedTuple):
 
 @dataclass(slots=True)
 class Excerpt:
-    """The lines around a warning, kept unread, because most commands never show most sites."""
+    """The lines around a warning. They are parsed only on demand, because most sites are never shown."""
 
     above: bytes
     below: bytes
@@ -51,12 +51,12 @@ class Excerpt:
             return SiteContext(clip(only[2].decode().strip(), MOST_CHARS), (), (), ())
         roots, directory, prefix = self.setting
         resolve = partial(roots.resolve_file, directory=directory)
-        source, notes, offered = _read(self.below, self.line, prefix, resolve)
+        source, notes, offered_fixits = _read(self.below, self.line, prefix, resolve)
         notes, chain = shortened(notes)
         if self.above:
             chain += list(_gcc_chain(self.above, prefix, resolve))[::-1]
         ranges = grammar.source_ranges(self.ranges)
-        return SiteContext(source, notes, offered, tuple(chain[-_MOST_STEPS_IN_A_CHAIN:]), ranges)
+        return SiteContext(source, notes, offered_fixits, tuple(chain[-_MOST_STEPS_IN_A_CHAIN:]), ranges)
 
 
 def cut_above(window: Window, since: int, start: int) -> bytes:
@@ -86,7 +86,7 @@ def _read(
     source = None
     notes: list[Diagnostic] = []
     # The `fix-it:` lines below the warning, and then those below each note.
-    offers: list[list[str]] = [[]]
+    fixit_lines: list[list[str]] = [[]]
     has_fixits = b'fix-it:"' in excerpt
     index = last_note = 0
     for index, (line, line_end) in enumerate(window.after(0)):
@@ -95,10 +95,10 @@ def _read(
         if number := grammar.gutter(line):
             if source is None and not notes and int(number[1]) == warned_line:
                 source = line[number.end() :]
-        elif index == 0 and warned_line and _is_marked(window, line_end):
+        elif index == 0 and warned_line and _has_caret_below(window, line_end):
             source = prefix.strip(line)
         elif has_fixits and (text := prefix.strip(line)).startswith('fix-it:"'):
-            offers[-1].append(text)
+            fixit_lines[-1].append(text)
         elif "ncluded from " in line:
             continue
         elif found := dialects.located(line):
@@ -106,7 +106,7 @@ def _read(
                 break
             path = resolve(without_marks(prefix.strip(found.lead)))
             notes.append(Diagnostic(path, found.line, found.column, clip(found.text, MOST_CHARS)))
-            offers.append([])
+            fixit_lines.append([])
             last_note = index
         elif grammar.summary(line) or dialects.unlocated(prefix.strip(line)):
             break
@@ -114,15 +114,17 @@ def _read(
         # The excerpt reached its size limit at a note, or at the source and caret below one.
         if len(excerpt) >= REACH_BYTES and len(notes) > 1 and index - last_note <= 2:
             notes.append(TOO_LONG)
-            offers.append([])
+            fixit_lines.append([])
     owners = [None, *(note.message for note in notes)]
-    offered = (fixits.read(lines, note, resolve) for lines, note in zip(offers, owners, strict=True) if lines)
+    offered_fixits = (
+        fixits.read(lines, note, resolve) for lines, note in zip(fixit_lines, owners, strict=True) if lines
+    )
     source = source and clip(source.strip(), MOST_CHARS)
-    return source, tuple(notes), tuple(filter(None, offered))
+    return source, tuple(notes), tuple(filter(None, offered_fixits))
 
 
 def _gcc_chain(above: bytes, prefix: Prefix, resolve: Callable[[str], str]) -> Iterator[Diagnostic]:
-    """The steps in the order that they stand above the warning, so the user's own line comes first."""
+    """The steps above the warning, from the nearest upward. So the user's own line comes first."""
     for line in map(prefix.strip, Window(above, 0, len(above)).before(len(above))):
         if found := _REQUIRED.match(line):
             path, row, column, text = found.groups()
@@ -144,5 +146,5 @@ def quotes_source(window: Window, end: int) -> bool:
     return any(grammar.caret_lead(line) is not None for line, _ in islice(window.after(end), 4))
 
 
-def _is_marked(window: Window, end: int) -> bool:
+def _has_caret_below(window: Window, end: int) -> bool:
     return grammar.is_bare_caret(window.next_line(end))

@@ -44,21 +44,21 @@ class DiagnosticLine(NamedTuple):
     # Where the compiler's text starts in the first line, and where the last line ends in the window.
     width: int
     end: int
-    # The compiler family that its wording or form gives away. clang's gives nothing away.
+    # The compiler family, if the wording or the form shows it. That of clang never does.
     family: str | None = None
     # Who printed it, when it has no location: `clang++-22`, `ld.lld`, or "" for the compiler proper.
     tool: str = ""
     has_flag: bool = False
     # Another job's output is mixed into the line.
     torn: bool = False
-    # Another job's text is in its path, so it would be a site that does not exist.
+    # Another job's text is in its path, so it must not be counted as a site.
     has_garbled_path: bool = False
     is_translated: bool = False
     ranges: str = ""
 
     @property
     def is_site(self) -> bool:
-        """Whether it is a compiler's warning, also one that -Werror or its own default made an error."""
+        """Whether it is a compiler's warning. That includes one with a flag that is printed as an error."""
         if self.has_flag:
             return not (self.tool and _PARSER_GENERATOR.search(self.tool))
         by_compiler = grammar.names_compiler(self.tool) if self.tool else self.path is not None
@@ -137,7 +137,7 @@ def without_position(line: str, window: Window, start: int, end: int) -> Diagnos
 
 
 def is_quoted(line: str, at: int, window: Window, start: int, end: int) -> bool:
-    """Whether what starts at `at` in this line is source that the compiler quoted."""
+    """Whether the text from `at` on only looks like a diagnostic, and is source that the compiler quoted."""
     if (found := grammar.gutter(line)) and found.start() < at:
         return True
     if window.data.find(b"^", end, window.data.find(b"\n", end + 3)) < 0:

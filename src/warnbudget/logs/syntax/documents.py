@@ -32,11 +32,11 @@ class JsonDocument:
         return self._depth > 0
 
     def take(self, line: str) -> bool:
-        """False for a line that cannot be part of it."""
+        """Add the line, or return False if it is not JSON."""
         text = self._prefix.strip(line)
-        bare = _STRING.sub("", text)
-        if is_json := _ONLY_JSON.fullmatch(bare) is not None:
-            self._add(text, bare)
+        without_strings = _STRING.sub("", text)
+        if is_json := _ONLY_JSON.fullmatch(without_strings) is not None:
+            self._add(text, without_strings)
         return is_json
 
     def read(self, resolve: Callable[[str, str | None], str]) -> tuple[str, list[Site]] | None:
@@ -48,9 +48,14 @@ class JsonDocument:
         except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
             return None
 
-    def _add(self, text: str, bare: str) -> None:
+    def _add(self, text: str, without_strings: str) -> None:
         self._lines.append(text)
-        self._depth += bare.count("{") + bare.count("[") - bare.count("}") - bare.count("]")
+        self._depth += (
+            without_strings.count("{")
+            + without_strings.count("[")
+            - without_strings.count("}")
+            - without_strings.count("]")
+        )
 
 
 def opened_by(line: str) -> tuple[JsonDocument, int] | None:

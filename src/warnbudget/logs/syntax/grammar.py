@@ -10,7 +10,7 @@ _SEVERITY = r"(warning|error|fatal error|internal compiler error|note|remark) ?:
 _AFTER_COLON = re.compile(r": {1,2}" + _SEVERITY)
 _ANYWHERE = re.compile(r"(?<![\w-])" + _SEVERITY)
 _N = r"([0-9]{1,9})"
-# clang's own form, with or without ranges, then msvc's and vi's.
+# clang's `:3:5`, with or without ranges, then msvc's `(3,5)` and vi's ` +3:5`.
 _POSITION = re.compile(
     rf"(?::{_N}(?::{_N})?(?::(?:\{{[\d:-]+\}})+)?|\({_N}(?:,{_N})?\) ?| \+{_N}(?::{_N})?)$"
 )
@@ -39,7 +39,7 @@ HEAD_CHARS = 600
 
 
 class LocatedLine(NamedTuple):
-    """A diagnostic with a position. `lead` is the path, behind any prefix."""
+    """A diagnostic with a position. `lead` is any prefix and then the path."""
 
     lead: str
     line: int
@@ -55,7 +55,7 @@ class LocatedLine(NamedTuple):
 
 
 class UnlocatedLine(NamedTuple):
-    """A diagnostic without a position. `lead` is a tool's name or nothing, behind any prefix."""
+    """A diagnostic without a position. `lead` is any prefix and then a tool's name, if there is one."""
 
     lead: str
     severity: str
@@ -159,4 +159,5 @@ def names_compiler(word: str) -> bool:
 
 
 def without_project(text: str) -> str:
+    """The text without the `[a.vcxproj]` that MSBuild appends."""
     return text[:-500] + _MSBUILD_PROJECT.sub("", text[-500:]) if text.endswith("proj]") else text

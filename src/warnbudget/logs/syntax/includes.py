@@ -11,13 +11,13 @@ from warnbudget.logs.syntax.dialects import translated
 _MOST_DEPTH = 250
 _MOST_CONTEXT_LINES = 80
 _INCLUDED = b"In file included from "
-# The group is absent for any form but clang's own, in ASCII.
+# The group matches only clang's usual form with an ASCII path. Any other needs the slower `top_of_chain`.
 _FIRST_INCLUDED = re.compile(_INCLUDED + rb"(?:([ -~]{1,4096}):\d{1,9}:\n)?")
 _TRANSLATED = re.compile(rf"(?:In file included from|   from|{translated.INCLUDED}) +(.+?):\d+(?::\d+)?[:,]$")
 
 
 def top_of_pass(window: Window, pass_start: int, start: int) -> str | None:
-    """For the first warning of one of clang's passes: the first chain since the pass began."""
+    """The source of one of clang's passes: the file that its first `In file included from` names."""
     if start - pass_start < windows.REACH_BYTES:
         found = _FIRST_INCLUDED.search(window.data, pass_start, start)
         if found is None or found[1]:
@@ -26,9 +26,9 @@ def top_of_pass(window: Window, pass_start: int, start: int) -> str | None:
 
 
 def top_of_chain(window: Window, start: int) -> str | None:
-    """The file that began the chain above the warning at `start`."""
+    """The outermost file in the `In file included from` lines above the warning at `start`."""
     data = window.data
-    # clang's chain has the top first.
+    # clang prints the outermost file first.
     top, below = b"", start
     for _ in range(_MOST_DEPTH):
         above = data.rfind(NEWLINE, 0, below - 1) + 1 if below else 0
@@ -39,7 +39,7 @@ def top_of_chain(window: Window, start: int) -> str | None:
     if top:
         found = grammar.INCLUDED.match(clean(top))
         return found and found[1]
-    # gcc's has the top last, and then lines that name the function.
+    # gcc prints it last, and then lines that name the function.
     for line in islice(window.before(start), _MOST_CONTEXT_LINES):
         if found := grammar.INCLUDED.search(line, 0, 8192):
             return found[1]

@@ -42,7 +42,7 @@ def interpret(line: str, window: Window, start: int, end: int) -> tuple[Meaning 
     else:
         return None, None if unknown.OPENS_WITH_SEVERITY.search(line, 0, grammar.HEAD_CHARS) else 0
     if diagnostics.is_quoted(line, at, window, start, end):
-        passed_over("quoted source", line)
+        _log_skipped("quoted source", line)
         return None, 0 if grammar.gutter(line) else None
     return (meaning, at) if meaning else _diagnostic(located, line, window, start, end)
 
@@ -53,20 +53,20 @@ def _diagnostic(
     if located and located.severity in ("note", "remark"):
         return None, 0
     if located and is_part_of_a_pragma(located, window, end):
-        passed_over("part of a pragma's message", line)
+        _log_skipped("part of a pragma's message", line)
         return None, None
     found = located and diagnostics.with_position(located, window, start, end)
     found = found or diagnostics.without_position(line, window, start, end)
     if found and not (found.path or found.is_site or found.is_hard_error or found.is_from_a_build_tool):
         if unknown.looks_like_a_diagnostic(line) or unknown.has_its_place_below(line, window.next_line(end)):
             return NotUnderstood(line), None
-        passed_over("it has no flag, no location and no compiler's name", line)
+        _log_skipped("it has no flag, no location and no compiler's name", line)
     if found is None or not found.has_flag or found.end != end:
         return found, None
-    # Behind a prefix such as `job: `, a warning with no path reads like the tail of one that has a path.
+    # Cached without its prefix, `job: warning: ...` would also match the end of `a.c:1:2: warning: ...`.
     is_like_a_tail = not (found.path or found.tool) and line[: found.width].rstrip().endswith(":")
     return found, 0 if is_like_a_tail else found.width
 
 
-def passed_over(why: str, line: str) -> None:
+def _log_skipped(why: str, line: str) -> None:
     _log.debug("passed over, as %s: %s", why, clip(line, 200))

@@ -3,9 +3,10 @@
 The warning's own line is ambiguous: in `job src/a.cpp:1:2:` the path may be `job src/a.cpp`. So the prefix
 is found from the first of these that works:
 
-1. A nearby line whose start is known (quoted source, a caret, a summary, a status) has as many words of it.
-2. It is the words that the warning shares with an adjacent line.
-3. It is the words that cannot begin a path, such as a time of day.
+1. Some lines show where the compiler's text starts: quoted source, a caret, a summary or a status. If one is
+   nearby, the warning's prefix has as many words as that line's.
+2. The prefix is the first words that the warning shares with an adjacent line.
+3. The prefix is the words that cannot begin a path, such as a time of day.
 
 A line's "lead" is all that stands before the `:line:column`, which is the prefix and the path together.
 """
@@ -89,7 +90,7 @@ def around(lead: str, window: Window, start: int, end: int) -> Prefix | None:
 
     # gcc quotes no source for a run of warnings at one place, so the last caret may be far above.
     for line in chain(neighbours(_NEIGHBOURS), window.last_above(start, b"^")):
-        if (known := _known_lead(line)) is not None:
+        if (known := _known_prefix(line)) is not None:
             return shape_of(known)
     others = [line for line in neighbours(2) if not _IS_DIAGNOSTIC.search(line, 0, grammar.HEAD_CHARS)]
     shared = min((_shared_words(lead, line) for line in others), default=0)
@@ -104,7 +105,8 @@ def without_marks(lead: str) -> str:
     return lead[marks.end() if marks else 0 :]
 
 
-def _known_lead(line: str) -> str | None:
+def _known_prefix(line: str) -> str | None:
+    """The line's prefix, if the line is of a kind that shows where the prefix ends."""
     if found := grammar.gutter(line):
         return line[: found.start()]
     if (lead := grammar.caret_lead(line)) is not None:

@@ -1,7 +1,7 @@
 """Lines that look like a compiler's diagnostic, in a form that no dialect reads.
 
 Such a log must not pass for a clean build. A line has to name a C or C++ file and a line in it, right beside
-a word such as `warning`, so that the output of tests and of other tools is left alone.
+a word such as `warning`, so that the output of tests and of other tools does not match.
 """
 
 import re

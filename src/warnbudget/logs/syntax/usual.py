@@ -1,4 +1,4 @@
-"""A shortcut for the usual form of a warning. The full grammar gives the same answer, ten times slower."""
+"""A shortcut for the usual form of a warning. The full grammar gives the same answer, only slower."""
 
 import re
 from functools import lru_cache
@@ -21,7 +21,7 @@ _flag = lru_cache(4096)(lambda spelled: flag_of(spelled.decode()))
 
 
 class UsualWarning:
-    """The pattern for lines with a prefix of one width."""
+    """Reads `a.c:1:2: warning: text [-Wflag]` behind a prefix of one given width."""
 
     def __init__(self, prefix: Prefix, width: int) -> None:
         self.prefix, self.width = prefix, width
@@ -32,12 +32,13 @@ class UsualWarning:
             return None
         path, line, column, text, spelled = found.group("path", "line", "column", "message", "flag")
         # With no source below it, it may be one line of a message that quotes the user's text.
-        if found.lastgroup == "unproven" and (
+        if found.lastgroup == "no_source" and (
             b"deprecated" in text or window.data.find(b"pragma", end, end + PRAGMA_REACH) >= 0
         ):
             return None
         message, flag = text.decode(), _flag(spelled)
         family = None if message.isascii() else family_by_wording(message, flag)
+        # This runs for every distinct warning, and keyword arguments would slow it down.
         return DiagnosticLine(
             "warning", message, flag, path.decode(), int(line), int(column),
             self.prefix, self.width, end, family, "", True,
@@ -47,7 +48,7 @@ class UsualWarning:
 @lru_cache(64)
 def _pattern(width: int) -> re.Pattern[bytes]:
     if not width:
-        return re.compile(_WARNING + rb"(?:%s|%s|(?P<unproven>%s))" % (_SOURCE, _BARE_SOURCE, _NO_SOURCE))
+        return re.compile(_WARNING + rb"(?:%s|%s|(?P<no_source>%s))" % (_SOURCE, _BARE_SOURCE, _NO_SOURCE))
     # The source line shows that its prefix has this width, and both prefixes end alike.
     return re.compile(
         rb".{%d}(?P<last>[\s\]>:|])%s.{%d}(?P=last)%s" % (width - 1, _WARNING, width - 1, _SOURCE)

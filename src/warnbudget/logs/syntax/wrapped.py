@@ -1,4 +1,4 @@
-"""A message that runs on past its first line: wrapped, or holding newlines from the source."""
+"""Joining a message of several lines. The compiler wrapped it, or it quotes text that has newlines."""
 
 import re
 from itertools import islice
@@ -13,7 +13,7 @@ _MOST_LOOK_ALIKES = 2
 PRAGMA_REACH = 2048
 # The flags whose message repeats text from the source, which can look like anything.
 _QUOTES_THE_USER = re.compile("deprecated|#|-Wcpp|user-defined|unused-result|unused-value|attribute-warning")
-# What comes before such text, where it may have newlines and the source has no line numbers.
+# The words that introduce such text. They are the only sign of it when quoted source has no line numbers.
 _OPENERS = ("is deprecated:", "'warning' attribute:")
 
 
@@ -22,17 +22,18 @@ def whole_message(
 ) -> tuple[FlaggedMessage | None, int]:
     """The message with its flag, if it has one, and where it ends. `line` is the warning's line number."""
     best = grammar.bracket(text), end
-    looks_like_more, opener = False, None
+    # A look-alike is a later line that reads like a diagnostic of its own, and may be quoted text.
+    has_look_alike, opener = False, None
     for following, following_end in _before_the_source(prefix, window, end):
-        if not looks_like_more:
+        if not has_look_alike:
             opener = next((words for words in _OPENERS if words in text), None)
-        looks_like_more |= dialects.unlocated(following) is not None
+        has_look_alike |= dialects.unlocated(following) is not None
         separator = "" if text.endswith("[") else " "  # gcc may wrap inside the bracket.
         text = f"{text}{separator}{following}".lstrip()
         found = grammar.bracket(text)
-        if found is None or ((best[0] or looks_like_more) and not _QUOTES_THE_USER.search(found.flag or "")):
+        if found is None or ((best[0] or has_look_alike) and not _QUOTES_THE_USER.search(found.flag or "")):
             continue
-        if not looks_like_more or _belongs_to_the_warning(line, opener, following, window, following_end):
+        if not has_look_alike or _belongs_to_the_warning(line, opener, following, window, following_end):
             best = found, following_end
     return best
 

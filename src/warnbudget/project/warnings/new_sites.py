@@ -17,7 +17,7 @@ from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import is_absolute, names_a_file, normalize
 from warnbudget.support.words import count
 from warnbudget.vcs.changes import Changes, since
-from warnbudget.verdict.absence import GoneSites
+from warnbudget.verdict.compare.gone_sites import GoneSites
 from warnbudget.verdict.compare.matching import match
 from warnbudget.verdict.compare.reformatting import without_reformatted
 from warnbudget.verdict.proof import Proof

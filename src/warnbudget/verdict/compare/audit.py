@@ -12,8 +12,8 @@ from warnbudget.model.problem import Problem, ProblemKind
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot, group_by_flag
 from warnbudget.support.words import count
-from warnbudget.verdict.absence import GoneSites
 from warnbudget.verdict.causes import Causes
+from warnbudget.verdict.compare.gone_sites import GoneSites
 from warnbudget.verdict.compare.matching import match
 from warnbudget.verdict.model import CODE, NEW_FLAG
 from warnbudget.verdict.proof import Proof
@@ -24,11 +24,11 @@ class FlagChange:
     flag: str
     old: int
     new: int
-    # new-flag, widened, code or unknown for new sites; else regrouped, dropped, narrowed, code or None.
+    # With new sites: new-flag, widened, code or unknown. Without: regrouped, dropped, narrowed, code or None.
     cause: str | None
-    # For a new flag, the new group that it shares with others.
+    # For a new flag, the new group that it is in with other new flags, such as -Wlifetime-safety-all.
     group: str | None = None
-    # Its sites, by what the matching made of them.
+    # How many of its sites are new, are gone, and are in both builds.
     added: int = 0
     fixed: int = 0
     unchanged: int = 0
@@ -38,7 +38,7 @@ class FlagChange:
 class Audit:
     old: Snapshot
     new: Snapshot
-    # The new build's sites, less those that the budget ignores.
+    # The new build's sites, without those that the budget ignores.
     sites: tuple[Site, ...]
     flags: tuple[FlagChange, ...]
     new_sites: tuple[Site, ...]
@@ -46,7 +46,7 @@ class Audit:
     regrouped: tuple[tuple[Site, Site], ...]
     # Budgeted or suppressed flags that the new compiler does not know.
     obsolete: tuple[str, ...]
-    # Old sites that the new build lacks, and cannot show to be fixed.
+    # Old sites that the new build lacks, perhaps only because it did not compile their files.
     unjudged_sites: tuple[Site, ...] = ()
     incomplete_because: tuple[Problem, ...] = ()
 
@@ -63,7 +63,7 @@ def compare(
     budgeted: Collection[str] = (),
     exists: Callable[[str], bool] = lambda path: False,
 ) -> Audit:
-    """`budget` has the keys that all configs share, and `budgeted` their flags."""
+    """`budget` has the keys that all configs share, and `budgeted` has the flags that they list."""
     old_proof, new_proof = Proof(old, budget, catalogue), Proof(new, budget, catalogue)
     before, after = old_proof.sites, new_proof.sites
     new_sites = budget.counted(new.sites)
@@ -71,16 +71,25 @@ def compare(
     matching = match(budget.counted(old.sites), new_sites, is_gone)
     fixed = tuple(filter(is_gone, matching.gone))
     unjudged = tuple(filterfalse(is_gone, matching.gone))
-    knew, knows = catalogue.flags_of(old.compiler), catalogue.flags_of(new.compiler)
-    # A flag that the old compiler did not know either was printed by a second compiler in the build.
-    dropped = set(filter(is_flag, before.keys() - after.keys() - knows)) if knows else set()
-    dropped -= catalogue.gcc_flags - knew if knew else set()
+    old_compilers_flags, new_compilers_flags = (
+        catalogue.flags_of(old.compiler),
+        catalogue.flags_of(new.compiler),
+    )
+    dropped = (
+        set(filter(is_flag, before.keys() - after.keys() - new_compilers_flags))
+        if new_compilers_flags
+        else set()
+    )
+    if (
+        old_compilers_flags
+    ):  # A gcc flag that the old compiler did not know either is from a second compiler in the build.
+        dropped -= catalogue.gcc_flags - old_compilers_flags
     as_budget = Budget(old.compiler, flags=dict.fromkeys(before, Allowance()))
     is_another_family = old.compiler is None and any(
-        a.differs_from(b) for a in old.compilers[:1] for b in new.compilers[:1]
+        was.differs_from(now) for was in old.compilers[:1] for now in new.compilers[:1]
     )
     blame = Causes(after, new, as_budget, catalogue, compiler_changed=bool(dropped) or is_another_family)
-    # Later entries win, as new sites say the most about a flag.
+    # A flag can have several causes. Each step below overrides the ones before it.
     causes = {site.label: "regrouped" for pair in matching.regrouped for site in pair}
     if blame.another_compiler or (old.compiler and new.compiler):
         causes |= {site.label: "narrowed" if blame.another_compiler else CODE for site in fixed}
@@ -88,11 +97,9 @@ def compare(
     causes |= {flag: blame.of(flag, sites) for flag, sites in added.items()}
     new_flags = {flag for flag, sites in after.items() if blame.of(flag, sites) == NEW_FLAG}
     causes |= dict.fromkeys(new_flags, NEW_FLAG) | dict.fromkeys(dropped, "dropped")
-    groups = _groups(new_flags, knew or frozenset(), catalogue)
-    fixed_of, kept_of = (
-        Counter(site.label for site in fixed),
-        Counter(site.label for _, site in matching.kept),
-    )
+    groups = _groups(new_flags, old_compilers_flags or frozenset(), catalogue)
+    fixed_by_flag = Counter(site.label for site in fixed)
+    kept_by_flag = Counter(site.label for _, site in matching.kept)
     changes = (
         FlagChange(
             flag,
@@ -101,13 +108,13 @@ def compare(
             causes.get(flag),
             groups.get(flag),
             len(added.get(flag, ())),
-            fixed_of[flag],
-            kept_of[flag],
+            fixed_by_flag[flag],
+            kept_by_flag[flag],
         )
         for flag in sorted(before | after)
     )
     listed = set(filter(is_flag, (*budgeted, *budget.suppress))) - after.keys()
-    obsolete = tuple(sorted(listed - knows)) if knows else ()
+    obsolete = tuple(sorted(listed - new_compilers_flags)) if new_compilers_flags else ()
     problems = tuple(_problems(old_proof, new_proof, unjudged))
     return Audit(
         old,
@@ -128,19 +135,19 @@ def _problems(old: Proof, new: Proof, unjudged: Sequence[Site]) -> Iterator[Prob
         for problem in proof.problems:
             yield Problem(f"in the {age} build, {problem}", problem.kind, problem.unit)
     if not new.problems and (unseen := [site for site in unjudged if not new.why_hidden(site.label)]):
-        lack = "their files were not compiled again, or not with the flag on"
+        why = "their files were not compiled again, or not with the flag on"
         yield Problem(
-            f"{count(len(unseen), 'old site')} may or may not be fixed: {lack}", ProblemKind.TOO_FEW_UNITS
+            f"{count(len(unseen), 'old site')} may or may not be fixed: {why}", ProblemKind.TOO_FEW_UNITS
         )
 
 
-def _groups(added: set[str], knew: frozenset[str], catalogue: Catalogue) -> dict[str, str]:
+def _groups(added: set[str], old_compilers_flags: frozenset[str], catalogue: Catalogue) -> dict[str, str]:
     """For each new flag, the new group with the most new flags in it, such as -Wlifetime-safety-all."""
     groups = {}
     for flag in added:
         members = {
             group: {group, *catalogue.descendants(group)}
-            for group in {flag, *catalogue.ancestors(flag)} - knew
+            for group in {flag, *catalogue.ancestors(flag)} - old_compilers_flags
         }
         best = min(members, key=lambda group: (-len(members[group] & added), len(members[group]), group))
         if len(members[best] & added) > 1:

@@ -1,7 +1,8 @@
 """Telling which sites of a new build were already in an old one.
 
-Sites are paired one to one, so a second copy of a line is new. Each round uses a looser idea of sameness on
-what the rounds before it left. Sites that are alike are told apart by how far their neighbours have shifted.
+Sites are paired one to one, so a second copy of a line is new. Pairing goes in rounds: first by flag, source
+line and message, and then, for the sites that are left, by fewer of these. Where several sites look the same,
+an old one is paired with the new one that has moved about as far as its neighbours.
 """
 
 from bisect import bisect_right
@@ -35,7 +36,10 @@ class Matching:
 def match(
     old: Iterable[Site], new: Iterable[Site], may_move: Callable[[Site], bool] = lambda _: True
 ) -> Matching:
-    """An old site that may not move is matched only within its own file, so a copy of that file is new."""
+    """`may_move` says whether an old site is known to have left its file.
+
+    Only such a site is looked for in a renamed file. Otherwise a copy of a file would pass for a rename.
+    """
     before, after = (_grouped(sites, lambda site: site.path or "") for sites in (old, new))
     left = {path: list(filter(may_move, sites)) for path, sites in before.items() if path not in after}
     arrived = {path: sites for path, sites in after.items() if path not in before}
@@ -43,17 +47,17 @@ def match(
         before[new_path] = left[old_path]
         before[old_path] = [site for site in before[old_path] if not may_move(site)]
     kept: list[Pair] = []
-    fresh: list[Site] = []
+    new_sites: list[Site] = []
     gone: list[Site] = []
     regrouped: list[Pair] = []
     for path in sorted(before.keys() | after.keys()):
         file = _FileMatcher(before.get(path, []), after.get(path, []))
         kept += file.pair_same_flags()
         regrouped += file.pair_other_flags()
-        fresh += file.new
+        new_sites += file.new
         gone += file.old
     return Matching(
-        tuple(sorted(fresh, key=lambda site: site.key)),
+        tuple(sorted(new_sites, key=lambda site: site.key)),
         tuple(sorted(gone, key=lambda site: site.key)),
         tuple(sorted(regrouped, key=lambda pair: pair[1].key)),
         tuple(kept),
@@ -75,7 +79,7 @@ def _either_lacks_source(old: Site, new: Site) -> bool:
     return not (old.source and new.source)
 
 
-def _place(site: Site) -> tuple[int, str, int, str]:
+def _sort_key(site: Site) -> tuple[int, str, int, str]:
     return site.line or 0, site.label, site.column or 0, site.message
 
 
@@ -91,9 +95,9 @@ class _FileMatcher:
     """The sites of one file that are still unpaired."""
 
     def __init__(self, old: list[Site], new: list[Site]) -> None:
-        self.old, self.new = sorted(old, key=_place), sorted(new, key=_place)
+        self.old, self.new = sorted(old, key=_sort_key), sorted(new, key=_sort_key)
         self._paired: list[Pair] = []
-        # (old line, how far it moved) for those pairs. Worked out on demand, as most files never need it.
+        # (old line, how far it moved) for each pair. None until it is needed, which most files never do.
         self._shifts: list[tuple[int, int]] | None = None
 
     def pair_same_flags(self) -> list[Pair]:
@@ -121,11 +125,13 @@ class _FileMatcher:
     def _pair_runs(self) -> list[Pair]:
         """Pair the sites that have a unique message and that moved by the same number of lines.
 
-        A site's source is slow to read, so only the first of a run is compared. Another whose line was
-        edited is still the same warning, since it stands where its neighbours say it should.
+        Reading a site's source line is slow, so it is compared only for the first site of such a run. If the
+        line of a later one was edited, it is still the same warning, because it moved with its neighbours.
         """
         pairs = []
-        for _, run in groupby(self._twins(_WORDING), lambda pair: (pair[1].line or 0) - (pair[0].line or 0)):
+        for _, run in groupby(
+            self._unique_pairs(_WORDING), lambda pair: (pair[1].line or 0) - (pair[0].line or 0)
+        ):
             together = list(run)
             old, new = together[0]
             if _code(old) == _code(new):
@@ -133,14 +139,14 @@ class _FileMatcher:
         return self._take(pairs)
 
     def _pair_unique(self, key: Key) -> list[Pair]:
-        return self._take(self._twins(key))
+        return self._take(self._unique_pairs(key))
 
-    def _twins(self, key: Key) -> list[Pair]:
+    def _unique_pairs(self, key: Key) -> list[Pair]:
         """The pairs of sites whose key is unique among the old sites and among the new ones."""
         if not (self.old and self.new):
             return []
         old, new = _unique(self.old, key), _unique(self.new, key)
-        return [(site, twin) for name, site in old.items() if name and site and (twin := new.get(name))]
+        return [(site, partner) for name, site in old.items() if name and site and (partner := new.get(name))]
 
     def _pair_on_line(
         self, key: Callable[[Site, int], Hashable], allowed: Allowed | None = None
@@ -166,7 +172,7 @@ class _FileMatcher:
         return pairs
 
     def _expected_line(self, site: Site) -> int:
-        """Where the old site should be now, had it moved like the paired site above it."""
+        """The line that the old site is on now, if it moved as far as the paired site above it."""
         if self._shifts is None:
             moves = ((old.line, new.line - old.line) for old, new in self._paired if old.line and new.line)
             self._shifts = sorted(moves)

@@ -15,18 +15,21 @@ _CHARACTERS_AROUND = 16
 def without_reformatted(
     new: Sequence[Site], after: Contents, gone: Sequence[Site], before: Contents
 ) -> tuple[tuple[Site, ...], tuple[Site, ...]]:
-    """Both lists, less the pairs that have one flag and the same code around them, apart from layout."""
+    """Remove from both lists each pair of sites with the same flag and the same code around them.
+
+    `after` has the files that the `new` sites are in, and `before` those of the sites that are `gone`.
+    """
     waiting: dict[object, list[Site]] = {}
     for site, code in zip(gone, _code_around(gone, before), strict=True):
         if code:
             waiting.setdefault((site.flag, code), []).append(site)
-    fresh, paired = [], set()
+    really_new, paired = [], set()
     for site, code in zip(new, _code_around(new, after), strict=True):
         if alike := waiting.get((site.flag, code)):
             paired.add(alike.pop().key)
         else:
-            fresh.append(site)
-    return tuple(fresh), tuple(site for site in gone if site.key not in paired)
+            really_new.append(site)
+    return tuple(really_new), tuple(site for site in gone if site.key not in paired)
 
 
 def _code_around(sites: Sequence[Site], contents: Contents) -> list[tuple[str, str] | None]:

@@ -1,4 +1,4 @@
-"""The forms in which compilers print a diagnostic. A new one is a file here and a line in a table."""
+"""The forms in which compilers print a diagnostic. To add one, write a module and list it below."""
 
 from warnbudget.logs.syntax import grammar
 from warnbudget.logs.syntax.dialects import gcc_json, msvc, nvcc, sarif, translated

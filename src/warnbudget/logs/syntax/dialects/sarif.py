@@ -1,4 +1,4 @@
-"""The SARIF that gcc and clang write. gcc's rules are its flags. clang's name no flag."""
+"""The SARIF that gcc and clang write. In gcc's, a rule's id is the flag. clang's has no flags."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -14,7 +14,7 @@ _SCHEME = re.compile(r"^file://[^/]*(?:/(?=[A-Za-z]:))?")
 
 
 def opening(line: str) -> tuple[int, str] | None:
-    """When it is indented, the brace is on the line above."""
+    """Where the document starts, and its text in this line. In indented JSON the `{` is on the line above."""
     found = _OPENING.search(line) if '"$schema"' in line else None
     return found and (found.start(), "{" + line[found.start(1) :])
 

@@ -23,27 +23,31 @@ class GoneSites:
 
     def is_gone(self, site: Site) -> bool:
         proof, old, new = self._proof, self._old, self._new
-        hidden_from_both = why_a_survey_misses(old, site.label, proof.catalogue)
-        if proof.input_problems or (proof.why_hidden(site.label) and not hidden_from_both):
+        old_build_missed_it_too = why_a_survey_misses(old, site.label, proof.catalogue)
+        if proof.input_problems or (proof.why_hidden(site.label) and not old_build_missed_it_too):
             return False
+        # A site of a GPU target that the new build did not compile may still be there.
         if new.targets and not all(map(proof.has_target, site.targets)):
             return False
         if not old.results:
             return not new.results or proof.units_with_flag_off(site.label) < len(new.results)
         printers = old.printers.get(site.key, [])
+        # The sites of one flag in one file mostly have the same units, and so the same answer.
         question = site.label, site.path, site.unit, *map(id, printers)
         if question not in self._answers:
             self._answers[question] = all(
-                self._shows_it_gone(unit, site) for unit in self._possible_printers(site, printers)
+                self._no_longer_prints(unit, site)
+                for unit in self._units_that_may_have_printed(site, printers)
             )
         return self._answers[question]
 
-    def _possible_printers(self, site: Site, printers: list[UnitResult]) -> list[UnitResult]:
+    def _units_that_may_have_printed(self, site: Site, printers: list[UnitResult]) -> list[UnitResult]:
+        """A site in a.c is from a.c's unit. One in a header may be from any unit whose output is unknown."""
         if site.path and is_source(site.path) and site.unit == site.path:
             return printers or self._unattributed_by_stem.get(stem_of(site.path)) or self._unattributed
         return [*printers, *self._unattributed]
 
-    def _shows_it_gone(self, old: UnitResult, site: Site) -> bool:
+    def _no_longer_prints(self, old: UnitResult, site: Site) -> bool:
         keys = (*old.unit.keys, old.unit.source)
         new = next((self._recompiled[key] for key in keys if key in self._recompiled), None)
         if new is None:
@@ -58,7 +62,7 @@ class GoneSites:
         return not is_off(new) or is_off(old)
 
     def _was_removed(self, source: str | None) -> bool:
-        """A log cannot tell a unit that left the build from one that was up to date."""
+        """Whether a unit that the new build lacks has left the build. In a log it may just be up to date."""
         if self._new.lists_every_unit:
             return True
         if source and self._checkout_is_here:
@@ -67,7 +71,7 @@ class GoneSites:
 
     @cached_property
     def _recompiled(self) -> dict[str | None, UnitResult]:
-        """By each key, and by source for a unit whose output has moved."""
+        """The new results by each of their unit's keys, and by source if the unit's output has moved."""
         old_keys = {key for result in self._old.results for key in result.unit.keys}
         moved = (
             result
@@ -79,6 +83,7 @@ class GoneSites:
 
     @cached_property
     def _unattributed(self) -> list[UnitResult]:
+        """The old units for which the log does not show what they printed."""
         return [result for result in self._old.results if result.printed is None]
 
     @cached_property
@@ -90,7 +95,6 @@ class GoneSites:
 
     @cached_property
     def _checkout_is_here(self) -> bool:
-        sources = {result.unit.source for result in self._old.results} | {
-            site.unit for site in self._old.sites
-        }
+        sources = {result.unit.source for result in self._old.results}
+        sources.update(site.unit for site in self._old.sites)
         return any(map(self._exists, filter(None, sources)))
