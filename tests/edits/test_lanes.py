@@ -86,3 +86,10 @@ def test_casts_need_clang_on_one_lane():
         == {}
     )
     assert text("a.c") == "int f(long n) { return (int)n; }\n"
+
+
+def test_a_site_that_only_gcc_has_does_not_ask_for_clang_again():
+    write("a.c", "#ifndef __clang__\nint f(long n) { return n; }\n#endif\nint g(long n) { return n; }\n")
+    lane("gcc", "-Wconversion", ["a.c"], "gcc"), lane("clang", "-Wconversion", ["a.c"], "clang-23")
+    [left] = run("fix", "-p", "gcc", "-p", "clang", "--flag=-Wconversion", "--format=json").json["left"]
+    assert (left["line"], left["because"].startswith("only gcc warns here")) == (2, True)

@@ -11,8 +11,11 @@ from warnbudget.edits.proof.fix_loop import FixLoop
 from warnbudget.edits.proof.trial import SiteIdentity, TrialRunner
 from warnbudget.edits.reasons import NO_FIX, Reason, Why
 from warnbudget.edits.scope import Scope
+from warnbudget.edits.writers.request import NEEDS_CLANG
 from warnbudget.edits.writers.table import has_writer
 from warnbudget.model.site import Site, SiteKey
+
+_ONLY_GCC = Reason(Why.NOT_WRITTEN, "only gcc warns here, and this edit is written from clang's warning")
 
 
 class Left(NamedTuple):
@@ -60,6 +63,7 @@ def left_sites(loop: FixLoop, scope: Scope) -> tuple[Left, ...]:
     """Each at its place in the edited files."""
     left: dict[SiteKey, Left] = {}
     clangs_reasons: dict[tuple[str | None, int | None], Reason] = {}
+    has_clang = any(unit.lane.compiler.family == "clang" for unit in loop.latest)
     # clang's trials come first, since our writers learn more from its warnings than from gcc's.
     for trial in sorted(loop.latest.values(), key=lambda trial: trial.unit.lane.compiler.family != "clang"):
         lane = trial.unit.lane
@@ -68,8 +72,8 @@ def left_sites(loop: FixLoop, scope: Scope) -> tuple[Left, ...]:
             reason = answer if isinstance(answer, Reason) else NO_FIX
             if has_writer(site) and lane.compiler.family == "clang":
                 clangs_reasons.setdefault((site.path, site.line), reason)
-            elif reason.kind is Why.NOT_WRITTEN:
-                reason = clangs_reasons.get((site.path, site.line), reason)
+            elif has_clang and reason.sentence == NEEDS_CLANG:
+                reason = clangs_reasons.get((site.path, site.line), _ONLY_GCC)
             if earlier := left.get(site.key):
                 site = site.joined(earlier.site)
                 reason = reason if earlier.reason.kind is Why.NO_FIX else earlier.reason

@@ -11,6 +11,7 @@ from warnbudget.model.site import FixIt, Site
 from warnbudget.source.file import SourceFile
 
 IN_MACRO = "the code is in a macro or in its arguments"
+NEEDS_CLANG = "writing this edit needs clang on one lane: add --with clang++"
 _TESTS_FOR_CPP = re.compile(r"(?:defined[ (]*)?__cplusplus\b")
 
 
@@ -88,7 +89,7 @@ class EditRequest:
     def require_clang(self) -> None:
         """gcc does not print where an expression ends, nor how to spell an attribute."""
         if self.compiler.family != "clang":
-            raise NoEdit("writing this edit needs clang on one lane: add --with clang++")
+            raise NoEdit(NEEDS_CLANG)
 
     def written(self, *replacements: Replacement, narrows: bool = False) -> WrittenEdit:
         """One edit of the site's file, made of replacements that belong together."""
