@@ -152,3 +152,19 @@ def test_verify_says_what_to_do_where_gcc_may_obey_a_later_option(form):
     write_budget("suppress: {shadow: {}}", compiler=None)
     write_database(f"{need('gcc')} -Wall -Wshadow -c a.c")
     assert "has -Wshadow, which gcc obeys if" in run("suppress", "--format", form, "--verify", "-p", ".").said
+
+
+def test_cmake_asks_again_when_another_clang_is_behind_the_same_path():
+    write_budget("suppress: {unused-but-set-global: {}}")
+    run("suppress", "--format", "cmake", "-o", "quiet.cmake")
+    write("c.c", "static int set;\nvoid f(void) { set = 1; }\n")
+    write(
+        "CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.19)\nproject(p C)\ninclude(quiet.cmake)\n"
+        "add_compile_options(-Wall -Werror)\nadd_library(p c.c)\n",
+    )
+    for version in (19, 23, 19):
+        wrapper = write("wrapper", f'#!/bin/sh\nexec {need(f"clang-{version}")} "$@"\n')
+        wrapper.chmod(0o755)
+        tool("cmake", "-B", "build", "-G", "Ninja", f"-DCMAKE_C_COMPILER={wrapper.absolute()}")
+        assert "Building C object" in tool("cmake", "--build", "build", "--clean-first")

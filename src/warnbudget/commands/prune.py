@@ -26,7 +26,7 @@ from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike
 from warnbudget.support.patterns import Patterns
-from warnbudget.support.words import did_you_mean
+from warnbudget.support.words import did_you_mean, listing
 from warnbudget.suppressions.plan import with_entries
 from warnbudget.suppressions.prune.all_lanes import ProjectSearch, configs_that_know, not_compiled
 from warnbudget.suppressions.prune.baseline import survey_lanes
@@ -115,6 +115,11 @@ class _PruneRun:
             raise WarnbudgetError(
                 f"--write needs the budget's compiler, {wanted.name}, or a newer one, and this is "
                 f"{f'an older build of {found}' if found == wanted.name else found}. Pass --compiler."
+            )
+        if lacking and all(config.build for config in lacking):
+            folders = listing(self._project.as_typed(config.build or "") for config in lacking)
+            raise WarnbudgetError(
+                f"--write needs every lane, and {not_compiled(lacking)}. Configure {folders} for it."
             )
         if lacking:
             raise WarnbudgetError(
