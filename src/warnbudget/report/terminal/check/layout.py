@@ -22,6 +22,7 @@ def render(view: CheckView, colour: bool = False, most_lines: int = MOST_LINES) 
         return _passed(view).text(colour)
     out, steps = _top(view), _steps(view)
     spare_lines = max(2, most_lines - len(out.lines) - len(steps.lines))
+    # Every list gets less room until they all fit. If they never do, the end is cut off.
     for room in range(_MOST_ITEMS, 0, -1):
         details = _details(view, room)
         if len(details.lines) <= spare_lines:
@@ -61,13 +62,21 @@ def _top(view: CheckView) -> Screen:
 def _details(view: CheckView, room: int) -> Screen:
     """`room` is the most items that any one list may show."""
     out = Screen()
-    sections = [tables.flags, _lane_verdicts, sites.culprits]
-    if view.status != model.AVALANCHE and any(lane.new_sites for lane in view.failing):
+    if view.status == model.AVALANCHE:
+        sections = [tables.flags, _lane_verdicts, _a_few_sites]
+    elif any(lane.new_sites for lane in view.failing):
         sections = [sites.culprits, tables.flags, _lane_verdicts]
+    else:
+        sections = [tables.flags, _lane_verdicts, sites.culprits]
     for section in (*sections, _other_failures, _loosened, _lowered, _lower_bound, _proposal):
         section(out, view, room)
         out.gap()
     return out
+
+
+def _a_few_sites(out: Screen, view: CheckView, room: int) -> None:
+    """In an avalanche the flags tell more than their sites, so the sites give way first."""
+    sites.culprits(out, view, max(1, room // 2))
 
 
 def _lane_verdicts(out: Screen, view: CheckView, room: int) -> None:
@@ -108,8 +117,13 @@ def _proposal(out: Screen, view: CheckView, room: int) -> None:
         out.more(len(proposed) - room, "flag")
     if fixable := {site.key for lane in view.lanes for site in lane.fixable}:
         out.prose(f"The compiler offers a fix for {count(len(fixable), 'site')}.")
-    elif any(lane.verdict.blamed_on_compiler and not lane.invocation.build for lane in view.lanes):
-        out.prose("With a build folder (-p), `warnbudget fix` applies the compiler's own fixes.")
+    if any(
+        lane.verdict.blamed_on_compiler and not lane.invocation.may_build_with_compiler for lane in view.lanes
+    ):
+        out.prose(
+            "With a build folder (-p) that has the new compiler, `warnbudget bump` moves the budget in one "
+            "command, and `warnbudget fix` applies the compiler's fixes."
+        )
 
 
 def _steps(view: CheckView) -> Screen:

@@ -8,7 +8,8 @@ from warnbudget.report.views.check.lane import LaneView
 from warnbudget.report.views.check.overview import CheckView
 from warnbudget.report.views.invocation import Step, repeated
 from warnbudget.support.words import count
-from warnbudget.verdict.model import FlagResult
+from warnbudget.verdict.likely_bugs import is_likely_bug
+from warnbudget.verdict.model import NEW_FLAG, FlagResult
 
 _MOST_FLAGS_NAMED = 5
 
@@ -41,24 +42,12 @@ def caused_by_code(view: CheckView, over: Sequence[LaneView]) -> Iterator[Step]:
 
 
 def fix(lane: LaneView, flags: Sequence[str]) -> Iterator[Step]:
-    """`fix` for those of the flags that the compiler has a fix-it for.
-
-    A log may show no fix-its at all, so after a log every flag of a new compiler is worth a try. A fix-it
-    that is one of several choices does not count, because naming its flag would choose without asking.
-    """
+    """`fix` for those of the flags that the compiler has a fix-it for."""
     verdict, invocation = lane.verdict, lane.invocation
     if verdict.another_compiler and not invocation.may_build_with_compiler:
         return  # `fix` would compile with the old compiler, and find nothing.
-    sites = verdict.snapshot.by_flag()
-    fixable = {site.label for site in lane.fixable}
-    fixable.update(
-        flag
-        for flag in verdict.blamed_on_compiler
-        if invocation.given.logs or any(site.has_own_fixit for site in sites.get(flag, ()))
-    )
-    yield from invocation.fixing(
-        [flag for flag in flags if flag in fixable and is_flag(flag)], verdict.snapshot
-    )
+    fixable = [flag for flag in flags if is_flag(flag) and _may_have_fixits(lane, lane.flags[flag])]
+    yield from invocation.fixing(fixable, verdict.snapshot)
 
 
 def demote(lane: LaneView) -> Iterator[Step]:
@@ -83,6 +72,15 @@ def _has_werror(lane: LaneView) -> bool:
         or any(site.is_fatal for site in snapshot.sites)
         or lane.invocation.generated.demotes_budgeted
     )
+
+
+def _may_have_fixits(lane: LaneView, result: FlagResult) -> bool:
+    """A fix-it that is one of several choices does not count: naming its flag would choose without asking."""
+    if any(site.has_own_fixit for site in result.suspects):
+        return True
+    # A log may show no fix-its at all, so a flag that came with the new compiler is worth a try.
+    is_from_log = bool(lane.invocation.given.logs) and not lane.verdict.snapshot.lists_every_unit
+    return is_from_log and result.cause == NEW_FLAG and not is_likely_bug(result.flag)
 
 
 def _list_sites(view: CheckView, lane: LaneView, flags: Sequence[str]) -> Step:
