@@ -78,7 +78,7 @@ runs:
           if [ -d "$home/venv/Scripts" ]; then pip="$home/venv/Scripts/python"; fi
         fi
         "$pip" -m pip install --quiet --upgrade --target "$home/packages" "$GITHUB_ACTION_PATH"
-        # Python runs a folder that has a __main__.py, and -I keeps the project's own modules out of it.
+        # Python can run a folder that has a __main__.py. With -I, the project's own modules cannot replace ours.
         cp "$home/packages/warnbudget/__main__.py" "$home/packages"
         mkdir -p "$home/bin"
         printf '#!/usr/bin/env bash\nexec %q -I %q "$@"\n' "$python" "$home/packages" >"$home/bin/warnbudget"
@@ -166,10 +166,12 @@ runs:
         PULL_REQUEST: ${{ github.event.pull_request.number }}
         # The comment's first line, by which the next run of this job finds it.
         MARKER: <!-- warnbudget ${{ github.job }} ${{ inputs.config || strategy.job-index }} -->
+        MAY_BE_A_PERSONS_TOKEN: ${{ inputs.token != github.token }}
       run: |
         # A fork's token is read-only. The comment never decides whether the job passes.
         do_without() {
-          echo "::notice title=warnbudget::No comment was written, so see the step summary. A comment needs gh and pull-requests: write, which a fork does not get."
+          echo "::notice title=warnbudget::No comment was written, so see the step summary." \
+            "A comment needs gh and pull-requests: write, which a fork does not get."
           exit 0
         }
         report="$RUNNER_TEMP/warnbudget/comment.md"
@@ -179,7 +181,10 @@ runs:
           cat "$report" 2>/dev/null || echo "warnbudget could not check this commit. The job's log says why."
         }
         issues="repos/$GITHUB_REPOSITORY/issues"
-        ids=$(gh api --paginate "$issues/$PULL_REQUEST/comments" --jq '.[] | select(.body | startswith(env.MARKER)) | .id') || do_without
+        # The job's own token writes as a bot. A person who copies the marker must not get to edit the verdict.
+        ours='.[] | select(.body | startswith(env.MARKER))
+          | select(.user.type != "User" or env.MAY_BE_A_PERSONS_TOKEN == "true") | .id'
+        ids=$(gh api --paginate "$issues/$PULL_REQUEST/comments" --jq "$ours") || do_without
         if [ -n "$ids" ]; then
           request=(--method PATCH "$issues/comments/${ids%%$'\n'*}")
         else

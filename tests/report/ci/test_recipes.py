@@ -76,7 +76,6 @@ def start_with_one_lane():
         CXX="clang++-22",
     )
     commit()
-    return tool("git", "rev-parse", "HEAD").strip()
 
 
 def with_of(steps):
@@ -140,20 +139,27 @@ for name in ("--paginate", "--silent"):
     parser.add_argument(name, action="store_true")
 given, file = parser.parse_args(), pathlib.Path("comments.json")
 comments = json.loads(file.read_text())
-if given.method and os.environ["GH_TOKEN"] != "may-write":
+if given.method and not os.environ["GH_TOKEN"].startswith("may-write"):
     sys.exit("gh: Resource not accessible by integration (HTTP 403)")
 if given.method == "PATCH":
     comments[int(re.fullmatch(r"repos/org/lib/issues/comments/(.+)", given.path)[1])]["body"] = sys.stdin.read()
 elif given.path != "repos/org/lib/issues/7/comments":
     sys.exit("gh: Not Found (HTTP 404)")
 elif given.method == "POST":
-    comments.append({"id": len(comments), "body": sys.stdin.read()})
+    author = {"type": "User" if os.environ["GH_TOKEN"] == "may-write-as-a-person" else "Bot"}
+    comments.append({"id": len(comments), "user": author, "body": sys.stdin.read()})
 else:
     for start in range(0, len(comments) if given.paginate else 1, 30):
         subprocess.run(["jq", "-r", given.jq], input=json.dumps(comments[start : start + 30]), text=True, check=True)
 file.write_text(json.dumps(comments))
 """
-PULL_REQUEST = {"github.event.pull_request.number": "7", "github.token": "may-write"}
+PULL_REQUEST = {
+    "github.event.pull_request.number": "7",
+    "github.base_ref": "main",
+    "github.ref_name": "7/merge",
+    "github.token": "may-write",
+}
+PUSH = {"github.ref_name": "main"}
 
 
 @pytest.fixture
@@ -184,6 +190,16 @@ def test_the_action_keeps_one_comment_up_to_date(runner, comments):
     assert len(new_comments()) == 2
 
 
+def test_a_persons_comment_is_updated_only_with_a_persons_token(runner, comments):
+    run("init", LOG_22)
+    as_a_person = {"log": LOG_22, "comment": True, "token": "may-write-as-a-person"}
+    for _ in range(2):
+        runner.action(as_a_person, PULL_REQUEST, **comments)
+    runner.action({"log": LOG_23, "comment": True}, PULL_REQUEST, **comments)
+    persons, bots = new_comments()
+    assert ("PASS" in persons, "AVALANCHE" in bots) == (True, True)
+
+
 @pytest.mark.parametrize(
     ("inputs", "context", "has_notice"),
     [
@@ -200,16 +216,16 @@ def test_the_action_does_without_a_comment(runner, comments, inputs, context, ha
 
 @pytest.mark.usefixtures("project")
 def test_the_action_keeps_its_cache_even_when_the_check_fails(runner):
-    base = start_with_one_lane()
+    start_with_one_lane()
+    tool("git", "update-ref", "refs/remotes/origin/main", "HEAD")
     inputs = with_of(WORKFLOWS["Code scanning"]["warnings"]["steps"])
-    assert runner.action(inputs)[0] == 0
+    assert runner.action(inputs, PUSH)[0] == 0
     write("a.cpp", WORSE)
-    context = {"github.event.pull_request.base.sha": base}
-    code, output = runner.action(inputs, context)
+    code, output = runner.action(inputs, PULL_REQUEST)
     assert (code, re.findall(r"::error file=a.cpp,line=(\d)", output)) == (1, ["3"])
     assert Path("warnings.sarif").exists()
-    assert set(re.findall(r"(\d+) compiled", runner.action(inputs, context)[1])) == {"0"}
-    runner.action(inputs | {"cache": "mine"}, context)
+    assert set(re.findall(r"(\d+) compiled", runner.action(inputs, PULL_REQUEST)[1])) == {"0"}
+    runner.action(inputs | {"cache": "mine"}, PULL_REQUEST)
     assert (len(runner.saved), bool(list(Path("mine").iterdir()))) == (3, True)
 
 
@@ -253,24 +269,25 @@ def test_the_guides_workflow_gates_comments_and_lowers_three_lanes(runner, comme
         for lane in jobs["survey"]["strategy"]["matrix"]["lane"]:
             assert run_job(runner, jobs["survey"], context | {"matrix.lane": lane}) == 0
 
-    context = PULL_REQUEST | {"github.event.pull_request.base.sha": tool("git", "rev-parse", "HEAD").strip()}
     write("a.cpp", "int main() {\n  int old; // touched\n#ifdef NDEBUG\n  int added;\n#endif\n}\n")
     commit()
-    survey(context)
-    assert run_job(runner, jobs["check"], context, **comments) == 1
+    survey(PULL_REQUEST)
+    assert run_job(runner, jobs["check"], PULL_REQUEST, **comments) == 1
     [comment] = new_comments()
     assert re.search(r"New sites\*\*\n\n- `a.cpp:4:7` .* `release`\n\n", comment), comment
     write("a.cpp", "int main() {}\n")
     commit()
-    survey({})
-    assert run_job(runner, jobs["lower"], {}) == 0
+    succeed("git push -q")
+    survey(PUSH)
+    assert run_job(runner, jobs["check"], PUSH) == 0
+    assert run_job(runner, jobs["lower"], PUSH) == 0
     assert lane_counts() == [0, 0, 0]
     assert tool("git", "-C", remote, "show", "--name-only", "--format=", "main").split() == [
         str(BUDGET),
         "quiet.cmake",
     ]
     Path("snapshots/gcc.json").unlink()
-    assert run_job(runner, jobs["check"], {}) == 4
+    assert run_job(runner, jobs["check"], PUSH) == 4
 
 
 def in_each_lane(script, matrix):

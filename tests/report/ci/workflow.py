@@ -45,7 +45,7 @@ def evaluate(expression, context):
 def expand(text, context):
     if isinstance(text, bool):
         return json.dumps(text)
-    return re.sub(r"\${{(.*?)}}", lambda found: str(evaluate(found[1], context)), str(text))
+    return re.sub(r"\${{(.*?)}}", lambda found: expand(evaluate(found[1], context), context), str(text))
 
 
 class Runner:

@@ -10,6 +10,7 @@ from support import (
     commit,
     need,
     run,
+    tool,
     warning,
     warnings,
     write,
@@ -151,6 +152,62 @@ def test_an_avalanche_on_a_build_folder_ends_with_a_bump_that_passes():
     assert screen.advice[-2:] == [[*bump, "--silence", "-Wnrvo"], bump]
     run(*bump)
     run("check", "--strict")
+
+
+def lane_and_log_of_clang_23(driver):
+    """A lane whose folder is compiled by `driver`, and a log from CI in which clang 23 found 12 sites."""
+    picks = "".join(f"Big pick{n}(bool c) {{ Big a; if (c) return Big(); return a; }}\n" for n in range(12))
+    write("a.cpp", "struct Big { Big(); Big(const Big&); ~Big(); };\n" + picks)
+    options = "-std=c++17 -Weverything -Wno-c++98-compat -Wno-missing-prototypes"
+    write_database(f"{driver} {options} -c ../a.cpp", directory="build")
+    write_budget("build: build\nunits: 1\n", compiler="clang-19")
+    command = f"clang++-23 {options} -c a.cpp"
+    return write("ci.log", f"{command}\n{tool(*command.split())}")
+
+
+def test_a_new_compilers_log_ends_with_a_bump_to_the_installed_compiler():
+    advice = run("check", lane_and_log_of_clang_23(need("clang++-19")), code=3).advice
+    assert advice[-1] == ["bump", "clang++-23", "--reason", "move to clang-23"]
+    run(*advice[-1])
+    run("check", "--strict")
+    run("check", "ci.log", "--strict")
+
+
+def test_a_log_of_a_hipcc_lane_offers_both_ways_and_never_a_bare_clang():
+    advice = run("check", lane_and_log_of_clang_23("/opt/rocm/bin/hipcc"), code=3).advice
+    assert advice[-1] == ["bump", "--reason", "move to clang-23"]
+    words = {word for command in advice for word in command}
+    assert "--accept-new" in words and "clang++-23" not in words
+
+
+def test_fix_is_not_suggested_for_a_folder_that_lacks_the_logs_compiler():
+    write_budget()
+    write_database("g++-12 -c a.cpp", directory="build")
+    screen = run("check", write_log(*warnings(NOISE, 12), compiler=23), code=3)
+    assert "fix" not in [command[0] for command in screen.advice]
+    assert "`warnbudget bump`" in screen.said
+
+
+def test_after_a_log_fix_is_not_asked_for_casts_or_likely_bugs():
+    write_budget()
+    write_database("clang++-23 -c a.cpp", directory="build")
+    log = write_log(*warnings(NOISE, 12), warning(BUGS[0]), warning("sign-conversion"), compiler=23)
+    assert run("check", log, code=3).advice[0] == ["fix", "-p", "build", "--flag", f"-W{NOISE}"]
+
+
+def test_a_higher_budget_is_not_suggested_where_it_would_not_pass():
+    write_budget()
+    old = write_log(name="old.log")
+    advice = run("check", write_log(warning()), "--baseline", old, "--fail-on-new", code=1).advice
+    assert [command[0] for command in advice] == ["parse"]
+
+
+def test_a_looser_budget_ends_with_the_command_that_shows_it():
+    write_budget()
+    commit()
+    write_budget('ignore: ["**"]')
+    screen = run("check", write_log(warning()), "--since", "HEAD", "--fail-on-raise", code=1)
+    assert '+ignore: ["**"]' in tool(*shlex.split(screen.out.splitlines()[-1]))
 
 
 def test_a_failure_names_another_version_of_the_same_compiler():

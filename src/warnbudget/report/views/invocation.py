@@ -59,8 +59,8 @@ class Invocation:
 
     @cached_property
     def executable(self) -> str | None:
-        """The value of --compiler, if it is a program and not just a name for a log's compiler."""
-        return self.project.installed(self.given.compiler)
+        """The program for --compiler or `bump`. A mere name for a log's compiler is none."""
+        return self.project.installed(self.given.compiler) or self._newer_than_the_folders
 
     @cached_property
     def folder_config(self) -> str | None:
@@ -158,6 +158,17 @@ class Invocation:
             purpose += f" (add --compiler EXE if {self.build} still has the old compiler)"
         words = ("check",) if self.project.budget_path else ("survey", "-o", "survey.json")
         return Step(purpose, self.on_build(*words))
+
+    @property
+    def _newer_than_the_folders(self) -> str | None:
+        """Such as clang++-23, if clang 23 wrote the log and the lane's folder still has clang 22."""
+        if self.given.has_folder or not (self.build and self.folder_config and self.compiler):
+            return None
+        old, new = self.project.configs.choose(self.folder_config).compiler, self.compiler
+        is_newer = old and old.name != new.name and new.is_same_or_newer_than(old)
+        if not (old and is_newer and is_built_with(self.build, old)):
+            return None
+        return self.project.installed(new.name.replace("clang", "clang++").replace("gcc", "g++"))
 
     @property
     def _logs(self) -> list[str]:

@@ -117,9 +117,8 @@ def _proposal(out: Screen, view: CheckView, room: int) -> None:
         out.more(len(proposed) - room, "flag")
     if fixable := {site.key for lane in view.lanes for site in lane.fixable}:
         out.prose(f"The compiler offers a fix for {count(len(fixable), 'site')}.")
-    if any(
-        lane.verdict.blamed_on_compiler and not lane.invocation.may_build_with_compiler for lane in view.lanes
-    ):
+    bumped = [lane for lane in view.lanes if lane.verdict.blamed_on_compiler]
+    if not all(lane.invocation.may_build_with_compiler for lane in bumped):
         out.prose(
             "With a build folder (-p) that has the new compiler, `warnbudget bump` moves the budget in one "
             "command, and `warnbudget fix` applies the compiler's fixes."

@@ -1,5 +1,6 @@
 """What to suggest after `check`, and in which order. The last step is the one that settles the most."""
 
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -28,7 +29,7 @@ def after_check(view: CheckView) -> list[Step]:
     steps = [*for_sites.caused_by_code(view, over), *_for_each_lane(view, over)]
     if too_high := [lane for lane in view.lanes if lane.verdict.slack_failures and can_update(lane)]:
         steps.append(Step("Lower the budget", update_command(view, too_high)))
-    steps += _for_drifted_files(view)
+    steps += [*_for_drifted_files(view), *_for_a_looser_budget(view)]
     for lane in filter(for_compiler.may_bump, over):
         steps += for_compiler.bump(view, lane)
     if not steps and not view.worst.passes:
@@ -98,6 +99,13 @@ def _for_drifted_files(view: CheckView) -> Iterator[Step]:
         demoting = ["--demote-budgeted"] if entry.demote_budgeted else []
         options = (*demoting, "--format", entry.format, "-o", project.as_typed(entry.path))
         yield Step(f"Write {entry.path} again", view.worst.invocation.on_budget("suppress", *options))
+
+
+def _for_a_looser_budget(view: CheckView) -> Iterator[Step]:
+    options = view.check.options
+    if view.check.loosened and options.fail_on_raise and options.since:
+        diff = shlex.join(["git", "diff", "--merge-base", options.since, "--", str(view.check.path)])
+        yield Step("Undo the changes to the budget, or have them approved. To see them", diff)
 
 
 def _for_incomplete_input(view: CheckView, lane: LaneView, has_advice: bool) -> Iterator[Step]:

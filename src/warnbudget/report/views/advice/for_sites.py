@@ -31,10 +31,11 @@ def caused_by_code(view: CheckView, over: Sequence[LaneView]) -> Iterator[Step]:
         if index == 0:
             yield _list_sites(view, lane, flags)
         yield from fix(lane, flags)
+    # Under --fail-on-new, a higher budget would not make the check pass.
     raisable = {
         lane: results
         for lane, results in by_lane.items()
-        if can_raise(lane) and not lane.verdict.another_compiler
+        if can_raise(lane) and not (lane.verdict.another_compiler or lane.verdict.fails_on_new)
     }
     if raisable:
         yield _raise_budget(view, raisable)
