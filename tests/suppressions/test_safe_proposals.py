@@ -48,6 +48,13 @@ def test_a_likely_bug_is_silenced_only_by_name(options, mode):
     assert "likely bugs" in said
 
 
+def test_a_noisy_group_is_not_silenced_over_a_member_that_is_a_likely_bug():
+    write_budget()
+    log = write_log(warning("tautological-compare"), warning("tautological-overlap-compare", 2), compiler=23)
+    assert "would also hide -Wtautological-overlap-compare" in run("suppress", log, "--all", *SAVE).said
+    assert set(modes().values()) == {"demote"}
+
+
 def test_a_failed_log_gets_the_build_going_and_hides_no_bug():
     write_budget()
     assert "no number yet" in run("suppress", write_log(warning(BUG, error=True), compiler=23), *SAVE).said

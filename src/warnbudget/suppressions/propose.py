@@ -80,6 +80,8 @@ class Proposer:
             return None
         if is_likely_bug(flag):
             return "it points at likely bugs"
+        if bugs := self._likely_bugs_in_group(flag):
+            return f"silencing it would also hide {listing(bugs)}, which points at likely bugs"
         if flag in self.verdict.regrouped:
             return "the old compiler may have printed the same sites under another flag"
         if not insists and (counted := self.own_debt(flag)):
@@ -94,6 +96,10 @@ class Proposer:
     def own_debt(self, flag: str) -> list[str]:
         """The budgeted flags of the input's own config that silencing this flag may hide sites of."""
         return hidden_debt(flag, self.verdict.budget, self.verdict.snapshot.main_compiler, self.catalogue)
+
+    def _likely_bugs_in_group(self, flag: str) -> list[str]:
+        members = self.catalogue.descendants(flag) & self.verdict.snapshot.by_flag().keys()
+        return sorted(filter(is_likely_bug, members))
 
     def _mode(self, flag: str, old: Suppression | None) -> str | None:
         """None if the flag must not be silenced and cannot be demoted."""
