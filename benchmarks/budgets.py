@@ -31,7 +31,7 @@ def per_file(numbers: list[int], indent: str = "", comment: str = "") -> str:
     for first, flag in enumerate(FLAGS):
         lines += [f"  {flag}:", "    paths:"]
         lines += [
-            f'      "/src/file{entry}.cpp": {numbers[entry]}{comment * (entry % 7 == 0)}'
+            f'      "/src/file{entry}.cpp": {numbers[entry]}{"" if entry % 7 else comment}'
             for entry in range(first, len(numbers), len(FLAGS))
         ]
     return "".join(f"{indent}{line}\n" for line in lines)
@@ -97,7 +97,7 @@ def configs(count: int) -> str:
 
 
 def command_in(folder: Path, prepare: Callable[[int], str], size: int) -> list[str]:
-    """Each round starts from the same budget."""
+    """A command with WARNBUDGET as one of its words. Each round starts from the same budget."""
     folder.mkdir()
     os.chdir(folder)
     git("init", "-b", "main")

@@ -22,7 +22,7 @@ from distributed import Client
 from harness import WARNBUDGET, missed, processor_seconds, report
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-WORKERS, UNITS_A_SLOT, HEADERS = 2, 3, 200
+WORKERS, UNITS_PER_SLOT, HEADERS = 2, 3, 200
 WRAPPER = """#!/bin/sh
 case " $* " in *" -### "*) ;; *.c\\ *) sleep {seconds};; esac
 exec {compiler} "$@"
@@ -66,7 +66,7 @@ def lay_out(units: int, seconds: float) -> None:
 
 def survey(slots: int, seconds: float) -> tuple[float, float]:
     """Report the speed-up. The result is the processor seconds of the client and of the scheduler."""
-    units = slots * UNITS_A_SLOT
+    units = slots * UNITS_PER_SLOT
     with scratch_project(), cluster(slots) as (address, scheduler):
         lay_out(units, seconds)
         began, scheduler_before = time.perf_counter(), sum(scheduler.cpu_times()[:2])
@@ -74,7 +74,7 @@ def survey(slots: int, seconds: float) -> tuple[float, float]:
         wall = time.perf_counter() - began
         if f"({units:,} on the cluster)" not in said:
             sys.exit(f"{WARNBUDGET} did not compile every unit on the cluster:\n{said}")
-        ideal = UNITS_A_SLOT * seconds
+        ideal = UNITS_PER_SLOT * seconds
         # 80% of the ideal speed-up is 1.25 times the ideal time.
         what = f"{units} units of {seconds:g} s on {slots} slots / ideal"
         report(what, f"{wall:.1f} s / {ideal:.1f} s", wall / ideal, 1.25)
@@ -88,11 +88,11 @@ def main() -> None:
     given = parser.parse_args()
     costs = [survey(slots, given.seconds) for slots in given.slots]
     # The difference between the smallest run and the largest leaves out the start-up.
-    if more_units := (given.slots[-1] - given.slots[0]) * UNITS_A_SLOT:
+    if more_units := (given.slots[-1] - given.slots[0]) * UNITS_PER_SLOT:
         for who, small, large in zip(("client", "scheduler"), costs[0], costs[-1], strict=True):
-            each_unit = (large - small) / more_units
-            limit = f"{120 / each_unit:,.0f} slots of 2 min" if each_unit > 0 else ""
-            report(f"  the {who}'s ms for a unit, and its limit", limit, each_unit * 1000, None)
+            per_unit = (large - small) / more_units
+            limit = f"{120 / per_unit:,.0f} slots of 2 min" if per_unit > 0 else ""
+            report(f"  the {who}'s ms for a unit, and its limit", limit, per_unit * 1000, None)
     sys.exit(bool(missed))
 
 

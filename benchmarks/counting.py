@@ -1,10 +1,11 @@
 """Counting the compiles that a command causes. Unlike times, counts are the same on every machine.
 
-with scratch_project():
-    write("a.c", "void a(void) { int idle; }")
-    write_database("build", counted("clang-19"), "-Wall", ["a.c"])
-    run("init", "-p", "build")
-    report_count("check, nothing changed", run("check", "-p", "build"), most=0)
+For example:
+    with scratch_project():
+        write("a.c", "void a(void) { int idle; }")
+        write_database("build", counted("clang-19"), "-Wall", ["a.c"])
+        run("init", "-p", "build")
+        report_count("check, nothing changed", run("check", "-p", "build"), most=0)
 """
 
 import contextlib

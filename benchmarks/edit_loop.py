@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from counting import write
 from harness import WARNBUDGET, measure, missed, report
 
-HEADERS, HEADERS_A_UNIT, HEADERS_THAT_WARN = 1000, 200, 20
+HEADERS, HEADERS_PER_UNIT, HEADERS_THAT_WARN = 1000, 200, 20
 JOBS = f"-j{len(os.sched_getaffinity(0))}"
 CHECK = [WARNBUDGET, "check", "-p", "build", JOBS, "--cache", "cache"]
 
@@ -27,7 +27,7 @@ def project(units: int, compiler: str) -> Iterator[None]:
         os.chdir(top)
         dice, names = random.Random(1), [f"lib{index % 20}/h{index}.h" for index in range(HEADERS)]
         for index, name in enumerate(names):
-            spare = "int spare; " * (index < HEADERS_THAT_WARN)
+            spare = "int spare; " if index < HEADERS_THAT_WARN else ""
             write(
                 f"include/{name}", f"#pragma once\nstatic inline int h{index}(int x) {{ {spare}return x; }}\n"
             )
@@ -37,7 +37,7 @@ def project(units: int, compiler: str) -> Iterator[None]:
         ]
         for unit in range(units):
             source = f"{top}/src/part{unit % 40}/u{unit}.c"
-            includes = "".join(f'#include "{name}"\n' for name in dice.sample(names, HEADERS_A_UNIT))
+            includes = "".join(f'#include "{name}"\n' for name in dice.sample(names, HEADERS_PER_UNIT))
             write(source, f"{includes}int u{unit}(void) {{ int spare; return 0; }}\n")
             steps.append(f"build u{unit}.o: cc {source}\n  part = {unit % 40}\n")
         write("build/build.ninja", "".join(steps))
@@ -79,7 +79,7 @@ def main() -> None:
     def ratio(what: str, ours: float, theirs: float, target: float) -> None:
         report(what, f"{ours:.2f} s / {theirs:.2f} s", ours / theirs, target)
 
-    print(f"{given.units:,} units that each read {HEADERS_A_UNIT} headers, {JOBS}")
+    print(f"{given.units:,} units that each read {HEADERS_PER_UNIT} headers, {JOBS}")
     ratio("first run / ninja", first, ninja, 1.15)
     ratio("nothing changed / first run", unchanged, first, 0.05)
     report("nothing changed, seconds", "", unchanged, given.units / 1000)

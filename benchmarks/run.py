@@ -6,21 +6,18 @@ parts: read, sites, cliffs, start, survey, edit-loop, budgets, counts, own-share
 
 import argparse
 import json
-import lzma
 import os
-import re
 import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from harness import WARNBUDGET, compare, measure, missed, peak_megabytes, report
+from large_logs import EXAMPLE_LOG, write_build, write_sites
 
 HERE = Path(__file__).resolve().parent
-EXAMPLE_LOG = HERE.parent / "examples/tiles/logs/clang-23.log"
 # What someone would write instead of installing a tool.
 REGEX_LOOP = r"""
 import re, sys
@@ -45,37 +42,9 @@ def pipeline(log: str) -> list[str]:
     return ["sh", "-c", f"LC_ALL=C grep -a ': warning: ' {log} | sort -u | wc -l"]
 
 
-def write_build(path: str, sample: Path, megabytes: int, stamped: bool) -> None:
-    """One long ninja build: the sample's jobs again and again, each under a new source and object name."""
-    text = (lzma.decompress(sample.read_bytes()) if sample.suffix == ".xz" else sample.read_bytes()).decode()
-    jobs = re.findall(r"(?ms)^\[\d+/\d+\] (.*?)(?=^\[\d+/\d+\] |\Z)", text)
-    copies = megabytes * 10**6 // sum(map(len, jobs)) + 1
-    tick = 0
-    with open(path, "w") as out:
-        for step in range(copies * len(jobs)):
-            job = jobs[step % len(jobs)]
-            name = re.search(r"([^/\s]+)\.o\n", job)
-            if name:  # Warnings in the file itself keep their place, so the number of sites stays the same.
-                job = re.sub(
-                    rf"(?m)^((?:Building|In file included) .*/){re.escape(name[1])}",
-                    rf"\g<1>u{step}_{name[1]}",
-                    job,
-                )
-            lines = f"[{step + 1}/{copies * len(jobs)}] {job}".splitlines(keepends=True)
-            if stamped:
-                lines = [f"2026-03-02T09:15:{(tick := tick + 1) / 1e7:010.7f}Z {line}" for line in lines]
-            out.writelines(lines)
-
-
-def write_apart(*arguments: object) -> None:
-    """In another process, because a child's peak memory starts from its parent's."""
-    with ProcessPoolExecutor(1) as pool:
-        pool.submit(write_build, *arguments).result()
-
-
 def reading(sample: Path, megabytes: int) -> None:
-    write_apart("big.log", sample, megabytes, False)
-    write_apart("stamped.log", sample, megabytes, True)
+    write_build("big.log", sample, megabytes)
+    write_build("stamped.log", sample, megabytes, stamped=True)
     command = check("big.log")
     runs = {
         f"check / grep pipeline, {megabytes} MB": (command, 1.3 if sample == EXAMPLE_LOG else 1.0),
@@ -86,19 +55,8 @@ def reading(sample: Path, megabytes: int) -> None:
     for (what, (_, target)), (seconds, _) in zip(runs.items(), ours, strict=True):
         report(what, f"{seconds:.2f} s / {baseline:.2f} s", seconds / baseline, target)
     large = peak_megabytes(command)
-    write_apart("big.log", sample, megabytes // 10, False)
+    write_build("big.log", sample, megabytes // 10)
     report("  peak MB", f"{peak_megabytes(check('big.log')):.0f} MB at {megabytes // 10} MB", large, 100)
-
-
-def write_sites(path: str, sites: int, shift: int = 0, repeats: int = 1, per_file: int = 100) -> str:
-    with open(path, "w") as out:
-        for number in (site for _ in range(repeats) for site in range(sites)):
-            line = number % per_file * 3 + 1 + shift
-            place = f"src/part{number // per_file}.cpp:{line}:9"
-            out.write(f"{place}: warning: unused variable 'v{number}' [-Wunused-variable]\n")
-            out.write(f"{line:5} |     int v{number} = 0;\n      |         ^~~~\n")
-            out.write("100 warnings generated.\n" * (number % 100 == 99))
-    return path
 
 
 def many_sites() -> None:
