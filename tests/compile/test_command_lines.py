@@ -49,6 +49,7 @@ COMMANDS = [
     "gcc -Wall -Xpreprocessor -MD -Xpreprocessor a.d -Xpreprocessor -DMORE -c a.c",
     "gcc -Wall -aux-info a.aux -fdump-tree-gimple -fopt-info-all=a.opt -fcallgraph-info --param max-inline-insns-auto=9 -c a.c",
     "clang-19 -Wall -Xclang -ferror-limit -Xclang 5 -Xclang -dependency-file -Xclang a.d -Xclang -MT -Xclang a -c a.c",
+    "clang-19 -Wall -Xclang -stats-file=a.json -Xclang -diagnostic-log-file -Xclang a.log -c a.c",
     "clang-19 -Wall -c -o a.o -- a.c",
     "clang-19 -Wall -target aarch64-linux-gnu -march=armv8-a+crc -c a.c",
     "clang-19 -Wall -mllvm -x86-asm-syntax=intel -ftime-trace -MJ a.json -fsave-optimization-record -c a.c",

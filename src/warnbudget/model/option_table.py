@@ -71,6 +71,7 @@ _ROWS = (
     ("-dependency-file -dependency-dot -header-include-file -module-dependency-dir", _WRITES_NAMED_FILE),
     ("-serialize-diagnostics --serialize-diagnostics -serialize-diagnostic-file", _WRITES_NAMED_FILE),
     ("-gen-cdb-fragment-path -index-store-path -index-unit-output-path -aux-info*", _WRITES_NAMED_FILE),
+    ("-diagnostic-log-file -stats-file=* -split-dwarf-output", _WRITES_NAMED_FILE),
     ("-dumpdir -dumpbase -dumpbase-ext", _WRITES_NAMED_FILE | Trait.PASSED_ON),
     ("-save-temps* --save-temps* -save-stats* --save-stats* -gsplit-dwarf* -time=*", Trait.WRITES_FILE),
     ("-coverage --coverage -ftest-coverage -fprofile-note=* -fstack-usage", Trait.WRITES_FILE),
