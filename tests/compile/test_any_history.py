@@ -21,14 +21,10 @@ from warnbudget.project.lanes.build import Build
 ROUNDS = int(os.environ.get("WARNBUDGET_TEST_ROUNDS", 1))
 # These start in late/, which is searched last. Only the first pass of a compile reads first_pass.h.
 HEADERS = ["plain.h", "sub/deep.h", "first_pass.h"]
-# Each of these folders, with the options that make a compiler search it.
-SEARCHED = {
-    "early": "-I../early",
-    "system": "-isystem {top}/system",
-    "forwarded": "-Wp,-I../forwarded",
-    "prefixed": "-iprefix ../ -iwithprefixbefore prefixed",
-    "listed": "@../response",
-}
+# Folders, each with the options that make a compiler search it. Only the driver can tell the hidden ones.
+NAMED_FOLDERS = {"early": "-I../early", "system": "-isystem {top}/system", "listed": "@../response"}
+HIDDEN_FOLDERS = {"forwarded": "-Wp,-I../forwarded", "prefixed": "-iprefix ../ -iwithprefixbefore prefixed"}
+SEARCHED = NAMED_FOLDERS | HIDDEN_FOLDERS
 # `current` is a link to v1/ or v2/. gcc names a header in a system folder by its real path.
 THROUGH_A_LINK = ["-isystem {top}/current", "-I../current"]
 OTHER_OPTIONS = [
@@ -65,7 +61,7 @@ class RandomProject:
         if lane.variable == "ADDED":
             self.compiler = script("cc", f'exec {self.compiler} $ADDED "$@"')
         write("response", "-I../listed\n")
-        for path in ("v1/linked.h", "v2/linked.h", "variable/plain.h", *(f"late/{name}" for name in HEADERS)):
+        for path in ("v1/linked.h", "v2/linked.h", "variable/far.h", *(f"late/{name}" for name in HEADERS)):
             write(path, self.header())
         os.symlink("v1", "current")
         self.sources = [write(f"src/{name}.c", self.source()) for name in "ab"]
@@ -93,6 +89,7 @@ class RandomProject:
             "".join(map(self.include, ["plain.h", "sub/deep.h", "linked.h"]))
             + f"#if {self.lane.first_pass}\n{self.include('first_pass.h')}#endif\n"
             + f"#define {has}\n#if HAS(<optional.h>)\n{self.warning()}#endif\n"
+            + "#if __has_include(<far.h>)\n#include <far.h>\n#endif\n"
             + f"#ifdef MORE\n{self.warning()}#endif\n#ifdef FROM_VARIABLE\n{self.warning()}#endif\n"
         )
 
@@ -100,8 +97,8 @@ class RandomProject:
         """The copies of this header that have a warning in the last answer."""
         return [Path(site.path) for site in self.answer.snapshot.sites if str(site.path).endswith(name)]
 
-    def new_file(self, name):
-        path = Path(self.dice.choice(self.folders), name)
+    def new_file(self, name, folder=None):
+        path = Path(folder or self.dice.choice(self.folders), name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.unlink(missing_ok=True)
         return path
@@ -109,7 +106,7 @@ class RandomProject:
     # The changes.
 
     def change_options(self):
-        self.folders = self.dice.sample(list(SEARCHED), 2)
+        self.folders = [self.dice.choice(list(kind)) for kind in (HIDDEN_FOLDERS, NAMED_FOLDERS)]
         links = self.dice.sample(THROUGH_A_LINK, 2)
         commands = []
         for source, link in zip(self.sources, links, strict=True):
@@ -139,11 +136,11 @@ class RandomProject:
         if self.dice.random() < 0.5:
             write(header, text)
 
-    def shadow_a_header(self):
-        write(self.new_file(self.dice.choice(HEADERS)), self.header())
+    def shadow_a_header_in_the_hidden_folder(self):
+        write(self.new_file("sub/deep.h", self.folders[0]), self.header())
 
     def shadow_a_header_with_a_link(self):
-        name = self.dice.choice(HEADERS)
+        name = self.dice.choice(["plain.h", "first_pass.h"])
         self.new_file(name).symlink_to(write(f"far{next(self.versions)}/{name}", self.header()).absolute())
 
     def remove_the_shadowing_headers(self):
@@ -180,7 +177,7 @@ CHANGES = [
     RandomProject.edit_header_of_the_first_pass,
     RandomProject.edit_and_keep_size_and_time,
     RandomProject.try_an_edit_and_perhaps_write_it,
-    RandomProject.shadow_a_header,
+    RandomProject.shadow_a_header_in_the_hidden_folder,
     RandomProject.shadow_a_header_with_a_link,
     RandomProject.remove_the_shadowing_headers,
     RandomProject.add_or_remove_the_optional_header,

@@ -112,6 +112,12 @@ def test_the_sarif_sinks_of_gcc_15_are_left_out(option):
     assert found(ask()) == [("-Wunused-variable", 1)]
 
 
+def test_an_unknown_program_before_the_compiler_is_refused_with_its_complaint():
+    write_database(f"timeout 60 {need('gcc')} -Wall -c {write('a.c', spare('a'))}")
+    said = run("survey", "-p", ".", code=2).said
+    assert "timeout does not answer like clang" in said and "It said:" in said
+
+
 def test_gcc_writes_no_interface_of_a_module():
     write("m.cpp", "export module m;\n")
     write_database(f"{need('g++')} -std=c++20 -fmodules-ts -c m.cpp")

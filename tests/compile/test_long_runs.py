@@ -52,6 +52,15 @@ def test_a_killed_compiler_is_tried_once_more_alone(death):
     assert calls()[-2:] == ["+a", "-a"] and calls().count("+a") == 2
 
 
+def test_a_clang_that_is_killed_behind_hipcc():
+    for name in ("clang", "clang++", "clang-15", "clang++-15"):
+        script(f"llvm/{name}", f'case "$*" in *a.cpp*) kill -9 $$;; esac; exec {need("clang++-15")} "$@"')
+    write("a.cpp", "int a;\n")
+    write_database(f"{need('hipcc')} -nogpuinc -nogpulib --offload-arch=gfx90a -c a.cpp")
+    ran = run("survey", "-p", ".", env={"HIP_CLANG_PATH": os.path.abspath("llvm")}, code=4)
+    assert "its compiler was killed" in ran.said
+
+
 def test_a_compiler_that_is_killed_twice_is_no_evidence():
     project("ab", "[ $unit = a ] && kill -9 $$")
     [reason] = run("survey", "-p", ".", code=4).json["incomplete_because"]

@@ -22,7 +22,7 @@ class JobFactory:
         if (
             overrides.foreign
             and not installed.is_clang
-            and entry.spoken_language in _LANGUAGES_THAT_GCC_LACKS
+            and entry.source_language in _LANGUAGES_THAT_GCC_LACKS
         ):
             return None
         options = rewritten(entry, overrides, installed.is_clang)

@@ -1,4 +1,4 @@
-"""What came of one job."""
+"""What came of one job: its sites, the files that it read, and its code."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,7 +8,7 @@ from functools import cached_property
 from warnbudget.compile.cache.checkout import Checkout
 from warnbudget.compile.command.database import Entry
 from warnbudget.compile.job import Job
-from warnbudget.compile.records import Gathering, Record, from_text
+from warnbudget.compile.records import Record, SiteTally, from_text
 from warnbudget.compile.run.worker import CompileResult
 from warnbudget.model import options
 from warnbudget.model.problem import Problem, ProblemKind
@@ -112,12 +112,12 @@ def merge_outcomes(outcomes: Iterable[Outcome]) -> Snapshot:
 
 
 def _parts(outcomes: Iterable[Outcome]) -> Iterator[Snapshot]:
-    """The snapshots to merge. Units share most sites, so we gather those and hand them on in bulk."""
-    sites, held = Gathering(), None
+    """A snapshot for each unit. Units share most sites, so we tally those and add them in bulk to one."""
+    sites, previous = SiteTally(), None
     for outcome in outcomes:
-        if held:
-            yield replace(held, sites=tuple(sites.take())) if sites.is_full else held
+        if previous:
+            yield replace(previous, sites=tuple(sites.take())) if sites.is_full else previous
         sites.add(outcome.records, outcome.source)
-        held = outcome.without_sites
-    if held:
-        yield replace(held, sites=tuple(sites.take()))
+        previous = outcome.without_sites
+    if previous:
+        yield replace(previous, sites=tuple(sites.take()))

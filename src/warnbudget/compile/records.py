@@ -14,6 +14,7 @@ from warnbudget.model.site import Diagnostic, Edit, FixIt, Site, SiteKey, Source
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.model.unit import PrintedSite, merged_printed
 
+# How many distinct records we hold at once, to bound our memory.
 _MOST_SHARED = 20_000
 
 
@@ -36,10 +37,11 @@ def from_text(text: str) -> list[Record]:
     return list(map(_record, text.split("\n"))) if text else []
 
 
-class Gathering:
+class SiteTally:
     """The sites of many units. Counting equal records costs far less than joining their sites one by one."""
 
     def __init__(self) -> None:
+        # By the site's identity: the site, how many units have it, and the first of those by name.
         self._seen: dict[int, tuple[Site, int, str]] = {}
 
     @property
@@ -59,9 +61,8 @@ class Gathering:
 
 def _line(site: Site, printed: list[PrintedSite]) -> str:
     by_target = [(count.target, count.times) for count in printed]
-    if (
-        sum(times for _, times in by_target) != site.occurrences
-    ):  # The output did not say which pass printed it.
+    if sum(times for _, times in by_target) != site.occurrences:
+        # The output did not say which pass printed it, so we share the occurrences out among the targets.
         share, rest = divmod(site.occurrences, len(site.targets) or 1)
         targets = site.targets or (None,)
         by_target = [(target, share + (index < rest)) for index, target in enumerate(targets)]

@@ -265,7 +265,7 @@ class CompileSession:
 def _main_command(entries: Sequence[Entry], overrides: CompileOverrides) -> tuple[str, Environment]:
     """Of the HIP files if there are any, else of the C++ files, else of all: the most common compiler."""
     uses = Counter(
-        (entry.spoken_language == "hip", not entry.file.endswith(".c"), entry.compiler, entry.env)
+        (entry.source_language == "hip", not entry.file.endswith(".c"), entry.compiler, entry.env)
         for entry in entries
     )
     _, _, command, env = max(uses, key=lambda use: (use[:2], uses[use], use[2:]))

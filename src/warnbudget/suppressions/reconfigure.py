@@ -42,7 +42,7 @@ def reapplied(
         if entry.file in record.repeated_for:
             _remove_options(words, record)
             place = _end_of_options(words)
-        key = compiler_of(entry), "c" if entry.spoken_language == "c" else "c++"
+        key = compiler_of(entry), "c" if entry.source_language == "c" else "c++"
         if key not in options:
             options[key] = output_format.arguments(
                 text, BuildCompiler(*key, lambda rules: _mapping_file(rules, home))

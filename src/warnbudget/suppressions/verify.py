@@ -174,7 +174,7 @@ def _driver_error(output: Snapshot) -> str | None:
 
 
 def _language(entry: Entry) -> str:
-    return "c" if entry.spoken_language == "c" else "c++"
+    return "c" if entry.source_language == "c" else "c++"
 
 
 def _by_language(lane: Lane) -> list[Lane]:

@@ -1,11 +1,11 @@
-"""Where the project is on this machine, which stored and written results must not depend on."""
+"""Taking the project's own path out of a text, so that a stored result holds when the checkout moves."""
 
 import os
 import re
 
 from warnbudget.support.paths import Roots, normalize
 
-# Private-use characters, one for each name that a root goes by.
+# In stored text, a private-use character stands for each name of a root, such as its path through a link.
 _FIRST_MARK = 0xF0000
 
 
@@ -26,7 +26,7 @@ class Checkout:
         return text
 
     def portable_command(self, text: str) -> str:
-        """The same for text that is only compared, where a path may follow `-I` directly."""
+        """The same for a command, where a root may follow `-I` directly. `local` cannot undo this."""
         for top, mark in self._marks.items():
             text = text.replace(top, ascii(mark))
         return text

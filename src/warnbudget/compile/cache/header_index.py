@@ -1,6 +1,5 @@
 """Which folders hold a header of which name."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
@@ -40,11 +39,13 @@ class HeaderIndex:
 
     def _add_folder(self, folder: str) -> None:
         self._held[folder] = {}
+        # No listing has the first part of an absolute name, of `./x.h` or of `../x.h`.
         for start in {"", ".", "..", *map(str.casefold, self._listing(folder))}:
             self._folders_by_start[start].append(folder)
             for name in self._names_by_start.get(start, ()):
                 self._try(folder, name)
 
     def _try(self, folder: str, name: str) -> None:
-        if place := self._locate(os.path.join(folder, name)):
+        # This is our busiest line, and os.path.join would take a third of its time.
+        if place := self._locate(name if name[0] == "/" else f"{folder}/{name}"):
             self._held[folder][name] = place

@@ -1,6 +1,6 @@
 """The key that a job's result is stored under: all that decides it, apart from the files that it reads.
 
-The less is in the key, the more questions one compile answers. So it has the driver's plan in place of the
+The less the key holds, the more often a result can be reused. So it has the driver's plan in place of the
 compiler's name and environment, and it has neither the edited contents nor the checkout's own path.
 """
 
@@ -9,7 +9,7 @@ import os
 from warnbudget.compile.cache.file_view import FileView
 from warnbudget.compile.cache.store import key_of
 from warnbudget.compile.command.arguments import Argument, without_empty_brackets, words_of
-from warnbudget.compile.command.compilers import Compilers
+from warnbudget.compile.command.compilers import Compilers, Reaction
 from warnbudget.compile.job import Goal, Job
 from warnbudget.model.option_table import MAPPINGS_OPTION
 
@@ -47,7 +47,7 @@ def _takes_demotions_quietly(job: Job, compilers: Compilers) -> bool:
     if _TOLERATE_UNKNOWN_FLAGS in job.words:
         words.append(_TOLERATE_UNKNOWN_FLAGS)
     installed = compilers.find(job.executable, job.question.env)
-    return compilers.try_warning_options(installed, job.entry.spoken_language, words) == "quiet"
+    return compilers.try_warning_options(installed, job.entry.source_language, words) is Reaction.QUIET
 
 
 def _is_demotion(argument: Argument) -> bool:

@@ -22,9 +22,9 @@ from warnbudget.support.words import clip
 FILE_NAME = "results-1.sqlite"
 SIZE_VARIABLE = "WARNBUDGET_CACHE_MB"
 _DEFAULT_MEGABYTES = 1000
-# How many results of one command we keep, for the files of a few branches and their last edits.
+# How many results of one command we keep: enough to switch between a few branches.
 _MOST_VARIANTS = 12
-# The edits that `fix` and `prune` try have their own places, enough for an interrupted run to go on.
+# The results of edits that `fix` or `prune` tried are limited apart, so that they never push those out.
 _MOST_EDITED_VARIANTS = 48
 _DAY = 86_400
 _PACKAGES = ("compile", "logs", "model", "source", "support")
@@ -33,7 +33,7 @@ _SCHEMA = """
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
     CREATE TABLE IF NOT EXISTS results
-        (used REAL, key BLOB, state BLOB, of_other_contents INTEGER, footprint BLOB, result BLOB);
+        (used REAL, key BLOB, state BLOB, is_of_edits INTEGER, dependencies BLOB, result BLOB);
     CREATE UNIQUE INDEX IF NOT EXISTS by_key ON results (key, state);
     CREATE TABLE IF NOT EXISTS times (unit BLOB PRIMARY KEY, seconds REAL);
 """
@@ -52,7 +52,7 @@ def key_of(text: str) -> bytes:
 
 @cache
 def own_code() -> bytes:
-    """A digest of the code that turns a compiler's output into a result. Other code may read it otherwise."""
+    """A digest of our code that turns a compiler's output into a result. Another version's may differ."""
     package = Path(__file__).parents[2]
     sources = [path for name in _PACKAGES for path in package.glob(f"{name}/**/*.py")]
     sources.append(package / "model/catalogue.json")
@@ -66,13 +66,14 @@ class Cache:
         self._most_bytes = _most_bytes()
         self._lock = threading.Lock()
         self._file = folder and folder / FILE_NAME
+        # The rows to mark as recently used. We write them all at once, when closing.
         self._used: list[int] = []
         self.trouble: str | None = None
         self._store = self._open() or _connect("")
 
     def get(self, key: bytes, view: FileView) -> tuple[Dependencies, str] | None:
         """The stored result whose dependencies are the same in this view of the files, if there is one."""
-        query = "SELECT rowid, used, state, footprint FROM results WHERE key = ? ORDER BY used DESC"
+        query = "SELECT rowid, used, state, dependencies FROM results WHERE key = ? ORDER BY used DESC"
         for rank, (row, used, state, packed) in enumerate(self._run(query, key)):
             with contextlib.suppress(ValueError, TypeError, zlib.error):
                 dependencies = Dependencies.from_text(view.checkout.local(_unpacked(packed, key)))
@@ -85,18 +86,19 @@ class Cache:
 
     def put(self, key: bytes, dependencies: Dependencies, state: bytes, result: str, view: FileView) -> None:
         packed = _packed(view.checkout.portable(dependencies.to_text()), key)
-        other = bool(view.contents)
-        values = time.time(), key, state, other, packed, _packed(view.checkout.portable(result), key + state)
+        is_of_edits = bool(view.contents)
+        packed_result = _packed(view.checkout.portable(result), key + state)
+        values = time.time(), key, state, is_of_edits, packed, packed_result
         self._run("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?)", *values)
-        alike = "SELECT rowid FROM results WHERE key = ? AND of_other_contents = ?"
-        most = _MOST_EDITED_VARIANTS if other else _MOST_VARIANTS
+        alike = "SELECT rowid FROM results WHERE key = ? AND is_of_edits = ?"
+        most = _MOST_EDITED_VARIANTS if is_of_edits else _MOST_VARIANTS
         oldest = f"{alike} ORDER BY used DESC LIMIT -1 OFFSET {most}"
-        self._run(f"DELETE FROM results WHERE rowid IN ({oldest})", key, other)
+        self._run(f"DELETE FROM results WHERE rowid IN ({oldest})", key, is_of_edits)
 
     def latest(self, key: bytes, checkout: Checkout) -> Dependencies | None:
         """What the newest stored compile with this key read. The files may have changed since."""
         for [packed] in self._run(
-            "SELECT footprint FROM results WHERE key = ? ORDER BY used DESC LIMIT 1", key
+            "SELECT dependencies FROM results WHERE key = ? ORDER BY used DESC LIMIT 1", key
         ):
             with contextlib.suppress(ValueError, TypeError, zlib.error):
                 return Dependencies.from_text(checkout.local(_unpacked(packed, key)))
@@ -162,7 +164,7 @@ class Cache:
         except (sqlite3.Error, OSError, UnicodeError) as error:
             _log.debug("the cache %s: %s", self._file, error)
             self.trouble = f"cannot use the cache {self._file}: {error}"
-            # Its subclasses are for a locked file, a full disk and the like, where the file is sound.
+            # A locked file or a full disk raises a subclass of this error, and leaves the file sound.
             is_damaged = type(error) is sqlite3.DatabaseError
             for suffix in ("", "-wal", "-shm") if is_damaged and self._file else ():
                 with contextlib.suppress(OSError):
@@ -173,10 +175,10 @@ def _connect(file: str) -> sqlite3.Connection:
     """The empty name is SQLite's for a temporary file."""
     store = sqlite3.connect(file, timeout=10, isolation_level=None, check_same_thread=False)
     try:
-        with contextlib.closing(sqlite3.connect(":memory:")) as model:
-            model.executescript(_SCHEMA)
-            if not _tables(store) <= _tables(model):
-                raise sqlite3.DatabaseError("its tables are not the ones that we made")
+        with contextlib.closing(sqlite3.connect(":memory:")) as expected:
+            expected.executescript(_SCHEMA)
+            if not _tables(store) <= _tables(expected):
+                raise sqlite3.DatabaseError("it has the tables of another version or program")
         store.executescript(_SCHEMA)
     except sqlite3.Error:
         store.close()

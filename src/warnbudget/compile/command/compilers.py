@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import astuple
+from enum import Enum, auto
 from typing import NamedTuple
 
 from warnbudget.compile.cache.store import Cache, key_of
@@ -26,6 +27,12 @@ _UNSET_VARIABLES = (
         "CC_LOG_DIAGNOSTICS",
     ),
 )
+
+
+class Reaction(Enum):
+    QUIET = auto()
+    WARNS = auto()
+    FAILS = auto()
 
 
 class InstalledCompiler(NamedTuple):
@@ -91,17 +98,21 @@ class Compilers:
             )
         return self._installed[command, env]
 
-    def try_warning_options(self, installed: InstalledCompiler, language: str, words: Sequence[str]) -> str:
-        """`quiet`, `warns` or `fails`. Only for -W options, since they name no file that could change."""
+    def try_warning_options(
+        self, installed: InstalledCompiler, language: str, words: Sequence[str]
+    ) -> Reaction:
+        """How the compiler takes these -W options. We can cache that, as they name no file."""
         language = "c++" if language in ("hip", "cuda") else language  # That needs no GPU runtime.
         quiet = ["-Qunused-arguments"] if installed.is_clang else []
         command = (*words, *quiet, "-fsyntax-only", "-x", language, SOURCE)
 
         def ask() -> str:
             works, output = DriverQuestion(installed.executable, command, ".c", os.sep, installed.env).ask()
-            return "fails" if not works else "warns" if "warning: " in output else "quiet"
+            if not works:
+                return Reaction.FAILS.name
+            return (Reaction.WARNS if "warning: " in output else Reaction.QUIET).name
 
-        return self._answer(installed.plan, command, ask)
+        return Reaction[self._answer(installed.plan, command, ask)]
 
     def _answer(self, plan: DriverPlan, question: Sequence[str], ask: Callable[[], str]) -> str:
         facts = (plan.fingerprint, *question)

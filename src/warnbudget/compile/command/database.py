@@ -46,7 +46,7 @@ class Entry:
     arguments: tuple[str, ...]
     # The absolute paths of those response files.
     response_files: tuple[str, ...] = ()
-    # The real path of the database's folder.
+    # The build folder, as a real path.
     home: str = ""
     # The variables that the command sets, as in `CPATH=sdk gcc ...`. An empty value unsets one.
     env: tuple[tuple[str, str], ...] = ()
@@ -72,7 +72,7 @@ class Entry:
         return "c++" if suffix in (".cpp", ".cc", ".cxx") else None
 
     @property
-    def spoken_language(self) -> str:
+    def source_language(self) -> str:
         """The language as `-x` would name it, whether or not the command does."""
         by_suffix = {".hip": "hip", ".cu": "cuda", ".m": "objective-c", ".mm": "objective-c++", ".cl": "cl"}
         by_suffix[".h"] = "c++" if "++" in os.path.basename(self.compiler) else "c"
@@ -125,7 +125,7 @@ class Database:
         return (*self.doubts, f"skipped {entries} for other compilers or languages: {listing(names)}")
 
     def require_current(self) -> "Database":
-        """For the commands that edit or prove, which have no use for a lower bound."""
+        """For the commands that edit or prove. They cannot work from commands that may be wrong."""
         if self.problems:
             raise IncompleteError("\n".join(self.problems))
         return self

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from warnbudget.compile.command import shell
 from warnbudget.compile.command.arguments import Argument, parse_arguments, words_of
-from warnbudget.compile.command.compilers import Compilers, InstalledCompiler
+from warnbudget.compile.command.compilers import Compilers, InstalledCompiler, Reaction
 from warnbudget.compile.command.database import Entry, is_hipcc
 from warnbudget.compile.command.driver import SOURCE, DriverQuestion, Variables
 from warnbudget.model.option_table import MAPPINGS_OPTION, Trait
@@ -38,12 +38,13 @@ class Translator:
     ) -> list[Argument]:
         """The options for `installed`, which takes the place of the entry's compiler.
 
-        Within one family we leave out nothing unless `is_foreign`: what a new release lacks is news.
+        Within one family we leave out nothing unless `is_foreign`. After an upgrade, the user needs to hear
+        of an option that the new release lacks.
         """
         family, triple = self._recorded[entry.compiler, entry.env]
         implied: list[str] = []
         if installed.is_clang and not is_hipcc(installed.executable):
-            if is_hipcc(entry.compiler) and entry.spoken_language == "hip" and triple:
+            if is_hipcc(entry.compiler) and entry.source_language == "hip" and triple:
                 targets = words_of(argument for argument in options if argument.has(Trait.GPU_TARGET))
                 implied += self._hipcc_options[entry.compiler, tuple(targets), entry.env]
             if triple and _system(triple) != _system(installed.plan.triple) and not _named_triple(installed):
@@ -67,7 +68,7 @@ class Translator:
     ) -> list[Argument]:
         def lacked(some: Iterable[Argument]) -> set[Argument]:
             doubtful = tuple(argument for argument in some if not _is_portable(argument, installed))
-            key = (installed.executable, installed.env, entry.spoken_language, doubtful)
+            key = (installed.executable, installed.env, entry.source_language, doubtful)
             if key not in self._lacked:
                 self._lacked[key] = self._try(doubtful, entry, installed)
                 _log.debug("%s lacks %s", installed.executable, words_of(self._lacked[key]))
@@ -84,12 +85,12 @@ class Translator:
 
     def _try(self, options: Sequence[Argument], entry: Entry, installed: InstalledCompiler) -> set[Argument]:
         """The options that the compiler refuses."""
-        language, strict = entry.spoken_language, _CLANG_REFUSES if installed.is_clang else ()
+        language, strict = entry.source_language, _CLANG_REFUSES if installed.is_clang else ()
         directory = entry.directory if os.path.isdir(entry.directory) else os.sep
 
         def knows(warnings: Sequence[Argument]) -> bool:
             words = [*words_of(warnings), *strict]
-            return self._compilers.try_warning_options(installed, language, words) != "fails"
+            return self._compilers.try_warning_options(installed, language, words) is not Reaction.FAILS
 
         def works(arguments: Sequence[Argument]) -> bool:
             # The mapping file may exist only as edited contents.

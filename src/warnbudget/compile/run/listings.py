@@ -38,9 +38,9 @@ class ReadLists:
     def options(self, is_clang: bool, passes: int) -> list[str]:
         if not is_clang:
             return ["-MD", *self.rule_options()]
-        # Past the driver, which calls -MD unused in a compile for the device alone.
+        # We bypass clang's driver, which calls -MD unused in a compile for the device alone.
         words = ["-dependency-file", str(self._rule), "-MT", "x", "-sys-header-deps"]
-        if passes > 1:  # Each pass replaces the rule, but adds to this list.
+        if passes > 1:  # Each pass overwrites the make rule, but appends to this list of headers.
             words += ["-header-include-file", str(self._headers)]
         return for_clangs_front_end(*words)
 

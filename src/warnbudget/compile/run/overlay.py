@@ -27,12 +27,12 @@ class SymlinkOverlay:
         self, top: Path, view: FileView, scanner: IncludeScanner, system_folders: Iterable[str]
     ) -> None:
         self.top, self._view, self._scanner = os.path.realpath(top), view, scanner
-        # A compiler ignores `-I/usr/include`, and would not know our copy for the same folder.
+        # A compiler ignores `-I/usr/include`. It would not ignore our copy, and would warn in its headers.
         self._system_folders = set(map(os.path.realpath, system_folders))
         self._scratch = str(top.parent)
         self._copied_folders: set[str] = set()
         self._checked_files: set[str] = set()
-        # Then a lookup that leaves the copy can be wrong although it reads no edited file.
+        # If so, a lookup that leaves the copy can miss the new file, and yet read no edited one.
         self.adds_files = any(not os.path.lexists(path) for path in view.contents)
         self._copy_folder(os.sep)
         for path, data in view.contents.items():

@@ -18,9 +18,10 @@ Environment = Sequence[tuple[str, str | None]]
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 # SIGKILL and SIGTERM, as Python reports them and as a wrapper's shell does.
 _KILLED_STATUSES = (-9, -15, 128 + 9, 128 + 15)
-# What clang's or gcc's driver prints when the process that it started is killed or gets no memory.
+# What hipcc, or clang's or gcc's driver, prints when the process that it started is killed or gets no memory.
 _KILLED_MESSAGE = re.compile(
     rb"^(?:[^\s:]+: [a-z ]*error: (?:unable to execute command: )?(?:Killed|Terminated)\b"
+    rb"|child died with signal (?:9|15),"
     rb"|[^\s:]+: out of memory|LLVM ERROR: out of memory|virtual memory exhausted"
     rb"|\S.*error: .*: No space left on device$)",
     re.M,
@@ -70,12 +71,6 @@ def query(
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise WarnbudgetError(f"cannot run the compiler {arguments[0]}: {error}") from error
-
-
-def output_of(arguments: Sequence[str], env: Environment = ()) -> str:
-    """What a query prints, or nothing if it fails."""
-    run = query(arguments, env=env)
-    return "" if run.returncode else run.stdout.decode(errors="replace")
 
 
 class Launcher:

@@ -21,7 +21,7 @@ from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import WarnbudgetError
 
 _MOST_TRIES = 8
-_LENIENT = ("-Wno-error", "-Wno-fatal-errors")
+_NOTHING_FATAL = ("-Wno-error", "-Wno-fatal-errors")
 _UNUSED_ARGUMENT = "-Wunused-command-line-argument"
 
 
@@ -40,7 +40,7 @@ class Sandbox:
     ) -> None:
         self._job, self._launcher, self._folder = job, launcher, folder
         self._log, self._lists = folder / "log", ReadLists(folder)
-        # By the clock that stamps files, which runs a little behind the system's.
+        # We take the time from a file, since the clock that stamps files runs a little behind the system's.
         self.began = folder.stat().st_ctime_ns
         self.reads: set[str] = set()
         self.search_folders: set[str] = set()
@@ -63,7 +63,7 @@ class Sandbox:
         return self.compile([*job.words, "-fsyntax-only", *(["-c"] if is_hipcc(job.executable) else [])])
 
     def compile(self, words: Sequence[str], warnings: bool = True) -> CompilerRun:
-        """Unless the job keeps them fatal, no warning fails it."""
+        """No warning fails this compile, unless the job has `keep_fatal`."""
         for _ in range(_MOST_TRIES):
             run = self._run_in_overlay([*words, *self._our_options(), *([] if warnings else ["-w"])])
             if self._job.overrides.keep_fatal or not run.failure:
@@ -92,7 +92,7 @@ class Sandbox:
             output = read_input(str(self._log), self._job.roots, self._job.entry.directory)
         except WarnbudgetError as error:
             return Snapshot(), str(error)
-        return replace(output, sites=tuple(filter(self._is_the_users, output.sites))), run.failure
+        return replace(output, sites=tuple(filter(self._is_in_the_real_build, output.sites))), run.failure
 
     def _our_options(self) -> list[str]:
         job = self._job
@@ -104,14 +104,14 @@ class Sandbox:
                 words.append(f"-fmodules-cache-path={self._folder / 'modules'}")
             if not job.plan.unused_arguments:
                 words.append(flags.silencing(_UNUSED_ARGUMENT))
-        return words if job.overrides.keep_fatal else [*words, *sorted(self._demotions), *_LENIENT]
+        return words if job.overrides.keep_fatal else [*words, *sorted(self._demotions), *_NOTHING_FATAL]
 
-    def _is_the_users(self, site: Site) -> bool:
-        """Our own options can leave one unused that the real command uses, as -fsyntax-only does to -Wa."""
+    def _is_in_the_real_build(self, site: Site) -> bool:
+        """False for a warning that our options caused: under -fsyntax-only, clang calls `-Wa,x` unused."""
         return site.flag != _UNUSED_ARGUMENT or site.message in self._job.plan.unused_arguments
 
     def _run_in_overlay(self, words: Sequence[str]) -> CompilerRun:
-        """Runs it again if it may have found a way out of the overlay, which `likely_reads` makes rare."""
+        """Runs the compiler again if a path led it out of the overlay. `likely_reads` makes that rare."""
         overlay = self._overlay
         for _ in range(_MOST_TRIES):
             run, reads, is_whole = self._run(words)
@@ -149,15 +149,15 @@ class Sandbox:
 
     def _make_overlay(self, probes: Probes, likely_reads: Sequence[str]) -> SymlinkOverlay:
         job = self._job
-        folders = self._own_folders()
-        names_other_folders = any(job.roots.relative(folder) == folder for folder in folders[2:])
-        system_folders = probes.system_folders[job.question] if names_other_folders else ()
+        # An include folder outside the project may be a system folder, which must stay out of the overlay.
+        names_outside_folder = any(job.roots.relative(folder) == folder for folder in self._include_folders())
+        system_folders = probes.system_folders[job.question] if names_outside_folder else ()
         view = probes.view(job.overrides.contents)
         overlay = SymlinkOverlay(
             self._folder / "overlay", view, probes.scanner, map(job.absolute, system_folders)
         )
         overlay.enter(job.entry.directory)
-        for folder in folders:
+        for folder in self._own_folders():
             if os.path.realpath(folder) != folder:
                 overlay.enter(folder)
         overlay.close_exits(job.possible_option_files, are_options=True)
@@ -173,7 +173,11 @@ class Sandbox:
         return overlay.close_exits(overlay.outside(path) for path in reads if path.startswith(ours))
 
     def _own_folders(self) -> list[str]:
-        """The working directory, the source's folder, and the command's include folders."""
+        entry = self._job.entry
+        return [entry.directory, os.path.dirname(entry.file), *self._include_folders()]
+
+    def _include_folders(self) -> list[str]:
         job = self._job
-        included = (argument.value for argument in job.options if argument.has(Trait.INCLUDE_FOLDER))
-        return [job.entry.directory, os.path.dirname(job.entry.file), *map(job.absolute, included)]
+        return [
+            job.absolute(argument.value) for argument in job.options if argument.has(Trait.INCLUDE_FOLDER)
+        ]

@@ -29,7 +29,7 @@ from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.words import clip
 
 _DEFAULT_TIMEOUT = 3600
-# The exit status says that the output is whole, so the other doubts about a log do not apply.
+# A log can have other problems, such as a missing end. Here the exit status says that the output is whole.
 _DOUBTS = (ProblemKind.LOST, ProblemKind.NOT_UNDERSTOOD, ProblemKind.NO_FLAGS)
 
 
@@ -44,11 +44,11 @@ class CompileRequest:
 
 @dataclass(frozen=True)
 class CompileResult:
-    # Of the compiler that ran.
+    # The `DriverPlan.fingerprint` of the compiler that ran.
     fingerprint: str
     # As `records.to_text` writes them.
     sites: str = ""
-    # Whether they are what a compile for the warnings alone gives.
+    # Whether a compile for the warnings alone would give the same sites.
     has_usual_sites: bool = True
     # Why it did not compile, or None.
     failure: str | None = None
@@ -97,8 +97,9 @@ class _Compiled(NamedTuple):
     # None if the request's known sites stand.
     run: CompilerRun | None
     code: str | None = None
-    # Whether the warnings came from the runs that generated the code, and whether those may have others.
+    # Whether the warnings came from the runs that generated the code.
     is_from_code: bool = False
+    # False if the options for generating code may have changed the warnings.
     is_exact: bool = True
 
 
@@ -118,7 +119,7 @@ def _compile(request: CompileRequest, sandbox: Sandbox, folder: Path) -> _Compil
 
 
 class _CodeRuns:
-    """Runs the compiler for `generate_code`, and keeps the warnings, which can save the usual compile."""
+    """Runs the compiler for `generate_code`. If those runs show the warnings, we need no other for them."""
 
     def __init__(self, sandbox: Sandbox, is_known_to_compile: bool) -> None:
         self._sandbox, self._is_known_to_compile = sandbox, is_known_to_compile
@@ -147,7 +148,7 @@ def _result(
         reads.update(request.likely_reads)
         return CompileResult(fingerprint, request.known_sites or "", code=compiled.code, reads=sorted(reads))
     output, failure = sandbox.parse(compiled.run)
-    if not (failure or sandbox.reads or output.sites or job.entry.spoken_language.endswith("cpp-output")):
+    if not (failure or sandbox.reads or output.sites or job.entry.source_language.endswith("cpp-output")):
         failure = "its command ended without reading it"
     return CompileResult(
         fingerprint,

@@ -150,7 +150,7 @@ class Offers:
         """Whether some unit that reads the file is compiled as C."""
         file = self._runner.sources.file(path)
         readers = (unit for unit, trial in self._runner.first.items() if file in trial.reads)
-        return any(unit.entry.spoken_language in ("c", "c-header") for unit in readers)
+        return any(unit.entry.source_language in ("c", "c-header") for unit in readers)
 
 
 def _choices(site: Site) -> list[FixIt]:
