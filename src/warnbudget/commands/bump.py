@@ -250,9 +250,10 @@ def _remarks(lane: _Surveyed) -> Iterator[str]:
     config = lane.move.config
     yield from lane.verdict.snapshot.remarks
     if lane.old is None and config.compiler:
+        why = "could not compile the project" if lane.move.old else "is no longer installed"
         yield (
-            f"the old compiler, {config.compiler.name}, could not compile the project here. So if a "
-            "committed change added warnings, they are taken for the new compiler's"
+            f"the old compiler, {config.compiler.name}, {why}. So if a committed change added warnings, "
+            "they are put down to the new compiler"
         )
     for result in lane.verdict.over:
         if result.flag == UNFLAGGED:
