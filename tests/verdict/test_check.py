@@ -141,3 +141,14 @@ def test_a_narrowed_snapshot_cannot_pass():
     run("init", LOG_22)
     run("parse", LOG_23, "--flag", "unused-variable", "--format", "json", "-o", "part.json")
     assert "narrowed by --flag" in run("check", "part.json", code=4).out
+
+
+@pytest.mark.parametrize(
+    ("printed", "regrouped"),
+    [(["format-signedness", NEW], ["format-signedness"]), (["nrvo", NEW], [NEW, "nrvo"])],
+)
+def test_an_unrelated_flag_is_suspected_only_if_no_relative_explains_the_fall(printed, regrouped):
+    write_budget("flags: {format: 1}", "clang-19")
+    snapshot = warnbudget.read_logs(write_log(*map(warning, printed), compiler=23))
+    verdict = warnbudget.judge(snapshot, warnbudget.load_budget("budgets/default.yaml"))
+    assert verdict.regrouped == tuple(f"-W{flag}" for flag in regrouped)

@@ -24,7 +24,7 @@ _FORMATS = {
 
 
 def _pattern(text: str) -> str:
-    """A mistake in it shows before the log is read, which can take long."""
+    """Refuse a bad pattern now, before a long log is read."""
     Patterns([text])
     return text
 

@@ -1,4 +1,4 @@
-"""What the catalogue and the budget say about a flag, or about a bump."""
+"""warnbudget explain: what the catalogue and the budget say about a flag, or which flags a bump adds."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -22,20 +22,20 @@ class FlagDifference:
     removed: list[str]
 
 
-def flag_facts(flag: str, lanes: BudgetConfigs | None, config: str | None = None) -> dict[str, Any]:
+def flag_facts(flag: str, configs: BudgetConfigs | None, config: str | None = None) -> dict[str, Any]:
     known = catalogue()
     versions = sorted(known.known_in(flag))
     latest = versions[-1] if versions else None
-    budgets = [lanes.choose(config)] if lanes and config else list(lanes or ())
+    budgets = [configs.choose(config)] if configs and config else list(configs or ())
 
-    def under(group: str) -> list[int]:
+    def versions_in_group(group: str) -> list[int]:
         return [version for version in versions if group in known.ancestors(flag, version)]
 
     def entry(budget: Budget, section: str) -> dict[str, Any] | None:
         found = emit.as_data(budget)[section].get(flag)
         return found and {key: str(value) if key == "expires" else value for key, value in found.items()}
 
-    configs = {budget.config: entry(budget, "flags") for budget in budgets}
+    entries = {budget.config: entry(budget, "flags") for budget in budgets}
     facts = {
         "version": 1,
         "flag": flag,
@@ -46,25 +46,24 @@ def flag_facts(flag: str, lanes: BudgetConfigs | None, config: str | None = None
         "children": known.children(flag, latest),
         "on_by_default": sorted(known.default_in(flag)),
         "partly_on_by_default": sorted(known.partly_default_in(flag)),
-        "in_wall": under("-Wall"),
-        "in_wextra": under("-Wextra"),
+        "in_wall": versions_in_group("-Wall"),
+        "in_wextra": versions_in_group("-Wextra"),
         "reference": flags.reference_url(flag) if versions or flags.is_number(flag) else None,
-        "budget": configs.get(budgets[0].config if len(budgets) == 1 else DEFAULT_CONFIG),
-        "configs": configs,
+        "budget": entries.get(budgets[0].config if len(budgets) == 1 else DEFAULT_CONFIG),
+        "configs": entries,
         "suppression": entry(budgets[0], "suppress") if budgets else None,
     }
-    if not any([facts["reference"], facts["gcc"], facts["suppression"], *configs.values()]):
+    if not any([facts["reference"], facts["gcc"], facts["suppression"], *entries.values()]):
         near = listing(nearest(flag, known.names, most=3), last="or")
-        raise WarnbudgetError(
-            f"{flag} is no warning flag of {_catalogued()}." + f" Did you mean {near}?" * bool(near)
-        )
+        hint = f" Did you mean {near}?" if near else ""
+        raise WarnbudgetError(f"{flag} is not a warning flag of {_catalogued()}.{hint}")
     return facts
 
 
 def compare_flags(old: str, new: str) -> FlagDifference:
     before, after = identify(old), identify(new)
-    knew, knows = _flags_of(before), _flags_of(after)
-    return FlagDifference(before, after, sorted(knows - knew), sorted(knew - knows))
+    old_flags, new_flags = _flags_of(before), _flags_of(after)
+    return FlagDifference(before, after, sorted(new_flags - old_flags), sorted(old_flags - new_flags))
 
 
 def _flags_of(compiler: Compiler) -> frozenset[str]:

@@ -1,4 +1,4 @@
-"""A budget through its git history."""
+"""warnbudget history: the budget in each commit that changed it."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -24,8 +24,7 @@ from warnbudget.verdict.budget_diff.loosened import loosened
 
 @dataclass(frozen=True)
 class Event:
-    # accepted, suppressed, ignored, postponed, loosened or compiler; or, for a whole config, added or
-    # dropped.
+    # accepted, suppressed, ignored, postponed, loosened or compiler. For a whole config: added or dropped.
     kind: str
     text: str
     flag: str | None = None
@@ -61,13 +60,13 @@ class Point:
 
     @property
     def compiler(self) -> str | None:
-        """None where the configs have several."""
+        """The compiler of all the configs, or None if they have different ones."""
         compilers = {config.compiler for config in self.configs.values()}
         return compilers.pop() if len(compilers) == 1 else None
 
     @property
     def flags(self) -> dict[str, int]:
-        """Added up over the configs."""
+        """Each flag's budget, added up over the configs."""
         sums: Counter[str] = Counter()
         for config in self.configs.values():
             sums.update(config.flags)
@@ -81,7 +80,7 @@ class Point:
 @dataclass(frozen=True)
 class History:
     points: tuple[Point, ...]
-    # (commit, why) for each revision that was passed over.
+    # (commit, why) for each revision that could not be read.
     skipped: tuple[tuple[str, str], ...]
     shallow: bool
     path: Path
@@ -109,8 +108,12 @@ class History:
 
     @property
     def remarks(self) -> list[str]:
-        shallow = ["this clone is shallow, so older revisions are missing; run `git fetch --unshallow`"]
-        return [f"passed over {commit[:8]}: {why}" for commit, why in self.skipped] + shallow * self.shallow
+        remarks = [f"passed over {commit[:8]}: {why}" for commit, why in self.skipped]
+        if self.shallow:
+            remarks.append(
+                "this clone is shallow, so older revisions are missing; run `git fetch --unshallow`"
+            )
+        return remarks
 
 
 def read_history(budget: PathLike | None = None, config: str | None = None) -> History:
@@ -141,7 +144,7 @@ def read_history(budget: PathLike | None = None, config: str | None = None) -> H
     if previous is None:
         raise WarnbudgetError(f"{path} has no readable revision in git. Commit it first.")
     if not points:
-        previous[1].choose(config)  # It never had this config, so this refuses and lists the choices.
+        previous[1].choose(config)  # The budget never had this config. This raises, and lists the choices.
     folder = path.resolve().parent
     return History(
         tuple(points), tuple(skipped), git.is_shallow(folder), path, Repository(Roots([str(folder)]))

@@ -1,4 +1,4 @@
-"""Resolving a budget that two branches changed."""
+"""warnbudget merge: resolve a budget that two branches changed."""
 
 import contextlib
 import os
@@ -36,7 +36,7 @@ class Resolution:
     project: Project | None = field(default=None, compare=False)
     # Whether `suppress` once wrote a file that is now out of date, and that `generate` does not list.
     has_stale_file: bool = False
-    # Whether git's index lacks the result.
+    # Whether the user still has to `git add` the result.
     needs_staging: bool = True
 
     @property
@@ -79,15 +79,13 @@ def resolve_conflict(budget: PathLike | None = None) -> Resolution:
         return Resolution(
             path, f"It was edited after the conflict arose, and merging would lose that. {start_over}"
         )
-    return (
-        _saved(path, data, result)
-        if result.undecided
-        else _saved_with_generated_files(path, data, result.data)
-    )
+    if result.undecided:
+        return _saved(path, data, result)
+    return _saved_with_generated_files(path, data, result.data)
 
 
 def _saved_with_generated_files(path: Path, old: bytes, new: bytes) -> Resolution:
-    """git merges a generated file by lines, which leaves a conflict, or not what the merged budget gives."""
+    """git merges a generated file line by line, and the result may not match the merged budget."""
     merged = document.parse(new, path, catalogue())
     builds = [config.build for config in merged.configs if config.build]
     project = Project(find_roots((), path, builds), merged, merged.configs)
@@ -111,7 +109,7 @@ def _merged(versions: list[bytes], names: list[Path]) -> MergedFile:
 
 
 def _bases(data: bytes, name: Path) -> list[Document]:
-    """In a criss-cross merge, git first merges the two bases, and hands on their conflict as the base."""
+    """A criss-cross merge has two bases. git merges them first, so its base may hold conflict markers."""
     if not conflicts.has_markers(data):
         return [document.parse(data, name, catalogue())] if data else []
     if marked := conflicts.from_markers(data):

@@ -1,4 +1,4 @@
-"""Picking sites out of a snapshot, and summing them by what they have in common."""
+"""warnbudget parse: pick sites out of a snapshot, and sum them by flag, file, owner and so on."""
 
 import os
 import posixpath
@@ -37,7 +37,7 @@ class Group(NamedTuple):
 
 @dataclass(frozen=True)
 class Selection:
-    # With only the chosen sites. It is complete if their count is exact.
+    # The snapshot with only the chosen sites. Filtering does not make this one incomplete.
     part: Snapshot
     repository: Repository
     filters: tuple[str, ...] = ()
@@ -48,7 +48,7 @@ class Selection:
 
     @property
     def snapshot(self) -> Snapshot:
-        """The part as it may be saved: marked, so that it never vouches for the whole build."""
+        """The snapshot to save. If it was filtered it is marked incomplete, so it cannot pass a check."""
         return self.part.narrowed(self.part.sites, " and ".join(self.filters)) if self.filters else self.part
 
 

@@ -26,14 +26,17 @@ def find_regrouped(
         if result.budget > len(result.sites) or (result.budget and not is_complete)
     ]
     regrouped = {}
-    for grown in (result for result in results if result.cause in (NEW_FLAG, WIDENED)):
-        relatives = catalogue.ancestors(grown.flag) | catalogue.descendants(grown.flag)
-        for old in fallen:
-            is_related = old.flag in relatives or f"{grown.flag}-".startswith(f"{old.flag}-")
-            fell_by_as_many = is_complete and old.budget - len(old.sites) == grown.excess
-            if old is not grown and (is_related or fell_by_as_many):
-                regrouped[grown.flag] = old
-    return regrouped
+    for old in fallen:
+        grown = [result for result in results if result.cause in (NEW_FLAG, WIDENED) and result is not old]
+        family = catalogue.ancestors(old.flag) | catalogue.descendants(old.flag)
+        relatives = [new for new in grown if new.flag in family or new.flag.startswith(f"{old.flag}-")]
+        regrouped |= {new.flag: old for new in relatives}
+        # If its relatives do not explain the fall, an unrelated flag that grew by as many sites may.
+        fall = old.budget - len(old.sites)
+        unexplained = fall - sum(new.excess for new in relatives)
+        if is_complete and unexplained > 0:
+            regrouped |= {new.flag: old for new in grown if new.excess in (fall, unexplained)}
+    return dict(sorted(regrouped.items()))
 
 
 class NewFlags:

@@ -60,7 +60,7 @@ def about_ignored(proof: Proof) -> Iterator[str]:
 
 def about_regrouping(new_flag: str, old: FlagResult) -> str:
     return (
-        f"{old.flag} fell by {old.slack:,} as its relative {new_flag} grew, so these may be the same "
+        f"{old.flag} fell by {old.slack:,} as {new_flag} grew, so these may be the same "
         "warnings under a new name. Accept or demote them, and do not silence them"
     )
 

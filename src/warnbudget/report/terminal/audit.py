@@ -50,7 +50,9 @@ def _flag_table(out: Screen, audit: Audit) -> None:
         if change.group and change.group != group:
             rows.append(("", "", "", f"under {change.group}:"))
         group = change.group
-        rows.append((change.old, change.new, change.cause or "", f"{'  ' * bool(group)}{change.flag}"))
+        rows.append(
+            (change.old, change.new, change.cause or "", f"  {change.flag}" if group else change.flag)
+        )
     out.gap()
     if changed:
         out.table(rows)

@@ -18,24 +18,24 @@ def of_flag(facts: dict[str, Any]) -> str:
         "by -Wall": facts["in_wall"],
         "by -Wextra": facts["in_wextra"],
     }
-    on = [how + ("" if when == versions else f" ({_ranges(when)})") for how, when in switches.items() if when]
+    on = [how if when == versions else f"{how} ({_ranges(when)})" for how, when in switches.items() if when]
+    if facts["prints"] and not on:
+        on = ["only by name, by a parent or by -Weverything"]
     is_group = facts["children"] and not facts["prints"]
+    compilers = listing(filter(None, [versions and _ranges(versions), facts["gcc"]]))
     rows = {
-        "known to": listing(filter(None, [versions and _ranges(versions), facts["gcc"]]))
-        or "no catalogued compiler",
-        "kind": is_group and "a group; warnings print under its children's names",
-        "on": ", ".join(on) or (facts["prints"] and "only by name, by a parent or by -Weverything"),
+        "known to": compilers or "no catalogued compiler",
+        "kind": "a group; warnings print under its children's names" if is_group else "",
+        "on": ", ".join(on),
         "parents": " ".join(facts["parents"]),
         "children": " ".join(facts["children"]),
-        "silence": flags.can_be_suppressed(flag)
-        and f"{flags.silencing(flag)}, or demote with {flags.demoting(flag)}",
-        **{
-            "budget" if len(facts["configs"]) == 1 else f"in {config}": _entry(entry)
-            or (not is_group and "not listed, so 0")
-            for config, entry in facts["configs"].items()
-        },
-        "suppress": _entry(facts["suppression"]),
     }
+    if flags.can_be_suppressed(flag):
+        rows["silence"] = f"{flags.silencing(flag)}, or demote with {flags.demoting(flag)}"
+    for config, entry in facts["configs"].items():
+        name = "budget" if len(facts["configs"]) == 1 else f"in {config}"
+        rows[name] = _entry(entry) or ("" if is_group else "not listed, so 0")
+    rows["suppress"] = _entry(facts["suppression"])
     out = Screen()
     out.line(flag)
     for name, value in rows.items():
@@ -51,12 +51,13 @@ def of_bump(difference: FlagDifference) -> str:
     version = catalogue().version_of(difference.new)
     out = Screen()
     out.line(f"{old} -> {new}: {count(len(added), 'flag')} added, {len(removed):,} removed")
-    for title, names in (("Added:", added), ("Removed:", removed)):
-        if names:
+    added_lines = [f"{flag}  {_turned_on(flag, catalogue(), version)}".rstrip() for flag in added]
+    for title, lines in (("Added:", added_lines), ("Removed:", removed)):
+        if lines:
             out.gap()
             out.line(title)
-        for flag in names:
-            out.line(f"  {flag}  {_turned_on(flag, catalogue(), version) if names is added else ''}".rstrip())
+        for line in lines:
+            out.line(f"  {line}")
     return out.text()
 
 

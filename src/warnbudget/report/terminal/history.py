@@ -30,7 +30,7 @@ def _table(out: Screen, heading: str, series: Mapping[str, Sequence[int | None]]
             next(value for value in values if value is not None),
             values[-1] or 0,
             _sparkline(values),
-            name + " (dropped)" * (values[-1] is None),
+            f"{name} (dropped)" if values[-1] is None else name,
         )
         for name, values in series.items()
     ]

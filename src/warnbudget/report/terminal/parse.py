@@ -31,7 +31,7 @@ def _sites(out: Screen, snapshot: Snapshot) -> None:
     for flag, sites in snapshot.by_flag().items():
         out.line(f"{flag}: {count(len(sites), 'site')}")
         for site in sites:
-            details = [f"{site.occurrences:,} times"] * (site.occurrences > 1) + [" ".join(site.targets)]
+            details = [f"{site.occurrences:,} times" if site.occurrences > 1 else "", " ".join(site.targets)]
             out.line(f"  {place(site)}  {', '.join(filter(None, details))}".rstrip())
             out.prose(clip(site.message, _MOST_MESSAGE_CHARS), indent=4)
         out.gap()
