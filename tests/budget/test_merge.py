@@ -203,6 +203,24 @@ def test_as_a_merge_driver():
     assert tool("git", "show", f"HEAD:{BUDGET}") == shadow(11)
 
 
+@pytest.mark.parametrize(
+    ("ours", "number"),
+    [
+        ("compiler: clang-19\ncompiler_version: '19.1.7'\nflags: {vla: 6}", 10),
+        ("compiler: clang-23\nflags: {vla: 9}", 9),
+        ("compiler: clang-23\ncompiler_version: '23.1.3'\nflags: {vla: 8}", 9),
+    ],
+    ids=["recorded-the-version", "bumped-from-a-log", "bumped-too"],
+)
+def test_a_bump_on_their_side_is_taken_and_its_sites_count_once(ours, number):
+    base = write("base", "version: 1\ncompiler: clang-19\nflags: {vla: 5}\n")
+    theirs = write("theirs", "version: 1\ncompiler: clang-23\ncompiler_version: '23.1.3'\nflags: {vla: 9}\n")
+    run("merge", base, write("ours", f"version: 1\n{ours}\n"), theirs)
+    merged = parsed(Path("ours").read_text()).configs.choose()
+    assert (merged.compiler.name, merged.compiler_version) == ("clang-23", "23.1.3")
+    assert merged.flags["-Wvla"].max == number
+
+
 def test_the_pages_examples_and_commands():
     page = (REPOSITORY / "docs/reference/budget.md").read_text()
     one, two = re.findall(r"```yaml\n(.*?)```", page, re.S)

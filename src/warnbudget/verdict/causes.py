@@ -25,7 +25,7 @@ def find_regrouped(
         for result in results
         if result.budget > len(result.sites) or (result.budget and not is_complete)
     ]
-    regrouped = {}
+    regrouped: dict[str, FlagResult] = {}
     for old in fallen:
         grown = [result for result in results if result.cause in (NEW_FLAG, WIDENED) and result is not old]
         family = catalogue.ancestors(old.flag) | catalogue.descendants(old.flag)

@@ -8,8 +8,11 @@ from typing import Any, NamedTuple, TypeVar
 
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import Allowance, Avalanche, Budget, Suppression
+from warnbudget.model.compiler import Compiler, most_specific
 
 _Value = TypeVar("_Value")
+# Takes the base's number, ours and theirs.
+_MergeNumber = Callable[[int, int, int], int]
 
 
 class MergedValues(NamedTuple):
@@ -63,6 +66,11 @@ def _merged_number(base: int, ours: int, theirs: int) -> int:
     return min(base, ours, theirs) + max(ours - base, 0) + max(theirs - base, 0)
 
 
+def _merged_number_after_same_bump(base: int, ours: int, theirs: int) -> int:
+    """Both sides accepted the sites of the same new compiler, so adding the rises would count them twice."""
+    return min(base, ours, theirs) + max(ours - base, theirs - base, 0)
+
+
 class _Merger:
     """In every method, `sides` are the base's value, ours and theirs, in that order."""
 
@@ -113,20 +121,36 @@ class _Merger:
             # Two sides that both added the config mostly counted the same sites, so no sum is right.
             return self._changed(f"the config {name}", base, ours, theirs)
         where, sides = f"in {name}", (base, ours, theirs)
-        single_values = ("build", "executable", "compiler", "bumped_from", "units_exact", "codegen_for")
+        single_values = ("build", "executable", "bumped_from", "units_exact", "codegen_for")
         merged = replace(ours, **{key: self._changed_field(where, key, *sides) for key in single_values})
+        compiler = self._compiler(f"compiler {where}", *(side.compiler for side in sides))
+        both_bumped = _is_bump(base.compiler, ours.compiler) and _is_bump(base.compiler, theirs.compiler)
+        is_same_bump = both_bumped and not _is_bump(ours.compiler, theirs.compiler)
+        merge_number = _merged_number_after_same_bump if is_same_bump else _merged_number
 
         def allowance(flag: str, *entries: Allowance | None) -> Allowance | None:
-            return self._allowance(f"{flag} {where}", *entries)
+            return self._allowance(f"{flag} {where}", merge_number, *entries)
 
         return replace(
             merged,
+            compiler=compiler,
             env=self._changed_entries(f"in the env of {name}", *(side.env for side in sides)),
-            compiler_version=_compiler_version(merged, *sides),
+            compiler_version=_compiler_version(compiler, *sides),
             gpu_targets=_merged_list(*(side.gpu_targets for side in sides)),
             units=self._units(f"units {where}", *sides),
             flags=_by_key(allowance, *(side.flags for side in sides)),
         )
+
+    def _compiler(
+        self, what: str, base: Compiler | None, ours: Compiler | None, theirs: Compiler | None
+    ) -> Compiler | None:
+        """A side may only have recorded more about a compiler, such as its flags. That is no conflict."""
+        if ours and theirs and _both_changed(base, ours, theirs):
+            if len(specific := most_specific([ours, theirs])) == 1:
+                return specific[0]
+            if _is_bump(base, ours) != _is_bump(base, theirs):
+                return ours if _is_bump(base, ours) else theirs
+        return self._changed(what, base, ours, theirs)
 
     def _units(self, what: str, base: Budget, ours: Budget, theirs: Budget) -> int | None:
         if ours.units_exact != theirs.units_exact:  # One side recounted a libtool build, so its number stays.
@@ -137,7 +161,9 @@ class _Merger:
             return max(ours.units, theirs.units)
         return _merged_number(base.units, ours.units, theirs.units)
 
-    def _allowance(self, what: str, *entries: Allowance | None) -> Allowance | None:
+    def _allowance(
+        self, what: str, merge_number: _MergeNumber, *entries: Allowance | None
+    ) -> Allowance | None:
         if entries[0] in entries[1:]:  # At most one side changed it.
             return self._changed(what, *entries)
         # A side without the entry allows 0 sites, in the same shape (total, paths or targets) as the others.
@@ -147,9 +173,9 @@ class _Merger:
         )
         base, ours, theirs = sides = [entry or zero for entry in entries]
         if len({(side.paths is None, side.targets is None) for side in sides}) == 1:
-            limit = _merged_number(base.max, ours.max, theirs.max)
-            paths = _merged_numbers(base.paths, ours.paths, theirs.paths)
-            targets = _merged_numbers(base.targets, ours.targets, theirs.targets)
+            limit = merge_number(base.max, ours.max, theirs.max)
+            paths = _merged_numbers(merge_number, base.paths, ours.paths, theirs.paths)
+            targets = _merged_numbers(merge_number, base.targets, ours.targets, theirs.targets)
         else:  # A total cannot be added to numbers for each path or target.
             limits = ((side.max, side.paths, side.targets) for side in sides)
             limit, paths, targets = self._changed(what, *limits)
@@ -195,10 +221,14 @@ class _Merger:
         return _merged_list(base, ours, theirs)
 
 
-def _compiler_version(merged: Budget, base: Budget, ours: Budget, theirs: Budget) -> str | None:
+def _is_bump(old: Compiler | None, new: Compiler | None) -> bool:
+    return bool(old and new and new.differs_from(old))
+
+
+def _compiler_version(merged: Compiler | None, base: Budget, ours: Budget, theirs: Budget) -> str | None:
     """The version of the side whose compiler was taken. If both changed only the version, ours stays."""
     if ours.compiler != theirs.compiler:
-        return (ours if merged.compiler == ours.compiler else theirs).compiler_version
+        return (ours if merged == ours.compiler else theirs).compiler_version
     return (theirs if ours.compiler_version == base.compiler_version else ours).compiler_version
 
 
@@ -221,9 +251,9 @@ def _earlier(ours: date | None, theirs: date | None) -> date | None:
     return min(filter(None, (ours, theirs)))
 
 
-def _merged_numbers(*sides: Mapping[str, int] | None) -> Mapping[str, int] | None:
+def _merged_numbers(merge_number: _MergeNumber, *sides: Mapping[str, int] | None) -> Mapping[str, int] | None:
     def number(_: str, base: int | None, ours: int | None, theirs: int | None) -> int | None:
-        result = _merged_number(base or 0, ours or 0, theirs or 0)
+        result = merge_number(base or 0, ours or 0, theirs or 0)
         return None if not result and base is not None and None in (ours, theirs) else result
 
     return None if sides[0] is None else _by_key(number, *(side or {} for side in sides))

@@ -121,7 +121,7 @@ class ValueReader:
     def choice(self, node: Node | None, what: str, allowed: Sequence[str]) -> str:
         """One of the allowed words. The first is the default."""
         if node is not None and node.text.lower() not in allowed:
-            self.reject(node, what, listing(allowed, last="or"))
+            self.reject(node, what, listing(allowed, most=len(allowed), last="or"))
         return allowed[0] if node is None else node.text.lower()
 
     def items(self, node: Node | None, what: str) -> Iterator[Node]:
