@@ -3,7 +3,7 @@ import os
 import pytest
 from support import need
 
-# TEST_BROWSER=firefox runs these tests in Debian's firefox-esr. That needs the Playwright that pyproject.toml allows.
+# TEST_BROWSER=firefox runs these tests in Debian's firefox-esr. Playwright 1.60 can drive it, and 1.66 cannot.
 IN_FIREFOX = os.environ.get("TEST_BROWSER") == "firefox"
 # Firefox gives a test no clipboard, so the page's copies are kept here.
 FAKE_CLIPBOARD = """let copied;

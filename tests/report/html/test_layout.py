@@ -91,7 +91,7 @@ def test_no_marker_and_no_line_of_the_chart_hides_another(page, monkeypatch, wid
     assert "sums over 2 lanes" in page.inner_text(".summary")
     markers = page.locator(".plot .mark:visible")
     ranges = [[int(number) for number in label.split("-")] for label in markers.all_inner_texts()]
-    assert [number for ends in ranges for number in range(ends[0], ends[-1] + 1)] == list(range(1, 9))
+    assert [number for ends in ranges for number in range(ends[0], ends[-1] + 1)] == [1, 2, 3, 4]
     for a, b in combinations((marker.bounding_box() for marker in markers.all()), 2):
         assert a["x"] + a["width"] <= b["x"] or abs(a["y"] - b["y"]) >= a["height"]
     first, second = (drawing.bounding_box()["y"] for drawing in page.locator(".plot svg").all())

@@ -2,7 +2,7 @@
 
 import pytest
 from report.html.browsing import found, listed, show, show_the_bump
-from support import BUDGET, LOG_23, warning, warnings, write, write_budget, write_log
+from support import BUDGET, LOG_23, tool, warning, warnings, write, write_budget, write_log
 
 
 def test_search_finds_every_line_that_the_compiler_printed(page):
@@ -83,13 +83,23 @@ def test_a_long_backtrace_shows_its_cut_and_keeps_the_note_that_explains(page):
     for note in (*steps[::7], explanation):
         assert found(page, note) == ["a.cpp:1:5"], note
     page.click(".site > summary")
-    notes, backtrace_end = (
-        part.locator(".message").all_inner_texts() for part in page.locator(".notes").all()
-    )
-    *backtrace, cut, last = notes
+    *backtrace, last = page.locator(".notes .message:visible").all_inner_texts()
     assert last == "param returned here"
-    assert cut == f"{len(steps) - len(backtrace)} more backtrace steps not shown"
-    assert backtrace_end[-1] == "in instantiation of 'f<60>' requested here"
+    page.click(f".notes summary:text('{len(steps) - len(backtrace)} more backtrace steps not shown')")
+    assert page.locator(".notes .message:visible").all_inner_texts()[-2:] == [
+        "in instantiation of 'f<60>' requested here",
+        "param returned here",
+    ]
+
+
+def test_gccs_backtrace_is_shown_and_found(page):
+    write_budget(compiler="gcc-12")
+    write("a.cpp", "template <class T> int f(T x) { return x < 1u; }\nint g() { return f(1); }\n")
+    log = write("build.log", "g++-12 -Wall -c a.cpp\n" + tool("g++-12", "-Wall", "-c", "a.cpp"))
+    show(page, "check", log, code=1)
+    assert found(page, "a.cpp:2:19:   required from here") == ["a.cpp:1:42"]
+    page.click(".site > summary")
+    assert page.locator(".notes .message").all_inner_texts() == ["required from here"]
 
 
 @pytest.fixture

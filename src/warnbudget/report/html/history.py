@@ -1,6 +1,5 @@
 """The page of `history`."""
 
-import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ from warnbudget.commands.history import Event, History, Point
 from warnbudget.report.html import facts, page
 from warnbudget.report.html.chart import Chart
 from warnbudget.report.views import history as view
-from warnbudget.support.words import clip, count, spans
+from warnbudget.support.words import clip, count
 
 # chart.css has this many kinds of line.
 _STYLES = 5
@@ -22,6 +21,7 @@ _MARKER_HEIGHT = 9
 class Marker(NamedTuple):
     """The events of one revision in one lane, or in all of them."""
 
+    # The revision's number in the list below the chart.
     number: int
     point: Point
     lane: str | None
@@ -44,8 +44,8 @@ class MarkerGroup(NamedTuple):
 
     @property
     def label(self) -> str:
-        ranges = spans((marker.number for marker in self.markers), "-")
-        return f"{ranges[0]}+" if len(ranges) > 1 else ranges[0]
+        first, last = self.markers[0].number, self.markers[-1].number
+        return str(first) if first == last else f"{first}-{last}"
 
     @property
     def title(self) -> str:
@@ -72,7 +72,7 @@ def render(history: History) -> str:
         styles=styles,
         lanes={lane: _today(points[-1], lane) for lane in history.configs},
         shifts=_line_shifts(history),
-        markers=markers,
+        revisions={marker.number: marker.point for marker in markers},
         marker_groups={screen: _grouped(markers, width) for screen, width in _MARKER_WIDTHS.items()},
         flags=[
             (flag, values, Chart(times, max(values)).stairs(values))
@@ -84,7 +84,10 @@ def render(history: History) -> str:
 
 def _today(point: Point, name: str) -> str:
     lane = point.configs.get(name)
-    return ", ".join(filter(None, [lane.compiler, count(lane.total, "site")])) if lane else "dropped"
+    if lane is None:
+        return "dropped"
+    sites = count(lane.total, "site")
+    return sites if lane.compiler in (None, name) else f"{lane.compiler}, {sites}"
 
 
 def _line_shifts(history: History) -> dict[str, float]:
@@ -107,10 +110,10 @@ def _grouped(markers: list[Marker], width: float) -> list[MarkerGroup]:
 
 
 def _markers(history: History, chart: Chart) -> Iterator[Marker]:
-    numbers = itertools.count(1)
-    for revision, point in enumerate(history.points):
+    with_events = [(revision, point) for revision, point in enumerate(history.points) if point.events]
+    for number, (revision, point) in enumerate(with_events, 1):
         for name in dict.fromkeys(event.config for event in point.events):
             lane = point.configs.get(name or "")
             events = [event for event in point.events if event.config == name]
             x, y = chart.x(revision), chart.y(lane.total if lane else 0)
-            yield Marker(next(numbers), point, name, events, x, y)
+            yield Marker(number, point, name, events, x, y)

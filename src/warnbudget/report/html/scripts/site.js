@@ -36,8 +36,7 @@ function openSite(site, address) {
     element("p", { className: "message" }, site.message),
     sourceLines(site),
     site.fixits.length && titled("The compiler's fix", site.fixits.map(fixIt)),
-    noteList("Notes", site.notes),
-    noteList("The last steps of the backtrace", site.backtraceEnd),
+    site.allNotes.length && titled("Notes", noteList(site)),
     aboutSite(site),
     siteActions(site, address));
 }
@@ -63,8 +62,17 @@ function fixIt([choice, edits, fixedLine]) {
     fixedLine && element("pre", { className: "source" }, result));
 }
 
-function noteList(title, notes) {
-  return notes.length && titled(title, element("ol", { className: "notes" }, notes.map(noteItem)));
+// The end of a backtrace unfolds from the line that says where it was cut. gcc's comes after the notes.
+function noteList(site) {
+  const items = site.notes.map(noteItem);
+  const backtraceEnd = site.backtraceEnd.map(noteItem);
+  const cut = site.notes.findIndex(([path]) => !path);
+  if (cut < 0 || !backtraceEnd.length) return element("ol", { className: "notes" }, items, backtraceEnd);
+  items[cut].replaceChildren(element("details", {},
+    element("summary", {}, site.notes[cut][3]),
+    element("p", { className: "small" }, `The last ${number(backtraceEnd.length)} of them:`),
+    element("ol", {}, backtraceEnd)));
+  return element("ol", { className: "notes" }, items);
 }
 
 function noteItem([path, line, column, message, link]) {
