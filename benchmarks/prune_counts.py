@@ -18,6 +18,8 @@ BUDGET = "version: 1\nsuppress: {-Wunused-parameter: {}, -Wvla: {}}\n"
 # What the build uses of the budget: its options, a generated header, or a generated mapping file.
 WAYS = {
     "options": ("flags", "-Wno-unused-parameter -Wno-vla"),
+    # -Wno-unused hides the same sites as -Wno-unused-label does, and as the pragma does.
+    "options that overlap": ("flags", "-Wno-unused-parameter -Wno-vla -Wno-unused"),
     "a header": ("pragma", "-include generated"),
     "mappings": ("mappings", "--warning-suppression-mappings=generated"),
 }
@@ -35,7 +37,8 @@ def count(compiler: str, way: str, *options: str) -> None:
         write_database("build", counted(compiler), f"-Wall -Wextra -Wno-unused-label {usage}", sources)
         run("check", "-p", "build")
         counts = run("prune", "-p", "build", *options)
-        if counts.output.count("\n  needed ") != 3 or counts.output.count("\n  unused ") != 2:
+        unused = 3 if way == "options that overlap" else 2
+        if counts.output.count("\n  needed ") != 3 or counts.output.count("\n  unused ") != unused:
             sys.exit(f"prune gave a wrong answer:\n{counts.output}")
         command = " ".join(["prune", *options])
         report_count(f"{command}, {UNITS} units, {compiler}, {way}", counts, 2 * UNITS + A_FEW)
@@ -44,6 +47,7 @@ def count(compiler: str, way: str, *options: str) -> None:
 if __name__ == "__main__":
     count("clang-23", "options")
     count("clang-23", "options", "--write", "--pragmas")
+    count("clang-23", "options that overlap")
     count("clang-23", "a header")
     count("clang-23", "mappings")
     count("gcc", "options")

@@ -145,6 +145,10 @@ def test_the_search_leaves_nothing_exposed_and_nothing_spare(hidden, knows):
     spare = frozenset(range(8)) - needed.keys()
     assert not reveal(spare)
     assert all(reveal(spare | {item}) for item in needed)
+    as_options = Search(
+        reveal, lambda site, unit: sorted(hiders[unit, site]), is_option=lambda item: item < 6
+    )
+    assert not reveal(frozenset(range(8)) - as_options.needed(range(8), range(3)).keys())
 
 
 def test_unguarded_pragmas_and_the_lanes_that_they_flood():

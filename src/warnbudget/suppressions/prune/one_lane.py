@@ -57,7 +57,7 @@ class LaneSearch:
             for unit, outcome in self.baseline.outcomes.items()
             if silenced or not files.isdisjoint(outcome.reads)
         ]
-        search = Search(self._compile_without, self._suspects)
+        search = Search(self._compile_without, self._suspects, is_option=lambda item: isinstance(item, str))
         self._needed = search.needed([*self.pragmas.searched, *silenced], units, confirm)
 
     def judge_flag(self, flag: str) -> Judgement:

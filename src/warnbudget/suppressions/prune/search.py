@@ -26,11 +26,13 @@ class Search(Generic[Item, Unit]):
     compile_without: Callable[[frozenset[Item], Collection[Unit]], Mapping[Unit, Sequence[Site]]]
     # The suppressions that may hide this site in this unit, the nearest first. A wrong guess only costs time.
     suspects: Callable[[Site, Unit], Iterable[Item]]
+    # True for a suppression that holds for whole units, as an option does and a pragma does not.
+    is_option: Callable[[Item], bool] = lambda item: False
 
     def needed(
         self, items: Iterable[Item], units: Collection[Unit], confirm: bool = True
     ) -> dict[Item, set[SiteKey]]:
-        """Each suppression that must stay, with the sites that only it hides.
+        """Each suppression that must stay, with the sites that only it hides. An option has only some.
 
         Without `confirm` the last round is left out, and the caller must prove the rest unused itself.
         """
@@ -42,6 +44,7 @@ class Search(Generic[Item, Unit]):
             units = appeared.keys()
             suspects = self._suspects_by_site(appeared, undecided)
             found = self._hiding_alone(suspects, redundant)
+            found |= self._among_nested_options(suspects, found.keys())
             if not found:
                 found, more_redundant = self._among_overlapping(suspects.values(), redundant, units)
                 redundant = redundant.union(more_redundant)
@@ -57,12 +60,16 @@ class Search(Generic[Item, Unit]):
         """Each site is followed up in one unit only. Units with many sites go first, so that few will do."""
         suspects = {}
         seen: set[SiteKey] = set()
+        first_unit: dict[tuple[Item, ...], Unit] = {}
         for unit in sorted(appeared, key=lambda unit: -len(appeared[unit])):
             for site in appeared[unit]:
                 if site.key not in seen:
                     seen.add(site.key)
                     likely = tuple(item for item in self.suspects(site, unit) if item in undecided)
-                    suspects[unit, site.key] = likely or tuple(undecided)
+                    group = likely or tuple(undecided)
+                    # Every unit may have sites of its own behind the same options, so one stands for all.
+                    if not self._are_options(likely) or first_unit.setdefault(group, unit) == unit:
+                        suspects[unit, site.key] = group
         return suspects
 
     def _hiding_alone(
@@ -84,6 +91,19 @@ class Search(Generic[Item, Unit]):
                 if len(group) == 1 or rounds_without[item] == rounds_seen.get((unit, site_key)):
                     found.setdefault(item, set()).add(site_key)
         return found
+
+    def _among_nested_options(
+        self, suspects: _Suspects[Unit, Item], needed: Collection[Item]
+    ) -> dict[Item, set[SiteKey]]:
+        """Where several options hide a site and none is needed yet, the first stays. It takes no compile."""
+        found: dict[Item, set[SiteKey]] = {}
+        for (_, site_key), group in sorted(suspects.items(), key=lambda pair: len(pair[1])):
+            if self._are_options(group) and not any(item in needed or item in found for item in group):
+                found[group[0]] = {site_key}
+        return found
+
+    def _are_options(self, group: Sequence[Item]) -> bool:
+        return len(group) > 1 and all(map(self.is_option, group))
 
     def _among_overlapping(
         self, groups: Collection[tuple[Item, ...]], redundant: frozenset[Item], units: Collection[Unit]
