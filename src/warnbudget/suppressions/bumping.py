@@ -63,9 +63,9 @@ def still_building(
     reason: str,
     expires: date | None,
 ) -> BudgetConfigs:
-    """`after`, with a `demote` entry for each flag that has no budget and would still fail under -Werror.
+    """The budget `after` the bump, with a `demote` entry for each flag that would still fail -Werror.
 
-    Those are the flags that only the old compiler prints, and those that warn only in ignored paths.
+    Those have no budget: the flags that only the old compiler prints, and those that warn only in ignored paths.
     """
     reasons = {
         flag: f"{reason}: {config.compiler.name if config.compiler else 'the old compiler'} still prints it"

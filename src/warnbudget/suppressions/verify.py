@@ -75,7 +75,7 @@ class Verifier:
         self._experiment = Experiment(session, self._whole_lanes)
 
     def verify(self, budget: Budget, sites: Iterable[Site], not_to_hide: Collection[str]) -> Verification:
-        """Compile the files behind the sites, adding suppressions until they pass or none may be added."""
+        """Compile the files that have these sites. Add suppressions until they pass or none may be added."""
         units = _units_that_print(sites, self._experiment.units)
         added: dict[str, str] = {}
         for rounds_left in reversed(range(_MOST_ROUNDS)):
@@ -101,33 +101,33 @@ class Verifier:
         )
 
     def _attempts(self, plan: Plan, units: Sequence[LaneUnit]) -> tuple[Attempt, ...]:
-        text = self._format.render(plan).text
-        # A back-end warning, such as -Wpass-failed, breaks a -Werror build like any other.
-        with_code = Variant(overrides=lambda lane: replace(self._overrides(lane, plan, text), codegen=True))
-        outcomes = self._experiment.compile(with_code, units)
-        without_code = {unit: error for unit in units if (error := _driver_error(outcomes[unit].snapshot))}
-        outcomes |= self._experiment.compile(
-            Variant(overrides=lambda lane: self._overrides(lane, plan, text)), without_code
-        )
         outputs: dict[Lane, list[Snapshot]] = {}
-        for unit, outcome in outcomes.items():
-            outputs.setdefault(self._whole_lanes[unit.lane], []).append(outcome.snapshot)
-            if unit in without_code and outcome.compiled:
-                remark = (
-                    f"{unit.lane.name} cannot generate code on this machine ({without_code[unit]}), so a "
-                    "back-end warning may still break its build. With --codegen that is a failure"
-                )
-                outputs[self._whole_lanes[unit.lane]].append(Snapshot(remarks=(remark,)))
+        for unit, snapshot in self._compile(plan, units):
+            outputs.setdefault(self._whole_lanes[unit.lane], []).append(snapshot)
         attempts = []
         for lane, snapshots in outputs.items():
-            remarks = tuple(self._options_that_may_win(lane, plan))
-            output, executable = (
-                merge([*snapshots, Snapshot(remarks=remarks)]),
-                lane.overrides.compiler or lane.entries[0].compiler,
-            )
+            output = merge([*snapshots, Snapshot(remarks=tuple(self._options_that_may_win(lane, plan)))])
+            executable = lane.overrides.compiler or lane.entries[0].compiler
             unsilenced = tuple(sorted(silenced_everywhere(plan.entries) & output.by_flag().keys()))
             attempts.append(Attempt(executable, lane.compiler, output, unsilenced, lane.name))
         return tuple(attempts)
+
+    def _compile(self, plan: Plan, units: Sequence[LaneUnit]) -> Iterator[tuple[LaneUnit, Snapshot]]:
+        """With code if this machine can make it, since a back-end warning also breaks a -Werror build."""
+        text = self._format.render(plan).text
+        suppressed = Variant(overrides=lambda lane: self._overrides(lane, plan, text))
+        with_code = Variant(overrides=lambda lane: replace(suppressed.overrides(lane), codegen=True))
+        outcomes = self._experiment.compile(with_code, units)
+        errors = {unit: error for unit in units if (error := _driver_error(outcomes[unit].snapshot))}
+        outcomes |= self._experiment.compile(suppressed, errors)
+        for unit, outcome in outcomes.items():
+            yield unit, outcome.snapshot
+            if unit in errors and outcome.compiled:
+                remark = (
+                    f"{unit.lane.name} cannot generate code on this machine ({errors[unit]}), so a back-end "
+                    "warning may still break its build. With --codegen that is a failure"
+                )
+                yield unit, Snapshot(remarks=(remark,))
 
     def _options_that_may_win(self, lane: Lane, plan: Plan) -> Iterator[str]:
         """We compiled with our options last. With meson and make, the project's own can come later."""

@@ -40,13 +40,14 @@ def open_verify_lanes(
     build = replace(given.build or Build(None), compiler=project.installed(given.compiler))
     configs = [given.config] if given.config else []
     with open_lanes(project, [build], configs, compilers, all_lanes, is_wanted) as opened:
-        # The folder may only be lending its commands, to the compilers of --with or to the log's.
-        lends = [lane for lane in opened.chosen if compilers and not (build.compiler or _is_in_budget(lane))]
-        lanes = [
-            lane
-            for lane in opened.lanes
-            if lane not in lends and (lane in opened.chosen or not lane.is_own or is_wanted(lane.config))
-        ]
+
+        def takes_part(lane: Lane) -> bool:
+            if lane not in opened.chosen:
+                return not lane.is_own or is_wanted(lane.config)
+            # With --with, a folder that is no lane of the budget only lends its commands.
+            return bool(build.compiler) or not compilers or _is_in_budget(lane)
+
+        lanes = list(filter(takes_part, opened.lanes))
         if not (compilers or build.compiler):
             lanes = _with_compiler(only_for or log.compiler, lanes, opened)
         extra, remarks = _under_werror(opened.chosen, log)
@@ -93,7 +94,8 @@ def _as_built(lane: Lane, extra: tuple[str, ...], session: CompileSession) -> La
     entries, home = lane.entries, lane.entries[0].home
     for record in applied_records(home).values():
         entries = reapplied(entries, record, "", home, lambda _: lane.compiler)
-    # A newer release has to take the project's options as they are. Any other compiler would get its own.
+    # A newer release must accept the project's options as they are. For any other compiler the project
+    # would choose other options, so those that it lacks are left out.
     recorded = filter(shutil.which, {entry.compiler for entry in entries} if lane.overrides.compiler else ())
     foreign = not all(lane.compiler.is_same_or_newer_than(session.compiler(command)) for command in recorded)
     overrides = replace(lane.overrides, foreign=foreign, extra=(*lane.overrides.extra, *extra))
