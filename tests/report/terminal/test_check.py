@@ -123,6 +123,12 @@ def test_a_suggested_check_keeps_the_options_that_decided_the_verdict():
     assert again == ["check", "cut.log", "-v", *options]
 
 
+def test_the_list_of_sites_keeps_the_target():
+    write_budget()
+    log = write_log(warning(), "1 warning generated when compiling for gfx90a.\n")
+    assert run("check", log, "--target", "gfx90a", code=1).advice[0][-2:] == ["--target", "gfx90a"]
+
+
 def test_an_avalanche_names_every_likely_bug_first_and_silences_only_noise():
     write_budget("flags: {format: 12}")
     bugs = [*BUGS, *(f"trunk-{number}-use-after-free" for number in range(9))]

@@ -86,7 +86,10 @@ def _may_have_fixits(lane: LaneView, result: FlagResult) -> bool:
 
 def _list_sites(view: CheckView, lane: LaneView, flags: Sequence[str]) -> Step:
     purpose = f"List every site in {lane.config}" if view.has_several_lanes else "List every site"
-    return Step(purpose, lane.invocation.on_input("parse", *repeated("--flag", flags[:_MOST_FLAGS_NAMED])))
+    options = repeated("--flag", flags[:_MOST_FLAGS_NAMED])
+    if target := view.check.options.target:
+        options += ["--target", target]
+    return Step(purpose, lane.invocation.on_input("parse", *options))
 
 
 def _raise_budget(view: CheckView, over: dict[LaneView, list[FlagResult]]) -> Step:
