@@ -65,7 +65,7 @@ def still_building(
 ) -> BudgetConfigs:
     """The budget `after` the bump, with a `demote` entry for each flag that would still fail -Werror.
 
-    Those have no budget: the flags that only the old compiler prints, and those that warn only in ignored paths.
+    Those have no budget, because only the old compiler prints them or they warn only in ignored paths.
     """
     reasons = {
         flag: f"{reason}: {config.compiler.name if config.compiler else 'the old compiler'} still prints it"
