@@ -152,3 +152,15 @@ def test_an_unrelated_flag_is_suspected_only_if_no_relative_explains_the_fall(pr
     snapshot = warnbudget.read_logs(write_log(*map(warning, printed), compiler=23))
     verdict = warnbudget.judge(snapshot, warnbudget.load_budget("budgets/default.yaml"))
     assert verdict.regrouped == tuple(f"-W{flag}" for flag in regrouped)
+
+
+def test_a_count_that_fell_because_it_is_silenced_has_not_moved_to_another_flag():
+    write_budget("flags: {unused-variable: 1}\nsuppress: {unused-variable: {}}", "clang-19")
+    assert check(write_log(warning("nrvo"), compiler=23), code=1)["proposed"] == ["-Wno-nrvo"]
+
+
+def test_a_flag_is_not_proposed_if_silencing_it_would_hide_a_likely_bug():
+    write_budget(compiler="clang-19")
+    noise, bug = warning("tautological-compare"), warning("tautological-overlap-compare", 2)
+    assert check(write_log(noise, compiler=23), code=1)["proposed"] == ["-Wno-tautological-compare"]
+    assert check(write_log(noise, bug, compiler=23), code=1)["proposed"] == []

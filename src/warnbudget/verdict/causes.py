@@ -10,15 +10,15 @@ from warnbudget.model.flags import is_flag
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.verdict.model import CODE, NEW_FLAG, UNKNOWN, WIDENED, FlagResult
+from warnbudget.verdict.proof import Proof
 
 
-def find_regrouped(
-    results: Sequence[FlagResult], catalogue: Catalogue, is_complete: bool
-) -> dict[str, FlagResult]:
+def find_regrouped(results: Sequence[FlagResult], proof: Proof) -> dict[str, FlagResult]:
     """Each flag that a new compiler made grow, with the budgeted flag whose sites it may have taken over.
 
     For example, clang 19 prints -Wformat where clang 23 prints -Wformat-signedness.
     """
+    catalogue, is_complete = proof.catalogue, not proof.input_problems
     # The counts of a failed build are too low anyway, so any budgeted flag may have fallen.
     fallen = [
         result
@@ -31,10 +31,10 @@ def find_regrouped(
         family = catalogue.ancestors(old.flag) | catalogue.descendants(old.flag)
         relatives = [new for new in grown if new.flag in family or new.flag.startswith(f"{old.flag}-")]
         regrouped |= {new.flag: old for new in relatives}
-        # If its relatives do not explain the fall, an unrelated flag that grew by as many sites may.
+        # If neither they nor a suppression explain the fall, an unrelated flag that grew by as much may.
         fall = old.budget - len(old.sites)
         unexplained = fall - sum(new.excess for new in relatives)
-        if is_complete and unexplained > 0:
+        if is_complete and unexplained > 0 and old.flag not in proof.silenced:
             regrouped |= {new.flag: old for new in grown if new.excess in (fall, unexplained)}
     return dict(sorted(regrouped.items()))
 

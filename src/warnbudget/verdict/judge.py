@@ -14,6 +14,7 @@ from warnbudget.support.words import did_you_mean, listing
 from warnbudget.verdict import model, remarks
 from warnbudget.verdict.causes import Causes, find_regrouped
 from warnbudget.verdict.hiding import hidden_debt
+from warnbudget.verdict.likely_bugs import is_likely_bug
 from warnbudget.verdict.measure import measure
 from warnbudget.verdict.model import CODE, NEW_FLAG, UNKNOWN, WIDENED, FlagResult, Verdict
 from warnbudget.verdict.proof import Proof
@@ -45,12 +46,10 @@ def judge(
     causes = Causes(sites, snapshot, budget, catalogue)
     results = []
     for flag in sorted({*sites, *budget.flags}):
-        result = measure(flag, sites.get(flag, []), budget.flags.get(flag, Allowance()), target)
-        cause = causes.of(flag, result.suspects) if result.overruns else None
-        is_excused = cause == NEW_FLAG and budget.avalanche.lets_new_flags_pass
+        result = _judged_flag(flag, proof, causes)
         # A count that may be too low gives no slack to lock in.
-        slack = 0 if reasons or proof.why_hidden(flag) or (target and not strict) else result.slack
-        results.append(replace(result, cause=cause, slack=slack, fails=bool(cause) and not is_excused))
+        may_be_too_low = reasons or proof.why_hidden(flag) or (target and not strict)
+        results.append(replace(result, slack=0) if may_be_too_low else result)
     failing = [result for result in results if result.fails]
     avalanche = _is_avalanche(failing, budget.avalanche)
     # So many new sites at once point at the compiler, even where the cause is unknown.
@@ -59,15 +58,11 @@ def judge(
     if new_sites is not None:
         new = tuple(site for site in budget.counted(new_sites) if target is None or site.may_be_on(target))
     excused_flags = {result.flag for result in results if result.cause and not result.fails}
-    regrouped = find_regrouped(results, catalogue, is_complete=not proof.input_problems)
+    regrouped = find_regrouped(results, proof)
     regroupings = tuple(remarks.about_regrouping(flag, old) for flag, old in regrouped.items() if old.slack)
     blamed = tuple(result.flag for result in results if result.cause in compilers_causes)
+    must_stay_on = {*regrouped, *(result.flag for result in results if _is_bug_over_budget(result))}
     configs = [budget, *other_configs]
-    hiding_debt = (
-        flag
-        for flag in blamed
-        if any(hidden_debt(flag, config, snapshot.compiler, catalogue) for config in configs)
-    )
     verdict = Verdict(
         status=model.PASS,
         flags=tuple(results),
@@ -92,13 +87,35 @@ def judge(
         ),
         proof=proof,
         regrouped=tuple(regrouped),
-        hiding_debt=tuple(hiding_debt),
+        hiding_debt=tuple(flag for flag in blamed if _hides_too_much(flag, must_stay_on, configs, proof)),
     )
     if avalanche:
         return replace(verdict, status=model.AVALANCHE)
     if failing or verdict.expired or verdict.slack_failures or verdict.fails_on_new:
         return replace(verdict, status=model.OVER)
     return replace(verdict, status=model.INCOMPLETE) if reasons and not allow_incomplete else verdict
+
+
+def _judged_flag(flag: str, proof: Proof, causes: Causes) -> FlagResult:
+    budget = proof.budget
+    result = measure(flag, proof.sites.get(flag, []), budget.flags.get(flag, Allowance()), proof.target)
+    if not result.overruns:
+        return result
+    cause = causes.of(flag, result.suspects)
+    is_excused = cause == NEW_FLAG and budget.avalanche.lets_new_flags_pass
+    return replace(result, cause=cause, fails=not is_excused)
+
+
+def _is_bug_over_budget(result: FlagResult) -> bool:
+    return bool(result.overruns) and is_likely_bug(result.flag)
+
+
+def _hides_too_much(flag: str, must_stay_on: set[str], configs: Sequence[Budget], proof: Proof) -> bool:
+    """Whether -Wno-flag would also hide one of `must_stay_on`, or sites that a config has a budget for."""
+    catalogue = proof.catalogue
+    if not must_stay_on.isdisjoint(catalogue.descendants(flag) | catalogue.gcc_descendants(flag)):
+        return True
+    return any(hidden_debt(flag, config, proof.snapshot.compiler, catalogue) for config in configs)
 
 
 def _require_known(target: str, snapshot: Snapshot, budget: Budget, catalogue: Catalogue) -> None:

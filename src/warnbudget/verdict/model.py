@@ -81,7 +81,7 @@ class Verdict:
     proof: Proof | None = field(default=None, compare=False, repr=False)
     # The flags that may be printing another flag's old sites under a new name.
     regrouped: tuple[str, ...] = ()
-    # The flags whose -Wno- option would also hide sites that some lane has a budget for.
+    # The flags whose -Wno- option would also hide a likely bug, or sites that some lane has a budget for.
     hiding_debt: tuple[str, ...] = ()
 
     @property

@@ -85,8 +85,8 @@ class Proof:
 
     def why_hidden(self, flag: str) -> str | None:
         """Why the input may lack sites of this flag that nobody has fixed. None if its count is exact."""
-        if flag in self._silenced:
-            return self._silenced[flag]
+        if flag in self.silenced:
+            return self.silenced[flag]
         if why := why_a_survey_misses(self.snapshot, flag, self.catalogue) or self.turned_off.get(flag):
             return why
         missing = listing(self.missing_gpu_targets, last="or")
@@ -98,7 +98,7 @@ class Proof:
         found = {
             flag: self._how_turned_off(flag, allowance)
             for flag, allowance in self.budget.flags.items()
-            if flag not in self._silenced and allowance.slack(self.sites.get(flag, ()))
+            if flag not in self.silenced and allowance.slack(self.sites.get(flag, ()))
         }
         return {flag: how for flag, how in found.items() if how}
 
@@ -189,16 +189,16 @@ class Proof:
         )
 
     @cached_property
-    def _silenced(self) -> Mapping[str, str]:
+    def silenced(self) -> Mapping[str, str]:
         """Each flag that the budget's suppressions hide, with the cause in words."""
-        silenced: dict[str, str] = {}
+        causes: dict[str, str] = {}
         for flag, entry in self.budget.suppress.items():
             if entry.mode == SILENCE:
                 hidden = self.catalogue.descendants(flag) - set(entry.children or ())
                 if (compiler := self.snapshot.main_compiler) and compiler.family == "gcc":
                     hidden |= self.catalogue.gcc_descendants(flag)
-                silenced |= dict.fromkeys(hidden, f"silencing {flag} hides it") | {flag: "it is silenced"}
-        return silenced
+                causes |= dict.fromkeys(hidden, f"silencing {flag} hides it") | {flag: "it is silenced"}
+        return causes
 
     @property
     def _units_by_name(self) -> int:
