@@ -343,4 +343,4 @@ def test_the_table_of_lanes_does_not_pass_old_sites_off_as_the_new_one():
     write(BUDGET, TWO_LANES)
     lanes = ["--lane", f"old={log(19)}", "--lane", f"new={log(22, *warnings('shadow', 9))}"]
     out = run("check", *lanes, code=1).out
-    assert "It is among these" in out and "and 6 more sites" in out
+    assert "These are suspects" in out and "and 6 more sites" in out

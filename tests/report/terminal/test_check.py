@@ -123,6 +123,16 @@ def test_a_suggested_check_keeps_the_options_that_decided_the_verdict():
     assert again == ["check", "cut.log", "-v", *options]
 
 
+@pytest.mark.usefixtures("lanes")
+def test_a_suggested_command_keeps_the_limits_of_the_compiles():
+    write("a.c", "void a(void) {\n    int old, added;\n}\n")
+    advice = run("check", "--memory-per-job", "1G", "--timeout", "7200", code=1).advice
+    assert advice
+    for command in advice:
+        assert command[-4:] == ["--memory-per-job", "1024M", "--timeout", "7200"]
+        run(*command)
+
+
 def test_the_list_of_sites_keeps_the_target():
     write_budget()
     log = write_log(warning(), "1 warning generated when compiling for gfx90a.\n")

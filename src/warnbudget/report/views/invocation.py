@@ -1,5 +1,6 @@
 """How the user ran warnbudget, so that a suggested command works when it is pasted."""
 
+import math
 import re
 import shlex
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -192,13 +193,17 @@ class Invocation:
 
     @property
     def _build_options(self) -> list[str]:
-        """The options that decide which warnings are found, and where they are compiled and cached."""
+        """The options that decide which warnings are found, and how the compiles are run and cached."""
         build = self.given.build
         if build is None or (self.given.logs and not self.given.has_folder):
             return []
         words = ["--codegen"] if build.codegen else []
         words += repeated("--codegen-for", build.codegen_paths) + _option("--scheduler", build.scheduler)
         words += [f"--extra-arg={argument}" for argument in build.extra]
+        if build.memory_per_job:
+            words += ["--memory-per-job", f"{math.ceil(build.memory_per_job / 2**20)}M"]
+        if build.timeout != type(build).timeout:
+            words += ["--timeout", f"{build.timeout:g}"]
         if not isinstance(build.cache, bool):
             return words + _option("--cache", build.cache)
         return words if build.cache else [*words, "--no-cache"]

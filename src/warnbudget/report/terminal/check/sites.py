@@ -40,7 +40,7 @@ def culprits(out: Screen, view: CheckView, room: int) -> None:
             out.prose(heading)
         _list(out, view, group, room, with_flag=not is_flag_in_headline)
     if others := findings.other_suspects(view):
-        out.line(f"  and {count(len(others), 'suspect')} on other lines; with -p, --since is exact")
+        out.line(f"  and {count(len(others), 'suspect')} on other lines. With -p, --since is exact.")
 
 
 def _start_here(out: Screen, culprits: list[Finding], room: int) -> list[Finding]:
@@ -76,12 +76,16 @@ def _heading(kind: str, group: Sequence[Finding], is_first: bool) -> str | None:
         return f"{count(len(group), 'suspect')} on a line changed since {lane.since}:"
     has_suspects = any(finding.is_suspect for finding in group)
     if not is_first:
-        return "The rest of the excess is among these suspects:" if has_suspects else "Also over budget:"
+        return (
+            "More sites are over budget. They are among these suspects:"
+            if has_suspects
+            else "Also over budget:"
+        )
     if lane.result.novelty:
         state = "new" if lane.compared_builds else "on a line changed"
         return f"No site is {state} since {lane.since}. The likeliest:"
     if has_suspects and not all(map(_is_from_compiler, group)):
-        return "It is among these suspects; --since REF or --baseline LOG tells which:"
+        return "These are suspects. --since REF or --baseline LOG tells which are new:"
     return None
 
 
