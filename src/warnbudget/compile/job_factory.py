@@ -13,7 +13,7 @@ _LANGUAGES_THAT_GCC_LACKS = ("hip", "cuda", "cl")
 
 class JobFactory:
     def __init__(self, probes: Probes, compilers: Compilers) -> None:
-        self._roots, self._plans = probes.checkout.roots, probes.driver.plans
+        self._roots, self._driver = probes.checkout.roots, probes.driver
         self._compilers, self._translator = compilers, Translator(compilers)
 
     def make(self, entry: Entry, overrides: CompileOverrides, goal: Goal) -> Job | None:
@@ -39,5 +39,5 @@ class JobFactory:
             compiler_version=installed.version,
             options=tuple(options),
             question=question,
-            plan=self._plans[question],
+            plan=self._driver.plan(question),
         )

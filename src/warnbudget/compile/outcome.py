@@ -1,8 +1,8 @@
 """What came of one job: its sites, the files that it read, and its code."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from warnbudget.compile.cache.checkout import Checkout
@@ -32,6 +32,8 @@ class Outcome:
     spelled_reads: Sequence[str] = ()
     # What `generate_code` returned, if the job asked for code.
     code: str | None = None
+    # The outcomes of a batch share one that remembers its answers, as they read mostly the same headers.
+    real_path: Callable[[str], str] = field(default=os.path.realpath, compare=False, repr=False)
 
     @cached_property
     def snapshot(self) -> Snapshot:
@@ -42,7 +44,7 @@ class Outcome:
     @cached_property
     def reads(self) -> frozenset[str]:
         """The real path of each file that a pass read or an option names. Partial after a failure."""
-        return frozenset(map(os.path.realpath, self.spelled_reads))
+        return frozenset(map(self.real_path, self.spelled_reads))
 
 
 class OutcomeMaker:
@@ -50,7 +52,7 @@ class OutcomeMaker:
 
     def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
-        self._real_folder: Memo[str, str] = Memo(os.path.realpath)
+        self._real: Memo[str, str] = Memo(os.path.realpath)
         self._described = Memo(self._describe)
 
     def make(self, job: Job, result: CompileResult) -> Outcome:
@@ -85,6 +87,7 @@ class OutcomeMaker:
             compiled=not result.failure,
             spelled_reads=result.reads,
             code=result.code,
+            real_path=self._real.__getitem__,
         )
 
     def _describe(
@@ -100,7 +103,7 @@ class OutcomeMaker:
         """Named by its output from the root, and also from the build folder, as ninja names it."""
         roots, output = self._checkout.roots, entry.output
         names = [roots.resolve(os.path.normpath(os.path.join(entry.directory, output or entry.file)))]
-        real = os.path.normpath(os.path.join(self._real_folder[entry.directory], output or ""))
+        real = os.path.normpath(os.path.join(self._real[entry.directory], output or ""))
         if output and entry.home and real.startswith(entry.home + os.sep):
             names.append(real[len(entry.home) + 1 :])
         spelled = roots.resolve(output) if output and os.path.isabs(output) else output

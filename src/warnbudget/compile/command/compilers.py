@@ -82,9 +82,7 @@ class Compilers:
         env = tuple(sorted(values.items()))
         if (command, env) not in self._installed:
             executable = find_executable(command, env)
-            plan = self._driver.plans[
-                DriverQuestion(executable, ("-x", "c", SOURCE, "-c"), ".c", os.sep, env)
-            ]
+            plan = self._driver.plan(DriverQuestion(executable, ("-x", "c", SOURCE, "-c"), ".c", os.sep, env))
 
             def ask() -> str:
                 compiler, version = identify(executable, env)

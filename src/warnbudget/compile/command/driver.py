@@ -8,6 +8,7 @@ import os
 import re
 import shutil
 import tempfile
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -92,11 +93,15 @@ class Driver:
 
     def __init__(self, checkout: Checkout) -> None:
         self._checkout = checkout
-        self.plans = Memo(self._plan)
+        self._plans, self._lock = Memo(self._ask), threading.Lock()
         self._libraries = Memo(_libraries)
         self._program_digests = Memo(_program_digest)
 
-    def _plan(self, question: DriverQuestion) -> DriverPlan:
+    def plan(self, question: DriverQuestion) -> DriverPlan:
+        with self._lock:  # Or all the threads of a cluster's worker would ask at once.
+            return self._plans[question]
+
+    def _ask(self, question: DriverQuestion) -> DriverPlan:
         _, output = question.ask(_MARKER, "-###")
         commands = [_words(line) for line in output.splitlines() if line.startswith(" ")]
         commands = [words for words in commands if SOURCE in words[1:]]

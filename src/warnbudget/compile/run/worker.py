@@ -71,7 +71,7 @@ def execute(
     """The compiles of one run can share `launcher` and `probes`. Raises CompilerKilled."""
     job = request.job
     probes = probes or Probes(job.roots)
-    fingerprint = probes.driver.plans[job.question].fingerprint
+    fingerprint = probes.driver.plan(job.question).fingerprint
     with tempfile.TemporaryDirectory(
         prefix="warnbudget-", dir=launcher.scratch if launcher else None
     ) as scratch:
