@@ -1,6 +1,8 @@
 """Suppressions are shared, so whatever is done for one lane must leave the others as they were."""
 
+import os
 import re
+import shutil
 
 import pytest
 from support import BUDGET, need, run, tool, warning, warnings, write, write_budget, write_database, write_log
@@ -144,7 +146,7 @@ def test_prune_needs_every_lane():
     write("a.cpp", "#if __clang_major__ == 19\nvoid f() { int spare; }\n#endif\n")
     write_database(f"{need('clang++-22')} -Wall -c a.cpp")
     result = run("prune", "-p", ".", "--format", "json").json
-    assert ({config["status"] for config in result["flags"]}, result["unproved"]) == (
+    assert ({finding["status"] for finding in result["flags"]}, result["unproved"]) == (
         {"unknown"},
         ["old", "gcc"],
     )
@@ -179,3 +181,27 @@ def test_debug_and_release_of_one_compiler_are_two_lanes():
     run("prune", "-p", "debug", "-p", "again", "--with", "clang++-22", "--write", code=2)
     result = run("prune", "-p", "debug", "-p", "release", "--write", "--format", "json").json
     assert (result["removed"], result["flags"][0]["needed_on"]) == (["-Wvla"], ["clang-22 in release"])
+
+
+def test_prune_does_not_name_the_lane_that_it_was_given_as_missing():
+    write("a.c", "void f(void) { int spare; }\n")
+    for lane, options in (("debug", "-g"), ("release", "-O2 -DNDEBUG")):
+        write_database(f"{need('clang-19')} -Wall {options} -c ../a.c", directory=lane)
+        run("init", "-p", lane, "--config", lane)
+    shutil.rmtree("debug")
+    assert (
+        "nothing was compiled for debug (clang-19)." in run("prune", "-p", "release", "--write", code=2).said
+    )
+
+
+def test_verify_after_an_upgrade_of_rocm_does_not_take_a_bare_clang_for_the_old_hipcc():
+    write("new/clang++-15", f'#!/bin/sh\nexec {need("clang++-19")} "$@"\n').chmod(0o755)
+    write("a.cpp", "__attribute__((device)) static void a(int* p) { p[1] = 0; }\n")
+    options = "-Werror -Weverything -Wno-c++98-compat -Wno-unused-function -Wno-unused-command-line-argument"
+    write_database(f"{need('hipcc')} --offload-arch=gfx90a {options} -c a.cpp")
+    run("init", "-p", ".", "--config", "rocm-5")
+    upgraded = {"HIP_CLANG_PATH": os.path.abspath("new")}
+    said = run("suppress", "-p", ".", *SAVE, "--format", "cmake", "--verify", env=upgraded).said
+    assert "clang-19 ok" in said
+    assert "clang++-15" not in said
+    assert list(configs()["rocm-5"].suppress) == ["-Wunsafe-buffer-usage"]
