@@ -188,6 +188,7 @@ def test_prune_does_not_name_the_lane_that_it_was_given_as_missing():
     for lane, options in (("debug", "-g"), ("release", "-O2 -DNDEBUG")):
         write_database(f"{need('clang-19')} -Wall {options} -c ../a.c", directory=lane)
         run("init", "-p", lane, "--config", lane)
+    write(BUDGET, BUDGET.read_text() + "suppress: {vla: {}}\n")
     shutil.rmtree("debug")
     assert (
         "nothing was compiled for debug (clang-19)." in run("prune", "-p", "release", "--write", code=2).said
