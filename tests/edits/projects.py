@@ -47,7 +47,8 @@ def script(name, body):
 
 def compiles(ran):
     """How many compiles of a run did not come from the cache."""
-    return sum(int(number) for number in re.findall(r"(\d+) compiled", ran.err))
+    [number] = re.findall(r"files?: (\d+) compile", ran.err)
+    return int(number)
 
 
 def fix(*options):

@@ -276,8 +276,8 @@ def test_with_hipcc():
 
 def test_a_second_run_compiles_nothing():
     project(ZERO, {"a.cpp": "int* a = 0;\n", "b.cpp": "int b;\n"})
-    assert "4 compiled" in run("fix", "-p", ".", "--diff").err
-    assert " 0 compiled" in run("fix", "-p", ".").err
+    assert compiles(run("fix", "-p", ".", "--diff")) == 4
+    assert compiles(run("fix", "-p", ".")) == 0
 
 
 def test_a_build_that_fails_is_not_touched():
@@ -320,4 +320,4 @@ def test_the_pages_commands():
 def test_other_compilers_do_not_run_where_there_is_nothing_to_try(flag, source):
     project(flag, {"a.cpp": source})
     result = run("fix", "-p", ".", "--with", need("g++"))
-    assert "1 compiled" in result.err and "Nothing was fixed, of 1 site" in result.out
+    assert compiles(result) == 1 and "Nothing was fixed, of 1 site" in result.out

@@ -42,7 +42,7 @@ def test_a_semicolon_that_another_definition_of_a_macro_needs_stays():
 def test_a_function_that_nobody_calls_is_compared_too():
     header = PRINTF + 'inline void f(long n) { printf("%d", n); }\n'
     project("-Wall", {"lib.h": header, "a.cpp": '#include "lib.h"\n'})
-    assert why(fix())["lib.h", 2] in ("changes-code", "not-compiled")
+    assert why(fix())["lib.h", 2] == "changes-code"
     assert text("lib.h") == header
 
 

@@ -1,9 +1,10 @@
 """`fix`: apply the compiler's fix-its and the edits that we write, as far as trial compiles prove them."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from warnbudget.budget.model import Budget
 from warnbudget.edits import tally
 from warnbudget.edits.drafts.patch import as_patch
 from warnbudget.edits.enable_flags import with_flags_on
@@ -145,7 +146,7 @@ def _result(fixer: Fixer, opened: OpenLanes, project: Project, suppressed: set[s
     left = tally.left_sites(loop, scope)
     has_all_sites = scope.paths is None and fixer.has_every_site and not runner.failed_on_own_lane
     retired = _without_sites(suppressed & scope.flags, left, scope.lanes) if has_all_sites else ()
-    configs = [lane.config for lane in opened.chosen if lane.config] if project.budget else []
+    configs = list(_configs_of(opened.chosen)) if project.budget else []
     not_compiled = [config for config in project.configs if config not in configs]
     proved_on, failing = compilers_tried(runner)
     missing = {config.compiler.name for config in opened.untried if config.compiler}.difference(proved_on)
@@ -172,6 +173,13 @@ def _result(fixer: Fixer, opened: OpenLanes, project: Project, suppressed: set[s
         fixed_by_writing=tally.sites_fixed_by(fixer.offers.written.intersection(kept), runner, loop),
         narrowing=tally.sites_after_edits(fixer.offers.narrowing.intersection(kept), runner, loop),
     )
+
+
+def _configs_of(lanes: Iterable[Lane]) -> Iterator[Budget]:
+    """The configs that `update` can lower from these lanes. It refuses one that has another compiler."""
+    for lane in lanes:
+        if lane.config and not (lane.config.compiler or lane.compiler).differs_from(lane.compiler):
+            yield lane.config
 
 
 def _macro_header(given: PathLike, project: Project, sources: Sources) -> str:

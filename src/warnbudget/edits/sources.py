@@ -42,13 +42,14 @@ class Sources:
         self.build_folders = {Path(os.path.realpath(folder)) for folder in build_folders}
         self._texts: dict[str, SourceFile] = {}
         self._files_named = cache(self._find)
+        self.name = cache(self._name)
         self.refusal = cache(self._refusal)
 
     def file(self, path: str) -> str:
         """The real, absolute path."""
         return self._files_named(path)[0]
 
-    def name(self, path: str) -> str:
+    def _name(self, path: str) -> str:
         """The file's path from the root, with links resolved. Absolute if it is outside the root."""
         file = Path(self.file(path))
         names = [file.relative_to(root).as_posix() for root in self.roots if root in file.parents]

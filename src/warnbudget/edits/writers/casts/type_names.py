@@ -82,4 +82,5 @@ def _as_the_file_spells(request: EditRequest, name: str) -> list[str]:
         with_std = sum(file.declarations.count("std", "::", bare) for file in files)
         if uses := sum(file.declarations.count(bare) for file in files):
             return [f"std::{bare}" if 2 * with_std > uses else bare]
-    return [f"std::{bare}", bare]
+    # Every container declares std::size_t. For `uint32_t`, only the spelling that clang printed is certain.
+    return [f"std::{bare}", bare] if bare in _PUBLIC_NAMES.values() else [name]
