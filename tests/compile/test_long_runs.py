@@ -1,11 +1,12 @@
 """Memory, killed compilers, the order of the units, and progress."""
 
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
 from compile.building import script
-from support import BUDGET, need, run, unused, write, write_database
+from support import BUDGET, EXECUTABLE, need, run, unused, write, write_database
 
 from warnbudget.cli import compiling
 from warnbudget.compile.progress import ProgressTracker
@@ -135,6 +136,38 @@ def test_one_long_compile_is_not_silent_in_ci(monkeypatch):
     monkeypatch.setattr(compiling, "MOST_SILENT_SECONDS", 0.2)
     project("a", "sleep 1")
     assert run("survey", "-p", ".").err.count("Compiling: 0 of 1, ") >= 2
+
+
+@pytest.mark.parametrize("command", ["fix --diff", "prune", "bump bin/new --reason newer --dry-run"])
+def test_an_interrupted_command_goes_on_from_the_cache(command):
+    here = Path.cwd()
+    for name, compiler in (("old", "clang-19"), ("new", "clang-22")):
+        script(
+            f"bin/{name}",
+            f"""case " $* " in *" -### "*) ;; *" unit"?.c*)
+                echo >> {here}/calls
+                [ $(wc -l < {here}/calls) = "$STOP_AT" ] && kill -INT $PPID && exec sleep 60;;
+            esac
+            exec {need(compiler)} "$@\"""",
+        )
+    for number in range(3):
+        pragma = '#pragma clang diagnostic ignored "-Wvla"'
+        write(f"unit{number}.c", f"{pragma}\nint f(int n) {{ return n;; }}\n")
+    write_database(*(f"{here}/bin/old -Wextra-semi-stmt -c unit{number}.c" for number in range(3)))
+    run("init", "-p", ".")
+
+    def compiles(cache, stop_at=None):
+        write("calls", "")
+        line = [EXECUTABLE, *command.split(), "-j1"]
+        env = os.environ | {"STOP_AT": str(stop_at), "WARNBUDGET_CACHE": cache}
+        done = subprocess.run(line, env=env, capture_output=True)
+        assert done.returncode == (130 if stop_at else 0), done.stderr
+        return len(Path("calls").read_text()), done.stdout
+
+    total, answer = compiles("whole")
+    assert total >= 3
+    compiles("stopped", stop_at=total)
+    assert compiles("stopped") == (1, answer)
 
 
 def test_the_time_left_follows_past_times_and_todays_pace():
