@@ -17,6 +17,7 @@ from support import write
 from warnbudget.compile.code import generate, output
 from warnbudget.compile.code.demangle import demangled
 from warnbudget.experiment.difference import CodeStatus
+from warnbudget.experiment.experiment import code_of
 
 COMPILERS = ["clang++-14 -O2", "clang++-19 -g", "clang++-23 -O2 -g", "g++ -O2 -g", "g++"]
 LAMBDA = (
@@ -62,6 +63,7 @@ HARMFUL = {
     "constant": ("int f() { return 1; }\nint g() { return 1; }\n", "f() { return 1", "f() { return 2", "f()"),
     "string": (TWO, '"g"', '"h"', "g()"),
     "string_like_a_reference": ('const char* f() { return ", !dbg !1 .L1"; }\n', "1", "2", "f()"),
+    "string_like_metadata": ('const char* f() { return "!7000"; }\n', "7", "8", "f()"),
     "string_in_a_table": ('const char* names[] = {"a", "b"};\n', '"b"', '"c"', "names"),
     "after_a_long_string": (
         f'void use(const char*, int);\nvoid f(int a) {{ use("{"%d " * 60}", 0); int b = a + 1; use("", b); }}\n',
@@ -265,6 +267,13 @@ def test_a_dot_in_the_include_path_does_not_change_file_names():
     with experiment_on() as experiment:
         [found] = experiment.compare(edited({"lib/a.cpp": '#include "lib/h.h"\nint a;\n'}), experiment.units)
     assert found.code is CodeStatus.SAME
+
+
+@pytest.mark.parametrize("command", ["clang++-19 -O2", "g++ -O2"])
+def test_a_cast_leaves_the_digest_as_it_was_so_that_a_large_unit_needs_no_listing(command):
+    source = "int f(long* p, int* q) { for (; *q; ++q) *q = *p; return *p; }\n"
+    [found] = compare_edits(command, {"a": (source, "= *p", "= static_cast<int>(*p)")}).values()
+    assert code_of(found.before).digest == code_of(found.after).digest
 
 
 @pytest.mark.parametrize("command", ["clang++-19 -O2", "g++ -O2"])

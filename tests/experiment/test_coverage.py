@@ -8,7 +8,8 @@ import pytest
 from experiment.experiments import BARE_HIP, DEVICE, configure, experiment_on
 from support import write
 
-from warnbudget.experiment.coverage import Coverage
+from warnbudget.experiment.coverage.compiled_sources import Spot
+from warnbudget.experiment.coverage.coverage import Coverage
 from warnbudget.source.file import SourceFile
 
 HEADER = """\
@@ -17,36 +18,36 @@ HEADER = """\
 #define USED 3
 #define INNER 4
 #define OUTER (INNER + 1)
-#define UNUSED 5  // MACRO
-#define ONLY_IN_A_TEMPLATE 6  // MACRO
-#define PING PONG  // MACRO
-#define PONG PING  // MACRO
+#define UNUSED 5  // UNUSED
+#define ONLY_IN_A_TEMPLATE 6  // UNUSED
+#define PING PONG  // UNUSED
+#define PONG PING  // UNUSED
 #define LONG(x) \\
   ((x) + 1)
-#define DROPPED(x) do {} while (0)  // MACRO
-#define MAKE(name) template <class T> T name(T x) { return x; }  // MACRO
+#define DROPPED(x) do {} while (0)  // UNUSED
+#define MAKE(name) template <class T> T name(T x) { return x; }  // UNUSED
 #ifdef _WIN32
 typedef long handle;  // BRANCH
 #define WIDTH 8  // BRANCH
 #elif defined(__linux__)
-typedef int handle;
+typedef int handle;  // UNUSED
 #define WIDTH 4
 #elif defined(__APPLE__)  // BRANCH
 #endif
 namespace lib {
 constexpr int kUsed = 1;
-constexpr int kUnused = 2;  // VALUE
+constexpr int kUnused = 2;  // UNUSED
 enum Colour {
   red = 1,
-  green = 2,  // VALUE
+  green = 2,  // UNUSED
 };
 int declared(int a,
              int b);
-int defaulted(int a = 3);  // VALUE
-class Shape {
+int defaulted(int a = 3);  // UNUSED
+class Shape {  // UNUSED
  public:
   virtual ~Shape() = default;
-  virtual int area() const = 0;
+  virtual int area() const = 0;  // UNUSED
   Shape(int w) : width_{w},
                  height_(2) {
   }
@@ -57,13 +58,13 @@ class Shape {
  private:
   int width_;
   int height_;
-};
+};  // UNUSED
 template <class T>
 T instantiated(T x) {
-  if constexpr (sizeof(T) > 64) {
+  if constexpr (sizeof(T) > 64) {  // STATEMENT
     T copy;  // STATEMENT
     return copy + x;  // STATEMENT
-  } else {
+  } else {  // STATEMENT
     using Same = T;
     return Same(x);
   }
@@ -83,7 +84,7 @@ struct Box {
 };
 template <class T> struct Pair { T first; };
 template <class T> struct Unmade { T first; };  // TEMPLATE
-MAKE(identity)  // STATEMENT
+MAKE(identity)  // UNUSED
 inline int last() { return 0; }
 }
 #endif
@@ -102,11 +103,11 @@ int use(int n, int unused,
   later = lib::declared(USED + OUTER + WIDTH,
                         LONG(pair.first));
   DROPPED(n > 0);  // STATEMENT
-  if (n)
+  if (lib::declared(n, n))
     DROPPED(n > 1);  // STATEMENT
-  if (0) {
+  if (0) {  // STATEMENT
     later = 9;  // STATEMENT
-  }
+  }  // STATEMENT
   switch (n) {
     case lib::red:
       ++later;
@@ -127,10 +128,15 @@ int use(int n, int unused,
 
 def not_compiled(*paths, folders=()):
     files = [SourceFile(os.path.realpath(path), Path(path).read_bytes()) for path in paths]
-    lines = [(file.path, n) for file in files for n, text in enumerate(file.text.split("\n"), 1) if text]
+    lines = {
+        Spot(file.path, token.start): (os.path.basename(file.path), file.line_of(token.start))
+        for file in files
+        for token in file.all_tokens
+        if token not in file.comments
+    }
     with experiment_on(*folders) as experiment:
         answers = Coverage.of_baseline(experiment, [file.path for file in files]).not_compiled(lines)
-    return {(os.path.basename(path), line): why.name for (path, line), why in answers.items()}
+    return {lines[spot]: why.name for spot, why in answers.items()}
 
 
 def marked(path, text):
@@ -150,9 +156,9 @@ def test_each_kind_of_line(command):
 
 def test_any_lane_and_any_gpu_target_counts():
     source = (
-        f"#if defined(__gfx1030__)\ntypedef int wave;\n{DEVICE} int narrow() {{ return 1; }}\n"
-        "#elif defined(__gfx942__)  // BRANCH\ntypedef long wave;  // BRANCH\n#endif\n"
-        "#ifdef NDEBUG\ntypedef int release;\n#else\ntypedef int debug;\n#endif\n"
+        f"#if defined(__gfx1030__)\ntypedef int wave;\n{DEVICE} wave narrow() {{ return 1; }}\n"
+        "#elif defined(__gfx942__)\ntypedef long wave;  // BRANCH\n#endif\n"
+        "#ifdef NDEBUG\nint release;\n#else\nint debug;\n#endif\n"
     )
     write("a.cpp", source)
     configure(f"clang++-22 {BARE_HIP}", "a.cpp", directory="debug")

@@ -13,9 +13,11 @@ def marked(text):
     return SourceFile("a.cpp", text.replace("@", "").encode()), text.encode().index(b"@")
 
 
-def test_code_lines_leave_out_comments_blanks_and_directives():
-    text = 'int a; // 1\n\n/* 3\n4 */\n#define X \\\n  6\nauto s = R"(\n\n)";\n/* 10 */ int b;\n'
-    assert SourceFile("a.cpp", text.encode()).code_lines == {1, 7, 8, 9, 10}
+def test_tokens_leave_out_comments_blanks_and_directives():
+    file = SourceFile(
+        "a.cpp", b'int a; // 1\n\n/* 3\n4 */\n#define X \\\n  6\nauto s = R"(\n\n)";\n/* 10 */ int b;\n'
+    )
+    assert {file.line_of(token.end - 1) for token in file.tokens} == {1, 7, 9, 10}
 
 
 @pytest.mark.parametrize(

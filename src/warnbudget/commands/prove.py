@@ -9,12 +9,12 @@ from pathlib import Path
 from warnbudget.compile.code.demangle import demangled
 from warnbudget.compile.command.staleness import configure_inputs
 from warnbudget.experiment import merge_base
+from warnbudget.experiment.coverage.unproved import Unproved, unproved_files, unproved_lines, unproved_units
 from warnbudget.experiment.difference import CodeStatus, Difference, is_whole
 from warnbudget.experiment.experiment import Experiment
 from warnbudget.experiment.lane import Lane
 from warnbudget.experiment.patch import apply_patch
 from warnbudget.experiment.source_change import ChangedFile, SourceChange
-from warnbudget.experiment.unproved import Unproved, unproved_files, unproved_lines, unproved_units
 from warnbudget.model.site import Site, SiteKey
 from warnbudget.project.lanes.build import Build
 from warnbudget.project.lanes.for_proof import OpenLanes, open_lanes

@@ -19,6 +19,7 @@ from warnbudget.experiment.difference import CodeStatus, Difference, is_whole
 from warnbudget.experiment.file_edit import FileEdit
 from warnbudget.experiment.lane import Lane, LaneUnit
 from warnbudget.experiment.variant import Variant
+from warnbudget.source.file import SourceFile
 
 _INCLUDED_NAME = re.compile(rb'["</]([^"<>/\n]+)(?=[">])')
 Outcomes = dict[LaneUnit, Outcome]
@@ -76,7 +77,9 @@ class Experiment:
         return reached
 
     def _reads(self, units: Sequence[LaneUnit]) -> dict[LaneUnit, frozenset[str] | None]:
-        return {unit: out.reads if out.compiled else None for unit, out in self.baseline(units).items()}
+        """A unit that is not in the cache is only preprocessed. None where even that fails."""
+        outcomes = self.compile(self.base, units, Goal.FILES_READ)
+        return {unit: outcome.reads if outcome.compiled else None for unit, outcome in outcomes.items()}
 
     def compile(self, variant: Variant, units: Iterable[LaneUnit], goal: Goal = Goal.WARNINGS) -> Outcomes:
         """The variant alone. Only lanes that compare code generate any."""
@@ -132,7 +135,11 @@ class Experiment:
     def _edits(self, lane: Lane, variant: Variant) -> dict[str, FileEdit]:
         paths = {*self.base.overrides_for(lane).contents, *variant.overrides_for(lane).contents}
         sides = {path: (self.base.read(lane, path), variant.read(lane, path)) for path in paths}
-        return {path: FileEdit(path, old, new) for path, (old, new) in sides.items() if old != new}
+        return {
+            path: FileEdit(SourceFile(path, old or b""), SourceFile(path, new or b""))
+            for path, (old, new) in sides.items()
+            if old != new
+        }
 
     def _look_closer(self, variant: Variant, differences: Sequence[Difference]) -> list[Difference]:
         """Digests also differ for harmless reasons, such as an unused variable or an `assert` that moved."""

@@ -2,12 +2,16 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
 
 from warnbudget.source.file import SourceFile
-from warnbudget.source.lexer import TokenKind, tokenize
+from warnbudget.source.lexer import Token, TokenKind
 from warnbudget.vcs.diff import differing_lines
+
+# difflib's time is quadratic, and git's needs a process.
+_MOST_PAIRS_FOR_DIFFLIB = 100_000
 
 
 class Hunk(NamedTuple):
@@ -20,25 +24,29 @@ class Hunk(NamedTuple):
 class FileEdit:
     """Lines are compared by their tokens, so a change to comments or indentation alone changes no line."""
 
-    def __init__(self, path: str, old: bytes | None, new: bytes | None) -> None:
-        """None stands for no file."""
-        self.old, self.new = SourceFile(path, old or b""), SourceFile(path, new or b"")
+    def __init__(self, old: SourceFile, new: SourceFile) -> None:
+        """A file that one side lacks is empty there."""
+        self.old, self.new = old, new
 
     @cached_property
     def hunks(self) -> list[Hunk]:
-        old, new = ([ascii(tokens) for tokens in lines] for lines in (self._old_lines, self._new_lines))
+        old, new = ([ascii(_texts(line)) for line in lines] for lines in (self._old_lines, self._new_lines))
         return [
             Hunk(range(before.start + 1, before.stop + 1), range(after.start + 1, after.stop + 1))
             for before, after in differing_lines(old, new)
         ]
 
-    def changed_lines(self) -> Iterator[tuple[list[int], list[int]]]:
-        """For each hunk, the lines of code that it removes and adds. One that only rewraps lines has none."""
+    @cached_property
+    def changed_tokens(self) -> list[tuple[list[int], list[int]]]:
+        """For each hunk, the offsets of the tokens that it removes and adds. Rewrapping changes none."""
+        changes = []
         for hunk in self.hunks:
-            old = {line: tokens for line in hunk.old if (tokens := self._old_lines[line - 1])}
-            new = {line: tokens for line in hunk.new if (tokens := self._new_lines[line - 1])}
-            if _joined(old) != _joined(new):
-                yield list(old), list(new)
+            old = [token for line in hunk.old for token in self._old_lines[line - 1]]
+            new = [token for line in hunk.new for token in self._new_lines[line - 1]]
+            removed, added = _unmatched(old, new)
+            if removed or added:
+                changes.append((removed, added))
+        return changes
 
     def old_lines_of(self, new_line: int) -> range:
         """The one line that it was. For a changed line, the old lines that it may have come from."""
@@ -83,11 +91,11 @@ class FileEdit:
                 yield self.new.line_after(directive.end)
 
     @cached_property
-    def _old_lines(self) -> list[list[str]]:
+    def _old_lines(self) -> list[list[Token]]:
         return _tokens_by_line(self.old)
 
     @cached_property
-    def _new_lines(self) -> list[list[str]]:
+    def _new_lines(self) -> list[list[Token]]:
         return _tokens_by_line(self.new)
 
 
@@ -96,18 +104,31 @@ def sets_line_numbers(file: SourceFile) -> bool:
     return any(directive.name == "line" or directive.name.isdigit() for directive in file.directives)
 
 
-def _tokens_by_line(file: SourceFile) -> list[list[str]]:
-    lines: list[list[str]] = [[] for _ in range(file.line_of(len(file.data)))]
-    for token in tokenize(file.text):
+def _tokens_by_line(file: SourceFile) -> list[list[Token]]:
+    lines: list[list[Token]] = [[] for _ in range(file.line_of(len(file.data)))]
+    for token in file.all_tokens:
         if token.kind is not TokenKind.COMMENT:
             text = token.text
             if directive := file.directive_at(token.start):
-                # It matters where a directive ends, and `#define F (x)` is not `#define F(x)`.
-                is_apart = text == "(" and file.code[token.start - 1].isspace()
-                text = f"#{' ' * is_apart}{text}{'#' * (token.end >= directive.end)}"
-            lines[file.line_of(token.start) - 1].append(text)
+                # `#define F (x)` is not `#define F(x)`, and it matters where a directive ends.
+                space = " " if text == "(" and file.code[token.start - 1].isspace() else ""
+                end = "#" if token.end >= directive.end else ""
+                text = f"#{space}{text}{end}"
+            lines[file.line_of(token.start) - 1].append(token._replace(text=text))
     return lines
 
 
-def _joined(lines: dict[int, list[str]]) -> list[str]:
-    return [token for tokens in lines.values() for token in tokens]
+def _unmatched(old: list[Token], new: list[Token]) -> tuple[list[int], list[int]]:
+    """The offsets of the tokens that only one side has."""
+    old_texts, new_texts = _texts(old), _texts(new)
+    if len(old) * len(new) > _MOST_PAIRS_FOR_DIFFLIB:
+        runs = differing_lines([*map(ascii, old_texts)], [*map(ascii, new_texts)])
+    else:
+        steps = SequenceMatcher(None, old_texts, new_texts, autojunk=False).get_opcodes()
+        runs = [(range(*step[1:3]), range(*step[3:])) for step in steps if step[0] != "equal"]
+    removed = [old[index].start for run, _ in runs for index in run]
+    return removed, [new[index].start for _, run in runs for index in run]
+
+
+def _texts(tokens: list[Token]) -> list[str]:
+    return [token.text for token in tokens]

@@ -135,7 +135,8 @@ def _with_hunks(data: bytes, hunks: Sequence[Hunk], name: str) -> bytes:
         start = _find(old, bare, hunk.source_start - bool(old), copied)
         if start is None:
             new = [line.value.rstrip("\r\n") for line in hunk if line.is_added or line.is_context]
-            hint = " It seems to be applied already." * bool(new and _find(new, bare, 0, 0) is not None)
+            is_applied = new and _find(new, bare, 0, 0) is not None
+            hint = " It seems to be applied already." if is_applied else ""
             raise WarnbudgetError(
                 f"it does not apply: the hunk at line {hunk.source_start} does not match {name}.{hint}"
             )

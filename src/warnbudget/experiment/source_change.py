@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from warnbudget.experiment.file_edit import FileEdit
 from warnbudget.experiment.variant import Variant
+from warnbudget.source.file import SourceFile
 from warnbudget.support.paths import C_FILE_SUFFIX
 
 _C_FILE = re.compile(rf"(?:{C_FILE_SUFFIX}|\.def)$")
@@ -20,8 +21,10 @@ _BUILD_FILE = re.compile(
 )
 _NOT_BUILT = re.compile(
     r"\.(?:git|clang|editorconfig).*|(?i:readme|licen[cs]e|copying|notice|authors|changelog|news|todo)(?:\..*)?"
-    r"|CODEOWNERS|.*\.(?:md|rst|txt|adoc|html|pdf|png|jpg|svg|log|patch|diff)"
+    r"|CODEOWNERS|.*\.(?:md|rst|adoc|pdf|log|patch|diff)"
 )
+# Elsewhere, such a file may be data that the build embeds in the program.
+_IN_THE_DOCS = re.compile(r"/docs?/(?:[^/]+/)?[^/]+\.(?:txt|html|css|js|png|jpg|svg)$")
 
 
 class ChangedFile(NamedTuple):
@@ -35,7 +38,9 @@ class ChangedFile(NamedTuple):
 
     @property
     def edit(self) -> FileEdit:
-        return FileEdit(self.new_path, self.old, self.new)
+        return FileEdit(
+            SourceFile(self.old_path, self.old or b""), SourceFile(self.new_path, self.new or b"")
+        )
 
     @property
     def is_c_family(self) -> bool:
@@ -54,7 +59,10 @@ class ChangedFile(NamedTuple):
         """
         if self.is_c_family or self.is_build_file or _ASSEMBLY.search(self.new_path):
             return False
-        return self.old is None or _NOT_BUILT.fullmatch(os.path.basename(self.new_path)) is not None
+        is_document = _NOT_BUILT.fullmatch(os.path.basename(self.new_path)) or _IN_THE_DOCS.search(
+            self.new_path
+        )
+        return self.old is None or bool(is_document)
 
 
 @dataclass(frozen=True)

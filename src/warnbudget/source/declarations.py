@@ -42,11 +42,14 @@ class Declarations:
         """Each declaration of a variable or function: its type, its name, and a function's parameters."""
         outline, found = self._outline, []
         for index in self._uses.get(name, ()):
-            start = self.type_start(index) if outline.text(index + 1) in _AFTER_DECLARED_NAME else None
-            if start is not None:
+            if (start := self.declaration_start(index)) is not None:
                 last = outline.partner(index + 1) if outline.text(index + 1) == "(" else index
                 found.append(range(start, last + 1))
         return found
+
+    def declaration_start(self, name: int) -> int | None:
+        """The first token of the declaration, if this token is the name that it declares."""
+        return self.type_start(name) if self._outline.text(name + 1) in _AFTER_DECLARED_NAME else None
 
     def type_start(self, name: int) -> int | None:
         """The first token of the type before this name. None if what stands there is no type."""

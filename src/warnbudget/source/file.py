@@ -18,6 +18,7 @@ from warnbudget.source.preprocessor import (
     find_conditionals,
     find_directives,
 )
+from warnbudget.source.statements import Statement, find_statements
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _BLANK_LINE_FOLLOWS = re.compile(r"[ \t]*(?:\r?\n[ \t]*(?:\r?\n|\Z)|\Z)")
@@ -132,15 +133,6 @@ class SourceFile:
     def comments(self) -> list[Token]:
         return [token for token in self.all_tokens if token.kind is TokenKind.COMMENT]
 
-    @cached_property
-    def code_lines(self) -> frozenset[int]:
-        """The lines that hold one of `tokens`. The others have only comments, blanks or a directive."""
-        return frozenset(
-            line
-            for token in self.tokens
-            for line in range(self.line_of(token.start), self.line_of(token.end - 1) + 1)
-        )
-
     @property
     def opening_comments(self) -> str:
         """The text before the first line of code: comments, and any directives among them."""
@@ -154,6 +146,11 @@ class SourceFile:
     @cached_property
     def declarations(self) -> Declarations:
         return Declarations(self.outline)
+
+    @cached_property
+    def statement_of(self) -> dict[int, Statement]:
+        """For the index of each of `tokens`, the innermost statement that it is part of."""
+        return find_statements(self.outline)
 
     # The preprocessor.
 
@@ -204,6 +201,10 @@ class SourceFile:
         comments = [comment for comment in self.comments if comment.end <= start]
         licence = (comment for comment in comments if _BLANK_LINE_FOLLOWS.match(self.text, comment.end))
         return next((self.line_after(comment.end) for comment in licence), self._bom_size)
+
+    @cached_property
+    def include_guard(self) -> Conditional | None:
+        return next((block for block in self.conditionals[-1:] if block.start < self.preamble_end), None)
 
     def _is_include_guard(self, test: Directive, definition: Directive) -> bool:
         macro = definition.macro

@@ -1,4 +1,4 @@
-"""The brackets and statements of a file, found from its tokens alone.
+"""The brackets of a file and what stands around a token, found from its tokens alone.
 
 This is no parser: macros are not expanded, and `<` is not told from a template's bracket. What is built on
 it makes a good guess, and a compile has to confirm that. A token is named by its index.
@@ -7,6 +7,7 @@ it makes a good guess, and a compile has to confirm that. A token is named by it
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from heapq import merge
+from itertools import takewhile
 
 from warnbudget.source.lexer import Token, TokenKind
 from warnbudget.source.preprocessor import Directive
@@ -42,6 +43,10 @@ class Outline:
         index = bisect_left(self._starts, offset or 0)
         return index if index < len(self._starts) and self._starts[index] == offset else None
 
+    def index_near(self, offset: int) -> int:
+        """The last token that starts at or before this offset. -1 if there is none."""
+        return bisect_left(self._starts, offset + 1) - 1
+
     def between(self, start: int, end: int) -> range:
         """The tokens that start between two offsets."""
         return range(bisect_left(self._starts, start), bisect_left(self._starts, end))
@@ -72,6 +77,15 @@ class Outline:
             yield index
             index = self.partner(index) - 1
 
+    def item_around(self, index: int) -> range:
+        """The tokens between the commas or brackets around this one, such as one argument of a call."""
+        start = stop = index
+        for earlier in takewhile(self._is_no_separator, self.backward(index - 1)):
+            start = self.partner(earlier)
+        for later in takewhile(self._is_no_separator, self.forward(index)):
+            stop = self.partner(later) + 1
+        return range(start, stop)
+
     def statement_start(self, index: int) -> int:
         """The first token of the statement or declaration that this token is in."""
         for parent in self.parents(index):
@@ -99,6 +113,9 @@ class Outline:
         """
         for last in (index, *(parent for parent in self.parents(index) if self.text(parent) == "{")):
             yield range(self.statement_start(last), last)
+
+    def _is_no_separator(self, index: int) -> bool:
+        return self.text(index) not in (",", ";")
 
     def _pair_brackets(self, conditionals: Sequence[Directive]) -> None:
         unclosed: list[int] = []

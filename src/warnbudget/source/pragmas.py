@@ -78,7 +78,8 @@ class Pragma:
             if branch := conditional.branch_at(self.start):
                 earlier = conditional.directives[: conditional.directives.index(branch.opening)]
                 required += [f"!({directive.text})" for directive in earlier]
-                required.append("!" * branch.opening.name.endswith("ndef") + branch.opening.text)
+                negation = "!" if branch.opening.name.endswith("ndef") else ""
+                required.append(negation + branch.opening.text)
         return required
 
 

@@ -17,12 +17,14 @@ _ORDINARY_SECTION = re.compile(r"\.?(?:text|data|bss|rodata|tdata|tbss|gcc_excep
 _UNNAMED_CONSTANT = re.compile(r"(?:\.LC|(?:CSWTCH|__func__|__FUNCTION__|__PRETTY_FUNCTION__)\.)\d+")
 # Strings are matched only to pass over them.
 _REFERENCE = re.compile(rf'"(?:[^"\\]|\\.)*"|({_UNNAMED_CONSTANT.pattern})|(\.L[A-Z]*\d+)')
+_SIZES = {"byte": 1, "value": 2, "hword": 2, "long": 4, "word": 4, "quad": 8, "xword": 8}
+_ZEROS = re.compile(rf"(?:\n\t\.(?:zero\t\d+|(?:{'|'.join(_SIZES)})\t0)$)+", re.M)
 
 
 def symbols_of(assembly: str, places: Mapping[str, FunctionLines]) -> dict[str, Symbol]:
     lines_of = _Splitter(assembly).lines_of
     constants = {name: lines_of.pop(name) for name in list(lines_of) if _UNNAMED_CONSTANT.fullmatch(name)}
-    texts = {name: "\n".join(lines) for name, lines in lines_of.items()}
+    texts = {name: _ZEROS.sub(_one_run_of_zeros, "\n".join(lines)) for name, lines in lines_of.items()}
     users = Counter(
         label for text in texts.values() for label in {ref[1] for ref in _REFERENCE.findall(text)}
     )
@@ -103,6 +105,12 @@ class _Splitter:
         self._last_section_of[self._owner] = self._section
         lines += [*self._alignments, line]
         self._alignments = []
+
+
+def _one_run_of_zeros(run: re.Match[str]) -> str:
+    """gcc writes `.long 0` for a field that is set to zero, and `.zero 4` for one that is left out."""
+    size = sum(_SIZES.get(kind, int(number)) for kind, number in re.findall(r"\.(\w+)\t(\d+)", run[0]))
+    return f"\n\t.zero\t{size}"
 
 
 def _whole_symbol(name: str) -> str:

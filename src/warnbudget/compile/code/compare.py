@@ -40,7 +40,9 @@ class ChangedSymbol:
             for kind, old_start, old_end, new_start, new_end in group:
                 lines += (f"-{line}" for line in old[old_start:old_end] if kind != "equal")
                 lines += (f"{' ' if kind == 'equal' else '+'}{line}" for line in new[new_start:new_end])
-        shown = lines[1 : _MOST_LINES_OF_DIFF + 1] + ["..."] * (len(lines) > _MOST_LINES_OF_DIFF + 1)
+        shown = lines[1 : _MOST_LINES_OF_DIFF + 1]
+        if len(lines) > len(shown) + 1:
+            shown.append("...")
         return shown if old_keys is old else [_METADATA.sub("", line) for line in shown]
 
 

@@ -1,12 +1,11 @@
 """Making the compiler write a unit's code, for a comparison before and after an edit."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Protocol
 
-from warnbudget.compile.code.generated import GeneratedCode, Listing
+from warnbudget.compile.code.generated import GeneratedCode, Listing, Positions
 from warnbudget.compile.code.output import OutputReader
 from warnbudget.compile.command.arguments import Argument
 from warnbudget.compile.job import Goal, Job
@@ -17,7 +16,7 @@ _SMALL_LISTING = 1 << 20
 
 # clang stops before it optimises: equal input to the optimiser gives equal output.
 _CLANG = ("-emit-llvm", "-Xclang", "-disable-llvm-passes", "-fdiscard-value-names")
-_CLANG_LINES = ("-gline-tables-only", "-gno-column-info")
+_CLANG_LINES = ("-gline-tables-only", "-gcolumn-info")
 # With any prefix map, as edited contents need one, clang tidies the path in __FILE__. So both sides get one.
 _CLANG_FILE_MACRO = "-fmacro-prefix-map=/dev/null=/dev/null"
 # Section anchors make each function depend on the position of every variable.
@@ -93,7 +92,7 @@ def _our_options(job: Job, output: Path) -> Iterator[str]:
 
 def _read(job: Job, files: Sequence[Path], reader: OutputReader) -> GeneratedCode:
     digest, listings = hashlib.sha256(), []
-    lines: defaultdict[str, set[int]] = defaultdict(set)
+    positions: Positions = {}
     keeps_listing = (
         job.goal is Goal.CODE_WITH_LISTING or sum(file.stat().st_size for file in files) <= _SMALL_LISTING
     )
@@ -103,12 +102,12 @@ def _read(job: Job, files: Sequence[Path], reader: OutputReader) -> GeneratedCod
         else:
             summary, pieces = reader.summary_of_assembly(file, _dump_of(file)), reader.assembly(file)
         digest.update(summary.digest)
-        for path, numbers in summary.lines.items():
-            lines[path] |= numbers
+        for path, found in summary.positions.items():
+            positions.setdefault(path, set()).update(found)
         if keeps_listing:
             text = b"".join(pieces).decode("latin-1")
             listings.append(Listing(compiler_pass.target or "", job.is_clang, text, summary.places))
-    return GeneratedCode.of(digest.hexdigest(), lines, listings)
+    return GeneratedCode.of(digest.hexdigest(), positions, listings)
 
 
 def _is_profiling(argument: Argument) -> bool:

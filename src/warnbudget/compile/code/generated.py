@@ -7,6 +7,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+# For each file, the line and column of each token that an instruction came from.
+Positions = dict[str, set[tuple[int, int]]]
+
 
 class FunctionLines(NamedTuple):
     """The lines of a function. The path is absolute, but its links are not resolved."""
@@ -34,27 +37,25 @@ class GeneratedCode:
 
     # Equal digests mean the same code. Unequal ones may still be, which only the listings can show.
     digest: str
-    _lines: str
+    _positions: str
     _listings: str
 
     @classmethod
-    def of(
-        cls, digest: str, lines: Mapping[str, Iterable[int]], listings: Iterable[Listing]
-    ) -> "GeneratedCode":
+    def of(cls, digest: str, positions: Positions, listings: Iterable[Listing]) -> "GeneratedCode":
         kept = list(listings)
-        return cls(digest, _pack({path: sorted(lines[path]) for path in lines}), _pack(kept) if kept else "")
+        return cls(
+            digest, _pack({path: sorted(positions[path]) for path in positions}), _pack(kept) if kept else ""
+        )
 
     @classmethod
     def from_text(cls, text: str) -> "GeneratedCode":
         return cls(*text.split(" "))
 
     def to_text(self) -> str:
-        return f"{self.digest} {self._lines} {self._listings}"
+        return f"{self.digest} {self._positions} {self._listings}"
 
-    def lines(self) -> dict[str, list[int]]:
-        """For each file, the lines that some instruction came from."""
-        lines: dict[str, list[int]] = json.loads(_unpack(self._lines))
-        return lines
+    def positions(self) -> Positions:
+        return {path: set(map(tuple, found)) for path, found in json.loads(_unpack(self._positions)).items()}
 
     @property
     def has_listings(self) -> bool:

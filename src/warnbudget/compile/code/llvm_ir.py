@@ -34,7 +34,7 @@ _STATIC_INITIALIZER = re.compile(r'@"?(_GLOBAL__sub_I_).*')
 
 def symbols_of(ir: str) -> dict[str, Symbol]:
     debug_info = DebugInfo()
-    debug_info.read(ir.encode("latin-1"))
+    debug_info.read_metadata(debug_info.read_code(ir.encode("latin-1")))
     definitions = _Definitions()
     parts = [part for part in _FUNCTION_OR_LINE.findall(ir) if not _IGNORED_LINE.match(part)]
     parts = [part for part in parts if not definitions.take(part)]

@@ -1,4 +1,4 @@
-"""Reading a compiler's output once, for a digest of the code and the source lines that it came from.
+"""Reading a compiler's output once, for a digest of the code and the places that it came from.
 
 This runs for every compile, on files of 40 MB and more, while other threads wait for Python's lock. So it
 reads a piece at a time and does as little as it can. `compare.py` does the careful comparison, and only for
@@ -6,15 +6,17 @@ the units whose digests differ.
 """
 
 import hashlib
+import itertools
 import os
 import re
+from array import array
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from warnbudget.compile.code.debug_info import DebugInfo
-from warnbudget.compile.code.generated import FunctionLines
+from warnbudget.compile.code.generated import FunctionLines, Positions
 
 _PIECE_SIZE = 1 << 18
 
@@ -22,6 +24,9 @@ _PIECE_SIZE = 1 << 18
 _NAME_OF_THE_SOURCE = re.compile(rb"\n(?:; ModuleID|source_filename|@llvm\.cmdline ).*")
 # Debug information, and the summary for ThinLTO.
 _NOT_CODE = re.compile(rb"\n(?:!\d+ = (?:distinct )?!DI|\^).*")
+_METADATA_NUMBER = re.compile(rb"!(\d+)")
+# Such as "!1" in a string, which must keep its number. A quote follows it on the same line.
+_STRING_LIKE_METADATA = re.compile(rb'!(?<!\n!)(?:dbg !)?\d[^"\n]*"')
 # Inline assembly points to a node that holds its offset in the source.
 _OFFSET_REFERENCE = re.compile(rb"!srcloc (!\d+)")
 _NODE_OF_NUMBERS = re.compile(rb"\n(!\d+) = !\{i\d\d \d.*")
@@ -35,13 +40,12 @@ _PLACE_IN_ASSEMBLY = re.compile(rb'\n(?:\t\.file\t|[#@/ ]+ \d+ ").*')
 # gcc numbers these labels by the functions that it has parsed, used or not. They mark places for debuggers.
 _FUNCTION_MARK = re.compile(rb"\n\.LF[BE]\d+:")
 _FUNCTION_IN_DUMP = re.compile(rb"\n;; Function .* \(\*?([^\s,]+), funcdef_no=")
-_PLACE_IN_DUMP = re.compile(rb"  \[([^\[\]\n]+):(\d+):\d+[\] ]")
+_PLACE_IN_DUMP = re.compile(rb"  \[([^\[\]\n]+):(\d+):(\d+)[\] ]")
 
 
-class Summary(NamedTuple):
+class OutputSummary(NamedTuple):
     digest: bytes
-    # For each file, the lines that some instruction came from.
-    lines: dict[str, set[int]]
+    positions: Positions
     # As in `Listing`.
     places: dict[str, FunctionLines]
 
@@ -51,35 +55,47 @@ class OutputReader:
         """`directory` is where the compiler ran. `overlay` is taken off the start of any path."""
         self._directory, self._overlay = directory, os.fsencode(overlay)
 
-    def summary_of_llvm_ir(self, file: Path) -> Summary:
-        digest, debug_info = hashlib.sha256(), DebugInfo()
+    def summary_of_llvm_ir(self, file: Path) -> OutputSummary:
+        # Each kind has its own digest, so that it does not matter where a piece ends.
+        strings_digest, text_digest, numbers_digest = hashlib.sha256(), hashlib.sha256(), hashlib.sha256()
+        debug_info = DebugInfo()
         offset_nodes: set[bytes] = set()
+        # One more place in the debug information shifts the numbers of all metadata, so we count our own.
+        our_numbers: defaultdict[bytes, int] = defaultdict(itertools.count().__next__)
         for piece in self.llvm_ir(file):
-            debug_info.read(piece)
             offset_nodes.update(_OFFSET_REFERENCE.findall(piece))
-            if b"\n!" in piece or b"\n^" in piece:
-                piece = _NOT_CODE.sub(b"", piece)
-                piece = _NODE_OF_NUMBERS.sub(lambda node: b"" if node[1] in offset_nodes else node[0], piece)
-            digest.update(piece)
-        return Summary(digest.digest(), debug_info.lines(), {})
+            code = piece
+            # Metadata comes last in the file, so the last line tells whether the piece has any.
+            if has_metadata := piece.rstrip().rpartition(b"\n")[2].startswith((b"!", b"^")):
+                code = _NOT_CODE.sub(b"", code)
+                code = _NODE_OF_NUMBERS.sub(lambda node: b"" if node[1] in offset_nodes else node[0], code)
+            strings_digest.update(b"".join(_STRING_LIKE_METADATA.findall(code)))
+            parts = _METADATA_NUMBER.split(debug_info.read_code(code))
+            if has_metadata:
+                debug_info.read_metadata(piece)
+            text_digest.update(b"!".join(parts[::2]))
+            numbers_digest.update(array("L", map(our_numbers.__getitem__, parts[1::2])))
+        digest = strings_digest.digest() + text_digest.digest() + numbers_digest.digest()
+        return OutputSummary(digest, debug_info.positions(), {})
 
-    def summary_of_assembly(self, file: Path, dump: Path) -> Summary:
+    def summary_of_assembly(self, file: Path, dump: Path) -> OutputSummary:
         """`dump` is from -fdump-tree-cfg-lineno. It has the lines before the optimiser merges them."""
         digest = hashlib.sha256()
         for piece in self.assembly(file):
             digest.update(piece)
-        lines: defaultdict[str, set[int]] = defaultdict(set)
+        positions: Positions = {}
         places: dict[str, FunctionLines] = {}
         # A unit without functions has no dump.
         parts = _FUNCTION_IN_DUMP.split(b"".join(self._pieces(dump))) if dump.exists() else []
         for name, function in zip(parts[1::2], parts[2::2], strict=True):
-            own_lines: defaultdict[str, set[int]] = defaultdict(set)
-            for spelled, line in dict.fromkeys(_PLACE_IN_DUMP.findall(function)):
-                own_lines[os.path.join(self._directory, os.fsdecode(spelled))].add(int(line))
-            for path, numbers in own_lines.items():
-                lines[path] |= numbers
-                places.setdefault(name.decode("latin-1"), FunctionLines(path, min(numbers), max(numbers)))
-        return Summary(digest.digest(), lines, places)
+            own: defaultdict[bytes, set[tuple[int, int]]] = defaultdict(set)
+            for spelled, line, column in dict.fromkeys(_PLACE_IN_DUMP.findall(function)):
+                own[spelled].add((int(line), int(column)))
+            for spelled, found in own.items():
+                path = os.path.join(self._directory, os.fsdecode(spelled))
+                positions.setdefault(path, set()).update(found)
+                places.setdefault(name.decode("latin-1"), FunctionLines(path, min(found)[0], max(found)[0]))
+        return OutputSummary(digest.digest(), positions, places)
 
     def llvm_ir(self, file: Path) -> Iterator[bytes]:
         """The file in pieces, without the names that depend on where the source is."""

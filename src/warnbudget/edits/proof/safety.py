@@ -19,7 +19,8 @@ from warnbudget.edits.drafts.draft import Draft, Origin
 from warnbudget.edits.proof.include_scan import IncludeScan
 from warnbudget.edits.proof.trial import Trial, TrialRunner, problem_of
 from warnbudget.edits.reasons import Reason, Why
-from warnbudget.experiment.coverage import Coverage
+from warnbudget.experiment.coverage.compiled_sources import Spot, spots_touching
+from warnbudget.experiment.coverage.coverage import Coverage
 from warnbudget.experiment.difference import CodeStatus, is_whole
 from warnbudget.model.site import Site
 from warnbudget.source.edit_safety import why_unsafe
@@ -67,7 +68,7 @@ class EditSafety:
         self._macro_bodies: dict[str, set[str]] = {}
         # The real paths whose proof no longer holds, because someone changed a file during the run.
         self.changed_meanwhile: set[str] = set()
-        self._line_refusals: dict[tuple[str, int], Reason | None] = {}
+        self._spot_refusals: dict[Spot, Reason | None] = {}
 
     def file_refusal(self, paths: Iterable[str]) -> Reason | None:
         """Why one of these files must not be edited. None if all may be."""
@@ -122,19 +123,19 @@ class EditSafety:
             for change in draft.changes
             if (reason := self.file_refusal(splice.path for splice in change.all_splices))
         }
-        lines = {
-            change: list(self._code_lines(change))
+        spots = {
+            change: list(self._spots(change))
             for change in draft.changes
             if not (change.is_neutral or change.may_alter_code or change in refused)
         }
-        if unknown := {line for group in lines.values() for line in group}.difference(self._line_refusals):
+        if unknown := {spot for group in spots.values() for spot in group}.difference(self._spot_refusals):
             coverage = Coverage.of_baseline(self._runner.experiment, {file for file, _ in unknown})
             answers = coverage.not_compiled(sorted(unknown))
-            for line in unknown:
-                why = answers.get(line)
-                self._line_refusals[line] = Reason(Why.NOT_COMPILED, why.value) if why else None
-        for change, group in lines.items():
-            if reason := next(filter(None, map(self._line_refusals.get, group)), None):
+            for spot in unknown:
+                why = answers.get(spot)
+                self._spot_refusals[spot] = Reason(Why.NOT_COMPILED, why.value) if why else None
+        for change, group in spots.items():
+            if reason := next(filter(None, map(self._spot_refusals.get, group)), None):
                 refused[change] = reason
         return refused
 
@@ -167,15 +168,11 @@ class EditSafety:
             bool(site.notes) or self._sources.name(site.path or "") != splice.path or site.line not in lines
         )
 
-    def _code_lines(self, change: Change) -> Iterator[tuple[str, int]]:
-        """The lines on disk that the change edits, apart from those with only blanks and comments."""
+    def _spots(self, change: Change) -> Iterator[Spot]:
+        """The tokens on disk that the change edits."""
         for splice in change.splices:
-            file = self._sources.text(splice.path)
-            for line in range(
-                file.line_of(splice.start), file.line_of(max(splice.start, splice.end - 1)) + 1
-            ):
-                if file.code[file.start_of(line) : file.start_of(line + 1)].strip():
-                    yield self._sources.file(splice.path), line
+            offsets = spots_touching(self._sources.text(splice.path), splice.start, splice.end)
+            yield from (Spot(self._sources.file(splice.path), offset) for offset in offsets)
 
 
 def is_neutral(site: Site, file: SourceFile, offset: int) -> bool:

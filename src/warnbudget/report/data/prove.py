@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from warnbudget.commands.prove import ChangedCode, ChangeProof
-from warnbudget.experiment.unproved import Unproved
+from warnbudget.experiment.coverage.unproved import Unproved
 from warnbudget.model.snapshot_json import site_to_json
 from warnbudget.report.data.as_json import VERSION, document
 

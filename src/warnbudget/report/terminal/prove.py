@@ -25,7 +25,8 @@ def render(proof: ChangeProof, with_diffs: bool, colour: bool) -> str:
     if names := view.changed_names(proof):
         _heading(out, "Changed code:")
         for code, where in names[:most]:
-            out.line(f"  {clip(code.name, _LONGEST_LINE)}" + f"  {code.path}:{code.line}" * bool(code.path))
+            place = f"  {code.path}:{code.line}" if code.path else ""
+            out.line(f"  {clip(code.name, _LONGEST_LINE)}{place}")
             out.prose(f"in {where}", indent=4)
             for line in code.diff if with_diffs else ():
                 out.line(f"    {clip(line, _LONGEST_LINE)}")

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from warnbudget.commands.prove import DIFFERS, UNPROVED, ChangedCode, ChangeProof
 from warnbudget.support.words import count, listing, spans
 
+_MOST_RUNS = 5
+
 
 class ChangedName(NamedTuple):
     """One function or variable, with all the units and lanes that it differs in."""
@@ -26,7 +28,8 @@ def summary(proof: ChangeProof, quoted: Callable[[str], str] = str) -> str:
     flags = Counter(site.label for site in proof.fixed_sites).most_common()
     removed = f"{count(len(proof.fixed_sites), 'site')} ({listing((quoted(flag) for flag, _ in flags), 3)})"
     if proof.status == DIFFERS:
-        return f"The change {listing(_effects(proof))}." + f" It removes {removed}." * bool(flags)
+        effects = f"The change {listing(_effects(proof))}."
+        return f"{effects} It removes {removed}." if flags else effects
     sites = f"It removes {removed} and adds none." if flags else "It adds no site and removes none."
     if proof.status == UNPROVED:
         rest = f" The rest generates the same code in {compared}. {sites}" if proof.units else ""
@@ -47,7 +50,9 @@ def changed_names(proof: ChangeProof) -> list[ChangedName]:
         units = listing(dict.fromkeys(code.unit for code in group), 2)
         lanes = listing(dict.fromkeys(code.config for code in group))
         targets = listing(dict.fromkeys(target for code in group for target in code.targets))
-        names.append(ChangedName(group[0], f"{units} on {lanes}" + f", for {targets}" * bool(targets)))
+        names.append(
+            ChangedName(group[0], f"{units} on {lanes}, for {targets}" if targets else f"{units} on {lanes}")
+        )
     return sorted(names, key=lambda name: name.first.path not in (*proof.files, None))
 
 
@@ -61,8 +66,9 @@ def unproved_places(proof: ChangeProof) -> list[tuple[str, str]]:
     places = []
     for (path, because, is_removed), numbers in lines.items():
         runs = spans(numbers, "-")
-        place = f"{path}:{', '.join(runs[:5])}{', ...' * (len(runs) > 5)}" if runs else path
-        places.append((place + " (before the change)" * is_removed, because))
+        shown = [*runs[:_MOST_RUNS], "..."] if len(runs) > _MOST_RUNS else runs
+        place = f"{path}:{', '.join(shown)}" if runs else path
+        places.append((f"{place} (before the change)" if is_removed else place, because))
     return places
 
 

@@ -64,7 +64,9 @@ class PragmaScope:
             for branch in conditional.branches
             for lines in [range(file.line_of(branch.opening.end) + 1, file.line_of(branch.closing.start))]
             if branch.opening.text != "0"
-            and not (file.code_lines.isdisjoint(lines) and includes.isdisjoint(lines))
+            and (
+                file.outline.between(branch.opening.end, branch.closing.start) or includes.intersection(lines)
+            )
         ]
 
     def distance(self, places: Sequence[tuple[str, int]]) -> int | None:

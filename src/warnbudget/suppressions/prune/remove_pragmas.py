@@ -8,7 +8,7 @@ from warnbudget.edits.drafts.change import Change
 from warnbudget.edits.drafts.draft import Draft
 from warnbudget.edits.proof.prove import prove
 from warnbudget.edits.sources import Sources
-from warnbudget.experiment.branches import BranchStart, taken_branches
+from warnbudget.experiment.coverage.markers import Marker, reached_markers
 from warnbudget.experiment.lane import LaneUnit
 from warnbudget.experiment.variant import Variant
 from warnbudget.source.pragmas import Pragma
@@ -73,16 +73,16 @@ def _first_skipped_lines(
     files = {sources.file(scope.pragma.file.path): scope.pragma.file for scope in scopes}
     branches = {
         scope.pragma: [
-            BranchStart(sources.file(scope.pragma.file.path), branch.opening.end)
+            Marker.of_branch(sources.file(scope.pragma.file.path), scope.pragma.file, branch)
             for branch in scope.branches_with_code
         ]
         for scope in scopes
     }
     outcomes = {unit: outcome for lane in search.lanes for unit, outcome in lane.baseline.outcomes.items()}
     asked = {branch for of_pragma in branches.values() for branch in of_pragma}
-    taken = taken_branches(search.experiment, search.experiment.base, outcomes, files, asked)
+    taken = reached_markers(search.experiment, search.experiment.base, outcomes, files, asked)
     return {
-        pragma: pragma.file.line_of(min(skipped).offset)
+        pragma: pragma.file.line_of(min(skipped).offset - 1)
         for pragma, of_pragma in branches.items()
         if (skipped := set(of_pragma) - taken)
     }

@@ -1,0 +1,1 @@
+"""What a comparison of generated code did not look at."""
