@@ -16,7 +16,12 @@ from pathlib import Path
 REPOSITORY = Path(__file__).resolve().parent.parent
 GETTING_STARTED = "docs/guides/getting-started.md"
 # Each page, and whether it starts where the getting-started guide has adopted the example.
-PAGES = {GETTING_STARTED: False, "docs/guides/compiler-bump.md": True, "README.md": True}
+PAGES = {
+    GETTING_STARTED: False,
+    "docs/guides/compiler-bump.md": True,
+    "docs/guides/paying-debt-down.md": True,
+    "README.md": True,
+}
 _BLOCK = re.compile(r"(?<=```console\n).*?(?=```)", re.S)
 _COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n", re.M)
 _COMMIT = "git add -A && git commit -qm tiles"

@@ -55,6 +55,13 @@ def test_the_guide_to_a_bump(monkeypatch):
         run(*command)
 
 
+def test_the_guide_to_paying_debt_down(monkeypatch):
+    need("clang-tidy-19")
+    replay("docs/guides/paying-debt-down.md", monkeypatch)
+    assert "unused-parameter" not in Path("suppressions.cmake").read_text()
+    assert "#pragma" not in Path("src/reduce.hip").read_text()
+
+
 def test_the_readme(monkeypatch):
     replay("README.md", monkeypatch)
     _, four_commands, on_a_log = blocks("README.md", "sh")
