@@ -77,6 +77,12 @@ def test_a_parameter_that_cannot_be_marked_is_left(rewrite, source):
     assert rewrite.left
 
 
+def test_a_parameter_of_one_of_two_heads_is_not_marked_in_their_shared_body(rewrite):
+    source = "#ifdef SMALL\nint f(void) {\n#else\nint f(int n) {\n#endif\n  int i = 0;\n  return i;\n}\n"
+    assert rewrite(source, "-Wunused-parameter", name="a.c") == source
+    assert "another head" in rewrite.left[4]
+
+
 @pytest.mark.parametrize("program", COMPILERS)
 def test_override_goes_at_the_end_of_the_declarator(rewrite, program):
     before, after = before_and_after(

@@ -111,10 +111,12 @@ def _at_top_of_body(request: EditRequest, body: int, statements: list[str]) -> R
     # C89 wants the declarations of a block before its statements.
     last = _last_declaration(outline, body) if request.must_be_c else body
     end, following = outline.tokens[last].end, outline.tokens[last + 1]
+    around_body = file.branches_at(outline.tokens[body].start)
+    if not set(around_body).issubset(file.branches_at(end)):
+        raise NoEdit("the function has another head in another #if branch, which may lack the parameter")
     if file.line_of(following.start) == file.line_of(end):
         return insertion(end, " " + " ".join(statements) + (" " if following.start == end else ""))
     # If the last declaration is in an #if, go past its #endif.
-    around_body = file.branches_at(outline.tokens[body].start)
     for block in file.conditionals:
         if (branch := block.branch_at(end)) and branch not in around_body:
             end = block.end

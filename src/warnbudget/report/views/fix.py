@@ -69,9 +69,7 @@ def _locking_in(fixing: Fixing, builds: Sequence[Invocation]) -> Iterator[Step]:
     elif fixing.files and fixing.configs:
         yield Step("Lock it in", _on_builds(builds, "update"))
     elif fixing.files and first.project.budget:
-        yield Step(
-            "No config of the budget is plainly this build's. See how it stands", _on_builds(builds, "check")
-        )
+        yield Step("The budget has no config for this build. See how it stands", _on_builds(builds, "check"))
 
 
 def _is_in_budget(build: Invocation) -> bool:
