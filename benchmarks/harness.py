@@ -47,7 +47,7 @@ def peak_megabytes(command: list[str]) -> float:
 
 def report(what: str, detail: str, value: float, target: float | None) -> None:
     verdict = "" if target is None else f"  target {target:<5g}{'' if value <= target else 'MISSED'}"
-    print(f"{what:<52}{detail:<26}{value:>8.2f}{verdict}", flush=True)
+    print(f"{what:<55}{detail:<26}{value:>8.2f}{verdict}", flush=True)
     if target is not None and value > target:
         missed.append(what)
 
