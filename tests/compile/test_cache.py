@@ -264,6 +264,18 @@ def test_a_pragma_that_compares_the_times_of_files(compiler):
     assert len(exact().sites) == 2
 
 
+def test_ccache_cannot_replay_the_warnings_of_an_older_text():
+    """ccache ignores comments, but gcc's -Wimplicit-fallthrough does not."""
+    source = "void g(void);\nvoid f(int x) { switch (x) { case 1: g();\n/* %s */\ncase 2: g(); } }\n"
+    compiler = script("cc", f'exec {need("ccache")} {need("gcc")} "$@"')
+    command = f"{compiler} -Wimplicit-fallthrough -c a.c"
+    write_database(command)
+    for comment, sites in (("fall through", []), ("and the rest", ["a.c:2"])):
+        write("a.c", source % comment)
+        assert tool(*command.split()) == ""
+        assert ask().sites == sites
+
+
 def test_gcc_does_not_use_a_stale_precompiled_header():
     project("gcc")
     tool("gcc", "-Wall", "-c", "late/h.h", "-o", "late/h.h.gch")
