@@ -46,6 +46,14 @@ def test_a_folder_that_still_has_the_old_compiler_is_proved_on_it_too():
     assert [lane.name for lane in opened().lanes[3:]] == ["clang-19 in build/release"]
 
 
+def test_the_only_configs_older_compiler_is_tried_too():
+    unused("a.c")
+    configure("build", "clang-19")
+    run("init", "-p", "build")
+    configure("build", "clang-22")
+    assert described(opened().lanes) == [("clang-22", "clang-22", True), ("clang-19", "clang-19", False)]
+
+
 def test_a_lane_that_is_not_here_lends_its_compiler_and_that_is_called_weaker():
     unused("a.c")
     adopt()

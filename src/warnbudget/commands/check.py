@@ -151,7 +151,9 @@ def check(
         remarks += folder_remarks(lanes)
     judged = [lane.verdict.budget.config for lane in checked]
     wants_every_lane = all_lanes or len(checked) > 1 or inputs[0].from_budget
-    absent = choosing.absent_lanes(project, judged, configs) if wants_every_lane else []
+    absent = (
+        choosing.absent_lanes(project, judged, configs, not inputs[0].from_budget) if wants_every_lane else []
+    )
     result = Check(
         lanes=tuple(checked),
         path=path,

@@ -100,7 +100,7 @@ def update(
         with read_lanes(remaining, inputs) as lanes:
             updater = _Updater(remaining, renames, wanted, remember)
             after, remarks = updater.update(lanes), updater.remarks
-        absent = choosing.absent_lanes(remaining, updater.used, configs)
+        absent = choosing.absent_lanes(remaining, updater.used, configs, not inputs[0].from_budget)
         if all_lanes:
             choosing.require_all(absent)
         if absent and inputs[0].from_budget:

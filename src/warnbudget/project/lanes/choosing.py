@@ -68,11 +68,16 @@ def why_absent(project: Project, config: Budget) -> str | None:
     return None
 
 
-def absent_lanes(project: Project, used: Iterable[str], wanted: Sequence[str] = ()) -> list[AbsentLane]:
-    """The configs that the command did not work on. `wanted` are the names of --config, if there are any."""
+def absent_lanes(
+    project: Project, used: Iterable[str], wanted: Sequence[str] = (), had_input: bool = False
+) -> list[AbsentLane]:
+    """The configs that the command did not work on. `wanted` are the names of --config, if there are any.
+
+    With `had_input`, the user named logs or folders, so it does not matter which folders are here.
+    """
     left_out = set(wanted or project.configs.configs).difference(used)
     return [
-        AbsentLane(config, why_absent(project, config) or "no input was given for it")
+        AbsentLane(config, (not had_input and why_absent(project, config)) or "no input was given for it")
         for config in project.configs
         if config.config in left_out
     ]

@@ -72,12 +72,12 @@ def open_lanes(
         # --compiler is for the chosen folders. Every other lane keeps its own compiler.
         options = Input(build=replace(inputs[0].build, compiler=None), project=project)
         for config in _without_a_lane(project, opened):
-            if choosing.why_absent(project, config) is None:
+            if choosing.why_absent(project, config) is None and not _is_open(config, opened):
                 _add_build(opened, open_build(project, session, choosing.input_for(project, config, options)))
         opened.lanes += _as_configured(opened.builds)
         opened.remarks += mismatches(opened.builds)
         if all_lanes:
-            present = [lane.config.config for lane in opened.lanes if lane.config]
+            present = [build.config.config for build in opened.builds if build.config]
             choosing.require_all(choosing.absent_lanes(project, present))
         for executable in dict.fromkeys(compilers):
             for lender in opened.builds[: len(inputs)]:
@@ -91,11 +91,17 @@ def open_lanes(
         yield opened
 
 
+def _is_open(config: Budget, opened: OpenLanes) -> bool:
+    return any(
+        build.config == config and build.is_own_folder and not build.given.compiler for build in opened.builds
+    )
+
+
 def _add_build(opened: OpenLanes, build: BuildLane) -> None:
     config = build.config
     is_taken = build.is_another_kind or any(lane.config == config for lane in opened.lanes)
-    # With --compiler, or an old folder, the lane is worth proving on but says nothing of its config.
-    if is_taken or (config and not speaks_for(build.compiler, config, len(build.project.configs) == 1)):
+    # On another release than its config's, the lane is worth proving on, and so is the config's compiler.
+    if is_taken or (config and not speaks_for(build.compiler, config)):
         config = None
     is_named = config and config.build and len(build.project.configs) > 1
     name = config.config if config and is_named else _name(opened, build.compiler, build, build.build.path)
@@ -133,12 +139,12 @@ def _name(opened: OpenLanes, compiler: Compiler, build: BuildLane, detail: objec
     return f"{name} ({detail})" if any(lane.name == name for lane in opened.lanes) else name
 
 
-def speaks_for(compiler: Compiler, config: Budget, is_only_config: bool) -> bool:
-    """An older compiler's silence says nothing. A newer one speaks only for a budget that has one lane."""
+def speaks_for(compiler: Compiler, config: Budget, or_newer: bool = False) -> bool:
+    """Whether this is the config's compiler, as far as the config says which that is."""
     wanted = config.compiler
     if wanted is None or wanted.is_only_a_family:
         return wanted is None or wanted.family == compiler.family
-    return compiler.name == wanted.name or (is_only_config and compiler.is_same_or_newer_than(wanted))
+    return compiler.name == wanted.name or (or_newer and compiler.is_same_or_newer_than(wanted))
 
 
 def _without_a_lane(project: Project, opened: OpenLanes) -> list[Budget]:
@@ -175,7 +181,7 @@ def _installed(opened: OpenLanes, compiler: Compiler) -> str | None:
 def _borrow(opened: OpenLanes, lender: BuildLane, executable: str, wanting: Sequence[Budget]) -> None:
     """Add a lane that runs this compiler on another lane's commands. It stands for a config of `wanting`."""
     compiler = opened.session.compiler(executable)
-    config = next((config for config in wanting if speaks_for(compiler, config, False)), None)
+    config = next((config for config in wanting if speaks_for(compiler, config)), None)
     env = tuple(config.env.items()) if config and config.env else lender.build.env
     build = replace(lender, build=replace(lender.build, compiler=executable, env=env))
     name = _name(opened, compiler, lender, executable)
