@@ -4,18 +4,20 @@ import re
 
 from warnbudget.compile.code.debug_info import DebugInfo
 from warnbudget.compile.code.symbol import FILE_SCOPE, Symbol, abbreviated
+from warnbudget.support.memo import Memo
 
 _NAME = r'(?:"[^"]*"|[-\w$.]+)'
+# These two are not code: positions and names in the source, and the comment after a block's label.
+_POSITION = re.compile(r"!(?:dbg|srcloc|heapallocsite|annotation) !\d+")
+_PREDECESSORS = r": +; (?:preds = .*|No predecessors!)"
 # Strings are matched only to pass over them.
-_REFERENCE = re.compile(rf'%(?!\d){_NAME}\**|@{_NAME}|[!#]\d+|"[^"]*"')
+_REFERENCE = re.compile(rf'(%(?!\d){_NAME}\**|@{_NAME}|[!#]\d+|"[^"]*"|{_POSITION.pattern}|{_PREDECESSORS})')
+# It stands where a position was, so that the comma before that can be removed too.
+_GAP = "\0"
 _DEFINITION = re.compile(rf"(?:attributes )?([%@]{_NAME}|[!#]\d+) = (.*)")
 _OWN_NAME = re.compile(rf"@({_NAME})")
-_FUNCTION_OR_LINE = re.compile(r"^define .*(?:\n(?!}$).*)*\n}|^.+", re.M)
+_FUNCTION_OR_LINE = re.compile(r"\n(define .*(?:\n(?!}$).*)*\n}|.+)", re.M)
 _DEBUG_NODE = re.compile(r"!dbg (!\d+)")
-# Positions and names in the source, and the comments that list a block's predecessors.
-_NOT_CODE = re.compile(
-    r',? !(?:dbg|srcloc|heapallocsite|annotation) !\d+| +; (?:preds = .*|No predecessors!)|("[^"]*")'
-)
 _IGNORED_LINE = re.compile(r"[;^]|!llvm\.(?:dbg\.cu|asan\.globals) |\$.* = comdat any$")
 # Nothing can tell such a constant from another with the same content. String literals are the usual case.
 _UNNAMED_CONSTANT = re.compile(r"private unnamed_addr (?:addrspace\(\d+\) )?constant ")
@@ -33,6 +35,7 @@ _STATIC_INITIALIZER = re.compile(r'@"?(_GLOBAL__sub_I_).*')
 
 
 def symbols_of(ir: str) -> dict[str, Symbol]:
+    """Each line of `ir` has its line break before it."""
     debug_info = DebugInfo()
     debug_info.read_metadata(debug_info.read_code(ir.encode("latin-1")))
     definitions = _Definitions()
@@ -41,7 +44,7 @@ def symbols_of(ir: str) -> dict[str, Symbol]:
 
     symbols, file_scope = {}, []
     for part in parts:
-        text = definitions.spelled_out(_NOT_CODE.sub(r"\1", part))
+        text = definitions.spelled_out(part)
         name = _OWN_NAME.search(part) if part.startswith(("define ", "declare ", "@")) else None
         if name is None or (name[1].startswith("llvm.") and part[0] == "@"):
             file_scope.append(text)
@@ -62,7 +65,7 @@ class _Definitions:
 
     def __init__(self) -> None:
         self._contents: dict[str, str] = {}
-        self._spelled: dict[str, str] = {}
+        self._spelled = Memo(self._spelling)
 
     def take(self, line: str) -> bool:
         """Keep the line if it defines such a thing."""
@@ -73,27 +76,26 @@ class _Definitions:
         if name[0] == "@" and not _UNNAMED_CONSTANT.match(content):
             return False
         if name[0] == "@":
-            content = _NOT_CODE.sub(r"\1", _UNNAMED_CONSTANT.sub("", content, 1))
-            content = _STRING_LITERAL.sub(r"\1\2", content)
+            content = _STRING_LITERAL.sub(r"\1\2", _UNNAMED_CONSTANT.sub("", content, 1))
         is_debug_info = content.startswith(("!DI", "distinct !DI"))
         self._contents[name] = "" if is_debug_info else content.removeprefix("type ")
         return True
 
     def spelled_out(self, text: str) -> str:
-        return _REFERENCE.sub(self._replacement, _START_OF_A_STRING.sub(r"\1", text))
-
-    def _replacement(self, reference: re.Match[str]) -> str:
-        name = reference[0]
-        if name not in self._spelled:
-            # This entry also ends a cycle, as in a loop's metadata, which starts with itself.
-            self._spelled[name] = "itself"
-            self._spelled[name] = self._spelling(name)
-        return self._spelled[name]
+        parts = _REFERENCE.split(_START_OF_A_STRING.sub(r"\1", text) if "i8]* @" in text else text)
+        parts[1::2] = map(self._spelled.__getitem__, parts[1::2])
+        return "".join(parts).replace(f", {_GAP}", "").replace(f" {_GAP}", "")
 
     def _spelling(self, name: str) -> str:
+        if name.startswith(":"):
+            return ":"
+        if _POSITION.match(name):
+            return _GAP
         if name.endswith("*"):
             return "ptr"  # Before clang 15. Each instruction that follows the pointer names its type again.
         if name not in self._contents:
             return _STATIC_INITIALIZER.sub(r"@\1", name)
+        # This entry ends a cycle, as in a loop's metadata, which starts with itself.
+        self._spelled[name] = "itself"
         content = abbreviated(self.spelled_out(self._contents[name]))
         return f"@({content})" if name[0] == "@" else content
