@@ -17,6 +17,11 @@ _ORDINARY_SECTION = re.compile(r"\.?(?:text|data|bss|rodata|tdata|tbss|gcc_excep
 _UNNAMED_CONSTANT = re.compile(r"(?:\.LC|(?:CSWTCH|__func__|__FUNCTION__|__PRETTY_FUNCTION__)\.)\d+")
 # Strings are matched only to pass over them.
 _REFERENCE = re.compile(rf'"(?:[^"\\]|\\.)*"|({_UNNAMED_CONSTANT.pattern})|(\.L[A-Z]*\d+)')
+# Without optimisation, gcc keeps one for a debugger to stop at, as at the last `break;` of a switch.
+_NOP = "\tnop"
+_LABELS_IN_A_ROW = re.compile(r"(?:\n\.L\d+:){2,}")
+_JUMP_TO_THE_NEXT_LINE = re.compile(r"\n\t(?:jmp|b)\t(\.L\d+)(?=\n\1:)")
+_JUMP_LABEL = re.compile(r"\.L\d+\b")
 _SIZES = {"byte": 1, "value": 2, "hword": 2, "long": 4, "word": 4, "quad": 8, "xword": 8}
 _ZEROS = re.compile(rf"(?:\n\t\.(?:zero\t\d+|(?:{'|'.join(_SIZES)})\t0)$)+", re.M)
 
@@ -51,7 +56,12 @@ def symbols_of(assembly: str, places: Mapping[str, FunctionLines]) -> dict[str, 
         is_local = name != FILE_SCOPE and not re.search(r"^\t\.(?:globl|global|weak)\s", text, re.M)
         # `.comm` without `.local` is C's tentative definition, which other units see.
         is_local &= "\t.comm" not in text or "\t.local" in text
-        symbols[name] = Symbol(spelled_out(text), places.get(name), is_local or ",comdat" in text, is_local)
+        symbols[name] = Symbol(
+            spelled_out(_without_idle_jumps(text, users)),
+            places.get(name),
+            is_local or ",comdat" in text,
+            is_local,
+        )
     return symbols
 
 
@@ -82,7 +92,7 @@ class _Splitter:
                 self._owner = FILE_SCOPE
         elif label := _LABEL.match(line):
             self._take_label(label[1])
-        elif not line.startswith("\t.ident"):
+        elif line != _NOP and not line.startswith("\t.ident"):
             if not self._is_ordinary_section and self._last_section_of.get(self._owner) != self._section:
                 self._owner = FILE_SCOPE  # Such as an entry of .init_array, which has no label.
             self._add(line)
@@ -105,6 +115,28 @@ class _Splitter:
         self._last_section_of[self._owner] = self._section
         lines += [*self._alignments, line]
         self._alignments = []
+
+
+def _without_idle_jumps(text: str, users: Mapping[str, int]) -> str:
+    """Such as those of `default: break;`. `users` has the number of symbols that name each label."""
+    # Inline assembly and strings are left as they are.
+    if (
+        "#APP" in text
+        or re.search(r"\t\.(?:string|ascii)", text)
+        or any(users[label] > 1 for label in _JUMP_LABEL.findall(text))
+    ):
+        return text
+    while True:
+        rows = (_JUMP_LABEL.findall(row) for row in _LABELS_IN_A_ROW.findall(text))
+        first_of = {label: row[0] for row in rows for label in row}
+        merged = _LABELS_IN_A_ROW.sub(lambda row: row[0].partition(":")[0] + ":", text)
+        merged = _JUMP_LABEL.sub(lambda label: first_of.get(label[0], label[0]), merged)  # noqa: B023
+        lines = _JUMP_TO_THE_NEXT_LINE.sub("", merged).split("\n")
+        mentions = Counter(_JUMP_LABEL.findall("\n".join(lines)))
+        shorter = "\n".join(line for line in lines if not (line.endswith(":") and mentions[line[:-1]] == 1))
+        if shorter == text:
+            return text
+        text = shorter
 
 
 def _one_run_of_zeros(run: re.Match[str]) -> str:

@@ -74,6 +74,12 @@ class CompiledSources:
                 if _is_a_use(file, name, found.start()):
                     yield Spot(file.path, found.start())
 
+    def definitions_of(self, macro: str, path: str) -> Iterator[Spot]:
+        """Each #define of this name in the project's files that are read with the one at `path`."""
+        for file in self.project_files_with(macro, path) if self.is_macro(macro) else ():
+            defining = (line for line in file.directives if line.macro and line.macro.name == macro)
+            yield from (Spot(file.path, directive.start) for directive in defining)
+
     def project_files_with(self, name: str, path: str) -> Iterator[SourceFile]:
         """The files that have this name in them, and that some unit reads together with the one at `path`."""
         files = (self.files[other] for other in self._read_with[path])

@@ -182,8 +182,15 @@ class Coverage:
     def _is_declaration_used(self, file: SourceFile, statement: Statement, index: int) -> bool:
         declarators = find_declarators(file.outline, statement)
         if not declarators:
-            # Such as `public:`. But a macro may expand to anything, such as a template.
-            return not self.sources.is_macro(statement.tokens[0])
+            # A macro may expand to anything, and `using namespace` in a header acts on whoever includes it.
+            if self.sources.is_macro(statement.tokens[0]):
+                return False
+            is_local = (
+                statement.tokens[-1] == ":"
+                or statement.tokens == [";"]
+                or self.sources.is_main_file(file.path)
+            )
+            return is_local or self.sources.has_code(file.path, statement.span)
         if statement.tokens[0] in STATIC_ASSERTS or (
             is_exported_variable(file, statement) and not declarators[0].is_function
         ):
@@ -192,8 +199,12 @@ class Coverage:
         # A class or an enum is used if any of its names is, but each enumerator and variable stands alone.
         is_type = bool(statement.blocks) or "enum" in statement.tokens
         names = own[-1:] if own and (own[-1].is_enumerator or not is_type) else declarators
+        # A constructor is called without its name, so it counts as used where its class is.
+        class_head = statement.parent.owner.tokens if statement.parent.owner and statement.is_in_class else ()
         return any(
-            self._uses(file.outline.text(found.name), file, statement, found.is_function) for found in names
+            self._uses(name, file, statement, found.is_function and name not in class_head)
+            for found in names
+            for name in [file.outline.text(found.name)]
         )
 
     def _uses(

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from warnbudget.source.declarators import BUILT_IN_TYPES, STATIC_ASSERTS, Declarator, find_declarators
+from warnbudget.source.declarators import BUILT_IN_TYPES, STATIC_ASSERTS, find_declarators
 from warnbudget.source.file import SourceFile
 from warnbudget.source.lexer import tokenize
 from warnbudget.source.outline import Outline
@@ -17,7 +17,7 @@ from warnbudget.source.statements import CLASS_KEYS, Statement
 
 # The patterns are matched against tokens with a space after each.
 # Words and attributes that only concern warnings, and the macros that projects wrap them in.
-FOR_WARNINGS = re.compile(r"\w*(?i:override|nodiscard|unused|lifetimebound|deprecated)\w*")
+FOR_WARNINGS = re.compile(r"\w*(?i:override|nodiscard|unused|lifetimebound|fall_?thr)\w*")
 _ATTRIBUTE_FOR_WARNINGS = re.compile(
     rf"\[ \[ (?:\w+ :: )?{FOR_WARNINGS.pattern} \] \] |__attribute__ \( \( {FOR_WARNINGS.pattern} \) \) "
 )
@@ -32,8 +32,9 @@ _ZERO = re.compile(r"\b(?:NULL|nullptr|false) |'\\0' ")
 # Zeros at the end of an initializer only spell out what it meant without them.
 _LAST_ZEROS = re.compile(r"(?:, (?:0 |\{ (?:0 )?\} )?)+(?=\})")
 _ONLY_SPELLING = re.compile(
-    r"while \( 0 \) |(?<!\S)(?:[(){};]|do|const|constexpr|typedef|using|struct|class) "
+    r"while \( 0 \) |(?<!\S)(?:[(){};]|do|final|const|constexpr|typedef|using|struct|class) "
 )
+_NOT_OF_A_FIELD = {"static", "typedef", "using", "friend", "enum", "static_assert"}
 _ASSIGNMENT = re.compile(r"[-+*/%^&|]?=|<<=|>>=|\+\+|--")
 
 
@@ -64,7 +65,7 @@ def declared_names(file: SourceFile) -> dict[Name, list[Declared]]:
             scope = scope_of(file.outline, statement.function)
             for index, declared in _local_names(file, statement):
                 names[Name(scope, file.outline.text(index), is_local=True)].append(declared)
-        if not statement.parent.is_code:
+        if not statement.parent.is_code or statement.tokens[0] in STATIC_ASSERTS:
             scope = scope_of(file.outline, statement.parent.owner)
             for index, declared in _other_names(file, statement):
                 names[Name(scope, file.outline.text(index))].append(declared)
@@ -139,7 +140,7 @@ def _other_names(file: SourceFile, statement: Statement) -> Iterator[tuple[int, 
         elif declarator.is_enumerator:
             value = last_value = value or f"{last_value}+"
         elif statement.blocks and "=" not in after:
-            own_type, value = "", f"{own_type}{value}{_member_types(outline, statement)}"
+            own_type, value = "", _layout(outline, statement)
         elif {"typedef", "using"}.intersection(before):
             own_type, value = "", own_type + value.removeprefix("= ")
         elif is_exported_variable(file, statement):
@@ -157,16 +158,15 @@ def _default_arguments(outline: Outline, function: Statement) -> str:
     )
 
 
-def _member_types(outline: Outline, statement: Statement) -> str:
-    """What decides the layout of a class: the types of its fields, in order."""
-
-    def is_field(member: Statement, declarator: Declarator) -> bool:
-        other_kinds = {"static", "typedef", "using", "friend", "enum"}
-        return not declarator.is_function and other_kinds.isdisjoint(member.tokens)
-
-    return "; ".join(
-        _plain(outline.texts(range(declarator.span.start, declarator.name)))
-        for member in statement.blocks[0].statements
-        for declarator in find_declarators(outline, member)
-        if is_field(member, declarator)
-    )
+def _layout(outline: Outline, statement: Statement) -> str:
+    """What decides how a class lies in memory: its bases, attributes, fields' types and virtual functions."""
+    names = {declarator.name for declarator in find_declarators(outline, statement)}
+    parts = [_plain(outline.text(index) for index in statement.indexes if index not in names)]
+    for member in statement.blocks[0].statements:
+        for declarator in find_declarators(outline, member):
+            # In a derived class, `virtual` may only repeat what the base says.
+            if declarator.is_function and "virtual" in member.tokens and ":" not in statement.tokens:
+                parts.append(outline.text(declarator.name))
+            elif not declarator.is_function and _NOT_OF_A_FIELD.isdisjoint(member.tokens):
+                parts.append(_plain(outline.texts(range(declarator.span.start, declarator.name))))
+    return "; ".join(parts)

@@ -1,7 +1,7 @@
 """The parts of a change that the comparison of code did not look at."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -53,7 +53,12 @@ def unproved_lines(
         Coverage(experiment, variant, {found.unit: found.after for found in compared}),
         experiment.session.roots,
     )
-    found = [*change.tokens_not_compiled(), *change.directives(), *change.uses_not_compiled()]
+    found = [
+        *change.tokens_not_compiled(),
+        *change.directives(),
+        *change.macros_defined_otherwise(),
+        *change.uses_not_compiled(),
+    ]
     # Where the code differs, a declaration with another value is the likely cause, and no further finding.
     read_by_changed_code = (difference.after.reads for difference in compared if difference.changed_symbols)
     found += change.other_values(frozenset[str]().union(*read_by_changed_code))
@@ -83,12 +88,24 @@ def unproved_units(differences: Sequence[Difference]) -> Iterator[Unproved]:
             yield Unproved(unit.name, None, f"the compiler of {lane.name} generates no code for it")
 
 
+class _Side(NamedTuple):
+    """The project before the change, or after it."""
+
+    coverage: Coverage
+    # Each changed file, with the offsets of the tokens that only this side has.
+    changed_tokens: list[tuple[SourceFile, set[int]]]
+    is_old: bool
+
+
 class _CoveredChange:
     """Each public method is one rule."""
 
     def __init__(self, files: Sequence[ChangedFile], before: Coverage, after: Coverage, roots: Roots) -> None:
         self._edits = [file.edit for file in files]
         self._before, self._after, self._roots = before, after, roots
+        removed = [(edit.old, {at for old, _ in edit.changed_tokens for at in old}) for edit in self._edits]
+        added = [(edit.new, {at for _, new in edit.changed_tokens for at in new}) for edit in self._edits]
+        self._sides = [_Side(before, removed, is_old=True), _Side(after, added, is_old=False)]
 
     def tokens_not_compiled(self) -> Iterator[Unproved]:
         """Some lane must have compiled each token that the change adds or removes."""
@@ -111,7 +128,9 @@ class _CoveredChange:
         for spot, edit, adds_override in one_sided:
             why = removed.get(spot)
             # Other projects may use what a header declares, but nobody else can use what a source file does.
-            is_private = self._before.sources.is_main_file(spot.path)
+            is_private = self._before.sources.is_main_file(spot.path) and not _is_kept_in_program(
+                edit.old, spot
+            )
             is_replaced = adds_override and edit.old.text.startswith("virtual", spot.offset)
             if why is None or (why is NotCompiled.UNUSED and (is_private or is_replaced)):
                 continue
@@ -125,17 +144,29 @@ class _CoveredChange:
     def directives(self) -> Iterator[Unproved]:
         """An #if is proved by lanes on both sides of it, and a pragma only if it is about warnings."""
         conditions = [changed_conditions(edit) for edit in self._edits]
-        for side, coverage in enumerate((self._before, self._after)):
-            files: dict[Spot, SourceFile] = {}
-            is_removed = coverage is self._before
-            for edit, changed in zip(self._edits, conditions, strict=True):
-                file = edit.old if is_removed else edit.new
-                files |= {Spot(file.path, directive.start): file for directive in changed[side]}
-                for offset in (offset for hunk in edit.changed_tokens for offset in hunk[side]):
-                    if (directive := file.directive_at(offset)) and steers_code(directive):
-                        yield self._at(file, offset, _PRAGMA, is_removed)
-            for spot in coverage.decided_one_way(files):
-                yield self._at(files[spot], spot.offset, _CONDITION, is_removed)
+        for side in self._sides:
+            opening: dict[Spot, SourceFile] = {}
+            for (file, offsets), changed in zip(side.changed_tokens, conditions, strict=True):
+                opening |= {Spot(file.path, line.start): file for line in changed[0 if side.is_old else 1]}
+                for directive in filter(None, map(file.directive_at, offsets)):
+                    if steers_code(directive):
+                        yield self._at(file, directive.start, _PRAGMA, side.is_old)
+            for spot in side.coverage.decided_one_way(opening):
+                yield self._at(opening[spot], spot.offset, _CONDITION, side.is_old)
+
+    def macros_defined_otherwise(self) -> Iterator[Unproved]:
+        """Adding or removing the use of a macro is proved only for the definitions that the lanes take."""
+        for side in self._sides:
+            uses: defaultdict[Spot, list[tuple[SourceFile, int, str]]] = defaultdict(list)
+            for file, offsets in side.changed_tokens:
+                for token in (token for token in file.tokens if token.start in offsets):
+                    if not FOR_WARNINGS.fullmatch(token.text):
+                        for definition in side.coverage.sources.definitions_of(token.text, file.path):
+                            uses[definition].append((file, token.start, token.text))
+            for definition, why in side.coverage.not_compiled(uses).items():
+                for file, offset, name in uses[definition] if why is NotCompiled.BRANCH else ():
+                    because = f"{name} has another definition in an #if branch that no lane takes"
+                    yield self._at(file, offset, because, side.is_old)
 
     def uses_not_compiled(self) -> Iterator[Unproved]:
         """A line that no lane compiled must not use a name whose declaration the change alters or removes."""
@@ -201,6 +232,12 @@ def _may_be_unused(file: SourceFile, spot: Spot, why: NotCompiled) -> bool:
         words = outline.texts(range(start, outline.partner(start) + 1))
         return any(map(FOR_WARNINGS.fullmatch, words))
     return text.isupper() and FOR_WARNINGS.fullmatch(text) is not None
+
+
+def _is_kept_in_program(file: SourceFile, spot: Spot) -> bool:
+    """Whether the declaration has `__attribute__((used))`, as a version string for `ident` has."""
+    statement = file.statement_of.get(file.outline.index_near(spot.offset))
+    return statement is not None and not {"used", "__used__"}.isdisjoint(statement.tokens)
 
 
 def _is_override(file: SourceFile, spot: Spot) -> bool:
