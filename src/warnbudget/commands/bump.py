@@ -137,7 +137,7 @@ def _survey(project: Project, move: Move, renames: dict[str, str]) -> _Surveyed:
     config = without_deleted_units(project, ratchet.renamed(move.config, renames), snapshot)
     verdict, warnings = judge(snapshot, config), LaneWarnings(lane.given, snapshot, lane)
     assert verdict.proof is not None
-    ratchet.require_complete([*verdict.proof.input_problems, *_lacks_targets(verdict)])
+    ratchet.require_complete([*verdict.proof.of_the_input, *_lacks_targets(verdict)])
     old = warnings_now(move.old)[0] if move.old else None
     if old and old.complete:
         return _Surveyed(move, warnings, verdict, old, tuple(judge(old, config).over))

@@ -194,7 +194,7 @@ class _Updater:
             new = replace(new, gpu_targets=tuple(sorted({*new.gpu_targets, *gpu_targets_of(lane.snapshot)})))
         if not (old.compiler and new.compiler) or new.compiler.name == old.compiler.name:
             return new, remarks
-        if accept.new and configs.version > 1 and not old.compiler.is_only_a_family:
+        if accept.new and configs.version > 1 and not old.compiler.is_vague:
             flags = {flag: allowance for flag, allowance in new.flags.items() if allowance.total}
             name = configs.name_for(new.compiler, after=old)
             # A log says nothing of a folder, and the old lane's folder has the old compiler.

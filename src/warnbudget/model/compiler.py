@@ -36,13 +36,13 @@ class Compiler:
         return int(found[3]) if found else None
 
     @property
-    def is_only_a_family(self) -> bool:
+    def is_vague(self) -> bool:
         """Whether only the family is known, as in `clang`."""
         return self.name == self.family
 
     def differs_from(self, other: "Compiler") -> bool:
         """True only when the two are known to be different compilers."""
-        if self.is_only_a_family or other.is_only_a_family:
+        if self.is_vague or other.is_vague:
             return bool(self.family and other.family) and self.family != other.family
         return self != other if self.base and other.base else self.name != other.name
 
@@ -71,7 +71,7 @@ def most_specific(compilers: Iterable[Compiler]) -> tuple[Compiler, ...]:
     distinct = set(compilers)
     # `clang-22` without its flags is left out beside `clang-22` with them, too.
     superseded = {compiler.name for compiler in distinct if compiler.base}
-    superseded.update(compiler.family for compiler in distinct if not compiler.is_only_a_family)
+    superseded.update(compiler.family for compiler in distinct if not compiler.is_vague)
     return tuple(
         sorted(compiler for compiler in distinct if compiler.base or compiler.name not in superseded)
     )

@@ -79,7 +79,7 @@ class Snapshot:
     @property
     def compiler(self) -> Compiler | None:
         """The compiler, when there is exactly one and it has a name."""
-        named = [compiler for compiler in self.compilers if not compiler.is_only_a_family]
+        named = [compiler for compiler in self.compilers if not compiler.is_vague]
         return named[0] if len(named) == 1 else None
 
     @property

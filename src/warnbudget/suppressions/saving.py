@@ -26,7 +26,7 @@ class SaveTarget:
     @classmethod
     def of(cls, snapshot: Snapshot, configs: BudgetConfigs, name: str | None) -> "SaveTarget":
         compiler = snapshot.main_compiler
-        may_add = configs.version > 1 and compiler is not None and not compiler.is_only_a_family
+        may_add = configs.version > 1 and compiler is not None and not compiler.is_vague
         if compiler and may_add and name is None and not configs.fitting(compiler):
             return cls(configs, configs.shared, configs.name_for(compiler))
         chosen = configs.choose(name, compiler)

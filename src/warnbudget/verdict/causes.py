@@ -18,7 +18,7 @@ def find_regrouped(results: Sequence[FlagResult], proof: Proof) -> dict[str, Fla
 
     For example, clang 19 prints -Wformat where clang 23 prints -Wformat-signedness.
     """
-    catalogue, is_complete = proof.catalogue, not proof.input_problems
+    catalogue, is_complete = proof.catalogue, not proof.of_the_input
     # The counts of a failed build are too low anyway, so any budgeted flag may have fallen.
     fallen = [
         result

@@ -50,8 +50,8 @@ class Proof:
     @cached_property
     def problems(self) -> tuple[Problem, ...]:
         """Why the counts are only a lower bound."""
-        if self.input_problems:
-            found = list(self.input_problems)
+        if self.of_the_input:
+            found = list(self.of_the_input)
         elif too_few := self.too_few_units(FULL_BUILD_PERCENT):
             found = [too_few]
         else:
@@ -62,7 +62,7 @@ class Proof:
         return (*found, *self._target_problems())
 
     @cached_property
-    def input_problems(self) -> tuple[Problem, ...]:
+    def of_the_input(self) -> tuple[Problem, ...]:
         """The problems that the input has with any budget, such as a cut log or a failed compile."""
         options = self.snapshot.warning_options
         if options and all("-w" in command.split() for command in options):

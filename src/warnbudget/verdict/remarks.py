@@ -66,7 +66,7 @@ def about_regrouping(new_flag: str, old: FlagResult) -> str:
 
 
 def about_gpu_targets(proof: Proof) -> Iterator[str]:
-    if proof.knows_targets and proof.missing_gpu_targets and not proof.input_problems:
+    if proof.knows_targets and proof.missing_gpu_targets and not proof.of_the_input:
         yield (
             f"this build has no {listing(proof.missing_gpu_targets, last='or')}, which the budget's numbers "
             "were taken on, so it says nothing about warnings there"

@@ -142,7 +142,7 @@ def _on_the_old_compiler(lane: BuildLane, new: BuildLane, config: Budget) -> Bui
 
 def _is_another_compiler(move: Move) -> bool:
     old, version = move.config.compiler, move.config.compiler_version
-    if old is None or old.is_only_a_family or old.differs_from(move.new.compiler):
+    if old is None or old.is_vague or old.differs_from(move.new.compiler):
         return True
     return version is not None and version != move.new.compiler_version
 

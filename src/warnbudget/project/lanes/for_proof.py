@@ -142,7 +142,7 @@ def _name(opened: OpenLanes, compiler: Compiler, build: BuildLane, detail: objec
 def speaks_for(compiler: Compiler, config: Budget, or_newer: bool = False) -> bool:
     """Whether this is the config's compiler, as far as the config says which that is."""
     wanted = config.compiler
-    if wanted is None or wanted.is_only_a_family:
+    if wanted is None or wanted.is_vague:
         return wanted is None or wanted.family == compiler.family
     return compiler.name == wanted.name or (or_newer and compiler.is_same_or_newer_than(wanted))
 

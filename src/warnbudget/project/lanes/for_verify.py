@@ -62,7 +62,7 @@ def _is_in_budget(lane: Lane) -> bool:
 
 def _with_compiler(wanted: Compiler | None, lanes: list[Lane], opened: OpenLanes) -> list[Lane]:
     """The log's compiler need not be any config's yet. It then runs the chosen folder's commands."""
-    if wanted is None or wanted.is_only_a_family or any(lane.compiler.name == wanted.name for lane in lanes):
+    if wanted is None or wanted.is_vague or any(lane.compiler.name == wanted.name for lane in lanes):
         return lanes
     entries = [entry for lane in opened.chosen for entry in lane.entries]
     uses_hipcc = any(is_hipcc(entry.compiler) for entry in entries)

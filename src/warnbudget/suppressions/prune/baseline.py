@@ -98,7 +98,7 @@ class LaneBaseline:
 def _missing_parts(name: str, snapshot: Snapshot, config: Budget) -> Iterator[Problem]:
     """What this build lacks of the one that the config's numbers are for: files, or GPU targets."""
     proof = Proof(snapshot, config, catalogue())
-    yield from filter(None, [*proof.input_problems, proof.too_few_units(FULL_BUILD_PERCENT)])
+    yield from filter(None, [*proof.of_the_input, proof.too_few_units(FULL_BUILD_PERCENT)])
     counted = {target for allowance in config.flags.values() for target in allowance.targets or ()}
     wanted = {*config.gpu_targets, *counted} - {"host"}
     if missing := sorted(target for target in wanted if not proof.has_target(target)):

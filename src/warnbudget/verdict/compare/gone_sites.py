@@ -24,7 +24,7 @@ class GoneSites:
     def is_gone(self, site: Site) -> bool:
         proof, old, new = self._proof, self._old, self._new
         old_build_missed_it_too = why_a_survey_misses(old, site.label, proof.catalogue)
-        if proof.input_problems or (proof.why_hidden(site.label) and not old_build_missed_it_too):
+        if proof.of_the_input or (proof.why_hidden(site.label) and not old_build_missed_it_too):
             return False
         # A site of a GPU target that the new build did not compile may still be there.
         if new.targets and not all(map(proof.has_target, site.targets)):

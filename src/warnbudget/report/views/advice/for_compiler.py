@@ -88,7 +88,7 @@ def wrong_compiler(lane: LaneView) -> Iterator[Step]:
     if own := [config for config in configs if config.compiler and config.compiler.name == compiler.name]:
         check = invocation.on_input("check", "--config", own[0].config)
         yield Step(f"{compiler.name} has a config of its own", check)
-    elif not lane.proof.input_problems:
+    elif not lane.proof.of_the_input:
         purpose = f"The budget is for another compiler. Give {compiler.name} a lane of its own"
         yield Step(purpose, invocation.on_input("init", "--config", configs.name_for(compiler)))
         yield from for_sites.demote(lane)
