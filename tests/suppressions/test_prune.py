@@ -314,7 +314,7 @@ def test_an_interrupted_prune_goes_on_from_the_cache():
     [("", "unused-const-variable"), ("void f(void) { int spare; }", "unused-variable")],
 )
 def test_options_for_a_flag_and_for_its_group_cost_only_a_few_more_compiles(code, needed):
-    sources = [write(f"u{number}.c", f"static const int idle = 1;\n{code}\n") for number in range(5)]
+    sources = [write(f"u{number}.c", f"static const int idle = 1;\n{code}\n") for number in range(8)]
     options = "-Wall -Wno-unused-variable -Wno-unused-const-variable"
     write_database(*(f"{need('clang-22')} {options} -c {name}" for name in sources))
     write_budget()
@@ -322,6 +322,6 @@ def test_options_for_a_flag_and_for_its_group_cost_only_a_few_more_compiles(code
     reports = []
     pruning = prune(warnbudget.Build(".", progress=reports.append))
     assert [(finding.flag[2:], finding.sites) for finding in pruning.flags if finding.status == "needed"] == [
-        (needed, 10 if code else 5)
+        (needed, 16 if code else 8)
     ]
-    assert reports[-1].compiled <= 2 * len(sources) + 2
+    assert reports[-1].compiled <= 2 * len(sources) + 5

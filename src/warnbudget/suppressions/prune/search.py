@@ -1,8 +1,8 @@
 """Telling which of many suppressions are needed, with about two compiles of each unit for all of them.
 
 First all are taken away at once. If only one suppression could have hidden a site that appears, that one is
-needed. If several could, a few more compiles of that unit tell which. Then the rest are taken away again,
-until no site appears. That last round proves that the unused ones can all be removed together.
+needed. If several could, a few more compiles of that unit tell which. Then the rest are taken away again.
+If no site appears, that proves that they can all be removed together. Otherwise the search goes on.
 """
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
@@ -36,21 +36,33 @@ class Search(Generic[Item, Unit]):
 
         Without `confirm` the last round is left out, and the caller must prove the rest unused itself.
         """
+        every = dict.fromkeys(items)
+        appeared = self.compile_without(frozenset(every), units) if every else {}
+        suspects = self._suspects_by_site(appeared, every)
+        certain = self._hiding_alone(suspects, frozenset())
+        rest = [item for item in every if item not in certain]
+        # Several suppressions hide each site that is left. The few units that show those decide which stay.
+        few = dict.fromkeys(unit for (unit, _), group in suspects.items() if certain.keys().isdisjoint(group))
+        chosen = self._round_by_round(rest, few)
+        unused = frozenset(rest).difference(chosen)
+        if confirm and unused and appeared and self.compile_without(unused, appeared.keys()):
+            chosen = self._round_by_round(rest, appeared.keys())
+        return certain | chosen
+
+    def _round_by_round(self, items: Iterable[Item], units: Collection[Unit]) -> dict[Item, set[SiteKey]]:
+        """The suppressions that these units need. It may compile each of them many times."""
         needed: dict[Item, set[SiteKey]] = {}
         undecided = dict.fromkeys(items)
         # Those that hide only what others hide too. They stay away in all later rounds.
         redundant: frozenset[Item] = frozenset()
-        while undecided and (appeared := self.compile_without(redundant.union(undecided), units)):
+        while units and undecided and (appeared := self.compile_without(redundant.union(undecided), units)):
             units = appeared.keys()
             suspects = self._suspects_by_site(appeared, undecided)
             found = self._hiding_alone(suspects, redundant)
-            found |= self._among_nested_options(suspects, found.keys())
             if not found:
                 found, more_redundant = self._among_overlapping(suspects.values(), redundant, units)
                 redundant = redundant.union(more_redundant)
             needed |= found
-            if not confirm and all(needed.keys() & group for group in suspects.values()):
-                break
             undecided = {item: None for item in undecided if item not in found and item not in redundant}
         return needed
 
@@ -68,7 +80,8 @@ class Search(Generic[Item, Unit]):
                     likely = tuple(item for item in self.suspects(site, unit) if item in undecided)
                     group = likely or tuple(undecided)
                     # Every unit may have sites of its own behind the same options, so one stands for all.
-                    if not self._are_options(likely) or first_unit.setdefault(group, unit) == unit:
+                    are_options = len(likely) > 1 and all(map(self.is_option, likely))
+                    if not are_options or first_unit.setdefault(group, unit) == unit:
                         suspects[unit, site.key] = group
         return suspects
 
@@ -91,19 +104,6 @@ class Search(Generic[Item, Unit]):
                 if len(group) == 1 or rounds_without[item] == rounds_seen.get((unit, site_key)):
                     found.setdefault(item, set()).add(site_key)
         return found
-
-    def _among_nested_options(
-        self, suspects: _Suspects[Unit, Item], needed: Collection[Item]
-    ) -> dict[Item, set[SiteKey]]:
-        """Where several options hide a site and none is needed yet, the first stays. It takes no compile."""
-        found: dict[Item, set[SiteKey]] = {}
-        for (_, site_key), group in sorted(suspects.items(), key=lambda pair: len(pair[1])):
-            if self._are_options(group) and not any(item in needed or item in found for item in group):
-                found[group[0]] = {site_key}
-        return found
-
-    def _are_options(self, group: Sequence[Item]) -> bool:
-        return len(group) > 1 and all(map(self.is_option, group))
 
     def _among_overlapping(
         self, groups: Collection[tuple[Item, ...]], redundant: frozenset[Item], units: Collection[Unit]
