@@ -32,7 +32,7 @@ class Links:
 
         `folder` is absolute, or relative to the root.
         """
-        listing = self._folders[folder] if folder in self._folders else self._look_at(folder)
+        listing = self._listing(folder)
         if listing is None or not (listing.is_behind_link or name in listing.links):
             return None
         real = os.path.join(listing.real_path, name)
@@ -42,7 +42,14 @@ class Links:
         # git-annex links each file to a hash under .git. There the link's own name is the better one.
         return None if os.path.isabs(inside) or inside.startswith(".git/") else inside
 
-    def _look_at(self, folder: str) -> _FolderLinks | None:
+    def any_in(self, folder: str) -> bool:
+        """Whether any file in the folder may be reached through a link."""
+        listing = self._listing(folder)
+        return listing is not None and bool(listing.is_behind_link or listing.links)
+
+    def _listing(self, folder: str) -> _FolderLinks | None:
+        if folder in self._folders:
+            return self._folders[folder]
         if len(self._folders) > _MOST_FOLDERS:
             self._folders.clear()
         as_spelled, from_root = (os.path.join(self._top, name) for name in (folder, self._from_root(folder)))

@@ -81,13 +81,19 @@ class Roots:
 
     def link_target(self, spelled: str, directory: str | None = None) -> str | None:
         """The real name of a project's file that is reached through a link. None for any other file."""
-        name = spelled.rpartition("/")[2]
-        folder = spelled.removesuffix(name)
-        if directory and not is_absolute(folder):
-            folder = f"{directory}/{folder}"
-        target = self._links.target(folder, name)
+        target = self._links.target(*_folder_and_name(spelled, directory))
         if target is None:
             return None
         # A second --root may be a folder inside the first, and the deepest wins.
         from_deepest_root = self.relative(normalize(f"{self.top}/{target}"))
         return target if is_absolute(from_deepest_root) else from_deepest_root
+
+    def has_links_beside(self, spelled: str, directory: str | None = None) -> bool:
+        """Whether `link_target` may find one for any file in this file's folder."""
+        return self._links.any_in(_folder_and_name(spelled, directory)[0])
+
+
+def _folder_and_name(spelled: str, directory: str | None) -> tuple[str, str]:
+    name = spelled.rpartition("/")[2]
+    folder = spelled.removesuffix(name)
+    return f"{directory}/{folder}" if directory and not is_absolute(folder) else folder, name

@@ -1,9 +1,9 @@
 """Which flags point at likely bugs, and which are only noise. We never suggest silencing a likely bug."""
 
-import re
+from warnbudget.support.lazy_regex import lazy_regex
 
 # clang keeps adding flags, so this goes by the words in a flag's name. That also covers a nightly's flags.
-_BUG_WORDS = re.compile(
+_BUG_WORDS = lazy_regex(
     r"use-after|dangling|return-stack|return-local|invalidation|lifetimebound-violation|noescape"
     r"|uninitialized|null-dereference|nonnull|null-pointer-(?:arithmetic|subtraction)"
     r"|array-bounds|bounds$|overflow|overread|out-of-range|out-of-bounds|fortify|zero-length-bounds"
@@ -18,7 +18,7 @@ _BUG_WORDS = re.compile(
     r"|^-W(?:experimental-)?lifetime-safety(?:-permissive|-strict|-all)?$"
 )
 # These have one of those words, and are about annotations or style.
-_NOT_BUGS = re.compile(
+_NOT_BUGS = lazy_regex(
     r"suggestions|suggest-|missing-|thread-safety-negative|strict-overflow|implicit-(?!func)"
     r"|overflow-behavior|dangling-else|-void-return"
 )

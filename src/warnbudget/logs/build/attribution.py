@@ -4,17 +4,17 @@ ninja, serial make and `make -O` print a job's output straight after its line. `
 its jobs, and does not say so. The only sign is a warning in b.c that stands below the command for a.c.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from warnbudget.logs.build.jobs import BuildJob, ResolvedCommand
 from warnbudget.model.unit import stable_name
+from warnbudget.support.lazy_regex import lazy_regex
 from warnbudget.support.paths import stem_of
 
-_CMAKE_OBJECT = re.compile(r"CMakeFiles/[^/]+\.dir/(?:__/)*(.+\.\w+)\.o(?:bj)?$")
+_CMAKE_OBJECT = lazy_regex(r"CMakeFiles/[^/]+\.dir/(?:__/)*(.+\.\w+)\.o(?:bj)?$")
 # meson puts the folders in front of an object's name with `_`, and automake the target with `-`.
-_NAME_PARTS = re.compile(r"[-_]")
+_NAME_PARTS = lazy_regex(r"[-_]")
 
 
 @dataclass(slots=True, eq=False)

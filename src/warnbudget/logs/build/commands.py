@@ -1,7 +1,6 @@
 """Recognising a compile command in a log, and its compiler from the program's name."""
 
 import contextlib
-import re
 import shlex
 from functools import lru_cache
 from itertools import takewhile
@@ -9,16 +8,17 @@ from typing import NamedTuple
 
 from warnbudget.logs.syntax.grammar import names_compiler
 from warnbudget.model.compiler import Compiler, parse_compiler
+from warnbudget.support.lazy_regex import lazy_regex
 from warnbudget.support.paths import is_source
 
-_ARGUMENT = re.compile(r"""(?:"[^"]*"|'[^']*'|\\ |\S)+""")
-_END_OF_A_PREFIX = re.compile(r"[\]:|>=]")
-_SHELL_OPERATOR = re.compile(r"&&|\|\|?|;|\d?>.*")
+_ARGUMENT = lazy_regex(r"""(?:"[^"]*"|'[^']*'|\\ |\S)+""")
+_END_OF_A_PREFIX = lazy_regex(r"[\]:|>=]")
+_SHELL_OPERATOR = lazy_regex(r"&&|\|\|?|;|\d?>.*")
 _ACTIONS = frozenset(["-c", "/c", "-o", "-fsyntax-only", "-dc"])
 _ONLY_PREPROCESSES = frozenset(["-cc1", "-E", "-MM"])
-_OUTPUT = re.compile(r"[-/]Fo:?(.+)")
+_OUTPUT = lazy_regex(r"[-/]Fo:?(.+)")
 # Programs that take a source and -o, and do not compile it.
-_NO_COMPILER = re.compile(r"(?:^|/)(?:libtool|depcomp|dtrace|objcopy|windres|clang-tidy|echo|printf)$")
+_NO_COMPILER = lazy_regex(r"(?:^|/)(?:libtool|depcomp|dtrace|objcopy|windres|clang-tidy|echo|printf)$")
 
 
 class CommandLine(NamedTuple):

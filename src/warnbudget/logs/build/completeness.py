@@ -1,6 +1,5 @@
 """The reasons why a log may lack some of its build's warnings, such as a failure or a cut."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 
@@ -13,13 +12,14 @@ from warnbudget.logs.syntax import context, dialects, grammar
 from warnbudget.model.problem import Problem, ProblemKind
 from warnbudget.model.site import Site
 from warnbudget.model.unit import UnitResult
+from warnbudget.support.lazy_regex import lazy_regex
 from warnbudget.support.words import clip, count, listing
 
-_START_OF_A_WARNING = re.compile(r"\.[a-z+]+:(?:\d+:?){0,2}(?: [a-z]*)?$|In file included")
-_ALWAYS_FLAGGED = re.compile(r"unused (?:variable|parameter|function)|comparison of|implicit conversion")
+_START_OF_A_WARNING = lazy_regex(r"\.[a-z+]+:(?:\d+:?){0,2}(?: [a-z]*)?$|In file included")
+_ALWAYS_FLAGGED = lazy_regex(r"unused (?:variable|parameter|function)|comparison of|implicit conversion")
 _GCC_INSERTS = " +++ |+"
 # Lines that a compiler's output may end with: marks and fix-its below quoted source, or the end of JSON.
-_MAY_BE_LAST = re.compile(r'(?:    |\+\+\+) \||fix-it:".*"$|(?:\[|\}|\])\]\}?$|\.(?:o|obj)$')
+_MAY_BE_LAST = lazy_regex(r'(?:    |\+\+\+) \||fix-it:".*"$|(?:\[|\}|\])\]\}?$|\.(?:o|obj)$')
 
 
 def problems(

@@ -1,26 +1,26 @@
 """Following lines such as `make: Entering directory`, so that relative paths can be resolved."""
 # ruff: noqa: RUF001
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from warnbudget.support.lazy_regex import lazy_regex
 from warnbudget.support.paths import Roots, is_absolute, is_source, names_a_file, normalize
 
 _MOST_REMEMBERED = 5_000
 _MOST_OPEN = 1000
-_ENGLISH = re.compile(
+_ENGLISH = lazy_regex(
     r"(make|ninja|Waf|scons)(?:\.exe)?(?:\[\d+\])?: (Entering|Leaving) directory [`'\"‘]?(.*?)['\"’]?$"
 )
-_TRANSLATED = re.compile(
+_TRANSLATED = lazy_regex(
     r"""make(?:\.exe)?(?:\[\d+\])? ?: ([^/]*?)['"„“”«「] ?((?:[A-Z]:)?/.*?) ?['"“”»」]([^/]*)$"""
 )
-_ENTERS = re.compile(
+_ENTERS = lazy_regex(
     "влизане в|Vstupuje se|Går til|betreten|se entra en|Siirrytään|on entre dans|dul isteach|Ulazi se"
     "|Memasuki|ingresso nella|に入ります|들어감|binnengegaan|Wejście do|a entrar na|Entrando no"
     "|вход в|Улазим у|входимо до|Vào thư|进入目录|進入目錄"
 )
-_LEAVES = re.compile(
+_LEAVES = lazy_regex(
     "излизане от|Opouští se|Forlader|verlassen|se sale del|Poistutaan|on quitte|dul amach|Izlazi se"
     "|Meninggalkan|uscita dalla|から出ます|나감|verlaten|Opuszczenie|a sair da|Saindo do|выход из|Напуштам"
     "|Lämnar|Залишаю|Rời khỏi|离开目录|離開目錄"
@@ -71,6 +71,8 @@ class Directories:
         self.current = entered[-1][1] if entered else self._build_dir
         self._folders: dict[str, str] = {}
         self._places: dict[str | None, ResolvedPath] = {}
+        # The folders that have no links and no unusual spelling, each with its path relative to the root.
+        self._plain_folders: dict[str, str] = {}
 
     @property
     def running(self) -> str | None:
@@ -105,16 +107,24 @@ class Directories:
         if (place := self._places.get(spelled)) is None:
             if len(self._places) > _MOST_REMEMBERED:
                 self._places.clear()
+                self._plain_folders.clear()
             place = self._places[spelled] = (
                 self._place(spelled) if spelled else ResolvedPath(None, None, False, None)
             )
         return place
 
     def _place(self, spelled: str) -> ResolvedPath:
+        folder, _, name = spelled.rpartition("/")
+        is_plain_name = bool(folder) and "\\" not in spelled and name not in ("", ".", "..")
+        if is_plain_name and folder in self._plain_folders:
+            path = self._plain_folders[folder] + name
+            return ResolvedPath(path, None, names_a_file(path), path if is_source(name) else None)
         opened = self.resolve(spelled)
         spelled = spelled.replace("\\", "/")
         path = self.roots.link_target(spelled, self.current) or opened
         unusual = None if f"/{spelled}".endswith(f"/{path}") else self.roots.relative(spelled)
+        if is_plain_name and not unusual and not self.roots.has_links_beside(spelled, self.current):
+            self._plain_folders[folder] = path.removesuffix(name)
         source = opened if is_source(opened) else None
         link = None if opened == path else opened
         return ResolvedPath(path, unusual, names_a_file(path), source, link)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
+from warnbudget.support.lazy_regex import lazy_regex
 from warnbudget.support.paths import C_FILE_SUFFIX
 
 
@@ -71,21 +72,20 @@ _JOB_DIED = (
     r"DUE TO TIME LIMIT",
     rf"\b{_SIGNAL}(?:: \d+)?(?: \(core dumped\))?$|\bout of memory\b|OOMKilled|No space left on device",
 )
-# These are slow to compile, so that is left until a line needs them.
 _PATTERNS = {
-    FailureKind.FAILED: "|".join(_FAILED),
-    FailureKind.DROPPED: "|".join(_DROPPED),
-    FailureKind.JOB_DIED: "|".join(_JOB_DIED),
+    FailureKind.FAILED: lazy_regex("|".join(_FAILED)),
+    FailureKind.DROPPED: lazy_regex("|".join(_DROPPED)),
+    FailureKind.JOB_DIED: lazy_regex("|".join(_JOB_DIED)),
 }
 # `make: [clean] Error 1 (ignored)` in any language, and BSD make's form, which names no target.
-IGNORED_BY_MAKE = re.compile(
+IGNORED_BY_MAKE = lazy_regex(
     rf"{_MAKE}(?:\*\*\* )?\[(?:[^\]]*[:：] ?)?([^\]]+)\] .+[(（][^()]+[)）]$"
     r"|\*\*\* (?:Error code|Signal) .*\(ignored\)$"
 )
-_HOUSEKEEPING = re.compile(r"(?i:clean|install|check|test|lint|doc|tags|dirs?\b|dist|depend|version)")
-_FILE_TOOL = re.compile(r"(?:^|[\s/])(?:rm|rmdir|mkdir|ln|cp|mv|chmod|strip|ranlib|touch|git|test|find)[: ]")
-_COMPILED = re.compile(rf"(?:\.(?:o|obj|lo)|{C_FILE_SUFFIX})$")
-_OUTPUT = re.compile(r"(?:FAILED: (?:\[code=\d+\] )?|\[(?:[^\]]*: )?)([^\s\]]+\.(?:o|obj|lo))\b")
+_HOUSEKEEPING = lazy_regex(r"(?i:clean|install|check|test|lint|doc|tags|dirs?\b|dist|depend|version)")
+_FILE_TOOL = lazy_regex(r"(?:^|[\s/])(?:rm|rmdir|mkdir|ln|cp|mv|chmod|strip|ranlib|touch|git|test|find)[: ]")
+_COMPILED = lazy_regex(rf"(?:\.(?:o|obj|lo)|{C_FILE_SUFFIX})$")
+_OUTPUT = lazy_regex(r"(?:FAILED: (?:\[code=\d+\] )?|\[(?:[^\]]*: )?)([^\s\]]+\.(?:o|obj|lo))\b")
 
 
 def read(line: str, above: Iterator[str]) -> Failure | None:
@@ -94,7 +94,7 @@ def read(line: str, above: Iterator[str]) -> Failure | None:
         is_harmless = _is_harmless(ignored[1] or "", next(above, ""))
         return None if is_harmless else _failure(FailureKind.FAILED, ignored)
     for kind, pattern in _PATTERNS.items():
-        if found := re.search(pattern, line):
+        if found := pattern.search(line):
             return _failure(kind, found)
     return None
 

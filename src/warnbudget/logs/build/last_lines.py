@@ -9,6 +9,7 @@ from itertools import islice
 from warnbudget.logs.build import commands, failures, tools
 from warnbudget.logs.input.windows import Window
 from warnbudget.logs.syntax import dialects, grammar
+from warnbudget.support.lazy_regex import lazy_regex
 
 # CI systems print a few dozen lines of their own after the build's.
 _MOST_LINES = 60
@@ -28,24 +29,24 @@ _FAILURE_WORDS = (
 )
 # Whole words only, so that error.c, -Werror and fail-fast do not count.
 _WHOLE_WORDS = r"(?<![\w/\\=+-])(?<![^.]\.)(?:%s)(?![\w/\\=+-]|\.\w)"
-_FAILURE = re.compile(_WHOLE_WORDS % "|".join(_FAILURE_WORDS), re.I)
-_FAILED_COMMAND = re.compile(_WHOLE_WORDS % _EXIT_STATUS, re.I)
+_FAILURE = lazy_regex(_WHOLE_WORDS % "|".join(_FAILURE_WORDS), re.I)
+_FAILED_COMMAND = lazy_regex(_WHOLE_WORDS % _EXIT_STATUS, re.I)
 # "0 errors", "no failures", "Failed: 0".
-_NONE_FAILED = re.compile(
+_NONE_FAILED = lazy_regex(
     r"(?<![\w.:])(?:0|no|zero|without)(?: \w+)? (?:error|fail)\w*"
     r"|\b(?:error|fail)\w*(?:\(s\))? *[:=]? *0\b",
     re.I,
 )
 # A tool's warning, a test that passed, a check of a configure step, or a row of statistics such as ccache's.
-_HARMLESS = re.compile(
+_HARMLESS = lazy_regex(
     r"\b(?:warn(?:ing)?|note)(?: ?:|\]|\s{2})|(?:\bok|\bpassed)(?: +[\d.]+ ?\w*)? *$"
     r"|\[ +(?:OK|RUN) +\]|\bPASS:|(?:^|\s)(?:-- |checking )|\w:? {2,}\d+(?: */ *\d+ *\([ \d.]+%\))?$",
     re.I,
 )
 # A recipe that make echoes, such as `test -f a || exit 1`. It says what to do on failure, and reports none.
-_SHELL_CODE = re.compile(r"(?:\|\||&&|;|\{|\bthen|\belse)\s+(?:exit|echo) |(?:^|\s)(?:echo|printf) |[; ]\\$")
+_SHELL_CODE = lazy_regex(r"(?:\|\||&&|;|\{|\bthen|\belse)\s+(?:exit|echo) |(?:^|\s)(?:echo|printf) |[; ]\\$")
 # The marks and fix-its below quoted source, and a line of diagnostics in JSON.
-_COMPILER_DETAIL = re.compile(r'(?:    |\+\+\+) \||fix-it:"|"\w+": ')
+_COMPILER_DETAIL = lazy_regex(r'(?:    |\+\+\+) \||fix-it:"|"\w+": ')
 
 
 def failure_at_the_end(last: Window) -> str | None:
@@ -78,16 +79,10 @@ def _is_part_of_a_compile(line: str) -> bool:
         return True
     if found := dialects.located(line):
         return found.severity in ("warning", "note", "remark")
-    tool_line = tools.read(line, iter(()))
-    return bool(
-        tool_line
-        and (
-            tool_line.unit
-            or tool_line.command
-            or tool_line.description
-            or tool_line.links
-            or tool_line.succeeded
-        )
+    if (tool_line := tools.read(line, iter(()))) is None:
+        return False
+    return any(
+        (tool_line.unit, tool_line.command, tool_line.description, tool_line.links, tool_line.succeeded)
     )
 
 

@@ -1,13 +1,12 @@
 """Whether the log runs from the start of the build to its end, going by `[3/9]` and `[ 50%]`."""
 
-import re
-
 from warnbudget.logs.build.ninja import NinjaRuns, NinjaSteps
 from warnbudget.logs.build.tools import LIKE_A_STATUS
+from warnbudget.support.lazy_regex import lazy_regex
 
-_COMPILES = re.compile(r"Building|Compiling|CC |CXX |.* -c ")
-_INSTALLS = re.compile(r"Install|.*-P cmake_install")
-_CONFIGURES = re.compile(r"Re-checking globbed|VerifyGlobs|Re-running CMake|Regenerating build|regenerate")
+_COMPILES = lazy_regex(r"Building|Compiling|CC |CXX |.* -c ")
+_INSTALLS = lazy_regex(r"Install|.*-P cmake_install")
+_CONFIGURES = lazy_regex(r"Re-checking globbed|VerifyGlobs|Re-running CMake|Regenerating build|regenerate")
 
 
 class BuildProgress:

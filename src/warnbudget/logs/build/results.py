@@ -1,6 +1,5 @@
 """The result of each unit that a log shows."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 
 from warnbudget.logs.build.attribution import UnitJobs
@@ -9,10 +8,11 @@ from warnbudget.logs.counting.passes import Pass
 from warnbudget.model import options
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.unit import PrintedSite, Unit, UnitResult, merged_printed, stable_name
+from warnbudget.support.lazy_regex import lazy_regex
 from warnbudget.support.paths import is_source, normalize
 
 _MOST_OPTION_SETS = 200
-_SUFFIX = re.compile(r"\.(\w+)(?:\.o|\.obj)?$")
+_SUFFIX = lazy_regex(r"\.(\w+)(?:\.o|\.obj)?$")
 _LANGUAGES = {"c": "C", "cu": "CUDA", "hip": "HIP"}
 
 

@@ -8,15 +8,16 @@ from warnbudget.logs.build import commands, directories, failures
 from warnbudget.logs.syntax.grammar import HEAD_CHARS
 from warnbudget.logs.syntax.prefix import without_marks
 from warnbudget.model.compiler import Compiler, parse_compiler
+from warnbudget.support.lazy_regex import lazy_regex
 from warnbudget.support.paths import SOURCE_SUFFIX
 
-LIKE_A_STATUS = re.compile(r"\[(?: *\d+% )? *(\d{1,9})/(\d{1,9})\]", re.A)
+LIKE_A_STATUS = lazy_regex(r"\[(?: *\d+% )? *(\d{1,9})/(\d{1,9})\]", re.A)
 # ninja's status. This leaves out a CI job's label before a real status, and Docker's steps like `[2/4] RUN`.
-_STATUS = re.compile(
+_STATUS = lazy_regex(
     LIKE_A_STATUS.pattern + r" (?! *\[(?![A-Z]\w*\]\[)|(?:RUN|FROM|COPY|ADD|WORKDIR) )", re.A
 )
-_PERCENT = re.compile(r"\[ *(\d{1,3})%\] (?=Building|Linking|Built target)", re.A)
-_ANNOUNCED = re.compile(
+_PERCENT = lazy_regex(r"\[ *(\d{1,3})%\] (?=Building|Linking|Built target)", re.A)
+_ANNOUNCED = lazy_regex(
     r"(?:Building (?:C|CXX|HIP|CUDA|OBJC|OBJCXX|HIPCC|NVCC \(Device\))"
     r"|Compiling (?:C|C\+\+|Cuda|ObjC\+*)) object (.+)"
     r"|\bCompileC (.+?\.o) "
@@ -27,23 +28,23 @@ _ANNOUNCED = re.compile(
 )
 _ANNOUNCING_WORDS = (" object ", "Compil", "CC ", "CXX ")
 # The recipes with which CMake and automake announce a compile. make prints them under -n.
-_ECHO = re.compile(r'cmake_echo_color .*"Building |\becho "  C(?:C |XX)     "')
-_COMPILE_STEP = re.compile(
+_ECHO = lazy_regex(r'cmake_echo_color .*"Building |\becho "  C(?:C |XX)     "')
+_COMPILE_STEP = lazy_regex(
     r"(?i:compil|build|cc\b|c\+\+|cxx\b)\S* (?:\S+ )?(\S+(?:\.o|" + SOURCE_SUFFIX + "))$"
 )
 # CMake's usual status. The name has no colon or space, so no other job's warning can be glued into it.
-USUAL_STATUS = re.compile(rb"\[(\d{1,9})/(\d{1,9})\] Building (C|CXX|HIP|CUDA) object ([!-9;-~]+)\r?\n")
-_LANGUAGE = re.compile(r"(?:Building|Compiling) (C|CXX|C\+\+|HIP|CUDA) object ")
-_IDENTIFIED = re.compile(
+USUAL_STATUS = lazy_regex(rb"\[(\d{1,9})/(\d{1,9})\] Building (C|CXX|HIP|CUDA) object ([!-9;-~]+)\r?\n")
+_LANGUAGE = lazy_regex(r"(?:Building|Compiling) (C|CXX|C\+\+|HIP|CUDA) object ")
+_IDENTIFIED = lazy_regex(
     r"The (C|CXX|HIP|CUDA) compiler identification is (?:ROCM)?(\w+) (\d+)"
     r"|\b(C|C\+\+) compiler for the host machine: .*?\((\w+) (\d+)"
     r"|()\b((?:Apple )?clang) version (\d+)"
 )
 _VENDORS = {"MSVC": "msvc", "msvc": "msvc", "NVIDIA": "nvcc"}
-_LINK = re.compile(r"\bar +-?[a-zA-Z]+ +\S+\.a |\s-o (?=.*\.o\b)|\.o -o |\b(?:CC|CXX)LD +\S+$")
-_ENDED = re.compile(r"Build succeeded\.$|ninja: no work to do")
-_MSBUILD = re.compile(r"\bClCompile:$|\.vcxproj -> ")
-_BARE_SOURCE = re.compile(rf"[\w.+-]+{SOURCE_SUFFIX}")
+_LINK = lazy_regex(r"\bar +-?[a-zA-Z]+ +\S+\.a |\s-o (?=.*\.o\b)|\.o -o |\b(?:CC|CXX)LD +\S+$")
+_ENDED = lazy_regex(r"Build succeeded\.$|ninja: no work to do")
+_MSBUILD = lazy_regex(r"\bClCompile:$|\.vcxproj -> ")
+_BARE_SOURCE = lazy_regex(rf"[\w.+-]+{SOURCE_SUFFIX}")
 
 
 class ToolLine(NamedTuple):

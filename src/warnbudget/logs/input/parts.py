@@ -5,19 +5,19 @@ such a summary, so the parts give the same result as the whole.
 """
 
 import os
-import re
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
 from warnbudget.logs.input import source
 from warnbudget.logs.syntax import grammar
+from warnbudget.support.lazy_regex import lazy_regex
 
 LEAST_PART_BYTES = 32 << 20
 # The head holds the configure step and the first compiles, which show how the build goes on.
 HEAD_BYTES = 1 << 20
 _MOST_BLOCKS_SEARCHED = 64
 # If the next line has a caret, these words are quoted source and not a summary.
-_END_OF_A_COMPILE = re.compile(rb" generated(?: when compiling for host)?\.\r?\n(?=[^\n^]*\n)")
+_END_OF_A_COMPILE = lazy_regex(rb" generated(?: when compiling for host)?\.\r?\n(?=[^\n^]*\n)")
 
 
 class LogPart(NamedTuple):

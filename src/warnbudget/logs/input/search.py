@@ -1,6 +1,5 @@
 """Finding the few lines of a window that can matter, without visiting the others."""
 
-import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -10,6 +9,7 @@ from itertools import zip_longest
 from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 from warnbudget.logs.input.windows import Window
+from warnbudget.support.lazy_regex import lazy_regex
 
 
 def _interleaved(*rows: tuple[str, ...]) -> tuple[str, ...]:
@@ -60,8 +60,8 @@ _RARE_WORDS = _interleaved(
 # Patterns are slower still, so they are never used on clang's output. They find
 # `a.c:1:2: ` before an unusual word, and a line that ends in a source's name.
 _RARE_SHAPES = (
-    re.compile(rb": (?<=[\d)]: )(?<!\d\d:\d\d:\d\d: )(?!warning: |note: | )"),
-    re.compile(rb"\.c(?:c|pp|xx|u)?\n"),
+    lazy_regex(rb": (?<=[\d)]: )(?<!\d\d:\d\d:\d\d: )(?!warning: |note: | )"),
+    lazy_regex(rb"\.c(?:c|pp|xx|u)?\n"),
 )
 _ONLY_CLANG_SAYS = (b"note: in instantiation of", b" generated", b"note: expanded from")
 _SAMPLE_BYTES = 4096

@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-import re
 import sys
 from collections.abc import Callable, Iterator
 from typing import cast
@@ -11,6 +10,7 @@ import webencodings
 from xopen import xopen
 
 from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.lazy_regex import lazy_regex
 
 STDIN = "-"
 # Small enough to stay in the processor's cache while it is decoded.
@@ -18,7 +18,7 @@ BLOCK_BYTES = 1 << 18
 Tee = Callable[[bytes], None]
 # Called with the number of bytes read so far, or with None for a pipe.
 OnProgress = Callable[[int | None], None]
-_NOT_TEXT = re.compile("[\x01-\x06\x0e-\x1a\x1c-\x1f]")
+_NOT_TEXT = lazy_regex("[\x01-\x06\x0e-\x1a\x1c-\x1f]")
 
 
 def describe(name: str) -> str:

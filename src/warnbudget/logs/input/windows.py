@@ -1,10 +1,10 @@
 """Cutting a stream into overlapping windows of whole lines, so that a line's neighbours are at hand."""
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.lazy_regex import lazy_regex
 
 NEWLINE = ord("\n")
 MOST_LINE_BYTES = 16 << 20
@@ -13,11 +13,11 @@ WINDOW_BYTES = 1 << 19
 # depend on where they are cut.
 REACH_BYTES = 1 << 15
 
-_ESCAPES = re.compile(r"\x1b(?:\[[0-?]{0,64}[ -/]?[@-~]|\][^\x07\x1b]{0,2048}(?:\x07|\x1b\\)|\([A-Z0-9])")
+_ESCAPES = lazy_regex(r"\x1b(?:\[[0-?]{0,64}[ -/]?[@-~]|\][^\x07\x1b]{0,2048}(?:\x07|\x1b\\)|\([A-Z0-9])")
 # GitLab stores one line as several, and marks each later piece with a plus.
 _GITLAB_STAMP = rb"\n\d{4}-\d\d-\d\dT[\d:.]{8,18}Z [0-9a-f]{2}[OE]"
-_GITLAB_LINE = re.compile(_GITLAB_STAMP + rb"[ +]")
-_GITLAB_PIECE = re.compile(_GITLAB_STAMP + rb"\+")
+_GITLAB_LINE = lazy_regex(_GITLAB_STAMP + rb"[ +]")
+_GITLAB_PIECE = lazy_regex(_GITLAB_STAMP + rb"\+")
 
 
 class Window:

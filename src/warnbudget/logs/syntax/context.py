@@ -1,6 +1,5 @@
 """What a compiler prints around a warning: its source line, its notes and its fix-its."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -12,17 +11,18 @@ from warnbudget.logs.syntax import dialects, fixits, grammar
 from warnbudget.logs.syntax.notes import TOO_LONG, shortened
 from warnbudget.logs.syntax.prefix import Prefix, without_marks
 from warnbudget.model.site import Diagnostic, FixIt, SiteContext
+from warnbudget.support.lazy_regex import lazy_regex
 from warnbudget.support.paths import Roots
 from warnbudget.support.words import clip
 
 MOST_CHARS = 500
 _MOST_LINES_WITHOUT_A_NOTE = 400
 _MOST_STEPS_IN_A_CHAIN = 16
-_ONLY_SOURCE = re.compile(
+_ONLY_SOURCE = lazy_regex(
     rb"\n(?= [ \d]{4} \|) +(\d+) \| +([!-~][^\n\x1b]*)\n +\|[ ~^]*\n(?:\d+ warnings? generated\.\n)?"
 )
-_REQUIRED = re.compile(r"(.*):(\d{1,9}):(\d{1,9}):   ((?:recursively )?required (?:from|by) .*)")
-_INLINED = re.compile(r"(inlined from .*) at (.+):(\d{1,9}):(\d{1,9})[,:]$")
+_REQUIRED = lazy_regex(r"(.*):(\d{1,9}):(\d{1,9}):   ((?:recursively )?required (?:from|by) .*)")
+_INLINED = lazy_regex(r"(inlined from .*) at (.+):(\d{1,9}):(\d{1,9})[,:]$")
 _MOST_OF_THE_LAST_LINE = 1 << 15
 
 

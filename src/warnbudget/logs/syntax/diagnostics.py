@@ -1,6 +1,5 @@
 """Reading the first line of a warning or an error."""
 
-import re
 from typing import NamedTuple
 
 from warnbudget.logs.input.windows import Window
@@ -9,26 +8,27 @@ from warnbudget.logs.syntax.dialects import translated
 from warnbudget.logs.syntax.prefix import Prefix
 from warnbudget.logs.syntax.wrapped import whole_message
 from warnbudget.model.compiler import is_gcc_wording
+from warnbudget.support.lazy_regex import lazy_regex
 from warnbudget.support.paths import C_FILE_SUFFIX, names_a_file
 
 # Text that no path has. It shows that another job's output was glued into the line.
-_OTHER_JOBS_TEXT = re.compile(r"\^|\s[^\s;]*;|In file included|^\d+ warning|^[\d:]*$")
-_OTHER_POSITION = re.compile(r"\.(?:[ch]|[ch]pp|[ch]xx|cc|cu|cuh|hip):\d")
-_HOUR = re.compile(r"(?:^|[\sT\[])\d\d$")
+_OTHER_JOBS_TEXT = lazy_regex(r"\^|\s[^\s;]*;|In file included|^\d+ warning|^[\d:]*$")
+_OTHER_POSITION = lazy_regex(r"\.(?:[ch]|[ch]pp|[ch]xx|cc|cu|cuh|hip):\d")
+_HOUR = lazy_regex(r"(?:^|[\sT\[])\d\d$")
 # make and autotools complain about their own input in the compiler's form.
-_BUILD_INPUT = re.compile(
+_BUILD_INPUT = lazy_regex(
     r"(?i:makefile)(?:\.\w+)?$|\.(?:mk|mak|make|am|ac|m4|cmake|ninja|ld|lds|py|rst|md)$"
 )
-_C_FILE = re.compile(C_FILE_SUFFIX + "$")
-_FROM_MAKE = re.compile(r"(?:overriding|ignoring old) (?:recipe|commands) for target")
-_FROM_LINKER = re.compile(r"\bld(?:\.\w+)?: (?:.*in function .*:$|\S+$)")
+_C_FILE = lazy_regex(C_FILE_SUFFIX + "$")
+_FROM_MAKE = lazy_regex(r"(?:overriding|ignoring old) (?:recipe|commands) for target")
+_FROM_LINKER = lazy_regex(r"\bld(?:\.\w+)?: (?:.*in function .*:$|\S+$)")
 # Errors about an option. clang prints them without its name and without a summary, and compiles nothing.
-_BAD_OPTION = re.compile(
+_BAD_OPTION = lazy_regex(
     r"(?:invalid|unknown|unsupported|unable to|cannot|error (?:reading|opening)|option) "
 )
-_PARSER_GENERATOR = re.compile(r"\.(?:y|yy|ypp|l|ll)\b")
-_BACK_END_PLACE = re.compile(r"(<unknown>|[^\s:]+):(\d{1,9}):(\d{1,9}): ")
-_BUILD_TOOL = re.compile(
+_PARSER_GENERATOR = lazy_regex(r"\.(?:y|yy|ypp|l|ll)\b")
+_BACK_END_PLACE = lazy_regex(r"(<unknown>|[^\s:]+):(\d{1,9}):(\d{1,9}): ")
+_BUILD_TOOL = lazy_regex(
     r"(?:\bld(?:\.\w+|64)?|lld(?:-link)?|collect2|ninja|clang-linker-wrapper)(?:\.exe)?$"
 )
 

@@ -1,7 +1,6 @@
 """Diagnostics that come as JSON, on one line of a log or on many."""
 
 import json
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from types import ModuleType
@@ -10,11 +9,12 @@ from warnbudget.logs.syntax import dialects, prefix
 from warnbudget.logs.syntax.context import MOST_CHARS
 from warnbudget.logs.syntax.notes import shortened
 from warnbudget.model.site import Site
+from warnbudget.support.lazy_regex import lazy_regex
 from warnbudget.support.words import clip
 
-_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
-_ONLY_JSON = re.compile(r"[\[\]{}:, \d.+-]*(?:(?:true|false|null)[\[\]{}:, \d.+-]*)*")
-_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]\w\w")
+_STRING = lazy_regex(r'"[^"\\]*(?:\\.[^"\\]*)*"')
+_ONLY_JSON = lazy_regex(r"[\[\]{}:, \d.+-]*(?:(?:true|false|null)[\[\]{}:, \d.+-]*)*")
+_SURROGATE = lazy_regex(r"\\u[dD][89a-fA-F]\w\w")
 
 
 class JsonDocument:

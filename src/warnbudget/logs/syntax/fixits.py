@@ -1,13 +1,13 @@
 """The edits that clang and gcc print under -fdiagnostics-parseable-fixits."""
 
-import re
 from collections.abc import Callable, Sequence
 
 from warnbudget.model.site import Edit, FixIt
+from warnbudget.support.lazy_regex import lazy_regex
 
 _STRING = r'"((?:[^"\\]|\\[\\"tn]|\\[0-3][0-7]{2})*)"'
 _PLACE = r"([0-9]{1,9}):([0-9]{1,9})"
-_FIXIT = re.compile(rf"fix-it:{_STRING}:\{{{_PLACE}-{_PLACE}\}}:{_STRING}")
+_FIXIT = lazy_regex(rf"fix-it:{_STRING}:\{{{_PLACE}-{_PLACE}\}}:{_STRING}")
 
 
 def read(lines: Sequence[str], note: str | None, resolve: Callable[[str], str]) -> FixIt | None:

@@ -5,35 +5,36 @@ from typing import NamedTuple
 
 from warnbudget.model.flags import NAME, canonical, is_flag
 from warnbudget.model.site import SourceRange
+from warnbudget.support.lazy_regex import lazy_regex
 
 _SEVERITY = r"(warning|error|fatal error|internal compiler error|note|remark) ?:(?: +|$)"
-_AFTER_COLON = re.compile(r": {1,2}" + _SEVERITY)
-_ANYWHERE = re.compile(r"(?<![\w-])" + _SEVERITY)
+_AFTER_COLON = lazy_regex(r": {1,2}" + _SEVERITY)
+_ANYWHERE = lazy_regex(r"(?<![\w-])" + _SEVERITY)
 _N = r"([0-9]{1,9})"
 # clang's `:3:5`, with or without ranges, then msvc's `(3,5)` and vi's ` +3:5`.
-_POSITION = re.compile(
+_POSITION = lazy_regex(
     rf"(?::{_N}(?::{_N})?(?::(?:\{{[\d:-]+\}})+)?|\({_N}(?:,{_N})?\) ?| \+{_N}(?::{_N})?)$"
 )
-_RANGE = re.compile(rf"\{{{_N}:{_N}-{_N}:{_N}\}}")
-_USUAL = re.compile(rf"([^:]{{1,4096}}):{_N}:{_N}: {_SEVERITY}")
-_BRACKET = re.compile(rf"\[(-W{NAME})(?:,(-W{NAME}))?(?:,[\w #/+-]{{1,60}})?\]$")
-_STRAY_BRACKET = re.compile(rf" \[(?:-Werror,)?-W{NAME}\]")
-_MSBUILD_PROJECT = re.compile(r" \[[^\[\]]{1,400}proj\]$")
-_SUMMARY = re.compile(
+_RANGE = lazy_regex(rf"\{{{_N}:{_N}-{_N}:{_N}\}}")
+_USUAL = lazy_regex(rf"([^:]{{1,4096}}):{_N}:{_N}: {_SEVERITY}")
+_BRACKET = lazy_regex(rf"\[(-W{NAME})(?:,(-W{NAME}))?(?:,[\w #/+-]{{1,60}})?\]$")
+_STRAY_BRACKET = lazy_regex(rf" \[(?:-Werror,)?-W{NAME}\]")
+_MSBUILD_PROJECT = lazy_regex(r" \[[^\[\]]{1,400}proj\]$")
+_SUMMARY = lazy_regex(
     r"(?<![\w.])(?:(\d{1,9}) warnings?(?: and (\d{1,9}) errors?)?|(\d{1,9}) errors?)"
     r" generated(?: when compiling for ([\w:+-]{1,60}))?\.$",
     re.A,
 )
 # The number is right-aligned in five columns or more, which tells it from a prefix such as `node 3 | `.
-_GUTTER = re.compile(r"(?:^ {1,4}|  (?=\d{3})|   (?=\d\d)|    )(\d{1,7}) \|(?: |$)", re.A)
-_BAR_AFTER_A_NUMBER = re.compile(r"\|(?<=\d \|)")
+_GUTTER = lazy_regex(r"(?:^ {1,4}|  (?=\d{3})|   (?=\d\d)|    )(\d{1,7}) \|(?: |$)", re.A)
+_BAR_AFTER_A_NUMBER = lazy_regex(r"\|(?<=\d \|)")
 _WIDEST_GUTTER = 12
-_COMPILER_NAME = re.compile(
+_COMPILER_NAME = lazy_regex(
     r"(?:^|[-/\\])(?:[a-z0-9]{0,8}(?:clang(?:-cl)?|cc|cxx|CC|\+\+)|cc1\w*|lto1|(?:mpi)?icp?x|(?:mpi)?icpc|cl|CL|nvc|xl[cC])"
     r"(?:-[\d.]+|-posix|-win32|_r|\.(?:openmpi|mpich))?(?:\.exe|\.bat|\.py)?$"
 )
-INCLUDED = re.compile(r"(?:In file included|  ) from (.+?)(?::\d+(?::\d+)?|\(\d+\))[:,]$")
-GCC_CONTEXT = re.compile(r": In [a-z]|: At (?:global|top)|:   [a-z]|inlined from|In (?:member )?function")
+INCLUDED = lazy_regex(r"(?:In file included|  ) from (.+?)(?::\d+(?::\d+)?|\(\d+\))[:,]$")
+GCC_CONTEXT = lazy_regex(r": In [a-z]|: At (?:global|top)|:   [a-z]|inlined from|In (?:member )?function")
 # A prefix and a path fit in this much of a line.
 HEAD_CHARS = 600
 

@@ -1,19 +1,19 @@
 """Finding the source that is being compiled, from the `In file included from` lines above a warning."""
 
-import re
 from itertools import islice
 
 from warnbudget.logs.input import windows
 from warnbudget.logs.input.windows import NEWLINE, Window, clean
 from warnbudget.logs.syntax import dialects, grammar
 from warnbudget.logs.syntax.dialects import translated
+from warnbudget.support.lazy_regex import lazy_regex
 
 _MOST_DEPTH = 250
 _MOST_CONTEXT_LINES = 80
 _INCLUDED = b"In file included from "
 # The group matches only clang's usual form with an ASCII path. Any other needs the slower `top_of_chain`.
-_FIRST_INCLUDED = re.compile(_INCLUDED + rb"(?:([ -~]{1,4096}):\d{1,9}:\n)?")
-_TRANSLATED = re.compile(rf"(?:In file included from|   from|{translated.INCLUDED}) +(.+?):\d+(?::\d+)?[:,]$")
+_FIRST_INCLUDED = lazy_regex(_INCLUDED + rb"(?:([ -~]{1,4096}):\d{1,9}:\n)?")
+_TRANSLATED = lazy_regex(rf"(?:In file included from|   from|{translated.INCLUDED}) +(.+?):\d+(?::\d+)?[:,]$")
 
 
 def top_of_pass(window: Window, pass_start: int, start: int) -> str | None:

@@ -4,18 +4,18 @@ Most notes only say how the compiler got there: through which templates, calls a
 shortened. The few that explain the warning, such as "param returned here", often come after it, and stay.
 """
 
-import re
 from collections.abc import Sequence
 from itertools import groupby
 
 from warnbudget.model.site import Diagnostic
+from warnbudget.support.lazy_regex import lazy_regex
 from warnbudget.support.words import count
 
 MOST_BACKTRACE_STEPS = 8
 # -Wdocumentation and lists of overload candidates can run to hundreds.
 MOST_EXPLANATIONS = 64
 TOO_LONG = Diagnostic(None, None, None, "any later notes are not shown, because these are very long")
-_BACKTRACE = re.compile(
+_BACKTRACE = lazy_regex(
     r"in (?:instantiation|evaluation|expansion|definition) of |in (?:call to|defaulted|implicit) "
     r"|while (?:substituting|checking|declaring|building|rewriting) |during template argument deduction"
     r"|expanded from |\(skipping \d"

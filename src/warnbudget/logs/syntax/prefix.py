@@ -11,30 +11,30 @@ is found from the first of these that works:
 A line's "lead" is all that stands before the `:line:column`, which is the prefix and the path together.
 """
 
-import re
 from collections.abc import Iterable
 from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from warnbudget.logs.input.windows import Window
 from warnbudget.logs.syntax import grammar
+from warnbudget.support.lazy_regex import lazy_regex
 
 _NEIGHBOURS = 8
-_PLAIN_PATH = re.compile(r"(?:[A-Za-z]:(?=[/\\]))?[^\s\])>|:=]*[^\s\])>|:=\d]")
-_WORD = re.compile(r"(?:\[[^\[\]]*\]|\S)+")
-_KNOWN_START = re.compile(
+_PLAIN_PATH = lazy_regex(r"(?:[A-Za-z]:(?=[/\\]))?[^\s\])>|:=]*[^\s\])>|:=\d]")
+_WORD = lazy_regex(r"(?:\[[^\[\]]*\]|\S)+")
+_KNOWN_START = lazy_regex(
     r"In file included from |\b\d{1,9} (?:warnings?|errors?)(?: and \d+ errors?)? generated"
     r"|\[\d+/\d+\] (?=Building|Linking|Compiling|Generating)|\[ *\d+%\] |\bg?make(?:\[\d+\])?: [EL*]"
 )
-_IS_DIAGNOSTIC = re.compile(r"\.[a-z+]+[:(]|   from |(?:warning|error|note) ?: ")
-_DIGITS = re.compile(r"\d+")
-_ABSOLUTE = re.compile(r"(?<=\s)(?:/|\\\\|[A-Za-z]:[\\/]|\.\.?[\\/])(?=\S)")
+_IS_DIAGNOSTIC = lazy_regex(r"\.[a-z+]+[:(]|   from |(?:warning|error|note) ?: ")
+_DIGITS = lazy_regex(r"\d+")
+_ABSOLUTE = lazy_regex(r"(?<=\s)(?:/|\\\\|[A-Za-z]:[\\/]|\.\.?[\\/])(?=\S)")
 _MARK = (
     r"(?:##)?\[[^\[\]]*\]|\S*[:|>](?=\s)|\d+>"
     r"|\S*\d:\d\d\S*(?=\s)|\d+%(?=\s)|#\d+(?=\s)|(?:[A-Za-z]{2,}:)+(?:warning=)?"
 )
-_LEADING_MARKS = re.compile(rf"(?:\s*(?:{_MARK})(?![/\\]\S*\s|\.))*\s*")
-_NOT_IN_A_PATH = re.compile(r"[^A-Za-z]+|[A-Z]{4,}|.*(?:\d:\d\d.*|[\]:|>])")
+_LEADING_MARKS = lazy_regex(rf"(?:\s*(?:{_MARK})(?![/\\]\S*\s|\.))*\s*")
+_NOT_IN_A_PATH = lazy_regex(r"[^A-Za-z]+|[A-Z]{4,}|.*(?:\d:\d\d.*|[\]:|>])")
 
 
 class Prefix(NamedTuple):

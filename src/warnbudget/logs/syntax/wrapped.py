@@ -1,18 +1,18 @@
 """Joining a message of several lines. The compiler wrapped it, or it quotes text that has newlines."""
 
-import re
 from itertools import islice
 
 from warnbudget.logs.input.windows import Window
 from warnbudget.logs.syntax import dialects, grammar
 from warnbudget.logs.syntax.grammar import FlaggedMessage
 from warnbudget.logs.syntax.prefix import Prefix
+from warnbudget.support.lazy_regex import lazy_regex
 
 _MOST_LINES = 100
 _MOST_LOOK_ALIKES = 2
 PRAGMA_REACH = 2048
 # The flags whose message repeats text from the source, which can look like anything.
-_QUOTES_THE_USER = re.compile("deprecated|#|-Wcpp|user-defined|unused-result|unused-value|attribute-warning")
+_QUOTES_THE_USER = lazy_regex("deprecated|#|-Wcpp|user-defined|unused-result|unused-value|attribute-warning")
 # The words that introduce such text. They are the only sign of it when quoted source has no line numbers.
 _OPENERS = ("is deprecated:", "'warning' attribute:")
 

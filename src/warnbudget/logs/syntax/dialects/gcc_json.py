@@ -1,13 +1,13 @@
 """gcc's -fdiagnostics-format=json: one array of diagnostics for each compile."""
 
-import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from warnbudget.logs.syntax.grammar import flag_of
 from warnbudget.model.site import Diagnostic, Site
+from warnbudget.support.lazy_regex import lazy_regex
 
-_KIND = re.compile(r'"kind": "(?:warning|pedwarn|(?:fatal )?error|note|sorry|internal)')
+_KIND = lazy_regex(r'"kind": "(?:warning|pedwarn|(?:fatal )?error|note|sorry|internal)')
 
 
 def opening(line: str) -> tuple[int, str] | None:

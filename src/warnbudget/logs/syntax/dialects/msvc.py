@@ -1,13 +1,12 @@
 """cl.exe: `a.cpp(12,5): warning C4996: ...`. The word may be translated, so the number decides."""
 
-import re
-
 from warnbudget.logs.syntax.grammar import HEAD_CHARS, LocatedLine, UnlocatedLine, without_project
+from warnbudget.support.lazy_regex import lazy_regex
 
-_LOCATED = re.compile(r"\(([0-9]{1,9})(?:,([0-9]{1,9}))?(?:,[0-9,]+)?\) ?: ([^:]{1,30}?) (C[0-9]{4,5}) ?: *")
-_COMMAND_LINE = re.compile(r"\b(?:cl|c1|c1xx) ?: ([^:]{1,40}?) ([CD][0-9]{4}) ?: *")
-_WARNING_NUMBER = re.compile(r"C[456]...|C.....|D9...")
-_ERROR = re.compile(r"(?i:err|fehler|chyba|błąd|hata|ошибка|エラー|오류|错误|錯誤)")
+_LOCATED = lazy_regex(r"\(([0-9]{1,9})(?:,([0-9]{1,9}))?(?:,[0-9,]+)?\) ?: ([^:]{1,30}?) (C[0-9]{4,5}) ?: *")
+_COMMAND_LINE = lazy_regex(r"\b(?:cl|c1|c1xx) ?: ([^:]{1,40}?) ([CD][0-9]{4}) ?: *")
+_WARNING_NUMBER = lazy_regex(r"C[456]...|C.....|D9...")
+_ERROR = lazy_regex(r"(?i:err|fehler|chyba|błąd|hata|ошибка|エラー|오류|错误|錯誤)")
 
 
 def located(line: str) -> LocatedLine | None:

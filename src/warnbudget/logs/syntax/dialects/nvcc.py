@@ -1,10 +1,9 @@
 """nvcc's own front end: `k.cu(12): warning #177-D: ...`. Its host compiler prints in its own form."""
 
-import re
-
 from warnbudget.logs.syntax.grammar import LocatedLine, without_project
+from warnbudget.support.lazy_regex import lazy_regex
 
-_LOCATED = re.compile(
+_LOCATED = lazy_regex(
     r"\(([0-9]{1,9})\): (?:(?:catastrophic |internal )?(error)|(warning|remark))(?: (#[0-9]{1,6}(-D)?))? ?: *"
 )
 

@@ -1,6 +1,5 @@
 """The SARIF that gcc and clang write. In gcc's, a rule's id is the flag. clang's has no flags."""
 
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -8,9 +7,10 @@ from urllib.parse import unquote
 
 from warnbudget.logs.syntax.grammar import flag_of
 from warnbudget.model.site import Diagnostic, Site
+from warnbudget.support.lazy_regex import lazy_regex
 
-_OPENING = re.compile(r'\{?\s*("\$schema": ?"[^"]*sarif)')
-_SCHEME = re.compile(r"^file://[^/]*(?:/(?=[A-Za-z]:))?")
+_OPENING = lazy_regex(r'\{?\s*("\$schema": ?"[^"]*sarif)')
+_SCHEME = lazy_regex(r"^file://[^/]*(?:/(?=[A-Za-z]:))?")
 
 
 def opening(line: str) -> tuple[int, str] | None:

@@ -1,9 +1,8 @@
 """gcc in another language. The words are translated, and the position and the `[-Wflag]` are not."""
 # ruff: noqa: RUF001
 
-import re
-
 from warnbudget.logs.syntax.grammar import HEAD_CHARS, LocatedLine, UnlocatedLine, bracket
+from warnbudget.support.lazy_regex import lazy_regex
 
 _WORDS = {
     "warning": "advarsel|Warnung|προειδοποίηση|aviso|varoitus|attention|avertissement|upozorenje|peringatan"
@@ -18,9 +17,9 @@ _WORDS = {
 }
 _SEVERITIES = {word: severity for severity, words in _WORDS.items() for word in words.split("|")}
 _WORD = r": ([^\W\d][\w ,-]{1,40}?) ?(?:: +|:$|：)"
-_LOCATED = re.compile(r":([0-9]{1,9})(?::([0-9]{1,9}))?" + _WORD)
-_UNLOCATED = re.compile(rf"(?={_WORD})")
-COMMAND_LINE = re.compile(
+_LOCATED = lazy_regex(r":([0-9]{1,9})(?::([0-9]{1,9}))?" + _WORD)
+_UNLOCATED = lazy_regex(rf"(?={_WORD})")
+COMMAND_LINE = lazy_regex(
     "<(?:command-line|kommandolinje|Kommandozeile|línea-de-órdenes|komentorivi|ligne-de-commande"
     "|baris-perintah|コマンドライン|opdrachtregel|командна-линија|kommandorad|komut-satırı|dòng lệnh"
     "|命令行|命令列)>$"
