@@ -148,7 +148,8 @@ def test_every_kind_of_change_is_seen_and_named(command):
     assert names(differences["constant"]) == {"f()"} and names(differences["string"]) == {"g()"}
 
 
-def test_jumps_that_lead_nowhere_else():
+@pytest.mark.parametrize("compiler", ["clang++-19", "g++"])
+def test_jumps_that_lead_nowhere_else(compiler):
     switch = "void h(int);\nvoid f(int n) { switch (n) { case 1: h(1); break; } h(2); }\n"
     choice = "int f(bool a, bool b) { return a ? (b ? 1 : f(b, a)) : f(a, a); }\n"
     cases = {
@@ -158,7 +159,7 @@ def test_jumps_that_lead_nowhere_else():
         "falls_through": (switch, "h(1); break; } h(2);", "h(1); default: h(2); break; case 2:; }"),
         "phi": (choice, "a ? (b ? 1 : f(b, a))", "a ? (b ? f(b, a) : 1)"),
     }
-    differences = compare_edits("clang++-19", cases)
+    differences = compare_edits(compiler, cases)
     assert [name for name, found in differences.items() if not found.changed_symbols] == [
         "default",
         "do_while",

@@ -55,6 +55,7 @@ def test_a_patch_as_people_save_it(patch):
         (PATCH + "+int d;\n", "line 8 is past the length"),
         (PATCH.removesuffix(" int c;\n"), "damaged"),
         (PATCH.encode("utf-16"), "in UTF-8"),
+        (PATCH + "*** b.c\n--- b.c\n***************\n*** 1 ****\n! int b;\n", "not a unified diff"),
         ("int main() {}\n", "not a unified diff"),
         ("diff --git a/src/a.c b/src/a.c\nBinary files a/src/a.c and b/src/a.c differ\n", "binary"),
     ],

@@ -168,6 +168,19 @@ def test_build_files_and_generators_are_unproved_and_documents_are_not(here):
     assert places(prove("--refresh", code=4)["unproved"]) == ["CMakeLists.txt:4", "tables.py:1"]
 
 
+def test_a_text_file_may_be_data_that_the_build_embeds():
+    project({"a.cpp": WARNS, "version.txt": "1\n", "docs/notes.txt": "a\n"})
+    edit("version.txt", "1", "2")
+    edit("docs/notes.txt", "a", "b")
+    assert places(prove(code=4)["unproved"]) == ["version.txt:1"]
+
+
+def test_a_unit_that_the_change_does_not_reach_is_only_preprocessed():
+    project({"a.cpp": WARNS, "b.cpp": "int b = does_not_compile;\n"})
+    edit("a.cpp", "  int spare;\n", "")
+    assert prove(code=0)["unproved"] == []
+
+
 def test_a_unit_that_never_compiled_proves_nothing():
     project({"a.cpp": "int a = missing;\n"})
     edit("a.cpp", "missing", "1")

@@ -19,6 +19,9 @@ _GIT_PREFIX = re.compile(r"[abciow]/")
 _LINK_OR_SUBMODULE = re.compile(r"^(?:index|new|old|deleted) .* 1[26]0000$", re.M)
 # `--- ` starts the next file, and `-- ` is the signature of a mail.
 _LINE_OF_A_HUNK = re.compile(r"(?!--- |-- ?$)[-+ ].")
+# A context diff, a merge's combined diff, or colour. unidiff would take such a part for a comment.
+_OTHER_FORMAT = re.compile(r"^(?:\*{15}|@@@ |\x1b\[)", re.M)
+_NOT_UNIFIED = "it is not a unified diff, as `git diff --no-color` writes it, in UTF-8."
 
 
 @dataclass
@@ -45,13 +48,15 @@ def apply_patch(patch: bytes, name: str, root: Path) -> Patched:
 def _parse(patch: bytes) -> PatchSet:
     # Latin-1 keeps each byte as it is. Line endings make no difference to a compiler.
     text = patch.removeprefix(codecs.BOM_UTF8).decode("latin-1").replace("\r\n", "\n")
+    if _OTHER_FORMAT.search(text):
+        raise WarnbudgetError(_NOT_UNIFIED)
     lines = io.StringIO(text, newline="\n").readlines()
     try:
         files = PatchSet(lines)
     except UnidiffParseError as error:
         raise WarnbudgetError(f"it is damaged: {clip(str(error).strip(), 200)}") from None
     if not files and text.strip():
-        raise WarnbudgetError("it is not a unified diff, as `git diff --no-color` writes it, in UTF-8.")
+        raise WarnbudgetError(_NOT_UNIFIED)
     for hunk in (hunk for file in files for hunk in file):
         # unidiff skips lines past the counts in a hunk's header. Their changes would then go unproved.
         end = max((line.diff_line_no or 0 for line in hunk), default=len(lines))

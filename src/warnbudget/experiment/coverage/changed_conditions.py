@@ -33,7 +33,9 @@ def changed_conditions(edit: FileEdit) -> tuple[list[Directive], list[Directive]
     changed = crossed.union(old_count - new_count, new_count - old_count)
     old_lines = {line for hunk in edit.hunks for line in hunk.old}
     new_lines = {line for hunk in edit.hunks for line in hunk.new}
-    return old.openings(changed, old_lines), new.openings(changed, new_lines)
+    removed, added = old.openings(changed, old_lines), new.openings(changed, new_lines)
+    # The lanes take the same branches on both sides, or the code differs. So one side of a rewording will do.
+    return [] if len(removed) == len(added) else removed, added
 
 
 class _Branches:

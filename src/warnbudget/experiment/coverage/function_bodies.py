@@ -95,7 +95,7 @@ def _conditions_before(outline: Outline, index: int) -> Iterator[tuple[range, ra
         if text in (*_SHORT_CIRCUITS, ":", ",", ";"):
             if text in _SHORT_CIRCUITS:
                 conditions.append(range(start, later))
-            if later > index:
+            if later >= index:
                 own = range(start, later)
                 break
             start = later + 1
