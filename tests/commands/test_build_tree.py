@@ -90,7 +90,14 @@ def test_padding_is_counted_as_the_build_counts_it():
 
 
 @pytest.mark.parametrize(
-    ("options", "is_fatal"), [("-Werror", True), ("-Werror -Wno-error=unused-variable", False), ("", False)]
+    ("options", "is_fatal"),
+    [
+        ("-Werror", True),
+        ("-Werror -Wno-error", False),
+        ("-Wno-error -Werror", True),
+        ("-Werror -Wno-error=unused-variable", False),
+        ("", False),
+    ],
 )
 def test_init_says_when_the_debt_is_fatal(options, is_fatal):
     write_database(f"{need('clang-19')} -Wall {options} -c {unused('a.c', 'x')}")

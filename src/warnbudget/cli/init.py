@@ -12,6 +12,7 @@ from warnbudget.project.project import Project
 from warnbudget.project.root import find_roots, new_budget_path
 from warnbudget.report.terminal import budget as budget_screen
 from warnbudget.report.views.invocation import Invocation
+from warnbudget.report.views.invocation import command as spell_command
 from warnbudget.support.outputs import protect
 
 
@@ -44,7 +45,10 @@ def command(budget: str | None, **given: Any) -> None:
     """
     sources, path = inputs.take_lanes(given), new_budget_path(budget)
     if sources[0].is_empty:
-        raise click.UsageError("Missing argument 'LOG...': give a log, -p BUILD, or --lane NAME=BUILD.")
+        message = "Missing argument 'LOG...': give a log, -p BUILD, or --lane NAME=BUILD."
+        if folder := Project.without_budget(path).build_for(sources[0], None):
+            message += f" For example: {spell_command('init', '-p', folder)}"
+        raise click.UsageError(message)
     protect(inputs.files_read(sources), [str(path)], any_content=True)
     made = init(sources, path, dry_run=not console.is_file(str(path)), **given)
     console.remarks(made.remarks)

@@ -105,9 +105,13 @@ class Snapshot:
         return self.targets.union(*{site.targets for site in self.sites})
 
     def makes_fatal(self, flag: str) -> bool:
-        """Whether some command has -Werror, and no -Wno-error= for this flag."""
-        commands = (command.split() for command in self.warning_options or ())
-        return any("-Werror" in options and demoting(flag) not in options for options in commands)
+        """Whether some command ends up with -Werror, and has no -Wno-error= for this flag."""
+        for command in self.warning_options or ():
+            options = command.split()
+            general = [option for option in options if option in ("-Werror", "-Wno-error")]
+            if general[-1:] == ["-Werror"] and demoting(flag) not in options:
+                return True
+        return False
 
     def by_flag(self) -> dict[str, list[Site]]:
         return group_by_flag(self.sites)

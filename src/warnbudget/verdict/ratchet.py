@@ -155,7 +155,12 @@ def renamed(budget: Budget, renames: Mapping[str, str]) -> Budget:
 def require_complete(reasons: Sequence[str]) -> None:
     if reasons:
         raise IncompleteError(
-            "\n".join(["nothing was written, because the counts are incomplete:", *reasons])
+            "\n".join(
+                [
+                    "nothing was written, because the counts are incomplete:",
+                    *(f"  - {reason}" for reason in reasons),
+                ]
+            )
         )
 
 

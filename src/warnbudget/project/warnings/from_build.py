@@ -50,14 +50,16 @@ def warnings_now(
     return snapshot, lane
 
 
-def warnings_before(lane: BuildLane, changes: Changes) -> Snapshot:
+def warnings_before(lane: BuildLane, changes: Changes, title: str) -> Snapshot:
     """The whole build with its files as they were before the changes, under today's commands."""
     past = merge_base.before(changes, lane.project.roots, [Path(lane.build.home)])
     # The change may be to the database itself, or to a response file that it names.
     entries = reconfigured(
         databases.load(lane.build.folder, past.contents), lane.session, lane.overrides
     ).entries
-    with lane.session.reporting_apart("At the merge base"):
+    if lane.config and len(lane.project.configs) > 1:
+        title = f"{title} on {lane.config.config}"
+    with lane.session.reporting_apart(title):
         before = merge_base.survey_before(lane.session, Lane(lane.compiler, entries, lane.overrides), past)
     return _as_counted(before, lane)
 

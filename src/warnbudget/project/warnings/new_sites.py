@@ -60,11 +60,13 @@ def added_by_uncommitted_change(project: Project, lane: LaneWarnings, config: Bu
     """For a build folder. It is only a hint, so it is empty where git cannot say."""
     try:
         changes = since("HEAD", project.root, project.roots)
-        found = find_new_sites(project, lane, config, None, changes) if changes.before else None
+        before = lane.before(changes, "At the last commit") if changes.before else None
     except WarnbudgetError:
         return ()
-    is_sure = found and found.merge_base and found.merge_base.complete
-    return tuple(config.counted(found.new)) if found and is_sure else ()
+    if before is None or not before.complete:
+        return ()
+    found = _against(project, before, Proof(lane.snapshot, config, catalogue()), changes)
+    return tuple(config.counted(found.new))
 
 
 def _against(project: Project, old: Snapshot, proof: Proof, changes: Changes | None) -> NewSites:

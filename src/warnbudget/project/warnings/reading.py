@@ -40,13 +40,13 @@ class LaneWarnings:
             )
         return chosen
 
-    def before(self, changes: "Changes") -> Snapshot | None:
+    def before(self, changes: "Changes", title: str = "At the merge base") -> Snapshot | None:
         """The warnings before these changes. Only a build folder can show them."""
         if self.build is None:
             return None
         from warnbudget.project.warnings.from_build import warnings_before
 
-        return warnings_before(self.build, changes)
+        return warnings_before(self.build, changes, title)
 
 
 @contextlib.contextmanager
