@@ -9,7 +9,8 @@ from pathlib import Path
 from warnbudget.compile.code.demangle import demangled
 from warnbudget.compile.command.staleness import configure_inputs
 from warnbudget.experiment import merge_base
-from warnbudget.experiment.coverage.unproved import Unproved, unproved_files, unproved_lines, unproved_units
+from warnbudget.experiment.coverage.unproved import Unproved, unproved_files, unproved_units
+from warnbudget.experiment.coverage.unproved_lines import unproved_lines
 from warnbudget.experiment.difference import CodeStatus, Difference, is_whole
 from warnbudget.experiment.experiment import Experiment
 from warnbudget.experiment.lane import Lane

@@ -18,6 +18,8 @@ from warnbudget.source.preprocessor import Branch, Conditional, Directive
 from warnbudget.source.statements import Statement
 
 _ARGUMENTS = re.compile(r"\s*[(<]")
+# How many declarations may stand between a name and the code that uses it, as with a typedef of a typedef.
+_LONGEST_CHAIN = 30
 _Answer = TypeVar("_Answer")
 
 
@@ -43,6 +45,7 @@ class Coverage:
         # The markers about which one round of answers had to assume the worst.
         self._unknown: set[Marker] = set()
         self._is_used: dict[tuple[str, Spot], bool] = {}
+        self._depth = 0
 
     @classmethod
     def of_baseline(cls, experiment: Experiment, files: Collection[str]) -> "Coverage":
@@ -216,15 +219,17 @@ class Coverage:
         else:
             own = range(file.tokens[declaration.span.start].start, file.tokens[declaration.span[-1]].end)
         key = name, Spot(file.path, own.start)
-        if key not in self._is_used:
+        if key not in self._is_used and self._depth < _LONGEST_CHAIN:
             self._is_used[key] = False  # Two macros that name each other do not make each other used.
+            self._depth += 1
             self._is_used[key] = any(
                 self._why(spot) is None
                 for spot in self.sources.mentions(name, file.path)
                 if (spot.path != file.path or spot.offset not in own)
                 and (not is_function or self._is_call(name, spot))
             )
-        return self._is_used[key]
+            self._depth -= 1
+        return self._is_used.get(key, False)
 
     def _is_call(self, name: str, spot: Spot) -> bool:
         """Or the function's definition. A variable elsewhere may have the same name."""
