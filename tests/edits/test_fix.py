@@ -181,7 +181,8 @@ def test_a_rejected_attribute_gets_a_macro_that_clang_then_uses():
     (macro,) = result["macros"]
     refused = run("fix", "-p", ".", "--flag", LIFETIME)
     assert " ".join(macro.split()) in refused.said
-    assert refused.advice == [["fix", "-p", ".", "--flag", LIFETIME]]
+    again = ["fix", "-p", ".", "--flag", LIFETIME]
+    assert refused.advice == [[*again, "--macro-in", "box.h"], again]
     write("box.h", macro + CHAIN)
     assert fix()["left"] == []
     assert text("box.h").count("_LIFETIMEBOUND)") == 3
@@ -242,9 +243,9 @@ def test_the_screen_ends_with_the_command_that_lowers_the_budget():
 Fixed 1 site in 1 file, in 1 round. On clang-23, the generated code is unchanged
 and there is no new warning.
 
-  fixed  left  flag
+  fixed  left  flag                             why left
       1     0  -Wzero-as-null-pointer-constant
-      0     1  -Wunused-parameter  the compiler offers no fix
+      0     1  -Wunused-parameter               the compiler offers no fix
 
 Some edits can hide a bug, so they are made only for a flag that you name. To
 see them:

@@ -75,6 +75,19 @@ def test_macro_in_defines_and_uses_the_macro_in_one_run():
     tool("g++", "-Wall", "-Werror", "-fsyntax-only", "a.cpp")
 
 
+def test_the_suggested_command_names_a_header_that_reaches_the_sites():
+    sources = {
+        "config.h": CONFIG,
+        "box.h": INCLUDING,
+        "alone.h": "",
+        "a.cpp": '#include "alone.h"\n#include "box.h"\n',
+    }
+    project(LIFETIME, sources)
+    command = run("fix", "-p", ".", "--flag", LIFETIME, "--with", need("g++")).advice[0]
+    assert command[-2:] == ["--macro-in", "config.h"]
+    assert "Fixed 3 sites" in run(*command).said
+
+
 @pytest.mark.parametrize("includes", [["box.h"], ["box.h", "config.h"]], ids=["never", "too late"])
 def test_a_file_that_the_header_does_not_reach_is_named(includes):
     source = "".join(f'#include "{name}"\n' for name in includes)

@@ -70,6 +70,8 @@ class Fixing:
     fixed_by_writing: tuple[Site, ...] = ()
     # The new casts that can lose part of a value, at their places in the edited files.
     narrowing: tuple[Site, ...] = ()
+    # A header that would suit --macro-in, if there are `macros` to define.
+    header_for_macros: str | None = None
 
 
 def fix(
@@ -163,6 +165,7 @@ def _result(fixer: Fixer, opened: OpenLanes, project: Project, suppressed: set[s
         proved_on=proved_on,
         unproved_on=tuple(sorted({*failing, *missing, *fixer.untried_readers()})),
         macros=fixer.macros_to_define,
+        header_for_macros=fixer.header_for_macros,
         retired=retired,
         entries_can_go=bool(configs and project.configs.shared.suppress.keys() & retired)
         and not configs_that_know(not_compiled, retired),

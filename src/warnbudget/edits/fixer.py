@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from warnbudget.compile.command.database import Entry
 from warnbudget.edits import tally
+from warnbudget.edits.drafts.change import Change
 from warnbudget.edits.offers.attribute_macros import AttributeMacros
 from warnbudget.edits.offers.offers import Offers
 from warnbudget.edits.proof.fix_loop import FixLoop
@@ -12,7 +13,7 @@ from warnbudget.edits.proof.prove import failures
 from warnbudget.edits.proof.safety import EditSafety
 from warnbudget.edits.proof.trial import Trial, TrialRunner
 from warnbudget.edits.scope import Scope
-from warnbudget.edits.writers.attributes import Macro, macros_for
+from warnbudget.edits.writers.attributes import Macro, inserted_by, macros_for
 from warnbudget.experiment.difference import CodeStatus
 from warnbudget.experiment.lane import LaneUnit
 from warnbudget.model.shipped import catalogue
@@ -79,8 +80,11 @@ class Fixer:
 
     @property
     def macros_to_define(self) -> tuple[Macro, ...]:
-        rejected = [*self._macros.rejected, *tally.rejected_elsewhere(self.loop)]
-        return macros_for(rejected, self._sources.root.name)
+        return macros_for(self._rejected_attributes(), self._sources.root.name)
+
+    @property
+    def header_for_macros(self) -> str | None:
+        return self._macros.best_header(self._rejected_attributes())
 
     @property
     def code_statuses(self) -> set[CodeStatus]:
@@ -110,6 +114,9 @@ class Fixer:
                 names = readers.setdefault(entry.compiler.rpartition("/")[2], [])
                 names += {self._sources.name(entry.file)}.difference(names)
         return readers
+
+    def _rejected_attributes(self) -> list[Change]:
+        return list(filter(inserted_by, [*self._macros.rejected, *tally.rejected_elsewhere(self.loop)]))
 
     def _changed_files(self) -> set[str]:
         return self._sources.changed(self.runner.reads).union(self._session.changed_files())

@@ -5,7 +5,8 @@ each other lane shows whether a macro is needed, before a whole cascade of edits
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 
 from warnbudget.compile.command.database import Entry
 from warnbudget.edits.drafts.change import Change
@@ -17,6 +18,7 @@ from warnbudget.edits.reasons import Reason, Why
 from warnbudget.edits.writers.attributes import Macro, definition_in, inserted_by, macros_for
 from warnbudget.experiment.lane import Lane, LaneUnit
 from warnbudget.source.splice import Splice
+from warnbudget.support.paths import is_source
 
 
 class AttributeMacros:
@@ -59,6 +61,26 @@ class AttributeMacros:
             return self._not_visible(change.splices[0].path)
         return reason
 
+    def best_header(self, changes: Iterable[Change]) -> str | None:
+        """A header to suggest for --macro-in: the one that most of these changes' files include."""
+        includes, sources = self._rules.includes, self._sources
+        files = {sources.file(change.splices[0].path) for change in changes}
+        reaches = Counter(
+            header
+            for file in files
+            for header in includes.included_by(file)
+            if not is_source(header) and self._is_read_with(header, file) and not sources.refusal(header)
+        )
+        # Of equals, the most basic one: it includes the fewest others.
+        ranked = sorted(
+            reaches, key=lambda header: (-reaches[header], len(includes.included_by(header)), header)
+        )
+        return sources.name(ranked[0]) if ranked else None
+
+    def _is_read_with(self, header: str, file: str) -> bool:
+        """Whether each unit that reads the file reads the header too. Both are real paths."""
+        return all(header in trial.reads for trial in self._runner.first.values() if file in trial.reads)
+
     # With --macro-in.
 
     def _with_macros(self, change: Change, header: str) -> Change | Reason:
@@ -73,9 +95,7 @@ class AttributeMacros:
         if not (macros := self._macros_in(change)):
             return change
         for splice in splices:
-            file = self._sources.file(splice.path)
-            readers = (trial.reads for trial in self._runner.first.values() if file in trial.reads)
-            if not all(self._sources.file(header) in reads for reads in readers):
+            if not self._is_read_with(self._sources.file(header), self._sources.file(splice.path)):
                 return self._not_visible(splice.path)
         return change._replace(shared=tuple(splice for macro in macros for splice in self._in_header[macro]))
 

@@ -27,6 +27,10 @@ class IncludeScan:
         files, may_read_any_header = self._scanned[entry]
         return file in files or (may_read_any_header and not is_source(file))
 
+    def included_by(self, file: str) -> set[str]:
+        """The real paths of this file, and of those that it may include, directly or not."""
+        return self._follow_includes({file})[0]
+
     def _scan(self, entry: Entry) -> tuple[set[str], bool]:
         """The files that were found, and whether there may be others, as after `#include SOME_MACRO`."""
         source = os.path.realpath(entry.file)
@@ -34,7 +38,10 @@ class IncludeScan:
             return set(), True
         # An option such as -include can name a header too.
         named = [word.rpartition("=")[2].removeprefix("-include") for word in entry.arguments]
-        found = {source, *(file for name in named if not is_source(name) for file in self._files_named(name))}
+        headers = (file for name in named if not is_source(name) for file in self._files_named(name))
+        return self._follow_includes({source, *headers})
+
+    def _follow_includes(self, found: set[str]) -> tuple[set[str], bool]:
         waiting, is_unsure = list(found), False
         while waiting:
             for directive in self._sources.text(waiting.pop()).directives:

@@ -57,21 +57,31 @@ def _flag_table(out: Screen, fixing: Fixing) -> None:
         return
     offered = Counter(site.label for site, reason in fixing.left if reason.kind is not Why.NO_FIX)
     flags = sorted(left, key=lambda flag: (-fixed[flag], -offered[flag], -len(left[flag]), flag))
+    shown = flags[:_MOST_FLAGS]
     table = Screen()
-    table.table([("fixed", "left", "flag"), *((fixed[flag], len(left[flag]), flag) for flag in flags)])
-    out.line(table.lines[0])
-    for flag, row in zip(flags[:_MOST_FLAGS], table.lines[1:], strict=False):
-        reasons = Counter(reason.sentence for _, reason in left[flag]).most_common(_MOST_REASONS)
-        said = [text if number == len(left[flag]) else f"{number:,}: {text}" for text, number in reasons]
-        if len(said) == 1 and len(f"{row}  {said[0]}") <= WIDTH:
-            out.line(f"{row}  {said[0]}")
-            continue
-        out.line(row)
-        for sentence in said:
-            out.prose(sentence, indent=row.index(flag) + 2, hang=2)
+    table.table([("fixed", "left", "flag"), *((fixed[flag], len(left[flag]), flag) for flag in shown)])
+    heading, *rows = table.lines
+    width = max(map(len, table.lines))
+    reasons = {flag: _reasons(left[flag]) for flag in shown}
+    # The reasons go in a column if they all fit there, and else on lines of their own.
+    fit = all(len(said) <= 1 and width + 2 + len("".join(said)) <= WIDTH for said in reasons.values())
+    out.line(f"{heading:{width}}  why left" if fit and any(reasons.values()) else heading)
+    for flag, row in zip(shown, rows, strict=True):
+        if fit:
+            out.line("  ".join([row.ljust(width), *reasons[flag]]).rstrip())
+        else:
+            out.line(row)
+            for sentence in reasons[flag]:
+                out.prose(sentence, indent=row.index(flag) + 2, hang=2)
     if rest := flags[_MOST_FLAGS:]:
         sums = f"{sum(fixed[flag] for flag in rest):,} fixed, {sum(len(left[flag]) for flag in rest):,} left"
         out.line(f"  and {count(len(rest), 'more flag')}: {sums}. --format json lists every site.")
+
+
+def _reasons(left: Sequence[Left]) -> list[str]:
+    """The commonest reasons, each with its number of sites unless it holds for all."""
+    reasons = Counter(reason.sentence for _, reason in left).most_common(_MOST_REASONS)
+    return [text if number == len(left) else f"{number:,}: {text}" for text, number in reasons]
 
 
 def _narrowing_casts(out: Screen, fixing: Fixing, most: int | None) -> None:
@@ -111,8 +121,8 @@ def _macros(out: Screen, fixing: Fixing) -> None:
     for macro in fixing.macros:
         out.gap()
         out.prose(
-            f"Not every compiler takes [[{macro.attribute}]]. Run again with --macro-in HEADER, naming a "
-            "header that every file includes. That defines this macro there, and uses it:"
+            f"Not every compiler takes [[{macro.attribute}]], so the edits need this macro. "
+            "--macro-in HEADER defines it in a header that every file includes."
         )
         for line in macro.lines:
             out.line(f"  {line}")

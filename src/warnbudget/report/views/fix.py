@@ -53,6 +53,9 @@ def _more_to_fix(fixing: Fixing, builds: Sequence[Invocation], options: FixOptio
         yield Step(purpose, _on_builds(builds, "fix", *named, *options.words, "--diff"))
     if fixing.macros:
         again = repeated("--flag", fixing.named) + ([] if fixing.written else ["--diff"])
+        if header := fixing.header_for_macros:
+            words = options._replace(macro_in=header).words
+            yield Step(f"Have it defined in {header}, and used", _on_builds(builds, "fix", *again, *words))
         yield Step("Or define it yourself, and run", _on_builds(builds, "fix", *again, *options.words))
 
 
