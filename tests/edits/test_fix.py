@@ -245,7 +245,7 @@ and there is no new warning.
 
   fixed  left  flag                             why left
       1     0  -Wzero-as-null-pointer-constant
-      0     1  -Wunused-parameter               the compiler offers no fix
+      0     1  -Wunused-parameter               edited only if --flag names it
 
 Some edits can hide a bug, so they are made only for a flag that you name. To
 see them:

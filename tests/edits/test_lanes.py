@@ -93,3 +93,13 @@ def test_a_site_that_only_gcc_has_does_not_ask_for_clang_again():
     lane("gcc", "-Wconversion", ["a.c"], "gcc"), lane("clang", "-Wconversion", ["a.c"], "clang-23")
     [left] = run("fix", "-p", "gcc", "-p", "clang", "--flag=-Wconversion", "--format=json").json["left"]
     assert (left["line"], left["because"].startswith("only gcc warns here")) == (2, True)
+
+
+def test_a_warning_that_gcc_has_at_another_column_counts_once():
+    lane("gcc", "-Wold-style-cast", ["a.cpp"], "g++"), lane("clang", "-Wold-style-cast", ["a.cpp"])
+    write(
+        "a.cpp",
+        "int f(double d) { return (int)d; }\ntemplate <class T> T g(T t) { return (T)t + (int)t; }\nint n = g(1);\n",
+    )
+    result = run("fix", "-p", "gcc", "-p", "clang", "--flag=-Wold-style-cast", "--format=json").json
+    assert (lines(result["fixed"]), lines(result["left"])) == ([("a.cpp", 1)], [("a.cpp", 2)] * 2)

@@ -97,6 +97,13 @@ def test_a_file_that_the_header_does_not_reach_is_named(includes):
     assert text("config.h") == CONFIG
 
 
+def test_the_macro_gets_the_prefix_of_the_headers_other_macros():
+    config = CONFIG + "#define MY_LIB_API\n#define MY_LIB_VERSION_MAJOR 1\n#define NOMINMAX\n"
+    project(LIFETIME, {"config.h": config, "box.h": INCLUDING, "a.cpp": '#include "box.h"\n'})
+    fix("--macro-in", "config.h")
+    assert text("box.h").count(" MY_LIB_LIFETIMEBOUND)") == 3
+
+
 def test_the_headers_own_macro_is_used():
     config = CONFIG + "#define OWN_BOUND [[clang::lifetimebound]]\n"
     project(LIFETIME, {"config.h": config, "box.h": INCLUDING, "a.cpp": '#include "box.h"\n'})

@@ -1,6 +1,7 @@
 """One run of `fix`: survey the lanes, run the loop, and write what it proved."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 
 from warnbudget.compile.command.database import Entry
 from warnbudget.edits import tally
@@ -80,9 +81,10 @@ class Fixer:
 
     @property
     def macros_to_define(self) -> tuple[Macro, ...]:
-        return macros_for(self._rejected_attributes(), self._sources.root.name)
+        header = self._sources.text(self.header_for_macros) if self.header_for_macros else None
+        return macros_for(self._rejected_attributes(), self._sources.root.name, header)
 
-    @property
+    @cached_property
     def header_for_macros(self) -> str | None:
         return self._macros.best_header(self._rejected_attributes())
 

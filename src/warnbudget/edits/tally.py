@@ -13,6 +13,7 @@ from warnbudget.edits.reasons import NO_FIX, Reason, Why
 from warnbudget.edits.scope import Scope
 from warnbudget.edits.writers.request import NEEDS_CLANG
 from warnbudget.edits.writers.table import has_writer
+from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import Site, SiteKey
 
 _ONLY_GCC = Reason(Why.NOT_WRITTEN, "only gcc warns here, and this edit is written from clang's warning")
@@ -25,7 +26,7 @@ class Left(NamedTuple):
 
 def fixed_sites(runner: TrialRunner, loop: FixLoop, scope: Scope) -> tuple[Site, ...]:
     """Each at its place before the edits. The sites that a cascade brought up and fixed are among them."""
-    sites = list(sites_fixed_by(loop.draft.changes, runner, loop))
+    sites = list(_claimed_by(loop.draft.changes, runner, loop))
     # An edit can also remove a warning that it was not made for.
     draft, trials = loop.result, loop.latest.values()
     for lane, before in runner.sites_before.items():
@@ -35,18 +36,22 @@ def fixed_sites(runner: TrialRunner, loop: FixLoop, scope: Scope) -> tuple[Site,
         accounted = {identity.anchor(draft) for identity in printed}.union(runner.claimed(lane, draft))
         for identity, site in before.items():
             if identity.anchor(draft) not in accounted and (lane in scope.lanes or scope.guards(site)):
-                sites.append(site)
-    return _distinct(sites)
+                sites.append((lane.compiler, site))
+    return _once_for_all_compilers(sites)
 
 
 def sites_fixed_by(changes: Iterable[Change], runner: TrialRunner, loop: FixLoop) -> tuple[Site, ...]:
+    return _once_for_all_compilers(_claimed_by(changes, runner, loop))
+
+
+def _claimed_by(
+    changes: Iterable[Change], runner: TrialRunner, loop: FixLoop
+) -> Iterator[tuple[Compiler, Site]]:
     """The sites that these changes were made for. A change that came from outside the loop has none."""
-    return _distinct(
-        runner.sites_before[lane].get(identity)
-        or _on_disk(loop.proposals[change].sites[identity], identity, runner)
-        for change in changes
-        for lane, identity in runner.claims.get(change, ())
-    )
+    for change in changes:
+        for lane, identity in runner.claims.get(change, ()):
+            site = runner.sites_before[lane].get(identity)
+            yield lane.compiler, site or _on_disk(loop.proposals[change].sites[identity], identity, runner)
 
 
 def sites_after_edits(changes: Iterable[Change], runner: TrialRunner, loop: FixLoop) -> tuple[Site, ...]:
@@ -63,6 +68,7 @@ def left_sites(loop: FixLoop, scope: Scope) -> tuple[Left, ...]:
     """Each at its place in the edited files."""
     left: dict[SiteKey, Left] = {}
     clangs_reasons: dict[tuple[str | None, int | None], Reason] = {}
+    printed: list[tuple[Compiler, Site]] = []
     has_clang = any(unit.lane.compiler.family == "clang" for unit in loop.latest)
     # clang's trials come first, since our writers learn more from its warnings than from gcc's.
     for trial in sorted(loop.latest.values(), key=lambda trial: trial.unit.lane.compiler.family != "clang"):
@@ -78,10 +84,11 @@ def left_sites(loop: FixLoop, scope: Scope) -> tuple[Left, ...]:
                 site = site.joined(earlier.site)
                 reason = reason if earlier.reason.kind is Why.NO_FIX else earlier.reason
             left[site.key] = Left(site, reason)
+            printed.append((lane.compiler, site))
     names = demangled(reason.symbol for _, reason in left.values() if reason.symbol)
     return tuple(
         Left(site, reason._replace(symbol=names[reason.symbol]) if reason.symbol else reason)
-        for site, reason in map(left.__getitem__, sorted(left))
+        for site, reason in (left[site.key] for site in _once_for_all_compilers(printed))
     )
 
 
@@ -92,6 +99,18 @@ def rejected_elsewhere(loop: FixLoop) -> Iterator[Change]:
         is_elsewhere = reason and reason.compiler not in (None, proposal.unit.lane.compiler)
         if reason and is_elsewhere and (reason.is_unknown_syntax or reason.kind is Why.DOES_NOT_COMPILE):
             yield change
+
+
+def _once_for_all_compilers(sites: Iterable[tuple[Compiler, Site]]) -> tuple[Site, ...]:
+    """clang and gcc give one warning different columns. So on each line, only one compiler's sites count.
+
+    That is the compiler with the most sites of the flag there, and clang if they have equally many.
+    """
+    by_line: dict[tuple[str, str | None, int | None], dict[Compiler, list[Site]]] = {}
+    for compiler, site in sorted(sites, key=lambda pair: pair[0].family != "clang"):
+        by_line.setdefault((site.label, site.path, site.line), {}).setdefault(compiler, []).append(site)
+    fullest = (max(map(_distinct, by_compiler.values()), key=len) for by_compiler in by_line.values())
+    return _distinct(site for on_line in fullest for site in on_line)
 
 
 def _distinct(sites: Iterable[Site]) -> tuple[Site, ...]:

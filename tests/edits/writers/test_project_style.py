@@ -5,7 +5,7 @@ import os
 import pytest
 from support import need, tool, write
 
-from warnbudget.edits.writers.attributes import Macro, definition_in
+from warnbudget.edits.writers.attributes import COMMENT, Macro, definition_in
 from warnbudget.edits.writers.formatting import ClangFormat
 from warnbudget.source.file import SourceFile
 
@@ -76,7 +76,7 @@ def test_where_the_macro_is_defined(apply, example):
     start, _, rest = example.partition("«")
     added, _, end = rest.partition("»")
     header = SourceFile("a.h", (start + end).encode())
-    definition = "".join(line + header.newline for line in MACRO.lines)
+    definition = "".join(line + header.newline for line in (COMMENT, *MACRO.lines))
     after = apply(header, definition_in(header, [MACRO]))
     assert after.decode() == start + added.replace("@", definition) + end
     assert definition_in(SourceFile("a.h", after), [MACRO]) is None

@@ -85,7 +85,7 @@ class AttributeMacros:
 
     def _with_macros(self, change: Change, header: str) -> Change | Reason:
         splices = change.splices
-        for macro in macros_for([change], self._sources.root.name):
+        for macro in macros_for([change], self._sources.root.name, self._sources.text(header)):
             # A standard attribute, such as [[fallthrough]], needs no macro.
             if "::" in macro.attribute:
                 old, new = f"[[{macro.attribute}]]".encode(), self._defined(macro, header).name.encode()

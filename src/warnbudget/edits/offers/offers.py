@@ -13,13 +13,14 @@ from warnbudget.edits.reasons import NO_FIX, Reason, Why
 from warnbudget.edits.scope import Scope
 from warnbudget.edits.writers.pragma_guards import guard
 from warnbudget.edits.writers.request import EditRequest
-from warnbudget.edits.writers.table import write_edits
+from warnbudget.edits.writers.table import has_writer, write_edits
 from warnbudget.experiment.lane import Lane
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import FixIt, Site
 from warnbudget.source.file import SourceFile
 
 _NOT_NAMED = Reason(Why.NOT_NAMED, "the fix is a choice, made only for a flag named with --flag")
+_WRITTEN_IF_NAMED = Reason(Why.NO_FIX, "edited only if --flag names it")
 _UNDECIDED = Reason(Why.UNDECIDED, "the generated code does not tell the compiler's choices apart")
 # After these refusals a site's next edit may do better, as const_cast may where static_cast fails.
 _WORTH_ANOTHER_TRY = (Why.DOES_NOT_COMPILE, Why.STAYS, Why.CHANGES_CODE)
@@ -44,7 +45,7 @@ class Offers:
         if not (self._scope.holds(site, lane) or (is_new and lane.is_own)):
             return None
         if not (site.fixits or self._scope.guards(site) or site.label in self._scope.written_flags):
-            return NO_FIX
+            return _WRITTEN_IF_NAMED if has_writer(site) else NO_FIX
         key = lane, trial.identity(site), site.message
         if key in self._given_up:
             return self._given_up[key]

@@ -1,6 +1,7 @@
 """A macro for an attribute that one compiler asks for and another rejects."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from warnbudget.model.site import FixIt
 from warnbudget.source.file import SourceFile
 from warnbudget.source.lexer import BOM
 
+COMMENT = "/* This macro is empty on a compiler that lacks the attribute. */"
 _ATTRIBUTE = re.compile(rb"\[\[((?:\w+::)?\w+)\]\]")
 
 
@@ -37,13 +39,23 @@ def inserted_by(change: Change) -> list[str]:
     return [found.decode() for text in texts for found in _ATTRIBUTE.findall(text)]
 
 
-def macros_for(refused: Iterable[Change], project: str) -> tuple[Macro, ...]:
+def macros_for(refused: Iterable[Change], project: str, header: SourceFile | None) -> tuple[Macro, ...]:
     """A macro for each attribute that these changes insert, such as MYLIB_LIFETIMEBOUND for project mylib."""
     attributes = sorted({attribute for change in refused for attribute in inserted_by(change)})
-    prefix = "_".join(re.findall(r"[A-Za-z][A-Za-z0-9]*", project)) or "project"
+    prefix = _usual_prefix(header) or "_".join(re.findall(r"[A-Za-z][A-Za-z0-9]*", project)) or "project"
     return tuple(
         Macro(attribute, f"{prefix}_{attribute.rpartition(':')[2]}".upper()) for attribute in attributes
     )
+
+
+def _usual_prefix(header: SourceFile | None) -> str | None:
+    """The longest start that most of the header's macros share, such as MY_LIB for MY_LIB_EXPORT."""
+    names = {macro.name for macro in header.macros} if header else set()
+    starts = Counter(name[: found.start()] for name in names for found in re.finditer(r"\B_", name))
+    shared = [
+        start for start, number in starts.items() if number > max(1, len(names) / 2) and start[0] != "_"
+    ]
+    return max(shared, key=len, default=None)
 
 
 def definition_in(header: SourceFile, macros: Iterable[Macro]) -> FixIt | None:
@@ -52,7 +64,7 @@ def definition_in(header: SourceFile, macros: Iterable[Macro]) -> FixIt | None:
     They go before its first #include, so that the headers which it includes can use them too.
     """
     defined = {macro.name for macro in header.macros}
-    blocks = ["\n".join(macro.lines) + "\n" for macro in macros if macro.name not in defined]
+    blocks = ["\n".join([COMMENT, *macro.lines, ""]) for macro in macros if macro.name not in defined]
     if not blocks:
         return None
     offset = header.preamble_end

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from warnbudget.commands.fix import Fixing
-from warnbudget.edits.reasons import Why
+from warnbudget.edits.reasons import NO_FIX, Why
 from warnbudget.edits.tally import Left
 from warnbudget.report.terminal.screen import WIDTH, Screen
 from warnbudget.report.views.invocation import Step
@@ -55,7 +55,7 @@ def _flag_table(out: Screen, fixing: Fixing) -> None:
         left.setdefault(item.site.label, []).append(item)
     if not left:
         return
-    offered = Counter(site.label for site, reason in fixing.left if reason.kind is not Why.NO_FIX)
+    offered = Counter(site.label for site, reason in fixing.left if reason != NO_FIX)
     flags = sorted(left, key=lambda flag: (-fixed[flag], -offered[flag], -len(left[flag]), flag))
     shown = flags[:_MOST_FLAGS]
     table = Screen()
@@ -103,8 +103,12 @@ def _changed_code(out: Screen, fixing: Fixing, most: int | None) -> None:
     out.line("Left, because the edit would change the code of:")
     for site, reason in refused[:most]:
         lane = f" on {reason.lane}" if len(fixing.lanes) > 1 else ""
-        room = max(30, WIDTH - len(site.location + lane) - 4)
-        out.line(f"  {site.location}  {clip(reason.symbol or '', room) if most else reason.symbol}{lane}")
+        name = f"{reason.symbol}{lane}"
+        if len(f"  {site.location}  {name}") <= WIDTH:
+            out.line(f"  {site.location}  {name}")
+        else:
+            out.line(f"  {site.location}{lane}")
+            out.line(f"    {clip(reason.symbol or '', WIDTH - 4) if most else reason.symbol}")
         for line in () if most else reason.code_diff:
             out.line(f"    {line}")
     _rest(out, len(refused), most)

@@ -10,7 +10,7 @@ from warnbudget.edits.writers.table import has_writer
 from warnbudget.report.views.invocation import Invocation, Step, repeated
 from warnbudget.support.words import listing
 
-_MOST_FLAGS_SUGGESTED = 3
+_MOST_FLAGS_SUGGESTED = 8
 
 
 class FixOptions(NamedTuple):
