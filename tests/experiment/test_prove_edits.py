@@ -150,6 +150,7 @@ CLEANUPS = {
     "new_macro": "«|#define AS_INT(x) static_cast<int>(x)»\n-----\nint f(long a) { return «a|AS_INT(a)»; }",
     "null_in_an_operand": "struct S { int* p_; bool ok_; int* g() { return ok_ ? p_ : «NULL|nullptr»; } };\n-----\n",
     "cast_before_a_constant_condition": "void f(long a) { const int n = «a|(int)a»; use(sizeof(a) > 4 ? n : 1); }",
+    "cast_to_a_type_with_a_prefix": "#ifdef PREFIX\n#define u8 z_u8\n#endif\ntypedef char u8;\n-----\nu8 f(int a) { return «a|(u8)a»; }",
     "comments_and_line_ends": "int f() {«\n|  // One.\r\n»  return 1;«\n|\r\n»}",
 }  # fmt: skip
 

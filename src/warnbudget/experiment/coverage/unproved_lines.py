@@ -1,6 +1,6 @@
 """The rules by which `prove` calls a changed line of C or C++ unproved, although the code is the same."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from operator import attrgetter
@@ -127,16 +127,18 @@ class _CoveredChange:
     def macros_defined_otherwise(self) -> Iterator[Unproved]:
         """Adding or removing the use of a macro is proved only for the definitions that the lanes take."""
         for side in self._sides:
-            uses: defaultdict[Spot, list[tuple[SourceFile, int, str]]] = defaultdict(list)
-            for file, offsets in side.changed_tokens:
-                for token in (token for token in file.tokens if token.start in offsets):
-                    if not FOR_WARNINGS.fullmatch(token.text):
-                        for definition in side.coverage.sources.definitions_of(token.text, file.path):
-                            uses[definition].append((file, token.start, token.text))
-            for definition, why in side.coverage.not_compiled(uses).items():
-                for file, offset, name in uses[definition] if why is NotCompiled.BRANCH else ():
-                    because = f"{name} has another definition in an #if branch that no lane takes"
-                    yield self._at(file, offset, because, side.is_old)
+            uses = [
+                (file, token, list(side.coverage.sources.definitions_of(token.text, file.path)))
+                for file, offsets in side.changed_tokens
+                for token in file.tokens
+                if token.start in offsets and not FOR_WARNINGS.fullmatch(token.text)
+            ]
+            answers = side.coverage.not_compiled({spot for _, _, definitions in uses for spot in definitions})
+            for file, token, definitions in uses:
+                # A name that is no macro on any lane is left alone, as with zlib's optional prefixes.
+                if {answers.get(spot) is NotCompiled.BRANCH for spot in definitions} == {True, False}:
+                    because = f"{token.text} has another definition in an #if branch that no lane takes"
+                    yield self._at(file, token.start, because, side.is_old)
 
     def uses_not_compiled(self) -> Iterator[Unproved]:
         """A line that no lane compiled must not use a name whose declaration the change alters or removes."""
