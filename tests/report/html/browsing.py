@@ -22,8 +22,17 @@ def listed(page):
 
 
 def found(page, query):
-    page.fill("[name=q]", query)
+    """The query goes in at once, as a paste does. In Firefox, `fill` would press Enter for a line break."""
+    page.locator("[name=q]").select_text()
+    page.evaluate("(text) => document.execCommand('insertText', false, text)", query)
     return listed(page)
+
+
+def go_in_history(page, steps):
+    """In Firefox, `go_back` waits for a page load, and a change of the address alone has none."""
+    page.evaluate(
+        "(steps) => new Promise((done) => { onpopstate = () => done(); history.go(steps); })", steps
+    )
 
 
 def pairs(page, selector):

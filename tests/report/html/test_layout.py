@@ -72,7 +72,7 @@ def test_on_a_phone_in_the_dark_nothing_is_clipped(page, arguments):
     page.keyboard.press("j")
     page.keyboard.press("Enter")
     assert page.evaluate(CLIPPED) == []
-    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    assert page.evaluate("document.documentElement.scrollWidth - document.documentElement.clientWidth") == 0
     ground, ink = page.evaluate(
         "['backgroundColor', 'color'].map((name) => getComputedStyle(document.body)[name].match(/\\d+/g))"
     )

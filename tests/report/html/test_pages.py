@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from playwright.sync_api import expect
-from report.html.browsing import TWO_LANES, listed, pairs, rows, show, show_the_bump
+from report.html.browsing import TWO_LANES, go_in_history, listed, pairs, rows, show, show_the_bump
 from support import (
     BUDGET,
     LOG_22,
@@ -101,9 +101,9 @@ def test_the_address_holds_the_filters_and_the_open_site(page):
     page.reload()
     assert state() == states[-1]
     for earlier in reversed(states[:-1]):
-        page.go_back()
+        go_in_history(page, -1)
         assert state() == earlier
-    page.go_forward()
+    go_in_history(page, 1)
     assert state() == states[1]
 
 

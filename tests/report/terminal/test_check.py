@@ -115,6 +115,17 @@ def test_a_strict_failure_names_its_flag():
     run("check", *both)
 
 
+@pytest.mark.parametrize(("flags", "last"), [(5, "-Wtrunk-1"), (7, "and 3 more flags within budget")])
+def test_the_table_of_lanes_has_the_largest_flags_and_never_hides_just_one(flags, last):
+    sites = [site for number in range(1, flags) for site in warnings(f"trunk-{number}", number)]
+    for lane in ("one", "two"):
+        run("init", write_log(*sites), "--compiler", "clang-19", "--config", lane)
+    write_log(*sites, warning("vla"))
+    table = run("check", "--lane=one=build.log", "--lane=two=build.log", code=1).out.split("\n\n")[1]
+    assert re.findall(r"-W\S+", table)[:2] == ["-Wvla", f"-Wtrunk-{flags - 1}"]
+    assert table.endswith(last)
+
+
 def test_a_suggested_check_keeps_the_options_that_decided_the_verdict():
     write_budget("flags: {shadow: 1}")
     commit()

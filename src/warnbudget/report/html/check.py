@@ -29,10 +29,9 @@ class LaneCard(NamedTuple):
 
 def render(view: CheckView) -> str:
     repository = view.repository
-    failing = [row for row in view.rows if row.needs_attention]
-    rows = failing + sorted(view.rows[len(failing) :], key=lambda row: -row.sites)
+    rows = view.rows
     results = [result for row in rows for result in row.results if result]
-    shown = max(_FEW_ROWS, len(failing))
+    shown = max(_FEW_ROWS, sum(row.needs_attention for row in rows))
     about = [
         *facts.of_repository(repository),
         *(() if view.has_several_lanes else facts.of_lane(view.worst)),

@@ -51,11 +51,16 @@ def _several_lanes(out: Screen, view: CheckView, room: int) -> None:
     # Lanes that fail are kept first when not all fit. The columns stay in the budget's order.
     kept = sorted(view.lanes, key=lambda lane: lane.passes)[:_MOST_LANES]
     columns = [(index, lane) for index, lane in enumerate(view.lanes) if lane in kept]
-    shown = view.rows[: min(room, max(_FEW_ROWS, sum(row.needs_attention for row in view.rows)))]
+    failing = sum(row.needs_attention for row in view.rows)
+    most = min(room, max(_FEW_ROWS, failing))
+    # A line that says "and 1 more" would take as much room as the row itself.
+    shown = view.rows if len(view.rows) == most + 1 else view.rows[:most]
     rows = [(*(_cell(lane, row.results[index]) for index, lane in columns), row.flag) for row in shown]
-    out.table([(*(lane.config for _, lane in columns), "sites/budget of"), *rows])
+    out.table([(*(lane.config for _, lane in columns), "flag (sites/budget)"), *rows])
     out.more(len(view.lanes) - len(columns), "lane")
-    out.more(len(view.rows) - len(shown), "flag")
+    if hidden := len(view.rows) - len(shown):
+        state = " within budget" if len(shown) >= failing else ""
+        out.line(f"  and {count(hidden, 'more flag')}{state}")
 
 
 def _cell(lane: LaneView, result: FlagResult | None) -> str:

@@ -182,7 +182,7 @@ class CheckView:
 
     @cached_property
     def rows(self) -> list[FlagRow]:
-        """A row for each flag. Flags that fail come first: likely bugs, and then the largest excess."""
+        """A row for each flag. Flags that fail come first: likely bugs, then the largest excess and count."""
         tables = [
             {flag: result for flag, result in lane.flags.items() if result.sites or result.budget}
             for lane in self.lanes
@@ -198,6 +198,7 @@ class CheckView:
                 not row.needs_attention,
                 not (row.excess and is_likely_bug(row.flag)),
                 -row.excess,
+                -row.sites,
             ),
         )
 
