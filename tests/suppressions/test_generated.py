@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from support import BUDGET, DATA, build_log, run, warning, write, write_budget, write_log
+from support import BUDGET, DATA, build_log, commit, run, tool, warning, write, write_budget, write_log
 
 from warnbudget.project.project import Project
 from warnbudget.project.suppressing.generated_files import drifted
@@ -124,6 +124,15 @@ def test_of_several_build_systems_the_one_that_configured_the_folder_is_suggeste
     write(f"out/{left_in_folder}", "")
     write_budget("build: out")
     assert Project.open().generated_file().format == form
+
+
+def test_a_remembered_file_that_git_ignores_is_pointed_out():
+    write_budget(ENTRIES)
+    write(".gitignore", "*.cmake\n")
+    commit()
+    assert "`git add -f cmake/quiet.cmake`" in remember().said
+    tool("git", "add", "-f", "cmake/quiet.cmake")
+    assert "git ignores" not in remember().said
 
 
 def test_nothing_is_written_outside_the_root(here, tmp_path):

@@ -135,6 +135,7 @@ def suppress(
     if remember:
         kept = generated.remembering(kept, generated.entry_for(project, kept, remember, format, plan, text))
     saved = _save(project, kept) if remember or kept is not project.configs else None
+    remarks += generated.remarks_if_ignored(remember) if remember else []
     return replace(result, text=text, remarks=tuple(remarks), notes=(*plan.remarks, *notes), saved=saved)
 
 

@@ -1,5 +1,6 @@
 """The files that the budget lists under `generate`. They are written whenever the budget is."""
 
+import shlex
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -109,6 +110,17 @@ def refuse_hand_written(file: PathLike, is_for_one_compiler: bool) -> None:
         raise WarnbudgetError(
             f"{file} is a file that warnbudget did not write. Name another file, or delete this one first."
         )
+
+
+def remarks_if_ignored(file: PathLike) -> list[str]:
+    """Many projects ignore *.cmake. Without the file, everyone else's build fails at the include()."""
+    from warnbudget.vcs import git
+
+    if not git.is_ignored(Path(file).resolve()):
+        return []
+    return [
+        f"git ignores {file}, and every checkout needs it. Add it with `git add -f {shlex.quote(str(file))}`"
+    ]
 
 
 def rendered(entry: GeneratedEntry, configs: BudgetConfigs) -> str:
