@@ -84,7 +84,7 @@ class Proposer:
             return f"silencing it would also hide {listing(bugs)}, which points at likely bugs"
         if flag in self.verdict.regrouped:
             return "the old compiler may have printed the same sites under another flag"
-        if not insists and (counted := self.own_debt(flag)):
+        if not (insists or self.request.everything) and (counted := self.own_debt(flag)):
             return f"silencing it would hide sites that the budget counts under {listing(counted)}"
         return None
 

@@ -40,12 +40,13 @@ def open_verify_lanes(
     build = replace(given.build or Build(None), compiler=project.installed(given.compiler))
     configs = [given.config] if given.config else []
     with open_lanes(project, [build], configs, compilers, all_lanes, is_wanted) as opened:
+        named = list(map(opened.session.compiler, compilers))
 
         def takes_part(lane: Lane) -> bool:
             if lane not in opened.chosen:
                 return not lane.is_own or is_wanted(lane.config)
-            # With --with, a folder that is no lane of the budget only lends its commands.
-            return bool(build.compiler) or not compilers or _is_in_budget(lane)
+            # With --with, a folder of another compiler only lends its commands, unless the budget has it.
+            return bool(build.compiler) or not named or lane.compiler in named or _is_in_budget(lane)
 
         lanes = list(filter(takes_part, opened.lanes))
         if not (compilers or build.compiler):
