@@ -115,6 +115,12 @@ def suppress(entry):
             "env HIPCC_COMPILE_FLAGS_APPEND: (none) -> -w",
         ),
         ("", "executable: ./quiet-cc", "other", "executable: (none) -> ./quiet-cc"),
+        (
+            "compiler: clang-19",
+            "compiler: clang-23\nexecutable: bin/clang-23",
+            "other",
+            "executable: (none) -> bin/clang-23",
+        ),
         ("build: debug", "build: tiny", "other", "build: debug -> tiny"),
         ("", "codegen_for: [a.c]", "other", "codegen_for: (none) -> a.c"),
         ("units: 100", "units: 5", "other", "units: 100 -> 5"),
@@ -201,6 +207,8 @@ def test_each_way_to_loosen_a_budget_is_named(old, new, kind, text):
         ("gpu_targets: [gfx942]\ncodegen_for: [a.c]", "gpu_targets: [gfx90a, gfx942]"),
         ("compiler: clang-14", "compiler: clang-22\ngenerate: [{path: a, format: make}]"),
         (PROPOSE + "compiler: clang-14", PROPOSE + "compiler: clang-23"),
+        ("compiler: clang-19", "compiler: clang-23\nexecutable: clang++-23"),
+        ("compiler: clang-23\nexecutable: /usr/bin/clang++-23", "compiler: clang-23"),
         ("units: 300", "units: 100\nunits_exact: true"),
         (
             "compiler: clang-22",

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from warnbudget.budget.model import Allowance, Budget
 from warnbudget.model.catalogue import Catalogue
-from warnbudget.model.compiler import Compiler
+from warnbudget.model.compiler import Compiler, parse_compiler
+from warnbudget.support.paths import is_absolute
 from warnbudget.support.words import listing
 from warnbudget.verdict.budget_diff.change import (
     DROPPED,
@@ -37,7 +38,9 @@ def loosened_build(before: Budget, after: Budget) -> Iterator[BudgetChange]:
             yield BudgetChange(DROPPED, f"the GPU target {target} is dropped", old=target)
     if before.build and after.build != before.build:
         yield changed_value(OTHER, "build", before.build, after.build)
-    if after.executable != before.executable:
+    if after.executable != before.executable and not (
+        _runs_its_compiler(before) and _runs_its_compiler(after)
+    ):
         yield changed_value(OTHER, "executable", before.executable, after.executable)
     for name in {**before.env, **after.env}:
         if after.env.get(name) != before.env.get(name):
@@ -77,6 +80,18 @@ def newly_excused_flags(before: Budget, after: Budget, catalogue: Catalogue) -> 
 def is_upgrade(before: Budget, after: Budget) -> bool:
     old, new = before.compiler, after.compiler
     return bool(old and new and new.name != old.name and new.is_same_or_newer_than(old))
+
+
+def _runs_its_compiler(config: Budget) -> bool:
+    """Whether `executable` is absent, or only names the config's `compiler`, as `bump clang++-23` writes it.
+
+    A relative path is a program in the project, which may add any option.
+    """
+    if config.executable is None:
+        return True
+    folder, _, name = config.executable.rpartition("/")
+    named = parse_compiler(name) if not folder or is_absolute(folder) else None
+    return bool(named and config.compiler and named.name == config.compiler.name)
 
 
 def _allowance_changes(flag: str, was: Allowance, now: Allowance) -> Iterator[BudgetChange]:
