@@ -34,7 +34,7 @@ def test_every_flag_of_the_catalogue_is_taken_by_the_real_compiler(compiler, mod
     options = run("suppress", "--compiler", need(compiler)).out.split()
     assert len(options) > 300
     # This one would hide any complaint about the others.
-    loud = ["-Wunknown-warning-option", "-Werror=unknown-warning-option"] * ("clang" in compiler)
+    loud = ["-Wunknown-warning-option", "-Werror=unknown-warning-option"] if "clang" in compiler else []
     assert tool(compiler, "-Werror", *options, *loud, "-c", write("a.c", "extern int x;\n")) == ""
 
 
