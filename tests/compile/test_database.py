@@ -77,13 +77,14 @@ def test_a_missing_database_says_how_to_make_one():
 def test_a_database_older_than_the_build_files_says_how_to_remake_it():
     unused("a.c", "x")
     write("Makefile", f"a.o: a.c\n\t{need('clang-19')} -Wall -c a.c\n")
-    tool("bear", "--", "make")
-    assert "older" not in run("survey", "-p", ".").said
-    age("compile_commands.json", 10)
-    assert (
-        "is older than Makefile, so it may be out of date. Make it again: `bear -- make -B`"
-        in run("survey", "-p", ".").said
-    )
+    os.mkdir("lane")
+    tool("bear", "--output", "lane/compile_commands.json", "--", "make")
+    assert "older" not in run("survey", "-p", "lane").said
+    age("lane/compile_commands.json", 10)
+    [remark] = run("survey", "-p", "lane").json["remarks"]
+    assert "is older than Makefile, so it may be out of date" in remark
+    tool(*remark.split("`")[1].split())
+    assert "older" not in run("survey", "-p", "lane").said
 
 
 def test_a_cmake_tree_that_no_longer_exports_its_commands():

@@ -73,7 +73,7 @@ def test_a_mixed_database():
     assert [site["unit"] for site in snapshot["sites"]] == ["b.cpp", "c only.c"]
     assert snapshot["incomplete_because"] == [
         "bad.cpp did not compile: bad.cpp:1:9: use of undeclared identifier 'nothing'",
-        "generated.cpp did not compile: it does not exist; if the build generates it, build first",
+        "generated.cpp did not compile: it does not exist. If it was deleted, make compile_commands.json again; if it is generated, build first",
     ]
     assert "skipped 2 entries" in snapshot["remarks"][0]
     assert not Path("hit").exists()

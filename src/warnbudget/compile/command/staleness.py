@@ -84,20 +84,25 @@ def _doubts(database: Database, roots: Roots, tool_answered: bool) -> Iterator[s
         if os.path.isfile(file) and file.stat().st_mtime > deadline:
             yield (
                 f"{_name(database.path, roots)} is older than {_name(file, roots)}, "
-                f"so it may be out of date. Make it again: `{_remake_command(home, file, roots)}`"
+                f"so it may be out of date. {_how_to_remake(database, file, roots)}"
             )
             return
 
 
-def _remake_command(home: Path, newer: Path, roots: Roots) -> str:
-    folder = shlex.quote(_name(home, roots))
+def _how_to_remake(database: Database, newer: Path, roots: Roots) -> str:
+    home = Path(database.home)
+    folder, file = (shlex.quote(_name(path, roots)) for path in (home, database.path))
     if generator_of(home) == "cmake":
-        return f"cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON {folder}"
-    if generator_of(home) == "meson":
-        return f"meson setup --reconfigure {folder}"
-    if newer.name == "build.ninja":
-        return f"ninja -C {folder} -t compdb > {folder}/compile_commands.json"
-    return "bazel run @hedron_compile_commands//:refresh_all" if ".bazel" in newer.name else "bear -- make -B"
+        command = f"cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON {folder}"
+    elif generator_of(home) == "meson":
+        command = f"meson setup --reconfigure {folder}"
+    elif newer.name == "build.ninja":
+        command = f"ninja -C {folder} -t compdb > {file}"
+    elif newer.suffix == ".bazel":
+        command = "bazel run @hedron_compile_commands//:refresh_all"
+    else:
+        return f"Make it again, adding this build's arguments for make: `bear --output {file} -- make -B`"
+    return f"Make it again: `{command}`"
 
 
 def _other_checkout(database: Database, roots: Roots) -> str | None:

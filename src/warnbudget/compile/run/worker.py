@@ -29,6 +29,9 @@ from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.words import clip
 
 _DEFAULT_TIMEOUT = 3600
+_NO_SOURCE = (
+    "it does not exist. If it was deleted, make compile_commands.json again; if it is generated, build first"
+)
 # A log can have other problems, such as a missing end. Here the exit status says that the output is whole.
 _DOUBTS = (ProblemKind.LOST, ProblemKind.NOT_UNDERSTOOD, ProblemKind.NO_FLAGS)
 
@@ -173,7 +176,7 @@ def _may_differ_from_usual(job: Job, output: Snapshot) -> bool:
 
 def _cause(job: Job, view: FileView, output: Snapshot, failure: str) -> str:
     if not view.exists(job.entry.file):
-        return "it does not exist; if the build generates it, build first"
+        return _NO_SOURCE
     errors = [*output.errors, *(site for site in output.sites if site.is_fatal)]
     return clip(str(errors[0]), 300) if errors else failure
 
