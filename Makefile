@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo quick test lint benchmark
+.PHONY: demo quick test test-firefox lint benchmark
 
 demo: $(READY)
 	PATH="$(CURDIR)/$(BIN):$$PATH" sh examples/tiles/demo.sh
@@ -12,6 +12,9 @@ quick: .venv/.test
 
 test: .venv/.test
 	$(BIN)/pytest -n auto
+
+test-firefox: .venv/.test
+	TEST_BROWSER=firefox $(BIN)/pytest tests/report/html
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

@@ -190,6 +190,21 @@ def test_likely_bugs_come_first_and_each_suggested_command_works():
     assert "lifetimebound" in Path("a.cpp").read_text()
 
 
+def test_a_site_that_only_the_old_compiler_prints_stays_demoted_after_the_rest_are_fixed():
+    old_only = "void a(void) {\n#if __clang_major__ < 23\n    int old;\n#endif\n"
+    write("a.c", old_only + "    int both;\n}\n")
+    write("CMakeLists.txt", "project(p C)\n")
+    write(".gitignore", "*.cmake\n")
+    configure("build", "clang-19 -Wall -Werror")
+    run("init", "-p", "build")
+    commit()
+    assert "git add -f suppressions.cmake" in run("bump", "clang-23", *REASON).said
+    write("a.c", old_only + "}\n")
+    run("update")
+    assert not any(numbers("-Wunused-variable").values())
+    assert "-Wno-error=unused-variable" in Path("suppressions.cmake").read_text()
+
+
 def test_every_lane_then_builds_under_werror_with_the_old_and_the_new_compiler():
     write("a.c", SOURCE)
     write("vendor/v.c", "static int calls;\nvoid v(void) { calls = 1; }\n")

@@ -21,7 +21,7 @@ from warnbudget.project.lanes.for_bump import Move, absent_besides, choose_moves
 from warnbudget.project.lanes.recording import with_build
 from warnbudget.project.project import Project
 from warnbudget.project.suppressing.find_generated import GeneratedFile
-from warnbudget.project.suppressing.generated_files import remembering, save_budget
+from warnbudget.project.suppressing.generated_files import remarks_if_ignored, remembering, save_budget
 from warnbudget.project.warnings.from_build import warnings_now
 from warnbudget.project.warnings.inputs import Input, open_project
 from warnbudget.project.warnings.moved_sources import find_renames, without_deleted_units
@@ -32,7 +32,7 @@ from warnbudget.support.paths import PathLike
 from warnbudget.support.words import count, listing
 from warnbudget.suppressions.bumping import still_building, with_silenced
 from warnbudget.verdict import ratchet
-from warnbudget.verdict.bump_changes import BumpedFlag, bumped_flags
+from warnbudget.verdict.bump_changes import BumpedFlag, bumped_flags, left_to_old_compiler
 from warnbudget.verdict.model import FlagResult, Verdict
 
 
@@ -129,7 +129,8 @@ def bump(
         )
     path = project.require_budget().path
     files = tuple(file if file == path else Path(project.as_typed(file)) for file in files)
-    return replace(result, files=files, written=not dry_run)
+    ignored = remarks_if_ignored(result.generated.path) if result.generated and not dry_run else []
+    return replace(result, files=files, written=not dry_run, remarks=(*result.remarks, *ignored))
 
 
 def _survey(project: Project, move: Move, renames: dict[str, str]) -> _Surveyed:
@@ -181,7 +182,13 @@ def _planned(
         remarks += said
     generated = None
     if surveyed and (silence or any(map(_can_fail_on_a_warning, surveyed))):
-        after = still_building(project.configs, after, snapshots, why.reason, why.expires)
+        # With --add, the old compiler keeps its own lanes, whose numbers cover what it prints.
+        old_only = {
+            flag: lane.move.config.compiler.name if lane.move.config.compiler else "the old compiler"
+            for lane in ([] if add else surveyed)
+            for flag in left_to_old_compiler(lane.verdict, lane.old)
+        }
+        after = still_building(after, old_only, snapshots.values(), why.reason, why.expires)
         generated = project.generated_file(next(iter(snapshots.values())).results[0].unit.source)
         after = remembering(
             after,

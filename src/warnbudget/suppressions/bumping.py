@@ -1,6 +1,6 @@
 """The entries that `bump` adds to `suppress`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -57,31 +57,26 @@ def with_silenced(
 
 
 def still_building(
-    before: BudgetConfigs,
-    after: BudgetConfigs,
-    snapshots: Mapping[str, Snapshot],
+    configs: BudgetConfigs,
+    old_only: Mapping[str, str],
+    snapshots: Iterable[Snapshot],
     reason: str,
     expires: date | None,
 ) -> BudgetConfigs:
-    """The budget `after` the bump, with a `demote` entry for each flag that would still fail -Werror.
+    """The budget with a `demote` entry for each flag that could fail -Werror once its number is 0.
 
-    Those have no budget, because only the old compiler prints them or they warn only in ignored paths.
+    `old_only` has the flags with sites that only an old compiler prints, each with that compiler's name. The
+    other such flags warn only in ignored paths.
     """
-    reasons = {
-        flag: f"{reason}: {config.compiler.name if config.compiler else 'the old compiler'} still prints it"
-        for config in before
-        for flag, allowance in config.flags.items()
-        if allowance.total
-    }
-    for snapshot in snapshots.values():
-        ignored = {site.label for site in snapshot.sites} - {
-            site.label for site in after.shared.counted(snapshot.sites)
-        }
-        reasons = dict.fromkeys(ignored, f"{reason}: it warns in ignored paths") | reasons
-    entries = dict(after.shared.suppress)
-    for flag in filter(flags.can_be_suppressed, sorted(reasons.keys() - after.debt.keys() - entries.keys())):
+    reasons = {flag: f"{reason}: {compiler} still prints it" for flag, compiler in old_only.items()}
+    for snapshot in snapshots:
+        counted = {site.label for site in configs.shared.counted(snapshot.sites)}
+        for flag in snapshot.by_flag().keys() - counted - configs.debt.keys():
+            reasons.setdefault(flag, f"{reason}: it warns in ignored paths")
+    entries = dict(configs.shared.suppress)
+    for flag in filter(flags.can_be_suppressed, sorted(reasons.keys() - entries.keys())):
         entries[flag] = Suppression(DEMOTE, reasons[flag], expires)
-    return with_entries(after, entries)
+    return with_entries(configs, entries)
 
 
 def _members(named: Sequence[str], printed: set[str], remarks: list[str]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """What a bump does to each flag of one lane, and why."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from warnbudget.budget.model import Allowance, Budget
@@ -61,3 +62,16 @@ def bumped_flags(
         fixable = sum(site.has_own_fixit for site in result.sites)
         changes.append(BumpedFlag(flag, result.budget, sites, cause, action, was.get(flag), fixable))
     return changes
+
+
+def left_to_old_compiler(verdict: Verdict, old: Snapshot | None) -> Iterator[str]:
+    """The budgeted flags that the old compiler prints on a line where the new one does not."""
+    old_sites = old.by_flag() if old else {}
+    for result in verdict.flags:
+        new_lines = {(site.path, site.line) for site in result.sites}
+        old_lines = {
+            (site.path, site.line) for site in verdict.budget.counted(old_sites.get(result.flag, ()))
+        }
+        # If the old compiler is gone, only a fall in the count shows it.
+        if (old_lines - new_lines) if old else len(result.sites) < result.budget:
+            yield result.flag
