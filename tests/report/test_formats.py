@@ -199,7 +199,7 @@ def test_a_site_of_several_lanes_is_listed_once_with_them(lanes):
     assert len(only_run["results"]) == 3
     assert lanes("github").count("title=rocm%3A -Wshadow%3A 3 sites") == 3
     assert "a.cpp:3:5: warning: about v3 (in rocm) [-Wshadow]" in lanes("gcc")
-    assert "| `-Wshadow` | 2 / 2 | **3 / 2** code |" in lanes("markdown")
+    assert "| `-Wshadow` | 2 / 2 | **3 / 2** over |" in lanes("markdown")
     suites = ElementTree.fromstring(lanes("junit"))
     assert {suite.get("name"): suite.get("failures") for suite in suites} == {
         "warnbudget.old": "0",

@@ -52,6 +52,17 @@ def test_the_json_of_a_looser_budget(budget_change):
     assert result["status"] == "over"
 
 
+def test_a_raise_of_several_lanes_is_listed_once_and_is_in_the_title():
+    budget = "version: 2\nconfigs:\n  one: {flags: {vla: N}}\n  two: {flags: {vla: N}}\n"
+    write(BUDGET, budget.replace("N", "1"))
+    commit()
+    write(BUDGET, budget.replace("N", "2"))
+    check = ("check", write_log(*warnings("vla", 2)), "--config", "one", "--since", "HEAD")
+    assert re.findall(r"- (.*): -Wvla: 1 -> 2", run(*check).out) == ["one and two"]
+    for form in ("markdown", "html"):
+        assert "pass, with a looser budget" in run(*check, "--format", form).out.lower()
+
+
 def test_a_dropped_lane_is_named():
     write(BUDGET, "version: 2\nconfigs:\n  kept: {compiler: clang-22}\n  rocm: {compiler: clang-19}\n")
     commit()

@@ -200,6 +200,20 @@ def test_a_new_compilers_log_ends_with_a_bump_to_the_installed_compiler():
     run("check", "ci.log", "--strict")
 
 
+def test_an_avalanche_names_the_new_compiler_and_asks_to_mend_a_file_before_anything_is_silenced():
+    lane_and_log_of_clang_23(need("clang++-23"))
+    write("a.cpp", Path("a.cpp").read_text() + "#error gone\n")
+    screen = run("check", code=3)
+    assert "counted with clang-19, and this build has clang-23" in screen.said
+    assert screen.advice == [["check"]]
+
+
+def test_sites_that_all_print_equally_often_are_no_hotspots():
+    write_budget()
+    screen = run("check", write_log(*warnings(NOISE, 40) * 2, compiler=23), code=3).out
+    assert "Start here" not in screen and "a.cpp:1:5: about v1" in screen
+
+
 def test_a_log_of_a_hipcc_lane_offers_both_ways_and_never_a_bare_clang():
     advice = run("check", lane_and_log_of_clang_23("/opt/rocm/bin/hipcc"), code=3).advice
     assert advice[-1] == ["bump", "--reason", "move to clang-23"]

@@ -8,18 +8,16 @@ from warnbudget.report.views.check import findings, headline, lane_text
 from warnbudget.report.views.check.findings import Finding
 from warnbudget.report.views.check.overview import CheckView
 from warnbudget.support.words import count
-from warnbudget.verdict.model import FlagResult
+from warnbudget.verdict.model import CODE, FlagResult
 
 _NEW, _OVER = "New sites", "Sites over budget"
 _ON_CHANGED_LINES, _SUSPECTS = "Suspects on changed lines", "Suspects: any of these may be old"
 
 
 def render(view: CheckView) -> str:
-    title, summary = headline.title(view), headline.summary(view)
+    title, summary = headline.long_title(view), headline.summary(view)
     if not view.leading_failure and not view.has_several_lanes:
         summary = view.worst.named(summary)
-    if not view.leading_failure and view.loosened:
-        title += ", with a looser budget"
     lines = [f"### warnbudget: {title}", "", code(summary), ""]
     bugs = (f"{code(bug.flag)}: {count(len(bug.sites), 'site')}" for bug in view.likely_bugs)
     lines += section("Likely bugs: read these first", bugs)
@@ -69,7 +67,9 @@ def _cell(result: FlagResult | None) -> str:
     if result is None:
         return ""
     standing = f"{len(result.sites):,} / {result.budget:,}"
-    return f"**{standing}** {result.cause}" if result.overruns else standing
+    if not result.overruns:
+        return standing
+    return f"**{standing}** over" if result.cause == CODE else f"**{standing}** over (cause: {result.cause})"
 
 
 def _sites(view: CheckView) -> list[str]:

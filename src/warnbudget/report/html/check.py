@@ -40,7 +40,7 @@ def render(view: CheckView) -> str:
     lanes = view.lanes if view.has_several_lanes else ()
     return page.render(
         "check",
-        headline.title(view).capitalize(),
+        headline.long_title(view).capitalize(),
         _tone(view.status, view.worst.verdict.complete and not view.check.loosened),
         headline.summary(view),
         about,

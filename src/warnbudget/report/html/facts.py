@@ -36,10 +36,8 @@ def of_lane(lane: LaneView) -> list[Fact]:
         Fact("Target", lane.proof.target or listing(sorted(snapshot.targets_seen), 10)),
         Fact("Units", f"{len(snapshot.units):,}" if snapshot.units else ""),
     ]
-    if lane.compared_builds or lane.new_sites:
-        facts.append(Fact("New since", lane.since))
-    elif lane.result.novelty:
-        facts.append(Fact("Changed lines since", lane.since))
+    if lane.result.novelty or lane.new_sites:
+        facts.append(Fact("Compared with", lane.since))
     return [fact for fact in facts if fact.text]
 
 

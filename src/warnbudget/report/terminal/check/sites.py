@@ -14,6 +14,8 @@ from warnbudget.verdict.model import FlagResult
 _MOST_BUGS_WITH_A_PLACE = 4
 _MOST_HOTSPOTS = 5
 _MOST_SUSPECTS_A_LANE = 3
+# Hotspots are of no help if the sites are few, or if they all print about equally often.
+_FEW_SITES, _LEAST_HOTSPOT_SHARE = 3, 0.2
 
 
 def likely_bugs(out: Screen, bugs: Sequence[FlagResult]) -> None:
@@ -47,9 +49,9 @@ def _start_here(out: Screen, culprits: list[Finding], room: int) -> list[Finding
     """A new compiler's many sites are summed up by the few that print the most. Returns the other sites."""
     by_compiler = [finding.site for finding in culprits if _is_from_compiler(finding)]
     most_printed = hotspots.most_printed_sites(by_compiler, min(room, _MOST_HOTSPOTS))
-    if not most_printed or len(by_compiler) <= 3:
-        return culprits
     printed, total = (sum(site.occurrences for site in sites) for sites in (most_printed, by_compiler))
+    if len(by_compiler) <= _FEW_SITES or printed < total * _LEAST_HOTSPOT_SHARE:
+        return culprits
     verb = "prints" if len(most_printed) == 1 else "print"
     out.line(
         f"Start here: {count(len(most_printed), 'site')} {verb} {printed:,} of the {total:,} warning lines"

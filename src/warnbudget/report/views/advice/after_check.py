@@ -68,6 +68,11 @@ def _for_one_lane(view: CheckView, lane: LaneView, has_advice: bool) -> list[Ste
         return []
     if lane.has_wrong_compiler and lane.verdict.over:
         steps = list(for_compiler.wrong_compiler(lane))
+    elif (
+        lane.invocation.given.has_folder and lane.verdict.blamed_on_compiler and lane.verdict.snapshot.failed
+    ):
+        purpose = "`bump` needs every file to compile. Mend those that do not, and check again"
+        steps = [Step(purpose, check_command(view, lane))]
     else:
         steps = list(for_sites.fix(lane, lane.verdict.blamed_on_compiler))
         if not for_compiler.can_bump(lane):

@@ -13,6 +13,12 @@ def title(view: CheckView) -> str:
     return view.leading_failure.title if view.leading_failure else lane_text.title(view.worst)
 
 
+def long_title(view: CheckView) -> str:
+    """For a comment or a page, whose reader may see no more than its title."""
+    is_untold = view.loosened and not view.leading_failure
+    return f"{title(view)}, with a looser budget" if is_untold else title(view)
+
+
 def summary(view: CheckView) -> str:
     if view.leading_failure:
         return view.leading_failure.text

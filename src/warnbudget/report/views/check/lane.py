@@ -184,10 +184,14 @@ class LaneView:
 
 
 def said_once(texts: Iterable[tuple[LaneView, str]]) -> list[str]:
-    """Each text once, after the lanes that it is about: `debug and release: ...`."""
-    lanes_of: dict[str, list[str]] = {}
-    for lane, text in dict.fromkeys(texts):
-        names = lanes_of.setdefault(text, [])
-        if lane.needs_name:
-            names.append(lane.config)
-    return [f"{listing(names)}: {text}" if names else text for text, names in lanes_of.items()]
+    return after_their_names((lane.config if lane.needs_name else None, text) for lane, text in texts)
+
+
+def after_their_names(texts: Iterable[tuple[str | None, str]]) -> list[str]:
+    """Each text once, after the configs that it is about, if any: `debug and release: ...`."""
+    names_of: dict[str, list[str]] = {}
+    for name, text in dict.fromkeys(texts):
+        names = names_of.setdefault(text, [])
+        if name:
+            names.append(name)
+    return [f"{listing(names)}: {text}" if names else text for text, names in names_of.items()]

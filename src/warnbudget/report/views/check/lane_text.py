@@ -62,9 +62,15 @@ def standing(lane: LaneView, flag: str) -> str:
 
 
 def compiler_note(lane: LaneView) -> str | None:
-    """For a lane that is over with the wrong compiler, or with another build of the right one."""
+    """For a lane that is over with another compiler than its budget's, or with another build of it."""
     budgeted, found = lane.verdict.budget.compiler, lane.verdict.snapshot.main_compiler
-    if lane.verdict.over and lane.has_wrong_compiler and budgeted and found:
+    if (
+        lane.verdict.over
+        and budgeted
+        and found
+        and budgeted.name != found.name
+        and lane.verdict.another_compiler
+    ):
         return f"The budget was counted with {budgeted.name}, and this build has {found.name}."
     if not (lane.versions and lane.verdict.over):
         return None

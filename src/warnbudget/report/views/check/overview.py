@@ -1,6 +1,6 @@
 """A whole check: its lanes side by side, and what it found about the budget file itself."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from warnbudget.commands.check import Check, LaneCheck
 from warnbudget.model.flags import silencing
 from warnbudget.project.lanes.choosing import input_for
 from warnbudget.project.warnings.inputs import Input
-from warnbudget.report.views.check.lane import LaneView, said_once
+from warnbudget.report.views.check.lane import LaneView, after_their_names, said_once
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.words import count, listing
 from warnbudget.vcs.repository import Repository
@@ -137,17 +137,18 @@ class CheckView:
         """How the change loosens the budget, each with the reason that the budget gives."""
         # A format may cut the list, so raised numbers, which are the mildest changes, come last.
         changes = sorted(self.check.loosened, key=lambda change: change.kind == "raised")
-        return [
-            f"{self._in_config(change.config)}{change.text} ({_why(change.reason)})" for change in changes
-        ]
+        return self._by_config(
+            (change.config, f"{change.text} ({_why(change.reason)})") for change in changes
+        )
 
     @property
     def lowered(self) -> list[str]:
-        return [f"{self._in_config(change.config)}{change.text}" for change in self.check.lowered]
+        return self._by_config((change.config, change.text) for change in self.check.lowered)
 
-    def _in_config(self, config: str | None) -> str:
-        is_the_only_one = [config] == list(self.check.configs.configs)
-        return f"{config}: " if config and not is_the_only_one else ""
+    def _by_config(self, changes: Iterable[tuple[str | None, str]]) -> list[str]:
+        """The name of a budget's only config would tell the reader nothing."""
+        configs = list(self.check.configs.configs)
+        return after_their_names((None if [config] == configs else config, text) for config, text in changes)
 
     @property
     def problems(self) -> list[str]:
