@@ -12,12 +12,12 @@ from warnbudget.model.shipped import catalogue
     [(f"clang++-{n}", f"clang-{n}") for n in (14, 19, 20, 22, 23)] + [("hipcc", "clang-15")],
 )
 def test_the_catalogue_agrees_with_the_real_compiler(program, name):
-    compiler = probe.ask(need(program))
+    compiler, _ = probe.identify(need(program))
     assert (compiler.name, compiler.added, compiler.removed) == (name, (), ())
 
 
 def test_gcc_is_asked_too():
-    compiler = probe.ask(need("g++"))
+    compiler, _ = probe.identify(need("g++"))
     assert compiler.family == "gcc"
     assert "-Wmaybe-uninitialized" in catalogue().flags_of(compiler)
 

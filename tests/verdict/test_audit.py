@@ -26,7 +26,7 @@ def audit(*arguments):
 
 
 def causes(result):
-    return {each["flag"]: each["cause"] for each in result["flags"] if each["cause"]}
+    return {row["flag"]: row["cause"] for row in result["flags"] if row["cause"]}
 
 
 def site(line, source="int x;", path="a.h", message="m", flag="-Wshadow"):
@@ -37,7 +37,7 @@ def test_the_example_bump():
     result = audit(LOG_22, LOG_23)
     assert (len(result["new_sites"]), result["fixed_sites"]) == (11, [])
     assert set(causes(result).values()) == {"new-flag"}
-    assert [each["targets"] for each in result["one_target_sites"]] == [["gfx1100"]]
+    assert [site["targets"] for site in result["one_target_sites"]] == [["gfx1100"]]
     assert "under -Wlifetime-safety-suggestions" in run("audit", LOG_22, LOG_23).out
     assert "| 0 | 7 | 7 | 0 | 0 | new-flag |" in run("audit", LOG_22, LOG_23, "--format", "markdown").out
 
@@ -63,7 +63,7 @@ sites = st.lists(
         st.sampled_from(["a;", "b;", None]),
         st.sampled_from(["a.h", "d/a.h", "b.h"]),
     ),
-    unique_by=lambda each: each.key,
+    unique_by=lambda site: site.key,
 )
 
 
@@ -71,12 +71,12 @@ sites = st.lists(
 def test_moving_and_rewording_make_nothing_new(old, shift, checkout, reword):
     new = [
         replace(
-            each,
-            line=each.line + shift,
-            path=checkout + each.path,
-            message="other" if reword and each.source else "m",
+            site,
+            line=site.line + shift,
+            path=checkout + site.path,
+            message="other" if reword and site.source else "m",
         )
-        for each in old
+        for site in old
     ]
     matching = match(old, new)
     assert (matching.new, matching.gone) == ((), ())
@@ -123,7 +123,7 @@ def test_a_site_that_a_real_compiler_moved_to_another_flag_is_regrouped():
     write("a.cpp", "void f(int n) { int cells[n]; cells[0] = 1; }\n")
     old, new = (write(f"{n}.log", tool(f"clang++-{n}", "-pedantic", "-c", "a.cpp")) for n in (14, 19))
     result = audit(old, new)
-    assert [(each["old_flag"], each["flag"]) for each in result["regrouped_sites"]] == [
+    assert [(site["old_flag"], site["flag"]) for site in result["regrouped_sites"]] == [
         ("-Wvla-extension", "-Wvla-cxx-extension")
     ]
     assert result["new_sites"] == result["fixed_sites"] == []

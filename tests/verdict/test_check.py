@@ -13,14 +13,14 @@ def check(log, *options, code):
 
 
 def causes(result):
-    return {each["flag"]: each["cause"] for each in result["flags"] if each["cause"]}
+    return {row["flag"]: row["cause"] for row in result["flags"] if row["cause"]}
 
 
 def test_the_example_passes_then_avalanches():
     run("init", LOG_22)
     assert run("check", LOG_22).out == "PASS  4 sites, budget 4\n"
     result = check(LOG_23, code=3)
-    assert [each["sites"] for each in result["flags"] if each["cause"] == "new-flag"] == [3, 1, 7]
+    assert [row["sites"] for row in result["flags"] if row["cause"] == "new-flag"] == [3, 1, 7]
     assert f"-Wno-{NEW}" in result["proposed"]
     cut_short = run("check", LOG_WERROR, code=3)
     assert "at least" in cut_short.out
@@ -122,7 +122,7 @@ def test_expiry(entry):
         warnbudget.judge(snapshot, budget, today=date(2027, 3, 1) + timedelta(days))
         for days in (-15, -14, 0, 1)
     ]
-    assert [(each.status, bool(each.remarks)) for each in verdicts] == [
+    assert [(verdict.status, bool(verdict.remarks)) for verdict in verdicts] == [
         ("pass", False),
         ("pass", True),
         ("pass", True),

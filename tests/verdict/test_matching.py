@@ -21,7 +21,7 @@ def test_the_same_message_on_other_code_elsewhere_is_new():
 
 def test_a_site_that_may_not_move_is_not_matched_with_its_copy():
     old = [site(1, "a"), site(2, "b")]
-    copy = [replace(each, path="copy.c") for each in old]
+    copy = [replace(site, path="copy.c") for site in old]
     assert match(old, copy).new == ()
-    matching = match(old, copy, may_move=lambda each: each.line == 1)
+    matching = match(old, copy, may_move=lambda site: site.line == 1)
     assert (matching.kept, matching.gone, matching.new) == (((old[0], copy[0]),), (old[1],), (copy[1],))

@@ -12,8 +12,8 @@ import warnbudget
 
 
 def ninja(name, *options, touch=(), build="build"):
-    for each in touch:
-        Path(f"f{each}.c").touch()
+    for number in touch:
+        Path(f"f{number}.c").touch()
     return write(name, tool("ninja", "-C", build, *options))
 
 
@@ -107,7 +107,7 @@ def test_any_parts_in_any_form_and_order_give_the_whole_build():
     @settings(max_examples=25)
     @given(st.lists(st.integers(0, 2), min_size=5, max_size=5), st.data())
     def holds(homes, data):
-        groups = [tuple(n for n, home in enumerate(homes) if home == each) for each in set(homes)]
+        groups = [tuple(n for n, home in enumerate(homes) if home == group) for group in set(homes)]
         forms = st.sampled_from(["plain", "verbose", "survey", "make"])
         parts = data.draw(st.permutations([part(group, data.draw(forms)) for group in groups]))
         merged = warnbudget.read_logs(*parts)
@@ -115,8 +115,8 @@ def test_any_parts_in_any_form_and_order_give_the_whole_build():
             (site.key, site.occurrences) for site in whole.sites
         ]
         assert len(merged.units) == len(merged.results) == 5
-        assert {key: len(each) for key, each in merged.printers.items()} == {
-            key: len(each) for key, each in whole.printers.items()
+        assert {key: len(results) for key, results in merged.printers.items()} == {
+            key: len(results) for key, results in whole.printers.items()
         }
         if len(groups) > 1:
             twice = [part(group, data.draw(forms)) for group in groups[1:] * 2]
