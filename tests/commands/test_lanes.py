@@ -127,7 +127,7 @@ def test_several_lanes_in_one_run():
     lanes = "--lane", "old=1*.log", "--lane", "new=22.log"
     screen = run("check", *lanes, code=1)
     assert [line.split() for line in screen.out.splitlines()[2:5]] == [
-        ["old", "new", "sites/budget", "of"],
+        ["old", "new", "flag", "(sites/budget)"],
         ["-", "2/1", "over", "-Wnrvo"],
         ["2/3", "0/2", "-Wshadow"],
     ]
