@@ -25,6 +25,8 @@ _FAILURE_WORDS = (
     r"(?:killed|terminated) (?:by|with) signal",
     r"not (?:succeed|successful|complete successfully)|don't know how to",
     r"Traceback \(most recent|(?-i:[A-Z]\w+(?:Error|Exception))(?=:)",
+    # What the shell or the system says, where the tool adds nothing of its own.
+    r"command not found|(?<=: )not found$|permission denied|out of memory|(?-i:Killed)(?=\s*$|\s{2})",
     rf"non-?zero|{_EXIT_STATUS}",
 )
 # Whole words only, so that error.c, -Werror and fail-fast do not count.
