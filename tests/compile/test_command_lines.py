@@ -118,6 +118,11 @@ def test_an_unknown_program_before_the_compiler_is_refused_with_its_complaint():
     assert "timeout does not answer like clang" in said and "It said:" in said
 
 
+def test_a_dry_run_in_the_database_is_compiled_all_the_same():
+    write_database(f"{need(CLANG)} -Wall -### -c {write('a.c', spare('a'))}")
+    assert found(ask()) == [("-Wunused-variable", 1)]
+
+
 def test_gcc_writes_no_interface_of_a_module():
     write("m.cpp", "export module m;\n")
     write_database(f"{need('g++')} -std=c++20 -fmodules-ts -c m.cpp")

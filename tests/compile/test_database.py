@@ -113,8 +113,9 @@ def test_a_command_that_is_only_a_compiler():
     assert "entry 1 names a compiler and gives it nothing" in run("survey", "-p", ".", code=2).said
 
 
-def test_a_command_that_compiles_nothing_is_not_clean():
-    write_database(f"{need('clang-19')} -Wall -### -c {unused('a.c', 'x')}")
+@pytest.mark.parametrize("option", ["--version", "-dumpmachine"])
+def test_a_command_that_compiles_nothing_is_not_clean(option):
+    write_database(f"{need('clang-19')} -Wall {option} -c {unused('a.c', 'x')}")
     assert "its command ended without reading it" in run("survey", "-p", ".", code=4).said
 
 

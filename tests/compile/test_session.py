@@ -73,6 +73,14 @@ def test_a_system_folder_that_an_option_names_stays_one(compiler):
     assert sites({"a.cpp": "#include <stdlib.h>\n" + SPARE}) == ["a.cpp:2:23"]
 
 
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_a_missing_include_folder_stays_missing_beside_edited_contents(compiler):
+    write("a.cpp", "\n")
+    write_database(f"{need(compiler)} -Wmissing-include-dirs -I../missing -c ../a.cpp", directory="build")
+    [outcome] = outcomes({"a.cpp": "int a;\n", "missing/gone.h": None}, build="build")
+    assert [site.flag for site in outcome.snapshot.sites] == ["-Wmissing-include-dirs"]
+
+
 def test_many_edits_do_not_push_the_real_result_out_of_the_cache():
     write("a.cpp", SPARE)
     write_database(f"{need('clang++-19')} -c a.cpp")

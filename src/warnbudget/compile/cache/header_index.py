@@ -47,5 +47,5 @@ class HeaderIndex:
 
     def _try(self, folder: str, name: str) -> None:
         # This is our busiest line, and os.path.join would take a third of its time.
-        if place := self._locate(name if name[0] == "/" else f"{folder}/{name}"):
+        if place := self._locate(name if name.startswith("/") else f"{folder}/{name}"):
             self._held[folder][name] = place

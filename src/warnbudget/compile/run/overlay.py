@@ -36,7 +36,8 @@ class SymlinkOverlay:
         self.adds_files = any(not os.path.lexists(path) for path in view.contents)
         self._copy_folder(os.sep)
         for path, data in view.contents.items():
-            self._put(path, data)
+            if data is not None or os.path.lexists(path):
+                self._put(path, data)
 
     def inside(self, path: str) -> str:
         return self.top + path
@@ -60,6 +61,8 @@ class SymlinkOverlay:
         known, real = len(self._copied_folders), os.sep
         for name in folder.split(os.sep):
             real = os.path.realpath(os.path.join(real, name))
+            if not self._view.is_folder[real]:
+                break  # A copy of a missing folder would hide its -Wmissing-include-dirs warning.
             self._copy_folder(real)
         return len(self._copied_folders) > known
 
