@@ -162,6 +162,13 @@ def test_a_choice_is_made_only_for_a_named_flag_and_only_if_the_code_singles_it_
     assert why(result) == {("a.cpp", 3): "undecided", ("a.cpp", 4): "changes-code"}
 
 
+@pytest.mark.parametrize("options", [[], ["--flag", "-Wmissing-prototypes"]])
+def test_static_is_refused_without_a_compile_and_is_not_suggested(options):
+    project("-Wmissing-prototypes", {"a.cpp": "int f() { return 1; }\nint main() { return f(); }\n"})
+    ran = run("fix", "-p", ".", *options)
+    assert ("changes the linkage" in ran.said, compiles(ran), ran.advice) == (True, 1, [])
+
+
 def test_the_screen_suggests_a_command_for_the_choices():
     project("-Wall", {"a.cpp": CHOICES.splitlines()[0]})
     command = run("fix", "-p", ".").out.splitlines()[-1].split()

@@ -22,6 +22,8 @@ from warnbudget.source.file import SourceFile
 _NOT_NAMED = Reason(Why.NOT_NAMED, "the fix is a choice, made only for a flag named with --flag")
 _WRITTEN_IF_NAMED = Reason(Why.NO_FIX, "edited only if --flag names it")
 _UNDECIDED = Reason(Why.UNDECIDED, "the generated code does not tell the compiler's choices apart")
+# This needs no compile. A search would be slow, since each such edit changes its callers too.
+_CHANGES_LINKAGE = Reason(Why.CHANGES_CODE, "the fix adds `static`, which changes the linkage")
 # After these refusals a site's next edit may do better, as const_cast may where static_cast fails.
 _WORTH_ANOTHER_TRY = (Why.DOES_NOT_COMPILE, Why.STAYS, Why.CHANGES_CODE)
 
@@ -90,7 +92,10 @@ class Offers:
             # gcc offers a named cast in a note. Without clang on a lane, that is the next best edit.
             if trial.unit.lane.compiler.family == "clang":
                 return
-        if choices := _choices(site):
+        choices = _choices(site)
+        if [edit.text.strip() for choice in choices for edit in choice.edits] == ["static"]:
+            yield _CHANGES_LINKAGE
+        elif choices:
             yield self._choose(choices, trial, site) if site.label in scope.named else _NOT_NAMED
 
     def _guard(self, site: Site, draft: Draft) -> Change | Reason:

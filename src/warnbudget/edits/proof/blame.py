@@ -187,6 +187,7 @@ def _bisect(runner: TrialRunner, case: HarmedTrial, likely: Collection[Change]) 
             return set(made)
         if len(suspects) == 1:
             blamed[suspects[0]] = _reason(next(iter(answers[made].values())))
+            runner.experiment.session.title = f"Finding harm in {trial.unit.name}, {len(blamed):,} refused"
             return kept
         middle = len(suspects) // 2
         return add_back(add_back(kept, suspects[:middle]), suspects[middle:])

@@ -175,7 +175,8 @@ class FixLoop:
         return HarmedTrial(trial, new_sites, harms_of, likely)
 
     def _refuse(self, cases: Sequence[HarmedTrial]) -> None:
-        self._runner.experiment.session.title = "Finding the edits that do harm"
+        edits = count(len(self.draft.changes), "edit")
+        self._runner.experiment.session.title = f"Finding harm among {edits}, {len(self.refused):,} refused"
         self._take_back(blame(self._runner, cases))
 
     def _take_back(self, blamed: Blamed) -> None:

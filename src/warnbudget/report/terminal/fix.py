@@ -1,5 +1,6 @@
 """The screen of `fix`."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -90,7 +91,7 @@ def _narrowing_casts(out: Screen, fixing: Fixing, most: int | None) -> None:
     out.gap()
     out.prose(f"Review {count(len(fixing.narrowing), 'narrowing cast')}, which can lose part of a value:")
     for site in fixing.narrowing[:most]:
-        types = site.message.rpartition(": ")[2]
+        types = re.sub(r" \(aka '[^']*'\)", "", site.message.rpartition(": ")[2])
         out.line(f"  {site.location}  {clip(types, max(20, WIDTH - len(site.location) - 4))}")
     _rest(out, len(fixing.narrowing), most)
 
