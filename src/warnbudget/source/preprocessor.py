@@ -64,6 +64,8 @@ class Conditional:
         return [Branch(*pair) for pair in pairwise(self.directives)]
 
     def branch_at(self, offset: int) -> Branch | None:
+        if not self.start <= offset <= self.end:
+            return None
         holding = (branch for branch in self.branches if branch.opening.end <= offset <= branch.closing.start)
         return next(holding, None)
 
