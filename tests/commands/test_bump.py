@@ -190,6 +190,15 @@ def test_likely_bugs_come_first_and_each_suggested_command_works():
     assert "lifetimebound" in Path("a.cpp").read_text()
 
 
+def test_an_option_that_the_old_compiler_lacks_is_not_a_rise_that_the_code_caused():
+    write("a.c", SOURCE)
+    configure("build", "clang-19 -Wall")
+    run("init", "-p", "build")
+    configure("build", "clang-23 -Wall -Wlifetime-safety-all")
+    run("bump", *REASON)
+    assert (configs()["default"].compiler.name, configs()["default"].suppress) == ("clang-23", {})
+
+
 def test_a_site_that_only_the_old_compiler_prints_stays_demoted_after_the_rest_are_fixed():
     old_only = "void a(void) {\n#if __clang_major__ < 23\n    int old;\n#endif\n"
     write("a.c", old_only + "    int both;\n}\n")

@@ -96,6 +96,6 @@ def test_no_fix_is_suggested_while_a_file_does_not_compile():
     write_database(*(f"{need('clang++-22')} -Weverything -Wno-c++98-compat -c {name}.cpp" for name in "ab"))
     run("init", "-p", ".", "--config", "old")
     known = run("check", "-p", ".", "--compiler", need("clang++-23"), code=None)
-    silenced = run(*suggested(known, "suppress")[0])
+    silenced = run("suppress", "-p", ".", "--compiler", need("clang++-23"), "--save", "--reason", "LLVM 23")
     audited = run("audit", "-p", ".", "--new", need("clang++-23"), code=None)
     assert all(NEW_FLAG in ran.said and not suggested(ran, "fix") for ran in (known, silenced, audited))

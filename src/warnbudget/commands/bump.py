@@ -28,7 +28,7 @@ from warnbudget.project.warnings.moved_sources import find_renames, without_dele
 from warnbudget.project.warnings.new_sites import added_by_uncommitted_change
 from warnbudget.project.warnings.reading import LaneWarnings, about_lane
 from warnbudget.support.errors import WarnbudgetError
-from warnbudget.support.paths import PathLike
+from warnbudget.support.paths import PathLike, names_a_file
 from warnbudget.support.words import count, listing
 from warnbudget.suppressions.bumping import still_building, with_silenced
 from warnbudget.verdict import ratchet
@@ -141,7 +141,9 @@ def _survey(project: Project, move: Move, renames: dict[str, str]) -> _Surveyed:
     ratchet.require_complete([*verdict.proof.of_the_input, *_lacks_targets(verdict)])
     old = warnings_now(move.old)[0] if move.old else None
     if old and old.complete:
-        return _Surveyed(move, warnings, verdict, old, tuple(judge(old, config).over))
+        # A folder that is configured for the new compiler has options that the old one complains of.
+        in_sources = replace(old, sites=tuple(site for site in old.sites if names_a_file(site.path)))
+        return _Surveyed(move, warnings, verdict, old, tuple(judge(in_sources, config).over))
     # Without the old compiler, only git can show that the code caused a rise.
     known = catalogue().flags_of(config.compiler) or config.flags
     added = {site.label for site in added_by_uncommitted_change(project, warnings, config)}

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 from warnbudget.budget.model import Budget
 from warnbudget.compile.command import database as databases
-from warnbudget.compile.command.database import Database
+from warnbudget.compile.command.database import Database, is_hipcc
 from warnbudget.compile.command.rewrite import CompileOverrides
 from warnbudget.compile.session import CompileSession
 from warnbudget.model.compiler import Compiler
@@ -70,6 +70,10 @@ class BuildLane:
         return _kind_of(self.recorded)
 
     @cached_property
+    def uses_hipcc(self) -> bool:
+        return any(is_hipcc(entry.compiler) for entry in self.recorded.entries)
+
+    @cached_property
     def is_own_folder(self) -> bool:
         """Whether the config names this folder."""
         return self.config in choosing.configs_naming(self.project, self.build.database_file)
@@ -103,6 +107,8 @@ class BuildLane:
             meanwhile = (
                 f". Until then warnbudget runs {config.executable} itself" if self.build.compiler else ""
             )
+            if self.uses_hipcc:
+                return f"its hipcc runs {found.name}; install a ROCm with {config.compiler.name}{meanwhile}"
             return f"still configured for {found.name}; reconfigure for {config.compiler.name}{meanwhile}"
         if self.build.compiler and is_newer(found, config.compiler):
             return (

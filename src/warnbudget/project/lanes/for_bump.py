@@ -76,8 +76,8 @@ def _moves_to(executable: str, lanes: Sequence[BuildLane], were_named: bool) -> 
     # A lane that is built like one that already has the new compiler keeps its old compiler on purpose.
     kept = [move for move in open_moves if any(move.new.kind == other.new.kind for other in done)]
     # A new hipcc is for the lanes that use hipcc, and a new clang is for the others, if there are any.
-    if any(_uses_hipcc(move.new) == is_hipcc(executable) for move in open_moves):
-        kept += [move for move in open_moves if _uses_hipcc(move.new) != is_hipcc(executable)]
+    if any(move.new.uses_hipcc == is_hipcc(executable) for move in open_moves):
+        kept += [move for move in open_moves if move.new.uses_hipcc != is_hipcc(executable)]
     staying = [move.config for move in (*done, *kept)]
     here = [move.config for move in moves]
     older = [
@@ -136,7 +136,7 @@ def _on_the_old_compiler(lane: BuildLane, new: BuildLane, config: Budget) -> Bui
             return candidate
     if config.compiler.name == new.compiler.name:
         return None
-    installed = find_installed(config.compiler, lane.session.compiler, _uses_hipcc(lane))
+    installed = find_installed(config.compiler, lane.session.compiler, lane.uses_hipcc)
     return lane.with_compiler(installed) if installed else None
 
 
@@ -164,7 +164,3 @@ def _not_a_bump(target: Compiler, configs: Sequence[Budget]) -> str:
 
 def _release(config: Budget) -> int:
     return (config.compiler.version or 0) if config.compiler else 0
-
-
-def _uses_hipcc(lane: BuildLane) -> bool:
-    return any(is_hipcc(entry.compiler) for entry in lane.database.entries)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from warnbudget.budget.model import Budget
-from warnbudget.compile.command.database import Entry, is_hipcc
+from warnbudget.compile.command.database import Entry
 from warnbudget.compile.session import CompileSession
 from warnbudget.edits.sources import build_folder_of
 from warnbudget.experiment.lane import Lane
@@ -173,9 +173,7 @@ def _stand_in_for(project: Project, opened: OpenLanes, config: Budget) -> None:
 
 
 def _installed(opened: OpenLanes, compiler: Compiler) -> str | None:
-    entries = _lender(opened, compiler).database.entries
-    only_hipcc = any(is_hipcc(entry.compiler) for entry in entries)
-    return find_installed(compiler, opened.session.compiler, only_hipcc)
+    return find_installed(compiler, opened.session.compiler, _lender(opened, compiler).uses_hipcc)
 
 
 def _borrow(opened: OpenLanes, lender: BuildLane, executable: str, wanting: Sequence[Budget]) -> None:
