@@ -3,6 +3,7 @@
 import os
 import re
 
+from warnbudget.support.memo import Memo
 from warnbudget.support.paths import Roots, normalize
 
 # In stored text, a private-use character stands for each name of a root, such as its path through a link.
@@ -12,6 +13,9 @@ _FIRST_MARK = 0xF0000
 class Checkout:
     def __init__(self, roots: Roots) -> None:
         self.roots = roots
+        # A path as the sites name it, and a real path from the root. Every unit asks about the same headers.
+        self.site_path: Memo[str, str] = Memo(roots.resolve)
+        self.relative = Memo(roots.relative)
         names = (os.path.normpath(name) for name in roots.names if os.path.isabs(name))
         self.tops = [top for top in dict.fromkeys(names) if top != os.sep and self._is_root(top)]
         marks = [(top, chr(_FIRST_MARK + index)) for index, top in enumerate(self.tops)]

@@ -80,12 +80,11 @@ class FileView:
         return digest
 
     def _digest(self, path: str) -> bytes:
-        roots = self.checkout.roots
-        place = f"{roots.resolve(path)}\0{roots.relative(self.real[path])}\0"
+        place = f"{self.checkout.site_path[path]}\0{self.checkout.relative[self.real[path]]}\0"
         return os.fsencode(place) + (self.content_digest[path] or b"absent")
 
     def _locate(self, path: str) -> str | None:
-        return self.checkout.roots.relative(self.real[path]) if self.exists(path) else None
+        return self.checkout.relative[self.real[path]] if self.exists(path) else None
 
     def _is_folder(self, folder: str) -> bool:
         return os.path.isdir(folder) or bool(self._added_to(folder))

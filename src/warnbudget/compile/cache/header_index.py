@@ -1,7 +1,7 @@
 """Which folders hold a header of which name."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 
 class HeaderIndex:
@@ -16,13 +16,14 @@ class HeaderIndex:
         self._names: set[str] = set()
         self._held: dict[str, dict[str, str]] = {}
         self._names_by_start: defaultdict[str, list[str]] = defaultdict(list)
-        self._folders_by_start: defaultdict[str, list[str]] = defaultdict(list)
+        # For each folder, the first parts that a name in it can have.
+        self._starts: dict[str, set[str]] = {}
 
     def held(self, folders: Sequence[str], names: Iterable[str]) -> list[dict[str, str]]:
         """For each folder, the names that it holds, in order, each with the file that it leads to."""
         wanted = set(names)
-        for name in wanted - self._names:
-            self._add_name(name)
+        if new_names := wanted - self._names:
+            self._add_names(new_names)
         for folder in set(folders).difference(self._held):
             self._add_folder(folder)
         return [
@@ -30,22 +31,25 @@ class HeaderIndex:
             for held in map(self._held.__getitem__, folders)
         ]
 
-    def _add_name(self, name: str) -> None:
-        start = name.partition("/")[0].casefold()  # Some file systems ignore case.
-        self._names.add(name)
-        self._names_by_start[start].append(name)
-        for folder in self._folders_by_start.get(start, ()):
-            self._try(folder, name)
+    def _add_names(self, names: set[str]) -> None:
+        self._names |= names
+        by_start = defaultdict(list)
+        for name in names:
+            start = name.partition("/")[0].casefold()  # Some file systems ignore case.
+            by_start[start].append(name)
+            self._names_by_start[start].append(name)
+        for folder in self._held:
+            self._try(folder, by_start)
 
     def _add_folder(self, folder: str) -> None:
         self._held[folder] = {}
         # No listing has the first part of an absolute name, of `./x.h` or of `../x.h`.
-        for start in {"", ".", "..", *map(str.casefold, self._listing(folder))}:
-            self._folders_by_start[start].append(folder)
-            for name in self._names_by_start.get(start, ()):
-                self._try(folder, name)
+        self._starts[folder] = {"", ".", "..", *map(str.casefold, self._listing(folder))}
+        self._try(folder, self._names_by_start)
 
-    def _try(self, folder: str, name: str) -> None:
-        # This is our busiest line, and os.path.join would take a third of its time.
-        if place := self._locate(name if name.startswith("/") else f"{folder}/{name}"):
-            self._held[folder][name] = place
+    def _try(self, folder: str, names_by_start: Mapping[str, list[str]]) -> None:
+        for start in names_by_start.keys() & self._starts[folder]:
+            for name in names_by_start[start]:
+                # This is our busiest line, and os.path.join would take a third of its time.
+                if place := self._locate(name if name.startswith("/") else f"{folder}/{name}"):
+                    self._held[folder][name] = place
