@@ -28,7 +28,7 @@ def then():
     project, build = Project.open(), Build("build", progress=reports.append)
     with open_session(project, build) as session:
         lane = open_build(project, session, Input(build=build, project=project))
-        snapshot = warnings_before(lane, since("main", project.root, project.roots))
+        snapshot = warnings_before(lane, since("main", project.root, project.roots), "Before")
     return Answer(snapshot, compiled=reports[-1].compiled, cached=reports[-1].cached)
 
 

@@ -174,7 +174,8 @@ class Coverage:
         if template is None:
             return True
         if any(inner.has_body for inner in template.with_enclosed()):
-            return self.sources.has_code(file.path, template.span)
+            is_full_specialization = template.text.startswith("template < >")
+            return is_full_specialization or self.sources.has_code(file.path, template.span)
         # It has no function to make code of, so go by its name. A specialization has no name of its own.
         names = [declarator.name for declarator in find_declarators(file.outline, template)][:1]
         return any(

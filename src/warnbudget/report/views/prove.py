@@ -23,7 +23,9 @@ def summary(proof: ChangeProof, quoted: Callable[[str], str] = str) -> str:
     if not proof.files:
         return "No file has changed."
     lanes = listing(map(quoted, proof.lanes))
-    targets = f", for {listing(map(quoted, proof.gpu_targets))}" if proof.gpu_targets else ""
+    # Lanes are often named after their targets, and then one list is enough.
+    names_targets = set(proof.gpu_targets) <= set(proof.lanes)
+    targets = "" if names_targets else f", for {listing(map(quoted, proof.gpu_targets))}"
     compared = f"{count(proof.units, 'unit')} on {lanes}{targets}"
     flags = Counter(site.label for site in proof.fixed_sites).most_common()
     removed = f"{count(len(proof.fixed_sites), 'site')} ({listing((quoted(flag) for flag, _ in flags), 3)})"
@@ -49,7 +51,8 @@ def changed_names(proof: ChangeProof) -> list[ChangedName]:
     for group in by_name.values():
         units = listing(dict.fromkeys(code.unit for code in group), 2)
         lanes = listing(dict.fromkeys(code.config for code in group))
-        targets = listing(dict.fromkeys(target for code in group for target in code.targets))
+        is_named = all(code.targets == (code.config,) for code in group)
+        targets = "" if is_named else listing(dict.fromkeys(name for code in group for name in code.targets))
         names.append(
             ChangedName(group[0], f"{units} on {lanes}, for {targets}" if targets else f"{units} on {lanes}")
         )
