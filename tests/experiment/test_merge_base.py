@@ -29,7 +29,8 @@ def then():
     with open_session(project, build) as session:
         lane = open_build(project, session, Input(build=build, project=project))
         snapshot = warnings_before(lane, since("main", project.root, project.roots), "Before")
-    return Answer(snapshot, compiled=reports[-1].compiled, cached=reports[-1].cached)
+    last = [report for report in reports if report.title == "Before"][-1]
+    return Answer(snapshot, compiled=last.compiled, cached=last.cached)
 
 
 def leave_main():
