@@ -7,18 +7,19 @@ from compile.building import ask
 from support import BARE_HIP, need, places, write, write_database
 
 from warnbudget.compile.command.rewrite import CompileOverrides
+from warnbudget.compile.job import Goal
 from warnbudget.project.lanes.build import Build
 
 COMPILERS = ["clang++-19", "g++"]
 SPARE = "inline void f() { int spare; }\n"
 
 
-def outcomes(contents=None, build=".", compiler=None, **changes):
+def outcomes(contents=None, build=".", compiler=None, goal=Goal.WARNINGS, **changes):
     build = Build(build, compiler)
     contents = {os.path.abspath(path): text and text.encode() for path, text in (contents or {}).items()}
     with build.session() as session:
         return session.compile(
-            build.database().entries, replace(build.overrides(), contents=contents, **changes)
+            build.database().entries, replace(build.overrides(), contents=contents, **changes), goal
         )
 
 
@@ -115,7 +116,9 @@ def test_every_gpu_pass_counts_for_reads_and_targets(compiler):
     write_database(
         [need(compiler), *targets, "--offload-arch=gfx1030", "-Wall", "-include", "forced.h", "-c", "k.hip"]
     )
+    [preprocessed] = outcomes(goal=Goal.FILES_READ)
     [before] = outcomes()
+    assert preprocessed.compiled and preprocessed.reads == before.reads
     assert {os.path.abspath(name) for name in ("only.h", "host.h", "forced.h", "k.hip")} <= before.reads
     assert [printed.target for printed in before.snapshot.results[0].printed] == ["gfx90a"]
 

@@ -37,15 +37,20 @@ class ReadLists:
 
     def options(self, is_clang: bool, passes: int) -> list[str]:
         if not is_clang:
-            return ["-MD", *self.rule_options()]
+            return ["-MD", "-MT", "x", "-MF", str(self._rule)]
         # We bypass clang's driver, which calls -MD unused in a compile for the device alone.
         words = ["-dependency-file", str(self._rule), "-MT", "x", "-sys-header-deps"]
         if passes > 1:  # Each pass overwrites the make rule, but appends to this list of headers.
             words += ["-header-include-file", str(self._headers)]
         return for_clangs_front_end(*words)
 
-    def rule_options(self) -> list[str]:
-        return ["-MT", "x", "-MF", str(self._rule)]
+    def preprocessing_options(self, is_clang: bool, despite_missing_headers: bool = False) -> list[str]:
+        """For one pass that only lists what it reads."""
+        tolerant = ["-MG"] if despite_missing_headers else []
+        if not is_clang:
+            return ["-w", "-M", *tolerant, "-MT", "x", "-MF", str(self._rule)]
+        # From clang 22 on, -M writes no rule in a compile for the device alone.
+        return ["-w", "-E", "-o", os.devnull, *self.options(is_clang, 1), *for_clangs_front_end(*tolerant)]
 
     def take(self) -> tuple[list[str], bool]:
         """The files of the last run, and whether that is all of them. A missing header leaves no rule."""

@@ -79,9 +79,10 @@ class Sandbox:
     def preprocess(self) -> CompilerRun:
         """Only to learn what the unit reads."""
         job = self._job
-        listing = ["-w", "-M", *self._lists.rule_options(), *search_list_options(job.is_clang)]
+        listing = [*self._lists.preprocessing_options(job.is_clang), *search_list_options(job.is_clang)]
         runs = [self._run_in_overlay([*words_of(options), *listing]) for _, options in job.passes]
-        return next((run for run in runs if run.failure), runs[0])
+        failure = None if self.listed_all_reads else "the compiler did not list all that it read"
+        return next((run for run in runs if run.failure), runs[0]._replace(failure=failure))
 
     def parse(self, run: CompilerRun) -> tuple[Snapshot, str | None]:
         """What a run printed, and why it failed or cannot be read."""
@@ -131,7 +132,7 @@ class Sandbox:
         return run
 
     def _reads_despite_missing_headers(self) -> list[str]:
-        listing = ["-w", "-M", "-MG", *self._lists.rule_options()]
+        listing = self._lists.preprocessing_options(self._job.is_clang, despite_missing_headers=True)
         return [
             path for _, options in self._job.passes for path in self._run([*words_of(options), *listing])[1]
         ]
