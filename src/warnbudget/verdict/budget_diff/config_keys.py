@@ -27,8 +27,11 @@ _MOST_NAMES_OF_A_UNIT = 3
 
 def loosened_flags(before: Budget, after: Budget) -> Iterator[BudgetChange]:
     for flag, now in after.flags.items():
-        changes = _allowance_changes(flag, before.flags.get(flag, Allowance()), now)
-        yield from (replace(change, flag=flag, reason=now.reason) for change in changes)
+        was = before.flags.get(flag, Allowance())
+        # Equal mappings can still differ in their order, which decides the pattern that counts a site.
+        if was != now or list(was.paths or ()) != list(now.paths or ()):
+            changes = _allowance_changes(flag, was, now)
+            yield from (replace(change, flag=flag, reason=now.reason) for change in changes)
 
 
 def loosened_build(before: Budget, after: Budget) -> Iterator[BudgetChange]:

@@ -23,8 +23,9 @@ class Limit(NamedTuple):
 def changed_limits(flag: str, was: Allowance, now: Allowance) -> list[Limit]:
     if was.paths is None or now.paths is None:
         limits = [Limit(flag, was.total, now.total)]
-    elif list(was.paths.items()) == list(now.paths.items()):  # The usual case, and a long list is slow.
-        limits = []
+    elif list(was.paths) == list(now.paths):  # The usual case. Matching up thousands of patterns is slow.
+        old, new = was.paths, now.paths
+        limits = [Limit(f"{flag} in {key}", old[key], new[key]) for key in new if old[key] != new[key]]
     else:
         limits = list(_path_limits(flag, was.paths, now.paths))
     if was.targets is not None and now.targets is not None:
