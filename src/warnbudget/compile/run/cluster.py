@@ -27,7 +27,7 @@ class Cluster:
         try:
             from distributed import Client
         except ImportError as error:
-            raise WarnbudgetError("--scheduler needs Dask: pip install 'warnbudget[cluster]'") from error
+            raise WarnbudgetError("--scheduler needs Dask: pip install '.[cluster]'") from error
         self._address, self._compile_timeout, self._run_id = address, compile_timeout, uuid.uuid4().hex
         self._log_levels = _silence_dask()
         try:
