@@ -91,11 +91,11 @@ def write_database(*commands, directory="."):
     entries = [
         {"directory": os.path.abspath(directory)}
         | (
-            {"command": each, "file": each.split()[-1]}
-            if isinstance(each, str)
-            else {"arguments": each, "file": each[-1]}
+            {"command": command, "file": command.split()[-1]}
+            if isinstance(command, str)
+            else {"arguments": command, "file": command[-1]}
         )
-        for each in commands
+        for command in commands
     ]
     write(Path(directory, "compile_commands.json"), json.dumps(entries))
 

@@ -162,7 +162,7 @@ def test_since_fails_on_a_new_file_in_a_submodule(with_build, monkeypatch):
     commands = [[need("clang-19"), "-Wall", "-fsyntax-only", f"kernels/{name}.c"] for name in "ab"]
     unused("kernels/b.c", "new")
     write_database(*commands)
-    log = write("build.log", "".join(tool(*each) for each in commands))
+    log = write("build.log", "".join(tool(*command) for command in commands))
     given = ("-p", ".") if with_build else (log,)
     verdict = run("check", *given, "--since", "HEAD", "--fail-on-new", "--format", "json", code=1).json
     assert [site["path"] for site in verdict["new_sites"]] == ["kernels/b.c"]

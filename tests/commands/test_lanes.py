@@ -116,8 +116,8 @@ def test_a_version_1_bump_offers_to_move_and_to_keep_both():
     assert [command[0] for command in advice] == ["suppress", "update", "init"]
     run(*advice[2])
     assert "# what these numbers were taken with" in BUDGET.read_text()
-    for each in (LOG_22, LOG_23):
-        run("check", each, "--strict")
+    for recorded in (LOG_22, LOG_23):
+        run("check", recorded, "--strict")
 
 
 def test_several_lanes_in_one_run():
@@ -218,8 +218,8 @@ def test_advice_on_a_gcc_lane_keeps_the_clang_budget():
         "clang-22",
     )
     follow("check", write("gcc.log", tool("g++", "-Wall", "-c", "a.cpp", env={"LC_ALL": "C.UTF-8"})), code=1)
-    for each in ("clang.log", "gcc.log"):
-        run("check", each, "--strict")
+    for name in ("clang.log", "gcc.log"):
+        run("check", name, "--strict")
 
 
 @pytest.mark.parametrize("flags", [2, 5, 9])
@@ -289,16 +289,16 @@ def test_advice_makes_its_lane_green_and_leaves_the_others(seed):
 
     def settle(name, config, ways):
         """Follow one of the ways that the screen offers, and the demotion that ends it."""
-        others = {each: state(each) for each in lanes if each != name}
+        others = {other: state(other) for other in lanes if other != name}
         screen = run("check", "-p", name, "--config", config, code=None)
         way = chance.choice(ways)
         for command in screen.advice:
             if way in command or (command[0] == "suppress" and "--save" not in command):
                 run(*command)
         assert state(name) == ("pass", True), screen.out
-        for each, (status, builds) in others.items():
-            assert state(each)[0] == status
-            assert state(each)[1] >= builds
+        for other, (status, builds) in others.items():
+            assert state(other)[0] == status
+            assert state(other)[1] >= builds
 
     for name in lanes:
         configure(name)

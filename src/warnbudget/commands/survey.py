@@ -54,7 +54,7 @@ def survey(
         name = given.config or (lane.config.config if lane.config and not given.compiler else None)
 
         def labelled(snapshot: Snapshot) -> Snapshot:
-            problems = (*snapshot.problems, *[_UNSUPPRESSED] * unsuppressed)
+            problems = (*snapshot.problems, _UNSUPPRESSED) if unsuppressed else snapshot.problems
             return replace(
                 snapshot, problems=problems, config=name, remarks=(*snapshot.remarks, *mismatches([lane]))
             )

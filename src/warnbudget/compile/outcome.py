@@ -8,7 +8,7 @@ from functools import cached_property
 from warnbudget.compile.cache.checkout import Checkout
 from warnbudget.compile.command.database import Entry
 from warnbudget.compile.job import Job
-from warnbudget.compile.records import Record, SiteTally, from_text
+from warnbudget.compile.records import Record, RecordTally, from_text
 from warnbudget.compile.run.worker import CompileResult
 from warnbudget.model import options
 from warnbudget.model.problem import Problem, ProblemKind
@@ -116,7 +116,7 @@ def merge_outcomes(outcomes: Iterable[Outcome]) -> Snapshot:
 
 def _parts(outcomes: Iterable[Outcome]) -> Iterator[Snapshot]:
     """A snapshot for each unit. Units share most sites, so we tally those and add them in bulk to one."""
-    sites, previous = SiteTally(), None
+    sites, previous = RecordTally(), None
     for outcome in outcomes:
         if previous:
             yield replace(previous, sites=tuple(sites.take())) if sites.is_full else previous

@@ -37,7 +37,7 @@ def from_text(text: str) -> list[Record]:
     return list(map(_record, text.split("\n"))) if text else []
 
 
-class SiteTally:
+class RecordTally:
     """The sites of many units. Counting equal records costs far less than joining their sites one by one."""
 
     def __init__(self) -> None:

@@ -5,8 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from warnbudget.compile.command import database as databases
-from warnbudget.experiment import merge_base
-from warnbudget.experiment.lane import Lane
 from warnbudget.model.problem import Problem, ProblemKind
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Site
@@ -52,6 +50,10 @@ def warnings_now(
 
 def warnings_before(lane: BuildLane, changes: Changes, title: str) -> Snapshot:
     """The whole build with its files as they were before the changes, under today's commands."""
+    # Imported here, so that a plain `check` starts without them.
+    from warnbudget.experiment import merge_base
+    from warnbudget.experiment.lane import Lane
+
     past = merge_base.before(changes, lane.project.roots, [Path(lane.build.home)])
     # The change may be to the database itself, or to a response file that it names.
     entries = reconfigured(

@@ -18,7 +18,7 @@ _MARKER_WIDTHS = {"wide-only": 7, "narrow-only": 19}
 _MARKER_HEIGHT = 9
 
 
-class Marker(NamedTuple):
+class ChartMarker(NamedTuple):
     """The events of one revision in one lane, or in all of them."""
 
     # The revision's number in the list below the chart.
@@ -35,7 +35,7 @@ class MarkerGroup(NamedTuple):
 
     x: float
     y: float
-    markers: list[Marker]
+    markers: list[ChartMarker]
 
     @property
     def lane(self) -> str | None:
@@ -97,7 +97,7 @@ def _line_shifts(history: History) -> dict[str, float]:
     return {lane: _LINE_GAP_PIXELS * (rank - (len(lanes) - 1) / 2) for rank, lane in enumerate(lanes)}
 
 
-def _grouped(markers: list[Marker], width: float) -> list[MarkerGroup]:
+def _grouped(markers: list[ChartMarker], width: float) -> list[MarkerGroup]:
     groups: list[MarkerGroup] = []
     for marker in markers:
         for group in groups:
@@ -109,11 +109,11 @@ def _grouped(markers: list[Marker], width: float) -> list[MarkerGroup]:
     return groups
 
 
-def _markers(history: History, chart: Chart) -> Iterator[Marker]:
+def _markers(history: History, chart: Chart) -> Iterator[ChartMarker]:
     with_events = [(revision, point) for revision, point in enumerate(history.points) if point.events]
     for number, (revision, point) in enumerate(with_events, 1):
         for name in dict.fromkeys(event.config for event in point.events):
             lane = point.configs.get(name or "")
             events = [event for event in point.events if event.config == name]
             x, y = chart.x(revision), chart.y(lane.total if lane else 0)
-            yield Marker(number, point, name, events, x, y)
+            yield ChartMarker(number, point, name, events, x, y)
