@@ -31,7 +31,8 @@ def summary(view: CheckView) -> str:
 
 
 def compiler_notes(view: CheckView) -> list[str]:
-    return said_once((lane, note) for lane in view.lanes if (note := lane_text.compiler_note(lane)))
+    notes = [(lane, note) for lane in view.lanes if (note := lane_text.compiler_note(lane))]
+    return said_once(notes) if view.has_several_lanes else [note for _, note in notes]
 
 
 def remarks(view: CheckView) -> list[str]:
