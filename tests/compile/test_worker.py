@@ -1,7 +1,9 @@
 """The worker takes and returns plain data, so it can run in another process."""
 
+import gc
 import multiprocessing
 import os
+import weakref
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -77,3 +79,17 @@ def test_preprocessing_alone_says_what_a_unit_reads():
         True,
         {os.path.abspath(name) for name in ("a.c", "late/h.h")},
     )
+
+
+def test_a_view_of_the_files_is_freed_without_the_garbage_collector():
+    """The command line rarely collects, so a view for each unit would add up to gigabytes."""
+    view = Probes(Roots([os.getcwd()])).view({})
+    assert view.digest[os.path.abspath(write("a.h", ""))]
+    assert view.headers.held([os.getcwd()], ["a.h"]) == [{"a.h": "a.h"}]
+    alive = weakref.ref(view)
+    gc.disable()
+    try:
+        del view
+        assert alive() is None
+    finally:
+        gc.enable()

@@ -4,7 +4,9 @@ import hashlib
 import os
 import stat
 import time
+import weakref
 from collections.abc import Iterable, Mapping
+from functools import partial
 
 from warnbudget.compile.cache.checkout import Checkout
 from warnbudget.compile.cache.header_index import HeaderIndex
@@ -24,12 +26,14 @@ class FileView:
     def __init__(self, checkout: Checkout, contents: Mapping[str, bytes | None], known: KnownDigests) -> None:
         self.checkout, self._known = checkout, known
         self.contents = real_contents(contents)
-        self.real = Memo(self._real)
-        self.content_digest = Memo(self._content_digest)
+        # Each compile makes a view. With no reference cycle, its tables are freed when the compile ends.
+        view: FileView = weakref.proxy(self)
+        self.real = Memo(partial(FileView._real, view))
+        self.content_digest = Memo(partial(FileView._content_digest, view))
         # Of the content and the place, since the place shows in the sites.
-        self.digest = Memo(self._digest)
-        self.is_folder = Memo(self._is_folder)
-        self.headers = HeaderIndex(self._listing, self._locate)
+        self.digest = Memo(partial(FileView._digest, view))
+        self.is_folder = Memo(partial(FileView._is_folder, view))
+        self.headers = HeaderIndex(partial(FileView._listing, view), partial(FileView._locate, view))
         self._real_folder: Memo[str, str] = Memo(os.path.realpath)
         self._status = Memo(_status_of_file)
 
