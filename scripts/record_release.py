@@ -7,6 +7,7 @@ import dataclasses
 import inspect
 import json
 import os
+import re
 import shlex
 import shutil
 import tempfile
@@ -74,10 +75,15 @@ COMMANDS = [
     "fix -p build -b built.yaml --with gcc --format json",
     "update -p build -b built.yaml",
     "check -p build -b built.yaml --strict --format json",
+    "init --lane only=build -b bare.yaml",
+    "check -b bare.yaml --all-lanes --format json",
+    "prove -b bare.yaml --patch cleanup.patch --format json",
+    "bump clang-22 --reason upgrade -b bare.yaml --dry-run --format json",
 ]
 # A project with a warning that has a fix-it, one that has none, and an option that hides nothing.
 PROJECT = {
     "a.c": "int a(int n) {\n    int idle;\n    return n;;\n}\n",
+    "cleanup.patch": "--- a/a.c\n+++ b/a.c\n@@ -2 +1,0 @@\n-    int idle;\n",
     "built.yaml": "version: 1\ncompiler: clang-19\nunits: 1\n"
     "flags:\n  -Wextra-semi-stmt: 1\n  -Wunused-variable: 1\n",
 }
@@ -97,6 +103,8 @@ CALLS = [
     "prune(Build('build'), budget='built.yaml')",
     "suppress(Build('build'), budget='built.yaml', flags=['unused-variable'], verify=True)",
     "fix(Build('build'), budget='built.yaml', write=False)",
+    "prove(Build('build'), budget='built.yaml', patch='cleanup.patch')",
+    "bump('clang-22', reason='upgrade', budget='built.yaml', builds=['build'], dry_run=True)",
 ]
 
 
@@ -118,12 +126,17 @@ def answer(command: str) -> dict:
     budget = Path(named[0] if named else "budgets/default.yaml")
     found = {"command": command, "exit": result.exit_code}
     if any(word in command for word in ("--format json", "--format gitlab")):
-        found["json"] = json.loads(result.stdout)
+        found["json"] = json.loads(_without_patch_versions(result.stdout))
     elif any(word in command for word in ("--format", "-o -", "suppress")):
         found["text"] = result.stdout
     if command.startswith(("init", "update")) or "--save" in command:
-        found["budget"] = budget.read_text() if budget.exists() else None
+        found["budget"] = _without_patch_versions(budget.read_text()) if budget.exists() else None
     return found
+
+
+def _without_patch_versions(text: str) -> str:
+    """An update of the machine's clang from 19.1.7 to 19.1.8 must not change the answers."""
+    return re.sub(r'(compiler_version"?: "\d+)[^"]*', r"\1", text)
 
 
 def options() -> dict:
