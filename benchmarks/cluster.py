@@ -83,7 +83,7 @@ def survey(slots: int, seconds: float) -> tuple[float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--seconds", type=float, default=40)
+    parser.add_argument("--seconds", type=float, default=20)
     parser.add_argument("--slots", type=lambda text: list(map(int, text.split(","))), default=[16, 128])
     given = parser.parse_args()
     costs = [survey(slots, given.seconds) for slots in given.slots]

@@ -114,8 +114,9 @@ class Dispatcher:
             self._progress.remark("unusable", f"compiling on this machine, as {why}")
             self._take_back()
             return False
+        # One task for each slot. Dask would queue any more on one worker, while another may fall idle.
         # With no workers yet, the one waiting task makes an adaptive cluster start some.
-        while self._for_anywhere and len(self._remote) <= self._cluster.slots * 5 // 4:
+        while self._for_anywhere and len(self._remote) < max(1, self._cluster.slots):
             pending = self._for_anywhere.popleft()
             if option := pending.job.too_hard_option:
                 self._reject(pending, f"with {option} nobody can tell whether a worker reads the same files")
