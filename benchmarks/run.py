@@ -1,4 +1,4 @@
-"""Measure speed and memory against the targets in docs/performance.md.
+"""Measure speed and memory against their targets. docs/performance.md has the figures.
 
 usage: run.py [--megabytes N] [--log FILE] [--only PART,...]
 parts: read, sites, cliffs, start, survey, edit-loop, budgets, counts, own-share, cluster
