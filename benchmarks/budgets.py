@@ -1,4 +1,4 @@
-"""Measure that the work on a budget grows with its size, against the targets in docs/performance.md.
+"""Measure that the work on a budget grows with its size, against the targets below.
 
 usage: budgets.py [--only since,history,update,merge,configs]
 
