@@ -6,7 +6,7 @@ from pathlib import Path
 
 from warnbudget.budget.model import Budget
 from warnbudget.commands.update import Update
-from warnbudget.compile.command.database import is_hipcc
+from warnbudget.compile.command.database import any_uses_hipcc
 from warnbudget.edits.project_files import files_under, pragmas_in
 from warnbudget.edits.sources import Sources
 from warnbudget.experiment.experiment import Experiment
@@ -217,5 +217,5 @@ class _PruneRun:
         for lane in self._lanes:
             if lane.compiler.name == compiler.name and lane.overrides.compiler:
                 return lane.overrides.compiler
-        uses_hipcc = any(is_hipcc(entry.compiler) for lane in self._opened.chosen for entry in lane.entries)
+        uses_hipcc = any_uses_hipcc(entry for lane in self._opened.chosen for entry in lane.entries)
         return find_installed(compiler, self._opened.session.compiler, uses_hipcc)

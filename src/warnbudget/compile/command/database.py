@@ -4,7 +4,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -134,6 +134,10 @@ class Database:
 def home_of(file: Path) -> str:
     """The build folder. It follows links, since many checkouts have a link to the database at their top."""
     return os.path.dirname(os.path.realpath(file))
+
+
+def any_uses_hipcc(entries: Iterable[Entry]) -> bool:
+    return any(is_hipcc(entry.compiler) for entry in entries)
 
 
 def is_hipcc(executable: str) -> bool:

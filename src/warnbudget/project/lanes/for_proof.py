@@ -1,7 +1,7 @@
 """The lanes that an edit or a suppression is proved on: for fix, prove, prune, --verify and --in-place."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -147,14 +147,14 @@ def speaks_for(compiler: Compiler, config: Budget, or_newer: bool = False) -> bo
     return compiler.name == wanted.name or (or_newer and compiler.is_same_or_newer_than(wanted))
 
 
+def runnable(configs: Iterable[Budget]) -> list[Budget]:
+    """All but the configs of nvcc and cl.exe. We cannot run those compilers, or suppress their warnings."""
+    return [config for config in configs if not (config.compiler and config.compiler.has_options_of_its_own)]
+
+
 def _without_a_lane(project: Project, opened: OpenLanes) -> list[Budget]:
-    """nvcc and cl.exe are left out, since we cannot run them."""
     taken = [lane.config for lane in opened.lanes]
-    return [
-        config
-        for config in (project.configs if project.budget else ())
-        if config not in taken and not (config.compiler and config.compiler.has_options_of_its_own)
-    ]
+    return [config for config in runnable(project.configs if project.budget else ()) if config not in taken]
 
 
 def _stand_in_for(project: Project, opened: OpenLanes, config: Budget) -> None:

@@ -8,7 +8,7 @@ from warnbudget.budget.model import Budget
 from warnbudget.experiment.lane import Lane
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.shipped import catalogue
-from warnbudget.project.lanes.for_proof import OpenLanes, speaks_for
+from warnbudget.project.lanes.for_proof import OpenLanes, runnable, speaks_for
 
 
 def lanes_with_configs(opened: OpenLanes, configs: BudgetConfigs) -> tuple[list[Lane], list[Budget]]:
@@ -19,7 +19,7 @@ def lanes_with_configs(opened: OpenLanes, configs: BudgetConfigs) -> tuple[list[
         builds.setdefault(lane.name, []).append(lane)
     matched = _configs_by_build(builds, configs)
     lanes = [replace(lane, config=matched.get(lane.name), compares_code=False) for lane in opened.lanes]
-    unproved = [config for config in _runnable(configs) if config not in matched.values()]
+    unproved = [config for config in runnable(configs) if config not in matched.values()]
     return lanes, unproved
 
 
@@ -40,17 +40,12 @@ def _configs_by_build(builds: Mapping[str, Sequence[Lane]], configs: BudgetConfi
         distinct.setdefault(_compilers_and_options(builds[name]), name)
     free = [name for name in distinct.values() if name not in matched]
     free.sort(key=lambda name: -sum(len(lane.entries) for lane in builds[name]))
-    wanted = [config for config in _runnable(configs) if config not in matched.values()]
+    wanted = [config for config in runnable(configs) if config not in matched.values()]
     for config in sorted(wanted, key=lambda config: (config.compiler is None, -(config.units or 0))):
         if found := next((name for name in free if can_stand_for(name, config)), None):
             matched[found] = config
             free.remove(found)
     return matched
-
-
-def _runnable(configs: BudgetConfigs) -> list[Budget]:
-    """No suppression reaches nvcc and cl.exe."""
-    return [config for config in configs if not (config.compiler and config.compiler.has_options_of_its_own)]
 
 
 def _finds_all_sites_of(config: Budget, compiler: Compiler, is_only_config: bool) -> bool:

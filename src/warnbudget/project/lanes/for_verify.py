@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from warnbudget.budget.model import Budget
 from warnbudget.compile.command.applied import applied_records
-from warnbudget.compile.command.database import is_hipcc
+from warnbudget.compile.command.database import any_uses_hipcc
 from warnbudget.compile.session import CompileSession
 from warnbudget.experiment.lane import Lane
 from warnbudget.model.compiler import Compiler
@@ -66,7 +66,7 @@ def _with_compiler(wanted: Compiler | None, lanes: list[Lane], opened: OpenLanes
     if wanted is None or wanted.is_vague or any(lane.compiler.name == wanted.name for lane in lanes):
         return lanes
     entries = [entry for lane in opened.chosen for entry in lane.entries]
-    uses_hipcc = any(is_hipcc(entry.compiler) for entry in entries)
+    uses_hipcc = any_uses_hipcc(entries)
     executable = find_installed(wanted, opened.session.compiler, uses_hipcc)
     if executable is None:
         opened.remarks.append(f"{wanted.name} was not tried, as it is not on PATH. Name it with --with")

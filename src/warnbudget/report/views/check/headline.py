@@ -32,13 +32,17 @@ def summary(view: CheckView) -> str:
 
 def compiler_notes(view: CheckView) -> list[str]:
     notes = [(lane, note) for lane in view.lanes if (note := lane_text.compiler_note(lane))]
-    return said_once(notes) if view.has_several_lanes else [note for _, note in notes]
+    return _with_lane_names(view, notes)
 
 
 def remarks(view: CheckView) -> list[str]:
     of_lanes = [(lane, remark) for lane in view.lanes for remark in _remarks_of(lane)]
-    texts = said_once(of_lanes) if view.has_several_lanes else [text for _, text in of_lanes]
-    return [*view.check.remarks, *texts]
+    return [*view.check.remarks, *_with_lane_names(view, of_lanes)]
+
+
+def _with_lane_names(view: CheckView, texts: list[tuple[LaneView, str]]) -> list[str]:
+    """A check of one lane needs no names."""
+    return said_once(texts) if view.has_several_lanes else [text for _, text in texts]
 
 
 def _of_several_lanes(view: CheckView) -> str:
