@@ -11,7 +11,10 @@ SiteKey = tuple[str, str, int, int, str]
 
 
 class _HasLazyContext:
-    """Holds a site's context until it is parsed. As a base class, its slot is not a dataclass field."""
+    """Keeps the log lines around a warning, such as its notes, unparsed until someone asks for them.
+
+    The slot is in a base class so that it does not become a field of the dataclass `Site`.
+    """
 
     __slots__ = ("_lazy_context",)
 

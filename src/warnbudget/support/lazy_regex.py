@@ -1,6 +1,7 @@
 """Regular expressions that are compiled on first use.
 
-Reading logs takes over a hundred, and one log needs few of them. Compiling all would slow every start.
+The log reader has over a hundred patterns, and a typical log needs only a few. Compiling them all on import
+would make every command start more slowly.
 """
 
 import re

@@ -1,7 +1,7 @@
 """What a snapshot proves about a budget.
 
-A log that stops early can prove that a flag is over budget, but not that it is within it. Every command asks
-here before it passes, lowers a number or calls a site fixed.
+A log that stops early can show too many warnings, but it cannot show that there are few enough. So every
+command checks with this module before it passes a build, lowers a number or calls a site fixed.
 """
 
 from collections import Counter

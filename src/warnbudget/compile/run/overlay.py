@@ -27,7 +27,8 @@ class SymlinkOverlay:
         self, top: Path, view: FileView, scanner: IncludeScanner, system_folders: Iterable[str]
     ) -> None:
         self.top, self._view, self._scanner = os.path.realpath(top), view, scanner
-        # A compiler ignores `-I/usr/include`. It would not ignore our copy, and would warn in its headers.
+        # System folders such as /usr/include stay out of the overlay. The compiler would take a copy for an
+        # ordinary folder, and print the warnings that it hides in system headers.
         self._system_folders = set(map(os.path.realpath, system_folders))
         self._scratch = str(top.parent)
         self._copied_folders: set[str] = set()

@@ -214,7 +214,7 @@ class Coverage:
     def _uses(
         self, name: str, file: SourceFile, declaration: Statement | Directive, is_function: bool = False
     ) -> bool:
-        """Whether compiled code names what `declaration` declares, directly or through other declarations."""
+        """Whether any compiled line uses this declaration, directly or through another, such as a typedef."""
         if isinstance(declaration, Directive):
             own = range(declaration.start, declaration.end)
         else:

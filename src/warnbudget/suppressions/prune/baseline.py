@@ -50,7 +50,8 @@ class LaneBaseline:
         self.sites = merge(outcome.snapshot for outcome in self.outcomes.values()).sites
         self.reads = frozenset[str]().union(*(outcome.reads for outcome in self.outcomes.values()))
         self.known_flags = catalogue().flags_of(lane.compiler) or frozenset()
-        # Why this lane cannot show that a suppression is unused. `new_sites` adds what goes wrong later.
+        # Problems such as a unit that fails to compile. With any, this lane cannot call a suppression unused.
+        # The compiles of `new_sites` can add more.
         self.problems: dict[Problem, None] = {}
         # The flags that -Wno-x turns off in this lane's compiler: x and the members of its group.
         self.covered_by = cache(lambda flag: catalogue().switched_by([flag], lane.compiler))
