@@ -1,6 +1,5 @@
 """One unit under one set of overrides: the command that will run. It is plain data, which can be pickled."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -13,7 +12,9 @@ from warnbudget.compile.command.driver import DriverPlan, DriverQuestion
 from warnbudget.compile.command.rewrite import CompileOverrides
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.option_table import Trait
-from warnbudget.support.paths import Roots
+from warnbudget.support.paths import Roots, joined
+
+_NAMES_NO_INPUT = Trait.PORTABLE | Trait.WARNING | Trait.WRITES_FILE
 
 
 class Goal(Enum):
@@ -84,7 +85,7 @@ class Job:
         others = [argument for argument in self.options if argument not in archs]
         return [CompilerPass(arch.value, (*others, arch)) for arch in dict.fromkeys(archs)]
 
-    @property
+    @cached_property
     def all_options(self) -> list[Argument]:
         """The command's own, and those that the driver gives each pass, where a wrapper's show too."""
         return [*self.options, *(argument for options in self.plan.passes for argument in options)]
@@ -102,14 +103,14 @@ class Job:
         """Each word that may name a file which no compiler lists as read: a plugin, an ignore list, ..."""
         names = list(self.plan.config_files)
         for argument in self.all_options:
-            if not argument.has(Trait.PORTABLE | Trait.WARNING | Trait.WRITES_FILE):
+            if not argument.has(_NAMES_NO_INPUT):
                 names += [
                     word.rpartition("=")[2] for word in argument.words if "=" in word or word[:1] != "-"
                 ]
         return [self.absolute(name) for name in dict.fromkeys(names) if name]
 
     def absolute(self, spelled: str) -> str:
-        return os.path.join(self.entry.directory, spelled)
+        return joined(self.entry.directory, spelled)
 
     def _gpu_passes(self) -> Iterator[CompilerPass]:
         untargeted = [argument for argument in self.options if not argument.has(Trait.GPU_TARGET)]

@@ -9,7 +9,7 @@ from warnbudget.compile.cache.checkout import Checkout
 from warnbudget.compile.command.database import Entry
 from warnbudget.compile.job import Job
 from warnbudget.compile.records import Record, RecordTally, from_text
-from warnbudget.compile.run.worker import CompileResult
+from warnbudget.compile.run.messages import CompileResult
 from warnbudget.model import options
 from warnbudget.model.problem import Problem, ProblemKind
 from warnbudget.model.snapshot import Snapshot, merge

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
-from statistics import fmean
 
 
 @dataclass
@@ -48,7 +47,7 @@ class ProgressTracker:
     def begin_step(self, past_seconds: Sequence[float | None]) -> None:
         """`past_seconds` has, for each unit to compile, how long it took last time."""
         known = [seconds for seconds in past_seconds if seconds]
-        self._usual_seconds = fmean(known) if known else None
+        self._usual_seconds = sum(known) / len(known) if known else None
         self._work_left = sum(map(self._work, past_seconds))
         self._work_done = self._seconds_spent = 0.0
         self._last_done_at = time.monotonic()

@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
-from warnbudget.edits.sources import MOST_BYTES, Sources, is_configured
+from warnbudget.compile.command.generators import is_build_folder
+from warnbudget.edits.sources import MOST_BYTES, Sources
 from warnbudget.source.file import SourceFile
 from warnbudget.source.pragmas import Pragma, find_macros, find_pragmas
 from warnbudget.support.files import GENERATED_MARK, is_generated
@@ -21,7 +22,7 @@ def files_under(
     for top in dict.fromkeys(map(os.path.realpath, tops)):
         for folder, folders, names in os.walk(top):
             inner = (Path(folder, name) for name in sorted(folders) if not name.startswith("."))
-            folders[:] = [path.name for path in inner if not (path in build_folders or is_configured(path))]
+            folders[:] = [path.name for path in inner if not (path in build_folders or is_build_folder(path))]
             for path in (Path(folder, name) for name in sorted(names)):
                 if not path.is_symlink() and path.is_file() and os.access(path, os.R_OK):
                     yield str(path)

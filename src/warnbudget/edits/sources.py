@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
-from warnbudget.compile.command.database import Database
+from warnbudget.compile.command.generators import is_build_folder
 from warnbudget.experiment.file_edit import sets_line_numbers
 from warnbudget.source.file import SourceFile
 from warnbudget.support import files
@@ -22,8 +22,6 @@ _SAYS_GENERATED = re.compile(
     rb"|" + GENERATED_MARK.encode(),
     re.I | re.M,
 )
-_LEFT_BY_CONFIGURING = ("CMakeCache.txt", "meson-info", "config.status")
-_DEFINES_A_BUILD = ("CMakeLists.txt", "meson.build", "configure")
 
 
 class Sources:
@@ -104,26 +102,11 @@ class Sources:
 
     def _is_generated(self, file: Path, root: Path) -> bool:
         folders = [folder for folder in file.parents if root in folder.parents]
-        if any(folder in self.build_folders or is_configured(folder) for folder in folders):
+        if any(folder in self.build_folders or is_build_folder(folder) for folder in folders):
             return True
         text = self.text(str(file))
         says_so = _SAYS_GENERATED.search(text.opening_comments[:8192].encode("latin-1"))
         return bool(says_so) or sets_line_numbers(text) or git.is_generated(file)
-
-
-def build_folder_of(database_file: Path, database: Database) -> list[Path]:
-    """The database's folder, unless the project is built among its sources."""
-    folder = Path(os.path.realpath(database_file)).parent
-    inside = sum(folder in Path(os.path.realpath(entry.file)).parents for entry in database.entries)
-    return [folder] if 2 * inside <= len(database.entries) and not _has(folder, _DEFINES_A_BUILD) else []
-
-
-def is_configured(folder: Path) -> bool:
-    return _has(folder, _LEFT_BY_CONFIGURING) and not _has(folder, _DEFINES_A_BUILD)
-
-
-def _has(folder: Path, names: Iterable[str]) -> bool:
-    return any((folder / name).exists() for name in names)
 
 
 def _is_writable(file: Path) -> bool:

@@ -36,6 +36,13 @@ def read_input(
     return scan(whole, roots, build_dir)
 
 
+def read_output(data: bytes, roots: Roots, directory: str) -> Snapshot:
+    """What one compiler printed while it ran in this directory."""
+    source.refuse_binary(data[:_SNIFFED_CHARS].decode(errors="replace"), "the compiler's output")
+    blocks = (data[at : at + source.BLOCK_BYTES] for at in range(0, len(data), source.BLOCK_BYTES))
+    return scan(source.decoded(blocks), roots, directory)
+
+
 def _opened(name: str, tee: Tee | None, progress: OnProgress | None) -> tuple[Iterator[str], bool]:
     """The text, and whether it is a snapshot's."""
     texts = source.read_text(name, tee, progress)

@@ -40,6 +40,11 @@ def warning_switches(options: Iterable[str]) -> str:
     return " ".join(word for word in short if is_flag(word) or word == "-w" or word in _ALIASES)
 
 
+def defining_options(options: Iterable[str]) -> frozenset[str]:
+    """The options that tell a Debug build from a Release build."""
+    return frozenset(option for option in options if option.startswith(("-O", "-DNDEBUG", "-std=")))
+
+
 def uses_lto(options: Sequence[str]) -> bool:
     last = next((word for word in reversed(options) if look_up(word).has(Trait.LTO)), "-fno-lto")
     return last != "-fno-lto"

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
+from warnbudget.support.lazy_regex import lazy_regex
+
 BOM = "\xef\xbb\xbf"
 # A backslash that joins two lines. Compilers allow blanks after it.
 _JOIN = r"\\[ \t]*(?:\r\n?|\n)"
@@ -26,9 +28,9 @@ _PATTERNS = {
     "word": rf"{_LETTER}+(?:{_JOINS}{_LETTER_OR_DIGIT}+)*",
     "punctuation": r"\.\.\.|<=>|->\*?|\.\*|::|\+\+|--|&&|\|\||##|%:|(?:<<|>>|[-+*/%^&|<>=!])=?|[^ \t-\r]",
 }
-_TOKEN = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()), re.S)
-_JOINED_LINES = re.compile(_JOIN)
-_LONE_CARRIAGE_RETURN = re.compile(r"\r(?!\n)")
+_TOKEN = lazy_regex("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()), re.S)
+_JOINED_LINES = lazy_regex(_JOIN)
+_LONE_CARRIAGE_RETURN = lazy_regex(r"\r(?!\n)")
 
 
 class TokenKind(Enum):

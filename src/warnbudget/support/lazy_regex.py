@@ -1,6 +1,6 @@
 """Regular expressions that are compiled on first use.
 
-The log reader has over a hundred patterns, and a typical log needs only a few. Compiling them all on import
+There are hundreds of patterns, and a typical run needs only a few. Compiling them all on import
 would make every command start more slowly.
 """
 

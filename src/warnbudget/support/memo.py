@@ -14,5 +14,4 @@ class Memo(dict[_Key, _Value]):
         self._compute = compute
 
     def __missing__(self, key: _Key) -> _Value:
-        value = self[key] = self._compute(key)
-        return value
+        return self.setdefault(key, self._compute(key))  # If two threads compute it, both get the first.

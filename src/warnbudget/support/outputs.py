@@ -6,16 +6,17 @@ from pathlib import Path
 
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.files import GENERATED_MARK, identity_of, is_stream, opening_of
+from warnbudget.support.lazy_regex import lazy_regex
 
 # Some of our outputs have no room for GENERATED_MARK, so we know them by their start:
 # compiler options, a patch, and JSON.
-_OUR_OUTPUT = re.compile(
+_OUR_OUTPUT = lazy_regex(
     rb'-Wno-\S+\s+(?:-W\S+\s+)*\S*\Z|diff --git |\{\s*"version": \d+,\s*"|\{\s*"options": \['
 )
 # A report has one of these suffixes, or a lower-case name without one, such as `report`.
-_REPORT_NAME = re.compile(r".+\.(?:sarif|json|xml|html?|md|csv|txt|log|out|patch|diff)|[a-z][^.]*")
+_REPORT_NAME = lazy_regex(r".+\.(?:sarif|json|xml|html?|md|csv|txt|log|out|patch|diff)|[a-z][^.]*")
 # Files that people write, although their names fit that pattern.
-_PROJECT_FILE_NAME = re.compile(
+_PROJECT_FILE_NAME = lazy_regex(
     r"(?:readme|changelog|changes|news|licen[cs]e|copying|contributing|authors|install|todo)(?:\.\w+)?"
     r"|(?:cmake\w+|meson_options|conanfile|requirements[\w-]*|compile_(?:commands|flags)|vcpkg|package|pom)\.\w+"
     r"|makefile|configure|wscript",

@@ -26,6 +26,16 @@ def is_absolute(path: str) -> bool:
     return path.startswith("/") or _DRIVE.match(path) is not None
 
 
+def joined(folder: str, name: str) -> str:
+    """`os.path.join` in a tenth of the time, for the hundreds of headers that each unit reads."""
+    return name if name.startswith("/") else f"{folder.removesuffix('/')}/{name}"
+
+
+def folder_of(path: str) -> str:
+    """The same for `os.path.dirname` of an absolute path."""
+    return path.rpartition("/")[0] or "/"
+
+
 def names_a_file(path: str | None) -> bool:
     """False for no path and for the compiler's own `<command line>` and `<built-in>`."""
     return path is not None and not path.startswith("<")

@@ -5,9 +5,10 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from warnbudget.support.lazy_regex import lazy_regex
 from warnbudget.vcs import git
 
-_MARKER = re.compile(rb"^(?:([<|>])\1{6,}(?: [^\r\n]*)?|={7,})\r?$\n?", re.M)
+_MARKER = lazy_regex(rb"^(?:([<|>])\1{6,}(?: [^\r\n]*)?|={7,})\r?$\n?", re.M)
 
 
 class FileVersions(NamedTuple):

@@ -5,12 +5,13 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from warnbudget.support.lazy_regex import lazy_regex
 from warnbudget.vcs import git
 
 _BARE_HUNKS = ("--unified=0", "--text")
 # With no context, every line of content starts with +, - or \, so none can be taken for these.
-_HEADING = re.compile(rb"^(?:diff --git \w+/(\d+) \w+/(\d+)|@@ -\S+ \+(\d+)(?:,(\d+))?)", re.M)
-_HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))?", re.M)
+_HEADING = lazy_regex(rb"^(?:diff --git \w+/(\d+) \w+/(\d+)|@@ -\S+ \+(\d+)(?:,(\d+))?)", re.M)
+_HUNK = lazy_regex(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))?", re.M)
 
 
 def diff(old: Mapping[str, bytes], new: Mapping[str, bytes]) -> tuple[dict[str, list[range]], dict[str, str]]:

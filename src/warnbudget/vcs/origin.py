@@ -7,17 +7,18 @@ from pathlib import Path
 from urllib.parse import quote
 
 from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.lazy_regex import lazy_regex
 from warnbudget.vcs import git
 
 GITHUB, GITLAB = "GitHub", "GitLab"
 # Only the host, the port and the path are taken: the rest of a remote's address may hold a token.
-_ADDRESS = re.compile(
+_ADDRESS = lazy_regex(
     r"(?:(?P<scheme>[a-z+]+)://)?(?:[^/]*@)?(?P<host>[\w.-]{2,})(?(scheme)(?P<port>:\d+)?/|:/?)"
     r"(?P<path>(?:[\w.~-]+/)+[\w.~-]+?)(?:\.git)?/?(?:[?#].*)?",
     re.A,
 )
 # ssh.github.com, or an alias from ~/.ssh/config such as github.com-work.
-_PUBLIC_HOST = re.compile(r"(?:\w+\.)?(git(?:hub|lab))\.com(?:-\w+)?|(git(?:hub|lab))-\w+")
+_PUBLIC_HOST = lazy_regex(r"(?:\w+\.)?(git(?:hub|lab))\.com(?:-\w+)?|(git(?:hub|lab))-\w+")
 # In a CI job these name the server, which tells what a self-hosted one is.
 _SERVER_VARIABLES = {GITHUB: "GITHUB_SERVER_URL", GITLAB: "CI_SERVER_URL"}
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import webencodings
 
 from warnbudget.support import files
+from warnbudget.support.lazy_regex import lazy_regex
 from warnbudget.support.words import clip
 from warnbudget.vcs.origin import GITHUB, GITLAB
 
@@ -16,9 +17,9 @@ from warnbudget.vcs.origin import GITHUB, GITLAB
 _MOST_BYTES = 3 << 20
 # Where each service looks, in its order. The other service's folder comes last, for a mirrored repository.
 _FOLDERS = {GITHUB: (".github", ".", "docs", ".gitlab"), GITLAB: (".", "docs", ".gitlab", ".github")}
-_SECTION = re.compile(r"\^?\[([^\]]+)\](?:\[[^\]]*\])?(?=\s|$)(.*)")
-_ENTRY = re.compile(r"((?:\\.|\S)+)(.*)")
-_OWNER = re.compile(r"@@?[\w./-]+|[^@\s]+@[^@\s]+")
+_SECTION = lazy_regex(r"\^?\[([^\]]+)\](?:\[[^\]]*\])?(?=\s|$)(.*)")
+_ENTRY = lazy_regex(r"((?:\\.|\S)+)(.*)")
+_OWNER = lazy_regex(r"@@?[\w./-]+|[^@\s]+@[^@\s]+")
 _ANY_DEPTH = "**"
 
 

@@ -11,6 +11,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from warnbudget.compile.cache.file_view import FileView
+from warnbudget.support.paths import joined
 
 
 class Dependencies(NamedTuple):
@@ -33,7 +34,7 @@ class Dependencies(NamedTuple):
     def found(self, view: FileView) -> set[str]:
         """The files that it read, and the others that are in a place where it looks."""
         held = zip(self.folders, view.headers.held(self.folders, self.names), strict=True)
-        return {*self.reads, *(os.path.join(folder, name) for folder, names in held for name in names)}
+        return {*self.reads, *(joined(folder, name) for folder, names in held for name in names)}
 
     def to_text(self) -> str:
         return "\0".join(map("\n".join, self))

@@ -1,5 +1,6 @@
-"""The files as one compile sees them: those on disk, with any edited contents in their place."""
+"""The files as a compile sees them: those on disk, with any edited contents in their place."""
 
+import contextlib
 import hashlib
 import os
 import stat
@@ -11,13 +12,16 @@ from functools import partial
 from warnbudget.compile.cache.checkout import Checkout
 from warnbudget.compile.cache.header_index import HeaderIndex
 from warnbudget.support.memo import Memo
+from warnbudget.support.paths import folder_of
 
 _SECOND = 10**9
 # Files are stamped in ticks of the clock, so one that is this fresh can change again and keep its stamp.
 _TICK = _SECOND // 50
 
-# The digests that one run has worked out, by a file's device, inode, size and time of change.
-KnownDigests = dict[tuple[int, int, int, int], bytes]
+# The device, inode, size and time of change of a file or a folder.
+_Stamp = tuple[int, int, int, int]
+# The digests that one run has worked out.
+KnownDigests = dict[_Stamp, bytes]
 
 
 class FileView:
@@ -25,8 +29,8 @@ class FileView:
 
     def __init__(self, checkout: Checkout, contents: Mapping[str, bytes | None], known: KnownDigests) -> None:
         self.checkout, self._known = checkout, known
-        self.contents = real_contents(contents)
-        # Each compile makes a view. With no reference cycle, its tables are freed when the compile ends.
+        self.given_contents, self.contents = contents, real_contents(contents)
+        # A long run makes many views. With no reference cycle, a view's tables are freed with it.
         view: FileView = weakref.proxy(self)
         self.real = Memo(partial(FileView._real, view))
         self.content_digest = Memo(partial(FileView._content_digest, view))
@@ -35,7 +39,18 @@ class FileView:
         self.is_folder = Memo(partial(FileView._is_folder, view))
         self.headers = HeaderIndex(partial(FileView._listing, view), partial(FileView._locate, view))
         self._real_folder: Memo[str, str] = Memo(os.path.realpath)
-        self._status = Memo(_status_of_file)
+        self._status = Memo(partial(FileView._look_at_file, view))
+        # Each folder that we have looked in. Its stamp changes when a file there is added or removed.
+        self._folder_stamps = Memo(partial(FileView._look_at_folder, view))
+        # True once we know of a file that has changed since we looked, or that was too fresh to tell.
+        self._may_be_stale = False
+
+    def is_reusable(self) -> bool:
+        """Whether the same files still exist. `first_changed_since` tells whether they are unchanged."""
+        folders = self._folder_stamps.copy()  # Another thread may add one meanwhile.
+        return not self._may_be_stale and all(
+            _stamp(_status_of(path)) == was for path, was in folders.items()
+        )
 
     def is_edited(self, path: str) -> bool:
         return bool(self.contents) and self.real[path] in self.contents
@@ -57,13 +72,28 @@ class FileView:
             return None
 
     def first_changed_since(self, moment: int, paths: Iterable[str]) -> str | None:
-        """A file that is gone, or that may have changed at that time or later."""
+        """A file that is gone, or that may have changed since that time or since we looked at it."""
         for path in paths:
             if not self.is_edited(path):
-                status = _status_of_file(path)
-                if status is None or changed_at(status) >= moment:
+                seen, status = self._status[path], _status_of(path)
+                if status is None or changed_at(status) >= moment or _stamp(status) != _stamp(seen):
+                    self._may_be_stale = True
                     return path
         return None
+
+    def _look_at_file(self, path: str) -> os.stat_result | None:
+        """None unless it is an ordinary file. Reading a pipe could block for ever."""
+        status = self._folder_stamps[folder_of(path)] and self._look_at(path)
+        return status if status and stat.S_ISREG(status.st_mode) else None
+
+    def _look_at_folder(self, folder: str) -> _Stamp | None:
+        return _stamp(self._look_at(folder))
+
+    def _look_at(self, path: str) -> os.stat_result | None:
+        status = _status_of(path)
+        if status and _is_fresh(status):
+            self._may_be_stale = True
+        return status
 
     def _real(self, path: str) -> str:
         folder, _, name = path.rpartition("/")
@@ -72,10 +102,10 @@ class FileView:
 
     def _content_digest(self, path: str) -> bytes | None:
         status = None if self.is_edited(path) else self._status[path]
-        stamp = status and (status.st_dev, status.st_ino, status.st_size, status.st_ctime_ns)
+        stamp = _stamp(status)
         if stamp and stamp in self._known:
             return self._known[stamp]
-        is_settled = status and changed_at(status) < time.time_ns() - _TICK
+        is_settled = status and not _is_fresh(status)
         if (data := self.read(path)) is None:
             return None
         digest = hashlib.sha256(data).digest()
@@ -91,7 +121,8 @@ class FileView:
         return self.checkout.relative[self.real[path]] if self.exists(path) else None
 
     def _is_folder(self, folder: str) -> bool:
-        return os.path.isdir(folder) or bool(self._added_to(folder))
+        is_on_disk = self._folder_stamps[folder] is not None and os.path.isdir(folder)
+        return is_on_disk or bool(self._added_to(folder))
 
     def _added_to(self, folder: str) -> list[str]:
         inside = self._real_folder[folder].rstrip("/") + "/" if self.contents else ""
@@ -99,10 +130,10 @@ class FileView:
         return [path[len(inside) :].partition("/")[0] for path in added]
 
     def _listing(self, folder: str) -> list[str]:
-        try:
-            return self._added_to(folder) + os.listdir(folder)
-        except OSError:
-            return self._added_to(folder)
+        with contextlib.suppress(OSError):
+            if self._folder_stamps[folder]:
+                return self._added_to(folder) + os.listdir(folder)
+        return self._added_to(folder)
 
 
 def changed_at(status: os.stat_result) -> int:
@@ -111,13 +142,19 @@ def changed_at(status: os.stat_result) -> int:
     return status.st_ctime_ns + (2 * _SECOND if keeps_whole_seconds else 0)
 
 
-def _status_of_file(path: str) -> os.stat_result | None:
-    """None unless it is an ordinary file. Reading a pipe could block for ever."""
+def _is_fresh(status: os.stat_result) -> bool:
+    return changed_at(status) >= time.time_ns() - _TICK
+
+
+def _stamp(status: os.stat_result | None) -> _Stamp | None:
+    return status and (status.st_dev, status.st_ino, status.st_size, status.st_ctime_ns)
+
+
+def _status_of(path: str) -> os.stat_result | None:
     try:
-        status = os.stat(path)
+        return os.stat(path)
     except (OSError, ValueError):
         return None
-    return status if stat.S_ISREG(status.st_mode) else None
 
 
 def real_contents(contents: Mapping[str, bytes | None]) -> dict[str, bytes | None]:

@@ -1,7 +1,10 @@
 """Which folders hold a header of which name."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from warnbudget.support.paths import joined
 
 
 class HeaderIndex:
@@ -18,18 +21,20 @@ class HeaderIndex:
         self._names_by_start: defaultdict[str, list[str]] = defaultdict(list)
         # For each folder, the first parts that a name in it can have.
         self._starts: dict[str, set[str]] = {}
+        self._lock = threading.Lock()
 
     def held(self, folders: Sequence[str], names: Iterable[str]) -> list[dict[str, str]]:
         """For each folder, the names that it holds, in order, each with the file that it leads to."""
         wanted = set(names)
-        if new_names := wanted - self._names:
-            self._add_names(new_names)
-        for folder in set(folders).difference(self._held):
-            self._add_folder(folder)
-        return [
-            {name: held[name] for name in sorted(held.keys() & wanted)}
-            for held in map(self._held.__getitem__, folders)
-        ]
+        with self._lock:
+            if new_names := wanted - self._names:
+                self._add_names(new_names)
+            for folder in set(folders).difference(self._held):
+                self._add_folder(folder)
+            return [
+                {name: held[name] for name in sorted(held.keys() & wanted)} if held else {}
+                for held in map(self._held.__getitem__, folders)
+            ]
 
     def _add_names(self, names: set[str]) -> None:
         self._names |= names
@@ -50,6 +55,5 @@ class HeaderIndex:
     def _try(self, folder: str, names_by_start: Mapping[str, list[str]]) -> None:
         for start in names_by_start.keys() & self._starts[folder]:
             for name in names_by_start[start]:
-                # This is our busiest line, and os.path.join would take a third of its time.
-                if place := self._locate(name if name.startswith("/") else f"{folder}/{name}"):
+                if place := self._locate(joined(folder, name)):
                     self._held[folder][name] = place

@@ -10,21 +10,25 @@ from typing import Any, NamedTuple, TypeVar
 
 from warnbudget.compile.cache.dependencies import Dependencies
 from warnbudget.compile.cache.file_view import FileView
-from warnbudget.source.file import SourceFile
+from warnbudget.source import lexer
+from warnbudget.support.lazy_regex import lazy_regex
+from warnbudget.support.paths import folder_of
 
 _Found = TypeVar("_Found")
-_GAP = rb"(?:[ \t]|\\\r?\n|/\*(?s:.*?)\*/)*"
-_INCLUDE = re.compile(rb"(?:include(?:_next)?|import)%b(?:\"([^\"\n\0]+)\"|<([^>\n\0]+)>)" % _GAP)
-_INCLUDE_OF_A_MACRO = re.compile(rb"#%b(?:include(?:_next)?|import)\b%b\w" % (_GAP, _GAP))
+_KEYWORD = rb"i(?:nclude(?:_next)?|mport)"
+_INCLUDE = lazy_regex(rb"%b[ \t]*(?:\"([^\"\n\0]+)\"|<([^>\n\0]+)>)" % _KEYWORD)
+_INCLUDE_OF_A_MACRO = lazy_regex(rb"#[ \t]*%b[ \t]+\w" % _KEYWORD)
+# A comment or a line break inside the directive, as in `#include /* why */ "a.h"`.
+_INTERRUPTED_INCLUDE = lazy_regex(rb"#[ \t]*(?:%b[ \t]*|[a-z_]*(?=\\))?(?:/\*|\\\s)" % _KEYWORD)
 # A unit with one of these is never cached: #embed has search folders of its own, and the pragma compares
 # the times of files.
 _TOO_HARD = {
-    "#embed": re.compile(rb"^[ \t]*#[ \t]*embed\b|__has_embed[ \t]*\([ \t]*[\"<A-Z]", re.M),
-    "#pragma GCC dependency": re.compile(rb"\bGCC[ \t]+dependency[ \t]*\\?[\"<]"),
+    "#embed": lazy_regex(rb"^[ \t]*#[ \t]*embed\b|__has_embed[ \t]*\([ \t]*[\"<A-Z]", re.M),
+    "#pragma GCC dependency": lazy_regex(rb"\bGCC[ \t]+dependency[ \t]*\\?[\"<]"),
 }
 _TESTS = ("__has_include", "__has_include_next")
 _HEADER_NAME = r'"(?P<quoted>[^"\0]+)"|<(?P<angled>[^>\0]+)>'
-_DIRECTIVE = re.compile(
+_DIRECTIVE = lazy_regex(
     r"#[ \t]*(?:if\b|elif\b|define[ \t]+(?P<macro>\w+)(?:\((?P<parameters>[^)\n]*)\))?)(?P<rest>.*)"
 )
 
@@ -70,7 +74,7 @@ class IncludeScanner:
         if directive := next((found.too_hard for found in files.values() if found.too_hard), None):
             raise TooHard(f"it uses {directive}")
         names = self._tested_names(view, files, defines).union(*(found.names for found in files.values()))
-        folders = {*search_folders, *map(os.path.dirname, files)}
+        folders = {*search_folders, *map(folder_of, files)}
         if any(found.includes_a_macro for found in files.values()):
             names.update(_names_from_folders(files, folders))
         return Dependencies(list(files), sorted(folders), sorted(names))
@@ -102,6 +106,8 @@ class IncludeScanner:
 
 
 def _includes(data: bytes) -> Includes:
+    if _INTERRUPTED_INCLUDE.search(data):  # The lexer is too slow to run on every header.
+        data += b"\n" + _without_comments(data).encode("latin-1")
     return Includes(
         frozenset(os.fsdecode(quoted or angled) for quoted, angled in _INCLUDE.findall(data)),
         _INCLUDE_OF_A_MACRO.search(data) is not None,
@@ -151,7 +157,11 @@ def _defined_names(data: bytes, macro: str) -> list[str]:
 
 
 def _directives(data: bytes) -> Iterator[re.Match[str]]:
-    return _DIRECTIVE.finditer(SourceFile("", data).code)
+    return _DIRECTIVE.finditer(_without_comments(data))
+
+
+def _without_comments(data: bytes) -> str:
+    return lexer.without_comments(data.decode("latin-1"))
 
 
 def _header_name(found: re.Match[str]) -> str:

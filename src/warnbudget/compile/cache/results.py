@@ -10,7 +10,7 @@ from warnbudget.compile.cache.store import Cache
 from warnbudget.compile.command.compilers import Compilers
 from warnbudget.compile.job import Goal, Job
 from warnbudget.compile.outcome import Outcome, OutcomeMaker
-from warnbudget.compile.run.worker import CompileRequest, CompileResult
+from warnbudget.compile.run.messages import CompileRequest, CompileResult
 
 _log = logging.getLogger(__name__)
 

@@ -6,24 +6,25 @@ from collections.abc import Mapping
 
 from warnbudget.compile.code.generated import FunctionLines
 from warnbudget.compile.code.symbol import FILE_SCOPE, Symbol, abbreviated
+from warnbudget.support.lazy_regex import lazy_regex
 
-_INLINE_ASSEMBLY_OR_LINE = re.compile(r"^#APP\n(?s:.*?)(?:^#NO_APP|\Z)|^.+", re.M)
-_LABEL = re.compile(r"([^\s:#]+):$")
-_ABOUT_A_SYMBOL = re.compile(r"\t\.(globl|global|weak|hidden|protected|local|type|size|comm|set)\s+([^\s,]+)")
-_SECTION = re.compile(r"\t\.(?:section\s+([^\s,]+)|(text|data|bss)$)")
-_ALIGNMENT = re.compile(r"\t\.(?:p2|b)?align\b")
-_ORDINARY_SECTION = re.compile(r"\.?(?:text|data|bss|rodata|tdata|tbss|gcc_except_table)\b")
+_INLINE_ASSEMBLY_OR_LINE = lazy_regex(r"^#APP\n(?s:.*?)(?:^#NO_APP|\Z)|^.+", re.M)
+_LABEL = lazy_regex(r"([^\s:#]+):$")
+_ABOUT_A_SYMBOL = lazy_regex(r"\t\.(globl|global|weak|hidden|protected|local|type|size|comm|set)\s+([^\s,]+)")
+_SECTION = lazy_regex(r"\t\.(?:section\s+([^\s,]+)|(text|data|bss)$)")
+_ALIGNMENT = lazy_regex(r"\t\.(?:p2|b)?align\b")
+_ORDINARY_SECTION = lazy_regex(r"\.?(?:text|data|bss|rodata|tdata|tbss|gcc_except_table)\b")
 # Constants that gcc makes up and numbers: string literals, tables for a switch, and `__func__`.
-_UNNAMED_CONSTANT = re.compile(r"(?:\.LC|(?:CSWTCH|__func__|__FUNCTION__|__PRETTY_FUNCTION__)\.)\d+")
+_UNNAMED_CONSTANT = lazy_regex(r"(?:\.LC|(?:CSWTCH|__func__|__FUNCTION__|__PRETTY_FUNCTION__)\.)\d+")
 # Strings are matched only to pass over them.
-_REFERENCE = re.compile(rf'"(?:[^"\\]|\\.)*"|({_UNNAMED_CONSTANT.pattern})|(\.L[A-Z]*\d+)')
+_REFERENCE = lazy_regex(rf'"(?:[^"\\]|\\.)*"|({_UNNAMED_CONSTANT.pattern})|(\.L[A-Z]*\d+)')
 # Without optimisation, gcc keeps one for a debugger to stop at, as at the last `break;` of a switch.
 _NOP = "\tnop"
-_LABELS_IN_A_ROW = re.compile(r"(?:\n\.L\d+:){2,}")
-_JUMP_TO_THE_NEXT_LINE = re.compile(r"\n\t(?:jmp|b)\t(\.L\d+)(?=\n\1:)")
-_JUMP_LABEL = re.compile(r"\.L\d+\b")
+_LABELS_IN_A_ROW = lazy_regex(r"(?:\n\.L\d+:){2,}")
+_JUMP_TO_THE_NEXT_LINE = lazy_regex(r"\n\t(?:jmp|b)\t(\.L\d+)(?=\n\1:)")
+_JUMP_LABEL = lazy_regex(r"\.L\d+\b")
 _SIZES = {"byte": 1, "value": 2, "hword": 2, "long": 4, "word": 4, "quad": 8, "xword": 8}
-_ZEROS = re.compile(rf"(?:\n\t\.(?:zero\t\d+|(?:{'|'.join(_SIZES)})\t0)$)+", re.M)
+_ZEROS = lazy_regex(rf"(?:\n\t\.(?:zero\t\d+|(?:{'|'.join(_SIZES)})\t0)$)+", re.M)
 
 
 def symbols_of(assembly: str, places: Mapping[str, FunctionLines]) -> dict[str, Symbol]:

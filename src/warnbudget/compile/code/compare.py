@@ -1,7 +1,6 @@
 """Which functions and variables differ between two compiles of a unit."""
 
 import difflib
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
@@ -10,11 +9,12 @@ from warnbudget.compile.code import assembly, llvm_ir
 from warnbudget.compile.code.dead_code import without_dead_code
 from warnbudget.compile.code.generated import FunctionLines, GeneratedCode, Listing
 from warnbudget.compile.code.symbol import Symbol
+from warnbudget.support.lazy_regex import lazy_regex
 
 _MOST_LINES_OF_DIFF = 16
 _MOST_LINES_KEPT = 100
-_NUMBER = re.compile(r"(?:%|\.L_|^)\d+")
-_METADATA = re.compile(r", !(?:tbaa|llvm\.loop|prof|range|nonnull)\b.*")
+_NUMBER = lazy_regex(r"(?:%|\.L_|^)\d+")
+_METADATA = lazy_regex(r", !(?:tbaa|llvm\.loop|prof|range|nonnull)\b.*")
 
 
 @dataclass(frozen=True)

@@ -7,22 +7,24 @@ Neither should count as a change to the code.
 import re
 from collections import Counter, defaultdict
 
+from warnbudget.support.lazy_regex import lazy_regex
+
 # Values have numbers, except under a sanitizer, where clang keeps their names.
 _NAME = r'(?:[-\w$.]+|"[^"\n]*")'
 # A value or a label. Strings are matched only to pass over them.
-_VALUE = re.compile(rf'%({_NAME})|^({_NAME})(?=:$)|"[^"\n]*"', re.M)
-_RESULT = re.compile(rf"  %({_NAME}) = (\w+)(?: (volatile|atomic))?")
+_VALUE = lazy_regex(rf'%({_NAME})|^({_NAME})(?=:$)|"[^"\n]*"', re.M)
+_RESULT = lazy_regex(rf"  %({_NAME}) = (\w+)(?: (volatile|atomic))?")
 _WITHOUT_EFFECT = {
     *("alloca", "load", "getelementptr", "icmp", "select"),
     *("bitcast", "addrspacecast", "ptrtoint", "inttoptr", "trunc", "zext", "sext"),
     *("add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr"),
 }
-_CAST_OF_A_POINTER = re.compile(rf"  %{_NAME} = (?:bitcast|addrspacecast) [^%]* %({_NAME}) to ")
+_CAST_OF_A_POINTER = lazy_regex(rf"  %{_NAME} = (?:bitcast|addrspacecast) [^%]* %({_NAME}) to ")
 # The last operand is where it writes.
-_STORE = re.compile(rf"  store (?!volatile|atomic).* %({_NAME}), align \d+(?:, !.*)?$")
-_LIFETIME_MARK = re.compile(rf"  call (?:addrspace\(\d+\) )?void @llvm\.lifetime\.[^%]*%({_NAME})\)")
-_BLOCK_THAT_ONLY_JUMPS = re.compile(rf"\n({_NAME}):\n  br label %({_NAME})(?=\n)")
-_JUMP_TO_THE_NEXT_LINE = re.compile(rf"\n  br label %({_NAME})\n\1:(?=\n(?!.* = phi ))")
+_STORE = lazy_regex(rf"  store (?!volatile|atomic).* %({_NAME}), align \d+(?:, !.*)?$")
+_LIFETIME_MARK = lazy_regex(rf"  call (?:addrspace\(\d+\) )?void @llvm\.lifetime\.[^%]*%({_NAME})\)")
+_BLOCK_THAT_ONLY_JUMPS = lazy_regex(rf"\n({_NAME}):\n  br label %({_NAME})(?=\n)")
+_JUMP_TO_THE_NEXT_LINE = lazy_regex(rf"\n  br label %({_NAME})\n\1:(?=\n(?!.* = phi ))")
 
 
 def without_dead_code(function: str) -> str:

@@ -5,15 +5,16 @@ import re
 from collections import Counter, defaultdict
 
 from warnbudget.compile.code.generated import FunctionLines, Positions
+from warnbudget.support.lazy_regex import lazy_regex
 
-_FILE = re.compile(rb'\n(!\d+) = !DIFile\(filename: "([^"]*)", directory: "([^"]*)"')
+_FILE = lazy_regex(rb'\n(!\d+) = !DIFile\(filename: "([^"]*)", directory: "([^"]*)"')
 # A function, or the part of one that another file supplies.
-_SCOPE = re.compile(rb"\n(!\d+) = (?:distinct )?!DI(?:Subprogram|Lexical).*, file: (!\d+)(?:, line: (\d+))?")
-_LOCATION = re.compile(rb"\n(!\d+) = (?:distinct )?!DILocation\(line: (\d+), column: (\d+), scope: (!\d+)")
+_SCOPE = lazy_regex(rb"\n(!\d+) = (?:distinct )?!DI(?:Subprogram|Lexical).*, file: (!\d+)(?:, line: (\d+))?")
+_LOCATION = lazy_regex(rb"\n(!\d+) = (?:distinct )?!DILocation\(line: (\d+), column: (\d+), scope: (!\d+)")
 # A macro that drops its arguments, such as `do {} while (0)`, leaves only jumps. They do not count as code.
-_LOCATION_OF_A_JUMP = re.compile(rb"  br label [^!\n]*!dbg (!\d+)")
-_LOCATION_OF_AN_INSTRUCTION = re.compile(rb"!dbg (!\d+)")
-_ESCAPE = re.compile(rb"\\(\\|[0-9A-F]{2})")
+_LOCATION_OF_A_JUMP = lazy_regex(rb"  br label [^!\n]*!dbg (!\d+)")
+_LOCATION_OF_AN_INSTRUCTION = lazy_regex(rb"!dbg (!\d+)")
+_ESCAPE = lazy_regex(rb"\\(\\|[0-9A-F]{2})")
 
 
 class DebugInfo:

@@ -4,34 +4,35 @@ import re
 
 from warnbudget.compile.code.debug_info import DebugInfo
 from warnbudget.compile.code.symbol import FILE_SCOPE, Symbol, abbreviated
+from warnbudget.support.lazy_regex import lazy_regex
 from warnbudget.support.memo import Memo
 
 _NAME = r'(?:"[^"]*"|[-\w$.]+)'
 # These two are not code: positions and names in the source, and the comment after a block's label.
-_POSITION = re.compile(r"!(?:dbg|srcloc|heapallocsite|annotation) !\d+")
+_POSITION = lazy_regex(r"!(?:dbg|srcloc|heapallocsite|annotation) !\d+")
 _PREDECESSORS = r": +; (?:preds = .*|No predecessors!)"
 # Strings are matched only to pass over them.
-_REFERENCE = re.compile(rf'(%(?!\d){_NAME}\**|@{_NAME}|[!#]\d+|"[^"]*"|{_POSITION.pattern}|{_PREDECESSORS})')
+_REFERENCE = lazy_regex(rf'(%(?!\d){_NAME}\**|@{_NAME}|[!#]\d+|"[^"]*"|{_POSITION.pattern}|{_PREDECESSORS})')
 # It stands where a position was, so that the comma before that can be removed too.
 _GAP = "\0"
-_DEFINITION = re.compile(rf"(?:attributes )?([%@]{_NAME}|[!#]\d+) = (.*)")
-_OWN_NAME = re.compile(rf"@({_NAME})")
-_FUNCTION_OR_LINE = re.compile(r"\n(define .*(?:\n(?!}$).*)*\n}|.+)", re.M)
-_DEBUG_NODE = re.compile(r"!dbg (!\d+)")
-_IGNORED_LINE = re.compile(r"[;^]|!llvm\.(?:dbg\.cu|asan\.globals) |\$.* = comdat any$")
+_DEFINITION = lazy_regex(rf"(?:attributes )?([%@]{_NAME}|[!#]\d+) = (.*)")
+_OWN_NAME = lazy_regex(rf"@({_NAME})")
+_FUNCTION_OR_LINE = lazy_regex(r"\n(define .*(?:\n(?!}$).*)*\n}|.+)", re.M)
+_DEBUG_NODE = lazy_regex(r"!dbg (!\d+)")
+_IGNORED_LINE = lazy_regex(r"[;^]|!llvm\.(?:dbg\.cu|asan\.globals) |\$.* = comdat any$")
 # Nothing can tell such a constant from another with the same content. String literals are the usual case.
-_UNNAMED_CONSTANT = re.compile(r"private unnamed_addr (?:addrspace\(\d+\) )?constant ")
+_UNNAMED_CONSTANT = lazy_regex(r"private unnamed_addr (?:addrspace\(\d+\) )?constant ")
 # The length and the sanitizer's mark go: both differ if the string held the path of an edited copy.
-_STRING_LITERAL = re.compile(r'^\[\d+ x i8\] (c"[^"]*")(?:, no_sanitize_\w+)*(.*)')
+_STRING_LITERAL = lazy_regex(r'^\[\d+ x i8\] (c"[^"]*")(?:, no_sanitize_\w+)*(.*)')
 # Before clang 15, each use of a string repeats its length.
-_START_OF_A_STRING = re.compile(
+_START_OF_A_STRING = lazy_regex(
     r"getelementptr inbounds \(\[\d+ x i8\], \[\d+ x i8\]\* (@\S+), i\d+ 0, i\d+ 0\)"
 )
-_LINKAGE = re.compile(r"(?:define |@\S+ = )?(\w+)")
+_LINKAGE = lazy_regex(r"(?:define |@\S+ = )?(\w+)")
 _LOCAL = ("private", "internal")
 _OPTIONAL = (*_LOCAL, "linkonce", "linkonce_odr", "available_externally", "declare", "external")
 # clang names this function after the source file.
-_STATIC_INITIALIZER = re.compile(r'@"?(_GLOBAL__sub_I_).*')
+_STATIC_INITIALIZER = lazy_regex(r'@"?(_GLOBAL__sub_I_).*')
 
 
 def symbols_of(ir: str) -> dict[str, Symbol]:

@@ -17,30 +17,31 @@ from typing import NamedTuple
 
 from warnbudget.compile.code.debug_info import DebugInfo
 from warnbudget.compile.code.generated import FunctionLines, Positions
+from warnbudget.support.lazy_regex import lazy_regex
 
 _PIECE_SIZE = 1 << 18
 
 # For SPIR-V, clang also records its command line.
-_NAME_OF_THE_SOURCE = re.compile(rb"\n(?:; ModuleID|source_filename|@llvm\.cmdline ).*")
+_NAME_OF_THE_SOURCE = lazy_regex(rb"\n(?:; ModuleID|source_filename|@llvm\.cmdline ).*")
 # Debug information, and the summary for ThinLTO.
-_NOT_CODE = re.compile(rb"\n(?:!\d+ = (?:distinct )?!DI|\^).*")
-_METADATA_NUMBER = re.compile(rb"!(\d+)")
+_NOT_CODE = lazy_regex(rb"\n(?:!\d+ = (?:distinct )?!DI|\^).*")
+_METADATA_NUMBER = lazy_regex(rb"!(\d+)")
 # Such as "!1" in a string, which must keep its number. A quote follows it on the same line.
-_STRING_LIKE_METADATA = re.compile(rb'!(?<!\n!)(?:dbg !)?\d[^"\n]*"')
+_STRING_LIKE_METADATA = lazy_regex(rb'!(?<!\n!)(?:dbg !)?\d[^"\n]*"')
 # Inline assembly points to a node that holds its offset in the source.
-_OFFSET_REFERENCE = re.compile(rb"!srcloc (!\d+)")
-_NODE_OF_NUMBERS = re.compile(rb"\n(!\d+) = !\{i\d\d \d.*")
+_OFFSET_REFERENCE = lazy_regex(rb"!srcloc (!\d+)")
+_NODE_OF_NUMBERS = lazy_regex(rb"\n(!\d+) = !\{i\d\d \d.*")
 # Such as %"struct.Box<(lambda at a.cpp:3:5)>".
-_TYPE_NAMED_BY_PLACE = re.compile(rb'%"[^"\n]* at [^"\n]*"')
+_TYPE_NAMED_BY_PLACE = lazy_regex(rb'%"[^"\n]* at [^"\n]*"')
 # For Windows, an unnamed namespace is named by a hash of the source's path.
-_UNNAMED_NAMESPACE = re.compile(rb"\?A0x[0-9A-F]+@")
+_UNNAMED_NAMESPACE = lazy_regex(rb"\?A0x[0-9A-F]+@")
 
 # The name of the source, and the line that each inline assembly is on.
-_PLACE_IN_ASSEMBLY = re.compile(rb'\n(?:\t\.file\t|[#@/ ]+ \d+ ").*')
+_PLACE_IN_ASSEMBLY = lazy_regex(rb'\n(?:\t\.file\t|[#@/ ]+ \d+ ").*')
 # gcc numbers these labels by the functions that it has parsed, used or not. They mark places for debuggers.
-_FUNCTION_MARK = re.compile(rb"\n\.LF[BE]\d+:")
-_FUNCTION_IN_DUMP = re.compile(rb"\n;; Function .* \(\*?([^\s,]+), funcdef_no=")
-_PLACE_IN_DUMP = re.compile(rb"  \[([^\[\]\n]+):(\d+):(\d+)[\] ]")
+_FUNCTION_MARK = lazy_regex(rb"\n\.LF[BE]\d+:")
+_FUNCTION_IN_DUMP = lazy_regex(rb"\n;; Function .* \(\*?([^\s,]+), funcdef_no=")
+_PLACE_IN_DUMP = lazy_regex(rb"  \[([^\[\]\n]+):(\d+):(\d+)[\] ]")
 
 
 class OutputSummary(NamedTuple):

@@ -9,10 +9,12 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from warnbudget.support.lazy_regex import lazy_regex
+
 # CMake's are in warnbudget/. meson can write one only in the generated file's own subfolder.
 _PLACES = ("warnbudget/*.applied", *(f"{'*/' * depth}warnbudget.applied" for depth in range(1, 5)))
 # meson's configure_file() writes a C header, so both build systems use that syntax.
-_FIELD = re.compile(r"^#define (\w+) ?(.*?)\r?$", re.M)
+_FIELD = lazy_regex(r"^#define (\w+) ?(.*?)\r?$", re.M)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,10 +12,12 @@ from typing import Any
 
 from warnbudget.compile.command import shell
 from warnbudget.compile.command.arguments import parse_arguments, words_of
+from warnbudget.compile.command.generators import is_source_folder
 from warnbudget.logs.syntax.grammar import names_compiler
 from warnbudget.model.problem import Problem
 from warnbudget.support import files
 from warnbudget.support.errors import IncompleteError, WarnbudgetError
+from warnbudget.support.lazy_regex import lazy_regex
 from warnbudget.support.paths import C_FILE_SUFFIX, is_source
 from warnbudget.support.words import listing
 
@@ -28,10 +29,10 @@ HOW_TO_MAKE = """\
 MOST_BYTES = 1 << 30
 _MOST_RESPONSE_BYTES = 16 << 20
 _MOST_RESPONSE_FILES = 100
-_OTHER_COMPILER = re.compile(r"(?:nvcc|cl|as|nasm|yasm|rc|windres|ispc|swiftc|.*fortran.*|flang.*)(?:\.exe)?")
-_C_FAMILY = re.compile(C_FILE_SUFFIX + "$")
-_LINKER_INPUT = re.compile(r"\.(?:o|obj|a|lib|dylib|so[.\d]*)$")
-_COMPILER_OPTION = re.compile(r"-(?:c|S|fsyntax-only)$|-W|-std=")
+_OTHER_COMPILER = lazy_regex(r"(?:nvcc|cl|as|nasm|yasm|rc|windres|ispc|swiftc|.*fortran.*|flang.*)(?:\.exe)?")
+_C_FAMILY = lazy_regex(C_FILE_SUFFIX + "$")
+_LINKER_INPUT = lazy_regex(r"\.(?:o|obj|a|lib|dylib|so[.\d]*)$")
+_COMPILER_OPTION = lazy_regex(r"-(?:c|S|fsyntax-only)$|-W|-std=")
 _PRECOMPILED = (".pch", ".gch")
 
 
@@ -107,6 +108,13 @@ class Database:
     @property
     def home(self) -> str:
         return home_of(self.path)
+
+    @cached_property
+    def is_among_sources(self) -> bool:
+        """True if its folder is one of the project's own, as after `bear -- make` at the project's top."""
+        home = os.path.join(self.home, "")
+        inside = sum(os.path.realpath(entry.file).startswith(home) for entry in self.entries)
+        return 2 * inside > len(self.entries) or is_source_folder(Path(self.home))
 
     @property
     def skipped(self) -> int:

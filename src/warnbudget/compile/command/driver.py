@@ -18,6 +18,7 @@ from warnbudget.compile.command import shell
 from warnbudget.compile.command.arguments import Argument, parse_arguments
 from warnbudget.compile.run.process import environment, query
 from warnbudget.model.option_table import Trait
+from warnbudget.support.lazy_regex import lazy_regex
 from warnbudget.support.memo import Memo
 
 Variables = tuple[tuple[str, str], ...]
@@ -37,8 +38,8 @@ _GCC_VARIABLES = ("LC_ALL", "LC_CTYPE", "LANG", "GCC_EXTRA_DIAGNOSTIC_OUTPUT", "
 # We add this option, to tell what a wrapper puts before the command's options from what it puts after them.
 _MARKER = "-Wno-error"
 _DEVICE_OPTIONS = {"-fcuda-is-device", "-fopenmp-is-device", "-fopenmp-is-target-device"}
-_UNUSED_ARGUMENT = re.compile(r"^\S+: (?:warning|error): (.*) \[\S*-Wunused-command-line-argument\]$", re.M)
-_DIAGNOSTIC = re.compile(r"^\S+: ((?:warning|error): .*)$", re.M)
+_UNUSED_ARGUMENT = lazy_regex(r"^\S+: (?:warning|error): (.*) \[\S*-Wunused-command-line-argument\]$", re.M)
+_DIAGNOSTIC = lazy_regex(r"^\S+: ((?:warning|error): .*)$", re.M)
 _SMALL_PROGRAM, _SAMPLE = 1 << 20, 1 << 16
 
 

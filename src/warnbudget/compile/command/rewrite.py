@@ -1,7 +1,6 @@
 """Turning a recorded command into one that writes nothing in the project and prints what we can read."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,12 +10,13 @@ from warnbudget.compile.command.database import Entry
 from warnbudget.model.flags import BYPASS_MACRO
 from warnbudget.model.option_table import MAPPINGS_OPTION, Trait, options_with
 from warnbudget.support.files import is_generated
+from warnbudget.support.lazy_regex import lazy_regex
 
 STOPS_EARLY = options_with(Trait.STOPS_EARLY)
 _LEFT_OUT = Trait.ACTION | Trait.WRITES_FILE | Trait.RESHAPES_OUTPUT | Trait.PRECOMPILED
-_ERROR_FOR = re.compile(r"-Werror[=-](.+)")
+_ERROR_FOR = lazy_regex(r"-Werror[=-](.+)")
 # The assembler's options that write a listing or a dependency file.
-_ASSEMBLER_WRITES = re.compile(r"-a[cdghlmns]*(?:=.*)?|--?MD(?:=.*)?")
+_ASSEMBLER_WRITES = lazy_regex(r"-a[cdghlmns]*(?:=.*)?|--?MD(?:=.*)?")
 
 
 @dataclass(frozen=True)

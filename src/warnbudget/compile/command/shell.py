@@ -6,20 +6,22 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from warnbudget.support.lazy_regex import lazy_regex
+
 # Only these end a word. str.split would also split a path at a no-break or an ideographic space.
 _BLANKS = " \t\r\n"
-_PLAIN_WORD = re.compile(f"[^{_BLANKS}]+")
+_PLAIN_WORD = lazy_regex(f"[^{_BLANKS}]+")
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'[^']*'|\\."""
-_WORD = re.compile(rf"""(?:{_QUOTED}|[^{_BLANKS}])+""", re.S)
-_QUOTING = re.compile(rf"""{_QUOTED}|["']""", re.S)
-_ESCAPE_IN_DOUBLE_QUOTES = re.compile(r"""\\([$`"\\])""")
+_WORD = lazy_regex(rf"""(?:{_QUOTED}|[^{_BLANKS}])+""", re.S)
+_QUOTING = lazy_regex(rf"""{_QUOTED}|["']""", re.S)
+_ESCAPE_IN_DOUBLE_QUOTES = lazy_regex(r"""\\([$`"\\])""")
 # gcc and clang let a backslash escape any character of a response file, even inside single quotes.
 _RESPONSE_QUOTED = r""""((?:[^"\\]|\\.)*)"?|'((?:[^'\\]|\\.)*)'?|(\\.)"""
-_RESPONSE_WORD = re.compile(rf"(?:{_RESPONSE_QUOTED}|[^{_BLANKS}])+", re.S)
+_RESPONSE_WORD = lazy_regex(rf"(?:{_RESPONSE_QUOTED}|[^{_BLANKS}])+", re.S)
 
 _SEPARATORS = frozenset(["&&", "||", ";", "|"])
-_REDIRECTION = re.compile(r"[12&]?(?:>>?|<)(.*)", re.S)
-_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.S)
+_REDIRECTION = lazy_regex(r"[12&]?(?:>>?|<)(.*)", re.S)
+_ASSIGNMENT = lazy_regex(r"([A-Za-z_]\w*)=(.*)", re.S)
 # Programs that only start the rest of the command, each with its options that take a value.
 _LAUNCHERS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(["ccache", "sccache", "distcc", "icecc", "buildcache", "exec", "export", "command"], ()),

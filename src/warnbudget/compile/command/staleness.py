@@ -77,7 +77,8 @@ def _doubts(database: Database, roots: Roots, tool_answered: bool) -> Iterator[s
     candidates = [home / "build.ninja", home / "Makefile"]
     deadlines = dict.fromkeys(candidates, made + _GENERATING_SECONDS if generator else made)
     if not tool_answered:
-        folders = {folder for entry in database.entries for folder in Path(entry.file).parents[:-1]}
+        source_folders = map(Path, {os.path.dirname(entry.file) for entry in database.entries})
+        folders = {folder for start in source_folders for folder in (start, *start.parents)[:-1]}
         names = _BUILD_FILES[:2] if generator else _BUILD_FILES
         deadlines |= {folder / name: made for folder in sorted(folders) for name in names}
     for file, deadline in deadlines.items():
@@ -121,9 +122,9 @@ def _other_checkout(database: Database, roots: Roots) -> str | None:
 
 def _checkout_of(sources: Sequence[str], roots: Roots, home: str) -> Path | None:
     """The other checkout's top folder, if no source is in our project but we have a file of the same name."""
-    own = [Path(source) for source in sources if not Path(source).is_relative_to(home)] or map(Path, sources)
+    own = [source for source in sources if not source.startswith(os.path.join(home, ""))] or sources
     other = None
-    for source in own:
+    for source in map(Path, own):
         if _is_in_project(source, roots):
             return None
         for top in () if other else reversed(source.parents):

@@ -12,14 +12,15 @@ from warnbudget.compile.command.database import Entry, is_hipcc
 from warnbudget.compile.command.driver import SOURCE, DriverQuestion, Variables
 from warnbudget.model.option_table import MAPPINGS_OPTION, Trait
 from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.lazy_regex import lazy_regex
 from warnbudget.support.memo import Memo
 
 _DRAFT_NAMES = {"++20": "++2a", "++23": "++2b", "++26": "++2c", "c23": "c2x", "gnu23": "gnu2x"}
-_STANDARD = re.compile("(?:{})$".format("|".join(map(re.escape, _DRAFT_NAMES))))
+_STANDARD = lazy_regex("(?:{})$".format("|".join(map(re.escape, _DRAFT_NAMES))))
 # As in `aarch64-linux-gnu-g++-12`.
-_DRIVER_NAME = re.compile(r"(?:(?P<triple>\w+-[\w.-]+)-)?(?P<driver>clang\+*|gcc|g\+\+|cc|c\+\+)(?:-[\d.]+)?")
+_DRIVER_NAME = lazy_regex(r"(?:(?P<triple>\w+-[\w.-]+)-)?(?P<driver>clang\+*|gcc|g\+\+|cc|c\+\+)(?:-[\d.]+)?")
 # The parts of a triple that say which system it is for. The vendor (`pc`, `redhat`) does not matter.
-_SYSTEM = re.compile(r"linux|android|musl|darwin|windows|mingw|bsd|eabi(?:hf)?|elf|wasi")
+_SYSTEM = lazy_regex(r"linux|android|musl|darwin|windows|mingw|bsd|eabi(?:hf)?|elf|wasi")
 _CLANG_REFUSES = ("-Werror=unknown-warning-option", "-Werror=ignored-optimization-argument")
 _log = logging.getLogger(__name__)
 

@@ -9,9 +9,9 @@ import uuid
 from concurrent.futures import CancelledError, Future
 from typing import Any, cast
 
+from warnbudget.compile.run.messages import CompileRequest, TimedResult
 from warnbudget.compile.run.process import CompilerKilled
-from warnbudget.compile.run.remote import RemoteCall, TimedResult
-from warnbudget.compile.run.worker import CompileRequest
+from warnbudget.compile.run.remote import RemoteCall
 from warnbudget.support.errors import WarnbudgetError
 
 # How long we wait for the scheduler to answer, and for it to have a worker.

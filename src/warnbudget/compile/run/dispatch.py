@@ -12,10 +12,9 @@ from warnbudget.compile.cache.results import ResultCache
 from warnbudget.compile.job import Goal, Job
 from warnbudget.compile.outcome import Outcome
 from warnbudget.compile.progress import ProgressTracker
+from warnbudget.compile.run.messages import CompileResult, TimedResult
 from warnbudget.compile.run.probes import Probes
 from warnbudget.compile.run.process import CompilerKilled, CompilerTimedOut, Launcher
-from warnbudget.compile.run.remote import TimedResult, execute_timed
-from warnbudget.compile.run.worker import CompileResult
 
 if TYPE_CHECKING:
     from warnbudget.compile.run.cluster import Cluster
@@ -99,12 +98,17 @@ class Dispatcher:
             waiting = self._for_here if self._for_here or uses_cluster else self._for_anywhere
             if not waiting:
                 break
-            pending = waiting.popleft()
-            request = pending.results.request(pending.job)
-            future = pool.submit(execute_timed, request, self._launcher, self._probes)
-            self._local[future] = pending
-            future.add_done_callback(self._done.put)
+            self._start_here(pool, waiting.popleft())
         return bool(self._local or self._remote or self._for_anywhere)
+
+    def _start_here(self, pool: ThreadPoolExecutor, pending: PendingCompile) -> None:
+        # Imported here, so that a run which the cache answers starts without the worker and the log reader.
+        from warnbudget.compile.run.remote import execute_timed
+
+        request = pending.results.request(pending.job)
+        future = pool.submit(execute_timed, request, self._launcher, self._probes)
+        self._local[future] = pending
+        future.add_done_callback(self._done.put)
 
     def _feed_cluster(self) -> bool:
         """False if there is no cluster to use just now."""

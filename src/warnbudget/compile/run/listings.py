@@ -4,14 +4,16 @@ import os
 import re
 from pathlib import Path
 
-_ESCAPED_IN_RULE = re.compile(r"\\([ #])|\$(\$)")
-_SEARCH_LISTS = re.compile(
+from warnbudget.support.lazy_regex import lazy_regex
+
+_ESCAPED_IN_RULE = lazy_regex(r"\\([ #])|\$(\$)")
+_SEARCH_LISTS = lazy_regex(
     r'^(?:clang -cc1 version .*|ignoring \w+ directory ".*"|  as it is a non-system directory.*'
     r'|#include "\.\.\." search starts here:\n(?:.*\n)*?End of search list\.'
     r"|#embed <\.\.\.> search starts here:\n(?:.*\n)*?End of #embed search list\.)\n",
     re.M,
 )
-_SEARCH_FOLDER = re.compile(r'^ignoring \w+ directory "(.*)"$|^ (\S.*)$', re.M)
+_SEARCH_FOLDER = lazy_regex(r'^ignoring \w+ directory "(.*)"$|^ (\S.*)$', re.M)
 FRAMEWORK_MARK, HEADER_MAP_MARK = " (framework directory)", " (headermap)"
 
 
@@ -54,8 +56,8 @@ class ReadLists:
 
     def take(self) -> tuple[list[str], bool]:
         """The files of the last run, and whether that is all of them. A missing header leaves no rule."""
-        listed = _prerequisites(_take_text(self._rule))
-        headers = [re.sub(r"\\(.)", r"\1", line) for line in set(_take_text(self._headers).splitlines())]
+        listed = _prerequisites(take_text(self._rule))
+        headers = [re.sub(r"\\(.)", r"\1", line) for line in set(take_text(self._headers).splitlines())]
         return [path for path in listed + headers if path != os.devnull], bool(listed)
 
 
@@ -68,7 +70,8 @@ def _prerequisites(rules: str) -> list[str]:
     return [_ESCAPED_IN_RULE.sub(lambda found: found[1] or found[2], word) for word in words]
 
 
-def _take_text(file: Path) -> str:
+def take_text(file: Path) -> str:
+    """It deletes the file, so that the next run starts with none."""
     try:
         text = os.fsdecode(file.read_bytes())
     except FileNotFoundError:

@@ -17,9 +17,10 @@ from warnbudget.compile.command.arguments import Argument, parse_arguments, word
 from warnbudget.compile.command.driver import INCLUDE_PATH_VARIABLES
 from warnbudget.compile.run.process import Environment, environment
 from warnbudget.model.option_table import Trait
+from warnbudget.support.lazy_regex import lazy_regex
 
 # An absolute path in an #include, as CMake's unity and precompiled sources have, or in a file of options.
-_PATH_IN_FILE = re.compile(rb"""^([ \t]*(?:#[ \t]*include[ \t]*["<]|src:|-I|-isystem[ \t]*))/""", re.M)
+_PATH_IN_FILE = lazy_regex(rb"""^([ \t]*(?:#[ \t]*include[ \t]*["<]|src:|-I|-isystem[ \t]*))/""", re.M)
 
 
 class SymlinkOverlay:

@@ -21,10 +21,19 @@ class Probes:
         # The folders that a compiler searches when no -I names them.
         self.system_folders = Memo(_system_folders)
         self._digests: KnownDigests = {}
+        self._latest: FileView | None = None
 
     def view(self, contents: Mapping[str, bytes | None]) -> FileView:
         """A fresh look at the files. Those that have not changed during the run are not read again."""
-        return FileView(self.checkout, contents, self._digests)
+        view = self._latest = FileView(self.checkout, contents, self._digests)
+        return view
+
+    def shared_view(self, contents: Mapping[str, bytes | None]) -> FileView:
+        """Compiles read mostly the same headers, so they share a view until something changes on disk."""
+        view = self._latest
+        return (
+            view if view and view.given_contents == contents and view.is_reusable() else self.view(contents)
+        )
 
 
 def _system_folders(question: DriverQuestion) -> set[str]:

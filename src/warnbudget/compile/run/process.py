@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.lazy_regex import lazy_regex
 
 # Variables as (name, value), on top of our own. None or an empty value unsets one.
 Environment = Sequence[tuple[str, str | None]]
@@ -19,7 +20,7 @@ _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP
 # SIGKILL and SIGTERM, as Python reports them and as a wrapper's shell does.
 _KILLED_STATUSES = (-9, -15, 128 + 9, 128 + 15)
 # What hipcc, or clang's or gcc's driver, prints when the process that it started is killed or gets no memory.
-_KILLED_MESSAGE = re.compile(
+_KILLED_MESSAGE = lazy_regex(
     rb"^(?:[^\s:]+: [a-z ]*error: (?:unable to execute command: )?(?:Killed|Terminated)\b"
     rb"|child died with signal (?:9|15),"
     rb"|[^\s:]+: out of memory|LLVM ERROR: out of memory|virtual memory exhausted"

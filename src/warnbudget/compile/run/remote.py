@@ -10,23 +10,17 @@ import threading
 import time
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from warnbudget.compile.cache.store import own_code
+from warnbudget.compile.run.messages import CompileRequest, TimedResult
 from warnbudget.compile.run.probes import Probes
 from warnbudget.compile.run.process import Launcher
-from warnbudget.compile.run.worker import CompileRequest, CompileResult, execute
+from warnbudget.compile.run.worker import execute
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.version import VERSION
 
 _CANCEL_CHECK_SECONDS = 0.2
-
-
-class TimedResult(NamedTuple):
-    result: CompileResult
-    seconds: float
-    # The worker's address, or None for this machine.
-    worker: str | None = None
 
 
 class RemoteCall:

@@ -9,16 +9,17 @@ from typing import NamedTuple
 from warnbudget.compile.command.arguments import words_of
 from warnbudget.compile.command.database import is_hipcc
 from warnbudget.compile.job import Job
-from warnbudget.compile.run.listings import ReadLists, search_list_options, split_search_lists
+from warnbudget.compile.run.listings import ReadLists, search_list_options, split_search_lists, take_text
 from warnbudget.compile.run.overlay import SymlinkOverlay
 from warnbudget.compile.run.probes import Probes
 from warnbudget.compile.run.process import Environment, Launcher
-from warnbudget.logs.reader import read_input
+from warnbudget.logs.reader import read_output
 from warnbudget.model import flags
 from warnbudget.model.option_table import Trait
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import WarnbudgetError
+from warnbudget.support.paths import joined
 
 _MOST_TRIES = 8
 _NOTHING_FATAL = ("-Wno-error", "-Wno-fatal-errors")
@@ -88,9 +89,8 @@ class Sandbox:
         """What a run printed, and why it failed or cannot be read."""
         if not run.text:
             return Snapshot(), run.failure
-        self._log.write_bytes(os.fsencode(run.text))
         try:
-            output = read_input(str(self._log), self._job.roots, self._job.entry.directory)
+            output = read_output(os.fsencode(run.text), self._job.roots, self._job.entry.directory)
         except WarnbudgetError as error:
             return Snapshot(), str(error)
         return replace(output, sites=tuple(filter(self._is_in_the_real_build, output.sites))), run.failure
@@ -140,20 +140,19 @@ class Sandbox:
     def _run(self, words: Sequence[str]) -> tuple[CompilerRun, list[str], bool]:
         """The run, the files that it read, and whether that list is whole."""
         command = [self._job.executable, *(self._overlay.words(words) if self._overlay else words)]
-        self._log.write_bytes(b"")
         failure = self._launcher.run(command, self._directory, self._log, self._env)
-        text = os.fsdecode(self._log.read_bytes())
+        text = take_text(self._log)
         folders, text = split_search_lists(self._overlay.outside(text) if self._overlay else text)
         self.search_folders |= folders
         reads, is_whole = self._lists.take()
-        return CompilerRun(text, failure), [os.path.join(self._directory, path) for path in reads], is_whole
+        return CompilerRun(text, failure), [joined(self._directory, path) for path in reads], is_whole
 
     def _make_overlay(self, probes: Probes, likely_reads: Sequence[str]) -> SymlinkOverlay:
         job = self._job
         # An include folder outside the project may be a system folder, which must stay out of the overlay.
         names_outside_folder = any(job.roots.relative(folder) == folder for folder in self._include_folders())
         system_folders = probes.system_folders[job.question] if names_outside_folder else ()
-        view = probes.view(job.overrides.contents)
+        view = probes.shared_view(job.overrides.contents)
         overlay = SymlinkOverlay(
             self._folder / "overlay", view, probes.scanner, map(job.absolute, system_folders)
         )

@@ -7,7 +7,7 @@ says what the compile depended on, and the caller checks that and stores it.
 import os
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,13 +18,13 @@ from warnbudget.compile.cache.includes import IncludeScanner, TooHard
 from warnbudget.compile.code.generate import generate_code
 from warnbudget.compile.job import Goal, Job
 from warnbudget.compile.run.listings import FRAMEWORK_MARK, HEADER_MAP_MARK
+from warnbudget.compile.run.messages import CompileRequest, CompileResult
 from warnbudget.compile.run.probes import Probes
 from warnbudget.compile.run.process import Launcher
 from warnbudget.compile.run.sandbox import CompilerRun, Sandbox
 from warnbudget.model.flags import BACK_END
 from warnbudget.model.option_table import Trait
-from warnbudget.model.problem import Problem, ProblemKind
-from warnbudget.model.site import Diagnostic
+from warnbudget.model.problem import ProblemKind
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.words import clip
 
@@ -34,38 +34,6 @@ _NO_SOURCE = (
 )
 # A log can have other problems, such as a missing end. Here the exit status says that the output is whole.
 _DOUBTS = (ProblemKind.LOST, ProblemKind.NOT_UNDERSTOOD, ProblemKind.NO_FLAGS)
-
-
-@dataclass(frozen=True)
-class CompileRequest:
-    job: Job
-    # What the unit read last time. It lets us set up the overlay of edited contents in one go.
-    likely_reads: Sequence[str] = ()
-    # Given when the caller lacks only the code. `likely_reads` then lists what the sites came from.
-    known_sites: str | None = None
-
-
-@dataclass(frozen=True)
-class CompileResult:
-    # The `DriverPlan.fingerprint` of the compiler that ran.
-    fingerprint: str
-    # As `records.to_text` writes them.
-    sites: str = ""
-    # Whether a compile for the warnings alone would give the same sites.
-    has_usual_sites: bool = True
-    # Why it did not compile, or None.
-    failure: str | None = None
-    errors: tuple[Diagnostic, ...] = ()
-    # Why some of its output could not be read.
-    doubts: tuple[Problem, ...] = ()
-    code: str | None = None
-    reads: Sequence[str] = ()
-    # What it read and looked for, the `state` of that, and a digest of each file that is there.
-    dependencies: Dependencies | None = None
-    state: bytes = b""
-    digests: dict[str, bytes | None] = field(default_factory=dict)
-    # Why `dependencies` is None.
-    too_hard: str | None = None
 
 
 def execute(
@@ -82,7 +50,7 @@ def execute(
         launcher = launcher or Launcher(folder, _DEFAULT_TIMEOUT)
         sandbox = Sandbox(job, launcher, probes, folder, request.likely_reads)
         compiled = _compile(request, sandbox, folder)
-        view = probes.view(job.overrides.contents)
+        view = probes.shared_view(job.overrides.contents)
         result = _result(request, sandbox, compiled, view, fingerprint)
     try:
         dependencies = _dependencies(job, sandbox, result.reads, view, probes.scanner)

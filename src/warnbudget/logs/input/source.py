@@ -3,11 +3,10 @@
 import contextlib
 import io
 import sys
-from collections.abc import Callable, Iterator
-from typing import cast
+from collections.abc import Callable, Iterable, Iterator
+from typing import BinaryIO, cast
 
 import webencodings
-from xopen import xopen
 
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.lazy_regex import lazy_regex
@@ -36,7 +35,11 @@ def read_text(
 
     `start` and `end` are offsets, for reading a part of a file that is not compressed.
     """
-    texts, _ = webencodings.iter_decode(_read_bytes(name, tee, progress, start, end), "utf-8")
+    return decoded(_read_bytes(name, tee, progress, start, end))
+
+
+def decoded(blocks: Iterable[bytes]) -> Iterator[str]:
+    texts, _ = webencodings.iter_decode(blocks, "utf-8")
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     for text in texts:
         yield newlines.decode(text)
@@ -45,7 +48,7 @@ def read_text(
 
 def is_compressed(name: str) -> bool:
     with reading(name), open(name, "rb") as file:
-        return xopen(file, "rb", threads=0) is not file
+        return _decompressed(file) is not file
 
 
 def refuse_binary(beginning: str, name: str) -> None:
@@ -56,13 +59,19 @@ def refuse_binary(beginning: str, name: str) -> None:
         )
 
 
+def _decompressed(file: BinaryIO) -> io.BufferedIOBase:
+    from xopen import xopen  # It is slow to import, and a build folder has no log to read.
+
+    return cast(io.BufferedIOBase, xopen(file, "rb", threads=0))
+
+
 def _read_bytes(
     name: str, tee: Tee | None, progress: OnProgress | None, at: int, end: int | None
 ) -> Iterator[bytes]:
     with contextlib.ExitStack() as stack:
         with reading(name):
             file = sys.stdin.buffer if name == STDIN else stack.enter_context(open(name, "rb"))
-            stream = cast(io.BufferedIOBase, xopen(file, "rb", threads=0))
+            stream = _decompressed(file)
             if at:
                 stream.seek(at)
         while True:

@@ -11,12 +11,12 @@ from warnbudget.compile.command.database import Database, any_uses_hipcc
 from warnbudget.compile.command.rewrite import CompileOverrides
 from warnbudget.compile.session import CompileSession
 from warnbudget.model.compiler import Compiler
+from warnbudget.model.options import defining_options
 from warnbudget.model.shipped import catalogue
 from warnbudget.project.lanes import choosing
 from warnbudget.project.lanes.build import Build
 from warnbudget.project.project import Project
 from warnbudget.project.suppressing.silenced import reconfigured
-from warnbudget.project.warnings.from_logs import defining_options
 from warnbudget.project.warnings.inputs import Input
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import listing

@@ -8,7 +8,6 @@ from pathlib import Path
 from warnbudget.budget.model import Budget
 from warnbudget.compile.command.database import Entry
 from warnbudget.compile.session import CompileSession
-from warnbudget.edits.sources import build_folder_of
 from warnbudget.experiment.lane import Lane
 from warnbudget.model.compiler import Compiler
 from warnbudget.project.lanes import choosing
@@ -41,11 +40,7 @@ class OpenLanes:
     @property
     def build_folders(self) -> list[Path]:
         """Files in these are generated, and are never edited."""
-        return [
-            folder
-            for lane in self.builds
-            for folder in build_folder_of(lane.build.database_file, lane.database)
-        ]
+        return [Path(lane.database.home) for lane in self.builds if not lane.database.is_among_sources]
 
 
 @contextlib.contextmanager

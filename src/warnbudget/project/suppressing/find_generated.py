@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from warnbudget.budget.document import DEFAULT_PATH
 from warnbudget.support.files import GENERATED_MARK
+from warnbudget.support.lazy_regex import lazy_regex
 
 
 class _BuildSystem(NamedTuple):
@@ -31,7 +32,7 @@ _BUILD_SYSTEMS = (
     _BuildSystem("Makefile", "", "make", "suppressions.mk", "include {file}"),
 )
 BUILD_SYSTEM_FORMATS = {system.format for system in _BUILD_SYSTEMS}
-_HEADLINE = re.compile(
+_HEADLINE = lazy_regex(
     rf"{GENERATED_MARK} from the budget.* --format (cmake|meson|make)( --demote-budgeted)?"
 )
 _PLACES = (
@@ -40,7 +41,7 @@ _PLACES = (
     *(f"{depth}{name}" for depth in ("*/", "*/*/") for name in ("*.cmake", "*.mk", "meson.build")),
 )
 # Such as `include(cmake/suppressions.cmake OPTIONAL)`, written before the file exists.
-_INCLUDE = re.compile(
+_INCLUDE = lazy_regex(
     r"""^[ \t-]*include[ \t("]+(?:\$[{(]\w+[})]/)?([\w./-]*suppress[\w-]*\.(?:cmake|mk))""", re.M | re.I
 )
 _BUILD_FILE_CHARACTERS = 1 << 20

@@ -9,8 +9,8 @@ from itertools import chain
 from typing import NoReturn
 
 from warnbudget.logs.input.source import STDIN, OnProgress, describe
-from warnbudget.logs.reader import read_input
 from warnbudget.model.compiler import Compiler, most_specific
+from warnbudget.model.options import defining_options
 from warnbudget.model.snapshot import Snapshot, merge
 from warnbudget.project.project import Project
 from warnbudget.project.warnings.inputs import Input, identify_with_version
@@ -64,11 +64,6 @@ def read_by_lane(project: Project, given: Input) -> list[tuple[Input, Snapshot]]
     return lanes or [(given, rest)]
 
 
-def defining_options(options: Iterable[str]) -> frozenset[str]:
-    """The options that tell a Debug build from a Release build."""
-    return frozenset(option for option in options if option.startswith(("-O", "-DNDEBUG", "-std=")))
-
-
 def _merged(given: Input, parts: Iterable[tuple[_Log, Snapshot]], newest_wins: bool = False) -> Snapshot:
     named, version = identify_with_version(given.compiler) if given.compiler else (None, None)
     snapshots = (_from_compiler(part, named) if named else part for _, part in parts)
@@ -95,6 +90,8 @@ def _read_each(project: Project, given: Input) -> Iterator[tuple[_Log, Snapshot]
 
 
 def _read(given: Input, log: str, roots: Roots, directory: str | None) -> Snapshot:
+    from warnbudget.logs.reader import read_input  # A build folder alone needs no log reader.
+
     size = os.path.getsize(log) if os.path.isfile(log) else None
     with given.progress() as show:
         progress: OnProgress | None = (lambda done: show(done or 0, size)) if show else None

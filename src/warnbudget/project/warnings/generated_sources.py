@@ -1,10 +1,8 @@
 """A source that the build generates is the same file, whatever the build folder is called."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 
-from warnbudget.edits.sources import build_folder_of
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.model.unit import UnitResult
@@ -16,11 +14,10 @@ def in_the_configs_folder(snapshot: Snapshot, lane: BuildLane) -> Snapshot:
     if not (lane.config and lane.config.build) or lane.config.build == ".":
         return snapshot
     wanted, folder = lane.config.build, Path(lane.build.home)
-    is_among_sources = not build_folder_of(lane.build.database_file, lane.database)
-    if (is_among_sources and not (folder / "CMakeCache.txt").exists()) or folder == lane.project.root:
+    found = lane.project.roots.resolve(lane.build.home)
+    if found == wanted or folder == lane.project.root:
         return snapshot
-    found = lane.project.roots.resolve(os.fspath(folder))
-    if found == wanted:
+    if lane.database.is_among_sources and not (folder / "CMakeCache.txt").exists():
         return snapshot
 
     def moved(path: str) -> str:
