@@ -8,7 +8,7 @@ from pathlib import Path
 
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import Allowance, Budget
-from warnbudget.budget.reading.quick import parse_quickly
+from warnbudget.budget.reading.quick import RevisionReader
 from warnbudget.model.shipped import catalogue
 from warnbudget.project.project import Project
 from warnbudget.project.root import require_budget_path
@@ -120,11 +120,11 @@ def read_history(budget: PathLike | None = None, config: str | None = None) -> H
     """The budget in each commit of the main line that changed it, or with `config` only that config."""
     path = require_budget_path(budget)
     project = Project.without_budget(path)
-    points, skipped = [], []
+    reader, points, skipped = RevisionReader(catalogue()), [], []
     previous: tuple[Revision, BudgetConfigs] | None = None
     for revision in revisions(path.resolve()):
         try:
-            configs = _read(revision)
+            configs = _read(reader, revision)
         except WarnbudgetError as error:
             skipped.append((revision.commit, str(error).splitlines()[0]))
             continue
@@ -151,10 +151,10 @@ def read_history(budget: PathLike | None = None, config: str | None = None) -> H
     )
 
 
-def _read(revision: Revision) -> BudgetConfigs:
+def _read(reader: RevisionReader, revision: Revision) -> BudgetConfigs:
     if revision.content is None:
         raise WarnbudgetError("it deletes the file")
-    return parse_quickly(revision.content, Path(revision.path), catalogue())
+    return reader.read(revision.content, Path(revision.path))
 
 
 def _totals(budget: Budget) -> Totals:

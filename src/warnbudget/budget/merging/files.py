@@ -69,6 +69,7 @@ def merge_files(
             undecided += ("the layout of some lines",)
     text = with_conflict_markers(our_text, their_text, differ) if undecided else our_text
     in_place = with_lost_comments(text, base, (ours, theirs), differ)
-    if not undecided and not holds(in_place, values.ours):  # A comment fell into a value of several lines.
+    # A comment that was put back may have fallen into a value of several lines.
+    if not undecided and in_place != text and not holds(in_place, values.ours):
         in_place = with_lost_comments(text, base, (ours, theirs), differ, at_end=True)
     return MergedFile(ours.encoded(in_place), undecided)
