@@ -3,18 +3,21 @@
 usage: against.py EXE [--rounds N] [--only logs,budgets,builds]
 
 EXE is the other release's `warnbudget`. The time is user plus system, with that of every child process.
-Unlike the time on the clock, it hardly depends on what else the machine is doing.
+A shared machine's speed drifts, so the two take turns, and the median of the rounds' ratios counts.
 """
 
 import argparse
+import itertools
 import os
 import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 
 import edit_loop
 from harness import WARNBUDGET, missed, report
@@ -24,6 +27,7 @@ import budgets
 
 # Two runs of one program can differ by this factor.
 NOISE = 1.1
+LEAST_SECONDS = 30
 Jobs = Iterator[tuple[str, list[str]]]
 
 
@@ -34,6 +38,19 @@ def cpu_seconds(command: list[str]) -> float:
     if process.returncode:
         sys.exit(f"exit {process.returncode}: {shlex.join(command)}")
     return usage.ru_utime + usage.ru_stime
+
+
+def in_turns(ours: list[str], theirs: list[str], rounds: int) -> Iterator[tuple[float, float]]:
+    """Each round's two times. A short job is noisier, so it gets more rounds."""
+    began = time.monotonic()
+    for number in itertools.count():
+        if number >= rounds and time.monotonic() - began > LEAST_SECONDS:
+            return
+        if number % 2:
+            before, now = cpu_seconds(theirs), cpu_seconds(ours)
+        else:
+            now, before = cpu_seconds(ours), cpu_seconds(theirs)
+        yield now, before
 
 
 def log_jobs(earlier: str) -> Jobs:
@@ -71,7 +88,7 @@ def main() -> None:
     parts = {"logs": log_jobs, "budgets": budget_jobs, "builds": build_jobs}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("earlier", metavar="EXE", type=os.path.abspath)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--only", type=lambda names: names.split(","), default=list(parts))
     given = parser.parse_args()
     for name in given.only:
@@ -79,9 +96,10 @@ def main() -> None:
             os.chdir(scratch)
             for what, command in parts[name](given.earlier):
                 theirs = [given.earlier if word == WARNBUDGET else word for word in command]
-                rounds = [(cpu_seconds(command), cpu_seconds(theirs)) for _ in range(given.rounds)]
-                now, before = map(min, zip(*rounds, strict=True))
-                report(what, f"{now:.2f} s / {before:.2f} s", now / before, NOISE)
+                rounds = list(in_turns(command, theirs, given.rounds))
+                ratio = median(now / before for now, before in rounds)
+                now, before = map(median, zip(*rounds, strict=True))
+                report(what, f"{now:.2f} s / {before:.2f} s", ratio, NOISE)
             os.chdir(os.sep)
     sys.exit(bool(missed))
 
