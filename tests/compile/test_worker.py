@@ -82,7 +82,7 @@ def test_preprocessing_alone_says_what_a_unit_reads():
 
 
 def test_a_view_of_the_files_is_freed_without_the_garbage_collector():
-    """The command line rarely collects, so a view for each unit would add up to gigabytes."""
+    """The command line rarely collects, so the views of a long run would add up to gigabytes."""
     view = Probes(Roots([os.getcwd()])).view({})
     assert view.digest[os.path.abspath(write("a.h", ""))]
     assert view.headers.held([os.getcwd()], ["a.h"]) == [{"a.h": "a.h"}]
@@ -93,3 +93,67 @@ def test_a_view_of_the_files_is_freed_without_the_garbage_collector():
         assert alive() is None
     finally:
         gc.enable()
+
+
+def execute_sharing(probes):
+    """The sites and the dependencies that a worker reports, when it has compiled with these probes before."""
+    results, job = prepare()
+    result = execute(results.request(job), probes=probes)
+    outcome = results.accept(job, result)
+    return [site.path for site in outcome.snapshot.sites], results.mismatch(job, result)
+
+
+@pytest.mark.usefixtures("project")
+@pytest.mark.parametrize("header", ["early/h.h", "h.h"])
+def test_a_worker_that_shares_its_view_sees_a_new_header(header):
+    write("a.c", '#include "h.h"\n')
+    next_tick()
+    probes = Probes(Roots([os.getcwd()]))
+    assert execute_sharing(probes) == ([], None)
+    write(header, spare("h"))
+    assert execute_sharing(probes) == ([header], None)
+
+
+@pytest.mark.usefixtures("project")
+def test_a_worker_that_shares_its_view_never_pairs_old_contents_with_new_sites():
+    next_tick()
+    probes = Probes(Roots([os.getcwd()]))
+    assert execute_sharing(probes) == ([], None)
+    with open("late/h.h", "a") as header:  # In place, so that the folder does not change.
+        header.write(spare("h"))
+    assert execute_sharing(probes) == (["late/h.h"], "late/h.h changed during the compile")
+    assert execute_sharing(probes) == (["late/h.h"], None)
+
+
+@pytest.mark.usefixtures("project")
+def test_compiles_share_a_view_while_nothing_changes():
+    next_tick()
+    probes = Probes(Roots([os.getcwd()]))
+    view = probes.shared_view({})
+    assert view.exists(os.path.abspath("late/h.h"))
+    assert probes.shared_view({}) is view
+    write("late/new.h", "")
+    assert probes.shared_view({}) is not view
+
+
+@pytest.mark.usefixtures("project")
+@pytest.mark.parametrize(
+    "directive",
+    [
+        "#include /* why */ <h.h>",
+        "#include /* why\n not */ <h.h>",
+        "#include \\ \n <h.h>",
+        "#inc\\\nlude <h.h>",
+        "#define H <h.h>\n# /* why */ include H",
+        "#define H <h.h>\n#include/**/H",
+    ],
+)
+def test_a_comment_or_a_line_break_in_an_include_hides_no_shadowing_header(directive):
+    write("a.c", f"{directive}\n")
+    os.mkdir("early")
+    results, job = prepare()
+    result = execute(results.request(job))
+    assert results.mismatch(job, result) is None
+    write("early/h.h", "\n")
+    results, job = prepare()
+    assert "that it looks for differs" in results.mismatch(job, result)

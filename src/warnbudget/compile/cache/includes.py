@@ -61,10 +61,15 @@ class IncludeScanner:
     """It serves one run, in which it scans each distinct file once, for all units."""
 
     def __init__(self) -> None:
+        # By the file's digest: its includes, and what it does with a macro that `__has_include` involves.
+        self._includes: dict[bytes | None, Includes] = {}
         self._scanned: dict[tuple[object, ...], Any] = {}
 
     def includes(self, view: FileView, path: str) -> Includes:
-        return self._scan(view, path, _includes)
+        digest = view.content_digest[path]
+        if digest not in self._includes:
+            self._includes[digest] = _includes(view.read(path) or b"")
+        return self._includes[digest]
 
     def dependencies(
         self, view: FileView, reads: Iterable[str], search_folders: Iterable[str], defines: Sequence[str]
@@ -97,10 +102,10 @@ class IncludeScanner:
                     names.update(*(self._scan(view, path, _defined_names, operand) for path in files))
         return names
 
-    def _scan(self, view: FileView, path: str, scan: Callable[..., _Found], *arguments: str) -> _Found:
-        key = (view.content_digest[path], scan, *arguments)
+    def _scan(self, view: FileView, path: str, scan: Callable[[bytes, str], _Found], macro: str) -> _Found:
+        key = (view.content_digest[path], scan, macro)
         if key not in self._scanned:
-            self._scanned[key] = scan(view.read(path) or b"", *arguments)
+            self._scanned[key] = scan(view.read(path) or b"", macro)
         found: _Found = self._scanned[key]
         return found
 

@@ -155,7 +155,8 @@ def _dependencies(
     if option := job.too_hard_option:
         raise TooHard(f"with {option} the compiler reads files that it does not list")
     searched = sandbox.search_folders
-    lists_source = os.path.basename(job.entry.file) in map(os.path.basename, sandbox.reads)
+    source = f"/{os.path.basename(job.entry.file)}"
+    lists_source = any(path.endswith(source) for path in sandbox.reads)
     if not (job.plan.passes and searched and lists_source and sandbox.listed_all_reads):
         raise TooHard("the compiler did not list all that it read")
     if any(folder.endswith(HEADER_MAP_MARK) for folder in searched):
