@@ -8,6 +8,7 @@ from warnbudget.budget import emit
 from warnbudget.budget.document import DEFAULT_PATH
 from warnbudget.cli import console, help, inputs, options
 from warnbudget.commands.init import init
+from warnbudget.project.lanes.for_advice import SuggestedBuild
 from warnbudget.project.project import Project
 from warnbudget.project.root import find_roots, new_budget_path
 from warnbudget.report.terminal import budget as budget_screen
@@ -46,7 +47,7 @@ def command(budget: str | None, **given: Any) -> None:
     sources, path = inputs.take_lanes(given), new_budget_path(budget)
     if sources[0].is_empty:
         message = "Missing argument 'LOG...': give a log, -p BUILD, or --lane NAME=BUILD."
-        if folder := Project.without_budget(path).build_for(sources[0], None):
+        if folder := SuggestedBuild(Project.without_budget(path), sources[0]).folder:
             message += f" For example: {spell_command('init', '-p', folder)}"
         raise click.UsageError(message)
     protect(inputs.files_read(sources), [str(path)], any_content=True)

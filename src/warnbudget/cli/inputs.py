@@ -12,7 +12,7 @@ import click
 
 from warnbudget.cli import compiling, console, options
 from warnbudget.cli.progress import Bar
-from warnbudget.project.lanes.find_build import DATABASE
+from warnbudget.compile.command.build_folder import DATABASE
 from warnbudget.project.warnings.inputs import Input
 from warnbudget.support.machine import cores
 

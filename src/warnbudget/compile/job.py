@@ -70,7 +70,7 @@ class Job:
         wants_back_end = self.overrides.codegen or self.entry.file in self.overrides.codegen_sources
         return self.is_clang and not wants_back_end
 
-    @property
+    @cached_property
     def words(self) -> list[str]:
         return words_of(self.options)
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
-from warnbudget.compile.command.generators import is_build_folder
+from warnbudget.compile.command.build_folder import is_build_folder
 from warnbudget.edits.sources import MOST_BYTES, Sources
 from warnbudget.source.file import SourceFile
 from warnbudget.source.pragmas import Pragma, find_macros, find_pragmas

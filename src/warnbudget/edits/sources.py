@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
-from warnbudget.compile.command.generators import is_build_folder
+from warnbudget.compile.command.build_folder import is_build_folder
 from warnbudget.experiment.file_edit import sets_line_numbers
 from warnbudget.source.file import SourceFile
 from warnbudget.support import files

@@ -12,9 +12,8 @@ from warnbudget.budget import document
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.document import Document
 from warnbudget.budget.model import DEFAULT_CONFIG, Budget
-from warnbudget.model.compiler import Compiler
+from warnbudget.compile.command.build_folder import database_of
 from warnbudget.model.shipped import catalogue
-from warnbudget.project.lanes.find_build import DATABASE, likeliest_build
 from warnbudget.project.root import find_budget, find_roots, missing_budget, require_budget_path
 from warnbudget.project.suppressing.find_generated import (
     BUILD_SYSTEM_FORMATS,
@@ -25,7 +24,6 @@ from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike, Roots
 
 if TYPE_CHECKING:
-    from warnbudget.project.warnings.inputs import Input
     from warnbudget.vcs.repository import Repository
 
 
@@ -91,19 +89,7 @@ class Project:
         if config.build is None:
             return None
         folder = self.root / config.build
-        return folder if os.path.isfile(folder / DATABASE) or os.path.isfile(folder) else None
-
-    def build_for(self, given: "Input", compiler: Compiler | None) -> str | None:
-        """The build folder that a suggested command should name for this input, as the user would type it."""
-        if given.build and given.has_folder:
-            return os.fspath(given.build.folder)
-        if given.config in self.configs.configs or len(self.configs) == 1:
-            configs = [self.configs.choose(given.config if len(self.configs) > 1 else None)]
-        else:
-            configs = self.configs.fitting(compiler)
-        folder = self.build_folder(configs[0]) if len(configs) == 1 else None
-        folder = folder or likeliest_build(self.root, given.names, given.build_dir, compiler)
-        return self.as_typed(folder) if folder else None
+        return folder if os.path.isfile(database_of(folder)) else None
 
     def generated_file(self, source: str | None = None) -> GeneratedFile:
         """The file of suppressions that the build uses, or should use. `source` is any file of the build."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from warnbudget.budget.document import DEFAULT_PATH
-from warnbudget.project.lanes.find_build import DATABASE
+from warnbudget.compile.command.build_folder import DATABASE
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike, Roots, is_absolute, normalize
 

@@ -113,8 +113,9 @@ class IncludeScanner:
 def _includes(data: bytes) -> Includes:
     if _INTERRUPTED_INCLUDE.search(data):  # The lexer is too slow to run on every header.
         data += b"\n" + _without_comments(data).encode("latin-1")
+    names = os.fsdecode(b"\0".join(map(b"".join, _INCLUDE.findall(data))))
     return Includes(
-        frozenset(os.fsdecode(quoted or angled) for quoted, angled in _INCLUDE.findall(data)),
+        frozenset(names.split("\0") if names else ()),
         _INCLUDE_OF_A_MACRO.search(data) is not None,
         b"__has_include" in data,
         _too_hard_directive(data),

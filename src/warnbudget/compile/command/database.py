@@ -12,7 +12,7 @@ from typing import Any
 
 from warnbudget.compile.command import shell
 from warnbudget.compile.command.arguments import parse_arguments, words_of
-from warnbudget.compile.command.generators import is_source_folder
+from warnbudget.compile.command.build_folder import DATABASE, database_of, home_of, is_source_folder
 from warnbudget.logs.syntax.grammar import names_compiler
 from warnbudget.model.problem import Problem
 from warnbudget.support import files
@@ -21,7 +21,6 @@ from warnbudget.support.lazy_regex import lazy_regex
 from warnbudget.support.paths import C_FILE_SUFFIX, is_source
 from warnbudget.support.words import listing
 
-NAME = "compile_commands.json"
 HOW_TO_MAKE = """\
   CMake:  cmake -B BUILD -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
   meson:  meson setup --reconfigure BUILD
@@ -55,6 +54,8 @@ class Entry:
     @cached_property
     def language(self) -> str | None:
         """What the last `-x` says, if anything."""
+        if "-x" not in "".join(self.arguments):  # Far quicker than parsing them.
+            return None
         named = [
             argument.option[2:] or argument.value
             for argument in parse_arguments(self.arguments)
@@ -72,7 +73,7 @@ class Entry:
             return "hip"
         return "c++" if suffix in (".cpp", ".cc", ".cxx") else None
 
-    @property
+    @cached_property
     def source_language(self) -> str:
         """The language as `-x` would name it, whether or not the command does."""
         by_suffix = {".hip": "hip", ".cu": "cuda", ".m": "objective-c", ".mm": "objective-c++", ".cl": "cl"}
@@ -100,7 +101,7 @@ class Database:
     entries: tuple[Entry, ...]
     # The compiles that we cannot run, such as nvcc's and the assembler's.
     skipped_entries: tuple[Entry, ...] = ()
-    path: Path = Path(NAME)
+    path: Path = Path(DATABASE)
     # Why its commands are not this project's current ones. `staleness.checked` fills in these two.
     problems: tuple[Problem, ...] = ()
     doubts: tuple[str, ...] = ()
@@ -139,11 +140,6 @@ class Database:
         return self
 
 
-def home_of(file: Path) -> str:
-    """The build folder. It follows links, since many checkouts have a link to the database at their top."""
-    return os.path.dirname(os.path.realpath(file))
-
-
 def any_uses_hipcc(entries: Iterable[Entry]) -> bool:
     return any(is_hipcc(entry.compiler) for entry in entries)
 
@@ -152,13 +148,9 @@ def is_hipcc(executable: str) -> bool:
     return os.path.basename(executable).startswith("hipcc")
 
 
-def file_in(build: Path) -> Path:
-    return build if build.is_file() or build.suffix == ".json" else build / NAME
-
-
 def load(build: Path, contents: Mapping[str, bytes | None] | None = None) -> Database:
     """`contents` replaces the database and its response files, by real path, as in `CompileOverrides`."""
-    path, contents = file_in(build), contents or {}
+    path, contents = database_of(build), contents or {}
     if not path.exists():
         raise WarnbudgetError(f"there is no {path}. Make it with one of:\n{HOW_TO_MAKE}")
     home = home_of(path)

@@ -12,8 +12,6 @@ from typing import NamedTuple
 from warnbudget.support.errors import WarnbudgetError
 
 _GLOB_SCRIPT, _GLOB_STAMP = "VerifyGlobs.cmake", "cmake.verify_globs"
-_LEFT_BY_CONFIGURING = ("CMakeCache.txt", "meson-info", "config.status")
-_DEFINES_A_BUILD = ("CMakeLists.txt", "meson.build", "configure")
 
 
 class ConfigureRecord(NamedTuple):
@@ -27,15 +25,6 @@ def generator_of(home: Path) -> str | None:
     if (home / "CMakeCache.txt").exists():
         return "cmake"
     return "meson" if (home / "meson-info").exists() else None
-
-
-def is_source_folder(folder: Path) -> bool:
-    return any((folder / name).exists() for name in _DEFINES_A_BUILD)
-
-
-def is_build_folder(folder: Path) -> bool:
-    """False for a project that is configured among its sources."""
-    return any((folder / name).exists() for name in _LEFT_BY_CONFIGURING) and not is_source_folder(folder)
 
 
 def cmake_setting(home: Path, name: str) -> str | None:

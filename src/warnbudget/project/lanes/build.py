@@ -11,6 +11,7 @@ from warnbudget.compile.cache.checkout import Checkout
 from warnbudget.compile.cache.store import Cache, default_folder
 from warnbudget.compile.command import database as databases
 from warnbudget.compile.command import staleness
+from warnbudget.compile.command.build_folder import database_of, home_of
 from warnbudget.compile.command.database import Database
 from warnbudget.compile.command.rewrite import STOPS_EARLY, CompileOverrides
 from warnbudget.compile.progress import Progress
@@ -66,11 +67,11 @@ class Build:
 
     @property
     def database_file(self) -> Path:
-        return databases.file_in(self.folder)
+        return database_of(self.folder)
 
     @property
     def home(self) -> str:
-        return databases.home_of(self.database_file)
+        return home_of(self.database_file)
 
     @property
     def known_roots(self) -> Roots:

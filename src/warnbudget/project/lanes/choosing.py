@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import Budget
+from warnbudget.compile.command.build_folder import database_of
 from warnbudget.model.compiler import Compiler
-from warnbudget.project.lanes.find_build import DATABASE
 from warnbudget.project.project import Project
 from warnbudget.project.warnings.inputs import Input, Source
 from warnbudget.support.errors import IncompleteError, WarnbudgetError
@@ -62,7 +62,7 @@ def why_absent(project: Project, config: Budget) -> str | None:
     if config.build is None:
         return "the budget names no build folder for it"
     if project.build_folder(config) is None:
-        return f"there is no {project.as_typed(config.build)}/{DATABASE}"
+        return f"there is no {project.as_typed(database_of(project.root / config.build))}"
     if config.executable and executable_of(project, config) is None and _shares_folder(project, config):
         return f"{config.executable} is not installed"
     return None
@@ -167,4 +167,4 @@ def _shares_folder(project: Project, config: Budget) -> bool:
 
 
 def _database_in(folder: PathLike) -> str:
-    return os.path.realpath(folder if os.path.isfile(folder) else os.path.join(folder, DATABASE))
+    return os.path.realpath(database_of(folder))

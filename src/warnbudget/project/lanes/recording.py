@@ -4,6 +4,7 @@ import os
 from dataclasses import replace
 
 from warnbudget.budget.model import Budget
+from warnbudget.compile.command.build_folder import DATABASE
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.project.warnings.reading import LaneWarnings
 
@@ -16,7 +17,7 @@ def with_build(config: Budget, lane: LaneWarnings) -> Budget:
         return replace(config, compiler_version=lane.snapshot.compiler_version, gpu_targets=targets)
     build, project = lane.build.build, lane.build.project
     database = build.database_file
-    folder = project.from_root(database.parent if database.name == "compile_commands.json" else database)
+    folder = project.from_root(database.parent if database.name == DATABASE else database)
     # A link such as ./compile_commands.json follows whichever folder was configured last.
     if database.is_symlink():
         folder = project.from_root(build.home)

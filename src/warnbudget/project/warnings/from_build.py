@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from warnbudget.compile.command import database as databases
 from warnbudget.model.problem import Problem, ProblemKind
@@ -13,7 +14,9 @@ from warnbudget.project.lanes.build_lane import BuildLane, mismatches
 from warnbudget.project.suppressing.silenced import reconfigured, without_silenced_sites
 from warnbudget.project.warnings.generated_sources import in_the_configs_folder
 from warnbudget.support.words import listing
-from warnbudget.vcs.changes import Changes
+
+if TYPE_CHECKING:
+    from warnbudget.vcs.changes import Changes
 
 
 def warnings_now(
@@ -48,7 +51,7 @@ def warnings_now(
     return snapshot, lane
 
 
-def warnings_before(lane: BuildLane, changes: Changes, title: str) -> Snapshot:
+def warnings_before(lane: BuildLane, changes: "Changes", title: str) -> Snapshot:
     """The whole build with its files as they were before the changes, under today's commands."""
     # Imported here, so that a plain `check` starts without them.
     from warnbudget.experiment import merge_base

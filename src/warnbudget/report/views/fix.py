@@ -76,7 +76,7 @@ def _locking_in(fixing: Fixing, builds: Sequence[Invocation]) -> Iterator[Step]:
 
 
 def _is_in_budget(build: Invocation) -> bool:
-    return not build.executable and (build.given.is_empty or build.folder_config is not None)
+    return not build.build.executable and (build.given.is_empty or build.build.config is not None)
 
 
 def _on_builds(builds: Sequence[Invocation], verb: str, *words: str) -> str:
@@ -85,5 +85,5 @@ def _on_builds(builds: Sequence[Invocation], verb: str, *words: str) -> str:
         return builds[0].on_build(verb, *words)
     # `on_build` names its own folder, unless the budget has it.
     named = builds if _is_in_budget(builds[0]) else builds[1:]
-    folders = repeated("-p", (build.build or "build" for build in named))
+    folders = repeated("-p", (build.build.folder or "build" for build in named))
     return builds[0].on_build(verb, *folders, *words)

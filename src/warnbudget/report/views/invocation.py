@@ -11,8 +11,7 @@ from typing import NamedTuple
 from warnbudget.commands.check import CheckOptions
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.snapshot import Snapshot
-from warnbudget.project.lanes.choosing import configs_naming
-from warnbudget.project.lanes.find_build import is_built_with
+from warnbudget.project.lanes.for_advice import SuggestedBuild
 from warnbudget.project.project import Project
 from warnbudget.project.suppressing.find_generated import GeneratedFile
 from warnbudget.project.warnings.inputs import Input
@@ -47,43 +46,15 @@ class Invocation:
     @property
     def inputs(self) -> list[str]:
         """What was read, for a report's heading."""
-        return [*self.given.names, *([f"-p {self.build}"] if self.given.has_folder else [])]
+        return [*self.given.names, *([f"-p {self.build.folder}"] if self.given.has_folder else [])]
 
     @cached_property
-    def build(self) -> str | None:
-        """The build folder that was given, or that belongs to the log."""
-        return self.project.build_for(self.given, self.compiler)
+    def build(self) -> SuggestedBuild:
+        return SuggestedBuild(self.project, self.given, self.compiler)
 
     @cached_property
     def generated(self) -> GeneratedFile:
         return self.project.generated_file(self.source)
-
-    @cached_property
-    def executable(self) -> str | None:
-        """The program for --compiler or `bump`. A mere name for a log's compiler is none."""
-        return self.project.installed(self.given.compiler) or self._newer_than_the_folders
-
-    @cached_property
-    def folder_config(self) -> str | None:
-        """The config whose `build` is this folder. A command can then leave out -p."""
-        if self.given.from_budget:
-            return self.given.config
-        names = [config.config for config in configs_naming(self.project, self.build)] if self.build else []
-        names = [name for name in names if self.given.config in (None, name)]
-        return names[0] if len(names) == 1 else None
-
-    @cached_property
-    def builds_with_compiler(self) -> bool | None:
-        """Whether a command on the build folder would use the input's compiler. None if that is not known."""
-        if self.build is None:
-            return False
-        if self.given.has_folder or self.executable:
-            return True
-        return is_built_with(self.build, self.compiler) if self.compiler else None
-
-    @property
-    def may_build_with_compiler(self) -> bool:
-        return self.builds_with_compiler is not False
 
     @property
     def read_a_pipe(self) -> bool:
@@ -100,18 +71,20 @@ class Invocation:
     def on_build(self, verb: str, *options: str) -> str:
         """The command on the build folder."""
         # `bump` takes the new compiler as its argument. For the others, --compiler goes with one folder.
-        compiler = _option("--compiler", None if verb == "bump" else self.executable)
-        folder, config = ["-p", self.build or "build"], self.given.config
+        compiler = _option("--compiler", None if verb == "bump" else self.build.executable)
+        folder, config = ["-p", self.build.folder or "build"], self.given.config
         if self.given.build and self.given.is_empty:  # The user ran a bare command.
             folder = []
-        elif self.folder_config and not compiler and verb not in _NEED_A_FOLDER:
-            folder, config = [], self.folder_config if len(self.project.configs) > 1 else None
+        elif self.build.config and not compiler and verb not in _NEED_A_FOLDER:
+            folder, config = [], self.build.config if len(self.project.configs) > 1 else None
         named = self._config_option(verb, options, config)
         return command(verb, *folder, *options, *named, *self._common(verb), *compiler, *self._build_options)
 
     def on_lanes(self, verb: str, lanes: "Sequence[tuple[str, Invocation]]", *options: str) -> str:
         """One `check` or `update` for several (config, invocation) pairs, or with none for every lane."""
-        if all(lane.given.has_folder and lane.folder_config and not lane.executable for _, lane in lanes):
+        if all(
+            lane.given.has_folder and lane.build.config and not lane.build.executable for _, lane in lanes
+        ):
             inputs = repeated("--config", (config for config, _ in lanes))
         else:
             inputs = repeated(
@@ -125,7 +98,7 @@ class Invocation:
 
     def fixing(self, flags: Collection[str], found: Snapshot) -> Iterator[Step]:
         """The `fix` for these flags. None if a file fails even in a survey, since `fix` would refuse."""
-        if flags and self.build and not (found.failed and found.lists_every_unit):
+        if flags and self.build.folder and not (found.failed and found.lists_every_unit):
             fix = self.on_build("fix", *repeated("--flag", sorted(flags)))
             yield Step("Apply the compiler's fixes, with proof that the code stays the same", fix)
 
@@ -153,23 +126,12 @@ class Invocation:
     def full_count(self, another_compiler: bool = False) -> Step:
         """After the log of a build that stopped early."""
         purpose = "For a full count, survey the build with -Werror off"
-        if self.build is None:
+        if self.build.folder is None:
             purpose += " (-p is the directory with compile_commands.json)"
-        elif another_compiler and not self.builds_with_compiler:
-            purpose += f" (add --compiler EXE if {self.build} still has the old compiler)"
+        elif another_compiler and not self.build.has_compiler:
+            purpose += f" (add --compiler EXE if {self.build.folder} still has the old compiler)"
         words = ("check",) if self.project.budget_path else ("survey", "-o", "survey.json")
         return Step(purpose, self.on_build(*words))
-
-    @property
-    def _newer_than_the_folders(self) -> str | None:
-        """Such as clang++-23, if clang 23 wrote the log and the lane's folder still has clang 22."""
-        if self.given.has_folder or not (self.build and self.folder_config and self.compiler):
-            return None
-        old, new = self.project.configs.choose(self.folder_config).compiler, self.compiler
-        is_newer = old and old.name != new.name and new.is_same_or_newer_than(old)
-        if not (old and is_newer and is_built_with(self.build, old)):
-            return None
-        return self.project.installed(new.name.replace("clang", "clang++").replace("gcc", "g++"))
 
     @property
     def _logs(self) -> list[str]:
@@ -179,7 +141,7 @@ class Invocation:
 
     @property
     def _inputs(self) -> list[str]:
-        return [self.build or "build"] if self.given.has_folder else self._logs
+        return [self.build.folder or "build"] if self.given.has_folder else self._logs
 
     @property
     def _roots(self) -> list[str]:

@@ -118,7 +118,7 @@ def _proposal(out: Screen, view: CheckView, room: int) -> None:
     if fixable := {site.key for lane in view.lanes for site in lane.fixable}:
         out.prose(f"The compiler offers a fix for {count(len(fixable), 'site')}.")
     bumped = [lane for lane in view.lanes if lane.verdict.blamed_on_compiler]
-    if not all(lane.invocation.may_build_with_compiler for lane in bumped):
+    if not all(lane.invocation.build.may_have_compiler for lane in bumped):
         out.prose(
             "With a build folder (-p) that has the new compiler, `warnbudget bump` moves the budget in one "
             "command, and `warnbudget fix` applies the compiler's fixes."

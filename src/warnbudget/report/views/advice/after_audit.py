@@ -15,9 +15,9 @@ def after_audit(audit: Audit, invocation: Invocation) -> list[Step]:
     if audit.new.failed and not audit.new.lists_every_unit:
         return [invocation.full_count(another_compiler=True)]
     fixable = {site.label for site in audit.new_sites if site.has_own_fixit}
-    steps = list(invocation.fixing(fixable, audit.new)) if invocation.may_build_with_compiler else []
+    steps = list(invocation.fixing(fixable, audit.new)) if invocation.build.may_have_compiler else []
     grown = [change.flag for change in audit.flags if change.cause in (NEW_FLAG, WIDENED)]
-    executable, compiler = invocation.executable, audit.new.compiler
+    executable, compiler = invocation.build.executable, audit.new.compiler
     if grown and executable and compiler and invocation.given.has_folder and invocation.project.budget:
         bump = invocation.on_build("bump", executable, "--reason", f"move to {compiler.name}")
         return [*steps, Step("Move the budget to the new compiler", bump)]

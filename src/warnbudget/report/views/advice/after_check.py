@@ -91,7 +91,7 @@ def _for_expired_dates(lane: LaneView) -> Iterator[Step]:
             options = ("--no-lower", "--reason", reason, "--expires", str(today + _EXTENSION))
             update = invocation.on_input("update", "--accept", flag, *options)
             yield Step("Fix the sites, or set a new date", update)
-        elif invocation.build and not is_allowance:
+        elif invocation.build.folder and not is_allowance:
             purpose = "Delete the entry or set a new date. To see if it is still needed"
             yield Step(purpose, invocation.on_build("prune"))
         else:
@@ -133,7 +133,11 @@ def _for_incomplete_input(view: CheckView, lane: LaneView, has_advice: bool) -> 
         update = update_command(view, list(filter(_only_lost_units, view.lanes)), "--accept-units")
         yield Step("If files left the build on purpose", update)
     # After a survey, another would only fail in the same way.
-    elif kinds and (verdict.snapshot.failed or invocation.build) and not verdict.snapshot.lists_every_unit:
+    elif (
+        kinds
+        and (verdict.snapshot.failed or invocation.build.folder)
+        and not verdict.snapshot.lists_every_unit
+    ):
         if not (for_compiler.can_bump(lane) and verdict.over):  # `bump` counts everything by itself.
             yield invocation.full_count(verdict.another_compiler)
     elif kinds and not has_advice:

@@ -20,13 +20,13 @@ def may_bump(lane: LaneView) -> bool:
     if invocation.given.has_folder:
         return can_accept_new(lane) and not lane.proof.missing_gpu_targets
     # After a log the folder is only a guess, unless the budget names it. It could be another lane's.
-    is_this_lanes_folder = invocation.folder_config == lane.config or not lane.needs_name
-    return is_this_lanes_folder and invocation.may_build_with_compiler
+    is_this_lanes_folder = invocation.build.config == lane.config or not lane.needs_name
+    return is_this_lanes_folder and invocation.build.may_have_compiler
 
 
 def can_bump(lane: LaneView) -> bool:
     """Whether `bump` is sure to find the new compiler. The name of a wrapper such as hipcc does not tell."""
-    return may_bump(lane) and lane.invocation.builds_with_compiler is True
+    return may_bump(lane) and lane.invocation.build.has_compiler is True
 
 
 def bump(view: CheckView, lane: LaneView) -> Iterator[Step]:
@@ -34,11 +34,13 @@ def bump(view: CheckView, lane: LaneView) -> Iterator[Step]:
     if lane.needs_name and not needs_no_input(view):
         arguments += ["--config", lane.config]
     if not can_bump(lane):
-        purpose = f"Or, if {invocation.build} has the new compiler, move the budget to it in one command"
+        purpose = (
+            f"Or, if {invocation.build.folder} has the new compiler, move the budget to it in one command"
+        )
         yield Step(purpose, invocation.on_build("bump", *arguments))
         return
-    if lane.verdict.budget.build and invocation.given.has_folder and invocation.folder_config is None:
-        purpose = f"Keep {lane.config} as it is, and give {invocation.build} a lane of its own"
+    if lane.verdict.budget.build and invocation.given.has_folder and invocation.build.config is None:
+        purpose = f"Keep {lane.config} as it is, and give {invocation.build.folder} a lane of its own"
         yield Step(purpose, invocation.on_build("bump", *arguments, "--add"))
     if view.noise and lane.verdict.proposed:
         silence = invocation.on_build("bump", *arguments, *repeated("--silence", view.noise))
@@ -46,7 +48,7 @@ def bump(view: CheckView, lane: LaneView) -> Iterator[Step]:
     purpose = "Move to the new compiler, and give every new warning a budget"
     if lane.versions:
         purpose = "If the new compiler version caused it, record that version"
-    elif invocation.executable:
+    elif invocation.build.executable:
         purpose += " (with --add, the old compiler keeps its lane)"
     yield Step(purpose, invocation.on_build("bump", *arguments))
 
@@ -109,5 +111,5 @@ def how_to_record(lane: LaneView) -> str | None:
 def _bump_arguments(lane: LaneView) -> list[str]:
     assert lane.verdict.snapshot.compiler is not None
     target = f"version {lane.versions[1]}" if lane.versions else lane.verdict.snapshot.compiler.name
-    executable = [lane.invocation.executable] if lane.invocation.executable else []
+    executable = [lane.invocation.build.executable] if lane.invocation.build.executable else []
     return [*executable, "--reason", f"move to {target}"]

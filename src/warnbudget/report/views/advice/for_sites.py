@@ -45,7 +45,7 @@ def caused_by_code(view: CheckView, over: Sequence[LaneView]) -> Iterator[Step]:
 def fix(lane: LaneView, flags: Sequence[str]) -> Iterator[Step]:
     """`fix` for those of the flags that the compiler has a fix-it for."""
     verdict, invocation = lane.verdict, lane.invocation
-    if verdict.another_compiler and not invocation.may_build_with_compiler:
+    if verdict.another_compiler and not invocation.build.may_have_compiler:
         return  # `fix` would compile with the old compiler, and find nothing.
     fixable = [flag for flag in flags if is_flag(flag) and _may_have_fixits(lane, lane.flags[flag])]
     yield from invocation.fixing(fixable, verdict.snapshot)

@@ -29,7 +29,7 @@ def can_update(lane: LaneView) -> bool:
 def needs_no_input(view: CheckView) -> bool:
     """Whether a command with no input and no --config would work on exactly the lanes that were checked."""
     invocations = [lane.invocation for lane in view.lanes]
-    had_no_input = all(ran.given.from_budget and not ran.executable for ran in invocations)
+    had_no_input = all(ran.given.from_budget and not ran.build.executable for ran in invocations)
     return had_no_input and len(view.lanes) + len(view.check.absent) == len(view.check.configs)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from warnbudget.budget.model import GeneratedEntry
 from warnbudget.commands.check import Check, LaneCheck
@@ -13,10 +13,12 @@ from warnbudget.project.warnings.inputs import Input
 from warnbudget.report.views.check.lane import LaneView, after_their_names, said_once
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.words import count, listing
-from warnbudget.vcs.repository import Repository
 from warnbudget.verdict import model
 from warnbudget.verdict.likely_bugs import is_likely_bug
 from warnbudget.verdict.model import FlagResult
+
+if TYPE_CHECKING:
+    from warnbudget.vcs.repository import Repository
 
 
 class FlagRow(NamedTuple):
@@ -87,7 +89,7 @@ class CheckView:
         return [entry for entry in self.check.configs.shared.generate if entry.path in self.check.drifted]
 
     @property
-    def repository(self) -> Repository:
+    def repository(self) -> "Repository":
         return self.check.project.repository
 
     @cached_property
