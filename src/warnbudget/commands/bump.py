@@ -30,7 +30,7 @@ from warnbudget.project.warnings.reading import LaneWarnings, about_lane
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike, names_a_file
 from warnbudget.support.words import count, listing
-from warnbudget.suppressions.bumping import still_building, with_silenced
+from warnbudget.suppressions.bumping import with_silenced, with_uncounted_demoted
 from warnbudget.verdict import ratchet
 from warnbudget.verdict.bump_changes import BumpedFlag, bumped_flags, left_to_old_compiler
 from warnbudget.verdict.model import FlagResult, Verdict
@@ -190,7 +190,7 @@ def _planned(
             for lane in ([] if add else surveyed)
             for flag in left_to_old_compiler(lane.verdict, lane.old)
         }
-        after = still_building(after, old_only, snapshots.values(), why.reason, why.expires)
+        after = with_uncounted_demoted(after, old_only, snapshots.values(), why.reason, why.expires)
         generated = project.generated_file(next(iter(snapshots.values())).results[0].unit.source)
         after = remembering(
             after,

@@ -27,7 +27,7 @@ from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike
 from warnbudget.support.patterns import Patterns
 from warnbudget.support.words import did_you_mean, listing
-from warnbudget.suppressions.plan import with_entries
+from warnbudget.suppressions.entries import with_entries
 from warnbudget.suppressions.prune.all_lanes import ProjectSearch, configs_that_know, not_compiled
 from warnbudget.suppressions.prune.baseline import survey_lanes
 from warnbudget.suppressions.prune.findings import UNUSED, FlagFinding, PragmaFinding

@@ -13,7 +13,6 @@ from warnbudget.commands.check import judge
 from warnbudget.commands.update import Update
 from warnbudget.model.compiler import Compiler, parse_compiler
 from warnbudget.model.flags import parse_flag
-from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.project.project import Project
 from warnbudget.project.suppressing import generated_files as generated
@@ -21,10 +20,11 @@ from warnbudget.project.suppressing.proposing import read_input
 from warnbudget.project.warnings.inputs import Input, Source, identify, open_project
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike
-from warnbudget.suppressions.advice import advice, after_verifying
+from warnbudget.suppressions.advice import about_proposal, after_verifying
+from warnbudget.suppressions.entries import with_entries
 from warnbudget.suppressions.formats import drift
 from warnbudget.suppressions.formats.table import DEFAULT, FORMATS
-from warnbudget.suppressions.plan import Plan, make_plan, with_entries
+from warnbudget.suppressions.plan import Plan, make_plan
 from warnbudget.suppressions.propose import Proposer, SuppressionProposal, propose
 from warnbudget.suppressions.request import SuppressRequest, checked_request
 from warnbudget.suppressions.saving import SaveTarget
@@ -108,11 +108,10 @@ def suppress(
 
     # --verify compiles only the files that a log's sites call for, so the build is not surveyed as well.
     reading = replace(given, build=None) if verify and given.logs else given
-    nothing = Snapshot(), SaveTarget(project.configs, project.configs.shared, None)
-    snapshot, target = read_input(project, reading) if proposes else nothing
     request = replace(request, everything=everything or not (project.budget or flags))
-    proposal = propose(judge(snapshot, target.judged_against), request, target.others, catalogue())
-    remarks = list(advice(proposal, demote_budgeted)) if proposes else []
+    proposer, target = _proposer(project, reading if proposes else None, request)
+    proposal = propose(proposer)
+    remarks = list(about_proposal(proposal, demote_budgeted)) if proposes else []
     result = Suppressions(None, (), verdict=proposal.verdict if proposes else None, format=format)
 
     if verify:
@@ -166,15 +165,22 @@ def suppress_in_place(
     request = SuppressRequest(
         named, everything or not (project.budget or named), reason=reason, expires=expires
     )
-    snapshot, target = Snapshot(), SaveTarget(project.configs, project.configs.shared, None)
-    if not (named or request.everything):
-        snapshot, target = read_input(project, replace(given, build=None) if given.logs else given)
-    proposer = Proposer(request, judge(snapshot, target.judged_against), target.others, catalogue())
+    reading = replace(given, build=None) if given.logs else given
+    proposer, _ = _proposer(project, None if named or request.everything else reading, request)
     configs = [given.config] if given.config else []
     with open_lanes(project, [given.build or Build(None)], configs, list(compilers), all_lanes) as opened:
         sources = Sources(project.roots, project.configs.shared.ignore, opened.build_folders)
         wrapping = wrap_headers(opened.session, opened.lanes, sources, proposer, write, today or date.today())
     return replace(wrapping, remarks=(*opened.remarks, *wrapping.remarks))
+
+
+def _proposer(project: Project, given: Input | None, request: SuppressRequest) -> tuple[Proposer, SaveTarget]:
+    """Read the input and judge it. With none, the proposer has a verdict on no warnings."""
+    if given:
+        snapshot, target = read_input(project, given)
+    else:
+        snapshot, target = Snapshot(), SaveTarget(project.configs, project.configs.shared, None)
+    return Proposer(request, judge(snapshot, target.judged_against), target.others), target
 
 
 def _verify(
@@ -220,7 +226,7 @@ def _planner(
     language = language or _language_of(given.compiler, only_for)
     must_suit = project.configs.choose(given.config).compiler if given.config else None
     return lambda configs: replace(
-        make_plan(configs, catalogue(), demote_budgeted),
+        make_plan(configs, demote_budgeted),
         only_for=only_for,
         must_suit=must_suit,
         language=language,

@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import DEMOTE, Suppression
 from warnbudget.model import flags
+from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.paths import names_a_file
 from warnbudget.support.words import count, listing
-from warnbudget.suppressions.plan import about_numbers, silenced_everywhere
+from warnbudget.suppressions.children import turned_back_on
+from warnbudget.suppressions.entries import silenced_everywhere
+from warnbudget.suppressions.plan import about_numbers
 from warnbudget.suppressions.propose import Proposer, SuppressionProposal
 from warnbudget.verdict.likely_bugs import is_likely_bug
 
@@ -18,7 +21,7 @@ if TYPE_CHECKING:
     from warnbudget.suppressions.verify import Verification
 
 
-def advice(proposal: SuppressionProposal, demotes_budgeted: bool) -> Iterator[str]:
+def about_proposal(proposal: SuppressionProposal, demotes_budgeted: bool) -> Iterator[str]:
     verdict, chosen = proposal.verdict, proposal.chosen
     sites = verdict.snapshot.by_flag()
     if numbers := list(filter(flags.is_number, chosen)):
@@ -71,11 +74,13 @@ def _about_flag(
     is_demoted = flag in entries and entries[flag].mode == DEMOTE
     is_decided = proposer.request.mode == DEMOTE or flag in silenced_everywhere(entries)
     if objection := None if is_decided else proposer.objection(flag):
-        to_insist = f"--flag {flag} --mode silence" if proposer.lanes_in_debt(flag) else f"--flag {flag}"
+        to_insist = (
+            f"--flag {flag} --mode silence" if proposer.other_lanes_counting(flag) else f"--flag {flag}"
+        )
         outcome = "is demoted rather than silenced" if is_demoted else "is left out"
         to_demote = "" if is_demoted else "--mode demote --format cmake keeps it counted, and "
         yield f"{flag} {outcome}, as {objection}. {to_demote}{to_insist} silences it anyway"
-    children = [child for child in proposer.catalogue.printing_descendants(flag) if child not in entries]
+    children = [child for child in catalogue().printing_descendants(flag) if child not in entries]
     if is_demoted and children:
         yield f"{flags.demoting(flag)} also keeps {listing(children)} from being errors"
     if not (is_demoted or objection):
@@ -87,13 +92,13 @@ def _about_silencing(
 ) -> Iterator[str]:
     """`children` are the members of the flag's group that have no entry of their own."""
     yield from about_bugs(flag)
-    lanes = proposer.lanes_in_debt(flag)
-    if (lanes or flag in proposer.own_debt(flag)) and not entry.paths:
+    lanes = proposer.other_lanes_counting(flag)
+    if (lanes or flag in proposer.own_budgeted_flags(flag)) and not entry.paths:
         where = f" in {listing(lanes)}" if lanes else ""
         yield f"silencing {flag} also hides its budgeted sites{where}; --mode demote keeps them counted"
     if entry.paths and not all(names_a_file(site.path) for site in sites):
         yield f"{flag} also warns outside any file, where no path can silence it; use --scope project"
-    restored = set(entry.children or ()).union(*map(proposer.catalogue.descendants, entry.children or ()))
+    restored = turned_back_on(entry)
     if back := [child for child in children if child in restored]:
         yield f"{flags.silencing(flag)} would also hide {listing(back)}; turned back on where the format can"
     if not entry.paths and (hidden := [child for child in children if child not in restored]):

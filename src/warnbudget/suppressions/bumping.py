@@ -11,8 +11,8 @@ from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot, merge
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import did_you_mean, listing
-from warnbudget.suppressions.children import safe_on_lanes, to_restore
-from warnbudget.suppressions.plan import silenced_everywhere, with_entries
+from warnbudget.suppressions.children import turned_back_on, with_children
+from warnbudget.suppressions.entries import flags_meant_by, silenced_everywhere, with_entries
 from warnbudget.verdict.hiding import hidden_debt
 from warnbudget.verdict.likely_bugs import is_likely_bug
 
@@ -35,7 +35,8 @@ def with_silenced(
     others = [config for config in configs if config.config not in snapshots]
     new_compiler = next((snapshot.main_compiler for snapshot in snapshots.values()), None)
     entries = {**configs.shared.suppress, **dict.fromkeys(chosen, Suppression(SILENCE, reason, expires))}
-    silenced = silenced_everywhere(entries)
+    entries = with_children(entries, chosen, found.by_flag(), found.warning_options, others)
+    budgeted = configs.debt.keys() - silenced_everywhere(entries)
     for flag in chosen:
         for config in others:
             if counted := hidden_debt(flag, config, new_compiler, catalogue()):
@@ -43,10 +44,11 @@ def with_silenced(
                     f"--silence {flag} would hide sites that the config {config.config} counts under "
                     f"{listing(counted)}. Without --silence, the flag gets a budget and is no error."
                 )
-        if set(catalogue().printing_descendants(flag)) - silenced:
-            children = to_restore(flag, silenced, found.by_flag(), found.warning_options, catalogue())
-            entries[flag] = replace(entries[flag], children=safe_on_lanes(children, others, catalogue()))
-            _require_children_counted(flag, entries[flag], configs.debt.keys() - silenced)
+        if lost := sorted(catalogue().descendants(flag) & budgeted - turned_back_on(entries[flag])):
+            raise WarnbudgetError(
+                f"--silence {flag} would also hide {listing(lost)}, which the budget counts. "
+                "Silence those too, or neither."
+            )
         if is_likely_bug(flag):
             remarks.append(f"{flag} points at likely bugs, and is silenced only because --silence names it")
     for name in snapshots:
@@ -56,17 +58,17 @@ def with_silenced(
     return with_entries(configs, entries), remarks
 
 
-def still_building(
+def with_uncounted_demoted(
     configs: BudgetConfigs,
     old_only: Mapping[str, str],
     snapshots: Iterable[Snapshot],
     reason: str,
     expires: date | None,
 ) -> BudgetConfigs:
-    """The budget with a `demote` entry for each flag that could fail -Werror once its number is 0.
+    """The budget with a `demote` entry for each flag whose sites can fail -Werror although none is counted.
 
-    `old_only` has the flags with sites that only an old compiler prints, each with that compiler's name. The
-    other such flags warn only in ignored paths.
+    Those are the flags that warn only in ignored paths, and those of `old_only`. That has each flag with
+    sites that only an old compiler prints, with that compiler's name.
     """
     reasons = {flag: f"{reason}: {compiler} still prints it" for flag, compiler in old_only.items()}
     for snapshot in snapshots:
@@ -82,7 +84,7 @@ def still_building(
 def _members(named: Sequence[str], printed: set[str], remarks: list[str]) -> Iterator[str]:
     """A group stands for its members that warn, except for those that point at likely bugs."""
     for flag in named:
-        members = {flag} if flag in printed else catalogue().descendants(flag) & printed
+        members = set(flags_meant_by(flag, printed))
         if not members:
             raise WarnbudgetError(
                 f"--silence {flag}: the new compiler prints no such warning.{did_you_mean(flag, printed)}"
@@ -92,12 +94,3 @@ def _members(named: Sequence[str], printed: set[str], remarks: list[str]) -> Ite
         if bugs := sorted(filter(is_likely_bug, members.difference(named))):
             remarks.append(f"--silence {flag} leaves {listing(bugs)} counted, since those are likely bugs")
         yield from members.difference(bugs)
-
-
-def _require_children_counted(flag: str, entry: Suppression, budgeted: set[str]) -> None:
-    restored = set(entry.children or ()).union(*map(catalogue().descendants, entry.children or ()))
-    if lost := sorted(catalogue().descendants(flag) & budgeted - restored):
-        raise WarnbudgetError(
-            f"--silence {flag} would also hide {listing(lost)}, which the budget counts. "
-            "Silence those too, or neither."
-        )

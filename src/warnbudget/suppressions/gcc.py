@@ -1,6 +1,6 @@
 """Where gcc's options differ from the flags that it prints."""
 
-from warnbudget.model.catalogue import Catalogue
+from warnbudget.model.shipped import catalogue
 
 # gcc warns that each of these is ignored without -Wformat, and distributions turn some of them on.
 NEED_FORMAT = ("-Wformat-nonliteral", "-Wformat-security", "-Wformat-y2k")
@@ -9,7 +9,7 @@ _TAKE_A_SIZE = (
     "-Wstack-usage",
 )
 _SUGGESTED_ATTRIBUTES = ("cold", "const", "format", "malloc", "noreturn", "pure")
-# An option that turns the flag on, where its own name is not one or is not the name that gcc complains of.
+# The option that turns a flag on, where the flag's own name does not: gcc wants a value, or a newer name.
 _TURNED_ON_BY = {
     **{flag: f"{flag}=1" for flag in _TAKE_A_SIZE},
     "-Wsuggest-attribute": "-Wsuggest-attribute=const",
@@ -24,26 +24,34 @@ def silencing(flag: str) -> list[str]:
 
 
 def demoting(flag: str) -> list[str]:
-    """gcc wants `=` after a flag that takes a value. clang has only -Wframe-larger-than, and takes it too."""
+    return [f"-Wno-error={name}" for name in exact_names(flag)]
+
+
+def exact_names(flag: str) -> list[str]:
+    """The flag's names without -W, as -Wno-error= and a pragma need them.
+
+    gcc wants `=` after a flag that takes a value. Of those clang has only -Wframe-larger-than, and accepts
+    the `=` too.
+    """
     suffix = "=" if flag in (*_TAKE_A_SIZE, "-Waligned-new") else ""
-    return [f"-Wno-error={name}{suffix}" for name in _names(flag)]
+    return [name + suffix for name in _names(flag)]
 
 
 def turning_on(flag: str) -> str:
     return _TURNED_ON_BY.get(flag, flag)
 
 
-def only_language(flag: str, catalogue: Catalogue) -> str | None:
-    """The one of C and C++ in which gcc lets the flag be silenced, if it refuses the other."""
+def only_language(flag: str) -> str | None:
+    """`c` or `c++` if gcc accepts -Wno-x for this flag in that language only. Otherwise None."""
     if flag == "-Waligned-new":
         return "c++"
-    return next((language for language, flags in catalogue.gcc_only_in.items() if flag in flags), None)
+    return next((language for language, flags in catalogue().gcc_only_in.items() if flag in flags), None)
 
 
-def is_foreign(flag: str, catalogue: Catalogue) -> bool:
+def is_for_another_language(flag: str) -> bool:
     """Whether gcc lists the flag although it is no warning of C or C++, as with Fortran's."""
-    is_ours = flag in catalogue.portable_flags or flag in _TURNED_ON_BY or only_language(flag, catalogue)
-    return flag in catalogue.gcc_flags and not (is_ours or flag.startswith(("-Wformat", "-Wabi")))
+    is_for_c = flag in catalogue().portable_flags or flag in _TURNED_ON_BY or only_language(flag)
+    return flag in catalogue().gcc_flags and not (is_for_c or flag.startswith(("-Wformat", "-Wabi")))
 
 
 def _names(flag: str) -> list[str]:

@@ -1,17 +1,18 @@
 """The suppressions to render, and the order in which they must apply."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import DEMOTE, KEEP, SILENCE, WARN, Suppression
 from warnbudget.model import flags
-from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.compiler import Compiler
+from warnbudget.model.shipped import catalogue
 from warnbudget.support.files import GENERATED_MARK
-from warnbudget.support.words import listing, printable
+from warnbudget.support.words import listing
 from warnbudget.suppressions import gcc
-from warnbudget.suppressions.children import safe_on_lanes, to_restore
+from warnbudget.suppressions.children import parents_first, with_children
+from warnbudget.suppressions.entries import comment_on
 
 # clang lists these among its warnings, but they are for -R, and it refuses them after -W.
 _REMARKS = frozenset(
@@ -47,9 +48,10 @@ class PlanStep:
 class Plan:
     # Parents before their children, because the last option or section that covers a warning wins.
     entries: Mapping[str, Suppression]
-    catalogue: Catalogue
     configs: BudgetConfigs
     demotes_budgeted: bool = False
+    # The entries that clang does not get. See `_demoted_for_gcc_only`.
+    gcc_only: frozenset[str] = frozenset()
     # Set when a list of options is for one compiler only, or for `c` or `c++` only.
     only_for: Compiler | None = None
     language: str | None = None
@@ -65,43 +67,34 @@ class Plan:
         """The flags whose entry is limited to some paths."""
         return [flag for flag, entry in self.entries.items() if entry.paths]
 
-    def known_to(self, compiler: Compiler | None) -> frozenset[str] | None:
-        """The flags that a compiler has, or None when that is not known."""
-        known = accepted_flags(compiler, self.catalogue)
-        if known is not None or compiler is None or compiler.family != "gcc":
-            return known
-        # A gcc that was only named has at least the flags that it printed.
-        named_alike = (
-            config for config in self.configs if config.compiler and config.compiler.name == compiler.name
-        )
-        known = self.catalogue.gcc_flags.union(*(config.flags for config in named_alike))
-        if (compiler.version or 0) > (self.catalogue.gcc.version or 0):
-            # A newer gcc may have any flag that is not clang's, and it passes over an unknown -Wno-x.
-            return known.union(self.entries.keys() - self.catalogue.names, silenced_everywhere(self.entries))
-        return known
+    def steps(self, family: str | None = None) -> list[PlanStep]:
+        """The steps that hold for the whole project, in the order in which they must apply.
 
-    def steps(self, family: str = "clang") -> list[PlanStep]:
-        """The steps that hold for the whole project, in the order in which they must apply."""
-        # A child is turned back on (0) before its own entry demotes it (1).
-        steps = {}
-        everywhere = {flag: entry for flag, entry in self.entries.items() if not entry.paths}
+        `family` is clang or gcc, or None for a list that either may be given.
+        """
+        left_out = {*self.scoped, *(self.gcc_only if family == "clang" else ())}
+        everywhere = {flag: entry for flag, entry in self.entries.items() if flag not in left_out}
+        own, restoring = {}, {}
         for flag, entry in everywhere.items():
+            own[flag] = PlanStep(flag, entry.mode, self.comment(flag))
             for child, action in (entry.children or {}).items():
                 if child not in everywhere or everywhere[child].mode == DEMOTE:
                     how = KEEP if child in everywhere else action  # Its own entry demotes it.
-                    steps[child, 0] = PlanStep(child, how, f"{child}: turned back on after {flag}")
-            steps[flag, 1] = PlanStep(flag, entry.mode, self.comment(flag))
+                    restoring[child] = PlanStep(child, how, f"{child}: turned back on after {flag}")
         for flag in self.scoped if self.demotes_budgeted else ():
             if flag in self.configs.debt:
-                steps[flag, 1] = PlanStep(flag, DEMOTE, f"{flag}: has a budget outside its paths")
-        order = sorted(steps, key=lambda key: (depth(key[0], self.catalogue), key))
-        found = [steps[key] for key in order]
-        return self._for_gcc(found) if family == "gcc" else found
+                own[flag] = PlanStep(flag, DEMOTE, f"{flag}: has a budget outside its paths")
+        # A child is turned back on before its own entry demotes it.
+        steps = [
+            step
+            for flag in parents_first({*own, *restoring})
+            for step in (restoring.get(flag), own.get(flag))
+            if step
+        ]
+        return _for_gcc(steps) if family == "gcc" else steps
 
     def comment(self, flag: str) -> str:
-        entry = self.entries[flag]
-        parts = [entry.reason, f"expires {entry.expires}" if entry.expires else None]
-        return printable(": ".join(filter(None, [flag, "; ".join(filter(None, parts))])))
+        return comment_on(flag, self.entries[flag])
 
     def left_out_for_scope(self, what: str) -> list[str]:
         return [
@@ -117,40 +110,48 @@ class Plan:
         numbers = sorted(filter(flags.is_number, wanted))
         return [about_numbers(numbers)] if numbers else []
 
-    def _for_gcc(self, steps: list[PlanStep]) -> list[PlanStep]:
-        """gcc's flags nest differently, so no child is turned back on."""
-        steps = [step for step in steps if not (step.restores or gcc.is_foreign(step.flag, self.catalogue))]
-        if any((step.flag, step.action) == ("-Wformat", SILENCE) for step in steps):
-            steps += [
-                PlanStep(flag, SILENCE, f"{flag}: gcc refuses it without -Wformat")
-                for flag in gcc.NEED_FORMAT
-            ]
-        return steps
 
-
-def make_plan(configs: BudgetConfigs, catalogue: Catalogue, demote_budgeted: bool = False) -> Plan:
+def make_plan(configs: BudgetConfigs, demote_budgeted: bool = False) -> Plan:
     """One plan for all lanes, since they share the generated file."""
-    debt = configs.debt
-    entries = {
+    debt, recorded = configs.debt, configs.shared.suppress
+    budgeted = {
         flag: Suppression(DEMOTE, allowance.reason or "has a budget")
         for flag, allowance in debt.items()
-        if demote_budgeted
+        if demote_budgeted and flag not in recorded
     }
-    recorded = configs.shared.suppress
-    silenced = silenced_everywhere(recorded)
-    for flag, entry in recorded.items():
-        if entry.children is None and flag in silenced:
-            children = to_restore(flag, silenced, debt, None, catalogue)
-            sharing = list(configs) if len(configs) > 1 else []
-            entry = replace(entry, children=safe_on_lanes(children, sharing, catalogue))
-        entries[flag] = entry
-    order = sorted(filter(flags.can_be_suppressed, entries), key=lambda flag: (depth(flag, catalogue), flag))
-    return Plan({flag: entries[flag] for flag in order}, catalogue, configs, demote_budgeted)
+    lanes = list(configs) if len(configs) > 1 else []
+    entries = budgeted | with_children(recorded, recorded, debt, None, lanes)
+    in_order = {flag: entries[flag] for flag in parents_first(filter(flags.can_be_suppressed, entries))}
+    return Plan(in_order, configs, demote_budgeted, _demoted_for_gcc_only(budgeted, configs))
 
 
-def accepted_flags(compiler: Compiler | None, catalogue: Catalogue) -> frozenset[str] | None:
+def _demoted_for_gcc_only(budgeted: Iterable[str], configs: BudgetConfigs) -> frozenset[str]:
+    """The flags that only gcc's lanes have a budget for, and that are a group in clang.
+
+    -Wconversion is one warning in gcc. In clang, -Wno-error=conversion lets some forty others through too.
+    Only a clang lane's numbers can show that clang needs none of that, and they leave out ignored paths.
+    """
+    families = {config.config: config.compiler and config.compiler.family for config in configs}
+    if "clang" not in families.values() or configs.shared.ignore:
+        return frozenset()
+    others = {config.config: config for config in configs if families[config.config] != "gcc"}
+    only_gccs = set(budgeted).difference(BudgetConfigs(others).debt)
+    return frozenset(filter(catalogue().printing_descendants, only_gccs & catalogue().gcc_flags))
+
+
+def _for_gcc(steps: list[PlanStep]) -> list[PlanStep]:
+    """gcc's flags nest differently, so no child is turned back on."""
+    steps = [step for step in steps if not (step.restores or gcc.is_for_another_language(step.flag))]
+    if any((step.flag, step.action) == ("-Wformat", SILENCE) for step in steps):
+        steps += [
+            PlanStep(flag, SILENCE, f"{flag}: gcc refuses it without -Wformat") for flag in gcc.NEED_FORMAT
+        ]
+    return steps
+
+
+def accepted_flags(compiler: Compiler | None) -> frozenset[str] | None:
     """The flags that the compiler takes after -W, or None when that is not known."""
-    known = catalogue.flags_of(compiler)
+    known = catalogue().flags_of(compiler)
     return known and known - _REMARKS
 
 
@@ -159,17 +160,3 @@ def about_numbers(numbers: list[str]) -> str:
         f"{listing(numbers)}: suppressions are for clang and gcc, and do not cover the numbers of nvcc and "
         "cl.exe. Give nvcc --diag-suppress=NUMBER, and cl.exe /wdNUMBER"
     )
-
-
-def silenced_everywhere(entries: Mapping[str, Suppression]) -> set[str]:
-    return {flag for flag, entry in entries.items() if entry.mode == SILENCE and not entry.paths}
-
-
-def depth(flag: str, catalogue: Catalogue) -> int:
-    """Sorts each flag after all of its ancestors."""
-    return -len(catalogue.descendants(flag))
-
-
-def with_entries(configs: BudgetConfigs, entries: Mapping[str, Suppression]) -> BudgetConfigs:
-    """The budget with these suppressions, which all of its configs share."""
-    return configs.with_config(replace(next(iter(configs)), suppress=entries))

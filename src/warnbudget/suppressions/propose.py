@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from warnbudget.budget.model import DEMOTE, SILENCE, Budget, Suppression
 from warnbudget.model import flags
-from warnbudget.model.catalogue import Catalogue
+from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import WarnbudgetError
@@ -14,24 +14,23 @@ from warnbudget.support.paths import names_a_file
 from warnbudget.support.patterns import exactly
 from warnbudget.support.words import did_you_mean, listing
 from warnbudget.suppressions import gcc
-from warnbudget.suppressions.children import safe_on_lanes, to_restore
-from warnbudget.suppressions.plan import silenced_everywhere
+from warnbudget.suppressions.children import with_children
+from warnbudget.suppressions.entries import flags_meant_by
 from warnbudget.suppressions.request import DIRECTORY, FILE, PROJECT, SuppressRequest
 from warnbudget.verdict.hiding import hidden_debt
 from warnbudget.verdict.likely_bugs import is_likely_bug
 from warnbudget.verdict.model import Verdict
 
 
-def choose(verdict: Verdict, request: SuppressRequest, catalogue: Catalogue) -> list[str]:
-    """The flags to suppress. A group stands for those of its members that the input shows."""
+def choose(verdict: Verdict, request: SuppressRequest) -> list[str]:
+    """The flags to suppress: all, those that the user named, or those that a new compiler put over budget."""
     present = verdict.snapshot.by_flag()
     if request.everything:
         return list(present)
     if request.flags:
         chosen = []
         for flag in request.flags:
-            found = [flag] if flag in present else sorted(catalogue.descendants(flag) & present.keys())
-            if not found:
+            if not (found := flags_meant_by(flag, present)):
                 raise WarnbudgetError(f"--flag {flag}: it is not in the log.{did_you_mean(flag, present)}")
             chosen += found
         return chosen
@@ -48,23 +47,15 @@ class Proposer:
     verdict: Verdict
     # The configs of all other lanes. They share whatever is proposed.
     others: Sequence[Budget]
-    catalogue: Catalogue
 
     def extended(self, budget: Budget, chosen: Sequence[str], snapshot: Snapshot) -> Budget:
         """The budget with an entry for each chosen flag that can safely have one."""
-        sites, catalogue = snapshot.by_flag(), self.catalogue
-        entries = dict(budget.suppress)
+        sites, entries = snapshot.by_flag(), dict(budget.suppress)
         for flag in filter(flags.can_be_suppressed, chosen):
             if mode := self._mode(flag, entries.get(flag)):
                 entries[flag] = self._entry(mode, entries.get(flag), sites[flag])
-        silenced = silenced_everywhere(entries)
         printing = {*sites, *(flag for flag, allowance in budget.flags.items() if allowance.total)}
-        for flag in silenced.intersection(chosen):
-            if entries[flag].children is None and set(catalogue.printing_descendants(flag)) - silenced:
-                children = to_restore(flag, silenced, printing, snapshot.warning_options, catalogue)
-                entries[flag] = replace(
-                    entries[flag], children=safe_on_lanes(children, self.others, catalogue)
-                )
+        entries = with_children(entries, chosen, printing, snapshot.warning_options, self.others)
         return replace(budget, suppress=entries)
 
     def objection(self, flag: str) -> str | None:
@@ -74,7 +65,7 @@ class Proposer:
         lane, the user must also say --mode silence.
         """
         insists = self.request.mode == SILENCE
-        if not insists and (lanes := self.lanes_in_debt(flag)):
+        if not insists and (lanes := self.other_lanes_counting(flag)):
             return f"silencing it would hide sites that the budget counts in {listing(lanes)}"
         if flag in self.request.flags:
             return None
@@ -84,21 +75,21 @@ class Proposer:
             return f"silencing it would also hide {listing(bugs)}, which points at likely bugs"
         if flag in self.verdict.regrouped:
             return "the old compiler may have printed the same sites under another flag"
-        if not (insists or self.request.everything) and (counted := self.own_debt(flag)):
+        if not (insists or self.request.everything) and (counted := self.own_budgeted_flags(flag)):
             return f"silencing it would hide sites that the budget counts under {listing(counted)}"
         return None
 
-    def lanes_in_debt(self, flag: str) -> list[str]:
+    def other_lanes_counting(self, flag: str) -> list[str]:
         """The other configs that have a budget for sites which silencing this flag may hide."""
         compiler = self.verdict.snapshot.main_compiler
-        return [other.config for other in self.others if hidden_debt(flag, other, compiler, self.catalogue)]
+        return [other.config for other in self.others if hidden_debt(flag, other, compiler, catalogue())]
 
-    def own_debt(self, flag: str) -> list[str]:
+    def own_budgeted_flags(self, flag: str) -> list[str]:
         """The budgeted flags of the input's own config that silencing this flag may hide sites of."""
-        return hidden_debt(flag, self.verdict.budget, self.verdict.snapshot.main_compiler, self.catalogue)
+        return hidden_debt(flag, self.verdict.budget, self.verdict.snapshot.main_compiler, catalogue())
 
     def _likely_bugs_in_group(self, flag: str) -> list[str]:
-        members = self.catalogue.descendants(flag) & self.verdict.snapshot.by_flag().keys()
+        members = catalogue().descendants(flag) & self.verdict.snapshot.by_flag().keys()
         return sorted(filter(is_likely_bug, members))
 
     def _mode(self, flag: str, old: Suppression | None) -> str | None:
@@ -121,18 +112,15 @@ class Proposer:
             return False
         # gcc rejects -Wno-error=x for a flag that it lacks, and a plain list of options may be given to it.
         has_gcc = any(other.compiler and other.compiler.family == "gcc" for other in self.others)
-        suits_gcc = flag in self.catalogue.gcc_flags and not gcc.is_foreign(flag, self.catalogue)
+        suits_gcc = flag in catalogue().gcc_flags and not gcc.is_for_another_language(flag)
         return self.request.probes or suits_gcc or not has_gcc
 
     def _entry(self, mode: str, old: Suppression | None, sites: Sequence[Site]) -> Suppression:
-        entry, request = old or Suppression(), self.request
-        entry = replace(
-            entry, mode=mode, reason=request.reason or entry.reason, expires=request.expires or entry.expires
-        )
+        entry = self.request.noted_in(replace(old or Suppression(), mode=mode))
         if mode == DEMOTE:
             return replace(entry, paths=(), spellings=(), children=None)
         # An entry that has paths gains more paths. It does not become project-wide by accident.
-        scope = FILE if request.scope == PROJECT and entry.paths else request.scope
+        scope = FILE if self.request.scope == PROJECT and entry.paths else self.request.scope
         in_files = [site for site in sites if names_a_file(site.path)]
         if scope == PROJECT or not in_files or (old and old.mode == SILENCE and not old.paths):
             return entry
@@ -160,14 +148,10 @@ class SuppressionProposal:
         return self.proposer.verdict
 
 
-def propose(
-    verdict: Verdict, request: SuppressRequest, others: Sequence[Budget], catalogue: Catalogue
-) -> SuppressionProposal:
-    proposer = Proposer(request, verdict, others, catalogue)
-    chosen = choose(verdict, request, catalogue)
-    return SuppressionProposal(
-        proposer, tuple(chosen), proposer.extended(verdict.budget, chosen, verdict.snapshot)
-    )
+def propose(proposer: Proposer) -> SuppressionProposal:
+    verdict = proposer.verdict
+    chosen = tuple(choose(verdict, proposer.request))
+    return SuppressionProposal(proposer, chosen, proposer.extended(verdict.budget, chosen, verdict.snapshot))
 
 
 def _pattern(path: str, scope: str) -> str:

@@ -31,18 +31,17 @@ def reapplied(
 ) -> tuple[Entry, ...]:
     """The entries with the options of the generated file's new `text`. `home` is the build folder."""
     output_format = meson.FORMAT if record.targets is None else cmake.FORMAT
-    our_mappings = MAPPINGS_OPTION + os.path.join(home, "warnbudget", "mappings-")
     options: dict[tuple[Compiler, str], list[str]] = {}
 
     def updated(entry: Entry) -> Entry:
-        words = [word for word in entry.arguments if not _with_real_path(word).startswith(our_mappings)]
+        words = [word for word in entry.arguments if not _is_our_mapping_option(word, entry, home)]
         place = _remove_options(words, record)
         if place is None or not _is_covered(entry, record):
             return entry
         if entry.file in record.repeated_for:
             _remove_options(words, record)
             place = _end_of_options(words)
-        key = compiler_of(entry), "c" if entry.source_language == "c" else "c++"
+        key = compiler_of(entry), language_of(entry)
         if key not in options:
             options[key] = output_format.arguments(
                 text, BuildCompiler(*key, lambda rules: _mapping_file(rules, home))
@@ -50,6 +49,11 @@ def reapplied(
         return replace(entry, arguments=(*words[:place], *options[key], *words[place:]))
 
     return tuple(map(updated, entries))
+
+
+def language_of(entry: Entry) -> str:
+    """The `BuildCompiler.language` of a command."""
+    return "c" if entry.source_language == "c" else "c++"
 
 
 def _is_covered(entry: Entry, record: AppliedRecord) -> bool:
@@ -81,9 +85,11 @@ def _end_of_options(words: Sequence[str]) -> int:
     return next((index for index, word in enumerate(words) if word in _AFTER_THE_OPTIONS), len(words))
 
 
-def _with_real_path(word: str) -> str:
-    path = word.removeprefix(MAPPINGS_OPTION)
-    return word if path == word else MAPPINGS_OPTION + os.path.realpath(path)
+def _is_our_mapping_option(word: str, entry: Entry, home: str) -> bool:
+    if not word.startswith(MAPPINGS_OPTION):
+        return False
+    path = os.path.realpath(os.path.join(entry.directory, word.removeprefix(MAPPINGS_OPTION)))
+    return path.startswith(os.path.join(home, "warnbudget", "mappings-"))
 
 
 def _mapping_file(text: str, home: str) -> Path:

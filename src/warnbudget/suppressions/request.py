@@ -1,10 +1,10 @@
 """What the user asks `suppress` for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
-from warnbudget.budget.model import DEMOTE, SILENCE
+from warnbudget.budget.model import DEMOTE, SILENCE, Suppression
 from warnbudget.model.flags import parse_flag
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import listing
@@ -29,6 +29,10 @@ class SuppressRequest:
     probes: bool = False
     # The format has no way to demote a flag.
     only_silences: bool = False
+
+    def noted_in(self, entry: Suppression) -> Suppression:
+        """The entry with the reason and the date that the user gave, if any."""
+        return replace(entry, reason=self.reason or entry.reason, expires=self.expires or entry.expires)
 
 
 def checked_request(

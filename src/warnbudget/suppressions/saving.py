@@ -7,7 +7,7 @@ from warnbudget.budget.model import DEMOTE, Budget
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.words import listing
-from warnbudget.suppressions.plan import silenced_everywhere
+from warnbudget.suppressions.entries import silenced_everywhere
 from warnbudget.suppressions.propose import SuppressionProposal
 from warnbudget.verdict import ratchet
 

@@ -1,6 +1,5 @@
 """Compiling with suppressions taken away, or with more of them."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -50,11 +49,8 @@ def silencing_options(entries: Iterable[Entry]) -> dict[str, set[str]]:
 
 def silenced_by(words: Iterable[str]) -> dict[str, set[str]]:
     options: dict[str, set[str]] = {}
-    for word in words:
-        if (
-            re.match("-Wno-(?!error)", word)
-            and flags.is_flag(word)
-            and flags.can_be_suppressed(flags.canonical(word))
-        ):
-            options.setdefault(flags.canonical(word), set()).add(word)
+    for word in filter(flags.is_flag, words):
+        is_silencing = word.startswith("-Wno-") and not word.startswith("-Wno-error")
+        if is_silencing and flags.can_be_suppressed(flag := flags.canonical(word)):
+            options.setdefault(flag, set()).add(word)
     return options

@@ -15,14 +15,17 @@ from warnbudget.experiment.lane import Lane, LaneUnit
 from warnbudget.experiment.variant import Variant
 from warnbudget.model import flags
 from warnbudget.model.compiler import Compiler
+from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot, merge
 from warnbudget.support.words import listing
+from warnbudget.suppressions.entries import silenced_everywhere
 from warnbudget.suppressions.formats.interface import BuildCompiler, OutputFormat
-from warnbudget.suppressions.plan import Plan, silenced_everywhere
+from warnbudget.suppressions.plan import Plan
+from warnbudget.suppressions.reconfigure import language_of
 
 _MOST_ROUNDS = 12
-# Suppressing this would hide a bad option, the project's or ours.
+# Suppressing this would hide a bad option, whether it is the project's or ours.
 _NEVER_ADDED = ("-Wunknown-warning-option",)
 
 
@@ -35,7 +38,7 @@ class Attempt:
     output: Snapshot
     # The flags that print although they are silenced.
     unsilenced: tuple[str, ...]
-    lane: str = ""
+    lane: str
 
     @property
     def problems(self) -> tuple[str, ...]:
@@ -82,7 +85,7 @@ class Verifier:
             plan = self._plan_for(budget)
             attempts = self._attempts(plan, units)
             # A child that is turned back on compiles, but its sites would then fail `check`.
-            children = {child for flag in plan.entries for child in plan.catalogue.descendants(flag)}
+            children = {child for flag in plan.entries for child in catalogue().descendants(flag)}
             extended = budget
             for attempt in attempts:
                 shown = {
@@ -113,7 +116,7 @@ class Verifier:
         return tuple(attempts)
 
     def _compile(self, plan: Plan, units: Sequence[LaneUnit]) -> Iterator[tuple[LaneUnit, Snapshot]]:
-        """With code if this machine can make it, since a back-end warning also breaks a -Werror build."""
+        """Generates code if this machine can, since a back-end warning also breaks a -Werror build."""
         text = self._format.render(plan).text
         suppressed = Variant(overrides=lambda lane: self._overrides(lane, plan, text))
         with_code = Variant(overrides=lambda lane: replace(suppressed.overrides(lane), codegen=True))
@@ -154,7 +157,7 @@ class Verifier:
             return path
 
         options = self._format.arguments(
-            text, BuildCompiler(lane.compiler, _language(lane.entries[0]), file_with)
+            text, BuildCompiler(lane.compiler, language_of(lane.entries[0]), file_with)
         )
         return replace(
             lane.overrides,
@@ -173,14 +176,10 @@ def _driver_error(output: Snapshot) -> str | None:
     return None if is_about_code or not output.errors else output.errors[0].message
 
 
-def _language(entry: Entry) -> str:
-    return "c" if entry.source_language == "c" else "c++"
-
-
 def _by_language(lane: Lane) -> list[Lane]:
     entries: dict[str, list[Entry]] = {}
     for entry in lane.entries:
-        entries.setdefault(_language(entry), []).append(entry)
+        entries.setdefault(language_of(entry), []).append(entry)
     return [replace(lane, entries=own, compares_code=False) for own in entries.values()]
 
 
@@ -201,6 +200,9 @@ def _units_that_print(sites: Iterable[Site], units: Sequence[LaneUnit]) -> list[
 
 
 def _options_we_may_have_added(plan: Plan) -> list[str]:
-    """Those that this plan gives to any compiler. A -Wx of gcc's is left, as it may be the project's own."""
-    steps = [step for step in plan.steps() if not (step.restores and step.flag in plan.catalogue.gcc_flags)]
+    """The options that this plan gives to any compiler.
+
+    An option that turns on a flag which gcc also has is not listed, as it may be the project's own.
+    """
+    steps = [step for step in plan.steps() if not (step.restores and step.flag in catalogue().gcc_flags)]
     return [option for step in steps for family in ("clang", "gcc") for option in step.options(family)]

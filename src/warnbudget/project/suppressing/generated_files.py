@@ -124,7 +124,7 @@ def remarks_if_ignored(file: PathLike) -> list[str]:
 
 
 def rendered(entry: GeneratedEntry, configs: BudgetConfigs) -> str:
-    return FORMATS[entry.format].render(make_plan(configs, catalogue(), entry.demote_budgeted)).text
+    return FORMATS[entry.format].render(make_plan(configs, entry.demote_budgeted)).text
 
 
 def read_generated(path: Path) -> bytes | None:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from warnbudget.budget.model import SILENCE
 from warnbudget.model import flags
-from warnbudget.model.shipped import catalogue
 from warnbudget.support.files import GENERATED_MARK
 from warnbudget.support.words import listing
 from warnbudget.suppressions import gcc
@@ -39,7 +38,7 @@ def _render(plan: Plan) -> Rendered:
 
 def _arguments(text: str, build: BuildCompiler) -> list[str]:
     """What the functions of template.cmake work out at configure time."""
-    known = accepted_flags(build.compiler, catalogue()) or frozenset()
+    known = accepted_flags(build.compiler) or frozenset()
     options: list[str] = []
     rules = ""
     for call in _CALL.finditer(text):

@@ -20,7 +20,7 @@ class BuildCompiler:
     """The compiler that a build uses for the sources of one language."""
 
     compiler: Compiler
-    # As `-x` names it, such as c or c++.
+    # c or c++. HIP and CUDA count as c++.
     language: str
     # Makes a file with this text available to the compiler, and returns its path.
     file_with: Callable[[str], Path]

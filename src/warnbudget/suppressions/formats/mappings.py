@@ -9,9 +9,10 @@ from warnbudget.model.compiler import Compiler
 from warnbudget.model.option_table import MAPPINGS_OPTION
 from warnbudget.model.shipped import catalogue
 from warnbudget.support.words import listing
+from warnbudget.suppressions.children import parents_first
 from warnbudget.suppressions.formats.interface import BuildCompiler, OutputFormat, Rendered
 from warnbudget.suppressions.formats.options import TOLERATE_UNKNOWN
-from warnbudget.suppressions.plan import Plan, depth
+from warnbudget.suppressions.plan import Plan
 
 FIRST_VERSION = 20
 _ANY_DIRECTORY = "{,*/}"
@@ -35,15 +36,15 @@ class Section:
 
 def _render(plan: Plan) -> Rendered:
     silenced = [flag for flag, entry in plan.entries.items() if entry.mode == SILENCE]
-    known = plan.catalogue.flags_of(plan.only_for)
-    versions = {version for version in plan.catalogue.versions if version >= FIRST_VERSION}
+    known = catalogue().flags_of(plan.only_for)
+    versions = {version for version in catalogue().versions if version >= FIRST_VERSION}
     # An unknown section fails a -Werror build. So a child gets one only if every clang that can use the
     # rest of the file knows that child.
-    usable = versions.intersection(*(plan.catalogue.known_in(flag) for flag in silenced))
+    usable = versions.intersection(*(catalogue().known_in(flag) for flag in silenced))
     kept: list[Section] = []
     dropped: list[Section] = []
     for section in sections(plan, silenced):
-        fits = not section.restores or usable <= plan.catalogue.known_in(section.flag)
+        fits = not section.restores or usable <= catalogue().known_in(section.flag)
         (kept if (fits if known is None else section.flag in known) else dropped).append(section)
     remarks = [
         f"{flag} is left out: a mapping file can only silence. Use --format cmake or --format flags"
@@ -76,13 +77,18 @@ def is_read_by(compiler: Compiler) -> bool:
     return compiler.family == "clang" and (catalogue().version_of(compiler) or 0) >= FIRST_VERSION
 
 
+def flags_in(text: str) -> set[str]:
+    """The flags that have a section in this mapping file."""
+    return {f"-W{name}" for name in re.findall(r"^\[(.+)\]$", text, re.M)}
+
+
 def sections(plan: Plan, silenced: Collection[str]) -> list[Section]:
-    """A warning obeys only the last section that covers it, so parents come first."""
-    children = {child for flag in silenced for child in plan.catalogue.printing_descendants(flag)}
+    """A warning obeys only the last section that covers it, so a child's repeats its parents' rules."""
+    children = {child for flag in silenced for child in catalogue().printing_descendants(flag)}
     found = []
-    for flag in sorted({*silenced, *children}, key=lambda flag: (depth(flag, plan.catalogue), flag)):
+    for flag in parents_first({*silenced, *children}):
         if flag in silenced:
-            ancestors = [group for group in silenced if flag in plan.catalogue.descendants(group)]
+            ancestors = [group for group in silenced if flag in catalogue().descendants(group)]
             rules = [rule for owner in (*ancestors, flag) for rule in _rules(plan.entries[owner])]
             comment, lines = plan.comment(flag), _in_precedence_order(rules)
         else:

@@ -6,10 +6,12 @@ from dataclasses import replace
 from warnbudget.budget.model import DEMOTE, SILENCE, WARN
 from warnbudget.model import flags
 from warnbudget.model.compiler import Compiler
+from warnbudget.model.shipped import catalogue
 from warnbudget.support.words import listing
 from warnbudget.suppressions import gcc
+from warnbudget.suppressions.entries import silenced_everywhere
 from warnbudget.suppressions.formats.interface import BuildCompiler, OutputFormat, Rendered
-from warnbudget.suppressions.plan import Plan, PlanStep
+from warnbudget.suppressions.plan import Plan, PlanStep, accepted_flags
 
 TOLERATE_UNKNOWN = "-Wno-unknown-warning-option"
 _PROBING_FORMATS = "--format cmake, meson and make"
@@ -17,7 +19,7 @@ _PROBING_FORMATS = "--format cmake, meson and make"
 
 def options_of(plan: Plan) -> tuple[list[str], tuple[str, ...]]:
     """The options, and remarks on what they leave out and which compilers would reject them."""
-    known = plan.known_to(plan.only_for)
+    known = _flags_of(plan.only_for, plan)
     if plan.only_for and known is not None:
         options, remarks = _for_one_compiler(plan, plan.only_for, known)
     else:
@@ -27,15 +29,29 @@ def options_of(plan: Plan) -> tuple[list[str], tuple[str, ...]]:
     return options, (*plan.left_out_for_scope("a compiler option"), *remarks)
 
 
+def _flags_of(compiler: Compiler | None, plan: Plan) -> frozenset[str] | None:
+    """The flags that a compiler has, or None when that is not known."""
+    known = accepted_flags(compiler)
+    if known is not None or compiler is None or compiler.family != "gcc":
+        return known
+    # We know this gcc by its name alone. It has at least the flags that its configs have numbers for.
+    own = (config for config in plan.configs if config.compiler and config.compiler.name == compiler.name)
+    known = catalogue().gcc_flags.union(*(config.flags for config in own))
+    if (compiler.version or 0) > (catalogue().gcc.version or 0):
+        # A newer gcc may have any flag that is not clang's, and it accepts an unknown -Wno-x.
+        return known.union(plan.entries.keys() - catalogue().names, silenced_everywhere(plan.entries))
+    return known
+
+
 def _for_one_compiler(plan: Plan, compiler: Compiler, known: frozenset[str]) -> tuple[list[str], list[str]]:
     steps = [step for step in plan.steps(compiler.family) if step.flag in known]
-    unknown = [step.flag for step in plan.steps() if step not in steps and not step.restores]
+    wanted = plan.steps("clang" if compiler.family == "clang" else None)
+    unknown = [step.flag for step in wanted if step not in steps and not step.restores]
     if compiler.family == "gcc":
         steps = [_in_language(step, plan) for step in steps]
     options = [option for step in steps for option in step.options(compiler.family)]
-    return options, [
-        f"left out, because {compiler.name} does not know: {listing(unknown)}"
-    ] if unknown else []
+    remark = f"left out, because {compiler.name} does not know: {listing(unknown)}"
+    return options, [remark] if unknown else []
 
 
 def _for_any_compiler(plan: Plan) -> tuple[list[str], list[str]]:
@@ -46,7 +62,7 @@ def _for_any_compiler(plan: Plan) -> tuple[list[str], list[str]]:
     }
     gcc_config = next(iter(gccs), None) if len(plan.configs) > 1 else None
     # gcc may be given this list. It rejects an unknown -Wchild, and some children cover more in gcc.
-    restorable = frozenset() if gcc_config else plan.catalogue.portable_flags
+    restorable = frozenset() if gcc_config else catalogue().portable_flags
     steps = [step for step in plan.steps() if not step.restores or step.flag in restorable]
     remarks = []
     if hidden := [step.flag for step in plan.steps() if step not in steps]:
@@ -55,11 +71,11 @@ def _for_any_compiler(plan: Plan) -> tuple[list[str], list[str]]:
             "turns it back on. --compiler and --format cmake do turn it on"
         )
     is_for_gcc = plan.must_suit in gccs.values()
-    known = (plan.known_to(plan.must_suit) if is_for_gcc else None) or plan.catalogue.gcc_flags
+    known = (_flags_of(plan.must_suit, plan) if is_for_gcc else None) or catalogue().gcc_flags
     rejected = [
         step.flag
         for step in steps
-        if gcc.is_foreign(step.flag, plan.catalogue) or (step.action == DEMOTE and step.flag not in known)
+        if gcc.is_for_another_language(step.flag) or (step.action == DEMOTE and step.flag not in known)
     ]
     if rejected and is_for_gcc:
         steps = [step for step in steps if step.flag not in rejected]
@@ -80,14 +96,14 @@ def _for_any_compiler(plan: Plan) -> tuple[list[str], list[str]]:
 
 def _in_language(step: PlanStep, plan: Plan) -> PlanStep:
     """gcc refuses -Wno-x for a flag of the other language, and takes -Wno-error=x."""
-    is_refused = plan.language and gcc.only_language(step.flag, plan.catalogue) not in (None, plan.language)
+    is_refused = plan.language and gcc.only_language(step.flag) not in (None, plan.language)
     return replace(step, action=DEMOTE) if is_refused else step
 
 
 def _about_languages(plan: Plan) -> Iterator[str]:
     silenced = [step.flag for step in plan.steps("gcc") if step.action == SILENCE]
     for language, other in (("c", "c++"), ("c++", "c")):
-        names = listing(flag for flag in silenced if gcc.only_language(flag, plan.catalogue) == language)
+        names = listing(flag for flag in silenced if gcc.only_language(flag) == language)
         if names and plan.language == other:
             yield f"{names}: only demoted, as this list is for {other.upper()}. See --language"
         elif names and not plan.language:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from warnbudget.budget.model import DEMOTE
 from warnbudget.model import flags
-from warnbudget.model.shipped import catalogue
 from warnbudget.support.words import listing
 from warnbudget.suppressions import gcc
 from warnbudget.suppressions.formats.interface import BuildCompiler
@@ -40,12 +39,12 @@ def question(step: PlanStep, family: str) -> str:
 def accepted(steps: Iterable[tuple[str, list[str]]], build: BuildCompiler) -> list[str]:
     """The options that a generated file's probes let through. Each step is its families and its options."""
     family = build.compiler.family
-    known = accepted_flags(build.compiler, catalogue()) or frozenset()
+    known = accepted_flags(build.compiler) or frozenset()
 
     def is_accepted(option: str) -> bool:
         flag = flags.canonical(option)
         is_for_one_language = family == "gcc" and not option.startswith("-Wno-error=")
-        only = gcc.only_language(flag, catalogue()) if is_for_one_language else None
+        only = gcc.only_language(flag) if is_for_one_language else None
         return flag in known and only in (None, build.language)
 
     return [
@@ -95,6 +94,6 @@ def _steps_for(plan: Plan, family: str, mapped: Collection[str]) -> list[PlanSte
     scoped = [
         PlanStep(flag, DEMOTE, f"{plan.comment(flag)}; no compiler can demote by path")
         for flag in plan.scoped
-        if flag not in handled and not (family == "gcc" and gcc.is_foreign(flag, plan.catalogue))
+        if flag not in handled and not (family == "gcc" and gcc.is_for_another_language(flag))
     ]
     return [*steps, *scoped]

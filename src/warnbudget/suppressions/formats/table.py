@@ -1,7 +1,6 @@
 """The formats that `suppress` writes."""
 
-from warnbudget.suppressions.formats import as_json as data
-from warnbudget.suppressions.formats import cmake, make, mappings, meson, options, pragma
+from warnbudget.suppressions.formats import as_json, cmake, make, mappings, meson, options, pragma
 
 # The command line takes the first entry of FORMATS as the default of --format.
 DEFAULT = "flags"
@@ -15,5 +14,5 @@ FORMATS = {
     "pragma-push": pragma.PUSH,
     "pragma-pop": pragma.POP,
     "mappings": mappings.FORMAT,
-    "json": data.FORMAT,
+    "json": as_json.FORMAT,
 }

@@ -1,6 +1,7 @@
 """Choosing which headers to wrap in pragmas, and for which flags."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
 from typing import NamedTuple
 
 from warnbudget.budget.model import Suppression
@@ -22,6 +23,7 @@ from warnbudget.support.paths import names_a_file
 from warnbudget.support.patterns import Patterns
 from warnbudget.support.words import count, listing
 from warnbudget.suppressions.advice import about_bugs
+from warnbudget.suppressions.entries import comment_on
 from warnbudget.suppressions.in_place.pragma_text import Ignored, wrapped
 from warnbudget.suppressions.unsuppressed import also_silencing
 
@@ -34,11 +36,9 @@ class _SiteToHide(NamedTuple):
 
 
 class HeaderEdits:
-    def __init__(
-        self, sources: Sources, notes: Mapping[str, str], entries: Mapping[str, Suppression]
-    ) -> None:
-        """`entries` are the flags to hide, and `notes` has the comment to write beside each."""
-        self._sources, self._notes, self._entries = sources, notes, entries
+    def __init__(self, sources: Sources, entries: Mapping[str, Suppression], today: date) -> None:
+        """`entries` are the flags to hide. Each pragma has `today` and its entry's reason beside it."""
+        self._sources, self._entries, self._today = sources, entries, today
         self._by_header: dict[str, list[_SiteToHide]] = {}
         # For each header that is wrapped, how many sites that hides.
         self.hidden: dict[str, int] = {}
@@ -80,6 +80,7 @@ class HeaderEdits:
         sites = snapshot.by_flag()
         for flag, entry in self._entries.items():
             scope = Patterns(entry.paths or ["**"])
+            note = comment_on(str(self._today), entry)
             # A flag that has warnings of its own stands for those only. A mere group stands for its members.
             is_group = flag not in sites and not catalogue().prints_in(flag)
             labels = catalogue().switched_by([flag], lane.compiler) if is_group else [flag]
@@ -88,7 +89,7 @@ class HeaderEdits:
                     self._left.setdefault(why, set()).add(site)
                 else:
                     header = self._sources.name(site.path or "")
-                    self._by_header.setdefault(header, []).append(_SiteToHide(lane, site, self._notes[flag]))
+                    self._by_header.setdefault(header, []).append(_SiteToHide(lane, site, note))
 
     def _add_related_flags(self, experiment: Experiment) -> None:
         """Silencing one flag can make a related flag print in its place. That one is then hidden too."""
@@ -129,7 +130,7 @@ class HeaderEdits:
                 if not any(ignored.flag == site.label and bool(ignored.gcc) == is_gcc for ignored in notes):
                     notes[Ignored(site.label, lane.compiler if is_gcc else None)] = note
             file = SourceFile(path, self._sources.read(path))
-            yield wrapped(file, [found.site.line or 1 for found in wanted], notes, catalogue())
+            yield wrapped(file, [found.site.line or 1 for found in wanted], notes)
 
     def _why_left(self, site: Site) -> str | None:
         if not (site.path and site.line and names_a_file(site.path)) or site.path == site.unit:

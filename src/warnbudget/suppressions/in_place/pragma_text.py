@@ -5,21 +5,17 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from warnbudget.edits.drafts.change import Change
-from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.compiler import Compiler
 from warnbudget.source.file import SourceFile
 from warnbudget.source.pragmas import Pragma, find_pragmas, regions
 from warnbudget.source.preprocessor import Directive
 from warnbudget.source.splice import Splice
 from warnbudget.suppressions import gcc
-from warnbudget.suppressions.formats.pragma import comment
+from warnbudget.suppressions.formats.pragma import IS_CLANG, comment
 
 # The comment on each pragma begins with this.
 MARK = "warnbudget"
-_IS_CLANG, _IS_GCC = (
-    "defined(__clang__) && defined(__has_warning)",
-    "defined(__GNUC__) && !defined(__clang__)",
-)
+_IS_GCC = "defined(__GNUC__) && !defined(__clang__)"
 
 
 class Ignored(NamedTuple):
@@ -28,16 +24,14 @@ class Ignored(NamedTuple):
     gcc: Compiler | None
 
 
-def wrapped(
-    file: SourceFile, lines: Sequence[int], notes: Mapping[Ignored, str], catalogue: Catalogue
-) -> Change:
+def wrapped(file: SourceFile, lines: Sequence[int], notes: Mapping[Ignored, str]) -> Change:
     """`lines` are those that warn, and `notes` says for each flag why it is ignored."""
     start, end = _region(file, file.start_of(min(lines)), file.start_of(max(lines)))
     before: list[str] = []
     after: list[str] = []
-    for namespace, condition in (("clang", _IS_CLANG), ("GCC", _IS_GCC)):
+    for namespace, condition in (("clang", IS_CLANG), ("GCC", _IS_GCC)):
         own = {ignored: note for ignored, note in notes.items() if bool(ignored.gcc) == (namespace == "GCC")}
-        pragmas = [line for ignored, note in own.items() for line in _ignoring(ignored, note, catalogue)]
+        pragmas = [line for ignored, note in own.items() for line in _ignoring(ignored, note)]
         if pragmas:
             before += [f"#if {condition}", f"#pragma {namespace} diagnostic push", *pragmas, "#endif"]
             after[:0] = [f"#if {condition}", f"#pragma {namespace} diagnostic pop", "#endif"]
@@ -55,7 +49,7 @@ def is_ours(pragma: Pragma) -> bool:
     return pragma.file.text.startswith(f" /* {MARK} ", pragma.end)
 
 
-def _ignoring(ignored: Ignored, note: str, catalogue: Catalogue) -> Iterator[str]:
+def _ignoring(ignored: Ignored, note: str) -> Iterator[str]:
     # The header's encoding is not known, so the comment keeps to ASCII.
     why = comment(f"{MARK} {note}".encode("ascii", "backslashreplace").decode())
     if ignored.gcc is None:
@@ -63,10 +57,10 @@ def _ignoring(ignored: Ignored, note: str, catalogue: Catalogue) -> Iterator[str
         yield f'#pragma clang diagnostic ignored "{ignored.flag}" {why}'
     else:
         language = {"c": " && !defined(__cplusplus)", "c++": " && defined(__cplusplus)"}
-        only = gcc.only_language(ignored.flag, catalogue)
+        only = gcc.only_language(ignored.flag)
         yield f"#if __GNUC__ >= {ignored.gcc.version}{language[only] if only else ''}"
-        for option in gcc.demoting(ignored.flag):
-            yield f'#pragma GCC diagnostic ignored "-W{option.removeprefix("-Wno-error=")}" {why}'
+        for name in gcc.exact_names(ignored.flag):
+            yield f'#pragma GCC diagnostic ignored "-W{name}" {why}'
     yield "#endif"
 
 

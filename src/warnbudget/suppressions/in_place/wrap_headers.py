@@ -14,10 +14,9 @@ from warnbudget.model.flags import can_be_suppressed
 from warnbudget.model.shipped import catalogue
 from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
-from warnbudget.support.words import did_you_mean, listing, printable
+from warnbudget.support.words import did_you_mean, listing
 from warnbudget.suppressions.in_place.headers import HeaderEdits
 from warnbudget.suppressions.propose import Proposer, choose
-from warnbudget.suppressions.request import SuppressRequest
 from warnbudget.suppressions.unsuppressed import silencing_options
 
 
@@ -43,8 +42,9 @@ def wrap_headers(
     today: date,
 ) -> Wrapping:
     entries, remarks = _entries(proposer, lanes, session)
-    notes = {flag: _note(entry, proposer.request, today) for flag, entry in entries.items()}
-    headers = HeaderEdits(sources, notes, entries)
+    headers = HeaderEdits(
+        sources, {flag: proposer.request.noted_in(entries[flag]) for flag in entries}, today
+    )
     proof = headers.proved(session, [_as_users_have_it(lane, entries) for lane in lanes])
     if write:
         files.write_all(sources.updates(proof.draft.contents), session.changed_files)
@@ -75,7 +75,7 @@ def _entries(
         outcomes = Experiment(session, lanes).baseline().values()
         chosen = {site.label for outcome in outcomes for site in outcome.snapshot.sites}
     else:
-        chosen = set(choose(proposer.verdict, request, catalogue()))
+        chosen = set(choose(proposer.verdict, request))
     objections = {flag: proposer.objection(flag) for flag in sorted(filter(can_be_suppressed, chosen))}
     remarks = [
         f"{flag} is left out, as {why}. --flag {flag} hides it anyway"
@@ -103,10 +103,3 @@ def _as_users_have_it(lane: Lane, entries: Mapping[str, Suppression]) -> Lane:
     dropped = (word for flag in hidden for word in options.get(flag, ()))
     overrides = replace(lane.overrides.without_generated_files(), without=frozenset(dropped))
     return replace(lane, overrides=overrides, compares_code=False)
-
-
-def _note(entry: Suppression, request: SuppressRequest, today: date) -> str:
-    """What is written beside the pragma, such as `2027-01-05: LLVM 23; expires 2027-06-01`."""
-    expires = request.expires or entry.expires
-    words = filter(None, [request.reason or entry.reason, f"expires {expires}" if expires else None])
-    return printable(": ".join(filter(None, [str(today), "; ".join(words)])))

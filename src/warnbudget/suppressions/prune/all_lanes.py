@@ -12,7 +12,8 @@ from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import SiteKey
 from warnbudget.source.pragmas import Pragma
 from warnbudget.support.words import listing
-from warnbudget.suppressions.plan import make_plan, with_entries
+from warnbudget.suppressions.entries import with_entries
+from warnbudget.suppressions.plan import make_plan
 from warnbudget.suppressions.prune.baseline import LaneBaseline
 from warnbudget.suppressions.prune.findings import (
     NEEDED,
@@ -112,7 +113,7 @@ class ProjectSearch:
         judgement = lane.judge_flag(flag)
         if judgement.status == UNUSED and flag in self._entries:
             rest = {other: entry for other, entry in self._entries.items() if other != flag}
-            steps = make_plan(with_entries(self._configs, rest), catalogue()).steps()
+            steps = make_plan(with_entries(self._configs, rest)).steps()
             back_on = {
                 label for step in steps if step.restores for label in lane.baseline.covered_by(step.flag)
             }

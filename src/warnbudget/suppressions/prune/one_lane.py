@@ -14,8 +14,8 @@ from warnbudget.model.snapshot import group_by_flag
 from warnbudget.source.pragmas import Pragma
 from warnbudget.support.patterns import Patterns
 from warnbudget.support.words import listing
+from warnbudget.suppressions.entries import silenced_everywhere
 from warnbudget.suppressions.in_place.pragma_text import is_ours
-from warnbudget.suppressions.plan import silenced_everywhere
 from warnbudget.suppressions.prune.baseline import LaneBaseline
 from warnbudget.suppressions.prune.findings import NEEDED, NOT_APPLICABLE, UNKNOWN, UNUSED, Judgement
 from warnbudget.suppressions.prune.lane_pragmas import LanePragmas

@@ -4,7 +4,6 @@ A build can silence a flag with a -Wno-x option, a line of a generated header, o
 mapping file. `prune` takes all three for one suppression of that flag.
 """
 
-import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
@@ -15,15 +14,11 @@ from warnbudget.compile.command.arguments import parse_arguments
 from warnbudget.compile.command.rewrite import CompileOverrides
 from warnbudget.experiment.experiment import Outcomes
 from warnbudget.experiment.lane import LaneUnit
-from warnbudget.model.shipped import catalogue
 from warnbudget.support.files import is_generated
-from warnbudget.suppressions.formats import mappings
+from warnbudget.suppressions.formats import mappings, pragma
 from warnbudget.suppressions.plan import make_plan
 from warnbudget.suppressions.prune.baseline import LaneBaseline
 from warnbudget.suppressions.unsuppressed import silenced_by, silencing_options
-
-_PRAGMA = re.compile(r'^#pragma clang diagnostic ignored "(-W[^"]+)"', re.M)
-_SECTION = re.compile(r"^\[(.+)\]$", re.M)
 
 
 class SilencedFlags:
@@ -39,7 +34,7 @@ class SilencedFlags:
         self._in_generated = {
             flag
             for text in self._generated.values()
-            for flag in (*_PRAGMA.findall(text), *_sections_in(text))
+            for flag in (*pragma.silenced_in(text), *mappings.flags_in(text))
             if flag in entries and entries[flag].mode == SILENCE
         }
         # The flags that a config file, a wrapper or the environment silences. We cannot take those away.
@@ -54,20 +49,16 @@ class SilencedFlags:
         overrides, contents = self._lane.overrides, dict(self._lane.overrides.contents)
         if not self._in_generated.isdisjoint(flags):
             for path, text in self._generated.items():
-                edited = (
-                    self._mappings_without(text, flags)
-                    if _sections_in(text)
-                    else _header_without(text, flags)
-                )
-                contents[path] = edited.encode()
+                edit = self._mappings_without if mappings.flags_in(text) else pragma.without
+                contents[path] = edit(text, flags).encode()
         without = overrides.without.union(*(self.options.get(flag, ()) for flag in flags))
         return replace(overrides, without=without, contents=contents)
 
     def _mappings_without(self, text: str, flags: Collection[str]) -> str:
         """A child's section repeats its parent's paths, so the sections are made again and not only cut."""
-        present = _sections_in(text)
+        present = mappings.flags_in(text)
         entries = {flag: entry for flag, entry in self._budget.suppress.items() if flag not in flags}
-        plan = make_plan(BudgetConfigs.of(replace(self._budget, suppress=entries)), catalogue())
+        plan = make_plan(BudgetConfigs.of(replace(self._budget, suppress=entries)))
         sections = mappings.sections(plan, self._in_generated & present & entries.keys())
         return "".join(section.text for section in sections if section.flag in present) or "\n"
 
@@ -80,11 +71,3 @@ def _silenced_outside_the_commands(outcomes: Outcomes) -> set[str]:
             in_effect = (argument.option for argument in parse_arguments(result.options or ()))
             added |= set(in_effect).difference(unit.entry.arguments)
     return set(silenced_by(added))
-
-
-def _header_without(text: str, flags: Collection[str]) -> str:
-    return _PRAGMA.sub(lambda pragma: "" if pragma[1] in flags else pragma[0], text)
-
-
-def _sections_in(text: str) -> set[str]:
-    return {f"-W{name}" for name in _SECTION.findall(text)}
