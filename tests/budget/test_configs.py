@@ -11,7 +11,6 @@ from warnbudget.budget import document, edit, emit
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import Allowance, Avalanche, Budget, Suppression
 from warnbudget.model.compiler import Compiler
-from warnbudget.model.shipped import catalogue
 
 VERSION_1, VERSION_2 = ((DATA / f"version-{number}/budget.yaml").read_text() for number in (1, 2))
 GCC = Budget(Compiler("gcc-12"), units=3, flags={"-Wshadow": Allowance(2)}, config="gcc")
@@ -26,12 +25,12 @@ SAVINGS = [
 
 
 def parsed(data):
-    return document.parse(data.encode() if isinstance(data, str) else data, Path("b.yaml"), catalogue())
+    return document.parse(data.encode() if isinstance(data, str) else data, Path("b.yaml"))
 
 
 def changed(data, change, renames=None):
     before = parsed(data)
-    return edit.edited(before, change(before.configs), catalogue(), renames)
+    return edit.edited(before, change(before.configs), renames)
 
 
 def adding(config):

@@ -8,7 +8,6 @@ from support import BUDGET, DATA, warnings, write, write_log
 from warnbudget import WarnbudgetError
 from warnbudget.budget import document
 from warnbudget.cli.main import main
-from warnbudget.model.shipped import catalogue
 
 WHOLE = [(DATA / f"version-{number}/budget.yaml").read_bytes() for number in (1, 2)]
 PIECES = [
@@ -66,7 +65,7 @@ def damaged(draw):
 @given(damaged())
 def test_a_damaged_budget_is_read_or_refused_with_its_name(data):
     try:
-        read = document.parse(data, Path("b.yaml"), catalogue())
+        read = document.parse(data, Path("b.yaml"))
     except WarnbudgetError as error:
         assert str(error).startswith("b.yaml")
     else:

@@ -13,7 +13,8 @@ from support import BUDGET, EXECUTABLE, run, warnings, write, write_budget, writ
 from warnbudget import WarnbudgetError
 from warnbudget.budget import document, edit
 from warnbudget.budget.model import Allowance, Suppression
-from warnbudget.model.shipped import catalogue
+from warnbudget.project.project import Project
+from warnbudget.project.suppressing.generated_files import save_budget
 
 # In each, @ is the budget of -Wshadow.
 LAYOUTS = [
@@ -36,13 +37,9 @@ SAVINGS = [
 ]
 
 
-def save(loaded, wanted, catalogue):
-    edit.save(loaded, loaded.configs.with_config(wanted), catalogue)
-
-
 def changed(data, change):
-    parsed = document.parse(data, Path("b.yaml"), catalogue())
-    return edit.edited(parsed, parsed.configs.with_config(change(parsed.configs.choose())), catalogue())
+    parsed = document.parse(data, Path("b.yaml"))
+    return edit.edited(parsed, parsed.configs.with_config(change(parsed.configs.choose())))
 
 
 def with_shadow(**values):
@@ -70,8 +67,8 @@ def test_any_reason_and_new_entries_fit_any_layout(layout, saved, reason):
             suppress={"-Wpadded": Suppression(reason=reason)},
         )
 
-    before = document.parse(saved(layout.replace("@", "40")), Path("b.yaml"), catalogue())
-    after = document.parse(changed(before.data, change), Path("b.yaml"), catalogue())
+    before = document.parse(saved(layout.replace("@", "40")), Path("b.yaml"))
+    after = document.parse(changed(before.data, change), Path("b.yaml"))
     assert after.configs.choose() == change(before.configs.choose())
     assert all(line[line.index("#") :] in after.text for line in before.text.splitlines() if "#" in line)
 
@@ -146,8 +143,8 @@ def test_a_full_disk_leaves_the_old_file_whole():
 
 
 def test_an_edit_made_meanwhile_is_not_overwritten():
-    loaded = document.load(write_budget("flags: {shadow: 5}\n"), catalogue())
+    project = Project.open(write_budget("flags: {shadow: 5}\n"))
     theirs = write_budget("flags: {shadow: 4}\n").read_bytes()
     with pytest.raises(WarnbudgetError, match="changed while"):
-        save(loaded, with_shadow(max=1)(loaded.configs.choose()), catalogue())
+        save_budget(project, project.configs.with_config(with_shadow(max=1)(project.configs.choose())))
     assert BUDGET.read_bytes() == theirs

@@ -12,7 +12,6 @@ from support import DATA
 from warnbudget import WarnbudgetError
 from warnbudget.budget import document, emit
 from warnbudget.budget.model import GENERATED_FORMATS
-from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import TARGET
 from warnbudget.suppressions.formats.table import FORMATS
 
@@ -31,7 +30,7 @@ def as_json(text):
 
 def refusal(data):
     try:
-        document.parse(json.dumps(data).encode(), Path("b.yaml"), catalogue())
+        document.parse(json.dumps(data).encode(), Path("b.yaml"))
     except WarnbudgetError as error:
         return str(error)
     return None
@@ -59,9 +58,7 @@ def with_value(data, path, value):
 def test_the_fixtures_and_what_warnbudget_writes_are_valid(text):
     Draft7Validator.check_schema(SCHEMA)
     VALIDATOR.validate(as_json(text))
-    VALIDATOR.validate(
-        as_json(emit.new_file(document.parse(text.encode(), Path("b.yaml"), catalogue()).configs))
-    )
+    VALIDATOR.validate(as_json(emit.new_file(document.parse(text.encode(), Path("b.yaml")).configs)))
 
 
 @pytest.mark.parametrize("text", TEXTS, ids=FIXTURES)

@@ -14,7 +14,6 @@ from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import Allowance, Budget, GeneratedEntry
 from warnbudget.budget.user_values import real_reason
 from warnbudget.model.compiler import Compiler
-from warnbudget.model.shipped import catalogue
 
 TEXT = (DATA / "version-2/lanes.yaml").read_text()
 CMAKE, MAKE = GeneratedEntry("cmake/suppressions.cmake", "cmake", True), GeneratedEntry("mk/quiet.mk", "make")
@@ -34,13 +33,13 @@ ASKED = "version: 1\ncompiler: clang-22\ncompiler_flags: {of: clang-22, base: cl
 
 
 def parsed(text):
-    return document.parse(text.encode(), Path("b.yaml"), catalogue())
+    return document.parse(text.encode(), Path("b.yaml"))
 
 
 def changed(text, **values):
     before = parsed(text)
     wanted = before.configs.with_config(replace(before.configs.choose(), **values))
-    return edit.edited(before, wanted, catalogue()).decode()
+    return edit.edited(before, wanted).decode()
 
 
 def test_the_fixture_opens_whole():
@@ -63,7 +62,7 @@ def test_a_budget_with_no_build_folder_tells_its_reader_to_give_a_log():
 def test_migration_moves_the_lanes_keys_and_leaves_generate_at_the_top():
     before = parsed(emit.new_file(BudgetConfigs.of(replace(LANE, config="default"))))
     wanted = before.configs.with_config(replace(before.configs.shared, config="gcc"))
-    text = edit.edited(before, wanted, catalogue()).decode()
+    text = edit.edited(before, wanted).decode()
     assert parsed(text).configs == wanted
     assert "\ngenerate:" in text and "\n    build: build/debug  # the build folder" in text
 

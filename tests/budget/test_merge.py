@@ -10,14 +10,13 @@ from support import BUDGET, DATA, EXECUTABLE, REPOSITORY, commit, run, tool, wri
 
 from warnbudget.budget import document, edit
 from warnbudget.budget.model import Allowance, Suppression
-from warnbudget.model.shipped import catalogue
 
 GIT = ["git", "-c", "user.name=t", "-c", "user.email=t@example.invalid"]
 ONE, TWO = "version: 1\n", "version: 2\nconfigs:\n"
 
 
 def parsed(data):
-    return document.parse(data.encode() if isinstance(data, str) else data, Path("b.yaml"), catalogue())
+    return document.parse(data.encode() if isinstance(data, str) else data, Path("b.yaml"))
 
 
 def merged(base, ours, theirs, code=0):
@@ -285,7 +284,7 @@ def changed_at_random(base, random, side):
             )
         if random.random() < 0.2:
             lanes = lanes.with_config(replace(lanes.shared, config=side, units=1))
-    lines = edit.edited(before, lanes, catalogue()).decode().splitlines()
+    lines = edit.edited(before, lanes).decode().splitlines()
     for number in range(4):
         row = random.randrange(len(lines))
         lines[row] = random.choice(["{}  # {}", "# {1}\n{0}"]).format(lines[row], f"{side}{number}")

@@ -46,7 +46,7 @@ def test_a_named_pipe_stays_a_pipe():
     files.write_whole(Path("pipe"), b"report")
     assert (os.read(reader, 99), stat.S_ISFIFO(os.stat("pipe").st_mode)) == (b"report", True)
     with pytest.raises(WarnbudgetError, match="plain file"):
-        files.write_whole(Path("pipe"), b"new", replacing=b"old")
+        files.write_all([files.FileUpdate(Path("pipe"), b"new", b"old")])
     os.close(reader)
 
 
@@ -82,7 +82,7 @@ def append_or_refuse(start, name):
     for _ in range(40):
         old = path.read_bytes() if path.exists() else None
         try:
-            files.write_whole(path, (old or b"") + b"x", replacing=old, creating=old is None)
+            files.write_all([files.FileUpdate(path, (old or b"") + b"x", old)])
             written += 1
         except WarnbudgetError:
             pass
@@ -107,7 +107,7 @@ def test_of_racing_writers_none_is_lost(monkeypatch):
 def test_creating_refuses_a_file_that_appeared():
     write("b.yaml", "")
     with pytest.raises(WarnbudgetError, match="changed while"):
-        files.write_whole(Path("b.yaml"), b"new", creating=True)
+        files.write_all([files.FileUpdate(Path("b.yaml"), b"new", None)])
 
 
 def two_updates():

@@ -28,7 +28,7 @@ def then():
     project, build = Project.open(), Build("build", progress=reports.append)
     with open_session(project, build) as session:
         lane = open_build(project, session, Input(build=build, project=project))
-        snapshot = warnings_before(lane, since("main", project.root, project.roots), "Before")
+        snapshot = warnings_before(lane, since("main", project.roots), "Before")
     last = [report for report in reports if report.title == "Before"][-1]
     return Answer(snapshot, compiled=last.compiled, cached=last.cached)
 

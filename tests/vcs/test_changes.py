@@ -17,12 +17,16 @@ from warnbudget.vcs.changes import Changes, renames_since_last_change, since
 IDENTITY = ["-c", "user.name=t", "-c", "user.email=t@example.invalid"]
 
 
+def here():
+    return Roots([os.getcwd()])
+
+
 def source(name, changed=()):
     return "".join(f"{name} {line}{' changed' * (line in changed)}\n" for line in range(1, 21))
 
 
 def changed_lines(ref="HEAD", roots=None):
-    changes = since(ref, Path.cwd(), roots)
+    changes = since(ref, roots or here())
     touched = {
         path: [line for line in range(1, 21) if changes.touch(Site(path, line, 1, ""))]
         for path in changes.lines
@@ -89,7 +93,7 @@ def test_no_variable_changes_the_answer(name, value, monkeypatch):
 
 
 def test_in_a_hook_of_a_linked_work_tree(monkeypatch):
-    ask = "import pathlib, warnbudget.vcs.changes as c; print(c.since('HEAD', pathlib.Path()).lines)"
+    ask = "import os, warnbudget.vcs.changes as c; print(c.since('HEAD', c.Roots([os.getcwd()])).lines)"
     write(".git/hooks/pre-commit", f'#!/bin/sh\n{sys.executable} -c "{ask}"\n').chmod(0o755)
     tool("git", "worktree", "add", "-q", "../linked")
     monkeypatch.chdir("../linked")
@@ -106,7 +110,7 @@ def test_before_is_what_a_checkout_would_write():
     shell(
         "rm *.c; git checkout -q .; rm gone.c; mv moved.c 'né\tw.c'; touch built.c; touch -d 2001-01-01 touched.c; echo x >> a.c"
     )
-    changes = since("HEAD", Path.cwd())
+    changes = since("HEAD", here())
     old = {
         name: source(text).replace("\n", "\r\n").encode()
         for name, text in [("a.c", "a"), ("gone.c", "gone.c"), ("moved.c", "moved.c")]
@@ -126,7 +130,7 @@ def test_other_line_endings_change_no_line(ending):
 
 def test_a_file_outside_a_sparse_checkout_is_not_deleted():
     shell("git update-index --skip-worktree a.c; rm a.c")
-    assert since("HEAD", Path.cwd()).before == {}
+    assert since("HEAD", here()).before == {}
 
 
 def test_a_change_is_seen_under_a_links_name():
@@ -144,7 +148,10 @@ def test_a_change_is_seen_under_a_links_name():
 def test_names_follow_the_root():
     write("src/b.c", source("b"))
     assert changed_lines(roots=Roots([os.path.abspath("src")])) == {"b.c": "all"}
-    assert changed_lines(roots=Roots(["/elsewhere"])) == {"src/b.c": "all", os.path.abspath("src/b.c"): "all"}
+    assert changed_lines(roots=Roots(["/elsewhere"], Path.cwd())) == {
+        "src/b.c": "all",
+        os.path.abspath("src/b.c"): "all",
+    }
 
 
 def test_an_added_submodule_is_all_new():
@@ -162,7 +169,7 @@ def test_commits_edits_and_new_files_in_a_submodule(monkeypatch):
     write("sub/new.c", source("new"))
     monkeypatch.setenv("GIT_INDEX_FILE", os.path.abspath(".git/index"))
     assert changed_lines() == {"sub/k.c": [2, 7], "sub/new.c": "all"}
-    assert since("HEAD", Path.cwd()).before[Path("sub/k.c").resolve()] == source("k").encode()
+    assert since("HEAD", here()).before[Path("sub/k.c").resolve()] == source("k").encode()
 
 
 def test_a_moved_submodule_has_only_its_edits():
@@ -171,14 +178,14 @@ def test_a_moved_submodule_has_only_its_edits():
     tool("git", "mv", "sub", "vendor")
     write("vendor/k.c", source("k", [5]))
     assert changed_lines()["vendor/k.c"] == [5]
-    assert since("HEAD", Path.cwd()).renames == {"sub/k.c": "vendor/k.c"}
+    assert since("HEAD", here()).renames == {"sub/k.c": "vendor/k.c"}
 
 
 def test_a_submodule_that_is_not_checked_out_has_not_changed():
     add_submodule()
     commit()
     tool("git", "submodule", "deinit", "-q", "sub")
-    assert since("HEAD", Path.cwd()).before == {}
+    assert since("HEAD", here()).before == {}
 
 
 def test_a_submodule_without_its_old_commit_is_refused():
@@ -186,7 +193,7 @@ def test_a_submodule_without_its_old_commit_is_refused():
     tool("git", "update-index", "--cacheinfo", f"160000,{'1' * 40},sub")
     tool("git", *IDENTITY, "commit", "-qm", "change")
     with pytest.raises(WarnbudgetError, match=f"git fetch origin {'1' * 40}"):
-        since("HEAD", Path.cwd())
+        since("HEAD", here())
 
 
 def test_renames_since_the_budget_changed_committed_staged_or_neither():
@@ -199,11 +206,15 @@ def test_renames_since_the_budget_changed_committed_staged_or_neither():
     shell("mv a.c committed.c")
     commit()
     shell("git mv b.c staged.c; mv c.c loose.c; echo more >> loose.c")
-    assert renames_since_last_change(BUDGET) == {"a.c": "committed.c", "b.c": "staged.c", "c.c": "loose.c"}
+    assert renames_since_last_change(BUDGET, here(), ()) == {
+        "a.c": "committed.c",
+        "b.c": "staged.c",
+        "c.c": "loose.c",
+    }
     missing = [Path("d.c"), Path("never.c"), Path("/outside.c")]
-    assert renames_since_last_change(BUDGET, missing=missing)["d.c"] == "earlier.c"
+    assert renames_since_last_change(BUDGET, here(), missing)["d.c"] == "earlier.c"
     shutil.rmtree(".git")
-    assert renames_since_last_change(BUDGET) == {}
+    assert renames_since_last_change(BUDGET, here(), ()) == {}
 
 
 def test_ignored_and_generated_files():

@@ -10,8 +10,8 @@ from support import commit, tool, write
 
 from warnbudget.project.root import find_roots
 from warnbudget.support.errors import WarnbudgetError
-from warnbudget.vcs.origin import GITHUB, GITLAB, parse_remote
 from warnbudget.vcs.owners import Owners
+from warnbudget.vcs.remote import GITHUB, GITLAB, parse_remote
 from warnbudget.vcs.repository import Repository
 
 

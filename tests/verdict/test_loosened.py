@@ -22,7 +22,7 @@ def loosened(old, new, renames=None):
 
 def parsed(body):
     head = "version: 2\n" if "configs" in body else "version: 1\n"
-    return document.parse((head + body).encode(), Path("b.yaml"), catalogue()).configs
+    return document.parse((head + body).encode(), Path("b.yaml")).configs
 
 
 def paths(entries):

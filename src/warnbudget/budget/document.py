@@ -9,7 +9,6 @@ import webencodings
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.reading.nodes import LINE_END, Node, TextError, compose
 from warnbudget.budget.reading.schema import BudgetReader
-from warnbudget.model.catalogue import Catalogue
 from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
 
@@ -42,11 +41,11 @@ def read_bytes(path: Path) -> bytes:
     return files.read_bytes(path, MOST_BYTES, "a budget")
 
 
-def load(path: Path, catalogue: Catalogue) -> Document:
-    return parse(read_bytes(path), path, catalogue)
+def load(path: Path) -> Document:
+    return parse(read_bytes(path), path)
 
 
-def parse(data: bytes, path: Path, catalogue: Catalogue) -> Document:
+def parse(data: bytes, path: Path) -> Document:
     if len(data) > MOST_BYTES:
         raise WarnbudgetError(f"{path} would be larger than {MOST_BYTES >> 20} MiB, the limit for a budget.")
     try:
@@ -65,7 +64,7 @@ def parse(data: bytes, path: Path, catalogue: Catalogue) -> Document:
             root = compose(text)
         except TextError as error:
             raise _error_listing(path, text, [(error.index, error.message)]) from error
-        reader = BudgetReader(catalogue)
+        reader = BudgetReader()
         configs, problems = reader.read(root), reader.problems
     if problems:
         raise _error_listing(path, text, problems)

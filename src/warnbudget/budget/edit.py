@@ -7,33 +7,20 @@ from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.document import Document, parse
 from warnbudget.budget.editing.migrate import to_version_2
 from warnbudget.budget.editing.splice import spliced
-from warnbudget.model.catalogue import Catalogue
-from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.patterns import exactly
 
 Renames = Mapping[str, str]
 
 
-def save(
-    document: Document, wanted: BudgetConfigs, catalogue: Catalogue, renames: Renames | None = None
-) -> None:
-    if wanted != document.configs:
-        files.write_whole(
-            document.path, edited(document, wanted, catalogue, renames), replacing=document.data
-        )
-
-
-def edited(
-    document: Document, wanted: BudgetConfigs, catalogue: Catalogue, renames: Renames | None = None
-) -> bytes:
+def edited(document: Document, wanted: BudgetConfigs, renames: Renames | None = None) -> bytes:
     """The file's new bytes, which have been read back and found to mean `wanted`.
 
     `renames` has the new path of each file that moved, whose entry then keeps its line and its comment.
     """
     try:
-        data = document.encoded(unchecked_text(document, wanted, catalogue, renames))
-        problem = "" if means(parse(data, document.path, catalogue), wanted) else "its layout is unusual"
+        data = document.encoded(unchecked_text(document, wanted, renames))
+        problem = "" if means(parse(data, document.path), wanted) else "its layout is unusual"
     except WarnbudgetError as error:
         problem = f"the result would be refused:\n{error}"
     if problem:
@@ -46,14 +33,10 @@ def means(document: Document, wanted: BudgetConfigs) -> bool:
     return emit.file_data(document.configs) == emit.file_data(wanted)
 
 
-def unchecked_text(
-    document: Document, wanted: BudgetConfigs, catalogue: Catalogue, renames: Renames | None = None
-) -> str:
+def unchecked_text(document: Document, wanted: BudgetConfigs, renames: Renames | None = None) -> str:
     """The edited text, without reading it back."""
     if document.configs.version < wanted.version:
-        document = parse(
-            document.encoded(to_version_2(document.text, document.root)), document.path, catalogue
-        )
+        document = parse(document.encoded(to_version_2(document.text, document.root)), document.path)
     new_keys = {old: exactly(new) for old, new in (renames or {}).items()}
     old, new = emit.file_data(document.configs), emit.file_data(wanted)
     return spliced(document.text, document.root, old, new, new_keys)

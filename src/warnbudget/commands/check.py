@@ -230,7 +230,7 @@ def _with_budget_changes(result: Check, changes: "Changes") -> Check:
         content = changes.content_at_base(Path(os.path.abspath(current.path)))
         if content is None or content == current.data:
             return result
-        old = document.parse(content, current.path, catalogue()).configs
+        old = document.parse(content, current.path).configs
     except WarnbudgetError as error:
         message = f"the budget cannot be compared with the one at the merge base: {error}"
         if result.options.fail_on_raise:
@@ -254,7 +254,7 @@ def _drifted(project: Project) -> tuple[str, ...]:
 def _changes(project: Project, since: str) -> "Changes":
     from warnbudget.vcs import changes
 
-    return changes.since(since, project.root, project.roots)
+    return changes.since(since, project.roots)
 
 
 def _read_baseline(logs: Sequence[PathLike | Snapshot], like: Input) -> Snapshot | None:

@@ -120,7 +120,7 @@ def read_history(budget: PathLike | None = None, config: str | None = None) -> H
     """The budget in each commit of the main line that changed it, or with `config` only that config."""
     path = require_budget_path(budget)
     project = Project.without_budget(path)
-    reader, points, skipped = RevisionReader(catalogue()), [], []
+    reader, points, skipped = RevisionReader(), [], []
     previous: tuple[Revision, BudgetConfigs] | None = None
     for revision in revisions(path.resolve()):
         try:

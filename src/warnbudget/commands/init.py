@@ -67,9 +67,9 @@ def init(
         save_budget(project, after)
     else:
         text = emit.new_file(after).encode()
-        document.parse(text, path, catalogue())  # Never write what `check` would refuse.
+        document.parse(text, path)  # Never write what `check` would refuse.
         if not dry_run:
-            files.write_whole(path, text, creating=not force)
+            _write_new_budget(path, text, force)
     return Update(
         path,
         before,
@@ -78,6 +78,13 @@ def init(
         made=made,
         fails_werror=fails_werror,
     )
+
+
+def _write_new_budget(path: Path, text: bytes, force: bool) -> None:
+    if force or files.is_stream(path):
+        files.write_whole(path, text)
+    else:  # This refuses a budget that someone made while the build was read.
+        files.write_all([files.FileUpdate(path, text, old=None)])
 
 
 def _named(inputs: list[Input]) -> list[Input]:
@@ -143,7 +150,7 @@ def _require_room(project: Project, inputs: Sequence[Input], ignore: Sequence[st
 
 def _configs_if_readable(path: Path) -> BudgetConfigs:
     try:
-        return document.load(path, catalogue()).configs if path.is_file() else BudgetConfigs({})
+        return document.load(path).configs if path.is_file() else BudgetConfigs({})
     except WarnbudgetError:
         return BudgetConfigs({})
 

@@ -10,7 +10,6 @@ from warnbudget.budget import document
 from warnbudget.budget.document import Document
 from warnbudget.budget.merging.files import MergedFile, merge_files
 from warnbudget.commands.suppress import suppress
-from warnbudget.model.shipped import catalogue
 from warnbudget.project.project import Project
 from warnbudget.project.root import find_roots, require_budget_path
 from warnbudget.project.suppressing.generated_files import generated_updates
@@ -20,7 +19,6 @@ from warnbudget.support.files import FileUpdate
 from warnbudget.support.paths import PathLike
 from warnbudget.support.words import listing
 from warnbudget.vcs import conflicts
-from warnbudget.vcs.diff import differing_lines
 
 
 @dataclass(frozen=True)
@@ -86,7 +84,7 @@ def resolve_conflict(budget: PathLike | None = None) -> Resolution:
 
 def _saved_with_generated_files(path: Path, old: bytes, new: bytes) -> Resolution:
     """git merges a generated file line by line, and the result may not match the merged budget."""
-    merged = document.parse(new, path, catalogue())
+    merged = document.parse(new, path)
     builds = [config.build for config in merged.configs if config.build]
     project = Project(find_roots((), path, builds), merged, merged.configs)
     updates = list(generated_updates(project, project.configs))
@@ -104,23 +102,22 @@ def _has_stale_file(project: Project) -> bool:
 
 
 def _merged(versions: list[bytes], names: list[Path]) -> MergedFile:
-    ours, theirs = (document.parse(versions[side], names[side], catalogue()) for side in (1, 2))
-    return merge_files(_bases(versions[0], names[0]), ours, theirs, catalogue(), differing_lines)
+    ours, theirs = (document.parse(versions[side], names[side]) for side in (1, 2))
+    return merge_files(_bases(versions[0], names[0]), ours, theirs)
 
 
 def _bases(data: bytes, name: Path) -> list[Document]:
     """A criss-cross merge has two bases. git merges them first, so its base may hold conflict markers."""
     if not conflicts.has_markers(data):
-        return [document.parse(data, name, catalogue())] if data else []
+        return [document.parse(data, name)] if data else []
     if marked := conflicts.from_markers(data):
         with contextlib.suppress(WarnbudgetError):
-            return [document.parse(side or b"", name, catalogue()) for side in (marked.ours, marked.theirs)]
+            return [document.parse(side or b"", name) for side in (marked.ours, marked.theirs)]
     # With no base, whatever the two sides differ in is a conflict for the user to settle.
     return []
 
 
 def _saved(path: Path, old: bytes, result: MergedFile) -> Resolution:
-    if result.data != old:
-        files.write_whole(path, result.data, replacing=old)
+    files.write_all([FileUpdate(path, result.data, old)])
     obstacle = f"Both sides changed {listing(result.undecided, most=10)}, in ways that cannot be joined."
     return Resolution(path, obstacle if result.undecided else None)

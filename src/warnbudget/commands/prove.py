@@ -124,7 +124,7 @@ def _change_to_prove(
     if patch is None:
         folders = [Path(build.home) for build in map(Build.of, builds) if build.path]
         folders += [project.root / config.build for config in project.configs if config.build]
-        found = changes.since(since or "HEAD", project.root, project.roots)
+        found = changes.since(since or "HEAD", project.roots)
         return merge_base.source_change(found, project.roots, [folder.resolve() for folder in folders])
     if since is not None:
         raise WarnbudgetError("give --since or --patch, not both. A patch is compared with the work tree.")

@@ -46,7 +46,7 @@ def survey(
     options = Input(build=Build.of(build) if build else Build(None), config=config)
     project = Project.open_if_readable(budget, options.roots, required=bool(budget or config))
     given = _one_lane(project, options)
-    changes = git_changes.since(since, project.root, project.roots) if since else None
+    changes = git_changes.since(since, project.roots) if since else None
     assert given.build is not None
     with open_session(project, given.build) as session:
         lane = open_build(project, session, given, for_budget=False)

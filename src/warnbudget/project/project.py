@@ -13,7 +13,6 @@ from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.document import Document
 from warnbudget.budget.model import DEFAULT_CONFIG, Budget
 from warnbudget.compile.command.build_folder import database_of
-from warnbudget.model.shipped import catalogue
 from warnbudget.project.root import find_budget, find_roots, missing_budget, require_budget_path
 from warnbudget.project.suppressing.find_generated import (
     BUILD_SYSTEM_FORMATS,
@@ -40,7 +39,7 @@ class Project:
         """`budget` and `roots` are the options -b and --root. Both have defaults."""
         if (path := find_budget(budget)) is None:
             return cls(find_roots(roots))
-        loaded = document.load(path, catalogue())
+        loaded = document.load(path)
         builds = [config.build for config in loaded.configs if config.build]
         return cls(find_roots(roots, path, builds), loaded, loaded.configs)
 
@@ -124,10 +123,10 @@ class Project:
 
 def load_budget(path: PathLike, config: str | None = None) -> Budget:
     """Read and validate a budget file. Of several configs, it gives `config` or the one named `default`."""
-    configs = document.load(require_budget_path(path), catalogue()).configs
+    configs = document.load(require_budget_path(path)).configs
     return configs.choose(config or (DEFAULT_CONFIG if DEFAULT_CONFIG in configs.configs else None))
 
 
 def load_configs(path: PathLike) -> dict[str, Budget]:
     """Every config of a budget file, by name."""
-    return dict(document.load(require_budget_path(path), catalogue()).configs.configs)
+    return dict(document.load(require_budget_path(path)).configs.configs)

@@ -67,17 +67,11 @@ def write_all(updates: Iterable[FileUpdate], changed_inputs: Callable[[], Iterab
             raise
 
 
-def write_whole(path: Path, data: bytes, replacing: bytes | None = None, creating: bool = False) -> None:
-    """Write one file. A stream, such as a pipe or /dev/stderr, is appended to.
-
-    With `replacing`, refuse if the file no longer holds those bytes. With `creating`, refuse if it exists.
-    """
-    stream = _stream(path)
-    if stream is not None and replacing is None:
+def write_whole(path: Path, data: bytes) -> None:
+    """Write an output file, whatever it held. A stream, such as a pipe or /dev/stderr, is appended to."""
+    if (stream := _stream(path)) is not None:
         with _writing(path), open(stream, "ab", closefd=isinstance(stream, Path)) as opened:
             opened.write(data)
-    elif creating or replacing is not None:
-        write_all([FileUpdate(path, data, replacing)])
     else:
         with contextlib.ExitStack() as cleanup, _writing(path):
             _StagedFile(path, data, cleanup).replace()

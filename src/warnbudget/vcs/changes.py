@@ -35,6 +35,8 @@ class Changes:
     before: Mapping[Path, bytes | None] = field(default_factory=dict)
     # Where each renamed file was at the base, by absolute path.
     moved_from: Mapping[Path, Path] = field(default_factory=dict)
+    # The files that are gone, and were not renamed.
+    deleted: frozenset[str] = frozenset()
 
     def content_at_base(self, file: Path) -> bytes | None:
         """What the file held at the merge base, under its name then. None if it is new."""
@@ -68,9 +70,9 @@ class Changes:
         return spans[max(below - 2, 0) : below + 1]
 
 
-def since(ref: str, folder: Path, roots: Roots | None = None) -> Changes:
-    """Compare the work tree with its merge base with `ref`. Without `roots`, paths start at the checkout."""
-    top = git.top_of(folder)
+def since(ref: str, roots: Roots) -> Changes:
+    """Compare the project's work tree with its merge base with `ref`."""
+    top = git.top_of(roots.top)
     base = _merge_base(top, ref)
     tree = WorkTreeDiff(top, base)
     if tree.unfetched:
@@ -93,12 +95,11 @@ def since(ref: str, folder: Path, roots: Roots | None = None) -> Changes:
         _renames_with_site_names(renames, top, roots),
         {top / path: content for path, content in before.items()},
         {top / new: top / old for old, new in renames.items()},
+        frozenset(_with_site_names(dict.fromkeys(deleted.keys() - renames.keys()), top, roots)),
     )
 
 
-def renames_since_last_change(
-    file: Path, roots: Roots | None = None, missing: Iterable[Path] = ()
-) -> dict[str, str]:
+def renames_since_last_change(file: Path, roots: Roots, missing: Iterable[Path]) -> dict[str, str]:
     """The new name of each file that moved since the last commit of `file`. Empty where git cannot say.
 
     The `missing` files are also looked for in older commits, since the last one may have updated only another
@@ -106,10 +107,7 @@ def renames_since_last_change(
     """
     try:
         top = git.top_of(file.resolve().parent)
-        last = (
-            git.run_or_raise(top, "rev-list", "-1", "HEAD", "--", git.literal_pathspec(file)).decode().strip()
-        )
-        tree = WorkTreeDiff(top, last or "HEAD")
+        tree = WorkTreeDiff(top, git.last_change_of(file, top))
         renames = _renames(tree)
         inside = (
             path.relative_to(top).as_posix()
@@ -182,23 +180,23 @@ def _through_links(tree: WorkTreeDiff, by_path: dict[str, _Value]) -> dict[str, 
     return linked | by_path
 
 
-def _site_names(path: str, top: Path, roots: Roots | None) -> list[str]:
+def _site_names(path: str, top: Path, roots: Roots) -> list[str]:
     """The paths that a site in this file may have. `path` is git's, which starts at the top of the checkout.
 
     A file outside --root has two: its absolute path, and git's.
     """
     name = os.fsencode(path).decode(errors="replace")
-    local = roots.resolve(f"{top}/{name}") if roots else name
+    local = roots.resolve(f"{top}/{name}")
     return [local, name] if is_absolute(local) else [local]
 
 
-def _with_site_names(by_path: Mapping[str, _Value], top: Path, roots: Roots | None) -> dict[str, _Value]:
+def _with_site_names(by_path: Mapping[str, _Value], top: Path, roots: Roots) -> dict[str, _Value]:
     # If git's path of one file equals the root-relative path of another, the latter goes last to win.
     names = {path: _site_names(path, top, roots) for path in by_path}
     return {names[path][index]: by_path[path] for index in (-1, 0) for path in by_path}
 
 
-def _renames_with_site_names(renames: Mapping[str, str], top: Path, roots: Roots | None) -> dict[str, str]:
+def _renames_with_site_names(renames: Mapping[str, str], top: Path, roots: Roots) -> dict[str, str]:
     return {
         _site_names(old, top, roots)[index]: _site_names(new, top, roots)[index]
         for index in (-1, 0)

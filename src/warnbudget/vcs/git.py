@@ -1,6 +1,5 @@
 """Running git read-only, whatever the user's settings and environment are. All paths are absolute."""
 
-import contextlib
 import os
 import subprocess
 from collections.abc import Mapping
@@ -57,6 +56,14 @@ def run_or_raise(
     return output
 
 
+def text_or_empty(folder: Path, *arguments: str) -> str:
+    """For facts that a command can do without. Empty if git fails, or is not installed."""
+    try:
+        return os.fsdecode(run(folder, *arguments) or b"").strip()
+    except WarnbudgetError:
+        return ""
+
+
 def records(folder: Path, command: str, *arguments: str) -> list[str]:
     """The output of a command that takes -z, split at its NUL bytes."""
     return os.fsdecode(run_or_raise(folder, command, "-z", *arguments)).split("\0")[:-1]
@@ -97,27 +104,28 @@ def commit_of(folder: Path, ref: str) -> str | None:
     return found.decode().strip() if found else None
 
 
+def last_change_of(file: Path, top: Path, up_to: str = "HEAD") -> str:
+    """The last commit that changed the file, or `up_to` itself if the file was never committed."""
+    return run_or_raise(top, "rev-list", "-1", up_to, "--", literal_pathspec(file)).decode().strip() or up_to
+
+
 def literal_pathspec(file: Path) -> str:
     """A pathspec in which no character is a wildcard."""
     return f":(literal){file.resolve()}"
 
 
 def is_ignored(file: Path) -> bool:
-    return _run_on_file(file, "check-ignore", "-q") is not None
+    return bool(_ask_about(file, "check-ignore"))
 
 
 def is_generated(file: Path) -> bool:
     """Whether .gitattributes marks the file as `linguist-generated`."""
-    return (_run_on_file(file, "check-attr", "-z", "linguist-generated") or b"").endswith(
-        (b"\0set\0", b"\0true\0")
-    )
+    return _ask_about(file, "check-attr", "linguist-generated").endswith((": set", ": true"))
 
 
-def _run_on_file(file: Path, *arguments: str) -> bytes | None:
-    """Run git in the file's own folder, which may be in a submodule. None if it fails or is missing."""
-    with contextlib.suppress(WarnbudgetError):
-        return run(file.parent, *arguments, "--", f"./{file.name}")
-    return None
+def _ask_about(file: Path, *arguments: str) -> str:
+    """git runs in the file's own folder, which may be in a submodule."""
+    return text_or_empty(file.parent, *arguments, "--", f"./{file.name}")
 
 
 def _start(

@@ -11,7 +11,7 @@ import webencodings
 from warnbudget.support import files
 from warnbudget.support.lazy_regex import lazy_regex
 from warnbudget.support.words import clip
-from warnbudget.vcs.origin import GITHUB, GITLAB
+from warnbudget.vcs.remote import GITHUB, GITLAB
 
 # GitHub loads no larger file.
 _MOST_BYTES = 3 << 20

@@ -5,8 +5,9 @@ from functools import cached_property
 from pathlib import Path
 
 from warnbudget.support.paths import Roots, is_absolute, names_a_file
-from warnbudget.vcs import origin
+from warnbudget.vcs import git
 from warnbudget.vcs.owners import Owners, read_owners
+from warnbudget.vcs.remote import Remote, parse_remote
 
 _MOST_SOURCE_BYTES = 4 << 20
 
@@ -27,17 +28,19 @@ class Repository:
         self._owners_of: dict[str | None, tuple[str, ...]] = {}
 
     @cached_property
-    def remote(self) -> origin.Remote | None:
-        return origin.remote_of(self.top)
+    def remote(self) -> Remote | None:
+        """The remote that `git fetch` would ask. Nothing is fetched."""
+        return parse_remote(git.text_or_empty(self.top, "ls-remote", "--get-url"))
 
     @cached_property
     def commit(self) -> str | None:
-        return origin.commit_of(self.top)
+        return git.text_or_empty(self.top, "rev-parse", "--verify", "--quiet", "HEAD") or None
 
     @cached_property
     def has_changes(self) -> bool:
         """Whether a tracked file has uncommitted changes."""
-        return origin.has_changes(self.top)
+        status = "--no-optional-locks", "status", "--porcelain", "--untracked-files=no"
+        return bool(git.text_or_empty(self.top, *status))
 
     @cached_property
     def owners(self) -> Owners | None:
@@ -77,7 +80,7 @@ class Repository:
 
     @cached_property
     def _tracked(self) -> frozenset[str]:
-        return origin.tracked_files(self.top)
+        return frozenset(git.text_or_empty(self.top, "ls-files", "-z").split("\0"))
 
     def in_repository(self, path: str | None) -> str | None:
         if not path or not names_a_file(path) or is_absolute(path) or ".." in path.split("/"):

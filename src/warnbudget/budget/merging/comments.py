@@ -1,15 +1,14 @@
 """Merging the comments and layout of three texts that already hold the same values."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from warnbudget.budget.document import Document
 from warnbudget.budget.reading.nodes import LINE_END, SCALAR, Node
+from warnbudget.vcs.diff import differing_lines
 
-# The (old, new) ranges in which two lists of lines differ.
-Differ = Callable[[Sequence[str], Sequence[str]], list[tuple[range, range]]]
 _LINE = re.compile(r"(?!\Z)([^\r\n]*)(\r\n?|\n|\Z)")
 _COMMENT = re.compile(r"(?<!\S)#[^\r\n]*")
 _TRAILING_COMMENT = re.compile(r"(?<=\S)[ \t]+#")
@@ -32,13 +31,13 @@ class _SideLines:
     inserted: dict[int, list[_YamlLine]]
 
 
-def merge_lines(base: str, ours: str, theirs: str, differ: Differ, their_layout: bool) -> str:
+def merge_lines(base: str, ours: str, theirs: str, their_layout: bool) -> str:
     """The lines that both sides kept and those that either added, with our line endings.
 
     Without `their_layout`, the other side contributes only its new comments.
     """
     old, our_lines = _lines(base), _lines(ours)
-    our_side, their_side = _side(old, our_lines, differ), _side(old, _lines(theirs), differ)
+    our_side, their_side = _side(old, our_lines), _side(old, _lines(theirs))
     if not their_layout:
         their_side = _only_comments(their_side, old, known={_comment_on(line) for line in (*old, *our_lines)})
     result: list[_YamlLine] = []
@@ -56,11 +55,11 @@ def merge_lines(base: str, ours: str, theirs: str, differ: Differ, their_layout:
     return text if our_lines[-1].end else text.removesuffix(newline)
 
 
-def with_conflict_markers(ours: str, theirs: str, differ: Differ) -> str:
+def with_conflict_markers(ours: str, theirs: str) -> str:
     """Both texts in one, with git's markers around each difference."""
     our_side, their_side = ([line.text + line.comment for line in _lines(text)] for text in (ours, theirs))
     lines, done = [], 0
-    for old, new in differ(our_side, their_side):
+    for old, new in differing_lines(our_side, their_side):
         lines += [*our_side[done : old.start], "<<<<<<< ours", *our_side[old.start : old.stop], "======="]
         lines += [*their_side[new.start : new.stop], ">>>>>>> theirs"]
         done = old.stop
@@ -68,9 +67,7 @@ def with_conflict_markers(ours: str, theirs: str, differ: Differ) -> str:
     return "".join(line + newline for line in [*lines, *our_side[done:]])
 
 
-def with_lost_comments(
-    merged: str, base: Document, sides: Sequence[Document], differ: Differ, at_end: bool = False
-) -> str:
+def with_lost_comments(merged: str, base: Document, sides: Sequence[Document], at_end: bool = False) -> str:
     """Put back each new comment that the merge dropped, as in an entry that the other side removed."""
     old_comments = {comment for _, comment in _comments(base)}
     for side in sides:
@@ -79,7 +76,7 @@ def with_lost_comments(
         if not lost:
             continue
         lines, side_lines = _lines(merged), _lines(side.text)
-        hunks = differ([line.text for line in side_lines], [line.text for line in lines])
+        hunks = differing_lines([line.text for line in side_lines], [line.text for line in lines])
         for offset, comment in reversed(lost):
             row = len(LINE_END.findall(side.text, 0, offset))
             # Find the same place in the merged text: where its line was removed, or where that line is now.
@@ -123,9 +120,9 @@ def _lines(text: str) -> list[_YamlLine]:
     return lines
 
 
-def _side(base: list[_YamlLine], lines: list[_YamlLine], differ: Differ) -> _SideLines:
+def _side(base: list[_YamlLine], lines: list[_YamlLine]) -> _SideLines:
     side, done = _SideLines([], {}), 0
-    for old, new in differ([line.text for line in base], [line.text for line in lines]):
+    for old, new in differing_lines([line.text for line in base], [line.text for line in lines]):
         side.kept += [*lines[done : new.start], *[None] * len(old)]
         side.inserted[old.stop] = lines[new.start : new.stop]
         done = new.stop

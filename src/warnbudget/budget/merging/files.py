@@ -11,9 +11,8 @@ from dataclasses import dataclass
 from warnbudget.budget import edit
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.document import Document, parse
-from warnbudget.budget.merging.comments import Differ, merge_lines, with_conflict_markers, with_lost_comments
+from warnbudget.budget.merging.comments import merge_lines, with_conflict_markers, with_lost_comments
 from warnbudget.budget.merging.values import merge_values, merge_values_with_two_bases
-from warnbudget.model.catalogue import Catalogue
 from warnbudget.support.errors import WarnbudgetError
 
 
@@ -24,9 +23,7 @@ class MergedFile:
     undecided: tuple[str, ...] = ()
 
 
-def merge_files(
-    bases: Sequence[Document], ours: Document, theirs: Document, catalogue: Catalogue, differ: Differ
-) -> MergedFile:
+def merge_files(bases: Sequence[Document], ours: Document, theirs: Document) -> MergedFile:
     """There is no base where both sides created the file, and there are two in a criss-cross merge."""
     if len(bases) == 1 and bases[0].data in (ours.data, theirs.data):
         return MergedFile(theirs.data if bases[0].data == ours.data else ours.data)
@@ -35,29 +32,25 @@ def merge_files(
         values = merge_values_with_two_bases(both, ours.configs, theirs.configs)
     else:
         values = merge_values(bases[0].configs if bases else None, ours.configs, theirs.configs)
-    base = bases[0] if bases else parse(b"version: 1\n", ours.path, catalogue)
+    base = bases[0] if bases else parse(b"version: 1\n", ours.path)
 
     def holds(text: str, wanted: BudgetConfigs) -> bool:
         with contextlib.suppress(WarnbudgetError):
-            return edit.means(parse(ours.encoded(text), ours.path, catalogue), wanted)
+            return edit.means(parse(ours.encoded(text), ours.path), wanted)
         return False
 
     def merged_text(wanted: BudgetConfigs) -> str | None:
         try:
-            old, our_text, their_text = (
-                edit.unchecked_text(side, wanted, catalogue) for side in (base, ours, theirs)
-            )
+            old, our_text, their_text = (edit.unchecked_text(side, wanted) for side in (base, ours, theirs))
         except WarnbudgetError:
             return None
         # If both sides reformatted the same lines, mixing the two can change values. Then our layout stays.
-        attempts = (
-            merge_lines(old, our_text, their_text, differ, their_layout) for their_layout in (True, False)
-        )
+        attempts = (merge_lines(old, our_text, their_text, their_layout) for their_layout in (True, False))
         return next((text for text in attempts if holds(text, wanted)), None)
 
     def own_text(side: Document, wanted: BudgetConfigs) -> str:
         with contextlib.suppress(WarnbudgetError):
-            return parse(edit.edited(side, wanted, catalogue), side.path, catalogue).text
+            return parse(edit.edited(side, wanted), side.path).text
         return side.text
 
     undecided = values.undecided
@@ -67,9 +60,9 @@ def merge_files(
         our_text, their_text = own_text(ours, values.ours), own_text(theirs, values.theirs)
         if our_text != their_text or ours.text == theirs.text:
             undecided += ("the layout of some lines",)
-    text = with_conflict_markers(our_text, their_text, differ) if undecided else our_text
-    in_place = with_lost_comments(text, base, (ours, theirs), differ)
+    text = with_conflict_markers(our_text, their_text) if undecided else our_text
+    in_place = with_lost_comments(text, base, (ours, theirs))
     # A comment that was put back may have fallen into a value of several lines.
     if not undecided and in_place != text and not holds(in_place, values.ours):
-        in_place = with_lost_comments(text, base, (ours, theirs), differ, at_end=True)
+        in_place = with_lost_comments(text, base, (ours, theirs), at_end=True)
     return MergedFile(ours.encoded(in_place), undecided)

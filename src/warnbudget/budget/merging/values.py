@@ -260,7 +260,7 @@ def _merged_numbers(merge_number: _MergeNumber, *sides: Mapping[str, int] | None
 
 
 def _by_key(merge: Callable[..., _Value | None], *sides: Mapping[str, _Value]) -> dict[str, _Value]:
-    """Merge values mappings. `merge` gets None for a key that a side lacks, and returns None to drop it."""
+    """Merge three mappings. `merge` gets None for a key that a side lacks, and returns None to drop it."""
     values = ((key, merge(key, *(side.get(key) for side in sides))) for key in _in_order(*sides[1:]))
     return {key: value for key, value in values if value is not None}
 

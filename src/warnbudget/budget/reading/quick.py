@@ -12,7 +12,6 @@ from pathlib import Path
 from warnbudget.budget import document
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import Allowance, Budget
-from warnbudget.model.catalogue import Catalogue
 from warnbudget.support.errors import WarnbudgetError
 
 # A key with a slash or a dot, and a number for its value, can only be a path.
@@ -25,8 +24,7 @@ _ENTRY = re.compile(r"""\n +(?:"([^"]+)"|'([^']+)'|(\S+)): (\d+)""")
 class RevisionReader:
     """A commit changes few runs, so the reader keeps those of the last revision."""
 
-    def __init__(self, catalogue: Catalogue) -> None:
-        self._catalogue = catalogue
+    def __init__(self) -> None:
         self._last_runs: dict[bytes, dict[str, int]] = {}
 
     def read(self, data: bytes, path: Path) -> BudgetConfigs:
@@ -42,9 +40,9 @@ class RevisionReader:
             return b"\n%s%s: 0\n" % (run[1], placeholder.encode())
 
         try:
-            parsed = document.parse(_RUN.sub(placeholder_line, data), path, self._catalogue).configs
+            parsed = document.parse(_RUN.sub(placeholder_line, data), path).configs
         except WarnbudgetError:
-            return document.parse(data, path, self._catalogue).configs  # It raises with the right lines.
+            return document.parse(data, path).configs  # It raises with the right lines.
         return replace(parsed, configs={budget.config: _restored(budget, runs) for budget in parsed})
 
 

@@ -22,8 +22,8 @@ from warnbudget.budget.reading.nodes import LIST, MAPPING, SCALAR, Node
 from warnbudget.budget.reading.values import ValueReader
 from warnbudget.budget.user_values import config_name, generated_path
 from warnbudget.model import flags
-from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.compiler import VALID_NAME, Compiler, parse_compiler
+from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import TARGET
 from warnbudget.support.paths import normalize
 from warnbudget.support.words import listing
@@ -40,9 +40,8 @@ _NEEDS_VERSION_2 = "needs `version: 2`, where `compiler`, `units` and `flags` st
 
 
 class BudgetReader(ValueReader):
-    def __init__(self, catalogue: Catalogue) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._catalogue = catalogue
         self._version = 0
 
     def read(self, root: Node) -> BudgetConfigs:
@@ -102,7 +101,7 @@ class BudgetReader(ValueReader):
         elif compiler and version:
             # A version is recorded only for a compiler that was run, and so was asked for its flags. With no
             # `compiler_flags`, they were the catalogue's.
-            compiler = self._catalogue.as_catalogued(compiler)
+            compiler = catalogue().as_catalogued(compiler)
         build = self.line(fields.get("build"), "build", "a folder such as build/debug")
         allowances = self.entries(
             fields.get("flags", _ABSENT), "flags", partial(self._printed_flag, compiler)
@@ -186,8 +185,8 @@ class BudgetReader(ValueReader):
 
     def _printed_flag(self, compiler: Compiler | None, node: Node) -> str | None:
         flag = self._flag(node)
-        if flag and self._catalogue.is_only_a_group(flag, compiler):
-            children = listing(self._catalogue.children(flag), most=20)
+        if flag and catalogue().is_only_a_group(flag, compiler):
+            children = listing(catalogue().children(flag), most=20)
             self.complain(node, f"{flag} is a group that clang never prints. Use its children: {children}")
         elif flag == "-Weverything":
             self.complain(node, f"{flag} is never printed. Use the flag in each warning's brackets")

@@ -9,7 +9,6 @@ from warnbudget.budget import edit
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import GeneratedEntry
 from warnbudget.budget.user_values import generated_path
-from warnbudget.model.shipped import catalogue
 from warnbudget.project.project import Project
 from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
@@ -36,7 +35,7 @@ def save_budget(
     """
     budget = project.require_budget()
     has_changed = configs != budget.configs
-    data = edit.edited(budget, configs, catalogue(), renames) if has_changed else budget.data
+    data = edit.edited(budget, configs, renames) if has_changed else budget.data
     updates = [FileUpdate(budget.path, data, budget.data), *generated_updates(project, configs), *also]
     if not dry_run:
         files.write_all(updates, changed_inputs)

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from warnbudget.budget import document
 from warnbudget.budget.model import Budget
-from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.project.project import Project
 from warnbudget.support.errors import WarnbudgetError
@@ -54,11 +53,11 @@ def _git_shows_deletions(project: Project, config: Budget, sources: Counter[str 
     last_change = (
         git.run_or_raise(top, "rev-list", "-1", "HEAD", "--", git.literal_pathspec(budget)).decode().strip()
     )
-    before = changes.since(last_change or "HEAD", top, project.roots).before
+    before = changes.since(last_change or "HEAD", project.roots).before
     units = config.units or 0
     # An earlier `update` that is not committed yet may have used up some of these deletions.
     if committed := before.get(budget):
-        then = document.parse(committed, budget, catalogue()).configs.configs.get(config.config, config)
+        then = document.parse(committed, budget).configs.configs.get(config.config, config)
         units = max(units, then.units or 0)
     deleted = sum(is_source(str(path)) and not path.exists() for path in before)
     added = sum(sources[project.roots.resolve(str(path))] for path, old in before.items() if old is None)

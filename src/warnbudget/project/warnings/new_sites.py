@@ -55,7 +55,7 @@ def find_new_sites(
 def added_by_uncommitted_change(project: Project, lane: LaneWarnings, config: Budget) -> tuple[Site, ...]:
     """For a build folder. It is only a hint, so it is empty where git cannot say."""
     try:
-        changes = since("HEAD", project.root, project.roots)
+        changes = since("HEAD", project.roots)
         before = lane.before(changes, "At the last commit") if changes.before else None
     except WarnbudgetError:
         return ()

@@ -1,14 +1,11 @@
-"""Which project and commit a checkout holds, and where they are on the web."""
+"""A git remote's address, and the web pages of its commits and files."""
 
 import os
 import re
 from dataclasses import dataclass
-from pathlib import Path
 from urllib.parse import quote
 
-from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.lazy_regex import lazy_regex
-from warnbudget.vcs import git
 
 GITHUB, GITLAB = "GitHub", "GitLab"
 # Only the host, the port and the path are taken: the rest of a remote's address may hold a token.
@@ -57,28 +54,3 @@ def parse_remote(address: str) -> Remote | None:
         if service.lower() in host or host in re.split("[/:]", os.environ.get(variable, ""))
     )
     return Remote(found["path"], f"{server}/{found['path']}", next(services, None))
-
-
-def remote_of(top: Path) -> Remote | None:
-    """The remote that `git fetch` would ask. Nothing is fetched."""
-    return parse_remote(_git_output(top, "ls-remote", "--get-url"))
-
-
-def commit_of(top: Path) -> str | None:
-    return _git_output(top, "rev-parse", "--verify", "--quiet", "HEAD") or None
-
-
-def has_changes(top: Path) -> bool:
-    return bool(_git_output(top, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no"))
-
-
-def tracked_files(top: Path) -> frozenset[str]:
-    return frozenset(_git_output(top, "ls-files", "-z").split("\0"))
-
-
-def _git_output(top: Path, *arguments: str) -> str:
-    """Empty if there is no checkout or no git, since a report is useful without them."""
-    try:
-        return os.fsdecode(git.run(top, *arguments) or b"").strip()
-    except WarnbudgetError:
-        return ""
