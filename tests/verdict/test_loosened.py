@@ -16,8 +16,8 @@ from warnbudget.verdict.measure import measure
 PROPOSE = "avalanche: {action: propose}\n"
 
 
-def loosened(old, new, renames=None):
-    return budget_diff.loosened(old, new, catalogue(), renames)
+def loosened(old, new, renames=None, deleted_sources=0):
+    return budget_diff.loosened(old, new, catalogue(), renames or {}, lambda: deleted_sources)
 
 
 def parsed(body):
@@ -218,7 +218,7 @@ def test_each_way_to_loosen_a_budget_is_named(old, new, kind, text):
             "configs: {a: {compiler: gcc-12, build: a}}",
             "configs: {a: {compiler: gcc-12, build: a}, b: {compiler: gcc-12, build: b, flags: {vla: 9}}}",
         ),
-        ("units: 100", "units: 99\nbuild: build\ncompiler_version: '22.1'"),
+        ("units: 100", "units: 101\nbuild: build\ncompiler_version: '22.1'"),
         ("configs: {a: {flags: {vla: 2}}}", "configs: {renamed: {flags: {vla: 2}}}"),
         (
             "configs: {a: {compiler: gcc-12}}",
@@ -228,6 +228,32 @@ def test_each_way_to_loosen_a_budget_is_named(old, new, kind, text):
 )
 def test_a_change_that_allows_nothing_more_is_not_named(old, new):
     assert loosened(parsed(old), parsed(new)) == ()
+
+
+@pytest.mark.parametrize(
+    ("units", "deleted_sources", "is_named"),
+    [(99, 0, True), (99, 1, False), (98, 1, False), (97, 1, True), (90, 10, False), (89, 11, True)],
+)
+def test_only_deleted_sources_excuse_a_fall_in_units(units, deleted_sources, is_named):
+    changes = loosened(parsed("units: 100"), parsed(f"units: {units}"), deleted_sources=deleted_sources)
+    assert [change.text for change in changes] == [f"units: 100 -> {units}"] * is_named
+
+
+def test_a_source_that_was_deleted_earlier_excuses_one_fall_in_units():
+    def named(units, code):
+        write_budget(f"units: {units}\n")
+        ran = run("check", write_log(units=units), "--since", "HEAD", "--fail-on-raise", code=code)
+        commit()
+        return "units: " in ran.out
+
+    write("old.c", "int old;\n")
+    write_budget("units: 30\n")
+    commit()
+    Path("old.c").unlink()
+    commit()
+    assert (named(29, code=0), named(28, code=1)) == (False, True)
+    revisions = run("history", "--format", "json").json["revisions"]
+    assert [event["text"] for revision in revisions for event in revision["events"]] == ["units: 29 -> 28"]
 
 
 def test_a_config_for_a_newer_compiler_is_compared_with_the_one_that_it_follows():
@@ -284,7 +310,7 @@ def test_a_number_that_moves_with_its_file_is_no_change():
 
 def test_lowered_names_a_total_once_and_a_path_only_when_the_total_hides_it():
     def texts(old, new):
-        return [change.text for change in lowered(parsed(old), parsed(new))]
+        return [change.text for change in lowered(parsed(old), parsed(new), {})]
 
     assert texts(paths("/a.c: 2, /b.c: 2"), paths("/b.c: 1")) == ["-Wvla: 4 -> 1"]
     assert texts(paths("/a.c: 2, /b.c: 2"), paths("/a.c: 3, /b.c: 1")) == ["-Wvla in /b.c: 2 -> 1"]

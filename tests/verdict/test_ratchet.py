@@ -77,6 +77,14 @@ def test_update_never_writes_from_a_log_that_proves_nothing(options):
     assert BUDGET.read_bytes() == before
 
 
+def test_an_entry_that_falls_to_0_stays_with_its_reason_and_comment():
+    entry = "flags:\n  -Wshadow:\n    max: {}  # see the wiki\n    reason: legacy\n    expires: 2001-01-01\n"
+    write_budget(entry.format(2))
+    run("update", write_log())
+    assert BUDGET.read_text().endswith(entry.format(0))
+    run("check", "build.log", "--strict")
+
+
 def test_units_grow_freely_and_shrink_only_when_accepted():
     write_budget("units: 20\nflags: {shadow: 5}")
     assert "--accept-units" in run("update", write_log(units=19), code=4).err

@@ -9,7 +9,7 @@ from itertools import repeat
 
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import Site
-from warnbudget.support.patterns import Patterns
+from warnbudget.support.patterns import Patterns, exact_name, exactly
 
 DEFAULT_CONFIG = "default"
 SILENCE, DEMOTE = "silence", "demote"
@@ -58,6 +58,15 @@ class Allowance:
         return self.total - sum(
             min(used, self.limit(pattern)) for pattern, used in self.sites_per_pattern(sites).items()
         )
+
+    def with_renamed_files(self, renames: Mapping[str, str]) -> "Allowance":
+        if not self.paths:
+            return self
+        limits: Counter[str] = Counter()
+        for pattern, limit in self.paths.items():
+            new_name = renames.get(exact_name(pattern) or "")
+            limits[exactly(new_name) if new_name else pattern] += limit
+        return replace(self, paths=dict(limits))
 
     @cached_property
     def _patterns(self) -> Patterns:
@@ -135,6 +144,19 @@ class Budget:
             suppress=other.suppress,
             generate=other.generate,
         )
+
+    def with_renamed_files(self, renames: Mapping[str, str]) -> "Budget":
+        """This config with each renamed file's entry in `paths` under the file's new name."""
+        if not renames:
+            return self
+        return replace(
+            self, flags={flag: entry.with_renamed_files(renames) for flag, entry in self.flags.items()}
+        )
+
+    @property
+    def total(self) -> int:
+        """The sites allowed for all flags together."""
+        return sum(allowance.total for allowance in self.flags.values())
 
     @property
     def is_per_target(self) -> bool:

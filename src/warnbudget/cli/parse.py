@@ -6,9 +6,10 @@ from typing import Any
 import click
 
 from warnbudget.cli import console, help, inputs, options
-from warnbudget.commands.parse import GROUPINGS, NO_OWNER, select_sites
+from warnbudget.commands.parse import NO_OWNER, select_sites
 from warnbudget.project.project import Project
 from warnbudget.project.root import find_budget
+from warnbudget.project.warnings.grouping import GROUPINGS
 from warnbudget.report.data import parse as parse_data
 from warnbudget.report.terminal import parse as parse_terminal
 from warnbudget.support.outputs import protect

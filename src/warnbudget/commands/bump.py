@@ -24,7 +24,7 @@ from warnbudget.project.suppressing.find_generated import GeneratedFile
 from warnbudget.project.suppressing.generated_files import remarks_if_ignored, remembering, save_budget
 from warnbudget.project.warnings.from_build import warnings_now
 from warnbudget.project.warnings.inputs import Input, open_project
-from warnbudget.project.warnings.moved_sources import find_renames, without_deleted_units
+from warnbudget.project.warnings.moved_sources import MovedSources
 from warnbudget.project.warnings.new_sites import added_by_uncommitted_change
 from warnbudget.project.warnings.reading import LaneWarnings, about_lane
 from warnbudget.support.errors import WarnbudgetError
@@ -108,7 +108,7 @@ def bump(
         raise WarnbudgetError("--add needs EXE, or -p with a second build folder that has the new compiler.")
     project = open_project(budget, sources)
     project.require_budget()
-    inputs, renames = choosing.choose_lanes(project, sources, configs), find_renames(project)
+    inputs, moved_sources = choosing.choose_lanes(project, sources, configs), MovedSources(project)
     assert inputs[0].build is not None
     with open_session(project, inputs[0].build) as session:
         here = [open_build(project, session, given) for given in inputs]
@@ -118,14 +118,18 @@ def bump(
         surveyed = []
         for move in moves:
             with about_lane(move.new.given, len(moves) > 1):
-                surveyed.append(_survey(project, move, renames))
+                surveyed.append(_survey(project, move, moved_sources))
         remarks = [f"{choosing.describe_absent(absent)}. Run this bump again there"] if absent else []
         result = _planned(project, surveyed, ratchet.Acceptance(reason=reason, expires=expires), add, silence)
         result = replace(result, remarks=(*remarks, *result.remarks))
         if result.refused or not moves:
             return replace(result, after=project.configs, generated=None)
         files = save_budget(
-            project, result.after, renames, changed_inputs=session.changed_files, dry_run=dry_run
+            project,
+            result.after,
+            moved_sources.renames,
+            changed_inputs=session.changed_files,
+            dry_run=dry_run,
         )
     path = project.require_budget().path
     files = tuple(file if file == path else Path(project.as_typed(file)) for file in files)
@@ -133,9 +137,9 @@ def bump(
     return replace(result, files=files, written=not dry_run, remarks=(*result.remarks, *ignored))
 
 
-def _survey(project: Project, move: Move, renames: dict[str, str]) -> _Surveyed:
+def _survey(project: Project, move: Move, moved_sources: MovedSources) -> _Surveyed:
     snapshot, lane = warnings_now(move.new)
-    config = without_deleted_units(project, ratchet.renamed(move.config, renames), snapshot)
+    config = moved_sources.applied_to(move.config, snapshot, lane)
     verdict, warnings = judge(snapshot, config), LaneWarnings(lane.given, snapshot, lane)
     assert verdict.proof is not None
     ratchet.require_complete([*verdict.proof.of_the_input, *_lacks_targets(verdict)])
@@ -219,7 +223,7 @@ def _planned(
 
 def _with_new_counts(lane: _Surveyed, why: ratchet.Acceptance) -> Budget:
     assert lane.verdict.proof is not None
-    config, _ = ratchet.updated(lane.verdict, lane.verdict.proof, replace(why, everything=True, new=True))
+    config, _ = ratchet.updated(lane.verdict, replace(why, everything=True, new=True))
     return with_build(replace(config, compiler=lane.move.new.compiler), lane.warnings)
 
 

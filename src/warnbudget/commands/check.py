@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,7 +19,7 @@ from warnbudget.project.lanes import choosing
 from warnbudget.project.lanes.choosing import AbsentLane
 from warnbudget.project.project import Project
 from warnbudget.project.warnings.inputs import Input, Source, open_project
-from warnbudget.project.warnings.moved_sources import find_renames, without_deleted_units
+from warnbudget.project.warnings.moved_sources import MovedSources, count_deleted_sources
 from warnbudget.project.warnings.reading import (
     LaneWarnings,
     about_lane,
@@ -31,7 +32,6 @@ from warnbudget.support.paths import PathLike
 from warnbudget.verdict import judge as gate
 from warnbudget.verdict.model import CODE, INCOMPLETE, OVER, SEVERITY, Verdict
 from warnbudget.verdict.proof import Proof
-from warnbudget.verdict.ratchet import renamed
 
 if TYPE_CHECKING:
     from warnbudget.project.warnings.new_sites import NewSites
@@ -140,12 +140,12 @@ def check(
     _require_a_comparison(options, inputs)
     changes = None if since is None else _changes(project, since)
     old = _read_baseline(baseline, inputs[0])
-    remarks, renames, checked = list(_on_the_baseline(old)), find_renames(project), []
+    remarks, moved, checked = list(_on_the_baseline(old)), MovedSources(project), []
     with read_lanes(project, inputs) as lanes:
         if old and len(lanes) > 1:
             raise WarnbudgetError("--baseline is of one lane, so it cannot go with several.")
         for lane, config in zip(lanes, configs_of(project, lanes), strict=True):
-            current = without_deleted_units(project, renamed(config, renames), lane.snapshot)
+            current = moved.applied_to(config, lane.snapshot, lane.build)
             with about_lane(lane.given, len(lanes) > 1):
                 checked.append(_check_lane(project, lane, current, options, day, old, changes, remarks))
         remarks += folder_remarks(lanes)
@@ -236,9 +236,10 @@ def _with_budget_changes(result: Check, changes: "Changes") -> Check:
         if result.options.fail_on_raise:
             raise IncompleteError(message) from error
         return replace(result, remarks=(*result.remarks, message))
+    deleted_sources = partial(count_deleted_sources, result.project, changes.base)
     return replace(
         result,
-        loosened=loosened(old, current.configs, catalogue(), changes.renames),
+        loosened=loosened(old, current.configs, catalogue(), changes.renames, deleted_sources),
         lowered=lowered(old, current.configs, changes.renames),
     )
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from warnbudget.budget import document, emit
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import DEFAULT_CONFIG, Budget
-from warnbudget.commands.update import Update
 from warnbudget.model.flags import is_flag
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot
+from warnbudget.project.budget_update import Update
 from warnbudget.project.lanes.recording import with_build
 from warnbudget.project.project import Project
 from warnbudget.project.root import find_roots, new_budget_path

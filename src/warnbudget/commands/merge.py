@@ -1,20 +1,15 @@
 """warnbudget merge: resolve a budget that two branches changed."""
 
-import contextlib
-import os
 import shlex
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from warnbudget.budget import document
-from warnbudget.budget.document import Document
-from warnbudget.budget.merging.files import MergedFile, merge_files
-from warnbudget.commands.suppress import suppress
+from warnbudget.budget.merging.files import MergedFile, Version, merge_files
 from warnbudget.project.project import Project
 from warnbudget.project.root import find_roots, require_budget_path
-from warnbudget.project.suppressing.generated_files import generated_updates
+from warnbudget.project.suppressing.generated_files import generated_updates, has_stale_unlisted_file
 from warnbudget.support import files
-from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.files import FileUpdate
 from warnbudget.support.paths import PathLike
 from warnbudget.support.words import listing
@@ -44,9 +39,10 @@ class Resolution:
 
 def merge_budgets(base: PathLike, ours: PathLike, theirs: PathLike) -> Resolution:
     """Merge into `ours`, as a git merge driver does. `base` is empty where both sides created the file."""
-    paths = [Path(base), Path(ours), Path(theirs)]
-    versions = [document.read_bytes(path) for path in paths]
-    return _saved(paths[1], versions[1], _merged(versions, paths))
+    old, our_version, their_version = (
+        Version(path, document.read_bytes(path)) for path in map(Path, (base, ours, theirs))
+    )
+    return _saved(our_version.name, our_version.data, merge_files(old, our_version, their_version))
 
 
 def resolve_conflict(budget: PathLike | None = None) -> Resolution:
@@ -71,8 +67,10 @@ def resolve_conflict(budget: PathLike | None = None) -> Resolution:
         return Resolution(
             path, f"Neither git nor the markers show the version that both sides started from. {start_over}"
         )
-    contents = [version or b"" for version in versions]
-    result = _merged(contents, [Path(f"{path} ({side})") for side in versions._fields])
+    sides = (
+        Version(Path(f"{path} ({side})"), content or b"") for side, content in versions._asdict().items()
+    )
+    result = merge_files(*sides)
     if staged and result.data != data and not conflicts.is_as_git_left_it(path, data, staged):
         return Resolution(
             path, f"It was edited after the conflict arose, and merging would lose that. {start_over}"
@@ -90,31 +88,8 @@ def _saved_with_generated_files(path: Path, old: bytes, new: bytes) -> Resolutio
     updates = list(generated_updates(project, project.configs))
     files.write_all([FileUpdate(path, new, old), *updates])
     regenerated = tuple(project.as_typed(update.path) for update in updates)
-    return Resolution(path, regenerated=regenerated, project=project, has_stale_file=_has_stale_file(project))
-
-
-def _has_stale_file(project: Project) -> bool:
-    file = project.generated_file()
-    if file.is_remembered or not os.path.isfile(file.path):
-        return False
-    current = suppress(budget=project.budget_path, format=file.format, demote_budgeted=file.demotes_budgeted)
-    return current.drift(file.path) is not None
-
-
-def _merged(versions: list[bytes], names: list[Path]) -> MergedFile:
-    ours, theirs = (document.parse(versions[side], names[side]) for side in (1, 2))
-    return merge_files(_bases(versions[0], names[0]), ours, theirs)
-
-
-def _bases(data: bytes, name: Path) -> list[Document]:
-    """A criss-cross merge has two bases. git merges them first, so its base may hold conflict markers."""
-    if not conflicts.has_markers(data):
-        return [document.parse(data, name)] if data else []
-    if marked := conflicts.from_markers(data):
-        with contextlib.suppress(WarnbudgetError):
-            return [document.parse(side or b"", name) for side in (marked.ours, marked.theirs)]
-    # With no base, whatever the two sides differ in is a conflict for the user to settle.
-    return []
+    is_stale = has_stale_unlisted_file(project, project.configs)
+    return Resolution(path, regenerated=regenerated, project=project, has_stale_file=is_stale)
 
 
 def _saved(path: Path, old: bytes, result: MergedFile) -> Resolution:

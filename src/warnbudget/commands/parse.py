@@ -1,50 +1,35 @@
 """warnbudget parse: pick sites out of a snapshot, and sum them by flag, file, owner and so on."""
 
-import os
-import posixpath
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from warnbudget.model.flags import parse_flag
-from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.project.project import Project
+from warnbudget.project.warnings.grouping import GROUPINGS, Group, sum_by
 from warnbudget.support.errors import WarnbudgetError
-from warnbudget.support.paths import names_a_file
+from warnbudget.support.paths import PathLike
 from warnbudget.support.patterns import Patterns
 from warnbudget.support.words import clip, did_you_mean, listing
 from warnbudget.vcs.repository import Repository
 
 NO_OWNER = "none"
-# The groups that a site is in: one, or for owners and targets several.
-GROUPINGS: dict[str, Callable[[Site, Repository], Iterable[str | None]]] = {
-    "flag": lambda site, _: [site.flag],
-    "file": lambda site, _: [site.path],
-    "directory": lambda site, _: [directory_of(site.path)],
-    "owner": lambda site, repository: repository.owners_of(site.path) or [None],
-    "target": lambda site, _: site.targets or [None],
-}
-
-
-class Group(NamedTuple):
-    # None for the sites that have no flag, file, owner or target.
-    name: str | None
-    sites: int
-    occurrences: int
 
 
 @dataclass(frozen=True)
 class Selection:
     # The snapshot with only the chosen sites. Filtering does not make this one incomplete.
     part: Snapshot
-    repository: Repository
-    filters: tuple[str, ...] = ()
-    by: str | None = None
-    groups: tuple[Group, ...] = ()
-    remarks: tuple[str, ...] = ()
-    project: Project = field(default_factory=Project.without_budget)
+    project: Project
+    # The options that left sites out, such as --flag.
+    filters: tuple[str, ...]
+    by: str | None
+    groups: tuple[Group, ...]
+    remarks: tuple[str, ...]
+
+    @property
+    def repository(self) -> Repository:
+        return self.project.repository
 
     @property
     def snapshot(self) -> Snapshot:
@@ -60,7 +45,7 @@ def select_sites(
     targets: Sequence[str] = (),
     owners: Sequence[str] = (),
     by: str | None = None,
-    roots: Iterable[str | os.PathLike[str]] = (),
+    roots: Iterable[PathLike] = (),
 ) -> Selection:
     """What `warnbudget parse` lists. `roots` are those that the logs were read with."""
     if by is not None and by not in GROUPINGS:
@@ -79,23 +64,7 @@ def select_sites(
     given = {"--flag": flags, "--path": paths, "--target": targets, "--owner": owners}
     filters = tuple(name for name, values in given.items() if values)
     groups = sum_by(by, sites, repository) if by else ()
-    return Selection(replace(snapshot, sites=sites), repository, filters, by, groups, remarks, project)
-
-
-def sum_by(by: str, sites: Iterable[Site], repository: Repository) -> tuple[Group, ...]:
-    """The largest group first."""
-    number: Counter[str | None] = Counter()
-    occurrences: Counter[str | None] = Counter()
-    for site in sites:
-        for name in GROUPINGS[by](site, repository):
-            number[name] += 1
-            occurrences[name] += site.occurrences
-    groups = (Group(name, number[name], occurrences[name]) for name in number)
-    return tuple(sorted(groups, key=lambda group: (-group.sites, -group.occurrences, group.name or "")))
-
-
-def directory_of(path: str | None) -> str | None:
-    return (posixpath.dirname(path) or ".") if path and names_a_file(path) else None
+    return Selection(replace(snapshot, sites=sites), project, filters, by, groups, remarks)
 
 
 def _about_owners(repository: Repository, wanted: Sequence[str]) -> tuple[str, ...]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from warnbudget.budget.model import Budget
-from warnbudget.commands.update import Update
 from warnbudget.compile.command.database import any_uses_hipcc
 from warnbudget.edits.project_files import files_under, pragmas_in
 from warnbudget.edits.sources import Sources
@@ -14,6 +13,7 @@ from warnbudget.model.compiler import Compiler
 from warnbudget.model.flags import parse_flag
 from warnbudget.model.problem import Problem
 from warnbudget.model.shipped import catalogue
+from warnbudget.project.budget_update import Update
 from warnbudget.project.lanes.build import Build
 from warnbudget.project.lanes.for_proof import OpenLanes, open_lanes
 from warnbudget.project.lanes.for_prune import lanes_with_configs

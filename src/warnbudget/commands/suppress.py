@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.user_values import real_reason
 from warnbudget.commands.check import judge
-from warnbudget.commands.update import Update
 from warnbudget.model.compiler import Compiler, parse_compiler
 from warnbudget.model.flags import parse_flag
 from warnbudget.model.snapshot import Snapshot
+from warnbudget.project.budget_update import Update
 from warnbudget.project.project import Project
 from warnbudget.project.suppressing import generated_files as generated
 from warnbudget.project.suppressing.proposing import read_input

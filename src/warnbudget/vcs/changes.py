@@ -35,7 +35,8 @@ class Changes:
     before: Mapping[Path, bytes | None] = field(default_factory=dict)
     # Where each renamed file was at the base, by absolute path.
     moved_from: Mapping[Path, Path] = field(default_factory=dict)
-    # The files that are gone, and were not renamed.
+    # A renamed file is in neither of these.
+    added: frozenset[str] = frozenset()
     deleted: frozenset[str] = frozenset()
 
     def content_at_base(self, file: Path) -> bytes | None:
@@ -87,15 +88,20 @@ def since(ref: str, roots: Roots) -> Changes:
     )
     lines = {path: [range(_FAR)] for path in tree.added} | edited
     before: dict[str, bytes | None] = {**dict.fromkeys(tree.added), **modified, **deleted}
+
+    def named_as_sites(paths: Iterable[str]) -> frozenset[str]:
+        return frozenset(name for path in paths for name in _site_names(path, top, roots))
+
     return Changes(
-        _with_site_names(_through_links(tree, lines), top, roots),
-        top,
-        base,
-        frozenset(_with_site_names(_through_links(tree, dict.fromkeys(tree.files)), top, roots)),
-        _renames_with_site_names(renames, top, roots),
-        {top / path: content for path, content in before.items()},
-        {top / new: top / old for old, new in renames.items()},
-        frozenset(_with_site_names(dict.fromkeys(deleted.keys() - renames.keys()), top, roots)),
+        lines=_with_site_names(_through_links(tree, lines), top, roots),
+        top=top,
+        base=base,
+        files=named_as_sites(_through_links(tree, dict.fromkeys(tree.files))),
+        renames=_renames_with_site_names(renames, top, roots),
+        before={top / path: content for path, content in before.items()},
+        moved_from={top / new: top / old for old, new in renames.items()},
+        added=named_as_sites(set(tree.added).difference(renames.values())),
+        deleted=named_as_sites(deleted.keys() - renames.keys()),
     )
 
 

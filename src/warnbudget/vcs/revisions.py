@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from warnbudget.support.paths import is_source
 from warnbudget.vcs import git
 
 # More would take more memory, and fewer would start git more often.
@@ -47,6 +48,15 @@ def revisions(file: Path) -> Iterator[Revision]:
 
 def renames_between(folder: Path, old_commit: str, new_commit: str) -> dict[str, str]:
     """The new name of each file below `folder` that moved between the commits. Names start at `folder`."""
-    options = ["-z", "-r", "--relative", "--name-status", "--find-renames", "--diff-filter=R"]
-    words = os.fsdecode(git.run(folder, "diff-tree", *options, old_commit, new_commit) or b"").split("\0")
+    words = _changes_between(folder, old_commit, new_commit, "R")
     return dict(zip(words[1::3], words[2::3], strict=True))
+
+
+def count_deleted_sources_between(folder: Path, old_commit: str, new_commit: str) -> int:
+    return sum(map(is_source, _changes_between(folder, old_commit, new_commit, "D")[1::2]))
+
+
+def _changes_between(folder: Path, old_commit: str, new_commit: str, status: str) -> list[str]:
+    """For each file with this status: the status, the file's name, and after a rename its new name."""
+    options = ["-z", "-r", "--relative", "--name-status", "--find-renames", f"--diff-filter={status}"]
+    return git.text_or_empty(folder, "diff-tree", *options, old_commit, new_commit).split("\0")

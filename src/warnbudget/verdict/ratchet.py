@@ -12,7 +12,7 @@ from warnbudget.model.problem import ProblemKind
 from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import IncompleteError, WarnbudgetError
-from warnbudget.support.patterns import exact_name, exactly
+from warnbudget.support.patterns import exactly
 from warnbudget.support.words import did_you_mean, listing
 from warnbudget.verdict.measure import sites_per_target
 from warnbudget.verdict.model import Verdict
@@ -60,9 +60,10 @@ def first_budget(
     return budget
 
 
-def updated(verdict: Verdict, proof: Proof, accept: Acceptance) -> tuple[Budget, list[str]]:
+def updated(verdict: Verdict, accept: Acceptance) -> tuple[Budget, list[str]]:
     """The new budget, and remarks on what was left as it is."""
-    snapshot, budget = verdict.snapshot, verdict.budget
+    snapshot, budget, proof = verdict.snapshot, verdict.budget, verdict.proof
+    assert proof is not None
     _require_comparable(verdict, proof, accept)
     accepted = {
         *accept.flags,
@@ -133,35 +134,10 @@ def _raised(allowance: Allowance, sites: Sequence[Site]) -> Allowance:
     return replace(allowance, paths=_at_least(allowance.paths, needed))
 
 
-def renamed(budget: Budget, renames: Mapping[str, str]) -> Budget:
-    """The budget with each renamed file's entry in `paths` under the file's new name."""
-    if not renames:
-        return budget
-
-    def moved(paths: Mapping[str, int]) -> dict[str, int]:
-        limits: Counter[str] = Counter()
-        for pattern, limit in paths.items():
-            name = exact_name(pattern)
-            limits[exactly(renames[name]) if name and name in renames else pattern] += limit
-        return dict(limits)
-
-    flags = {
-        flag: replace(allowance, paths=moved(allowance.paths)) if allowance.paths else allowance
-        for flag, allowance in budget.flags.items()
-    }
-    return replace(budget, flags=flags)
-
-
 def require_complete(reasons: Sequence[str]) -> None:
     if reasons:
-        raise IncompleteError(
-            "\n".join(
-                [
-                    "nothing was written, because the counts are incomplete:",
-                    *(f"  - {reason}" for reason in reasons),
-                ]
-            )
-        )
+        listed = "".join(f"\n  - {reason}" for reason in reasons)
+        raise IncompleteError(f"nothing was written, because the counts are incomplete:{listed}")
 
 
 def _lowered(
@@ -186,17 +162,14 @@ def _lowered(
         allowance = replace(allowance, targets=_at_most(allowance.targets, sites_per_target(sites)))
     if allowance.paths is None:
         return replace(allowance, max=min(allowance.max, len(sites)))
-    charges = allowance.sites_per_pattern(sites)
-    return replace(
-        allowance, paths={pattern: min(limit, charges[pattern]) for pattern, limit in allowance.paths.items()}
-    )
+    return replace(allowance, paths=_at_most(allowance.paths, allowance.sites_per_pattern(sites)))
 
 
 def _at_least(limits: Mapping[str, int], counts: Mapping[str, int]) -> dict[str, int]:
     return {**limits, **{name: max(limits.get(name, 0), counts[name]) for name in sorted(counts)}}
 
 
-def _at_most(limits: Mapping[str, int], counts: Counter[str]) -> dict[str, int]:
+def _at_most(limits: Mapping[str, int], counts: Counter[str] | Counter[str | None]) -> dict[str, int]:
     return {name: min(limit, counts[name]) for name, limit in limits.items()}
 
 

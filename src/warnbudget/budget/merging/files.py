@@ -7,6 +7,8 @@ and layout, which are merged line by line.
 import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 from warnbudget.budget import edit
 from warnbudget.budget.configs import BudgetConfigs
@@ -14,6 +16,13 @@ from warnbudget.budget.document import Document, parse
 from warnbudget.budget.merging.comments import merge_lines, with_conflict_markers, with_lost_comments
 from warnbudget.budget.merging.values import merge_values, merge_values_with_two_bases
 from warnbudget.support.errors import WarnbudgetError
+from warnbudget.vcs import conflicts
+
+
+class Version(NamedTuple):
+    # What an error message calls it.
+    name: Path
+    data: bytes
 
 
 @dataclass(frozen=True)
@@ -23,8 +32,24 @@ class MergedFile:
     undecided: tuple[str, ...] = ()
 
 
-def merge_files(bases: Sequence[Document], ours: Document, theirs: Document) -> MergedFile:
-    """There is no base where both sides created the file, and there are two in a criss-cross merge."""
+def merge_files(base: Version, ours: Version, theirs: Version) -> MergedFile:
+    """`base` is empty where both sides created the file."""
+    our_document, their_document = parse(ours.data, ours.name), parse(theirs.data, theirs.name)
+    return _merge_documents(_bases(base), our_document, their_document)
+
+
+def _bases(base: Version) -> list[Document]:
+    """A criss-cross merge has two bases. git merges them first, so its base may hold conflict markers."""
+    if not conflicts.has_markers(base.data):
+        return [parse(base.data, base.name)] if base.data else []
+    if marked := conflicts.from_markers(base.data):
+        with contextlib.suppress(WarnbudgetError):
+            return [parse(side or b"", base.name) for side in (marked.ours, marked.theirs)]
+    # With no base, whatever the two sides differ in is a conflict for the user to settle.
+    return []
+
+
+def _merge_documents(bases: Sequence[Document], ours: Document, theirs: Document) -> MergedFile:
     if len(bases) == 1 and bases[0].data in (ours.data, theirs.data):
         return MergedFile(theirs.data if bases[0].data == ours.data else ours.data)
     if len(bases) == 2:

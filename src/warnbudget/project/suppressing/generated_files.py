@@ -73,6 +73,16 @@ def drifted(project: Project) -> tuple[str, ...]:
     )
 
 
+def has_stale_unlisted_file(project: Project, configs: BudgetConfigs) -> bool:
+    """Whether `suppress` once wrote a file that `generate` does not list, and these configs outdate it."""
+    file = project.generated_file()
+    path = project.from_root(file.path)
+    if file.is_remembered or path is None or not project.exists(path):
+        return False
+    entry = GeneratedEntry(path, file.format, file.demotes_budgeted)
+    return path in drifted(replace(project, configs=remembering(configs, entry)))
+
+
 def remembering(configs: BudgetConfigs, entry: GeneratedEntry) -> BudgetConfigs:
     """The budget with this entry under `generate`, in place of any for the same path."""
     by_path = {listed.path: listed for listed in (*configs.shared.generate, entry)}

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from warnbudget.commands.history import History, Point
+from warnbudget.project.history import History, Point
 from warnbudget.report.data.as_json import VERSION, document
 
 

@@ -1,6 +1,7 @@
 """What `parse` lists, for programs: the sites, or with --by their sums."""
 
-from warnbudget.commands.parse import Group, Selection
+from warnbudget.commands.parse import Selection
+from warnbudget.project.warnings.grouping import Group
 from warnbudget.report.data import as_csv, as_gcc, as_json
 
 _COLUMNS = (

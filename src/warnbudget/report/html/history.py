@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from warnbudget.commands.history import Event, History, Point
+from warnbudget.project.history import History, Point
 from warnbudget.report.html import facts, page
 from warnbudget.report.html.chart import Chart
 from warnbudget.report.views import history as view
 from warnbudget.support.words import clip, count
+from warnbudget.verdict.budget_diff.events import Event
 
 # chart.css has this many kinds of line.
 _STYLES = 5

@@ -11,10 +11,10 @@ import json
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from warnbudget.commands.parse import directory_of
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Diagnostic, Site
 from warnbudget.model.snapshot import Snapshot
+from warnbudget.project.warnings.grouping import directory_of
 from warnbudget.report.html import excerpts
 from warnbudget.support.words import printable
 from warnbudget.vcs.repository import Repository

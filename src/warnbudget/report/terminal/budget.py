@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from warnbudget.budget.model import Allowance, Budget
-from warnbudget.commands.update import Update
+from warnbudget.project.budget_update import Update
 from warnbudget.report.terminal.screen import Screen
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.words import count
@@ -45,7 +45,7 @@ def of_new(result: Update, invocation: Invocation) -> str:
 
 
 def _size(budget: Budget) -> str:
-    sites = sum(allowance.total for allowance in budget.flags.values())
+    sites = budget.total
     return f"{count(sites, 'site')} of {count(len(budget.flags), 'flag')}" if sites else "no warnings"
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from warnbudget.commands.history import History
+from warnbudget.project.history import History
 from warnbudget.report.terminal.screen import Screen
 from warnbudget.report.views.history import summary
 

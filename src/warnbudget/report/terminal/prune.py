@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from warnbudget.commands.prune import Pruning
-from warnbudget.commands.update import Update
+from warnbudget.project.budget_update import Update
 from warnbudget.report.terminal.screen import Screen
 from warnbudget.report.views.invocation import Invocation, repeated
 from warnbudget.support.words import count, listing

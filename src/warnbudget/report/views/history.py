@@ -1,6 +1,6 @@
 """The one-line summary of a budget's history."""
 
-from warnbudget.commands.history import History
+from warnbudget.project.history import History
 from warnbudget.support.words import count
 
 

@@ -1,6 +1,6 @@
 """How the keys of one config can be loosened."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from warnbudget.budget.model import Allowance, Budget
@@ -23,6 +23,8 @@ from warnbudget.verdict.proof import FULL_BUILD_PERCENT
 
 # Release 0.1.0 counted a libtool unit up to three times: as x.lo, .libs/x.o and x.o.
 _MOST_NAMES_OF_A_UNIT = 3
+# A library that is built both static and shared has two units for each source.
+_MOST_UNITS_OF_A_SOURCE = 2
 
 
 def loosened_flags(before: Budget, after: Budget) -> Iterator[BudgetChange]:
@@ -52,12 +54,17 @@ def loosened_build(before: Budget, after: Budget) -> Iterator[BudgetChange]:
         yield changed_value(OTHER, "codegen_for", before.codegen_for, after.codegen_for)
 
 
-def loosened_units(before: Budget, after: Budget) -> Iterator[BudgetChange]:
-    """Deleting a source lowers `units` a little. A larger fall would let the log of a partial build pass."""
-    expected = before.units or 0
+def loosened_units(
+    before: Budget, after: Budget, count_deleted_sources: Callable[[], int]
+) -> Iterator[BudgetChange]:
+    """Fewer `units` let more of the build go missing unnoticed. Only deleted sources excuse a small fall."""
+    expected, units = before.units or 0, after.units or 0
     if after.units_exact and not before.units_exact:
         expected //= _MOST_NAMES_OF_A_UNIT
-    if (after.units or 0) * 100 < expected * FULL_BUILD_PERCENT:
+    is_large_fall = units * 100 < expected * FULL_BUILD_PERCENT
+    if units < expected and (
+        is_large_fall or expected - units > _MOST_UNITS_OF_A_SOURCE * count_deleted_sources()
+    ):
         yield changed_value(OTHER, "units", before.units, after.units)
     if before.units_exact and not after.units_exact:
         yield changed_value(OTHER, "units_exact", "true", "false")

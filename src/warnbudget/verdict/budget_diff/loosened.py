@@ -1,6 +1,6 @@
 """Every way in which a new version of a budget allows more than the old one, and the numbers that fell."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 from warnbudget.budget.configs import BudgetConfigs
@@ -10,13 +10,20 @@ from warnbudget.verdict.budget_diff import config_keys
 from warnbudget.verdict.budget_diff.change import DROPPED, LOWERED, OTHER, BudgetChange, changed_value
 from warnbudget.verdict.budget_diff.limits import Limit, changed_limits
 from warnbudget.verdict.budget_diff.shared_keys import loosened_shared_keys
-from warnbudget.verdict.ratchet import renamed
 
 
 def loosened(
-    old: BudgetConfigs, new: BudgetConfigs, catalogue: Catalogue, renames: Mapping[str, str] | None = None
+    old: BudgetConfigs,
+    new: BudgetConfigs,
+    catalogue: Catalogue,
+    renames: Mapping[str, str],
+    count_deleted_sources: Callable[[], int],
 ) -> tuple[BudgetChange, ...]:
-    """`renames` has the new path of each source that moved. A number that moves with its file is no raise."""
+    """The last two arguments say what happened to the sources between the two versions.
+
+    A number that moves with its renamed file is no raise, and a deleted source may lower `units`. Asking git
+    is slow, so the deleted sources are counted only if `units` fell.
+    """
     old, new = _with_new_paths(old, renames), _with_new_paths(new, renames)
     changes = list(loosened_shared_keys(old.shared, new.shared))
     dropped = dict(old.configs)
@@ -26,22 +33,20 @@ def loosened(
             found = [
                 *config_keys.loosened_flags(before, after),
                 *config_keys.loosened_build(before, after),
-                *config_keys.loosened_units(before, after),
+                *config_keys.loosened_units(before, after, count_deleted_sources),
                 *(
                     _changed_compiler(before, after, old, new)
                     or config_keys.newly_excused_flags(before, after, catalogue)
                 ),
             ]
         else:
-            found = _loosened_by_adding(after, old, new)
+            found = _loosened_by_adding(after, old, new, count_deleted_sources)
         changes += [replace(change, config=after.config) for change in found]
     changes += [BudgetChange(DROPPED, "the config is dropped", old=name, config=name) for name in dropped]
     return tuple(changes)
 
 
-def lowered(
-    old: BudgetConfigs, new: BudgetConfigs, renames: Mapping[str, str] | None = None
-) -> tuple[BudgetChange, ...]:
+def lowered(old: BudgetConfigs, new: BudgetConfigs, renames: Mapping[str, str]) -> tuple[BudgetChange, ...]:
     old, new = _with_new_paths(old, renames), _with_new_paths(new, renames)
     return tuple(
         replace(changed_value(LOWERED, *limit), flag=flag, config=after.config)
@@ -59,8 +64,8 @@ def _fallen_limits(flag: str, was: Allowance, now: Allowance) -> list[Limit]:
     return [limit for limit in changed_limits(flag, was, now) if limit.new < limit.old]
 
 
-def _with_new_paths(configs: BudgetConfigs, renames: Mapping[str, str] | None) -> BudgetConfigs:
-    return replace(configs, configs={budget.config: renamed(budget, renames or {}) for budget in configs})
+def _with_new_paths(configs: BudgetConfigs, renames: Mapping[str, str]) -> BudgetConfigs:
+    return replace(configs, configs={budget.config: budget.with_renamed_files(renames) for budget in configs})
 
 
 def _old_version_of(after: Budget, old: BudgetConfigs, new: BudgetConfigs) -> Budget | None:
@@ -97,14 +102,19 @@ def _has_same_compiler(one: Budget, other: Budget) -> bool:
     return bool(one.compiler and other.compiler and one.compiler.name == other.compiler.name)
 
 
-def _loosened_by_adding(added: Budget, old: BudgetConfigs, new: BudgetConfigs) -> list[BudgetChange]:
+def _loosened_by_adding(
+    added: Budget, old: BudgetConfigs, new: BudgetConfigs, count_deleted_sources: Callable[[], int]
+) -> list[BudgetChange]:
     """An added config is compared with the old one that judged its builds until now, if there is one.
 
     Otherwise it is for a lane that was not checked before. That loosens nothing, but debt that its author
     gave a reason for is still shown.
     """
     comparisons = [
-        [*config_keys.loosened_flags(before, added), *config_keys.loosened_units(before, added)]
+        [
+            *config_keys.loosened_flags(before, added),
+            *config_keys.loosened_units(before, added, count_deleted_sources),
+        ]
         for before in _configs_replaced_by(added, old, new)
     ]
     if comparisons:
