@@ -77,8 +77,25 @@ def test_add_keeps_each_lane_and_puts_one_beside_it():
     assert (after["debug-23"].build, after["debug-23"].executable) == ("build/debug", "clang-23")
     assert "4 lanes" in run("check", "--strict").out
     assert run("check", "-p", "build/debug", "--format", "json").json["config"] == "debug"
+    assert (
+        "already has the config debug-23"
+        in run("bump", "clang-23", *REASON, "--add", "--config", "debug", code=2).said
+    )
     # debug keeps clang 19 on purpose, so a second bump takes only release.
     assert [lane.config for lane in warnbudget.bump("clang-23", reason="LLVM 23").lanes] == ["release"]
+
+
+@pytest.mark.parametrize("command", [["bump", "--add"], ["update", "--accept-new"]])
+@pytest.mark.parametrize(
+    ("old", "new"), [("debug", "debug-23"), ("debug-19", "debug-23"), ("clang-19-asan", "clang-23-asan")]
+)
+def test_every_command_gives_a_new_lane_the_same_name(command, old, new):
+    write("a.c", SOURCE)
+    configure("build/old", f"clang-19 {OPTIONS}")
+    configure("build/new", f"clang-23 {OPTIONS}")
+    run("init", "-p", "build/old", "--config", old)
+    run(*command, "-p", "build/new", *REASON)
+    assert set(configs()) == {old, new}
 
 
 def test_a_second_folder_with_the_new_compiler_can_become_a_lane_or_move_the_first():

@@ -168,3 +168,37 @@ def test_cmake_asks_again_when_another_clang_is_behind_the_same_path():
         wrapper.chmod(0o755)
         tool("cmake", "-B", "build", "-G", "Ninja", f"-DCMAKE_C_COMPILER={wrapper.absolute()}")
         assert "Building C object" in tool("cmake", "--build", "build", "--clean-first")
+
+
+@pytest.mark.parametrize(
+    ("entry", "later", "said"),
+    [
+        ("{}", "-Wunused-variable", "-Wunused-variable after -Wno-unused-variable"),
+        ("{mode: demote}", "-Werror=unused-variable", "-Werror=unused-variable after -Wno-error=unused-var"),
+    ],
+)
+def test_check_names_the_later_option_that_gcc_obeys(entry, later, said):
+    write_budget(f"suppress: {{unused-variable: {entry}}}", compiler=None)
+    run("suppress", "--format", "meson", "-o", "quiet/meson.build")
+    write("c.c", "void f(void) { int spare; }\n")
+    for last in ("[]", "warnbudget_args['c']"):
+        write(
+            "meson.build",
+            f"project('p', 'c')\nsubdir('quiet')\nlibrary('p', 'c.c', c_args: ['{later}'] + {last})\n",
+        )
+        tool(
+            "meson",
+            "setup",
+            "--reconfigure" if last != "[]" else "--backend=ninja",
+            "build",
+            env={"CC": need("gcc"), "CXX": "no-such-compiler"},
+        )
+        checked = run("check", "-p", "build", code=None).said
+        assert (said in checked) == (last == "[]")
+        assert "not using the list" not in checked
+
+
+def test_check_names_the_later_group_that_clang_obeys():
+    write_budget("suppress: {unused-variable: {}}", compiler=None)
+    write_database(f"{need('clang++-19')} -Wno-unused-variable -Wall -Wno-reorder -c b.cpp")
+    assert "-Wall after -Wno-unused-variable" in run("check", "-p", ".", code=1).said

@@ -84,6 +84,14 @@ class Suppression:
     # The children to turn back on. None leaves the choice to the catalogue.
     children: Mapping[str, str] | None = None
 
+    def covers(self, site: Site) -> bool:
+        """Whether the site is in the entry's `paths`. An entry without paths covers the whole project."""
+        return self._patterns.match(site.path)
+
+    @cached_property
+    def _patterns(self) -> Patterns:
+        return Patterns(self.paths or ["**"])
+
 
 @dataclass(frozen=True)
 class Avalanche:
@@ -164,12 +172,8 @@ class Budget:
 
     def silenced(self, sites: Iterable[Site]) -> list[Site]:
         """The sites that a build which uses the suppressions would not print."""
-        scopes = {
-            flag: Patterns(entry.paths or ["**"])
-            for flag, entry in self.suppress.items()
-            if entry.mode == SILENCE
-        }
-        return [site for site in sites if site.flag in scopes and scopes[site.flag].match(site.path)]
+        entries = {flag: entry for flag, entry in self.suppress.items() if entry.mode == SILENCE}
+        return [site for site in sites if site.flag in entries and entries[site.flag].covers(site)]
 
     def counted(self, sites: Iterable[Site]) -> list[Site]:
         """The sites that are not under a pattern of `ignore`."""

@@ -30,7 +30,8 @@ from warnbudget.project.warnings.reading import LaneWarnings, about_lane
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.paths import PathLike, names_a_file
 from warnbudget.support.words import count, listing
-from warnbudget.suppressions.bumping import with_silenced, with_uncounted_demoted
+from warnbudget.suppressions.bumping import with_silenced
+from warnbudget.suppressions.uncounted import IN_IGNORED_PATHS, only_in_ignored_paths, with_demoted
 from warnbudget.verdict import ratchet
 from warnbudget.verdict.bump_changes import BumpedFlag, bumped_flags, left_to_old_compiler
 from warnbudget.verdict.model import FlagResult, Verdict
@@ -188,13 +189,7 @@ def _planned(
         remarks += said
     generated = None
     if surveyed and (silence or any(map(_can_fail_on_a_warning, surveyed))):
-        # With --add, the old compiler keeps its own lanes, whose numbers cover what it prints.
-        old_only = {
-            flag: lane.move.config.compiler.name if lane.move.config.compiler else "the old compiler"
-            for lane in ([] if add else surveyed)
-            for flag in left_to_old_compiler(lane.verdict, lane.old)
-        }
-        after = with_uncounted_demoted(after, old_only, snapshots.values(), why.reason, why.expires)
+        after = _with_uncounted_demoted(after, surveyed, why, add)
         generated = project.generated_file(next(iter(snapshots.values())).results[0].unit.source)
         after = remembering(
             after,
@@ -227,22 +222,35 @@ def _with_new_counts(lane: _Surveyed, why: ratchet.Acceptance) -> Budget:
     return with_build(replace(config, compiler=lane.move.new.compiler), lane.warnings)
 
 
+def _with_uncounted_demoted(
+    configs: BudgetConfigs, surveyed: Sequence[_Surveyed], why: ratchet.Acceptance, add: bool
+) -> BudgetConfigs:
+    ignored = only_in_ignored_paths(configs, (lane.verdict.snapshot for lane in surveyed))
+    reasons = dict.fromkeys(ignored, f"{why.reason}: {IN_IGNORED_PATHS}")
+    # With --add, the old compiler keeps its own lanes, whose numbers cover what it prints.
+    for lane in [] if add else surveyed:
+        old = lane.move.config.compiler
+        for flag in left_to_old_compiler(lane.verdict, lane.old):
+            reasons[flag] = f"{why.reason}: {old.name if old else 'the old compiler'} still prints it"
+    return with_demoted(configs, reasons, why.expires)
+
+
 def _as_another_lane(config: Budget, lane: _Surveyed, configs: BudgetConfigs) -> Budget:
-    """`debug-23` beside `debug`, `debug-24` beside `debug-23`, and `clang-23-asan` beside `clang-22-asan`."""
-    old, new = lane.move.config.compiler, lane.move.new.compiler
-    if old and old.version and old.name in config.config:
-        name = config.config.replace(old.name, new.name)
-    else:
-        name = f"{config.config.removesuffix(f'-{old.version}' if old else '')}-{new.version}"
-    if name in configs.configs:
-        raise WarnbudgetError(f"--add: the budget already has a config {name}. Leave --add out to move it.")
+    new = lane.move.new.compiler
+    sharing = [other for other in configs if other.build == config.build and other.config != config.config]
+    for other in sharing if config.build else ():
+        if other.compiler and not other.compiler.differs_from(new):
+            raise WarnbudgetError(
+                f"--add: the budget already has the config {other.config} for {new.name} in {other.build}. "
+                "Leave --add out to move it."
+            )
     if config.build == lane.move.config.build and config.build and config.executable is None:
         raise WarnbudgetError(
             f"--add: {config.build} is already configured for {new.name}, so {config.config} would be left "
             "without a build. Configure a second folder for the new compiler, and name it with -p."
         )
     flags = {flag: allowance for flag, allowance in config.flags.items() if allowance.total}
-    return replace(config, config=name, flags=flags)
+    return replace(config, config=configs.name_for(new, after=lane.move.config), flags=flags)
 
 
 def _can_fail_on_a_warning(lane: _Surveyed) -> bool:

@@ -1,11 +1,11 @@
-"""The entries that `bump` adds to `suppress`."""
+"""What `bump --silence` adds to the budget."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
 from warnbudget.budget.configs import BudgetConfigs
-from warnbudget.budget.model import DEMOTE, SILENCE, Suppression
+from warnbudget.budget.model import SILENCE, Suppression
 from warnbudget.model import flags
 from warnbudget.model.shipped import catalogue
 from warnbudget.model.snapshot import Snapshot, merge
@@ -56,29 +56,6 @@ def with_silenced(
         kept = {flag: allowance for flag, allowance in config.flags.items() if flag not in chosen}
         configs = configs.with_config(replace(config, flags=kept))
     return with_entries(configs, entries), remarks
-
-
-def with_uncounted_demoted(
-    configs: BudgetConfigs,
-    old_only: Mapping[str, str],
-    snapshots: Iterable[Snapshot],
-    reason: str,
-    expires: date | None,
-) -> BudgetConfigs:
-    """The budget with a `demote` entry for each flag whose sites can fail -Werror although none is counted.
-
-    Those are the flags that warn only in ignored paths, and those of `old_only`. That has each flag with
-    sites that only an old compiler prints, with that compiler's name.
-    """
-    reasons = {flag: f"{reason}: {compiler} still prints it" for flag, compiler in old_only.items()}
-    for snapshot in snapshots:
-        counted = {site.label for site in configs.shared.counted(snapshot.sites)}
-        for flag in snapshot.by_flag().keys() - counted - configs.debt.keys():
-            reasons.setdefault(flag, f"{reason}: it warns in ignored paths")
-    entries = dict(configs.shared.suppress)
-    for flag in filter(flags.can_be_suppressed, sorted(reasons.keys() - entries.keys())):
-        entries[flag] = Suppression(DEMOTE, reasons[flag], expires)
-    return with_entries(configs, entries)
 
 
 def _members(named: Sequence[str], printed: set[str], remarks: list[str]) -> Iterator[str]:

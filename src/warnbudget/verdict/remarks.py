@@ -5,9 +5,9 @@ from datetime import date
 
 from warnbudget.budget.model import Budget
 from warnbudget.model.catalogue import Catalogue
-from warnbudget.model.flags import UNFLAGGED
+from warnbudget.model.flags import UNFLAGGED, canonical, demoting, silencing
 from warnbudget.model.site import Site
-from warnbudget.model.snapshot import Snapshot
+from warnbudget.model.snapshot import Snapshot, group_by_flag
 from warnbudget.support.words import count, listing, nearest
 from warnbudget.verdict.model import FlagResult
 from warnbudget.verdict.proof import Proof
@@ -30,8 +30,17 @@ def about_dates(budget: Budget, sites: Mapping[str, Sequence[Site]], today: date
             yield f"{what} expires on {day}"
 
 
-def about_silenced(budget: Budget, sites: Mapping[str, Sequence[Site]]) -> Iterator[str]:
-    if showing := budget.silenced(site for flag in budget.suppress for site in sites.get(flag, ())):
+def about_silenced(
+    budget: Budget, snapshot: Snapshot, sites: Mapping[str, Sequence[Site]], catalogue: Catalogue
+) -> Iterator[str]:
+    showing = budget.silenced(site for flag in budget.suppress for site in sites.get(flag, ()))
+    undone = {
+        flag: option_that_undoes(silencing(flag), snapshot, catalogue) for flag in group_by_flag(showing)
+    }
+    for flag, later in undone.items():
+        if later:
+            yield f"{flag} is silenced in the budget and still appears: {_undoing(silencing(flag), later)}"
+    if showing := [site for site in showing if not undone[site.label]]:
         flags = list(dict.fromkeys(site.label for site in showing))
         are, appear = ("is", "appears") if len(flags) == 1 else ("are", "appear")
         yield (
@@ -39,6 +48,41 @@ def about_silenced(budget: Budget, sites: Mapping[str, Sequence[Site]]) -> Itera
             f"{count(len(showing), 'site')}, so the build is not using the list; generate it again with "
             "`warnbudget suppress`"
         )
+
+
+def about_demoted(
+    budget: Budget, snapshot: Snapshot, sites: Mapping[str, Sequence[Site]], catalogue: Catalogue
+) -> Iterator[str]:
+    for flag in sorted(sites.keys() & {*budget.flags, *budget.suppress}):
+        if later := option_that_undoes(demoting(flag), snapshot, catalogue):
+            yield f"{flag} can still fail the build: {_undoing(demoting(flag), later)}"
+
+
+def option_that_undoes(option: str, snapshot: Snapshot, catalogue: Catalogue) -> str | None:
+    """What undoes a -Wno-x or -Wno-error=x later in some command, such as -Wx or -Werror=x.
+
+    In clang a later group, such as -Wall, does so too. gcc never lets a group undo a single flag.
+    """
+    flag, compiler = canonical(option), snapshot.main_compiler
+    for command in sorted(command for command in snapshot.warning_options or () if option in command):
+        is_clang = compiler is not None and compiler.family == "clang"
+        names = {flag, *(catalogue.ancestors(flag, catalogue.version_of(compiler)) if is_clang else ())}
+        settings = [word for word in command.split() if canonical(word) in names]
+        if option == demoting(flag):
+            settings = [word for word in settings if word.startswith(("-Werror=", "-Wno-error="))]
+        else:
+            settings = [word for word in settings if not word.startswith("-Wno-error=")]
+        # gcc writes a flag that takes a value as -Wno-error=x=.
+        if {option, f"{option}="}.intersection(settings) and not settings[-1].startswith("-Wno-"):
+            return settings[-1]
+    return None
+
+
+def _undoing(option: str, later: str) -> str:
+    return (
+        f"the build has {later} after {option}, and the last one wins. Put the suppressions last: with make "
+        "$(WARNBUDGET_CFLAGS) or $(WARNBUDGET_CXXFLAGS), and with meson warnbudget_args['c'] or ['cpp']"
+    )
 
 
 def about_typos(budget: Budget, sites: Mapping[str, Sequence[Site]], catalogue: Catalogue) -> Iterator[str]:

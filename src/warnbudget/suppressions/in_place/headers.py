@@ -20,7 +20,6 @@ from warnbudget.model.snapshot import Snapshot, merge
 from warnbudget.source.file import SourceFile
 from warnbudget.source.pragmas import COMPLAINTS
 from warnbudget.support.paths import names_a_file
-from warnbudget.support.patterns import Patterns
 from warnbudget.support.words import count, listing
 from warnbudget.suppressions.advice import about_bugs
 from warnbudget.suppressions.entries import comment_on
@@ -79,12 +78,11 @@ class HeaderEdits:
     def _add_sites(self, lane: Lane, snapshot: Snapshot) -> None:
         sites = snapshot.by_flag()
         for flag, entry in self._entries.items():
-            scope = Patterns(entry.paths or ["**"])
             note = comment_on(str(self._today), entry)
             # A flag that has warnings of its own stands for those only. A mere group stands for its members.
             is_group = flag not in sites and not catalogue().prints_in(flag)
             labels = catalogue().switched_by([flag], lane.compiler) if is_group else [flag]
-            for site in (site for label in labels for site in sites.get(label, ()) if scope.match(site.path)):
+            for site in (site for label in labels for site in sites.get(label, ()) if entry.covers(site)):
                 if why := self._why_left(site):
                     self._left.setdefault(why, set()).add(site)
                 else:

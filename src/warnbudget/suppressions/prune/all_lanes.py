@@ -17,6 +17,7 @@ from warnbudget.suppressions.plan import make_plan
 from warnbudget.suppressions.prune.baseline import LaneBaseline
 from warnbudget.suppressions.prune.findings import (
     NEEDED,
+    NOT_READ,
     UNKNOWN,
     UNUSED,
     FlagFinding,
@@ -174,7 +175,8 @@ def _combined(by_lane: Mapping[LaneSearch, Judgement], doubt: str | None) -> Jud
             sites = set[SiteKey]().union(*(judgement.sites for judgement in agreeing))
             return Judgement(status, agreeing[0].because, sites)
     reasons = dict.fromkeys(judgement.because or "" for judgement in by_lane.values())
-    return Judgement(UNKNOWN, "; ".join(reasons))
+    # That one lane does not read a pragma's file is no reason if another lane does.
+    return Judgement(UNKNOWN, "; ".join(reason for reason in reasons if reason != NOT_READ) or NOT_READ)
 
 
 def _needed_on(by_lane: Mapping[LaneSearch, Judgement]) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from warnbudget.model.site import SiteKey
 NEEDED, UNUSED, UNKNOWN = "needed", "unused", "unknown"
 # One lane's answer about a suppression that has no effect there, such as a clang flag on gcc.
 NOT_APPLICABLE = "not applicable"
+NOT_READ = "no compile reads its file"
 
 
 class Judgement(NamedTuple):

@@ -12,7 +12,7 @@ from warnbudget.edits.sources import Sources
 from warnbudget.model.site import Diagnostic, Site
 from warnbudget.source.pragmas import COMPLAINTS, IGNORED, Pragma
 from warnbudget.suppressions.prune.baseline import LaneBaseline
-from warnbudget.suppressions.prune.findings import NOT_APPLICABLE, UNKNOWN, UNUSED, Judgement
+from warnbudget.suppressions.prune.findings import NOT_APPLICABLE, NOT_READ, UNKNOWN, UNUSED, Judgement
 from warnbudget.suppressions.prune.pragma_scope import ELSEWHERE, PragmaScope
 
 _NUMBER = re.compile(r"'-W(\d+)'")
@@ -89,7 +89,7 @@ class LanePragmas:
         judgement = self._baseline.judge_without_sites(pragma.flag)
         # A compile that failed may have stopped before it read the pragma's file.
         if pragma not in self.searched and not (self._baseline.problems and judgement.status == UNKNOWN):
-            return Judgement(NOT_APPLICABLE, "no compile reads its file")
+            return Judgement(NOT_APPLICABLE, NOT_READ)
         is_obeyed = pragma in self.reached and (self._is_clang or pragma.namespace != "clang")
         if judgement.status == UNUSED and not is_obeyed:
             return Judgement(NOT_APPLICABLE, "no compile reaches it")

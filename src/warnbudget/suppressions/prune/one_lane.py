@@ -152,8 +152,7 @@ class LaneSearch:
         # A child that has an entry of its own, or that is turned back on, does not need this entry.
         apart = {*silenced_everywhere(self._entries), *(entry.children or ())} & (covered_by(flag) - {flag})
         covered = covered_by(flag).difference(*(covered_by(child) - {flag} for child in apart))
-        paths = Patterns(entry.paths or ["**"])
-        return [site for label in covered for site in self._visible.get(label, ()) if paths.match(site.path)]
+        return [site for label in covered for site in self._visible.get(label, ()) if entry.covers(site)]
 
     def _sites_behind_other_entries(self) -> list[Site]:
         """For a build that uses no generated file: the sites that would print once it did.

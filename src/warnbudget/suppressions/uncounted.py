@@ -1,0 +1,35 @@
+"""Letting the warnings that no number counts through -Werror.
+
+The generated file demotes a flag only while it has a budget. A flag can warn without one: in ignored paths,
+or on the old compiler that a folder still has after a bump. Such a flag gets a `demote` entry.
+"""
+
+from collections.abc import Iterable, Mapping
+from datetime import date
+
+from warnbudget.budget.configs import BudgetConfigs
+from warnbudget.budget.model import DEMOTE, Suppression
+from warnbudget.model.flags import can_be_suppressed
+from warnbudget.model.snapshot import Snapshot
+from warnbudget.suppressions.entries import with_entries
+
+IN_IGNORED_PATHS = "it warns in ignored paths"
+
+
+def only_in_ignored_paths(configs: BudgetConfigs, snapshots: Iterable[Snapshot]) -> set[str]:
+    """The flags that have no budget, and of which some snapshot has only sites that are ignored."""
+    found: set[str] = set()
+    for snapshot in snapshots:
+        counted = {site.label for site in configs.shared.counted(snapshot.sites)}
+        found |= snapshot.by_flag().keys() - counted
+    return found.difference(configs.debt)
+
+
+def with_demoted(
+    configs: BudgetConfigs, reasons: Mapping[str, str], expires: date | None = None
+) -> BudgetConfigs:
+    """The budget with a `demote` entry for each flag of `reasons` that has no entry yet."""
+    entries = dict(configs.shared.suppress)
+    for flag in filter(can_be_suppressed, sorted(reasons)):
+        entries.setdefault(flag, Suppression(DEMOTE, reasons[flag], expires))
+    return with_entries(configs, entries)
