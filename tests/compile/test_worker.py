@@ -85,7 +85,7 @@ def test_a_view_of_the_files_is_freed_without_the_garbage_collector():
     """The command line rarely collects, so the views of a long run would add up to gigabytes."""
     view = Probes(Roots([os.getcwd()])).view({})
     assert view.digest[os.path.abspath(write("a.h", ""))]
-    assert view.headers.held([os.getcwd()], ["a.h"]) == [{"a.h": "a.h"}]
+    assert view.headers.held([os.getcwd()], ["a.h"]) == [{"a.h"}]
     alive = weakref.ref(view)
     gc.disable()
     try:

@@ -107,7 +107,7 @@ class OutcomeMaker:
         if output and entry.home and real.startswith(entry.home + os.sep):
             names.append(real[len(entry.home) + 1 :])
         spelled = roots.resolve(output) if output and os.path.isabs(output) else output
-        return Unit(tuple(dict.fromkeys(names)), roots.resolve(entry.file), spelled)
+        return Unit(tuple(dict.fromkeys(names)), self._checkout.site_path[entry.file], spelled)
 
 
 def merge_outcomes(outcomes: Iterable[Outcome]) -> Snapshot:

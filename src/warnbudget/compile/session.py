@@ -10,7 +10,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from warnbudget.compile.cache.checkout import Checkout
 from warnbudget.compile.cache.results import ResultCache
 from warnbudget.compile.cache.store import Cache
 from warnbudget.compile.command.compilers import Compilers
@@ -29,6 +28,7 @@ from warnbudget.model.compiler import Compiler
 from warnbudget.model.problem import Problem, ProblemKind
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.support.errors import IncompleteError, WarnbudgetError
+from warnbudget.support.paths import Roots
 from warnbudget.support.patterns import Patterns
 from warnbudget.support.words import count, listing
 
@@ -58,17 +58,17 @@ class CompileSession:
 
     def __init__(
         self,
-        checkout: Checkout,
+        roots: Roots,
         cache: Cache,
         resources: Resources,
         report: Callable[[Progress], None] | None,
         title: str,
     ) -> None:
-        self.roots, self._run_title = checkout.roots, title
+        self.roots, self._run_title = roots, title
         # Callers change this to name the current step in the progress reports.
         self.title = title
         self.cache, self._resources = cache, resources
-        self._probes = Probes(checkout.roots)
+        self._probes = Probes(roots)
         self._compilers = Compilers(self._probes.driver, cache)
         self._jobs = JobFactory(self._probes, self._compilers)
         self._report, self._progress = report, ProgressTracker(title, report)
@@ -98,7 +98,7 @@ class CompileSession:
         return self._progress.state.compiled
 
     def name_of(self, entry: Entry) -> str:
-        return self.roots.resolve(entry.file)
+        return self._probes.checkout.site_path[entry.file]
 
     def compiler(self, command: str, env: Environment = ()) -> Compiler:
         """Who this executable says it is, under these variables."""
@@ -152,14 +152,14 @@ class CompileSession:
     ) -> Snapshot:
         """The whole project, or the part that `paths` and `shard` choose. A part is marked as one."""
         entries = self._chosen(database, paths)
-        compiler = self.main_compiler(database.entries, overrides)
+        main = self._compilers.find(*_main_command(database.entries, overrides))
 
         def labelled(snapshot: Snapshot) -> Snapshot:
             link_remarks = [_NO_LINK] if snapshot.has_gccs_lto else []
             snapshot = replace(
                 snapshot,
-                compilers=(compiler,),
-                compiler_version=self.compiler_version(database.entries, overrides),
+                compilers=(main.compiler,),
+                compiler_version=main.version,
                 shards=frozenset([shard] if shard else []),
                 problems=(*database.problems, *snapshot.problems),
                 remarks=(*database.remarks, *link_remarks, *snapshot.remarks),

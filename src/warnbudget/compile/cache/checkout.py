@@ -35,10 +35,11 @@ class Checkout:
             text = text.replace(top, ascii(mark))
         return text
 
-    def local(self, text: str) -> str:
+    def local(self, data: bytes) -> str:
+        """Undoes `portable` on its UTF-8. Text with a mark takes four bytes a character, which is slow."""
         for top, mark in self._marks.items():
-            text = text.replace(mark, top)
-        return text
+            data = data.replace(mark.encode(), top.encode(errors="surrogatepass"))
+        return data.decode(errors="surrogatepass")
 
     def from_root(self, option: str) -> str:
         """`-I./include` for `-I/home/me/project/include`."""

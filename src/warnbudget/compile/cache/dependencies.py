@@ -5,9 +5,7 @@ So we also look up each name that the unit may have asked for, in each folder th
 """
 
 import hashlib
-import os
 from collections.abc import Sequence
-from itertools import chain
 from typing import NamedTuple
 
 from warnbudget.compile.cache.file_view import FileView
@@ -23,13 +21,11 @@ class Dependencies(NamedTuple):
 
     def state(self, view: FileView) -> bytes:
         """A digest that is the same in two views only if the unit would read the same in both."""
+        contents = b"".join(map(view.digest.__getitem__, self.reads))
         # Whether a folder exists matters to -Wmissing-include-dirs.
-        lookups = (
-            "\n".join(chain("+" if view.is_folder[folder] else "-", held, held.values()))
-            for folder, held in zip(self.folders, view.headers.held(self.folders, self.names), strict=True)
-        )
-        digests = b"".join(map(view.digest.__getitem__, self.reads))
-        return hashlib.sha256(digests + os.fsencode("\0".join(lookups))).digest()
+        exist = bytes(map(view.is_folder.__getitem__, self.folders))
+        lookups = repr(view.headers.digests(self.folders, self.names)).encode()
+        return hashlib.sha256(contents + exist + lookups).digest()
 
     def found(self, view: FileView) -> set[str]:
         """The files that it read, and the others that are in a place where it looks."""

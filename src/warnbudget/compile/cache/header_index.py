@@ -1,8 +1,10 @@
 """Which folders hold a header of which name."""
 
+import hashlib
+import os
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 
 from warnbudget.support.paths import joined
 
@@ -17,24 +19,28 @@ class HeaderIndex:
         """`locate` says where a path leads, or None if there is no such file."""
         self._listing, self._locate = listing, locate
         self._names: set[str] = set()
-        self._held: dict[str, dict[str, str]] = {}
+        # For each folder and name, a digest of the name and the file that it leads to.
+        self._held: dict[str, dict[str, int]] = {}
         self._names_by_start: defaultdict[str, list[str]] = defaultdict(list)
         # For each folder, the first parts that a name in it can have.
         self._starts: dict[str, set[str]] = {}
         self._lock = threading.Lock()
 
-    def held(self, folders: Sequence[str], names: Iterable[str]) -> list[dict[str, str]]:
-        """For each folder, the names that it holds, in order, each with the file that it leads to."""
+    def held(self, folders: Sequence[str], names: Iterable[str]) -> list[Set[str]]:
+        """For each folder, those of the names that it holds."""
         wanted = set(names)
         with self._lock:
             if new_names := wanted - self._names:
                 self._add_names(new_names)
             for folder in set(folders).difference(self._held):
                 self._add_folder(folder)
-            return [
-                {name: held[name] for name in sorted(held.keys() & wanted)} if held else {}
-                for held in map(self._held.__getitem__, folders)
-            ]
+            return [self._held[folder].keys() & wanted for folder in folders]
+
+    def digests(self, folders: Sequence[str], names: Iterable[str]) -> list[int]:
+        """For each folder, a digest of the names that it holds and the files that they lead to."""
+        found = zip(folders, self.held(folders, names), strict=True)
+        # A sum is the same in any order, so the names need no sorting.
+        return [sum(map(self._held[folder].__getitem__, held)) for folder, held in found]
 
     def _add_names(self, names: set[str]) -> None:
         self._names |= names
@@ -56,4 +62,5 @@ class HeaderIndex:
         for start in names_by_start.keys() & self._starts[folder]:
             for name in names_by_start[start]:
                 if place := self._locate(joined(folder, name)):
-                    self._held[folder][name] = place
+                    digest = hashlib.sha256(os.fsencode(f"{name}\0{place}")).digest()
+                    self._held[folder][name] = int.from_bytes(digest, "big")

@@ -19,7 +19,7 @@ _TOLERATE_UNKNOWN_FLAGS = "-Wno-unknown-warning-option"
 def cache_key(job: Job, goal: Goal, view: FileView, compilers: Compilers) -> bytes:
     """`goal` replaces the job's own, since one compile can meet several goals."""
     entry = job.entry
-    facts = [job.plan.fingerprint, entry.directory, job.roots.resolve(entry.file), repr(entry.env)]
+    facts = [job.plan.fingerprint, entry.directory, view.checkout.site_path[entry.file], repr(entry.env)]
     facts += [
         f"{job.is_syntax_only} {job.overrides.keep_fatal} {goal.name}",
         *_deciding_words(job, compilers),

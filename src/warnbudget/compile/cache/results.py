@@ -48,7 +48,7 @@ class ResultCache:
             return result.too_hard
         if result.dependencies.state(self._view) == result.state:
             return None
-        for path, digest in result.digests.items():
+        for path, digest in zip(result.dependencies.reads, result.digests, strict=True):
             if digest != self._view.content_digest[path]:
                 return f"{job.roots.resolve(path)} differs"
         return "a header, link or include folder that it looks for differs"

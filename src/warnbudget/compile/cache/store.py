@@ -110,7 +110,7 @@ class Cache:
             with contextlib.suppress(ValueError, TypeError, zlib.error):
                 if used < time.time() - _DAY:
                     self._used.append(row)
-                return _unpacked(packed, key)
+                return _unpacked(packed, key).decode(errors="surrogatepass")
         return None
 
     def remember(self, key: bytes, text: str) -> None:
@@ -204,8 +204,8 @@ def _packed(text: str, owner: bytes) -> bytes:
     return zlib.compress(owner + text.encode(errors="surrogatepass"), 1)
 
 
-def _unpacked(packed: bytes, owner: bytes) -> str:
+def _unpacked(packed: bytes, owner: bytes) -> bytes:
     data = zlib.decompress(packed)
     if not data.startswith(owner):
         raise ValueError("it belongs to another row")
-    return data[len(owner) :].decode(errors="surrogatepass")
+    return data[len(owner) :]

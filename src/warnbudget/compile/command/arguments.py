@@ -14,18 +14,15 @@ class Argument(NamedTuple):
     """An input file, or one option with its value.
 
     For `-Xclang -include -Xclang pch.h`, `words` has all four, `option` is `-include` and `value` is `pch.h`.
-    For `-Isrc`, `option` is the whole word and `value` is `src`.
+    For `-Isrc`, `option` is the whole word, `name` is `-I` and `value` is `src`.
     """
 
     words: tuple[str, ...]
     option: str
-    value: str = ""
-    traits: int = 0
-
-    @property
-    def name(self) -> str:
-        """The option without a joined value, as the table has it."""
-        return look_up(self.option).name
+    # The option without a joined value, as the table has it.
+    name: str
+    value: str
+    traits: int
 
     @property
     def is_input(self) -> bool:
@@ -43,7 +40,7 @@ class Argument(NamedTuple):
     def with_value(self, value: str) -> "Argument":
         last = self.words[-1].removesuffix(self.value) + value
         option = self.option if look_up(self.option).takes_next_word else self.name + value
-        return Argument((*self.words[:-1], last), option, value, self.traits)
+        return self._replace(words=(*self.words[:-1], last), option=option, value=value)
 
 
 def parse_arguments(words: Iterable[str]) -> Iterator[Argument]:
@@ -81,7 +78,7 @@ def _complete(word: str) -> Argument | None:
 def _argument(words: tuple[str, ...], option: str, separate_value: str | None) -> Argument:
     known = look_up(option)
     value = known.joined_value if separate_value is None else separate_value
-    return Argument(words, option, value, int(known.traits))
+    return Argument(words, option, known.name, value, int(known.traits))
 
 
 def _with_forwarded(word: str, remaining: Iterator[str]) -> list[str]:

@@ -268,7 +268,9 @@ def _with_header_sources(entries: list[Entry]) -> tuple[Entry, ...]:
     """Name the source of each precompiled header, where meson or qmake names only the compiled form."""
     sources: dict[str, str] = {}
     for entry in entries:
-        output = os.path.normpath(os.path.join(entry.directory, entry.output or "none"))
+        if not (entry.output and any(suffix in entry.output for suffix in _PRECOMPILED)):
+            continue
+        output = os.path.normpath(os.path.join(entry.directory, entry.output))
         # qmake compiles stable.h to app.gch/c++, and then includes `app`.
         for compiled in (output, os.path.dirname(output)):
             if compiled.endswith(_PRECOMPILED):

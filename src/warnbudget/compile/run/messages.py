@@ -1,7 +1,6 @@
 """What a worker is asked, and what it answers. All of it is plain data, which can be pickled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from warnbudget.compile.cache.dependencies import Dependencies
@@ -10,8 +9,7 @@ from warnbudget.model.problem import Problem
 from warnbudget.model.site import Diagnostic
 
 
-@dataclass(frozen=True)
-class CompileRequest:
+class CompileRequest(NamedTuple):
     job: Job
     # What the unit read last time. It lets us set up the overlay of edited contents in one go.
     likely_reads: Sequence[str] = ()
@@ -19,8 +17,7 @@ class CompileRequest:
     known_sites: str | None = None
 
 
-@dataclass(frozen=True)
-class CompileResult:
+class CompileResult(NamedTuple):
     # The `DriverPlan.fingerprint` of the compiler that ran.
     fingerprint: str
     # As `records.to_text` writes them.
@@ -34,10 +31,10 @@ class CompileResult:
     doubts: tuple[Problem, ...] = ()
     code: str | None = None
     reads: Sequence[str] = ()
-    # What it read and looked for, the `state` of that, and a digest of each file that is there.
+    # What it read and looked for, the `state` of that, and a digest of each file that it read.
     dependencies: Dependencies | None = None
     state: bytes = b""
-    digests: dict[str, bytes | None] = field(default_factory=dict)
+    digests: Sequence[bytes | None] = ()
     # Why `dependencies` is None.
     too_hard: str | None = None
 

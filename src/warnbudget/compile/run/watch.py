@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterable
+from itertools import filterfalse
 
 _Stamp = tuple[int, int, int] | None
 
@@ -14,7 +15,7 @@ class FileWatch:
 
     def add(self, paths: Iterable[str], read_after: int) -> None:
         """A compile read these files at some time after `read_after`, a value of `time.time_ns`."""
-        for path in set(paths).difference(self._stamps):
+        for path in filterfalse(self._stamps.__contains__, paths):
             stamp = self._stamps[path] = _stamp(path)
             if stamp and read_after < stamp[0] <= time.time_ns():
                 self._changed_while_compiling.add(path)

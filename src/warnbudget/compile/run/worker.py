@@ -7,7 +7,6 @@ says what the compile depended on, and the caller checks that and stores it.
 import os
 import tempfile
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,9 +58,9 @@ def execute(
         if changed := changed or view.first_changed_since(probes.began, job.plan.programs):
             raise TooHard(f"{job.roots.resolve(changed)} changed during the compile")
     except TooHard as reason:
-        return replace(result, too_hard=str(reason))
-    digests = {path: view.content_digest[path] for path in dependencies.reads}
-    return replace(result, dependencies=dependencies, state=state, digests=digests)
+        return result._replace(too_hard=str(reason))
+    digests = list(map(view.content_digest.__getitem__, dependencies.reads))
+    return result._replace(dependencies=dependencies, state=state, digests=digests)
 
 
 class _Compiled(NamedTuple):

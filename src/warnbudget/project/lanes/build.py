@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from warnbudget.compile.cache.checkout import Checkout
 from warnbudget.compile.cache.store import Cache, default_folder
 from warnbudget.compile.command import database as databases
 from warnbudget.compile.command import staleness
@@ -96,8 +95,9 @@ class Build:
     def session(self, title: str = "") -> Iterator[CompileSession]:
         """The session can compile any database's entries. `title` names the work in progress reports."""
         resources = Resources(self.jobs or cores(), self.timeout, self.memory_per_job, self.scheduler)
-        checkout, cache = Checkout(self.known_roots), Cache(self._cache_folder())
-        session = CompileSession(checkout, cache, resources, self.progress, title)
+        session = CompileSession(
+            self.known_roots, Cache(self._cache_folder()), resources, self.progress, title
+        )
         with contextlib.closing(session):
             yield session
 
