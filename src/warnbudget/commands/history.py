@@ -11,9 +11,8 @@ from warnbudget.project.history import History, Point, Totals
 from warnbudget.project.project import Project
 from warnbudget.project.root import require_budget_path
 from warnbudget.support.errors import WarnbudgetError
-from warnbudget.support.paths import PathLike, Roots
+from warnbudget.support.paths import PathLike
 from warnbudget.vcs import git
-from warnbudget.vcs.repository import Repository
 from warnbudget.vcs.revisions import Revision, count_deleted_sources_between, renames_between, revisions
 from warnbudget.verdict.budget_diff.events import events_between
 
@@ -21,7 +20,7 @@ from warnbudget.verdict.budget_diff.events import events_between
 def read_history(budget: PathLike | None = None, config: str | None = None) -> History:
     """The budget in each commit of the main line that changed it, or with `config` only that config."""
     path = require_budget_path(budget)
-    project = Project.without_budget(path)
+    project = Project.without_budget(path.resolve())
     reader, points, skipped = RevisionReader(), [], []
     previous: tuple[Revision, BudgetConfigs] | None = None
     for revision in revisions(path.resolve()):
@@ -51,10 +50,7 @@ def read_history(budget: PathLike | None = None, config: str | None = None) -> H
         raise WarnbudgetError(f"{path} has no readable revision in git. Commit it first.")
     if not points:
         previous[1].choose(config)  # The budget never had this config. This raises, and lists the choices.
-    folder = path.resolve().parent
-    return History(
-        tuple(points), tuple(skipped), git.is_shallow(folder), path, Repository(Roots([str(folder)]))
-    )
+    return History(tuple(points), tuple(skipped), git.is_shallow(project.root), path, project.repository)
 
 
 def _read(reader: RevisionReader, revision: Revision) -> BudgetConfigs:

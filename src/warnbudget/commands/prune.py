@@ -186,7 +186,7 @@ class _PruneRun:
         }
         asked: set[str] = set()
         for flag in named:
-            members = {flag, *catalogue().descendants(flag), *catalogue().gcc_descendants(flag)}
+            members = {flag, *catalogue().members(flag)}
             if suppressed.isdisjoint(members):
                 if groups := sorted(suppressed & catalogue().ancestors(flag)):
                     raise WarnbudgetError(f"--flag {flag}: only its group is suppressed. Name {groups[0]}.")

@@ -30,7 +30,9 @@ _Event = Occurrence | lines.Meaning | bool
 
 def scan(texts: Iterable[str], roots: Roots, build_dir: str | None) -> Snapshot:
     findings = Findings(roots, build_dir)
-    Scanner(findings).read_all(windows(texts))
+    scanner = Scanner(findings)
+    for window, hits in with_hits(windows(texts)):
+        scanner.read(window, hits)
     return findings.snapshot()
 
 
@@ -50,10 +52,6 @@ class Scanner:
         self._last_end = 0
         # Where ninja's status starts in a line.
         self._status_at = 0
-
-    def read_all(self, windows: Iterable[Window]) -> None:
-        for window, hits in with_hits(windows):
-            self.read(window, hits)
 
     def read(self, window: Window, hits: list[int]) -> None:
         """This loop runs for every warning line, so it uses local names, which Python finds faster."""

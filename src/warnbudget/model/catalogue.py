@@ -69,6 +69,11 @@ class Catalogue:
     def gcc_descendants(self, group: str) -> set[str]:
         return {flag for flag, ways in self._gcc_switches.items() if any(group in way for way in ways)}
 
+    def members(self, group: str, family: str | None = None) -> set[str]:
+        """The flags in the group in any release of clang or gcc, or only in that of one `family`."""
+        in_clang = set() if family == "gcc" else self.descendants(group)
+        return in_clang if family == "clang" else in_clang | self.gcc_descendants(group)
+
     def switched_by(self, flags: Iterable[str], compiler: Compiler) -> set[str]:
         """The flags, and in this compiler every flag in their groups."""
         named, version = set(flags), self.version_of(compiler)

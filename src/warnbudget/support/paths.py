@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from warnbudget.support.lazy_regex import lazy_regex
 from warnbudget.support.links import Links
 
 PathLike = str | os.PathLike[str]
@@ -14,6 +15,7 @@ HEADER_SUFFIX = r"\.(?:[hH]|hh|hpp|hxx|h\+\+|cuh|inl|[it]pp|tcc|txx)"
 C_FILE_SUFFIX = rf"(?:{SOURCE_SUFFIX}|{HEADER_SUFFIX}|\.in[co])"
 _DRIVE = re.compile(r"[A-Za-z]:/")
 _SOURCE = re.compile(SOURCE_SUFFIX + "$")
+_C_FILE = lazy_regex(C_FILE_SUFFIX + "$")
 
 
 def normalize(path: str) -> str:
@@ -43,6 +45,11 @@ def names_a_file(path: str | None) -> bool:
 
 def is_source(path: str) -> bool:
     return _SOURCE.search(path) is not None
+
+
+def is_c_file(path: str) -> bool:
+    """Whether it is a source or a header, in C, C++ or a GPU dialect of them."""
+    return _C_FILE.search(path) is not None
 
 
 def stem_of(path: str) -> str:

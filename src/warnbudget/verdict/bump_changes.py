@@ -9,9 +9,8 @@ from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.verdict.compare.matching import match
 from warnbudget.verdict.likely_bugs import is_likely_bug
-from warnbudget.verdict.model import NEW_FLAG, WIDENED, Verdict
+from warnbudget.verdict.model import DROPPED, NARROWED, NEW_FLAG, REGROUPED, WIDENED, Verdict
 
-REGROUPED, NARROWED, DROPPED = "regrouped", "narrowed", "dropped"
 # A flag that rose is `budgeted`, and `demoted` if a generated file also lets it through -Werror.
 BUDGETED, DEMOTED, SILENCED, LOWERED = "budgeted", "demoted", "silenced", "lowered"
 

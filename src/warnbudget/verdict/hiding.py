@@ -16,11 +16,7 @@ def hidden_debt(flag: str, config: Budget, printed_by: Compiler | None, catalogu
     if known is not None and flag not in known:
         return [name for name in budgeted if name == flag]
     family = compiler.family if compiler else None
-    members = {flag}
-    if family != "gcc":
-        members |= catalogue.descendants(flag)
-    if family != "clang":
-        members |= catalogue.gcc_descendants(flag)
+    members = {flag, *catalogue.members(flag, family)}
     is_same_compiler = bool(compiler and printed_by and not compiler.differs_from(printed_by))
     may_rename = compiler is not None and not is_same_compiler and family != "gcc"
     return [

@@ -114,7 +114,7 @@ def _is_bug_over_budget(result: FlagResult) -> bool:
 def _hides_too_much(flag: str, must_stay_on: set[str], configs: Sequence[Budget], proof: Proof) -> bool:
     """Whether -Wno-flag would also hide one of `must_stay_on`, or sites that a config has a budget for."""
     catalogue = proof.catalogue
-    if not must_stay_on.isdisjoint(catalogue.descendants(flag) | catalogue.gcc_descendants(flag)):
+    if not must_stay_on.isdisjoint(catalogue.members(flag)):
         return True
     return any(hidden_debt(flag, config, proof.snapshot.compiler, catalogue) for config in configs)
 

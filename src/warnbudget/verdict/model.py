@@ -13,7 +13,10 @@ from warnbudget.verdict.proof import Proof
 
 PASS, OVER, AVALANCHE, INCOMPLETE = "pass", "over", "avalanche", "incomplete"
 SEVERITY = (PASS, INCOMPLETE, OVER, AVALANCHE)
+# Why a flag has more sites.
 NEW_FLAG, WIDENED, CODE, UNKNOWN = "new-flag", "widened", "code", "unknown"
+# Why a new compiler prints fewer: it gives them another flag, it finds less, or it lacks the flag.
+REGROUPED, NARROWED, DROPPED = "regrouped", "narrowed", "dropped"
 
 
 @dataclass(frozen=True)

@@ -136,11 +136,8 @@ class Proof:
     @cached_property
     def missing_gpu_targets(self) -> list[str]:
         """The config's `gpu_targets` for which the input has no command and no warning."""
-        return (
-            []
-            if self.target
-            else [target for target in self.budget.gpu_targets if not self.has_target(target)]
-        )
+        wanted = () if self.target else self.budget.gpu_targets
+        return [target for target in wanted if not self.has_target(target)]
 
     def has_target(self, target: str) -> bool:
         """Whether the input has a command or a warning for this GPU target."""

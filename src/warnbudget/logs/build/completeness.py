@@ -137,7 +137,7 @@ def _ends_abruptly(last_window: Window, evidence: Evidence) -> bool:
         return not any(
             _GCC_INSERTS in above for above in takewhile(lambda above: "|" in above, islice(lines, 5))
         )
-    if grammar.INCLUDED.search(line, 0, 8192):
+    if grammar.INCLUDED.search(line, 0, grammar.LONG_HEAD_CHARS):
         return True
     if last_window.data.endswith(b"\n\n") or grammar.summary(line) or grammar.caret_lead(line) is not None:
         return False

@@ -2,6 +2,7 @@
 
 from warnbudget.logs.build.ninja import NinjaRuns, NinjaSteps
 from warnbudget.logs.build.tools import LIKE_A_STATUS
+from warnbudget.logs.syntax.grammar import LONG_HEAD_CHARS
 from warnbudget.support.lazy_regex import lazy_regex
 
 _COMPILES = lazy_regex(r"Building|Compiling|CC |CXX |.* -c ")
@@ -57,7 +58,7 @@ class BuildProgress:
         return follows
 
     def add_other_line(self, line: str) -> None:
-        if found := LIKE_A_STATUS.search(line, 0, 8192):
+        if found := LIKE_A_STATUS.search(line, 0, LONG_HEAD_CHARS):
             self._doubtful.add((int(found[1]), int(found[2])))
 
     def add_make_status(self, percent: int, description: str) -> None:

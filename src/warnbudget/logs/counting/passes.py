@@ -128,4 +128,5 @@ class Passes:
 def _add_target(tallies: Iterable[SiteTally], target: Target) -> None:
     if target:
         for tally in tallies:
-            tally.add_target(target)
+            if target not in tally.targets:
+                tally.targets += (target,)

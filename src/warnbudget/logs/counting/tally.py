@@ -63,10 +63,6 @@ class SiteTally:
         elif (severity, message, unit) == (self.severity, self.message, self.unit):
             self.context = _Ties((_as_tuple(self.context) + _as_tuple(context))[:_MOST_TIES])
 
-    def add_target(self, target: str | None) -> None:
-        if target and target not in self.targets:
-            self.targets += (target,)
-
     def merge(self, later: "SiteTally") -> None:
         assert later.context is not None
         self.offer(later.severity, later.message, later.unit, later.context)

@@ -138,7 +138,7 @@ def _gcc_chain(above: bytes, prefix: Prefix, resolve: Callable[[str], str]) -> I
 
 
 def is_from_gcc(window: Window, start: int) -> bool:
-    return grammar.GCC_CONTEXT.search(next(window.before(start), ""), 0, 8192) is not None
+    return grammar.GCC_CONTEXT.search(next(window.before(start), ""), 0, grammar.LONG_HEAD_CHARS) is not None
 
 
 def quotes_source(window: Window, end: int) -> bool:

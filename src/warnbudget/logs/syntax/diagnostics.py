@@ -9,7 +9,7 @@ from warnbudget.logs.syntax.prefix import Prefix
 from warnbudget.logs.syntax.wrapped import whole_message
 from warnbudget.model.compiler import is_gcc_wording
 from warnbudget.support.lazy_regex import lazy_regex
-from warnbudget.support.paths import C_FILE_SUFFIX, names_a_file
+from warnbudget.support.paths import is_c_file, names_a_file
 
 # Text that no path has. It shows that another job's output was glued into the line.
 _OTHER_JOBS_TEXT = lazy_regex(r"\^|\s[^\s;]*;|In file included|^\d+ warning|^[\d:]*$")
@@ -19,7 +19,6 @@ _HOUR = lazy_regex(r"(?:^|[\sT\[])\d\d$")
 _BUILD_INPUT = lazy_regex(
     r"(?i:makefile)(?:\.\w+)?$|\.(?:mk|mak|make|am|ac|m4|cmake|ninja|ld|lds|py|rst|md)$"
 )
-_C_FILE = lazy_regex(C_FILE_SUFFIX + "$")
 _FROM_MAKE = lazy_regex(r"(?:overriding|ignoring old) (?:recipe|commands) for target")
 _FROM_LINKER = lazy_regex(r"\bld(?:\.\w+)?: (?:.*in function .*:$|\S+$)")
 # Errors about an option. clang prints them without its name and without a summary, and compiles nothing.
@@ -151,7 +150,7 @@ def is_quoted(line: str, at: int, window: Window, start: int, end: int) -> bool:
 def _is_from_a_build_tool(found: grammar.LocatedLine, window: Window, start: int) -> bool:
     if _BUILD_INPUT.search(found.lead[-40:]) or _FROM_MAKE.match(found.text):
         return True
-    if found.family == "gcc" and found.column is None and not _C_FILE.search(found.lead[-10:]):
+    if found.family == "gcc" and found.column is None and not is_c_file(found.lead[-10:]):
         return True  # make is translated too.
     # With debug information, the linker gives a source line, and never a column.
     above = next(window.before(start), "")[: grammar.HEAD_CHARS]

@@ -50,12 +50,8 @@ class JsonDocument:
 
     def _add(self, text: str, without_strings: str) -> None:
         self._lines.append(text)
-        self._depth += (
-            without_strings.count("{")
-            + without_strings.count("[")
-            - without_strings.count("}")
-            - without_strings.count("]")
-        )
+        self._depth += without_strings.count("{") + without_strings.count("[")
+        self._depth -= without_strings.count("}") + without_strings.count("]")
 
 
 def opened_by(line: str) -> tuple[JsonDocument, int] | None:

@@ -37,6 +37,8 @@ INCLUDED = lazy_regex(r"(?:In file included|  ) from (.+?)(?::\d+(?::\d+)?|\(\d+
 GCC_CONTEXT = lazy_regex(r": In [a-z]|: At (?:global|top)|:   [a-z]|inlined from|In (?:member )?function")
 # A prefix and a path fit in this much of a line.
 HEAD_CHARS = 600
+# So does the longest path that a system allows. A line can have megabytes, so patterns search no further.
+LONG_HEAD_CHARS = 8192
 
 
 class LocatedLine(NamedTuple):
@@ -85,7 +87,7 @@ def located(line: str) -> LocatedLine | None:
     if usual := _USUAL.match(line):
         text = without_project(line[usual.end() :])
         return LocatedLine(usual[1], int(usual[2]), int(usual[3]), usual[4], text)
-    for severity in _AFTER_COLON.finditer(line, 0, 8192):
+    for severity in _AFTER_COLON.finditer(line, 0, LONG_HEAD_CHARS):
         at = severity.start()
         position = _POSITION.search(line, max(0, at - (400 if line[at - 1] == "}" else 22)), at)
         if position:

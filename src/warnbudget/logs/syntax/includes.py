@@ -41,7 +41,7 @@ def top_of_chain(window: Window, start: int) -> str | None:
         return found and found[1]
     # gcc prints it last, and then lines that name the function.
     for line in islice(window.before(start), _MOST_CONTEXT_LINES):
-        if found := grammar.INCLUDED.search(line, 0, 8192):
+        if found := grammar.INCLUDED.search(line, 0, grammar.LONG_HEAD_CHARS):
             return found[1]
         if not grammar.GCC_CONTEXT.search(line):
             break
@@ -51,7 +51,7 @@ def top_of_chain(window: Window, start: int) -> str | None:
 def top_of_translated_chain(window: Window, start: int) -> str | None:
     """The same for gcc in another language. The search goes up as far as the previous diagnostic."""
     for line in islice(window.before(start), _MOST_CONTEXT_LINES):
-        if found := _TRANSLATED.search(line, 0, 8192):
+        if found := _TRANSLATED.search(line, 0, grammar.LONG_HEAD_CHARS):
             return found[1]
         if not line.endswith((":", "\N{FULLWIDTH COLON}")) and (
             ": " not in line or "|" in line or dialects.located(line)

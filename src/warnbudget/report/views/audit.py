@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from warnbudget.support.words import count
 from warnbudget.verdict.compare.audit import Audit, FlagChange
-from warnbudget.verdict.model import UNKNOWN
+from warnbudget.verdict.model import DROPPED, NARROWED, UNKNOWN
 
 
 def summary(audit: Audit) -> str:
@@ -21,7 +21,7 @@ def summary(audit: Audit) -> str:
 def word_for_fixed(audit: Audit) -> str:
     """When the compiler changed, a site can go away although nobody fixed it."""
     old, new = audit.old.main_compiler, audit.new.main_compiler
-    by_compiler = any(change.cause in ("narrowed", "dropped") for change in audit.flags)
+    by_compiler = any(change.cause in (NARROWED, DROPPED) for change in audit.flags)
     return "gone" if by_compiler or (old and new and old.differs_from(new)) else "fixed"
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from warnbudget.commands.bump import Bump, BumpedLane
 from warnbudget.report.views.invocation import command, repeated
 from warnbudget.support.words import count, listing
-from warnbudget.verdict.bump_changes import DROPPED, LOWERED, NARROWED, REGROUPED, SILENCED, BumpedFlag
-from warnbudget.verdict.model import NEW_FLAG, WIDENED
+from warnbudget.verdict.bump_changes import LOWERED, SILENCED, BumpedFlag
+from warnbudget.verdict.model import DROPPED, NARROWED, NEW_FLAG, REGROUPED, WIDENED
 
 _CAUSES = {
     NEW_FLAG: "new",

@@ -6,11 +6,9 @@ from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from warnbudget.budget.model import Allowance
-from warnbudget.support.paths import C_FILE_SUFFIX
+from warnbudget.support.paths import is_c_file
 from warnbudget.support.patterns import Patterns, exact_name, exactly
 from warnbudget.support.words import listing
-
-_C_FILE = re.compile(C_FILE_SUFFIX + "$")
 
 
 class Limit(NamedTuple):
@@ -86,7 +84,7 @@ def _path_limits(flag: str, old: Mapping[str, int], new: Mapping[str, int]) -> I
 def _file_of(pattern: str) -> str | None:
     """The one C or C++ file that the pattern names. `src/core` may be a folder, so it gives None."""
     name = exact_name(pattern)
-    return name if name and _C_FILE.search(name) else None
+    return name if name and is_c_file(name) else None
 
 
 def _may_overlap(one: str, other: str) -> bool:

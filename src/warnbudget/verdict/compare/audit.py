@@ -1,7 +1,7 @@
 """What changed between two builds, and why."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import filterfalse
 
@@ -14,8 +14,8 @@ from warnbudget.model.snapshot import Snapshot, group_by_flag
 from warnbudget.support.words import count
 from warnbudget.verdict.causes import Causes
 from warnbudget.verdict.compare.gone_sites import GoneSites
-from warnbudget.verdict.compare.matching import match
-from warnbudget.verdict.model import CODE, NEW_FLAG
+from warnbudget.verdict.compare.matching import Matching, match
+from warnbudget.verdict.model import CODE, DROPPED, NARROWED, NEW_FLAG, REGROUPED
 from warnbudget.verdict.proof import Proof
 
 
@@ -60,74 +60,74 @@ def compare(
     new: Snapshot,
     budget: Budget,
     catalogue: Catalogue,
-    budgeted: Collection[str] = (),
-    exists: Callable[[str], bool] = lambda path: False,
+    budgeted: Collection[str],
+    exists: Callable[[str], bool],
 ) -> Audit:
     """`budget` has the keys that all configs share, and `budgeted` has the flags that they list."""
     old_proof, new_proof = Proof(old, budget, catalogue), Proof(new, budget, catalogue)
-    before, after = old_proof.sites, new_proof.sites
-    new_sites = budget.counted(new.sites)
+    sites = tuple(budget.counted(new.sites))
     is_gone = GoneSites(old, new_proof, exists).is_gone
-    matching = match(budget.counted(old.sites), new_sites, is_gone)
+    matching = match(budget.counted(old.sites), sites, is_gone)
     fixed = tuple(filter(is_gone, matching.gone))
     unjudged = tuple(filterfalse(is_gone, matching.gone))
-    old_compilers_flags, new_compilers_flags = (
-        catalogue.flags_of(old.compiler),
-        catalogue.flags_of(new.compiler),
+    return Audit(
+        old=old,
+        new=new,
+        sites=sites,
+        flags=tuple(_flag_changes(old_proof, new_proof, matching, fixed)),
+        new_sites=matching.new,
+        fixed_sites=fixed,
+        regrouped=matching.regrouped,
+        obsolete=tuple(sorted(_unknown_to(new_proof, [*budgeted, *budget.suppress]))),
+        unjudged_sites=unjudged,
+        incomplete_because=tuple(_problems(old_proof, new_proof, unjudged)),
     )
-    dropped = (
-        set(filter(is_flag, before.keys() - after.keys() - new_compilers_flags))
-        if new_compilers_flags
-        else set()
-    )
-    if (
-        old_compilers_flags
-    ):  # A gcc flag that the old compiler did not know either is from a second compiler in the build.
-        dropped -= catalogue.gcc_flags - old_compilers_flags
-    as_budget = Budget(old.compiler, flags=dict.fromkeys(before, Allowance()))
-    is_another_family = old.compiler is None and any(
-        was.differs_from(now) for was in old.compilers[:1] for now in new.compilers[:1]
-    )
-    blame = Causes(after, new, as_budget, catalogue, compiler_changed=bool(dropped) or is_another_family)
-    # A flag can have several causes. Each step below overrides the ones before it.
-    causes = {site.label: "regrouped" for pair in matching.regrouped for site in pair}
-    if blame.another_compiler or (old.compiler and new.compiler):
-        causes |= {site.label: "narrowed" if blame.another_compiler else CODE for site in fixed}
+
+
+def _flag_changes(old: Proof, new: Proof, matching: Matching, fixed: Sequence[Site]) -> Iterator[FlagChange]:
     added = group_by_flag(matching.new)
-    causes |= {flag: blame.of(flag, sites) for flag, sites in added.items()}
-    new_flags = {flag for flag, sites in after.items() if blame.of(flag, sites) == NEW_FLAG}
-    causes |= dict.fromkeys(new_flags, NEW_FLAG) | dict.fromkeys(dropped, "dropped")
-    groups = _groups(new_flags, old_compilers_flags or frozenset(), catalogue)
+    causes = _causes(old, new, matching, fixed)
+    new_flags = {flag for flag, cause in causes.items() if cause == NEW_FLAG}
+    groups = _groups(new_flags, old.catalogue.flags_of(old.snapshot.compiler) or frozenset(), old.catalogue)
     fixed_by_flag = Counter(site.label for site in fixed)
     kept_by_flag = Counter(site.label for _, site in matching.kept)
-    changes = (
-        FlagChange(
+    for flag in sorted(old.sites | new.sites):
+        yield FlagChange(
             flag,
-            len(before.get(flag, ())),
-            len(after.get(flag, ())),
-            causes.get(flag),
-            groups.get(flag),
-            len(added.get(flag, ())),
-            fixed_by_flag[flag],
-            kept_by_flag[flag],
+            old=len(old.sites.get(flag, ())),
+            new=len(new.sites.get(flag, ())),
+            cause=causes.get(flag),
+            group=groups.get(flag),
+            added=len(added.get(flag, ())),
+            fixed=fixed_by_flag[flag],
+            unchanged=kept_by_flag[flag],
         )
-        for flag in sorted(before | after)
+
+
+def _causes(old: Proof, new: Proof, matching: Matching, fixed: Sequence[Site]) -> dict[str, str]:
+    catalogue, old_compiler = old.catalogue, old.snapshot.compiler
+    dropped = _unknown_to(new, old.sites)
+    if known_before := catalogue.flags_of(old_compiler):
+        # A gcc flag that the old compiler did not know either is from a second compiler in the build.
+        dropped -= catalogue.gcc_flags - known_before
+    is_another_family = old_compiler is None and any(
+        was.differs_from(now) for was in old.snapshot.compilers[:1] for now in new.snapshot.compilers[:1]
     )
-    listed = set(filter(is_flag, (*budgeted, *budget.suppress))) - after.keys()
-    obsolete = tuple(sorted(listed - new_compilers_flags)) if new_compilers_flags else ()
-    problems = tuple(_problems(old_proof, new_proof, unjudged))
-    return Audit(
-        old,
-        new,
-        tuple(new_sites),
-        tuple(changes),
-        matching.new,
-        fixed,
-        matching.regrouped,
-        obsolete,
-        unjudged,
-        problems,
-    )
+    as_budget = Budget(old_compiler, flags=dict.fromkeys(old.sites, Allowance()))
+    blame = Causes(new.sites, new.snapshot, as_budget, catalogue, bool(dropped) or is_another_family)
+    # A flag can have several causes. Each step below overrides the ones before it.
+    causes = {site.label: REGROUPED for pair in matching.regrouped for site in pair}
+    if blame.another_compiler or (old_compiler and new.snapshot.compiler):
+        causes |= {site.label: NARROWED if blame.another_compiler else CODE for site in fixed}
+    causes |= {flag: blame.of(flag, sites) for flag, sites in group_by_flag(matching.new).items()}
+    causes |= {flag: NEW_FLAG for flag, sites in new.sites.items() if blame.of(flag, sites) == NEW_FLAG}
+    return causes | dict.fromkeys(dropped, DROPPED)
+
+
+def _unknown_to(build: Proof, flags: Iterable[str]) -> set[str]:
+    """The flags that this build does not print and its compiler lacks. Empty if its flags are not known."""
+    known = build.catalogue.flags_of(build.snapshot.compiler)
+    return set(filter(is_flag, flags)).difference(build.sites, known) if known else set()
 
 
 def _problems(old: Proof, new: Proof, unjudged: Sequence[Site]) -> Iterator[Problem]:

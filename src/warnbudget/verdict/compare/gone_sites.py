@@ -14,9 +14,7 @@ from warnbudget.verdict.proof import Proof, why_a_survey_misses
 class GoneSites:
     """A site is gone only if each unit that may have printed it was removed, or compiled with the flag on."""
 
-    def __init__(
-        self, old: Snapshot, proof: Proof, exists: Callable[[str], bool] = lambda path: False
-    ) -> None:
+    def __init__(self, old: Snapshot, proof: Proof, exists: Callable[[str], bool]) -> None:
         """`proof` is the newer build's. `exists` says whether a source file is in the checkout."""
         self._old, self._new, self._proof, self._exists = old, proof.snapshot, proof, exists
         self._answers: dict[object, bool] = {}

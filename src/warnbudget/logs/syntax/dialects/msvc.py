@@ -1,6 +1,12 @@
 """cl.exe: `a.cpp(12,5): warning C4996: ...`. The word may be translated, so the number decides."""
 
-from warnbudget.logs.syntax.grammar import HEAD_CHARS, LocatedLine, UnlocatedLine, without_project
+from warnbudget.logs.syntax.grammar import (
+    HEAD_CHARS,
+    LONG_HEAD_CHARS,
+    LocatedLine,
+    UnlocatedLine,
+    without_project,
+)
 from warnbudget.support.lazy_regex import lazy_regex
 
 _LOCATED = lazy_regex(r"\(([0-9]{1,9})(?:,([0-9]{1,9}))?(?:,[0-9,]+)?\) ?: ([^:]{1,30}?) (C[0-9]{4,5}) ?: *")
@@ -10,7 +16,7 @@ _ERROR = lazy_regex(r"(?i:err|fehler|chyba|błąd|hata|ошибка|エラー|�
 
 
 def located(line: str) -> LocatedLine | None:
-    if (found := _LOCATED.search(line, 0, 8192)) is None:
+    if (found := _LOCATED.search(line, 0, LONG_HEAD_CHARS)) is None:
         return None
     severity, flag = _meaning(found[3], found[4])
     text, column = without_project(line[found.end() :]), int(found[2]) if found[2] else None

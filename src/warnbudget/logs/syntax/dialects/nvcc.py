@@ -1,6 +1,6 @@
 """nvcc's own front end: `k.cu(12): warning #177-D: ...`. Its host compiler prints in its own form."""
 
-from warnbudget.logs.syntax.grammar import LocatedLine, without_project
+from warnbudget.logs.syntax.grammar import LONG_HEAD_CHARS, LocatedLine, without_project
 from warnbudget.support.lazy_regex import lazy_regex
 
 _LOCATED = lazy_regex(
@@ -9,7 +9,7 @@ _LOCATED = lazy_regex(
 
 
 def located(line: str) -> LocatedLine | None:
-    if (found := _LOCATED.search(line, 0, 8192)) is None:
+    if (found := _LOCATED.search(line, 0, LONG_HEAD_CHARS)) is None:
         return None
     # `-D` marks what may be a warning or an error, at the user's discretion.
     flag = found[4] if found[3] or found[5] else None

@@ -1,7 +1,7 @@
 """gcc in another language. The words are translated, and the position and the `[-Wflag]` are not."""
 # ruff: noqa: RUF001
 
-from warnbudget.logs.syntax.grammar import HEAD_CHARS, LocatedLine, UnlocatedLine, bracket
+from warnbudget.logs.syntax.grammar import HEAD_CHARS, LONG_HEAD_CHARS, LocatedLine, UnlocatedLine, bracket
 from warnbudget.support.lazy_regex import lazy_regex
 
 _WORDS = {
@@ -35,7 +35,7 @@ INCLUDED = (
 
 
 def located(line: str) -> LocatedLine | None:
-    if (found := _LOCATED.search(line, 0, 8192)) is None:
+    if (found := _LOCATED.search(line, 0, LONG_HEAD_CHARS)) is None:
         return None
     text, severity = line[found.end() :], _SEVERITIES.get(found[3])
     if severity is None and found[2] and bracket(text):  # A language or an encoding that is not listed.
