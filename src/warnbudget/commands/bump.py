@@ -140,7 +140,7 @@ def bump(
 
 def _survey(project: Project, move: Move, moved_sources: MovedSources) -> _Surveyed:
     snapshot, lane = warnings_now(move.new)
-    config = moved_sources.applied_to(move.config, snapshot, lane)
+    config = moved_sources.applied_to(move.config, snapshot)
     verdict, warnings = judge(snapshot, config), LaneWarnings(lane.given, snapshot, lane)
     assert verdict.proof is not None
     ratchet.require_complete([*verdict.proof.of_the_input, *_lacks_targets(verdict)])

@@ -145,7 +145,7 @@ def check(
         if old and len(lanes) > 1:
             raise WarnbudgetError("--baseline is of one lane, so it cannot go with several.")
         for lane, config in zip(lanes, configs_of(project, lanes), strict=True):
-            current = moved.applied_to(config, lane.snapshot, lane.build)
+            current = moved.applied_to(config, lane.snapshot)
             with about_lane(lane.given, len(lanes) > 1):
                 checked.append(_check_lane(project, lane, current, options, day, old, changes, remarks))
         remarks += folder_remarks(lanes)

@@ -67,7 +67,7 @@ class CompileSession:
         self.roots, self._run_title = roots, title
         # Callers change this to name the current step in the progress reports.
         self.title = title
-        self.cache, self._resources = cache, resources
+        self._cache, self._resources = cache, resources
         self._probes = Probes(roots)
         self._compilers = Compilers(self._probes.driver, cache)
         self._jobs = JobFactory(self._probes, self._compilers)
@@ -78,8 +78,8 @@ class CompileSession:
     def close(self) -> None:
         if self._cluster:
             self._cluster.close()
-        self.cache.close()
-        self._progress.finish(self._run_title, self.cache.trouble)
+        self._cache.close()
+        self._progress.finish(self._run_title, self._cache.trouble)
 
     @contextlib.contextmanager
     def reporting_apart(self, title: str) -> Iterator[None]:
@@ -89,7 +89,7 @@ class CompileSession:
         try:
             yield
         finally:
-            self._progress.finish(title, self.cache.trouble)
+            self._progress.finish(title, self._cache.trouble)
             self.title, self._progress = outer
 
     @property
@@ -209,7 +209,7 @@ class CompileSession:
                 self._progress.state.cached += 1
                 yield index, self._watched(outcome, began)
             else:
-                seconds = self.cache.seconds(self._timing_name(job))
+                seconds = self._cache.seconds(self._timing_name(job))
                 missing.append(PendingCompile(index, self.name_of(entry), job, results, seconds))
         cluster = self._connected() if missing else None
         dispatcher = Dispatcher(launcher, self._probes, cluster, self._progress)
@@ -221,7 +221,7 @@ class CompileSession:
                     if raises_on_kill:
                         raise IncompleteError(result.without_sites.problems[0])
                 elif result.compiled and pending.job.goal is not Goal.FILES_READ:
-                    self.cache.record_seconds(self._timing_name(pending.job), pending.seconds)
+                    self._cache.record_seconds(self._timing_name(pending.job), pending.seconds)
                 yield pending.index, self._watched(result, began)
 
     def _connected(self) -> "Cluster | None":
@@ -234,7 +234,7 @@ class CompileSession:
 
     def _jobs_of(self, batches: Sequence[Batch]) -> Iterator[tuple[Entry, Job | None, ResultCache]]:
         for entries, overrides, goal in batches:
-            results = ResultCache(self.cache, self._probes.view(overrides.contents), self._compilers)
+            results = ResultCache(self._cache, self._probes.view(overrides.contents), self._compilers)
             for entry in entries:
                 yield entry, self._jobs.make(entry, overrides, goal), results
 

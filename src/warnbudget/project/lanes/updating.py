@@ -52,7 +52,7 @@ class LaneUpdater:
         return after
 
     def _judge(self, lane: LaneWarnings, config: Budget) -> Verdict:
-        config = self._moved.applied_to(config, lane.snapshot, lane.build)
+        config = self._moved.applied_to(config, lane.snapshot)
         if self._wanted.targets and config.gpu_targets:
             config = replace(config, gpu_targets=gpu_targets_of(lane.snapshot))
         return judge(lane.snapshot, config, catalogue(), date.today())

@@ -1,16 +1,17 @@
 """Bringing a config up to date with the sources that were renamed or deleted since its numbers were taken.
 
 A budget records how many units a build has, and not which. So a deleted file does not explain a missing unit
-by itself: the file may never have been built, while another source left the build unnoticed. To tell the two
-apart, the cache remembers which sources each build folder had.
+by itself: the file may never have been built, while another source left the build unnoticed.
 """
 
-import json
+import contextlib
 import os
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from warnbudget.budget import document
 from warnbudget.budget.model import Budget
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.project.project import Project
@@ -19,7 +20,6 @@ from warnbudget.support.paths import is_source
 from warnbudget.support.patterns import exact_name
 
 if TYPE_CHECKING:
-    from warnbudget.project.lanes.build_lane import BuildLane
     from warnbudget.vcs.changes import Changes
 
 # CMake and meson keep their own test programs in these folders.
@@ -32,7 +32,7 @@ class MovedSources:
         # The new name of each file that has a number of its own in the budget, and that git shows was moved.
         self.renames = _find_renames(project)
 
-    def applied_to(self, config: Budget, snapshot: Snapshot, lane: "BuildLane | None") -> Budget:
+    def applied_to(self, config: Budget, snapshot: Snapshot) -> Budget:
         """The config with the new names in `paths`, and without the `units` of deleted sources.
 
         A source that is still there and left the build may come back, so that needs --accept-units.
@@ -40,25 +40,12 @@ class MovedSources:
         config, units = config.with_renamed_files(self.renames), len(snapshot.units)
         if not (snapshot.lists_every_unit and config.units and 0 < units < config.units):
             return config
-        now, changes = _units_by_source(snapshot), _since_budget_changed(self._project)
-        if before := lane and _remembered_sources(lane, config.units):
-            is_explained = all(self._is_gone(source, now, changes) for source in before - now)
+        built = Counter(result.unit.source or result.unit.name for result in snapshot.results)
+        if changes := _since_budget_changed(self._project):
+            is_explained = _deletions_explain(self._project, config, built, changes)
         else:
-            is_explained = changes is not None and _builds_all_but_the_deleted(now, config.units, changes)
+            is_explained = config.build is not None and _are_all_built(_files_on_disk(self._project), built)
         return replace(config, units=units) if is_explained else config
-
-    def _is_gone(self, source: str, now: Counter[str], changes: "Changes | None") -> bool:
-        """Whether the source was deleted, or is built under a new name. Outside git, `changes` is None."""
-        if changes is None:
-            return not self._project.exists(source)
-        return source in changes.deleted or changes.renames.get(source) in now
-
-
-def remember_sources(lane: "BuildLane", snapshot: Snapshot) -> None:
-    """Record which sources the build folder has whenever it has this many units."""
-    sources, units = _units_by_source(snapshot), len(snapshot.units)
-    if snapshot.complete and sources != _remembered_sources(lane, units):
-        lane.session.cache.remember(_cache_key(lane, units), json.dumps(sources))
 
 
 def count_deleted_sources(project: Project, commit: str) -> int:
@@ -67,27 +54,39 @@ def count_deleted_sources(project: Project, commit: str) -> int:
     return sum(map(is_source, changes.deleted)) if changes else 0
 
 
-def _remembered_sources(lane: "BuildLane", units: int) -> Counter[str]:
-    return Counter(json.loads(lane.session.cache.answer(_cache_key(lane, units)) or "{}"))
+def _deletions_explain(project: Project, config: Budget, built: Counter[str], changes: "Changes") -> bool:
+    from warnbudget.project.warnings.source_lists import SourceLists
 
-
-def _cache_key(lane: "BuildLane", units: int) -> bytes:
-    return os.fsencode(f"the sources of {lane.build.home} with {units} units")
-
-
-def _units_by_source(snapshot: Snapshot) -> Counter[str]:
-    return Counter(result.unit.source or result.unit.name for result in snapshot.results)
-
-
-def _builds_all_but_the_deleted(now: Counter[str], units_before: int, changes: "Changes") -> bool:
-    """For when nothing is remembered. If every source in the checkout is built, none has left the build."""
-    unbuilt = (path for path in changes.files if is_source(path) and path not in now)
-    if any(_BUILD_TOOL_FOLDERS.isdisjoint(path.split("/")) for path in unbuilt):
-        return False
-    added = sum(now[path] for path in changes.added)
+    deleted = list(filter(is_source, changes.deleted))
+    # If every source that is left is built, none can have left the build. Otherwise we need evidence.
+    if deleted and not _are_all_built(changes.files, built):
+        lists = SourceLists(project, changes, built)
+        deleted = [] if lists.dropped_a_source_that_exists() else list(filter(lists.was_built, deleted))
+    added = sum(built[path] for path in changes.added)
     # A library that is built both static and shared has two units for each source.
-    deleted = sum(map(is_source, changes.deleted)) * min(now.values())
-    return units_before + added - deleted == now.total()
+    units_of_a_source = min(built.values())
+    return _units_before(project, config, changes) + added - len(deleted) * units_of_a_source <= built.total()
+
+
+def _units_before(project: Project, config: Budget, changes: "Changes") -> int:
+    """An earlier `update` that is not committed yet may have used up some of the deletions."""
+    path = project.require_budget().path.resolve()
+    committed = config
+    if content := changes.before.get(path):
+        with contextlib.suppress(WarnbudgetError):
+            committed = document.parse(content, path).configs.choose(config.config)
+    return max(config.units or 0, committed.units or 0)
+
+
+def _are_all_built(files: Iterable[str], built: Counter[str]) -> bool:
+    sources = (path for path in files if is_source(path) and _BUILD_TOOL_FOLDERS.isdisjoint(path.split("/")))
+    return all(path in built for path in sources)
+
+
+def _files_on_disk(project: Project) -> Iterator[str]:
+    for folder, folders, files in os.walk(project.root):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        yield from (project.roots.resolve(os.path.join(folder, file)) for file in files)
 
 
 def _since_budget_changed(project: Project, up_to: str = "HEAD") -> "Changes | None":

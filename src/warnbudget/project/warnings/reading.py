@@ -13,7 +13,6 @@ from warnbudget.model.snapshot import Snapshot
 from warnbudget.project.project import Project
 from warnbudget.project.warnings import from_logs
 from warnbudget.project.warnings.inputs import Input
-from warnbudget.project.warnings.moved_sources import remember_sources
 from warnbudget.support.errors import WarnbudgetError
 
 if TYPE_CHECKING:
@@ -136,5 +135,4 @@ def _compile(project: Project, session: "CompileSession", given: Input) -> LaneW
         logs = replace(given, build=None, compiler=None, build_dir=given.build_dir or given.build.home)
         logged = from_logs.read_together(project, replace(logs, say=lambda remark: None))
     snapshot, lane = warnings_now(open_build(project, session, given), logged)
-    remember_sources(lane, snapshot)
     return LaneWarnings(given, snapshot, lane)
