@@ -86,10 +86,8 @@ def test_add_keeps_each_lane_and_puts_one_beside_it():
 
 
 @pytest.mark.parametrize("command", [["bump", "--add"], ["update", "--accept-new"]])
-@pytest.mark.parametrize(
-    ("old", "new"), [("debug", "debug-23"), ("debug-19", "debug-23"), ("clang-19-asan", "clang-23-asan")]
-)
-def test_every_command_gives_a_new_lane_the_same_name(command, old, new):
+@pytest.mark.parametrize(("old", "new"), [("debug", "clang-23"), ("clang-19-asan", "clang-23-asan")])
+def test_every_command_gives_the_lane_of_a_second_folder_the_same_name(command, old, new):
     write("a.c", SOURCE)
     configure("build/old", f"clang-19 {OPTIONS}")
     configure("build/new", f"clang-23 {OPTIONS}")

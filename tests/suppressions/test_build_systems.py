@@ -196,6 +196,7 @@ def test_check_names_the_later_option_that_gcc_obeys(entry, later, said):
         checked = run("check", "-p", "build", code=None).said
         assert (said in checked) == (last == "[]")
         assert "not using the list" not in checked
+        assert "lacks the budget's suppressions" not in checked
 
 
 def test_check_names_the_later_group_that_clang_obeys():

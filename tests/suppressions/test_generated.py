@@ -3,7 +3,20 @@
 from pathlib import Path
 
 import pytest
-from support import BUDGET, DATA, build_log, commit, run, tool, warning, write, write_budget, write_log
+from support import (
+    BUDGET,
+    DATA,
+    build_log,
+    commit,
+    need,
+    run,
+    tool,
+    warning,
+    write,
+    write_budget,
+    write_database,
+    write_log,
+)
 
 from warnbudget.project.project import Project
 from warnbudget.project.suppressing.generated_files import drifted
@@ -157,3 +170,18 @@ def test_the_path_is_from_the_root_wherever_the_command_runs(monkeypatch):
     monkeypatch.chdir(write("src/a.c", "").parent)
     remember("make", "quiet.mk")
     assert [entry.path for entry in Project.open().configs.shared.generate] == ["src/quiet.mk"]
+
+
+@pytest.mark.parametrize("still_in_vendor", [True, False])
+def test_a_flag_that_is_paid_off_stays_demoted_while_it_warns_in_ignored_paths(still_in_vendor):
+    write("a.c", "void a(void) { int spare; }\n")
+    write("vendor/b.c", "void b(void) { int spare; }\n" if still_in_vendor else "extern int b;\n")
+    write("Makefile", f"CC = {need('gcc')}\nCFLAGS = -Wall -Werror\ninclude quiet.mk\nall: a.o vendor/b.o\n")
+    write_database("gcc -Wall -Werror -c a.c", "gcc -Wall -Werror -c vendor/b.c")
+    run("init", "-p", ".", "--ignore", "vendor")
+    remember("make", "quiet.mk")
+    write("a.c", "extern int a;\n")
+    run("update")
+    tool("make")
+    assert ("unused-variable" in Path("quiet.mk").read_text()) == still_in_vendor
+    run("check", "--strict")

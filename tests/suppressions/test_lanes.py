@@ -183,6 +183,17 @@ def test_debug_and_release_of_one_compiler_are_two_lanes():
     assert (result["removed"], result["flags"][0]["needed_on"]) == (["-Wvla"], ["clang-22 in release"])
 
 
+@pytest.mark.parametrize(("option", "code"), [("-DWITH_THREADS", 0), ("-m32", 0), ("-Wextra", 2)])
+def test_configs_that_name_no_folder_need_builds_that_compile_different_code(option, code):
+    configs = "{one: {compiler: clang-22}, two: {compiler: clang-22}}"
+    write(BUDGET, f"version: 2\nsuppress: {{vla: {{}}}}\nconfigs: {configs}\n")
+    write("a.c", "extern int a;\n")
+    for folder, options in (("plain", ""), ("other", option)):
+        write_database(f"{need('clang-22')} -Wall {options} -c ../a.c", directory=folder)
+    run("prune", "-p", "plain", "-p", "other", "--write", code=code)
+    assert ("vla" in BUDGET.read_text()) == bool(code)
+
+
 def test_prune_does_not_name_the_lane_that_it_was_given_as_missing():
     write("a.c", "void f(void) { int spare; }\n")
     for lane, options in (("debug", "-g"), ("release", "-O2 -DNDEBUG")):

@@ -68,17 +68,18 @@ class BudgetConfigs:
             why = f"no config is for {compiler.name} or an older release of it (`init --config` adds one)"
         raise WarnbudgetError(f"{why}. Pass --config NAME. {self.choices}")
 
-    def name_for(self, compiler: Compiler, after: Budget | None = None) -> str:
+    def name_for(self, compiler: Compiler, after: Budget | None = None, shares_folder: bool = False) -> str:
         """An unused name for this compiler's config. `after` is the config that it is modelled on.
 
-        clang-23-asan follows clang-22-asan. A lane that has a build folder is named for its kind of build, so
-        debug-23 follows debug or debug-22. Any other config is named for its compiler.
+        clang-23-asan follows clang-22-asan. With `shares_folder`, the new lane runs on the folder of `after`,
+        and debug-23 follows debug or debug-22. Any other config is named for its compiler.
         """
         name, old = compiler.name.replace(" ", "-"), after.compiler if after else None
         if after and old and old.name in after.config:
             name = after.config.replace(old.name, name)
-        elif after and after.build and old and compiler.version and compiler.is_same_or_newer_than(old):
-            name = f"{after.config.removesuffix(f'-{old.version}')}-{compiler.version}"
+        elif after and shares_folder:
+            stem = after.config.removesuffix(f"-{old.version}") if old else after.config
+            name = f"{stem}-{compiler.version}"
         elif after and any(budget.compiler and budget.compiler.name == compiler.name for budget in self):
             name = f"{after.config}-{name}"
         candidates = chain([name], (f"{name}-{number}" for number in count(2)))

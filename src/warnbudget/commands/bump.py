@@ -17,7 +17,13 @@ from warnbudget.model.snapshot import Snapshot
 from warnbudget.project.lanes import choosing
 from warnbudget.project.lanes.build import Build
 from warnbudget.project.lanes.build_lane import open_build, open_session
-from warnbudget.project.lanes.for_bump import Move, absent_besides, choose_moves, folder_with_old_compiler
+from warnbudget.project.lanes.for_bump import (
+    Move,
+    absent_besides,
+    as_added_lane,
+    choose_moves,
+    folder_with_old_compiler,
+)
 from warnbudget.project.lanes.recording import with_build
 from warnbudget.project.project import Project
 from warnbudget.project.suppressing.find_generated import GeneratedFile
@@ -125,15 +131,14 @@ def bump(
         result = replace(result, remarks=(*remarks, *result.remarks))
         if result.refused or not moves:
             return replace(result, after=project.configs, generated=None)
-        files = save_budget(
+        saved = save_budget(
             project,
             result.after,
             moved_sources.renames,
             changed_inputs=session.changed_files,
             dry_run=dry_run,
         )
-    path = project.require_budget().path
-    files = tuple(file if file == path else Path(project.as_typed(file)) for file in files)
+    files = (saved.path, *saved.generated) if saved.changed else saved.generated
     ignored = remarks_if_ignored(result.generated.path) if result.generated and not dry_run else []
     return replace(result, files=files, written=not dry_run, remarks=(*result.remarks, *ignored))
 
@@ -176,7 +181,7 @@ def _planned(
     for lane in surveyed:
         config = _with_new_counts(lane, why)
         if add:
-            config = _as_another_lane(config, lane, after)
+            config = as_added_lane(lane.move, config, after)
         else:
             # `bump -p` on a second folder moves the numbers, and the lane keeps its own folder.
             config = replace(config, build=lane.move.config.build or config.build)
@@ -233,24 +238,6 @@ def _with_uncounted_demoted(
         for flag in left_to_old_compiler(lane.verdict, lane.old):
             reasons[flag] = f"{why.reason}: {old.name if old else 'the old compiler'} still prints it"
     return with_demoted(configs, reasons, why.expires)
-
-
-def _as_another_lane(config: Budget, lane: _Surveyed, configs: BudgetConfigs) -> Budget:
-    new = lane.move.new.compiler
-    sharing = [other for other in configs if other.build == config.build and other.config != config.config]
-    for other in sharing if config.build else ():
-        if other.compiler and not other.compiler.differs_from(new):
-            raise WarnbudgetError(
-                f"--add: the budget already has the config {other.config} for {new.name} in {other.build}. "
-                "Leave --add out to move it."
-            )
-    if config.build == lane.move.config.build and config.build and config.executable is None:
-        raise WarnbudgetError(
-            f"--add: {config.build} is already configured for {new.name}, so {config.config} would be left "
-            "without a build. Configure a second folder for the new compiler, and name it with -p."
-        )
-    flags = {flag: allowance for flag, allowance in config.flags.items() if allowance.total}
-    return replace(config, config=configs.name_for(new, after=lane.move.config), flags=flags)
 
 
 def _can_fail_on_a_warning(lane: _Surveyed) -> bool:

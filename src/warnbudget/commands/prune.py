@@ -5,9 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from warnbudget.budget.model import Budget
-from warnbudget.compile.command.database import any_uses_hipcc
 from warnbudget.edits.project_files import files_under, pragmas_in
-from warnbudget.edits.sources import Sources
 from warnbudget.experiment.experiment import Experiment
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.flags import parse_flag
@@ -17,7 +15,6 @@ from warnbudget.project.budget_update import Update
 from warnbudget.project.lanes.build import Build
 from warnbudget.project.lanes.for_proof import OpenLanes, open_lanes
 from warnbudget.project.lanes.for_prune import lanes_with_configs
-from warnbudget.project.lanes.installed_compilers import find_installed
 from warnbudget.project.project import Project
 from warnbudget.project.suppressing.generated_files import save_budget
 from warnbudget.project.warnings.inputs import open_project
@@ -97,7 +94,7 @@ def prune(
 class _PruneRun:
     def __init__(self, project: Project, opened: OpenLanes, named: Sequence[str]) -> None:
         self._project, self._opened, self._configs = project, opened, project.configs
-        self._sources = Sources(project.roots, self._configs.shared.ignore, opened.build_folders)
+        self._sources = opened.sources
         self._files = list(files_under(project.roots.names, opened.build_folders))
         self._lanes, self._unproved = lanes_with_configs(opened, self._configs)
         self._is_asked = self._flags_to_judge(named)
@@ -167,13 +164,10 @@ class _PruneRun:
             if edits:
                 files.write_all(edits, changed_inputs)
             return result
-        before, path = self._configs, self._project.require_budget().path
-        kept = {flag: entry for flag, entry in before.shared.suppress.items() if flag not in removed}
-        after = with_entries(before, kept)
-        written = save_budget(self._project, after, also=edits, changed_inputs=changed_inputs)
-        others = (file for file in written if file != path and str(file) not in removal.contents)
-        generated = tuple(Path(self._project.as_typed(file)) for file in others)
-        return replace(result, removed=tuple(removed), saved=Update(path, before, after, generated=generated))
+        kept = {flag: entry for flag, entry in self._configs.shared.suppress.items() if flag not in removed}
+        after = with_entries(self._configs, kept)
+        saved = save_budget(self._project, after, also=edits, changed_inputs=changed_inputs)
+        return replace(result, removed=tuple(removed), saved=saved)
 
     def _flags_to_judge(self, named: Sequence[str]) -> Callable[[str], bool]:
         """Those of --flag and the members of their groups, or else all."""
@@ -217,5 +211,4 @@ class _PruneRun:
         for lane in self._lanes:
             if lane.compiler.name == compiler.name and lane.overrides.compiler:
                 return lane.overrides.compiler
-        uses_hipcc = any_uses_hipcc(entry for lane in self._opened.chosen for entry in lane.entries)
-        return find_installed(compiler, self._opened.session.compiler, uses_hipcc)
+        return self._opened.installed(compiler)

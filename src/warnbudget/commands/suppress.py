@@ -133,7 +133,7 @@ def suppress(
     text, notes = FORMATS[format].render(plan)
     if remember:
         kept = generated.remembering(kept, generated.entry_for(project, kept, remember, format, plan, text))
-    saved = _save(project, kept) if remember or kept is not project.configs else None
+    saved = generated.save_budget(project, kept) if remember or kept is not project.configs else None
     remarks += generated.remarks_if_ignored(remember) if remember else []
     return replace(result, text=text, remarks=tuple(remarks), notes=(*plan.remarks, *notes), saved=saved)
 
@@ -152,7 +152,6 @@ def suppress_in_place(
     all_lanes: bool = False,
 ) -> "Wrapping":
     """What `warnbudget suppress --in-place` does. `source` is a build, and `write=False` is --diff."""
-    from warnbudget.edits.sources import Sources
     from warnbudget.project.lanes.build import Build
     from warnbudget.project.lanes.for_proof import open_lanes
     from warnbudget.suppressions.in_place.wrap_headers import wrap_headers
@@ -169,8 +168,9 @@ def suppress_in_place(
     proposer, _ = _proposer(project, None if named or request.everything else reading, request)
     configs = [given.config] if given.config else []
     with open_lanes(project, [given.build or Build(None)], configs, list(compilers), all_lanes) as opened:
-        sources = Sources(project.roots, project.configs.shared.ignore, opened.build_folders)
-        wrapping = wrap_headers(opened.session, opened.lanes, sources, proposer, write, today or date.today())
+        wrapping = wrap_headers(
+            opened.session, opened.lanes, opened.sources, proposer, write, today or date.today()
+        )
     return replace(wrapping, remarks=(*opened.remarks, *wrapping.remarks))
 
 
@@ -231,13 +231,6 @@ def _planner(
         must_suit=must_suit,
         language=language,
     )
-
-
-def _save(project: Project, configs: BudgetConfigs) -> Update:
-    path = project.require_budget().path
-    written = generated.save_budget(project, configs)
-    files = tuple(Path(project.as_typed(file)) for file in written if file != path)
-    return Update(path, project.configs, configs, generated=files)
 
 
 def _refuse_options_that_lack_input(

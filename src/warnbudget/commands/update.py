@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
-from pathlib import Path
 
 from warnbudget.budget.user_values import real_reason
 from warnbudget.model.flags import parse_flag
@@ -56,7 +55,7 @@ def update(
     )
     _require_a_reason(wanted)
     project = open_project(budget, sources)
-    current, after = project.require_budget(), project.configs
+    after = project.require_budget().configs
     for name in drop_configs:
         after = after.without(name)
     remarks: list[str] = []
@@ -72,12 +71,10 @@ def update(
             choosing.require_all(absent)
         if absent and inputs[0].from_budget:
             remarks.append(choosing.describe_absent(absent))
-    written = save_budget(project, after, renames, dry_run=dry_run)
-    generated = tuple(
-        Path(project.as_typed(path)) for path in written if path != current.path and not dry_run
-    )
+    saved = save_budget(project, after, renames, dry_run=dry_run)
     is_behind = not dry_run and after != project.configs and has_stale_unlisted_file(project, after)
-    return Update(current.path, current.configs, after, tuple(remarks), generated, is_file_behind=is_behind)
+    generated = () if dry_run else saved.generated
+    return replace(saved, remarks=tuple(remarks), generated=generated, is_file_behind=is_behind)
 
 
 def _require_a_reason(wanted: Acceptance) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -137,6 +137,35 @@ def config_for_folder(
         closest = BudgetConfigs({config.config: config for config in related}).fitting(compiler)
         return (closest or related)[0]
     return fitting[0] if len(fitting) == 1 else None
+
+
+def configs_by_size(
+    builds: Mapping[str, int], configs: Iterable[Budget], fits: Callable[[str, Budget], bool]
+) -> dict[str, Budget]:
+    """The config of each build that `config_for_folder` leaves open. `builds` has their numbers of units.
+
+    If the configs do not name these folders, as in a budget of release 0.2.0, nothing says which build is
+    Debug. Each build then stands for one config at most, and the larger build for the one with more units.
+    """
+    free, matched = sorted(builds, key=lambda name: -builds[name]), {}
+    for config in sorted(configs, key=lambda config: (config.compiler is None, -(config.units or 0))):
+        if found := next((name for name in free if fits(name, config)), None):
+            matched[found] = config
+            free.remove(found)
+    return matched
+
+
+def speaks_for(compiler: Compiler, config: Budget, or_newer: bool = False) -> bool:
+    """Whether this is the config's compiler, as far as the config says which that is."""
+    wanted = config.compiler
+    if wanted is None or wanted.is_vague:
+        return wanted is None or wanted.family == compiler.family
+    return compiler.name == wanted.name or (or_newer and compiler.is_same_or_newer_than(wanted))
+
+
+def runnable(configs: Iterable[Budget]) -> list[Budget]:
+    """All but the configs of nvcc and cl.exe. We cannot run those compilers, or suppress their warnings."""
+    return [config for config in configs if not (config.compiler and config.compiler.has_options_of_its_own)]
 
 
 def _lanes_of_the_budget(project: Project, options: Input, names: Sequence[str]) -> list[Input]:

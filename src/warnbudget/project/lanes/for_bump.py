@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import Budget
 from warnbudget.compile.command.database import is_hipcc
 from warnbudget.model.compiler import Compiler
@@ -112,6 +113,26 @@ def folder_with_old_compiler(move: Move, moved: Budget) -> str | None:
         own = open_build(project, own.session, input_for(project, move.config, Input(project=project)))
     is_behind = moved.executable is not None or is_newer(moved.compiler, own.folder_compiler)
     return str(own.build.path) if is_behind else None
+
+
+def as_added_lane(move: Move, moved: Budget, configs: BudgetConfigs) -> Budget:
+    """For --add: the moved config under a name of its own, so that the old config can stay."""
+    old, compiler = move.config, move.new.compiler
+    for other in configs:
+        is_same_lane = moved.build and other.build == moved.build and other.config != old.config
+        if is_same_lane and other.compiler and not other.compiler.differs_from(compiler):
+            raise WarnbudgetError(
+                f"--add: the budget already has the config {other.config} for {compiler.name} in "
+                f"{other.build}. Leave --add out to move it."
+            )
+    shares_folder = moved.build is not None and moved.build == old.build
+    if shares_folder and moved.executable is None:
+        raise WarnbudgetError(
+            f"--add: {old.build} is already configured for {compiler.name}, so {old.config} would be left "
+            "without a build. Configure a second folder for the new compiler, and name it with -p."
+        )
+    flags = {flag: allowance for flag, allowance in moved.flags.items() if allowance.total}
+    return replace(moved, config=configs.name_for(compiler, old, shares_folder), flags=flags)
 
 
 def _trying(lane: BuildLane, executable: str) -> BuildLane:

@@ -1,13 +1,15 @@
 """The lanes that an edit or a suppression is proved on: for fix, prove, prune, --verify and --in-place."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from warnbudget.budget.model import Budget
 from warnbudget.compile.command.database import Entry
 from warnbudget.compile.session import CompileSession
+from warnbudget.edits.sources import Sources
 from warnbudget.experiment.lane import Lane
 from warnbudget.model.compiler import Compiler
 from warnbudget.project.lanes import choosing
@@ -36,6 +38,16 @@ class OpenLanes:
     untried: list[Budget] = field(default_factory=list)
     # One sentence for each lane that is not here, saying what was tried in its place.
     remarks: list[str] = field(default_factory=list)
+
+    @cached_property
+    def sources(self) -> Sources:
+        """The project's files, and which of them may be edited."""
+        project = self.builds[0].project
+        return Sources(project.roots, project.configs.shared.ignore, self.build_folders)
+
+    def installed(self, compiler: Compiler) -> str | None:
+        """An executable of this compiler on PATH that can run the commands of one of the folders."""
+        return find_installed(compiler, self.session.compiler, _lender(self, compiler).uses_hipcc)
 
     @property
     def build_folders(self) -> list[Path]:
@@ -96,7 +108,7 @@ def _add_build(opened: OpenLanes, build: BuildLane) -> None:
     config = build.config
     is_taken = build.is_another_kind or any(lane.config == config for lane in opened.lanes)
     # On another release than its config's, the lane is worth proving on, and so is the config's compiler.
-    if is_taken or (config and not speaks_for(build.compiler, config)):
+    if is_taken or (config and not choosing.speaks_for(build.compiler, config)):
         config = None
     is_named = config and config.build and len(build.project.configs) > 1
     name = config.config if config and is_named else _name(opened, build.compiler, build, build.build.path)
@@ -134,22 +146,13 @@ def _name(opened: OpenLanes, compiler: Compiler, build: BuildLane, detail: objec
     return f"{name} ({detail})" if any(lane.name == name for lane in opened.lanes) else name
 
 
-def speaks_for(compiler: Compiler, config: Budget, or_newer: bool = False) -> bool:
-    """Whether this is the config's compiler, as far as the config says which that is."""
-    wanted = config.compiler
-    if wanted is None or wanted.is_vague:
-        return wanted is None or wanted.family == compiler.family
-    return compiler.name == wanted.name or (or_newer and compiler.is_same_or_newer_than(wanted))
-
-
-def runnable(configs: Iterable[Budget]) -> list[Budget]:
-    """All but the configs of nvcc and cl.exe. We cannot run those compilers, or suppress their warnings."""
-    return [config for config in configs if not (config.compiler and config.compiler.has_options_of_its_own)]
-
-
 def _without_a_lane(project: Project, opened: OpenLanes) -> list[Budget]:
     taken = [lane.config for lane in opened.lanes]
-    return [config for config in runnable(project.configs if project.budget else ()) if config not in taken]
+    return [
+        config
+        for config in choosing.runnable(project.configs if project.budget else ())
+        if config not in taken
+    ]
 
 
 def _stand_in_for(project: Project, opened: OpenLanes, config: Budget) -> None:
@@ -158,7 +161,7 @@ def _stand_in_for(project: Project, opened: OpenLanes, config: Budget) -> None:
     if wanted is None or any(lane.compiler.name == wanted.name for lane in opened.lanes):
         why = "another lane has the same compiler, and only that lane's options were tried"
         why = why if wanted else "it names no compiler"
-    elif executable := choosing.executable_of(project, config) or _installed(opened, wanted):
+    elif executable := choosing.executable_of(project, config) or opened.installed(wanted):
         _borrow(opened, _lender(opened, wanted), executable, [config])
         return
     else:
@@ -167,14 +170,10 @@ def _stand_in_for(project: Project, opened: OpenLanes, config: Budget) -> None:
     opened.remarks.append(f"the config {config.config} was not tried, as {why}")
 
 
-def _installed(opened: OpenLanes, compiler: Compiler) -> str | None:
-    return find_installed(compiler, opened.session.compiler, _lender(opened, compiler).uses_hipcc)
-
-
 def _borrow(opened: OpenLanes, lender: BuildLane, executable: str, wanting: Sequence[Budget]) -> None:
     """Add a lane that runs this compiler on another lane's commands. It stands for a config of `wanting`."""
     compiler = opened.session.compiler(executable)
-    config = next((config for config in wanting if speaks_for(compiler, config)), None)
+    config = next((config for config in wanting if choosing.speaks_for(compiler, config)), None)
     env = tuple(config.env.items()) if config and config.env else lender.build.env
     build = replace(lender, build=replace(lender.build, compiler=executable, env=env))
     name = _name(opened, compiler, lender, executable)

@@ -1,14 +1,17 @@
-"""The lanes that `prune` compiles on, and which of the budget's configs each one stands for."""
+"""The lanes that `prune` compiles on, and the configs that none of them stands for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import Budget
 from warnbudget.experiment.lane import Lane
 from warnbudget.model.compiler import Compiler
+from warnbudget.model.option_table import Trait, look_up
+from warnbudget.model.options import defining_options
 from warnbudget.model.shipped import catalogue
-from warnbudget.project.lanes.for_proof import OpenLanes, runnable, speaks_for
+from warnbudget.project.lanes.choosing import configs_by_size, runnable, speaks_for
+from warnbudget.project.lanes.for_proof import OpenLanes
 
 
 def lanes_with_configs(opened: OpenLanes, configs: BudgetConfigs) -> tuple[list[Lane], list[Budget]]:
@@ -17,35 +20,25 @@ def lanes_with_configs(opened: OpenLanes, configs: BudgetConfigs) -> tuple[list[
     builds: dict[str, list[Lane]] = {}
     for lane in opened.lanes:
         builds.setdefault(lane.name, []).append(lane)
-    matched = _configs_by_build(builds, configs)
-    lanes = [replace(lane, config=matched.get(lane.name), compares_code=False) for lane in opened.lanes]
-    unproved = [config for config in runnable(configs) if config not in matched.values()]
-    return lanes, unproved
 
-
-def _configs_by_build(builds: Mapping[str, Sequence[Lane]], configs: BudgetConfigs) -> dict[str, Budget]:
-    """A build comes without a config if several have its compiler and none of them names its folder.
-
-    Such builds are matched with those configs by size. Each stands for one config at most, so Debug and
-    Release need two builds with different options.
-    """
-
-    def can_stand_for(name: str, config: Budget) -> bool:
+    def fits(name: str, config: Budget) -> bool:
         return any(_finds_all_sites_of(config, lane.compiler, len(configs) == 1) for lane in builds[name])
 
-    given = {name: lanes[0].config for name, lanes in builds.items()}
-    matched = {name: config for name, config in given.items() if config and can_stand_for(name, config)}
+    chosen = {name: lanes[0].config for name, lanes in builds.items()}
+    matched = {name: config for name, config in chosen.items() if config and fits(name, config)}
+    # Two folders that are built alike prove no more than one does.
     distinct: dict[frozenset[str | Compiler], str] = {}
     for name in (*matched, *builds):
-        distinct.setdefault(_compilers_and_options(builds[name]), name)
-    free = [name for name in distinct.values() if name not in matched]
-    free.sort(key=lambda name: -sum(len(lane.entries) for lane in builds[name]))
-    wanted = [config for config in runnable(configs) if config not in matched.values()]
-    for config in sorted(wanted, key=lambda config: (config.compiler is None, -(config.units or 0))):
-        if found := next((name for name in free if can_stand_for(name, config)), None):
-            matched[found] = config
-            free.remove(found)
-    return matched
+        distinct.setdefault(_what_is_compiled(builds[name]), name)
+    free = (name for name in distinct.values() if name not in matched)
+    sizes = {name: sum(len(lane.entries) for lane in builds[name]) for name in free}
+    matched |= configs_by_size(sizes, _unproved(configs, matched), fits)
+    lanes = [replace(lane, config=matched.get(lane.name), compares_code=False) for lane in opened.lanes]
+    return lanes, _unproved(configs, matched)
+
+
+def _unproved(configs: BudgetConfigs, matched: dict[str, Budget]) -> list[Budget]:
+    return [config for config in runnable(configs) if config not in matched.values()]
 
 
 def _finds_all_sites_of(config: Budget, compiler: Compiler, is_only_config: bool) -> bool:
@@ -55,9 +48,8 @@ def _finds_all_sites_of(config: Budget, compiler: Compiler, is_only_config: bool
     return speaks_for(compiler, config, is_only_config) and not is_older_nightly
 
 
-def _compilers_and_options(lanes: Sequence[Lane]) -> frozenset[str | Compiler]:
-    """What tells one build of a project from another, whatever its folder is called."""
-    words = {word for lane in lanes for entry in lane.entries for word in entry.arguments}
-    defining = ("-D", "-U", "-O", "-m", "-std=", "--offload-arch")
-    options = (word for word in words if word.startswith(defining) and "/" not in word)
-    return frozenset([*(lane.compiler for lane in lanes), *options])
+def _what_is_compiled(lanes: Sequence[Lane]) -> frozenset[str | Compiler]:
+    """The compilers, the kind of build, its macros and its GPU targets. A macro with a path is left out."""
+    words = {word for lane in lanes for entry in lane.entries for word in entry.arguments if "/" not in word}
+    selecting = (word for word in words if look_up(word).has(Trait.DEFINES_MACRO | Trait.GPU_TARGET))
+    return frozenset([*(lane.compiler for lane in lanes), *defining_options(words), *selecting])

@@ -7,14 +7,12 @@ from dataclasses import replace
 
 from warnbudget.budget.model import Budget
 from warnbudget.compile.command.applied import applied_records
-from warnbudget.compile.command.database import any_uses_hipcc
 from warnbudget.compile.session import CompileSession
 from warnbudget.experiment.lane import Lane
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.snapshot import Snapshot
 from warnbudget.project.lanes.build import Build
 from warnbudget.project.lanes.for_proof import OpenLanes, open_lanes
-from warnbudget.project.lanes.installed_compilers import find_installed
 from warnbudget.project.project import Project
 from warnbudget.project.warnings.inputs import Input
 from warnbudget.suppressions.reconfigure import reapplied
@@ -65,12 +63,11 @@ def _with_compiler(wanted: Compiler | None, lanes: list[Lane], opened: OpenLanes
     """The log's compiler need not be any config's yet. It then runs the chosen folder's commands."""
     if wanted is None or wanted.is_vague or any(lane.compiler.name == wanted.name for lane in lanes):
         return lanes
-    entries = [entry for lane in opened.chosen for entry in lane.entries]
-    uses_hipcc = any_uses_hipcc(entries)
-    executable = find_installed(wanted, opened.session.compiler, uses_hipcc)
+    executable = opened.installed(wanted)
     if executable is None:
         opened.remarks.append(f"{wanted.name} was not tried, as it is not on PATH. Name it with --with")
         return lanes
+    entries = [entry for lane in opened.chosen for entry in lane.entries]
     overrides = replace(opened.chosen[0].overrides, compiler=executable)
     others = [lane for lane in lanes if _is_in_budget(lane) or lane not in opened.chosen]
     return [Lane(opened.session.compiler(executable), entries, overrides, is_own=False), *others]

@@ -18,6 +18,7 @@ from warnbudget.project.warnings.reading import (
 )
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import listing
+from warnbudget.suppressions.uncounted import IN_IGNORED_PATHS, only_in_ignored_paths, with_demoted
 from warnbudget.verdict import ratchet
 from warnbudget.verdict.judge import judge
 from warnbudget.verdict.model import Verdict
@@ -49,7 +50,21 @@ class LaneUpdater:
             prefix = f"{config.config}: " if len(lanes) > 1 else ""
             self.remarks += [prefix + remark for remark in (*lane.snapshot.remarks, *said)]
         self.remarks += () if self._remember else folder_remarks(lanes)
-        return after
+        return self._with_ignored_sites_demoted(after, lanes)
+
+    def _with_ignored_sites_demoted(
+        self, after: BudgetConfigs, lanes: Sequence[LaneWarnings]
+    ) -> BudgetConfigs:
+        """A flag that is down to 0 leaves the generated file, so its ignored sites would fail -Werror."""
+        ignored = only_in_ignored_paths(after, (lane.snapshot for lane in lanes))
+        paid_off = sorted(ignored.intersection(self._project.configs.debt).difference(after.shared.suppress))
+        if not (paid_off and self._project.generated_file().demotes_budgeted):
+            return after
+        self.remarks.append(
+            f"{listing(paid_off)}: down to 0 but still printed in ignored paths, so a `demote` entry keeps "
+            "-Werror from failing there"
+        )
+        return with_demoted(after, dict.fromkeys(paid_off, IN_IGNORED_PATHS))
 
     def _judge(self, lane: LaneWarnings, config: Budget) -> Verdict:
         config = self._moved.applied_to(config, lane.snapshot)

@@ -9,6 +9,7 @@ from warnbudget.budget import edit
 from warnbudget.budget.configs import BudgetConfigs
 from warnbudget.budget.model import GeneratedEntry
 from warnbudget.budget.user_values import generated_path
+from warnbudget.project.budget_update import Update
 from warnbudget.project.project import Project
 from warnbudget.support import files
 from warnbudget.support.errors import WarnbudgetError
@@ -28,18 +29,19 @@ def save_budget(
     also: Iterable[FileUpdate] = (),
     changed_inputs: Callable[[], Iterable[str]] = tuple,
     dry_run: bool = False,
-) -> tuple[Path, ...]:
-    """Write the budget, its generated files and `also`, all or none. Returns the paths that changed.
+) -> Update:
+    """Write the budget, its generated files and `also`, all or none.
 
     `changed_inputs` is that of `files.write_all`. With `dry_run`, everything is checked and nothing written.
     """
     budget = project.require_budget()
     has_changed = configs != budget.configs
     data = edit.edited(budget, configs, renames) if has_changed else budget.data
-    updates = [FileUpdate(budget.path, data, budget.data), *generated_updates(project, configs), *also]
+    generated = list(generated_updates(project, configs))
     if not dry_run:
-        files.write_all(updates, changed_inputs)
-    return tuple(update.path for update in updates if update.new != update.old)
+        files.write_all([FileUpdate(budget.path, data, budget.data), *generated, *also], changed_inputs)
+    paths = tuple(Path(project.as_typed(update.path)) for update in generated)
+    return Update(budget.path, budget.configs, configs, generated=paths)
 
 
 def generated_updates(project: Project, configs: BudgetConfigs) -> Iterator[FileUpdate]:

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from warnbudget.model.flags import is_flag
-from warnbudget.report.views.advice.lane_commands import can_raise, update_command
+from warnbudget.model.flags import is_flag, silencing
+from warnbudget.model.shipped import catalogue
+from warnbudget.report.views.advice.lane_commands import can_raise, check_command, update_command
 from warnbudget.report.views.check.lane import LaneView
 from warnbudget.report.views.check.overview import CheckView
 from warnbudget.report.views.invocation import Step, repeated
 from warnbudget.support.words import count
 from warnbudget.verdict.likely_bugs import is_likely_bug
 from warnbudget.verdict.model import NEW_FLAG, FlagResult
+from warnbudget.verdict.remarks import option_that_undoes
 
 _MOST_FLAGS_NAMED = 5
 
@@ -22,8 +24,7 @@ def caused_by_code(view: CheckView, over: Sequence[LaneView]) -> Iterator[Step]:
             if result.flag in lane.verdict.blamed_on_compiler:
                 continue
             if len(lane.verdict.budget.silenced(result.suspects)) == len(result.suspects) > 0:
-                purpose = f"The build lacks the budget's suppressions. Write them{lane.invocation.hook}"
-                yield Step(purpose, lane.invocation.generate(needs_demotion(lane), remember=True))
+                yield _apply_suppressions(view, lane, result.flag)
             else:
                 by_lane.setdefault(lane, []).append(result)
     for index, (lane, results) in enumerate(by_lane.items()):
@@ -42,6 +43,14 @@ def caused_by_code(view: CheckView, over: Sequence[LaneView]) -> Iterator[Step]:
         yield from (step for lane in raisable for step in demote(lane))
 
 
+def _apply_suppressions(view: CheckView, lane: LaneView, flag: str) -> Step:
+    """For a flag that prints although the budget silences it."""
+    if later := option_that_undoes(silencing(flag), lane.verdict.snapshot, catalogue()):
+        return Step(f"Put the suppressions after {later}, and check again", check_command(view, lane))
+    purpose = f"The build lacks the budget's suppressions. Write them{lane.invocation.hook}"
+    return Step(purpose, lane.invocation.generate(needs_demotion(lane), remember=True))
+
+
 def fix(lane: LaneView, flags: Sequence[str]) -> Iterator[Step]:
     """`fix` for those of the flags that the compiler has a fix-it for."""
     verdict, invocation = lane.verdict, lane.invocation
@@ -53,9 +62,8 @@ def fix(lane: LaneView, flags: Sequence[str]) -> Iterator[Step]:
 
 def demote(lane: LaneView) -> Iterator[Step]:
     """After a raise under -Werror, unless the generated file will already let these flags through."""
-    invocation, debt = lane.invocation, lane.check.configs.debt
-    file = invocation.generated
-    file_has_flags = all(result.flag in debt and not result.broke_the_build for result in lane.verdict.over)
+    invocation, file = lane.invocation, lane.invocation.generated
+    file_has_flags = all(result.budget and not result.broke_the_build for result in lane.verdict.over)
     if _has_werror(lane) and not (file.demotes_budgeted and (file.is_remembered or file_has_flags)):
         purpose = f"Then let those warnings through -Werror{invocation.hook}"
         yield Step(purpose, invocation.generate(demotes=True, remember=True))
