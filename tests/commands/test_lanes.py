@@ -192,7 +192,7 @@ def test_a_renamed_file_keeps_its_allowance():
     tool("git", "mv", "a.c", "b.c")
     run("check", build("b.c"), "--strict")
     commit()
-    run("update", "build.log")
+    assert run("update", "build.log").out == f"  a.c was renamed to b.c\nUpdated {BUDGET}\n"
     assert warnbudget.load_budget(BUDGET).flags["-Wunused-variable"].paths == {"/b.c": 2}
 
 

@@ -72,9 +72,9 @@ def update(
         if absent and inputs[0].from_budget:
             remarks.append(choosing.describe_absent(absent))
     saved = save_budget(project, after, renames, dry_run=dry_run)
-    is_behind = not dry_run and after != project.configs and has_stale_unlisted_file(project, after)
+    is_stale = not dry_run and after != project.configs and has_stale_unlisted_file(project, after)
     generated = () if dry_run else saved.generated
-    return replace(saved, remarks=tuple(remarks), generated=generated, is_file_behind=is_behind)
+    return replace(saved, remarks=tuple(remarks), generated=generated, is_file_behind=is_stale)
 
 
 def _require_a_reason(wanted: Acceptance) -> None:

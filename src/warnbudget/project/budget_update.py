@@ -1,6 +1,7 @@
 """What a command did to the budget file."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from warnbudget.budget.configs import BudgetConfigs
@@ -22,6 +23,8 @@ class Update:
     fails_werror: bool = False
     # For `update`: the project has a generated file that `generate` does not list, and it is now out of date.
     is_file_behind: bool = False
+    # The new name of each source that git shows was renamed.
+    renames: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     @property
     def changed(self) -> bool:

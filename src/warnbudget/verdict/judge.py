@@ -47,7 +47,7 @@ def judge(
     results = []
     for flag in sorted({*sites, *budget.flags}):
         result = _judged_flag(flag, proof, causes)
-        # A count that may be too low gives no slack to lock in.
+        # If the count may be too low, the budget must not be lowered to it.
         may_be_too_low = reasons or proof.why_hidden(flag) or (target and not strict)
         results.append(replace(result, slack=0) if may_be_too_low else result)
     failing = [result for result in results if result.fails]
@@ -71,21 +71,12 @@ def judge(
         incomplete_because=reasons,
         another_compiler=causes.another_compiler,
         blamed_on_compiler=blamed,
-        expired=tuple(remarks.expired(budget, sites, today)),
+        expired=tuple(remarks.expired(proof, today)),
         slack_failures=tuple(result.flag for result in results if strict and result.slack),
         new_sites=new,
         fails_on_new=fail_on_new and any(site.label not in excused_flags for site in new or ()),
         regroupings=regroupings,
-        remarks=(
-            *regroupings,
-            *remarks.about_target(snapshot, target),
-            *remarks.about_gpu_targets(proof),
-            *remarks.about_ignored(proof),
-            *remarks.about_dates(budget, sites, today),
-            *remarks.about_silenced(budget, snapshot, sites, catalogue),
-            *remarks.about_demoted(budget, snapshot, sites, catalogue),
-            *remarks.about_typos(budget, sites, catalogue),
-        ),
+        remarks=(*regroupings, *remarks.about_the_build(proof, today)),
         proof=proof,
         regrouped=tuple(regrouped),
         hiding_debt=tuple(flag for flag in blamed if _hides_too_much(flag, must_stay_on, configs, proof)),

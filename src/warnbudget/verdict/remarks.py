@@ -1,39 +1,46 @@
 """The remarks that go with a verdict, such as that an entry will soon expire."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from datetime import date
 
-from warnbudget.budget.model import Budget
 from warnbudget.model.catalogue import Catalogue
 from warnbudget.model.flags import UNFLAGGED, canonical, demoting, silencing
-from warnbudget.model.site import Site
 from warnbudget.model.snapshot import Snapshot, group_by_flag
 from warnbudget.support.words import count, listing, nearest
 from warnbudget.verdict.model import FlagResult
 from warnbudget.verdict.proof import Proof
 
-NOTICE_DAYS = 14
+_NOTICE_DAYS = 14
 _MOST_TYPOS = 20
 
 
-def expired(budget: Budget, sites: Mapping[str, Sequence[Site]], today: date) -> list[tuple[str, str]]:
+def about_the_build(proof: Proof, today: date) -> Iterator[str]:
+    yield from _about_target(proof.snapshot, proof.target)
+    yield from _about_gpu_targets(proof)
+    yield from _about_ignored(proof)
+    yield from _about_dates(proof, today)
+    yield from _about_silenced(proof)
+    yield from _about_demoted(proof)
+    yield from _about_typos(proof)
+
+
+def expired(proof: Proof, today: date) -> list[tuple[str, str]]:
     return [
         (flag, f"{what} expired on {day}" + (f" ({reason})" if reason else ""))
-        for flag, what, day, reason in _dated(budget, sites)
+        for flag, what, day, reason in _dated(proof)
         if day < today
     ]
 
 
-def about_dates(budget: Budget, sites: Mapping[str, Sequence[Site]], today: date) -> Iterator[str]:
-    for _, what, day, _ in _dated(budget, sites):
-        if 0 <= (day - today).days <= NOTICE_DAYS:
+def _about_dates(proof: Proof, today: date) -> Iterator[str]:
+    for _, what, day, _ in _dated(proof):
+        if 0 <= (day - today).days <= _NOTICE_DAYS:
             yield f"{what} expires on {day}"
 
 
-def about_silenced(
-    budget: Budget, snapshot: Snapshot, sites: Mapping[str, Sequence[Site]], catalogue: Catalogue
-) -> Iterator[str]:
-    showing = budget.silenced(site for flag in budget.suppress for site in sites.get(flag, ()))
+def _about_silenced(proof: Proof) -> Iterator[str]:
+    budget, snapshot, catalogue = proof.budget, proof.snapshot, proof.catalogue
+    showing = budget.silenced(site for flag in budget.suppress for site in proof.sites.get(flag, ()))
     undone = {
         flag: option_that_undoes(silencing(flag), snapshot, catalogue) for flag in group_by_flag(showing)
     }
@@ -50,11 +57,9 @@ def about_silenced(
         )
 
 
-def about_demoted(
-    budget: Budget, snapshot: Snapshot, sites: Mapping[str, Sequence[Site]], catalogue: Catalogue
-) -> Iterator[str]:
-    for flag in sorted(sites.keys() & {*budget.flags, *budget.suppress}):
-        if later := option_that_undoes(demoting(flag), snapshot, catalogue):
+def _about_demoted(proof: Proof) -> Iterator[str]:
+    for flag in sorted(proof.sites.keys() & {*proof.budget.flags, *proof.budget.suppress}):
+        if later := option_that_undoes(demoting(flag), proof.snapshot, proof.catalogue):
             yield f"{flag} can still fail the build: {_undoing(demoting(flag), later)}"
 
 
@@ -85,15 +90,16 @@ def _undoing(option: str, later: str) -> str:
     )
 
 
-def about_typos(budget: Budget, sites: Mapping[str, Sequence[Site]], catalogue: Catalogue) -> Iterator[str]:
+def _about_typos(proof: Proof) -> Iterator[str]:
+    budget, catalogue = proof.budget, proof.catalogue
     known = {*catalogue.names, *catalogue.gcc_flags, *(budget.compiler.added if budget.compiler else ())}
-    unknown = sorted({*budget.flags, *budget.suppress} - known - {UNFLAGGED, *sites})
+    unknown = sorted({*budget.flags, *budget.suppress} - known - {UNFLAGGED, *proof.sites})
     for flag in unknown[:_MOST_TYPOS]:
         for near in nearest(flag, known, cutoff=0.85):
             yield f"the budget lists {flag}, which is not in the log or the catalogue. Did you mean {near}?"
 
 
-def about_ignored(proof: Proof) -> Iterator[str]:
+def _about_ignored(proof: Proof) -> Iterator[str]:
     """A failed build needs no such remark, because its errors already show this."""
     if not proof.snapshot.failed and (flags := proof.fatal_though_ignored):
         yield (
@@ -109,7 +115,7 @@ def about_regrouping(new_flag: str, old: FlagResult) -> str:
     )
 
 
-def about_gpu_targets(proof: Proof) -> Iterator[str]:
+def _about_gpu_targets(proof: Proof) -> Iterator[str]:
     if proof.knows_targets and proof.missing_gpu_targets and not proof.of_the_input:
         yield (
             f"this build has no {listing(proof.missing_gpu_targets, last='or')}, which the budget's numbers "
@@ -117,20 +123,18 @@ def about_gpu_targets(proof: Proof) -> Iterator[str]:
         )
 
 
-def about_target(snapshot: Snapshot, target: str | None) -> Iterator[str]:
+def _about_target(snapshot: Snapshot, target: str | None) -> Iterator[str]:
     """In a log that shows no commands, a target with no warning looks like one that was not compiled."""
     seen = snapshot.targets_seen if target and not snapshot.targets else ()
     if seen and target not in seen:
         yield f"the log never names {target}, only {listing(sorted(seen))}: it was either clean or not built"
 
 
-def _dated(
-    budget: Budget, sites: Mapping[str, Sequence[Site]]
-) -> Iterator[tuple[str, str, date, str | None]]:
+def _dated(proof: Proof) -> Iterator[tuple[str, str, date, str | None]]:
     """(flag, the entry in words, its date, its reason) for each entry that can expire."""
-    for flag, allowance in budget.flags.items():
-        if allowance.expires and (allowance.total or flag in sites):  # An entry that is down to 0 cannot.
+    for flag, allowance in proof.budget.flags.items():
+        if allowance.expires and (allowance.total or flag in proof.sites):  # One that is down to 0 cannot.
             yield flag, f"the budget of {flag}", allowance.expires, allowance.reason
-    for flag, entry in budget.suppress.items():
+    for flag, entry in proof.budget.suppress.items():
         if entry.expires:
             yield flag, f"the suppression of {flag}", entry.expires, entry.reason

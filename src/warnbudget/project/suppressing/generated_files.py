@@ -41,7 +41,7 @@ def save_budget(
     if not dry_run:
         files.write_all([FileUpdate(budget.path, data, budget.data), *generated, *also], changed_inputs)
     paths = tuple(Path(project.as_typed(update.path)) for update in generated)
-    return Update(budget.path, budget.configs, configs, generated=paths)
+    return Update(budget.path, budget.configs, configs, generated=paths, renames=renames or {})
 
 
 def generated_updates(project: Project, configs: BudgetConfigs) -> Iterator[FileUpdate]:

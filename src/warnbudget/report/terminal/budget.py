@@ -1,11 +1,12 @@
 """What an edit changes in a budget."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from warnbudget.budget.model import Allowance, Budget
 from warnbudget.project.budget_update import Update
 from warnbudget.report.terminal.screen import Screen
 from warnbudget.report.views.invocation import Invocation
+from warnbudget.support.patterns import exact_name
 from warnbudget.support.words import count
 
 
@@ -15,7 +16,9 @@ def of_update(update: Update, outcome: str, steps: Iterable[tuple[str, str]] = (
         out.line(f"  {name}: dropped")
     for lane in new:
         before = old.configs.get(lane.config)
-        changes = [f"a new lane, with {_size(lane)}"] if before is None else _changes(before, lane)
+        changes = (
+            [f"a new lane, with {_size(lane)}"] if before is None else _changes(before, lane, update.renames)
+        )
         for change in changes:
             out.line(f"  {f'{lane.config}: ' * (new.version > 1)}{change}")
     for change in _suppression_changes(old.shared, new.shared):
@@ -49,7 +52,7 @@ def _size(budget: Budget) -> str:
     return f"{count(sites, 'site')} of {count(len(budget.flags), 'flag')}" if sites else "no warnings"
 
 
-def _changes(old: Budget, new: Budget) -> Iterator[str]:
+def _changes(old: Budget, new: Budget, renames: Mapping[str, str]) -> Iterator[str]:
     if new.compiler and new.compiler != old.compiler:
         same_name = old.compiler and old.compiler.name == new.compiler.name
         before = old.compiler.name if old.compiler else "none"
@@ -69,8 +72,17 @@ def _changes(old: Budget, new: Budget) -> Iterator[str]:
         yield f"codegen_for: {', '.join(new.codegen_for) or 'removed'}"
     if new.units != old.units:
         yield f"units: {old.units or 'none'} -> {new.units or 'none'}"
+    # A number that moves with its file must not read as a raise from 0.
+    gone = _files_with_a_number(old) - _files_with_a_number(new) if renames else set()
+    moved = {name: new_name for name, new_name in sorted(renames.items()) if name in gone}
+    yield from (f"{name} was renamed to {new_name}" for name, new_name in moved.items())
+    old = old.with_renamed_files(moved)
     for flag, allowance in new.flags.items():
         yield from _allowance_changes(flag, old.flags.get(flag, Allowance()), allowance)
+
+
+def _files_with_a_number(budget: Budget) -> set[str | None]:
+    return {exact_name(pattern) for allowance in budget.flags.values() for pattern in allowance.paths or ()}
 
 
 def _suppression_changes(old: Budget, new: Budget) -> Iterator[str]:
