@@ -96,7 +96,8 @@ class _Definitions:
             return "ptr"  # Before clang 15. Each instruction that follows the pointer names its type again.
         if name not in self._contents:
             return _STATIC_INITIALIZER.sub(r"@\1", name)
-        # This entry ends a cycle, as in a loop's metadata, which starts with itself.
+        # A loop's metadata refers to itself. This entry ends such a cycle, until we replace it below.
         self._spelled[name] = "itself"
         content = abbreviated(self.spelled_out(self._contents[name]))
-        return f"@({content})" if name[0] == "@" else content
+        self._spelled[name] = f"@({content})" if name[0] == "@" else content
+        return self._spelled[name]
