@@ -97,6 +97,15 @@ def test_a_file_that_changes_meanwhile_is_left_alone_with_what_it_reads(when):
     assert "Round 1, 3 edits" in titles
 
 
+def test_the_title_of_each_small_batch_says_how_far_the_run_is():
+    units = {f"{name}.cpp": '#include "a.h"\n' for name in "abcde"}
+    project(ZERO, {**units, "a.h": "int* h = 0;\n"})
+    titles = []
+    workflow.fix(Build(".", progress=lambda progress: progress.total and titles.append(progress.title)))
+    proving = [title for title in dict.fromkeys(titles) if title.startswith("Proving")]
+    assert proving == ["Proving 1 edit, 4 units to go", "Proving 1 edit, 2 units to go"]
+
+
 def test_a_header_that_breaks_meanwhile_ends_the_run_with_no_edit():
     project(ZERO, {"a.cpp": '#include "a.h"\nint* a = 0;\n', "a.h": ""})
 

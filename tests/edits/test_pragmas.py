@@ -123,7 +123,7 @@ def test_a_guarded_pragma_quiets_one_compiler_and_still_works_on_the_other(
     (site,) = (
         site for site in read(tool(complainer, "-fsyntax-only", "-Wall", "a.cpp")).sites if site.line == 1
     )
-    for edit in reversed(guard(site, data).edits):
+    for edit in reversed(guard(site, SourceFile(site.path, data)).edits):
         data = data[: edit.column - 1] + edit.text.encode() + data[edit.column - 1 :]
     write("a.cpp", data)
     assert pragma.encode("latin-1") in data

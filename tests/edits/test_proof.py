@@ -74,7 +74,12 @@ def test_an_edit_from_outside_is_tallied_like_a_fix_it():
         runner.survey(runner.unsurveyed)
         loop = FixLoop(runner, EditSafety(runner), [replacing("int unused", "int"), replacing("5;", ";")])
         loop.run()
-    assert [site.line for site in tally.fixed_sites(runner, loop, Scope(opened.lanes))] == [2]
+    assert [
+        site.line
+        for site in tally.fixed_sites(
+            runner, loop, Scope.of(opened.lanes, opened.lanes, frozenset(), [], unsafe=False)
+        )
+    ] == [2]
     assert list(tally.rejected_elsewhere(loop)) == []
 
 

@@ -154,6 +154,30 @@ def test_each_kind_of_line(command):
     assert not_compiled("lib.h", "a.cpp", "unread.h") == wanted
 
 
+SPECIALIZATIONS = """\
+template <class T> struct Size { static const int value = 0; };
+template <> struct Size<unsigned char> { static const int value = 1; };
+template <> struct Size<long> { static const int value = 8; };  // SPECIALIZATION
+template <class T> struct Size<T*> { static const int value = 4; };  // SPECIALIZATION
+template <class T> struct Limit { static const int most; static const int least; };  // TEMPLATE
+template <> const int Limit<int>::least = 0;  // UNUSED
+template <class T> T twice(T x) { return x + x; }
+template <> char twice(char x) { return x; }
+template <> short twice(short x);
+template long twice(long);
+template <class T> struct Box { template <class U> U as(); };  // TEMPLATE
+template <> template <class U> U Box<int>::as() { return 0; }  // TEMPLATE
+"""
+
+
+@pytest.mark.parametrize("compiler", ["clang++-19", "g++"])
+def test_a_full_specialization_needs_no_instantiation(compiler):
+    write("lib.h", SPECIALIZATIONS)
+    write("a.cpp", '#include "lib.h"\nint f(short n) { return Size< unsigned char >::value + twice(n); }\n')
+    configure(compiler, "a.cpp")
+    assert not_compiled("lib.h") == marked("lib.h", SPECIALIZATIONS)
+
+
 def test_any_lane_and_any_gpu_target_counts():
     source = (
         f"#if defined(__gfx1030__)\ntypedef int wave;\n{DEVICE} wave narrow() {{ return 1; }}\n"

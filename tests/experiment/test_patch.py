@@ -17,7 +17,7 @@ PATCH = f"--- a/src/a.c\n+++ b/src/a.c\n{HUNK}"
 
 def applied(patch, root="."):
     data = patch if isinstance(patch, bytes) else patch.encode()
-    contents = apply_patch(data, "x.patch", Path(root).resolve()).contents
+    contents = apply_patch(data, "x.patch", Path(root).resolve()).new_contents
     return {os.path.relpath(path): data for path, data in contents.items()}
 
 

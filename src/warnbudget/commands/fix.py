@@ -10,7 +10,6 @@ from warnbudget.edits.drafts.patch import as_patch
 from warnbudget.edits.enable_flags import with_flags_on
 from warnbudget.edits.fixer import Fixer
 from warnbudget.edits.project_files import files_under, flags_in_generated_headers, pragmas_in
-from warnbudget.edits.proof.prove import compilers_tried
 from warnbudget.edits.proof.trial import BrokenBuildError, TrialRunner
 from warnbudget.edits.scope import Scope
 from warnbudget.edits.sources import Sources
@@ -102,11 +101,11 @@ def fix(
     project = open_project(budget, builds)
     with open_lanes(project, builds, configs, list(compilers), all_lanes) as opened:
         _require_known(named, opened.lanes)
-        sources = Sources(project.roots, project.configs.shared.ignore, opened.build_folders)
+        sources = opened.sources
         header = _macro_header(macro_in, project, sources) if macro_in else None
         lanes, suppressed = _turn_flags_on(named, opened, project, sources)
         chosen = lanes[: len(opened.chosen)]
-        scope = Scope.of(chosen, lanes, named, patterns, unsafe, catalogue())
+        scope = Scope.of(chosen, lanes, named, patterns, unsafe)
         runner = TrialRunner(opened.session, sources, lanes, keep_going)
         skipped = [entry for folder in opened.builds for entry in folder.database.skipped_entries]
         fixer = Fixer(runner, scope, header, skipped, format_lines, notify)
@@ -133,7 +132,7 @@ def _turn_flags_on(
     files = list(files_under(project.roots.names, opened.build_folders))
     pragmas = pragmas_in(files, sources)
     in_headers = {*project.configs.shared.suppress, *flags_in_generated_headers(files)}
-    lanes = [with_flags_on(lane, named, pragmas, in_headers, catalogue()) for lane in opened.lanes]
+    lanes = [with_flags_on(lane, named, pragmas, in_headers) for lane in opened.lanes]
     in_options = silencing_options(entry for lane in opened.chosen for entry in lane.entries)
     return lanes, {
         *in_headers,
@@ -150,7 +149,7 @@ def _result(fixer: Fixer, opened: OpenLanes, project: Project, suppressed: set[s
     retired = _without_sites(suppressed & scope.flags, left, scope.lanes) if has_all_sites else ()
     configs = list(_configs_of(opened.chosen)) if project.budget else []
     not_compiled = [config for config in project.configs if config not in configs]
-    proved_on, failing = compilers_tried(runner)
+    proved_on, failing = runner.compilers_tried()
     missing = {config.compiler.name for config in opened.untried if config.compiler}.difference(proved_on)
     tried = list(dict.fromkeys(unit.lane for unit in runner.first))
     return Fixing(
@@ -187,9 +186,8 @@ def _configs_of(lanes: Iterable[Lane]) -> Iterator[Budget]:
 
 def _macro_header(given: PathLike, project: Project, sources: Sources) -> str:
     """Its path from the root. The user may type it from the working directory or from the root."""
-    name = sources.name(
-        project.from_root(given) or os.fspath(given) if os.path.isfile(given) else os.fspath(given)
-    )
+    from_here = project.from_root(given) if os.path.isfile(given) else None
+    name = sources.name(from_here or os.fspath(given))
     if not os.path.isfile(sources.file(name)):
         raise WarnbudgetError(f"--macro-in {given} does not exist. Name a header that every file includes.")
     if why := sources.refusal(name):

@@ -11,16 +11,17 @@ from warnbudget.compile.command.staleness import configure_inputs
 from warnbudget.experiment import merge_base
 from warnbudget.experiment.coverage.unproved import Unproved, unproved_files, unproved_units
 from warnbudget.experiment.coverage.unproved_lines import unproved_lines
-from warnbudget.experiment.difference import CodeStatus, Difference, is_whole
+from warnbudget.experiment.difference import CodeStatus, Difference, distinct_sites, is_whole
 from warnbudget.experiment.experiment import Experiment
 from warnbudget.experiment.lane import Lane
 from warnbudget.experiment.patch import apply_patch
 from warnbudget.experiment.source_change import ChangedFile, SourceChange
-from warnbudget.model.site import Site, SiteKey
+from warnbudget.model.site import Site
 from warnbudget.project.lanes.build import Build
 from warnbudget.project.lanes.for_proof import OpenLanes, open_lanes
 from warnbudget.project.project import Project
 from warnbudget.project.warnings.inputs import open_project
+from warnbudget.source.file import is_c_family
 from warnbudget.support.errors import IncompleteError, WarnbudgetError
 from warnbudget.support.files import is_generated
 from warnbudget.support.paths import PathLike, Roots
@@ -76,9 +77,9 @@ class ChangeProof:
     @property
     def status(self) -> str:
         """`same`, `differs` or `unproved`."""
-        return (
-            DIFFERS if self.changed or self.broken or self.new_sites else UNPROVED if self.unproved else SAME
-        )
+        if self.changed or self.broken or self.new_sites:
+            return DIFFERS
+        return UNPROVED if self.unproved else SAME
 
 
 def prove(
@@ -129,8 +130,7 @@ def _change_to_prove(
     if since is not None:
         raise WarnbudgetError("give --since or --patch, not both. A patch is compared with the work tree.")
     name, data = ("-", patch) if isinstance(patch, bytes) else (os.fspath(patch), Path(patch).read_bytes())
-    patched = apply_patch(data, name, project.root)
-    return SourceChange({}, patched.contents, patched.renames)
+    return apply_patch(data, name, project.root)
 
 
 def _compare(project: Project, opened: OpenLanes, lanes: Sequence[Lane], change: SourceChange) -> ChangeProof:
@@ -151,7 +151,7 @@ def _compare(project: Project, opened: OpenLanes, lanes: Sequence[Lane], change:
         if file.old_path in read or file.new_path in read:
             sources.append(file)
         elif not _is_a_product(file, project, opened):
-            (sources if file.is_c_family else others).append(file)
+            (sources if is_c_family(file.new_path) else others).append(file)
     broken = tuple(_broken_units(differences))
     # A unit that no longer compiles would make all of its lines look unproved.
     lines = () if broken else unproved_lines(experiment, new, differences, sources)
@@ -167,8 +167,8 @@ def _compare(project: Project, opened: OpenLanes, lanes: Sequence[Lane], change:
         units=len(whole),
         changed=tuple(_changed_code(differences, roots)),
         broken=broken,
-        new_sites=_distinct(site for found in whole for site in found.new_sites),
-        fixed_sites=_distinct(site for found in whole for site in found.fixed_sites),
+        new_sites=distinct_sites(site for found in whole for site in found.new_sites),
+        fixed_sites=distinct_sites(site for found in whole for site in found.fixed_sites),
     )
 
 
@@ -226,13 +226,6 @@ def _remarks(differences: Sequence[Difference]) -> Iterator[str]:
 
 def _config_of(lane: Lane) -> str:
     return lane.config.config if lane.config else lane.name
-
-
-def _distinct(sites: Iterable[Site]) -> tuple[Site, ...]:
-    by_key: dict[SiteKey, Site] = {}
-    for site in sites:
-        by_key.setdefault(site.key, site)
-    return tuple(by_key[key] for key in sorted(by_key))
 
 
 def _names(files: Iterable[ChangedFile], roots: Roots) -> tuple[str, ...]:

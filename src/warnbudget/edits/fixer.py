@@ -1,5 +1,6 @@
 """One run of `fix`: survey the lanes, run the loop, and write what it proved."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
@@ -10,7 +11,6 @@ from warnbudget.edits.offers.attribute_macros import AttributeMacros
 from warnbudget.edits.offers.offers import Offers
 from warnbudget.edits.proof.fix_loop import FixLoop
 from warnbudget.edits.proof.layout import Layout
-from warnbudget.edits.proof.prove import failures
 from warnbudget.edits.proof.safety import EditSafety
 from warnbudget.edits.proof.trial import Trial, TrialRunner
 from warnbudget.edits.scope import Scope
@@ -44,15 +44,13 @@ class Fixer:
         self._layout = Layout(runner, self._rules) if formats else None
         self.offers = Offers(runner, self._rules, scope, self._macros)
         self.loop = FixLoop(runner, self._rules, offer=self.offers.for_site, layout=self._layout)
-        self._with_sites = [
-            unit for unit in runner.experiment.units if scope.may_have_sites(unit.lane, catalogue())
-        ]
+        self._with_sites = [unit for unit in runner.experiment.units if scope.may_have_sites(unit.lane)]
         self._changed: set[str] = set()
 
     def survey(self) -> None:
         """Find the sites. It stops early if each named flag needs a macro that is not there yet."""
         for units in self._survey_steps():
-            self._session.title = "Finding the sites"
+            self.runner.name_step(f"Finding the sites in {count(len(self._with_sites), 'unit')}")
             compiled = self._session.compiled
             trials = self.runner.survey(units)
             # While the cache has the units, going on costs nothing and gives the full count.
@@ -93,7 +91,7 @@ class Fixer:
         return {trial.difference.code for trial in self.loop.latest.values() if trial.difference}
 
     def remarks(self) -> Iterator[str]:
-        yield from failures(self.runner)
+        yield from self.runner.failure_remarks()
         yield from self._layout.remarks if self._layout else ()
         for name in sorted(map(self._sources.name, self._changed)):
             yield f"{name} changed while warnbudget ran, so it and what is compiled with it were left alone"
@@ -113,8 +111,9 @@ class Fixer:
         readers: dict[str, list[str]] = {}
         for entry in self._skipped:
             if any(self._rules.includes.may_read(entry, file) for file in self.loop.result.contents):
-                names = readers.setdefault(entry.compiler.rpartition("/")[2], [])
-                names += {self._sources.name(entry.file)}.difference(names)
+                names = readers.setdefault(os.path.basename(entry.compiler), [])
+                if (name := self._sources.name(entry.file)) not in names:
+                    names.append(name)
         return readers
 
     def _rejected_attributes(self) -> list[Change]:

@@ -7,12 +7,10 @@ from pathlib import Path
 
 from warnbudget.compile.command.build_folder import is_build_folder
 from warnbudget.edits.sources import MOST_BYTES, Sources
-from warnbudget.source.file import SourceFile
+from warnbudget.source.file import SourceFile, is_c_family
 from warnbudget.source.pragmas import Pragma, find_macros, find_pragmas
+from warnbudget.source.splice import Splice, spliced
 from warnbudget.support.files import GENERATED_MARK, is_generated
-from warnbudget.support.paths import C_FILE_SUFFIX
-
-_C_FAMILY = re.compile(rf"(?:{C_FILE_SUFFIX}|\.def)$")
 
 
 def files_under(
@@ -33,7 +31,7 @@ def pragmas_in(paths: Iterable[str], sources: Sources, compiled: Collection[str]
     paths = [
         path
         for path in dict.fromkeys(paths)
-        if (_C_FAMILY.search(path) or path in compiled) and os.path.getsize(path) <= MOST_BYTES
+        if (is_c_family(path) or path in compiled) and os.path.getsize(path) <= MOST_BYTES
     ]
 
     def mentioning(*words: str) -> list[SourceFile]:
@@ -55,21 +53,16 @@ def pragmas_in(paths: Iterable[str], sources: Sources, compiled: Collection[str]
 
 def flags_in_generated_headers(paths: Iterable[str]) -> set[str]:
     """The flags that the headers written by `suppress` name."""
-    headers = (Path(path) for path in paths if _C_FAMILY.search(path) and is_generated(Path(path)))
+    headers = (Path(path) for path in paths if is_c_family(path) and is_generated(Path(path)))
     return {flag for header in headers for flag in re.findall(r'"(-W[^"]+)"', header.read_text("latin-1"))}
 
 
 def disarmed(
     pragmas: Iterable[Pragma], sources: Sources, number: Callable[[Pragma], int] = lambda pragma: 0
 ) -> dict[str, bytes]:
-    """The files of these pragmas, with a number in place of each one's flag.
-
-    That turns a pragma off even if a macro makes it, and moves no other text. A compiler that meets the
-    pragma then warns of an unknown flag, which shows that it is in use.
-    """
-    contents: dict[str, bytearray] = {}
-    for pragma in sorted(pragmas, key=lambda pragma: -pragma.start):
-        start, end = pragma.name_span or (0, 0)
-        data = contents.setdefault(sources.file(pragma.file.path), bytearray(pragma.file.data))
-        data[start:end] = str(number(pragma)).zfill(end - start).encode()
-    return {file: bytes(data) for file, data in contents.items()}
+    """The contents of these pragmas' files, by real path, with each one turned off by its `mask`."""
+    masks: dict[tuple[str, bytes], set[Splice]] = {}
+    for pragma in pragmas:
+        file = sources.file(pragma.file.path), pragma.file.data
+        masks.setdefault(file, set()).add(pragma.mask(number(pragma)))
+    return {path: spliced(data, sorted(splices)) for (path, data), splices in masks.items()}

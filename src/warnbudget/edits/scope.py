@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from warnbudget.edits.writers.table import WRITTEN_FLAGS
 from warnbudget.experiment.lane import Lane
-from warnbudget.model.catalogue import Catalogue
+from warnbudget.model.shipped import catalogue
 from warnbudget.model.site import Site
 from warnbudget.source.pragmas import COMPLAINTS
 from warnbudget.support.patterns import Patterns
@@ -16,13 +16,13 @@ class Scope:
     # The lanes whose sites are fixed. The others are only there for the proof.
     lanes: Collection[Lane]
     # The flags of --flag. With none, every flag is fixed.
-    named: frozenset[str] = frozenset()
+    named: frozenset[str]
     # The named flags and their children.
-    flags: frozenset[str] = frozenset()
-    paths: Patterns | None = None
-    unsafe: bool = False
+    flags: frozenset[str]
+    paths: Patterns | None
+    unsafe: bool
     # If the user chose only gcc lanes, a clang lane supplies the sites of the edits that we write.
-    clang_lanes: Collection[Lane] = ()
+    clang_lane: Lane | None
 
     @classmethod
     def of(
@@ -32,16 +32,13 @@ class Scope:
         named: frozenset[str],
         paths: Sequence[str],
         unsafe: bool,
-        catalogue: Catalogue,
     ) -> "Scope":
         """`chosen` are those of `lanes` that the user chose."""
         clang_lanes = [lane for lane in lanes if lane.compiler.family == "clang"]
-        if any(lane in chosen for lane in clang_lanes):
-            clang_lanes = []
-        flags = frozenset[str]().union(
-            *(catalogue.switched_by(named, lane.compiler) for lane in (*chosen, *clang_lanes[:1]))
-        )
-        return cls(chosen, named, flags, Patterns(paths) if paths else None, unsafe, clang_lanes[:1])
+        clang_lane = clang_lanes[0] if clang_lanes and set(clang_lanes).isdisjoint(chosen) else None
+        compilers = {lane.compiler for lane in (*chosen, clang_lane) if lane}
+        flags = frozenset(flag for compiler in compilers for flag in catalogue().switched_by(named, compiler))
+        return cls(chosen, named, flags, Patterns(paths) if paths else None, unsafe, clang_lane)
 
     @property
     def written_flags(self) -> frozenset[str]:
@@ -52,16 +49,16 @@ class Scope:
         if lane in self.lanes:
             is_wanted = not self.flags or site.label in self.flags
         else:
-            is_wanted = self.guards(site) or (lane in self.clang_lanes and site.label in self.written_flags)
+            is_wanted = self.guards(site) or (lane is self.clang_lane and site.label in self.written_flags)
         return is_wanted and self.has_path(site.path)
 
-    def may_have_sites(self, lane: Lane, catalogue: Catalogue) -> bool:
+    def may_have_sites(self, lane: Lane) -> bool:
         """If not, the lane needs no compile until there is an edit to prove."""
-        if not self.named.isdisjoint(COMPLAINTS) or (lane in self.clang_lanes and self.written_flags):
+        if not self.named.isdisjoint(COMPLAINTS) or (lane is self.clang_lane and self.written_flags):
             return True
-        known = catalogue.flags_of(lane.compiler)
+        known = catalogue().flags_of(lane.compiler)
         lacks_the_flags = self.named and known and known.isdisjoint(self.flags)
-        return lane in self.lanes and not (lacks_the_flags and self.named <= catalogue.names)
+        return lane in self.lanes and not (lacks_the_flags and self.named <= catalogue().names)
 
     def guards(self, site: Site) -> bool:
         """Whether the site is a complaint about a pragma, which the user asked us to guard."""

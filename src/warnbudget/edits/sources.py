@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 
 from warnbudget.compile.command.build_folder import is_build_folder
-from warnbudget.experiment.file_edit import sets_line_numbers
 from warnbudget.source.file import SourceFile
 from warnbudget.support import files
 from warnbudget.support.files import GENERATED_MARK
@@ -41,6 +40,7 @@ class Sources:
         self._texts: dict[str, SourceFile] = {}
         self._files_named = cache(self._find)
         self.name = cache(self._name)
+        self.is_in_root = cache(self._is_in_root)
         self.refusal = cache(self._refusal)
 
     def file(self, path: str) -> str:
@@ -53,7 +53,7 @@ class Sources:
         names = [file.relative_to(root).as_posix() for root in self.roots if root in file.parents]
         return min((name for name in names if self.file(name) == str(file)), key=len, default=str(file))
 
-    def is_in_root(self, path: str) -> bool:
+    def _is_in_root(self, path: str) -> bool:
         return not os.path.isabs(self.name(path))
 
     def text(self, path: str) -> SourceFile:
@@ -106,7 +106,7 @@ class Sources:
             return True
         text = self.text(str(file))
         says_so = _SAYS_GENERATED.search(text.opening_comments[:8192].encode("latin-1"))
-        return bool(says_so) or sets_line_numbers(text) or git.is_generated(file)
+        return bool(says_so) or text.sets_line_numbers or git.is_generated(file)
 
 
 def _is_writable(file: Path) -> bool:

@@ -13,6 +13,7 @@ from warnbudget.edits.reasons import NO_FIX, Reason, Why
 from warnbudget.edits.scope import Scope
 from warnbudget.edits.writers.request import NEEDS_CLANG
 from warnbudget.edits.writers.table import has_writer
+from warnbudget.experiment.difference import distinct_sites
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import Site, SiteKey
 
@@ -61,7 +62,7 @@ def sites_after_edits(changes: Iterable[Change], runner: TrialRunner, loop: FixL
         splice, site = change.splices[0], next(iter(loop.proposals[change].sites.values()))
         line, column = loop.result.position_of(Origin(runner.sources.file(splice.path), splice.start))
         sites.append(replace(site, path=splice.path, line=line, column=column, fixits=(), source=None))
-    return _distinct(sites)
+    return distinct_sites(sites)
 
 
 def left_sites(loop: FixLoop, scope: Scope) -> tuple[Left, ...]:
@@ -109,15 +110,8 @@ def _once_for_all_compilers(sites: Iterable[tuple[Compiler, Site]]) -> tuple[Sit
     by_line: dict[tuple[str, str | None, int | None], dict[Compiler, list[Site]]] = {}
     for compiler, site in sorted(sites, key=lambda pair: pair[0].family != "clang"):
         by_line.setdefault((site.label, site.path, site.line), {}).setdefault(compiler, []).append(site)
-    fullest = (max(map(_distinct, by_compiler.values()), key=len) for by_compiler in by_line.values())
-    return _distinct(site for on_line in fullest for site in on_line)
-
-
-def _distinct(sites: Iterable[Site]) -> tuple[Site, ...]:
-    by_key: dict[SiteKey, Site] = {}
-    for site in sites:
-        by_key.setdefault(site.key, site)
-    return tuple(by_key[key] for key in sorted(by_key))
+    fullest = (max(map(distinct_sites, by_compiler.values()), key=len) for by_compiler in by_line.values())
+    return distinct_sites(site for on_line in fullest for site in on_line)
 
 
 def _on_disk(site: Site, identity: SiteIdentity, runner: TrialRunner) -> Site:

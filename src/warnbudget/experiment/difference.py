@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
@@ -12,7 +12,7 @@ from warnbudget.compile.code.compare import ChangedSymbol
 from warnbudget.compile.outcome import Outcome
 from warnbudget.experiment.file_edit import FileEdit
 from warnbudget.experiment.lane import LaneUnit
-from warnbudget.model.site import Site
+from warnbudget.model.site import Site, SiteKey
 
 
 class CodeStatus(Enum):
@@ -56,7 +56,7 @@ class Difference:
 
     @property
     def fixed_sites(self) -> list[Site]:
-        """At their places in the baseline. None are, if the variant does not compile."""
+        """At their places in the baseline. Empty if the variant does not compile."""
         return self._unmatched_sites[0] if self.compiled else []
 
     @cached_property
@@ -87,6 +87,14 @@ class Difference:
 def is_whole(outcome: Outcome) -> bool:
     """Whether the unit compiled, and all that the compiler printed was understood."""
     return outcome.compiled and outcome.snapshot.complete
+
+
+def distinct_sites(sites: Iterable[Site]) -> tuple[Site, ...]:
+    """Sorted, and each only once, however many units and lanes print it."""
+    by_key: dict[SiteKey, Site] = {}
+    for site in sites:
+        by_key.setdefault(site.key, site)
+    return tuple(by_key[key] for key in sorted(by_key))
 
 
 def _without_pairs(

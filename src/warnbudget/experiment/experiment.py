@@ -63,12 +63,10 @@ class Experiment:
         """The units that the variant's contents can change, and those of which we cannot know."""
         reached = []
         for lane in dict.fromkeys(unit.lane for unit in self.units):
-            reads, edited = self._reads(self.units_of(lane)), set(self._edits(lane, variant))
+            reads, contents = self._reads(self.units_of(lane)), self._edited_files(lane, variant)
+            edited = set(contents)
             # An added or deleted file can hide another of its name, or change what __has_include says.
-            one_sided = [
-                path for path in edited if None in (self.base.read(lane, path), variant.read(lane, path))
-            ]
-            if names := {os.path.basename(path) for path in one_sided}:
+            if names := {os.path.basename(path) for path, sides in contents.items() if None in sides}:
                 read = set[str]().union(*filter(None, reads.values()))
                 edited.update(path for path in read if _names_any(path, self.base.read(lane, path), names))
             reached += [
@@ -121,7 +119,12 @@ class Experiment:
         return {variant: {unit: outcomes[variant, unit] for unit in trials[variant]} for variant in trials}
 
     def _differences(self, variant: Variant, before: Outcomes, after: Outcomes) -> list[Difference]:
-        edits = {lane: self._edits(lane, variant) for lane in {unit.lane for unit in after}}
+        # Most lanes see the same two versions of a file, and can share the work of comparing them.
+        file_edit = cache(_file_edit)
+        edits = {
+            lane: {path: file_edit(path, *sides) for path, sides in self._edited_files(lane, variant).items()}
+            for lane in {unit.lane for unit in after}
+        }
         differences, root = {}, self.session.roots.top
         for unit in after:
             status = _status_by_digest(unit, before[unit], after[unit])
@@ -132,14 +135,11 @@ class Experiment:
             differences |= {found.unit: found for found in closer}
         return list(differences.values())
 
-    def _edits(self, lane: Lane, variant: Variant) -> dict[str, FileEdit]:
+    def _edited_files(self, lane: Lane, variant: Variant) -> dict[str, tuple[bytes | None, bytes | None]]:
+        """The old and the new content of each file that differs on this lane, by real path."""
         paths = {*self.base.overrides_for(lane).contents, *variant.overrides_for(lane).contents}
         sides = {path: (self.base.read(lane, path), variant.read(lane, path)) for path in paths}
-        return {
-            path: FileEdit(SourceFile(path, old or b""), SourceFile(path, new or b""))
-            for path, (old, new) in sides.items()
-            if old != new
-        }
+        return {path: (old, new) for path, (old, new) in sides.items() if old != new}
 
     def _look_closer(self, variant: Variant, differences: Sequence[Difference]) -> list[Difference]:
         """Digests also differ for harmless reasons, such as an unused variable or an `assert` that moved."""
@@ -152,8 +152,8 @@ class Experiment:
             _with_old_line_numbers(variant, moved), [found.unit for found in moved], Goal.CODE_WITH_LISTING
         )
         for unit, outcome in renumbered.items():
-            if outcome.code:
-                found = _compared(compared[unit], old[unit], GeneratedCode.from_text(outcome.code))
+            if code := code_of(outcome):
+                found = _compared(compared[unit], old[unit], code)
                 compared[unit] = (
                     found if found.changed_symbols else replace(found, code=CodeStatus.LINES_MOVED)
                 )
@@ -168,6 +168,10 @@ class Experiment:
 
 def code_of(outcome: Outcome) -> GeneratedCode | None:
     return GeneratedCode.from_text(outcome.code) if outcome.code else None
+
+
+def _file_edit(path: str, old: bytes | None, new: bytes | None) -> FileEdit:
+    return FileEdit(SourceFile(path, old or b""), SourceFile(path, new or b""))
 
 
 def _names_any(path: str, data: bytes | None, file_names: set[str]) -> bool:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from warnbudget.source.file import SourceFile
 from warnbudget.source.lexer import Token, TokenKind
+from warnbudget.source.splice import Splice, spliced
 from warnbudget.vcs.diff import differing_lines
 
-# difflib's time is quadratic, and git's needs a process.
+# difflib takes quadratic time. Above this many pairs of tokens, starting git is quicker.
 _MOST_PAIRS_FOR_DIFFLIB = 100_000
 
 
@@ -72,14 +73,13 @@ class FileEdit:
 
     def with_old_line_numbers(self) -> bytes:
         """The new file with #line directives, so that `__LINE__` and the like keep their old values."""
-        if sets_line_numbers(self.new):
+        if self.new.sets_line_numbers:
             return self.new.data
-        pieces, copied = [], 0
+        directives = []
         for offset in sorted(set(self._places_to_renumber()) - {len(self.new.data)}):
             old_line = self.old_lines_of(self.new.line_of(offset)).start
-            pieces += [self.new.data[copied:offset], b"#line %d\n" % old_line]
-            copied = offset
-        return b"".join([*pieces, self.new.data[copied:]])
+            directives.append(Splice(self.new.path, offset, offset, b"#line %d\n" % old_line))
+        return spliced(self.new.data, directives)
 
     def _places_to_renumber(self) -> Iterator[int]:
         for hunk in self.hunks:
@@ -99,22 +99,16 @@ class FileEdit:
         return _tokens_by_line(self.new)
 
 
-def sets_line_numbers(file: SourceFile) -> bool:
-    """Whether it has a #line, after which the compiler's line numbers are not the file's."""
-    return any(directive.name == "line" or directive.name.isdigit() for directive in file.directives)
-
-
 def _tokens_by_line(file: SourceFile) -> list[list[Token]]:
     lines: list[list[Token]] = [[] for _ in range(file.line_of(len(file.data)))]
     for token in file.all_tokens:
         if token.kind is not TokenKind.COMMENT:
-            text = token.text
             if directive := file.directive_at(token.start):
                 # `#define F (x)` is not `#define F(x)`, and it matters where a directive ends.
-                space = " " if text == "(" and file.code[token.start - 1].isspace() else ""
+                space = " " if token.text == "(" and file.code[token.start - 1].isspace() else ""
                 end = "#" if token.end >= directive.end else ""
-                text = f"#{space}{text}{end}"
-            lines[file.line_of(token.start) - 1].append(token._replace(text=text))
+                token = token._replace(text=f"#{space}{token.text}{end}")
+            lines[file.line_of(token.start) - 1].append(token)
     return lines
 
 

@@ -37,8 +37,8 @@ def before(changes: Changes, roots: Roots, build_folders: Sequence[Path]) -> Var
 def survey_before(session: CompileSession, lane: Lane, past: Variant) -> Snapshot:
     """The warnings of the whole lane in the `past`, under today's commands."""
     entries = list(map(past.entry_for, lane.entries))
-    existing = [entry for entry in entries if has_source(past, entry)]
-    deleted = replace(lane, entries=list(deleted_sources(entries, past.contents)), compares_code=False)
+    existing = [entry for entry in entries if _has_source(past, entry)]
+    deleted = replace(lane, entries=list(_deleted_sources(entries, past.contents)), compares_code=False)
     # A source that does not compile with a borrowed command was most likely no part of this build.
     outcomes = Experiment(session, [deleted], past).baseline().values()
     of_deleted = [outcome.snapshot for outcome in outcomes if outcome.compiled]
@@ -47,12 +47,12 @@ def survey_before(session: CompileSession, lane: Lane, past: Variant) -> Snapsho
     return replace(snapshot, compilers=(lane.compiler,), lists_every_unit=True)
 
 
-def has_source(variant: Variant, entry: Entry) -> bool:
+def _has_source(variant: Variant, entry: Entry) -> bool:
     """False if the variant takes the entry's source file away."""
     return variant.contents.get(os.path.realpath(entry.file), b"") is not None
 
 
-def deleted_sources(entries: Sequence[Entry], contents: Mapping[str, bytes | None]) -> Iterator[Entry]:
+def _deleted_sources(entries: Sequence[Entry], contents: Mapping[str, bytes | None]) -> Iterator[Entry]:
     """A deleted source has no command any more, so it borrows that of its nearest neighbour."""
     gone = [path for path, data in contents.items() if data and is_source(path) and not os.path.exists(path)]
     by_path = {os.path.realpath(entry.file): entry for entry in entries} if gone else {}

@@ -5,12 +5,13 @@ import io
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from unidiff.errors import UnidiffParseError
 from unidiff.patch import Hunk, PatchedFile, PatchSet
 
+from warnbudget.experiment.source_change import SourceChange
+from warnbudget.experiment.variant import read_file
 from warnbudget.support.errors import WarnbudgetError
 from warnbudget.support.words import clip
 
@@ -24,17 +25,7 @@ _OTHER_FORMAT = re.compile(r"^(?:\*{15}|@@@ |\x1b\[)", re.M)
 _NOT_UNIFIED = "it is not a unified diff, as `git diff --no-color` writes it, in UTF-8."
 
 
-@dataclass
-class Patched:
-    """Paths are real paths."""
-
-    # None for a file that the patch deletes.
-    contents: dict[str, bytes | None] = field(default_factory=dict)
-    # The new path for each old one.
-    renames: dict[str, str] = field(default_factory=dict)
-
-
-def apply_patch(patch: bytes, name: str, root: Path) -> Patched:
+def apply_patch(patch: bytes, name: str, root: Path) -> SourceChange:
     """`name` is what messages call the patch. Its paths start at the root, or at the top of its checkout."""
     applier = _Applier(root)
     try:
@@ -42,7 +33,7 @@ def apply_patch(patch: bytes, name: str, root: Path) -> Patched:
             applier.apply(file)
     except WarnbudgetError as error:
         raise WarnbudgetError(f"--patch {name}: {error}") from None
-    return applier.patched
+    return SourceChange({}, applier.contents, applier.renames)
 
 
 def _parse(patch: bytes) -> PatchSet:
@@ -67,7 +58,10 @@ def _parse(patch: bytes) -> PatchSet:
 
 class _Applier:
     def __init__(self, root: Path) -> None:
-        self.patched, self._root = Patched(), root
+        self._root = root
+        # By real path. None for a file that the patch deletes.
+        self.contents: dict[str, bytes | None] = {}
+        self.renames: dict[str, str] = {}
         checkouts = (folder for folder in (root, *root.parents) if (folder / ".git").exists())
         self._folders = list(dict.fromkeys([root, next(checkouts, root)]))
 
@@ -79,10 +73,10 @@ class _Applier:
             raise WarnbudgetError(
                 f"{name} is a binary file, a link or a submodule. Apply the patch, then run `prove`."
             )
-        data = self._read(old) if old else b""
+        data = read_file(old, self.contents) if old else b""
         if data is None:
             raise WarnbudgetError(f"it does not apply: there is no file {name}.")
-        if new and new != old and self._read(new) is not None:
+        if new and new != old and read_file(new, self.contents) is not None:
             raise WarnbudgetError(
                 f"it does not apply: it creates {os.path.relpath(new, self._root)}, which exists."
             )
@@ -90,10 +84,10 @@ class _Applier:
         if data and not new:
             raise WarnbudgetError(f"it does not apply: it deletes {name}, which has other lines now.")
         if old and old != new and "\ncopy from " not in header:
-            self.patched.contents[old] = None
-            self.patched.renames |= {old: new} if new else {}
+            self.contents[old] = None
+            self.renames |= {old: new} if new else {}
         if new:
-            self.patched.contents[new] = data
+            self.contents[new] = data
 
     def _paths(self, file: PatchedFile, is_moved: bool) -> tuple[str | None, str | None]:
         """The file before and after. None for a file that the patch creates or deletes."""
@@ -117,17 +111,12 @@ class _Applier:
     def _choose(self, candidates: Sequence[str]) -> str | None:
         if not candidates:
             return None
-        existing = (path for path in candidates if path in self.patched.contents or os.path.isfile(path))
+        existing = (path for path in candidates if path in self.contents or os.path.isfile(path))
         in_a_folder = (path for path in candidates[: len(self._folders)] if Path(path).parent.is_dir())
         path = next(existing, None) or next(in_a_folder, candidates[0])
         if not Path(path).is_relative_to(self._root):
             raise WarnbudgetError(f"it reaches {path}, which is outside the root {self._root}.")
         return path
-
-    def _read(self, path: str) -> bytes | None:
-        if path in self.patched.contents:
-            return self.patched.contents[path]
-        return Path(path).read_bytes() if os.path.isfile(path) else None
 
 
 def _with_hunks(data: bytes, hunks: Sequence[Hunk], name: str) -> bytes:

@@ -5,15 +5,12 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 from warnbudget.experiment.file_edit import FileEdit
-from warnbudget.experiment.variant import Variant
-from warnbudget.source.file import SourceFile
-from warnbudget.support.paths import C_FILE_SUFFIX
+from warnbudget.experiment.variant import Variant, read_file
+from warnbudget.source.file import SourceFile, is_c_family
 
-_C_FILE = re.compile(rf"(?:{C_FILE_SUFFIX}|\.def)$")
 _ASSEMBLY = re.compile(r"\.(?:[sS]|asm)$")
 _BUILD_FILE = re.compile(
     r"CMakeLists\.txt|CMake\w*Presets\.json|meson\.build|meson[._]options(?:\.txt)?|(?i:(?:GNU)?makefile).*"
@@ -43,26 +40,20 @@ class ChangedFile(NamedTuple):
         )
 
     @property
-    def is_c_family(self) -> bool:
-        return _C_FILE.search(self.new_path) is not None
-
-    @property
     def is_build_file(self) -> bool:
         """By its name. A build folder's own record can add others."""
         return _BUILD_FILE.fullmatch(os.path.basename(self.new_path)) is not None
 
     @property
-    def is_no_code(self) -> bool:
+    def is_outside_the_program(self) -> bool:
         """For a file that no compile reads: whether the program cannot depend on it in another way either.
 
         A new file, such as a log that is not ignored, matters only once some other file names it.
         """
-        if self.is_c_family or self.is_build_file or _ASSEMBLY.search(self.new_path):
+        if is_c_family(self.new_path) or self.is_build_file or _ASSEMBLY.search(self.new_path):
             return False
-        is_document = _NOT_BUILT.fullmatch(os.path.basename(self.new_path)) or _IN_THE_DOCS.search(
-            self.new_path
-        )
-        return self.old is None or bool(is_document)
+        name = os.path.basename(self.new_path)
+        return self.old is None or bool(_NOT_BUILT.fullmatch(name) or _IN_THE_DOCS.search(self.new_path))
 
 
 @dataclass(frozen=True)
@@ -96,11 +87,5 @@ class SourceChange:
         for path in sorted({*self.old_contents, *self.new_contents}.difference(self.renames.values())):
             new_path = self.renames.get(path, path)
             yield ChangedFile(
-                path, new_path, _read(path, self.old_contents), _read(new_path, self.new_contents)
+                path, new_path, read_file(path, self.old_contents), read_file(new_path, self.new_contents)
             )
-
-
-def _read(path: str, contents: Mapping[str, bytes | None]) -> bytes | None:
-    if path in contents:
-        return contents[path]
-    return Path(path).read_bytes() if os.path.isfile(path) else None

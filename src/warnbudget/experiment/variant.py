@@ -35,13 +35,17 @@ class Variant:
 
     def read(self, lane: Lane, path: str) -> bytes | None:
         """What the lane sees at this real path."""
-        for contents in (self.contents, self.overrides(lane).contents):
-            if path in contents:
-                return contents[path]
-        return Path(path).read_bytes() if os.path.isfile(path) else None
+        return read_file(path, self.contents if path in self.contents else self.overrides(lane).contents)
 
     def with_contents(self, contents: Mapping[str, bytes | None]) -> "Variant":
         return replace(self, contents={**self.contents, **contents})
+
+
+def read_file(path: str, contents: Mapping[str, bytes | None]) -> bytes | None:
+    """What `contents` has for this real path, or else what is on disk. None if there is no such file."""
+    if path in contents:
+        return contents[path]
+    return Path(path).read_bytes() if os.path.isfile(path) else None
 
 
 def with_source(entry: Entry, source: str) -> Entry:

@@ -1,13 +1,18 @@
-"""What a file declares, and in which scope. Like the outline that it reads, this is a good guess."""
+"""Looking up a name: where a file declares it, and in which scope.
+
+It reads only the tokens around each use of the name, so it is quick on a large header. To list all that a
+file declares, use statements.py and declarators.py. Like the outline that it reads, this is a good guess.
+"""
 
 import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from warnbudget.source.outline import BEFORE_EXPRESSION, CONTROL_KEYWORDS, Outline
+from warnbudget.source.outline import ANGLES, BEFORE_EXPRESSION, CLASS_KEYS, CONTROL_KEYWORDS, Outline
+from warnbudget.source.statements import TEMPLATE_PARAMETERS
 
-_CLASS_KEYS = ("class", "struct", "union", "enum")
+_TYPE_KEYS = (*CLASS_KEYS, "enum")
 _NOT_IN_A_TYPE = BEFORE_EXPRESSION | {"new", "delete", "goto", "sizeof"}
 _AFTER_DECLARED_NAME = (";", ",", "=", ")", "(", "[", "{", ":", ">")
 _BEFORE_TYPE = ("", ";", "{", "}", "(", ",", ":", "<", "]", ")")
@@ -49,16 +54,16 @@ class Declarations:
 
     def declaration_start(self, name: int) -> int | None:
         """The first token of the declaration, if this token is the name that it declares."""
-        return self.type_start(name) if self._outline.text(name + 1) in _AFTER_DECLARED_NAME else None
+        return self._type_start(name) if self._outline.text(name + 1) in _AFTER_DECLARED_NAME else None
 
-    def type_start(self, name: int) -> int | None:
+    def _type_start(self, name: int) -> int | None:
         """The first token of the type before this name. None if what stands there is no type."""
         outline, index, depth = self._outline, name - 1, 0
         if outline.text(index) == "::":
             return None
         while index >= 0:
             text = outline.text(index)
-            depth += {">": 1, ">>": 2, "<": -1}.get(text, 0)
+            depth -= ANGLES.get(text, 0)
             is_in_type = outline.is_word(index) or text in ("*", "&", "&&", "::", "...")
             if depth < 0 or text in _NOT_IN_A_TYPE or text in (";", "{", "}"):
                 break
@@ -68,12 +73,14 @@ class Declarations:
         is_type = depth <= 0 and index + 1 < name and outline.is_word(index + 1)
         return index + 1 if is_type and outline.text(index) in _BEFORE_TYPE else None
 
+    def has_class_or_enum(self, name: str) -> bool:
+        return any(self.count(key, name) for key in _TYPE_KEYS)
+
     def typedefs(self, name: str) -> Iterator[Typedef]:
         outline = self._outline
         for index in self._uses.get(name, ()):
             if outline.text(index - 1) == "using" and outline.text(index + 1) == "=":
-                end = next((later for later in outline.forward(index) if outline.text(later) == ";"), index)
-                target = outline.texts(range(index + 2, end))
+                target = outline.texts(range(index + 2, outline.run_end(index, (";",))))
             elif outline.text(index + 1) == ";":
                 target = outline.texts(range(outline.statement_start(index), index))
                 if "typedef" not in target:
@@ -102,7 +109,7 @@ class Declarations:
             texts = self._outline.texts(head)
             text = " ".join(texts)
             has_auto_parameter = "(" in texts and "auto" in texts[texts.index("(") :]
-            if re.search(r"\btemplate < [^>]|\] < ", text):
+            if TEMPLATE_PARAMETERS.search(text) or "] < " in text:
                 return True
             if has_auto_parameter and (texts[0] not in CONTROL_KEYWORDS or "] (" in text):
                 return True
@@ -112,10 +119,10 @@ class Declarations:
     def template_types(self) -> frozenset[str]:
         """The type parameters of the file's templates, and the types that are declared inside templates."""
         outline = self._outline
-        keywords = (index for key in (*_CLASS_KEYS, "typename", "using") for index in self._uses.get(key, ()))
+        keywords = (index for key in (*_TYPE_KEYS, "typename", "using") for index in self._uses.get(key, ()))
         names = [index + 2 if outline.text(index + 1) == "..." else index + 1 for index in keywords]
         for keyword in self._uses.get("typedef", ()):
-            names += [later - 1 for later in outline.forward(keyword) if outline.text(later) == ";"][:1]
+            names.append(outline.run_end(keyword, (";",)) - 1)
         # A parameter with a concept in place of `typename`, as in `template <Number T>`.
         for keyword in self._uses.get("template", ()):
             for index in outline.forward(keyword + 2):

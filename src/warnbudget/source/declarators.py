@@ -5,28 +5,18 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from warnbudget.source.outline import Outline
+from warnbudget.source.outline import ANGLES, CLASS_KEYS, Outline
 from warnbudget.source.statements import Statement
 
 BUILT_IN_TYPES = frozenset(
     "void bool char short int long float double signed unsigned wchar_t auto const volatile".split()  # noqa: SIM905
 )
-# Each passes for a function of that name.
+# `static_assert(...)` is read as the declaration of a function of that name.
 STATIC_ASSERTS = ("static_assert", "_Static_assert")
-_NEVER_A_NAME = BUILT_IN_TYPES | {
-    "struct",
-    "class",
-    "union",
-    "enum",
-    "final",
-    "public",
-    "protected",
-    "private",
-}
+_NEVER_A_NAME = BUILT_IN_TYPES | {*CLASS_KEYS, "enum", "final", "public", "protected", "private"}
 _AFTER_A_NAME = (";", ",", "=", "[", "(", "{", ":", "final")
 # Before a `(`, these only decorate a declaration, as `alignas(8)` and `GUARDED_BY(mutex)` do.
 _DECORATION = re.compile(r"[A-Z_][A-Z\d_]+|__\w+|alignas|_Alignas|decltype|typeof|explicit|requires")
-_ANGLES = {"<": 1, ">": -1, ">>": -2}
 
 
 class Declarator(NamedTuple):
@@ -79,15 +69,14 @@ def _top_level(outline: Outline, statement: Statement) -> Iterator[int]:
             return
         text = outline.text(index)
         if angles or (text == "<" and previous != "operator" and _has_closing_angle(outline, index)):
-            angles = max(angles + _ANGLES.get(text, 0), 0)
+            angles = max(angles + ANGLES.get(text, 0), 0)
         else:
             yield index
         previous = text
 
 
 def _has_closing_angle(outline: Outline, index: int) -> bool:
-    later = (outline.text(later) for later in outline.forward(index))
-    return next((text for text in later if text in (">", ">>", ";")), ";") != ";"
+    return outline.text(outline.run_end(index, (">", ">>", ";"))) in (">", ">>")
 
 
 def _is_name(outline: Outline, index: int, following: int) -> bool:

@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from functools import cached_property
 
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import Edit
 from warnbudget.source.declarations import Declarations
-from warnbudget.source.lexer import BOM, Token, TokenKind, tokenize, without_comments
+from warnbudget.source.lexer import BOM, Token, TokenKind, tokenize, without_comments, words_in
 from warnbudget.source.outline import Outline
 from warnbudget.source.preprocessor import (
     Branch,
@@ -19,10 +19,17 @@ from warnbudget.source.preprocessor import (
     find_directives,
 )
 from warnbudget.source.statements import Statement, find_statements
+from warnbudget.support.paths import C_FILE_SUFFIX
 
+_C_FAMILY = re.compile(rf"(?:{C_FILE_SUFFIX}|\.def)$")
 _LINE_END = re.compile(r"\r\n?|\n")
 _BLANK_LINE_FOLLOWS = re.compile(r"[ \t]*(?:\r?\n[ \t]*(?:\r?\n|\Z)|\Z)")
 _TAB_STOP = 8
+
+
+def is_c_family(path: str) -> bool:
+    """Whether its name is that of a source, a header or another included file."""
+    return _C_FAMILY.search(path) is not None
 
 
 class SourceFile:
@@ -67,7 +74,7 @@ class SourceFile:
 
     def offset_of_warning(self, line: int, column: int, compiler: Compiler) -> int | None:
         """Like `offset`, but for a warning: gcc 11 and later count its column in cells of the screen."""
-        if line >= 1 and compiler.family == "gcc" and (compiler.version or 0) >= 11:
+        if line >= 1 and compiler.family == "gcc" and (compiler.version or 11) >= 11:
             whole_line = self.data[self._first_column(line, compiler) : self.start_of(line + 1)]
             column = _byte_column(whole_line, column)
         return self.offset(line, column, compiler)
@@ -123,10 +130,12 @@ class SourceFile:
     @cached_property
     def tokens(self) -> list[Token]:
         """The tokens outside directives, in every #if branch. Macros are not expanded."""
+        outside, first = [], 0
+        for directive in self.directives:
+            outside += self.all_tokens[first : self._token_from(directive.start)]
+            first = self._token_from(directive.end)
         return [
-            token
-            for token in self.all_tokens
-            if token.kind is not TokenKind.COMMENT and not self.directive_at(token.start)
+            token for token in (*outside, *self.all_tokens[first:]) if token.kind is not TokenKind.COMMENT
         ]
 
     @cached_property
@@ -151,6 +160,9 @@ class SourceFile:
     def statement_of(self) -> dict[int, Statement]:
         """For the index of each of `tokens`, the innermost statement that it is part of."""
         return find_statements(self.outline)
+
+    def statement_at(self, offset: int) -> Statement | None:
+        return self.statement_of.get(self.outline.index_near(offset))
 
     # The preprocessor.
 
@@ -181,6 +193,15 @@ class SourceFile:
         """The #if branches around this offset, the innermost first."""
         return [branch for block in self.conditionals if (branch := block.branch_at(offset))]
 
+    def has_conditional_between(self, start: int, end: int) -> bool:
+        """Whether an #if, #else or #endif stands between these offsets."""
+        return any(line.is_conditional and start < line.start < end for line in self.directives)
+
+    @cached_property
+    def sets_line_numbers(self) -> bool:
+        """Whether it has a #line, after which the compiler's line numbers are not the file's."""
+        return any(line.name == "line" or line.name.isdigit() for line in self.directives)
+
     @cached_property
     def preamble_end(self) -> int:
         """The offset after the licence comment, the include guard and `#pragma once`."""
@@ -206,9 +227,13 @@ class SourceFile:
     def include_guard(self) -> Conditional | None:
         return next((block for block in self.conditionals[-1:] if block.start < self.preamble_end), None)
 
+    def _token_from(self, offset: int) -> int:
+        """The index of the first of `all_tokens` that starts at this offset or later."""
+        return bisect_left(self.all_tokens, offset, key=lambda token: token.start)
+
     def _is_include_guard(self, test: Directive, definition: Directive) -> bool:
         macro = definition.macro
-        if macro is None or macro.body not in ("", "1") or macro.name not in re.findall(r"\w+", test.text):
+        if macro is None or macro.body not in ("", "1") or macro.name not in words_in(test.text):
             return False
         last = self.tokens[-1].end if self.tokens else self.directives[-1].start
         return any(

@@ -28,7 +28,11 @@ _PATTERNS = {
     "word": rf"{_LETTER}+(?:{_JOINS}{_LETTER_OR_DIGIT}+)*",
     "punctuation": r"\.\.\.|<=>|->\*?|\.\*|::|\+\+|--|&&|\|\||##|%:|(?:<<|>>|[-+*/%^&|<>=!])=?|[^ \t-\r]",
 }
-_TOKEN = lazy_regex("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()), re.S)
+_ANY_TOKEN = "|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items())
+_TOKEN = lazy_regex(_ANY_TOKEN, re.S)
+# Whole tokens with no comment or literal among them. Passing over them at once is ten times as fast.
+_PLAIN_CODE = rf"""(?!\A{BOM})[^/"'\\]{{0,500}}[ \t\n,;(){{}}]"""
+_PLAIN_CODE_OR_TOKEN = lazy_regex(f"{_PLAIN_CODE}|{_ANY_TOKEN}", re.S)
 _JOINED_LINES = lazy_regex(_JOIN)
 _LONE_CARRIAGE_RETURN = lazy_regex(r"\r(?!\n)")
 
@@ -65,6 +69,11 @@ def tokenize(text: str) -> Iterator[Token]:
             yield Token(kind, spelling, found.start(), found.end())
 
 
+def words_in(code: str) -> set[str]:
+    """Every word of this text. One inside a string counts too, as `_Pragma("...")` makes code of it."""
+    return set(re.findall(r"\w+", code))
+
+
 def without_comments(text: str) -> str:
     """The text at the same offsets, in a form that a regular expression can search line by line.
 
@@ -79,4 +88,4 @@ def without_comments(text: str) -> str:
             return "0" * len(spelling)
         return _JOINED_LINES.sub("", spelling).ljust(len(spelling)) if "\\" in spelling else spelling
 
-    return _LONE_CARRIAGE_RETURN.sub("\n", _TOKEN.sub(replacement, text))
+    return _LONE_CARRIAGE_RETURN.sub("\n", _PLAIN_CODE_OR_TOKEN.sub(replacement, text))

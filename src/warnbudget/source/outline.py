@@ -5,14 +5,17 @@ it makes a good guess, and a compile has to confirm that. A token is named by it
 """
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from heapq import merge
-from itertools import takewhile
 
 from warnbudget.source.lexer import Token, TokenKind
 from warnbudget.source.preprocessor import Directive
 
 OPENING, CLOSING = ("(", "[", "{"), (")", "]", "}")
+# How many `<` of a template each token opens or closes.
+ANGLES = {"<": 1, ">": -1, ">>": -2}
+ASSIGNMENTS = frozenset({"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="})
+CLASS_KEYS = ("struct", "class", "union")
 CONTROL_KEYWORDS = frozenset({"if", "else", "for", "while", "switch", "do", "case", "default", "return"})
 # The keywords that an expression can follow. Any other word before `(` makes it a call or a declaration.
 BEFORE_EXPRESSION = frozenset(
@@ -77,14 +80,29 @@ class Outline:
             yield index
             index = self.partner(index) - 1
 
+    def run_start(self, index: int, separators: Container[str]) -> int:
+        """Go back from this token to just after a separator, or after the bracket that opens around it."""
+        for earlier in self.backward(index - 1):
+            if self.text(earlier) in separators:
+                break
+            index = self.partner(earlier)
+        return index
+
+    def run_end(self, index: int, separators: Container[str]) -> int:
+        """Go on from this token to a separator, or to the bracket that closes around it."""
+        for later in self.forward(index):
+            if self.text(later) in separators:
+                break
+            index = self.partner(later) + 1
+        return index
+
     def item_around(self, index: int) -> range:
         """The tokens between the commas or brackets around this one, such as one argument of a call."""
-        start = stop = index
-        for earlier in takewhile(self._is_no_separator, self.backward(index - 1)):
-            start = self.partner(earlier)
-        for later in takewhile(self._is_no_separator, self.forward(index)):
-            stop = self.partner(later) + 1
-        return range(start, stop)
+        return range(self.run_start(index, (",", ";")), self.run_end(index, (",", ";")))
+
+    def opening_of(self, index: int) -> int:
+        """For a closing bracket, the one that it closes. For any other token, the token itself."""
+        return min(index, self.partner(index))
 
     def statement_start(self, index: int) -> int:
         """The first token of the statement or declaration that this token is in."""
@@ -113,9 +131,6 @@ class Outline:
         """
         for last in (index, *(parent for parent in self.parents(index) if self.text(parent) == "{")):
             yield range(self.statement_start(last), last)
-
-    def _is_no_separator(self, index: int) -> bool:
-        return self.text(index) not in (",", ";")
 
     def _pair_brackets(self, conditionals: Sequence[Directive]) -> None:
         unclosed: list[int] = []

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from warnbudget.source.file import SourceFile
-from warnbudget.source.lexer import tokenize
+from warnbudget.source.lexer import tokenize, words_in
 from warnbudget.source.outline import Outline
 from warnbudget.source.preprocessor import MacroDefinition
 
@@ -46,14 +46,14 @@ def _pragma_makers(definitions: list[MacroDefinition]) -> set[str]:
 
 def _with_users(names: set[str], definitions: list[MacroDefinition]) -> set[str]:
     """These names, and the macros that use one of them, directly or not."""
-    words = [(macro.name, _words(macro.body)) for macro in definitions]
+    words = [(macro.name, words_in(macro.body)) for macro in definitions]
     while users := {name for name, used in words if name not in names and not names.isdisjoint(used)}:
         names = names | users
     return names
 
 
 def _actions(macro: MacroDefinition, macros: Macros) -> set[str]:
-    inherited = (action for word in _words(macro.body) for action in macros.get(word, ()))
+    inherited = (action for word in words_in(macro.body) for action in macros.get(word, ()))
     actions = {*_ACTION.findall(macro.body), *inherited}
     return actions if macro.parameters else actions - {IGNORED}
 
@@ -62,13 +62,14 @@ def _does_more(macro: MacroDefinition, macros: Macros) -> bool:
     """Whether a macro with an argument expands to anything but a pragma that is made from that argument."""
     if not macro.parameters:
         return False
-    parameters = _words(macro.parameters) | {"__VA_ARGS__"}
+    parameters = macro.parameter_names | {"__VA_ARGS__"}
     parts = _top_level_parts(macro.body)
     if IGNORED not in macros.get(macro.name, ()):
         # A wrapper such as `#define DO(x) _Pragma(#x)` has one part.
         return len(parts) > 1
     return not all(
-        _words(part) & parameters and IGNORED in _actions(macro._replace(body=part), macros) for part in parts
+        words_in(part) & parameters and IGNORED in _actions(macro._replace(body=part), macros)
+        for part in parts
     )
 
 
@@ -83,7 +84,3 @@ def _top_level_parts(body: str) -> list[str]:
         elif outline.text(index) != ";":
             spans.append((start, end))
     return [body[start:end] for start, end in spans]
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text))

@@ -10,6 +10,7 @@ from warnbudget.source.file import SourceFile
 from warnbudget.source.lexer import TokenKind
 from warnbudget.source.pragma_macros import IGNORED, MORE, POP, PUSH, Macros, find_macros
 from warnbudget.source.preprocessor import Directive
+from warnbudget.source.splice import Splice
 
 __all__ = [
     "COMPLAINTS",
@@ -25,7 +26,7 @@ __all__ = [
 
 # The warnings about a pragma, or a flag in it, that the compiler does not know.
 COMPLAINTS = ("-Wunknown-warning-option", "-Wunknown-pragmas", "-Wpragmas")
-# To turn a pragma off for a trial, its flag is replaced by a number. These options keep that quiet.
+# These options silence the complaints about a `Pragma.mask`.
 NO_COMPLAINTS = ("-Wno-unknown-warning-option", "-Wno-pragmas")
 _WORDS = (
     r"(?:(?P<namespace>clang|GCC)\s+)?diagnostic\s+(?P<action>push|pop|ignored|warning|error|fatal)\b"
@@ -64,6 +65,14 @@ class Pragma:
     @property
     def flag(self) -> str:
         return flags.canonical(self.option)
+
+    def mask(self, number: int = 0) -> Splice:
+        """A number in place of the flag turns the pragma off, even if a macro makes the pragma.
+
+        A compiler that meets the pragma then warns of an unknown flag, which shows that it is in use.
+        """
+        start, end = self.name_span or (0, 0)
+        return Splice(self.file.path, start, end, str(number).zfill(end - start).encode())
 
     @property
     def definition(self) -> Directive | None:

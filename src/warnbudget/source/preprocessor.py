@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
+from warnbudget.source.lexer import words_in
+
 _DIRECTIVE = re.compile(r"^[ \t\f\v]*((?:#|%:)[ \t]*(\w*)((?:[^\n]*[^ \t\r\n\f\v])?))", re.M)
 _DEFINITION = re.compile(r"([\w$]+)(?:\(([^)]*)\))?(.*)", re.S)
 _OPENING = ("if", "ifdef", "ifndef")
@@ -17,6 +19,15 @@ class MacroDefinition(NamedTuple):
     # What stands between the parentheses. None for a macro without them.
     parameters: str | None
     body: str
+
+    @property
+    def parameter_names(self) -> set[str]:
+        return words_in(self.parameters or "")
+
+    @property
+    def names_used(self) -> set[str]:
+        """The words of its body, apart from its parameters."""
+        return words_in(self.body) - self.parameter_names
 
 
 @dataclass(frozen=True)
@@ -31,6 +42,10 @@ class Directive:
     @property
     def is_conditional(self) -> bool:
         return self.name in _OPENING or self.name in _CONTINUING
+
+    @property
+    def is_include(self) -> bool:
+        return self.name in ("include", "include_next", "import")
 
     @property
     def macro(self) -> MacroDefinition | None:

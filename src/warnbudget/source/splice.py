@@ -1,5 +1,6 @@
 """One replacement in a source file."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -10,3 +11,12 @@ class Splice(NamedTuple):
     start: int
     end: int
     text: bytes
+
+
+def spliced(data: bytes, splices: Iterable[Splice], start: int = 0, end: int | None = None) -> bytes:
+    """`data[start:end]` with the splices made. They must be in order, and must not overlap."""
+    pieces = []
+    for splice in splices:
+        pieces += [data[start : splice.start], splice.text]
+        start = splice.end
+    return b"".join([*pieces, data[start:end]])

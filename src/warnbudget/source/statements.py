@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from warnbudget.source.outline import OPENING, Outline
+from warnbudget.source.outline import ANGLES, CLASS_KEYS, OPENING, Outline
 
-CLASS_KEYS = ("struct", "class", "union")
 _BLOCK_KEYWORDS = ("if", "else", "for", "while", "do", "switch", "try", "catch")
 # The patterns are matched against tokens with a space between them.
-ATTRIBUTE = re.compile(r"\[ \[ .*? \] \] ?|__attribute__ \( \( (?:[^()]|\([^()]*\))*\) \) ?")
+_ATTRIBUTE = re.compile(r"\[ \[ .*? \] \] ?|__attribute__ \( \( (?:[^()]|\([^()]*\))*\) \) ?")
+TEMPLATE_PARAMETERS = re.compile(r"\btemplate < [^>]")
 _ENDS_A_SIGNATURE = re.compile(r"(?:\)|\)(?: (?:const|volatile|&|&&|noexcept|override|final))+|\) -> .*)$")
 _ENDS_A_LAMBDA = re.compile(r"(?:[)\]]|mutable|noexcept|constexpr|\) -> [^,(]*)$")
 _MACRO_CALL = re.compile(r"[A-Z_][A-Z\d_]* \(")
@@ -46,7 +46,7 @@ class Statement:
     @cached_property
     def text(self) -> str:
         """The tokens with a space between them, without attributes."""
-        return ATTRIBUTE.sub("", " ".join(self.tokens))
+        return _ATTRIBUTE.sub("", " ".join(self.tokens))
 
     @property
     def span(self) -> range:
@@ -64,7 +64,13 @@ class Statement:
 
     @property
     def is_template(self) -> bool:
-        return self.text.startswith("template ")
+        """Also a specialization, but not an explicit instantiation such as `template class Box<int>;`."""
+        return self.text.startswith("template <")
+
+    @property
+    def is_full_specialization(self) -> bool:
+        """Such as `template <> struct Box<int>`, which the compiler reads even if nothing uses it."""
+        return self.is_template and not TEMPLATE_PARAMETERS.search(self.text)
 
     @property
     def is_in_class(self) -> bool:
@@ -147,7 +153,7 @@ def _block_after(statement: Statement, is_in_brackets: bool) -> Block | None:
             return Block(statement, is_code=True)
         is_local_class = not is_in_brackets and "=" not in tokens and tokens[0] in CLASS_KEYS
         return Block(statement, is_code=False) if is_local_class else None
-    text = ATTRIBUTE.sub("", " ".join(tokens)).strip()
+    text = _ATTRIBUTE.sub("", " ".join(tokens)).strip()
     if not _ENDS_A_SIGNATURE.search(text):
         if "enum" in outer and "(" not in outer:
             return None
@@ -164,7 +170,7 @@ def _outside_brackets(tokens: list[str]) -> list[str]:
     parentheses = angles = 0
     for token in tokens:
         if not parentheses and (angles or (token == "<" and outer[-1:] == ["template"])):
-            angles = max(angles + {"<": 1, ">": -1, ">>": -2}.get(token, 0), 0)
+            angles = max(angles + ANGLES.get(token, 0), 0)
         elif not parentheses:
             outer.append(token)
         parentheses = max(parentheses + (token == "(") - (token == ")"), 0)
@@ -186,7 +192,5 @@ def _is_complete(statement: Statement, closes_block: bool, outline: Outline) -> 
     if statement.is_control:
         return following != "{" and last in (")", "else", "do")
     # A macro's call need not end with a semicolon.
-    is_macro_call = outline.partner(end) == statement.indexes[0] + 1 and _MACRO_CALL.match(
-        " ".join(tokens[:2])
-    )
-    return bool(is_macro_call) and outline.is_word(end + 1)
+    is_one_call = outline.partner(end) == statement.indexes[0] + 1
+    return is_one_call and bool(_MACRO_CALL.match(" ".join(tokens[:2]))) and outline.is_word(end + 1)

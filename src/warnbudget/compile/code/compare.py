@@ -50,6 +50,8 @@ def changed_symbols(
     before: GeneratedCode, after: GeneratedCode, is_edited: Callable[[str], bool]
 ) -> list[ChangedSymbol]:
     """Both need their listings. `is_edited` tells whether the file at a path differs between the two."""
+    if before.digest == after.digest:
+        return []
     old, new = ({listing.target: listing for listing in code.listings()} for code in (before, after))
     changed: dict[str, ChangedSymbol] = {}
     for target in {**old, **new}:

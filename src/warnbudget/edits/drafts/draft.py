@@ -12,7 +12,7 @@ from warnbudget.edits.sources import Sources
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import Diagnostic, Edit
 from warnbudget.source.file import SourceFile
-from warnbudget.source.splice import Splice
+from warnbudget.source.splice import Splice, spliced
 
 
 class Origin(NamedTuple):
@@ -153,7 +153,7 @@ class _EditedFile:
 
     def __init__(self, original: SourceFile, splices: Collection[Splice]) -> None:
         self.splices = sorted(splices, key=lambda splice: (splice.start, splice.end, splice.text))
-        self.text = SourceFile(original.path, _spliced(original.data, self.splices)) if splices else original
+        self.text = SourceFile(original.path, spliced(original.data, self.splices)) if splices else original
         # How much the text has grown before each splice, and after the last.
         gains = (len(splice.text) - (splice.end - splice.start) for splice in self.splices)
         self._growth = [0, *accumulate(gains)]
@@ -196,17 +196,9 @@ class _EditedFile:
             runs.append((start, end, members))
         for start, end, members in runs:
             touched = self._touching(start, end)
-            text = _spliced(self.text.data, members, start, end)
+            text = spliced(self.text.data, members, start, end)
             before, after = self._growth[touched.start], self._growth[touched.stop]
             yield Splice(members[0].path, start - before, end - after, text), self.splices[touched]
 
     def _touching(self, start: int, end: int) -> slice:
         return slice(bisect_left(self._ends, start), bisect_right(self._starts, end))
-
-
-def _spliced(data: bytes, splices: Iterable[Splice], start: int = 0, end: int | None = None) -> bytes:
-    pieces = []
-    for splice in splices:
-        pieces += [data[start : splice.start], splice.text]
-        start = splice.end
-    return b"".join([*pieces, data[start:end]])

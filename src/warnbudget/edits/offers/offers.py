@@ -99,7 +99,7 @@ class Offers:
             yield self._choose(choices, trial, site) if site.label in scope.named else _NOT_NAMED
 
     def _guard(self, site: Site, draft: Draft) -> Change | Reason:
-        if not (fixit := guard(site, _file_of(site, draft).data)):
+        if not (fixit := guard(site, _file_of(site, draft))):
             return Reason(Why.NO_FIX, "the pragma shares its line with other code, so it cannot be guarded")
         change = self._change(fixit, site, draft, None)
         # A guard adds lines, and so changes __LINE__ below it.

@@ -98,7 +98,10 @@ def _run_together(runner: TrialRunner, searches: Sequence[tuple[HarmedTrial, _Se
     waiting = {
         case.trial.unit: (search, left_out) for case, search in searches if (left_out := next(search, None))
     }
+    step = 0
     while waiting:
+        step += 1
+        runner.name_step(f"Finding the harmful edits among {len(draft.changes):,}, step {step}")
         probes = runner.run(waiting, draft.minus(change for _, group in waiting.values() for change in group))
         for probe in probes:
             search, _ = waiting.pop(probe.unit)
@@ -133,9 +136,8 @@ def _search(case: HarmedTrial, suspects: Sequence[Change], blamed: Blamed) -> _S
             if key in found and (change not in blamed or _is_inside(change, found[key], case.trial)):
                 blamed[change] = _reason(found[key])
             untried[key].remove(change)
-        untried = {
-            key: rest for key, group in untried.items() if (rest := [c for c in group if c not in blamed])
-        }
+        rest = {key: [change for change in group if change not in blamed] for key, group in untried.items()}
+        untried = {key: group for key, group in rest.items() if group}
 
 
 def _is_inside(change: Change, harm: Harm, trial: Trial) -> bool:
@@ -182,12 +184,12 @@ def _bisect(runner: TrialRunner, case: HarmedTrial, likely: Collection[Change]) 
         draft = trial.draft.minus(set(trial.changes).difference(kept, suspects))
         made = frozenset(draft.reaching(trial.reads))
         if made not in answers:
+            runner.name_step(f"Finding the harmful edits in {trial.unit.name}, step {len(answers) - 1}")
             answers[made] = case.harms_of(runner.run([trial.unit], draft)[0])
         if not answers[made]:
             return set(made)
         if len(suspects) == 1:
             blamed[suspects[0]] = _reason(next(iter(answers[made].values())))
-            runner.experiment.session.title = f"Finding harm in {trial.unit.name}, {len(blamed):,} refused"
             return kept
         middle = len(suspects) // 2
         return add_back(add_back(kept, suspects[:middle]), suspects[middle:])

@@ -43,7 +43,7 @@ class FixLoop:
         self,
         runner: TrialRunner,
         rules: EditSafety,
-        changes: Iterable[Change] = (),
+        changes: Sequence[Change] = (),
         offer: Offer | None = None,
         layout: Layout | None = None,
     ) -> None:
@@ -62,7 +62,7 @@ class FixLoop:
         self._settled: dict[LaneUnit, Trial] = {}
         # For each new site, the changes that its unit had gained when it first printed.
         self._causes: dict[SiteIdentity, frozenset[Change]] = {}
-        # The refused changes whose followers may still be in the draft. See `_drop_followers`.
+        # The changes that were refused since the last `_drop_followers`.
         self._withdrawn: set[Change] = set()
 
     @property
@@ -71,10 +71,20 @@ class FixLoop:
         untried = {unit: trial for unit, trial in self._runner.first.items() if unit not in self._latest}
         return untried | self._latest
 
+    @property
+    def _edit_count(self) -> str:
+        return count(len(self.draft.changes), "edit")
+
     def run(self) -> None:
         while True:
             before = self.draft
             if units := self._stale(self._act_on_trials(), self.draft):
+                step = (
+                    f"Round {self._round}, {self._edit_count}"
+                    if self._round
+                    else f"Trying {self._edit_count}"
+                )
+                self._runner.name_step(f"{step}, {len(self.refused):,} refused" if self.refused else step)
                 self._try(units, self.draft)
             elif self.draft is before and not self._prove_more():
                 return
@@ -105,7 +115,8 @@ class FixLoop:
         trials = [trial for trial in unsettled if trial.holds_for(self.draft)]
         damaged = {trial: harms for trial in trials if (harms := self._rules.damage(trial))}
         if damaged:
-            self._refuse([HarmedTrial(trial, harms, self._rules.damage) for trial, harms in damaged.items()])
+            cases = [HarmedTrial(trial, harms, self._rules.damage) for trial, harms in damaged.items()]
+            self._take_back(blame(self._runner, cases))
             return list(_covering({trial.unit: set(harms) for trial, harms in damaged.items()}))
         offers: dict[Trial, dict[Site, Change]] = {}
         new_sites: dict[Trial, Harms] = {}
@@ -119,9 +130,8 @@ class FixLoop:
             self._propose(offers)
         # New sites come last, since a later step of a cascade can remove one again.
         elif any(new_sites.values()):
-            self._refuse(
-                [self._harmed_by_new_sites(trial, harms) for trial, harms in new_sites.items() if harms]
-            )
+            cases = [self._harmed_by_new_sites(trial, harms) for trial, harms in new_sites.items() if harms]
+            self._take_back(blame(self._runner, cases))
         else:
             return self._drop_followers()
         return list(_covering(to_do))
@@ -174,11 +184,6 @@ class FixLoop:
         likely = {change for site in trial.new for change in self._causes[trial.identity(site)]}
         return HarmedTrial(trial, new_sites, harms_of, likely)
 
-    def _refuse(self, cases: Sequence[HarmedTrial]) -> None:
-        edits = count(len(self.draft.changes), "edit")
-        self._runner.experiment.session.title = f"Finding harm among {edits}, {len(self.refused):,} refused"
-        self._take_back(blame(self._runner, cases))
-
     def _take_back(self, blamed: Blamed) -> None:
         for change, reason in blamed.items():
             _log.debug("refused an edit to %s: %s", change.splices[0].path, reason.sentence)
@@ -207,16 +212,17 @@ class FixLoop:
     def _prove_more(self) -> bool:
         """Take the next step towards a proof on every unit. False when the proof is complete."""
         if self.draft.changes and self._runner.unsurveyed:
-            self._runner.experiment.session.title = "Surveying the other lanes"
+            self._runner.name_step("Surveying the other lanes")
             self._runner.survey(self._runner.unsurveyed)
             return True
-        self._runner.experiment.session.title = "Generating the code before the edits"
+        self._runner.name_step("Generating the code before the edits")
         if unproved := self._rules.unproved(self.draft):
             self._take_back(unproved)
             return True
         self.result = self._layout.formatted(self.draft) if self._layout else self.draft
         waiting = self._stale(self._runner.first, self.result)
         batch_size = max(2, math.ceil(len(self._runner.first) / _BATCHES))
+        self._runner.name_step(f"Proving {self._edit_count}, {count(len(waiting), 'unit')} to go")
         trials = self._try(waiting[:batch_size], self.result)
         self._check_layout([trial for trial in trials if not trial.holds_for(self.draft)])
         return bool(waiting)
@@ -247,10 +253,8 @@ class FixLoop:
     def _try(self, units: Sequence[LaneUnit], draft: Draft) -> list[Trial]:
         if not units:
             return []
-        session, first = self._runner.experiment.session, self._runner.first
-        edits = count(len(self.draft.changes), "edit")
-        session.title = f"Round {self._round}, {edits}" if self._round else f"Proving {edits}"
-        _log.debug("%s: on %s", session.title, listing(unit.name for unit in units))
+        first = self._runner.first
+        _log.debug("trying %s on %s", self._edit_count, listing(unit.name for unit in units))
         # A unit that no change reaches any more is back at its first trial.
         reached = [unit for unit in units if not first[unit].holds_for(draft)]
         trials = {trial.unit: trial for trial in self._runner.run(reached, draft, self._compares_code)}

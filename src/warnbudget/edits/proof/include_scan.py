@@ -10,7 +10,6 @@ from warnbudget.edits.sources import Sources
 from warnbudget.support.paths import is_source
 
 _INCLUDED_NAME = re.compile(r'\s*[<"]([^>"]+)[>"]')
-_INCLUDING = ("include", "include_next", "import", "embed")
 
 
 class IncludeScan:
@@ -36,7 +35,7 @@ class IncludeScan:
         source = os.path.realpath(entry.file)
         if not os.path.isfile(source):
             return set(), True
-        # An option such as -include can name a header too.
+        # An option can name a header too. The option table lacks nvcc's own, so any word may be one.
         named = [word.rpartition("=")[2].removeprefix("-include") for word in entry.arguments]
         headers = (file for name in named if not is_source(name) for file in self._files_named(name))
         return self._follow_includes({source, *headers})
@@ -45,14 +44,14 @@ class IncludeScan:
         waiting, is_unsure = list(found), False
         while waiting:
             for directive in self._sources.text(waiting.pop()).directives:
-                if directive.name in _INCLUDING:
-                    name = _INCLUDED_NAME.match(directive.text)
-                    is_unsure = is_unsure or name is None
-                    fresh = (
-                        set(self._files_named(os.fsdecode(name[1].encode("latin-1"))) if name else ()) - found
-                    )
+                if not (directive.is_include or directive.name == "embed"):
+                    continue
+                if name := _INCLUDED_NAME.match(directive.text):
+                    fresh = set(self._files_named(os.fsdecode(name[1].encode("latin-1")))) - found
                     found |= fresh
                     waiting += fresh
+                else:
+                    is_unsure = True
         return found, is_unsure
 
     def _files_named(self, spelled: str) -> list[str]:

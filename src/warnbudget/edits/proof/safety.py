@@ -197,7 +197,7 @@ def _braces_depend_on_an_if(site: Site, file: SourceFile, offset: int) -> str | 
         return None
     start, end = file.code.rfind(";", 0, offset), file.code.find(";", offset)
     start = max(start, file.code.find("=", start + 1, offset))
-    if any(line.is_conditional and start < line.start < end for line in file.directives):
+    if file.has_conditional_between(start, end):
         return "the initializer has an #if, so another configuration may need its braces elsewhere"
     return None
 

@@ -5,7 +5,7 @@ here sites are matched byte by byte.
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -107,13 +107,17 @@ class TrialRunner:
     def failed_on_own_lane(self) -> list[LaneUnit]:
         return [unit for unit in self.failed if unit.lane.is_own]
 
+    def name_step(self, title: str) -> None:
+        """What the progress line calls the next compiles. It counts only those, so say how far the run is."""
+        self.experiment.session.title = title
+
     def survey(self, units: Iterable[LaneUnit]) -> list[Trial]:
         """Compile these units as they are, without code. After a `check` the cache has them all.
 
         Raises IncompleteError if one fails on its own lane.
         """
         wanted = [unit for unit in units if unit not in self.first and unit not in self.failed]
-        outcomes = self.experiment.baseline(wanted) if wanted else {}
+        outcomes = self.experiment.baseline(wanted)
         broken = [outcome for unit, outcome in outcomes.items() if unit.lane.is_own and not is_whole(outcome)]
         if broken and not self._keep_going:
             raise BrokenBuildError(
@@ -148,14 +152,36 @@ class TrialRunner:
         return trials
 
     def compare(self, unit: LaneUnit, one: Draft, other: Draft) -> Difference:
-        return Experiment(self.experiment.session, [], self._variant(one)).compare(
-            self._variant(other), [unit]
-        )[0]
+        experiment = Experiment(self.experiment.session, [], base=self._variant(one))
+        return experiment.compare(self._variant(other), [unit])[0]
 
     def claimed(self, lane: Lane, draft: Draft) -> Counter[Hashable]:
         """The anchors of the sites that the draft's changes are meant to remove from this lane."""
         claims = (claim for change in draft.changes for claim in self.claims.get(change, ()))
         return Counter(identity.anchor(draft) for claimed_on, identity in claims if claimed_on is lane)
+
+    def compilers_tried(self) -> tuple[tuple[str, ...], frozenset[str]]:
+        """The names of those that the proof holds for, and of those that it does not."""
+        failed = (unit for unit, outcome in self.failed.items() if not (outcome.skipped or unit.lane.is_own))
+        unproved = frozenset(unit.lane.compiler.name for unit in failed)
+        return tuple(sorted({unit.lane.compiler.name for unit in self.first} - unproved)), unproved
+
+    def failure_remarks(self) -> Iterator[str]:
+        """One for each lane that could not compile some units before any edit."""
+        for lane in self.lanes:
+            outcomes = [outcome for unit, outcome in self.failed.items() if unit.lane is lane]
+            if failed := [outcome for outcome in outcomes if not outcome.skipped]:
+                effect = (
+                    "no file that those may include was edited"
+                    if lane.is_own
+                    else "nothing is proved for it there"
+                )
+                yield (
+                    f"{lane.name} fails on {len(failed):,} of {count(len(lane.entries), 'file')} before any "
+                    f"edit, so {effect}. {problem_of(failed[0])}"
+                )
+            if skipped := len(outcomes) - len(failed):
+                yield f"{lane.name} was not tried on {count(skipped, 'GPU file')}, which it cannot compile"
 
     def _remember(self, trial: Trial) -> None:
         lane = trial.unit.lane

@@ -39,9 +39,9 @@ def inserted_by(change: Change) -> list[str]:
     return [found.decode() for text in texts for found in _ATTRIBUTE.findall(text)]
 
 
-def macros_for(refused: Iterable[Change], project: str, header: SourceFile | None) -> tuple[Macro, ...]:
+def macros_for(changes: Iterable[Change], project: str, header: SourceFile | None) -> tuple[Macro, ...]:
     """A macro for each attribute that these changes insert, such as MYLIB_LIFETIMEBOUND for project mylib."""
-    attributes = sorted({attribute for change in refused for attribute in inserted_by(change)})
+    attributes = sorted({attribute for change in changes for attribute in inserted_by(change)})
     prefix = _usual_prefix(header) or "_".join(re.findall(r"[A-Za-z][A-Za-z0-9]*", project)) or "project"
     return tuple(
         Macro(attribute, f"{prefix}_{attribute.rpartition(':')[2]}".upper()) for attribute in attributes

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from xml.etree import ElementTree
 
+from warnbudget.edits.writers.request import Replacement
 from warnbudget.model.site import FixIt
 from warnbudget.source.file import SourceFile
 
@@ -35,7 +36,7 @@ class ClangFormat:
         ]
         return FixIt(tuple(edits)) if edits else None
 
-    def _replacements(self, path: str, data: bytes, ranges: list[range]) -> list[tuple[int, int, str]]:
+    def _replacements(self, path: str, data: bytes, ranges: list[range]) -> list[Replacement]:
         if self._program is None:
             self._remark("the project has a .clang-format, but clang-format is not on PATH")
             return []
@@ -52,9 +53,7 @@ class ClangFormat:
                 command, input=data, capture_output=True, timeout=_TIMEOUT_SECONDS, check=True
             )
             # It prints nothing for a file that .clang-format-ignore names.
-            replacements = ElementTree.fromstring(done.stdout.decode("latin-1") or "<none/>").iter(
-                "replacement"
-            )
+            answer = ElementTree.fromstring(done.stdout.decode("latin-1") or "<none/>")
         except subprocess.CalledProcessError as error:
             first_line = os.fsdecode(error.stderr).partition("\n")[0]
             self._remark(f"{Path(self._program).name} failed ({first_line})")
@@ -62,14 +61,11 @@ class ClangFormat:
         except (OSError, subprocess.TimeoutExpired, ElementTree.ParseError) as error:
             self._remark(f"{Path(self._program).name} failed ({type(error).__name__})")
             return []
-        return [
-            (
-                start := int(element.attrib["offset"]),
-                start + int(element.attrib["length"]),
-                element.text or "",
-            )
-            for element in replacements
-        ]
+        replacements = []
+        for element in answer.iter("replacement"):
+            start = int(element.attrib["offset"])
+            replacements.append(Replacement(start, start + int(element.attrib["length"]), element.text or ""))
+        return replacements
 
     def _remark(self, cause: str) -> None:
         remark = f"{cause}, so the changed lines were not formatted"

@@ -47,8 +47,7 @@ def _is_local_to(branch: Branch, file: SourceFile, index: int) -> bool:
 def require_same_base_function(request: EditRequest, name: str, class_head: range) -> None:
     """Raise NoEdit if an #if decides on the class's bases, or on whether one has a virtual of this name."""
     file, tokens = request.file, request.file.tokens
-    start, end = tokens[class_head.start].start, tokens[class_head.stop].start
-    bases_vary = any(line.is_conditional and start < line.start < end for line in file.directives)
+    bases_vary = file.has_conditional_between(tokens[class_head.start].start, tokens[class_head.stop].start)
     conditions = set(map(_condition, file.branches_at(tokens[request.token].start)))
     if bases_vary or any(_conditions_of_virtuals(other, name) - conditions for other in request.files):
         raise NoEdit("the base class has the function only under an #if, so it may not always override")

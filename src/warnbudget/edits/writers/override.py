@@ -47,8 +47,7 @@ def _parameter_list(outline: Outline, name: int) -> int:
     found = name + 2 if outline.text(name) == "~" else name + 1
     if outline.text(name) == "operator":
         # What comes first is part of the name, even if it is `()`.
-        rest = outline.forward(outline.partner(name + 1) + 1)
-        found = next((index for index in rest if outline.text(index) == "("), name)
+        found = outline.run_end(outline.partner(name + 1) + 1, ("(",))
     if outline.text(found) != "(":
         raise NoEdit(IN_MACRO)
     return found
@@ -62,7 +61,7 @@ def _has_template_parameter_as_base(outline: Outline, class_head: range) -> bool
 
 def _keyword(request: EditRequest) -> str:
     """`override`, or the project's own macro for it if that is what the project mostly writes."""
-    macros = {macro.name for file in request.files for macro in file.macros if macro.body == "override"}
+    macros = {macro.name for macro in request.macros if macro.body == "override"}
     if not macros:
         return "override"
     return max(

@@ -10,9 +10,8 @@ from warnbudget.source.pragmas import COMPLAINTS, IGNORED, Pragma, find_pragmas
 _VERSION_TEST = re.compile(r"__clang_major__|__GNUC__\s*[<>=*]|(?i:version|_ver\b|prereq|at_least)")
 
 
-def guard(site: Site, data: bytes) -> FixIt | None:
+def guard(site: Site, file: SourceFile) -> FixIt | None:
     """The edit that puts an #if around the pragma of this warning. None if it shares a line with code."""
-    file = SourceFile(site.path or "", data)
     if site.flag not in COMPLAINTS or not site.line:
         return None
     # The warning shows that a macro on this line expands to a pragma, even if we have not seen its #define.
@@ -56,8 +55,6 @@ def _guard_lines(pragma: Pragma, code: str, by_gcc: bool) -> tuple[list[str], li
         return ["#if defined(__has_warning)", f"#if {has_it}"], ["#endif", "#endif"]
     if pragma.flag not in catalogue().names and pragma.flag in catalogue().gcc_flags:
         return ["#if !defined(__clang__)"], ["#endif"]
-    return ["#if !defined(__has_warning)"], [
-        f"#elif {has_it}",
-        code.encode("ascii", "ignore").decode(),
-        "#endif",
-    ]
+    # gcc takes the pragma as it stands, and clang takes a copy of it if it knows the flag.
+    copy = code.encode("ascii", "ignore").decode()
+    return ["#if !defined(__has_warning)"], [f"#elif {has_it}", copy, "#endif"]

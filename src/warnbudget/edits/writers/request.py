@@ -9,6 +9,7 @@ from typing import NamedTuple
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import FixIt, Site
 from warnbudget.source.file import SourceFile
+from warnbudget.source.preprocessor import MacroDefinition
 
 IN_MACRO = "the code is in a macro or in its arguments"
 NEEDS_CLANG = "writing this edit needs clang on one lane: add --with clang++"
@@ -55,6 +56,11 @@ class EditRequest:
     def files(self) -> list[SourceFile]:
         """The site's file, and then the other files of the project that the unit reads."""
         return [self.file, *(file for file in self.unit_files() if file.data != self.file.data)]
+
+    @cached_property
+    def macros(self) -> list[MacroDefinition]:
+        """Every #define of `files`, in every #if branch."""
+        return [macro for file in self.files for macro in file.macros]
 
     @cached_property
     def token(self) -> int:

@@ -16,6 +16,7 @@ from warnbudget.edits.writers.request import (
     insertion,
 )
 from warnbudget.source.file import SourceFile
+from warnbudget.source.lexer import words_in
 from warnbudget.source.outline import Outline
 
 FLAGS = ("-Wunused-parameter",)
@@ -81,14 +82,13 @@ def _can_lose_its_name(request: EditRequest, name: int, body: int) -> bool:
     words = {outline.text(index) for index in rest if outline.text(index - 1) not in (".", "->", "::")}
     start, end = outline.tokens[name].end, outline.tokens[rest.stop].end
     for directive in (directive for directive in file.directives if start < directive.start < end):
-        if directive.name == "include":
+        if directive.is_include:
             return False
-        words.update(re.findall(r"\w+", directive.text))
-    macros = [macro for other in request.files for macro in other.macros]
+        words |= words_in(directive.text)
+    macros = request.macros
     while used := [macro for macro in macros if macro.name in words]:
         macros = [macro for macro in macros if macro.name not in words]
-        for macro in used:
-            words |= set(re.findall(r"\w+", macro.body)) - set(re.findall(r"\w+", macro.parameters or ""))
+        words.update(*(macro.names_used for macro in used))
     return outline.text(name) not in words
 
 
@@ -99,7 +99,7 @@ def _can_be_cast_to_void(file: SourceFile, name: int, body: int) -> bool:
 
 def _statement(request: EditRequest, name: str) -> str:
     """`(void)name;`, or a call of the project's own macro for that, such as `UNUSED(name);`."""
-    for macro in (macro for file in request.files for macro in file.macros if macro.parameters):
+    for macro in (macro for macro in request.macros if macro.parameters):
         is_cast_to_void = re.sub(r"[()\s]", "", macro.body) == f"void{macro.parameters}"
         if is_cast_to_void and "unused" in macro.name.lower():
             return f"{macro.name}({name});"

@@ -108,5 +108,5 @@ def _is_a_use(file: SourceFile, name: str, offset: int) -> bool:
     if directive is None:
         return file.outline.index_at(offset) is not None
     if macro := directive.macro:
-        return name not in (macro.name, *re.findall(r"\w+", macro.parameters or ""))
-    return directive.name not in ("undef", "include")
+        return name != macro.name and name not in macro.parameter_names
+    return directive.name != "undef" and not directive.is_include

@@ -10,14 +10,13 @@ from warnbudget.experiment.coverage.compiled_sources import CompiledSources, Spo
 from warnbudget.experiment.coverage.declared_names import is_exported_variable
 from warnbudget.experiment.coverage.markers import Marker, MarkerKind, reached_markers
 from warnbudget.experiment.experiment import Experiment, Outcomes
-from warnbudget.experiment.file_edit import sets_line_numbers
 from warnbudget.experiment.variant import Variant
 from warnbudget.source.declarators import STATIC_ASSERTS, find_declarators
 from warnbudget.source.file import SourceFile
 from warnbudget.source.preprocessor import Branch, Conditional, Directive
 from warnbudget.source.statements import Statement
 
-_ARGUMENTS = re.compile(r"\s*[(<]")
+_ARGUMENTS, _ANYTHING = re.compile(r"\s*[(<]"), re.compile("")
 # How many declarations may stand between a name and the code that uses it, as with a typedef of a typedef.
 _LONGEST_CHAIN = 30
 _Answer = TypeVar("_Answer")
@@ -29,6 +28,7 @@ class NotCompiled(str, Enum):
     FILE = "no lane compiles this file"
     BRANCH = "no lane takes this #if branch"
     TEMPLATE = "no lane instantiates this template"
+    SPECIALIZATION = "this specialization has no code, and no compiled line names it with these arguments"
     STATEMENT = "no lane generates code for this line"
     ARGUMENT = "on every lane, a macro drops this argument"
     # The compiler has read this declaration or #define, but it is in the code only where it is used.
@@ -44,7 +44,7 @@ class Coverage:
         self._is_reached: dict[Marker, bool] = {}
         # The markers about which one round of answers had to assume the worst.
         self._unknown: set[Marker] = set()
-        self._is_used: dict[tuple[str, Spot], bool] = {}
+        self._is_used: dict[tuple[str, Spot, re.Pattern[str]], bool] = {}
         self._depth = 0
 
     @classmethod
@@ -77,7 +77,7 @@ class Coverage:
         if not self.sources.is_read(spot.path):
             return NotCompiled.FILE
         file = self.sources.files[spot.path]
-        if sets_line_numbers(file):
+        if file.sets_line_numbers:
             return NotCompiled.STATEMENT
         directive = file.directive_at(spot.offset)
         # An #else or an #endif is in neither of the branches beside it.
@@ -147,10 +147,9 @@ class Coverage:
             return why
         if calls and self.sources.has_code(file.path, statement.indexes):
             in_call = [index, *(bracket for bracket in outline.parents(index) if bracket > calls[0])][-1]
-            argument = outline.item_around(min(in_call, outline.partner(in_call)))
-            if not self._reaches(
-                Marker(file.path, outline.tokens[argument.start].start, MarkerKind.ARGUMENT)
-            ):
+            argument = outline.item_around(outline.opening_of(in_call))
+            marker = Marker(file.path, outline.tokens[argument.start].start, MarkerKind.ARGUMENT)
+            if not self._reaches(marker):
                 return NotCompiled.ARGUMENT
         return None
 
@@ -158,30 +157,39 @@ class Coverage:
         if statement.parent.is_code or statement.has_body:
             if function_bodies.is_compiled(self.sources, file, index):
                 return None
-            is_instantiated = self._is_instantiated(file, statement)
-            return NotCompiled.STATEMENT if is_instantiated else NotCompiled.TEMPLATE
+            return self._why_template(file, statement) or NotCompiled.STATEMENT
         if self.sources.has_code(file.path, statement.indexes):
             return None
-        if not self._is_instantiated(file, statement):
-            return NotCompiled.TEMPLATE
+        if why := self._why_template(file, statement):
+            return why
         if statement.function and not self.sources.has_code(file.path, statement.function.span):
             return NotCompiled.STATEMENT
         return None if self._is_declaration_used(file, statement, index) else NotCompiled.UNUSED
 
-    def _is_instantiated(self, file: SourceFile, statement: Statement) -> bool:
-        """True also for a statement that is in no template."""
+    def _why_template(self, file: SourceFile, statement: Statement) -> NotCompiled | None:
+        """None if the statement is in no template, or in one that some lane uses."""
         template = next((outer for outer in statement.with_enclosing() if outer.is_template), None)
         if template is None:
-            return True
+            return None
         if any(inner.has_body for inner in template.with_enclosed()):
-            is_full_specialization = template.text.startswith("template < >")
-            return is_full_specialization or self.sources.has_code(file.path, template.span)
-        # It has no function to make code of, so go by its name. A specialization has no name of its own.
-        names = [declarator.name for declarator in find_declarators(file.outline, template)][:1]
-        return any(
-            file.outline.text(name + 1) != "<" and self._uses(file.outline.text(name), file, template)
-            for name in names
-        )
+            is_compiled = template.is_full_specialization or self.sources.has_code(file.path, template.span)
+            return None if is_compiled else NotCompiled.TEMPLATE
+        # It has no function to make code of, so go by its name.
+        name = next((declarator.name for declarator in find_declarators(file.outline, template)), None)
+        if name is not None and file.outline.text(name + 1) == "<":
+            is_named = template.is_full_specialization and self._names_specialization(file, name)
+            return None if is_named else NotCompiled.SPECIALIZATION
+        if template.is_full_specialization:
+            return None
+        is_used = name is not None and self._uses(file.outline.text(name), file, template)
+        return None if is_used else NotCompiled.TEMPLATE
+
+    def _names_specialization(self, file: SourceFile, name: int) -> bool:
+        """Whether a compiled line has this name with the same arguments, as `Box<long>` is no `Box<int>`."""
+        outline = file.outline
+        arguments = outline.texts(range(name + 1, outline.run_end(name, ("{", ":", ";", "=", "(", "final"))))
+        same_arguments = re.compile(r"\s*" + r"\s*".join(map(re.escape, "".join(arguments))))
+        return self._uses(outline.text(name), file, file.statement_of[name], same_arguments)
 
     def _is_declaration_used(self, file: SourceFile, statement: Statement, index: int) -> bool:
         declarators = find_declarators(file.outline, statement)
@@ -189,12 +197,9 @@ class Coverage:
             # A macro may expand to anything, and `using namespace` in a header acts on whoever includes it.
             if self.sources.is_macro(statement.tokens[0]):
                 return False
-            is_local = (
-                statement.tokens[-1] == ":"
-                or statement.tokens == [";"]
-                or self.sources.is_main_file(file.path)
-            )
-            return is_local or self.sources.has_code(file.path, statement.span)
+            is_label_or_empty = statement.tokens[-1] == ":" or statement.tokens == [";"]
+            is_local = self.sources.is_main_file(file.path)
+            return is_label_or_empty or is_local or self.sources.has_code(file.path, statement.span)
         if statement.tokens[0] in STATIC_ASSERTS or (
             is_exported_variable(file, statement) and not declarators[0].is_function
         ):
@@ -205,21 +210,30 @@ class Coverage:
         names = own[-1:] if own and (own[-1].is_enumerator or not is_type) else declarators
         # A constructor is called without its name, so it counts as used where its class is.
         class_head = statement.parent.owner.tokens if statement.parent.owner and statement.is_in_class else ()
-        return any(
-            self._uses(name, file, statement, found.is_function and name not in class_head)
-            for found in names
-            for name in [file.outline.text(found.name)]
-        )
+        for declarator in names:
+            name = file.outline.text(declarator.name)
+            # A variable elsewhere may have a function's name, so only a call or a definition is a use.
+            needs_arguments = declarator.is_function and name != "operator" and name not in class_head
+            if self._uses(name, file, statement, _ARGUMENTS if needs_arguments else _ANYTHING):
+                return True
+        return False
 
     def _uses(
-        self, name: str, file: SourceFile, declaration: Statement | Directive, is_function: bool = False
+        self,
+        name: str,
+        file: SourceFile,
+        declaration: Statement | Directive,
+        before: re.Pattern[str] = _ANYTHING,
     ) -> bool:
-        """Whether any compiled line uses this declaration, directly or through another, such as a typedef."""
+        """Whether any compiled line uses this declaration, directly or through another, such as a typedef.
+
+        A use is the name where it stands `before` a match of that pattern.
+        """
         if isinstance(declaration, Directive):
             own = range(declaration.start, declaration.end)
         else:
             own = range(file.tokens[declaration.span.start].start, file.tokens[declaration.span[-1]].end)
-        key = name, Spot(file.path, own.start)
+        key = name, Spot(file.path, own.start), before
         if key not in self._is_used and self._depth < _LONGEST_CHAIN:
             self._is_used[key] = False  # Two macros that name each other do not make each other used.
             self._depth += 1
@@ -227,15 +241,10 @@ class Coverage:
                 self._why(spot) is None
                 for spot in self.sources.mentions(name, file.path)
                 if (spot.path != file.path or spot.offset not in own)
-                and (not is_function or self._is_call(name, spot))
+                and before.match(self.sources.files[spot.path].code, spot.offset + len(name))
             )
             self._depth -= 1
         return self._is_used.get(key, False)
-
-    def _is_call(self, name: str, spot: Spot) -> bool:
-        """Or the function's definition. A variable elsewhere may have the same name."""
-        code = self.sources.files[spot.path].code
-        return name == "operator" or _ARGUMENTS.match(code, spot.offset + len(name)) is not None
 
 
 def _block_of(file: SourceFile, directive: Directive) -> Conditional:

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from warnbudget.source.declarators import BUILT_IN_TYPES, STATIC_ASSERTS, find_declarators
 from warnbudget.source.file import SourceFile
 from warnbudget.source.lexer import tokenize
-from warnbudget.source.outline import Outline
-from warnbudget.source.statements import CLASS_KEYS, Statement
+from warnbudget.source.outline import ASSIGNMENTS, CLASS_KEYS, Outline
+from warnbudget.source.statements import Statement
 
 # The patterns are matched against tokens with a space after each.
 # Words and attributes that only concern warnings, and the macros that projects wrap them in.
@@ -35,7 +35,6 @@ _ONLY_SPELLING = re.compile(
     r"while \( 0 \) |(?<!\S)(?:[(){};]|do|final|const|constexpr|typedef|using|struct|class) "
 )
 _NOT_OF_A_FIELD = {"static", "typedef", "using", "friend", "enum", "static_assert"}
-_ASSIGNMENT = re.compile(r"[-+*/%^&|]?=|<<=|>>=|\+\+|--")
 
 
 class Declared(NamedTuple):
@@ -103,7 +102,7 @@ def _macros(file: SourceFile) -> Iterator[tuple[Name, Declared]]:
     for directive in file.directives:
         if directive.name in ("define", "undef") and directive.text and directive.start >= file.preamble_end:
             name, *rest = (token.text for token in tokenize(directive.text))
-            # The mark keeps the parameters of `F(x) (int)x` apart from its body.
+            # The colon keeps the parameters of `F(x) (int)x` apart from its body.
             macro = directive.macro
             body = [token.text for token in tokenize(macro.body)] if macro else []
             value = f"{directive.name} {_plain(rest[: len(rest) - len(body)])}: {_plain(body)}"
@@ -117,7 +116,8 @@ def _local_names(file: SourceFile, statement: Statement) -> Iterator[tuple[int, 
         before, after = outline.text(index - 1), outline.text(index + 1)
         is_function_name = after == "(" and not statement.parent.is_code
         start = None if is_function_name else file.declarations.declaration_start(index)
-        is_assigned = before in ("++", "--") or (_ASSIGNMENT.fullmatch(after) and before not in (".", "->"))
+        is_assignment = after in ASSIGNMENTS or after in ("++", "--")
+        is_assigned = before in ("++", "--") or (is_assignment and before not in (".", "->"))
         if start is not None or is_assigned:
             item = outline.item_around(index)
             value = [outline.text(later) for later in range(index, item.stop) if later in statement.span]

@@ -26,7 +26,7 @@ _SHORT_CIRCUITS = ("?", "&&", "||")
 _ENDS_AN_EXPRESSION = {",", ";", "=", "}", *BEFORE_EXPRESSION}
 
 
-def needs_no_instruction(statement: Statement) -> bool:
+def _needs_no_instruction(statement: Statement) -> bool:
     """Whether this statement of a function can be compiled and yet make no code."""
     return statement.is_control or _NEVER_HAS_CODE.fullmatch(statement.text) is not None
 
@@ -51,7 +51,7 @@ def _statement_runs(sources: CompiledSources, file: SourceFile, statement: State
     if sources.has_code(file.path, statement.indexes):
         return True
     guard = statement.guard
-    if guard is None or not needs_no_instruction(statement):
+    if guard is None or not _needs_no_instruction(statement):
         return False
     if statement.blocks and has_code(statement):
         return True
@@ -59,7 +59,7 @@ def _statement_runs(sources: CompiledSources, file: SourceFile, statement: State
         neighbours = statement.parent.statements
         if any(map(has_code, neighbours)):
             return True
-        if guard.parent.is_code and not all(map(needs_no_instruction, neighbours)):
+        if guard.parent.is_code and not all(map(_needs_no_instruction, neighbours)):
             return False
     return _statement_runs(sources, file, guard)
 
@@ -84,11 +84,8 @@ def _conditions_before(outline: Outline, index: int) -> Iterator[tuple[range, ra
 
     If the token is in such a condition itself, the second range is empty.
     """
-    start = index = min(index, outline.partner(index))
-    for earlier in outline.backward(index - 1):
-        if outline.text(earlier) in _ENDS_AN_EXPRESSION:
-            break
-        start = outline.partner(earlier)
+    index = outline.opening_of(index)
+    start = outline.run_start(index, _ENDS_AN_EXPRESSION)
     conditions, own = [], range(0)
     for later in outline.forward(start):
         text = outline.text(later)

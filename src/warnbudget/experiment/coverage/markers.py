@@ -14,6 +14,7 @@ from warnbudget.experiment.lane import Lane
 from warnbudget.experiment.variant import Variant
 from warnbudget.source.file import SourceFile
 from warnbudget.source.preprocessor import Branch
+from warnbudget.source.splice import Splice, spliced
 
 
 class MarkerKind(IntEnum):
@@ -86,12 +87,14 @@ def reached_markers(
 
 def _marked(variant: Variant, files: Mapping[str, SourceFile], markers: Collection[Marker]) -> Variant:
     contents: dict[str, bytes] = {}
-    for marker in sorted(markers, reverse=True):
-        data = contents.get(marker.path, files[marker.path].data)
-        contents[marker.path] = data[: marker.offset] + marker.text.encode() + data[marker.offset :]
+    insertions: dict[str, list[Splice]] = {}
+    for marker in sorted(markers):
+        insertion = Splice(marker.path, marker.offset, marker.offset, marker.text.encode())
+        insertions.setdefault(marker.path, []).append(insertion)
         if marker.kind is not MarkerKind.ARGUMENT:
             # gcc takes two headers with the same text for one.
             contents[marker.header] = f"/* {marker.name} */\n".encode()
+    contents |= {path: spliced(files[path].data, splices) for path, splices in insertions.items()}
 
     def with_warnings(lane: Lane) -> CompileOverrides:
         own = variant.overrides(lane)

@@ -29,7 +29,7 @@ def unproved_files(
     """Of files that no compile reads, those that can still change the program. Each at its first change."""
     for file in files:
         is_build_file = file.is_build_file or file.new_path in build_inputs
-        if is_build_file or not file.is_no_code:
+        if is_build_file or not file.is_outside_the_program:
             old, new = (os.fsdecode(data or b"").split("\n") for data in (file.old, file.new))
             line = next((after.start + 1 for _, after in differing_lines(old, new)), 1)
             yield Unproved(roots.resolve(file.new_path), line, _BUILD_FILE if is_build_file else _OTHER_FILE)

@@ -177,7 +177,7 @@ class _CoveredChange:
         file = edit.old
         if self._before.sources.is_main_file(file.path):
             # Nobody else can use it, unless __attribute__((used)) keeps it in the program for a tool to read.
-            statement = file.statement_of.get(file.outline.index_near(offset))
+            statement = file.statement_at(offset)
             return statement is None or {"used", "__used__"}.isdisjoint(statement.tokens)
         adds_override = any(_token_at(edit.new, at).lower().endswith("override") for at in added)
         return _means_nothing(file, offset) or (adds_override and _token_at(file, offset) == "virtual")
@@ -210,7 +210,7 @@ def _means_nothing(file: SourceFile, offset: int) -> bool:
     # Any token of `[[nodiscard]]`, or the name of a macro for it.
     attribute = next((at for at in (index, *outline.parents(index)) if outline.text(at) in ("[", "]")), None)
     if attribute is not None:
-        start = min(attribute, outline.partner(attribute))
+        start = outline.opening_of(attribute)
         words = outline.texts(range(start, outline.partner(start) + 1))
         return any(map(FOR_WARNINGS.fullmatch, words))
     return text.isupper() and FOR_WARNINGS.fullmatch(text) is not None
@@ -224,5 +224,5 @@ def _is_in_scope(file: SourceFile, name: Name, spot: Spot) -> bool:
     """`file` declares the name. A local one can be used only in its own function."""
     if not name.is_local:
         return True
-    statement = file.statement_of.get(file.outline.index_near(spot.offset))
+    statement = file.statement_at(spot.offset)
     return statement is not None and scope_of(file.outline, statement.function) == name.scope

@@ -19,6 +19,7 @@ from warnbudget.edits.writers.request import (
     WrittenEdit,
     insertion,
 )
+from warnbudget.source.outline import ASSIGNMENTS
 
 FLAGS = (
     "-Wconversion",
@@ -84,7 +85,7 @@ def _require_plain_conversion(
 ) -> None:
     expression, context = _expression_and_context(request)
     operator = request.file.outline.text(context.start)
-    is_compound = operator in expressions.ASSIGNMENTS and operator != "="
+    is_compound = operator in ASSIGNMENTS and operator != "="
     # `size += n` is computed in the type of `size` only if that is the wider or the unsigned one.
     keeps_arithmetic = (not narrows and target.is_unsigned) or (target.is_floating and not source.is_floating)
     # `text += c` is a call of std::string's operator, with an ordinary argument.

@@ -2,9 +2,8 @@
 
 from warnbudget.edits.writers.request import Replacement, insertion
 from warnbudget.source.lexer import TokenKind
-from warnbudget.source.outline import BEFORE_EXPRESSION, Outline
+from warnbudget.source.outline import ASSIGNMENTS, BEFORE_EXPRESSION, Outline
 
-ASSIGNMENTS = frozenset({"=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="})
 _PREFIXES = ("-", "+", "~", "!", "*", "&", "++", "--", "::", "sizeof")
 _AROUND_CONDITIONAL = ASSIGNMENTS | {",", ";", "return", "co_return", "case"}
 
@@ -41,16 +40,9 @@ def conditional_around(outline: Outline, operand: range) -> range | None:
     operand = with_parentheses(outline, operand)
     if outline.text(operand.start - 1) not in ("?", ":"):
         return None
-    start, stop = operand.start, operand.stop
-    for index in outline.backward(start - 1):
-        if outline.text(index) in _AROUND_CONDITIONAL:
-            break
-        start = outline.partner(index)
-    for index in outline.forward(stop):
-        if outline.text(index) in (",", ";"):
-            break
-        stop = outline.partner(index) + 1
-    whole = range(start, stop)
+    whole = range(
+        outline.run_start(operand.start, _AROUND_CONDITIONAL), outline.run_end(operand.stop, (",", ";"))
+    )
     return (conditional_around(outline, whole) or whole) if "?" in outline.texts(whole) else None
 
 

@@ -61,7 +61,7 @@ def _type_words(declaration: Sequence[str]) -> list[str]:
 
 def _is_macro_for(request: EditRequest, word: str, target: PrintedType) -> bool:
     """In any #if branch, and also through further macros."""
-    macros = [macro for file in request.files for macro in file.macros if macro.parameters is None]
+    macros = [macro for macro in request.macros if macro.parameters is None]
     bodies: set[str] = set()
     names = {word}
     while names := {macro.body for macro in macros if macro.name in names} - bodies:
@@ -77,7 +77,7 @@ def _is_undefined(request: EditRequest, word: str) -> bool:
     return not any(
         word in file.declarations.template_types
         or any(macro.name == word for macro in file.macros)
-        or any(file.declarations.count(key, word) for key in ("struct", "class", "enum", "union"))
+        or file.declarations.has_class_or_enum(word)
         for file in request.files
         if word in file.text
     )

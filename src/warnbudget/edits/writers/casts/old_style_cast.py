@@ -11,7 +11,7 @@ from warnbudget.edits.writers.casts.number_types import is_arithmetic_word, type
 from warnbudget.edits.writers.casts.templates import require_no_template_type
 from warnbudget.edits.writers.other_builds import require_same_declarations
 from warnbudget.edits.writers.request import IN_MACRO, EditRequest, NoEdit, Replacement, WrittenEdit
-from warnbudget.source.lexer import TokenKind
+from warnbudget.source.lexer import TokenKind, words_in
 
 FLAGS = ("-Wold-style-cast",)
 _POINTER_OR_REFERENCE = re.compile(r"([^*&(]*[^*&(\s])(\s*[*&])")
@@ -59,7 +59,7 @@ def _named_casts(type_name: str, is_arithmetic: bool) -> list[tuple[str, str]]:
     if is_arithmetic:
         return [(f"static_cast{target}", ""), (f"reinterpret_cast{target}", "")]
     casts = [(f"{name}_cast{target}", "") for name in ("static", "const", "reinterpret")]
-    if _POINTER_OR_REFERENCE.fullmatch(type_name) and "const" not in re.findall(r"\w+", type_name):
+    if _POINTER_OR_REFERENCE.fullmatch(type_name) and "const" not in words_in(type_name):
         # A C cast can change the type and drop a const at once. That takes two named casts.
         casts += [
             (f"const_cast{target}({name}_cast<const {type_name}>", ")") for name in ("static", "reinterpret")

@@ -13,16 +13,8 @@ def neighbours(outline: Outline, expression: range, context: range) -> list[str]
 
     That is an operator with its operands, or a function's name with its object, as in `ids.push_back`.
     """
-    start, stop = context.start, context.stop
-    for index in outline.backward(start - 1):
-        if outline.text(index) in _ENDS_AN_OPERAND:
-            break
-        start = outline.partner(index)
-    if not outline.is_word(context.start):
-        for index in outline.forward(stop):
-            if outline.text(index) in _ENDS_AN_OPERAND:
-                break
-            stop = outline.partner(index) + 1
+    start = outline.run_start(context.start, _ENDS_AN_OPERAND)
+    stop = context.stop if outline.is_word(context.start) else outline.run_end(context.stop, _ENDS_AN_OPERAND)
     return [outline.text(index) for index in range(start, stop) if index not in expression]
 
 

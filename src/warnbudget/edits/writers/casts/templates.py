@@ -43,7 +43,7 @@ def _may_depend(request: EditRequest, name: str) -> bool:
         return True
     if declared := file.declarations.of(name):
         return any(not dependent.isdisjoint(file.outline.texts(declaration)) for declaration in declared)
-    if any(file.declarations.count(key, name) for key in ("struct", "class", "enum")):
+    if file.declarations.has_class_or_enum(name):
         return False
     typedefs = typedefs_of(name, request.files)
     return not typedefs or any(typedef.in_template for typedef in typedefs)
