@@ -248,3 +248,9 @@ def test_gccs_budget_for_a_flag_does_not_let_clangs_group_of_that_name_through_w
 def test_clang_gets_the_demotion_unless_the_budget_shows_that_it_needs_none(budget):
     write(BUDGET, f"version: 2\n{budget}\n")
     assert run("suppress", "--demote-budgeted", "--compiler", "clang-19").out == "-Wno-error=conversion\n"
+
+
+def test_clang_gets_the_demotion_of_a_flag_that_its_numbers_may_have_missed():
+    gcc = GCC_HAS_DEBT.replace("conversion", "padded")
+    write(BUDGET, f"version: 2\nconfigs: {{clang: {{compiler: clang-19}}, {gcc}}}\n")
+    assert run("suppress", "--demote-budgeted", "--compiler", "clang-19").out == "-Wno-error=padded\n"

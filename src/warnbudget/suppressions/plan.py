@@ -129,14 +129,18 @@ def _demoted_for_gcc_only(budgeted: Iterable[str], configs: BudgetConfigs) -> fr
     """The flags that only gcc's lanes have a budget for, and that are a group in clang.
 
     -Wconversion is one warning in gcc. In clang, -Wno-error=conversion lets some forty others through too.
-    Only a clang lane's numbers can show that clang needs none of that, and they leave out ignored paths.
+    Only a clang lane's numbers can show that clang needs none of that. They do not show it for ignored paths,
+    or for a flag that only code generation prints.
     """
     families = {config.config: config.compiler and config.compiler.family for config in configs}
     if "clang" not in families.values() or configs.shared.ignore:
         return frozenset()
     others = {config.config: config for config in configs if families[config.config] != "gcc"}
-    only_gccs = set(budgeted).difference(BudgetConfigs(others).debt)
-    return frozenset(filter(catalogue().printing_descendants, only_gccs & catalogue().gcc_flags))
+    return frozenset(
+        flag
+        for flag in catalogue().gcc_flags.intersection(budgeted).difference(BudgetConfigs(others).debt)
+        if catalogue().printing_descendants(flag) and not catalogue().needs_codegen(flag)
+    )
 
 
 def _for_gcc(steps: list[PlanStep]) -> list[PlanStep]:

@@ -20,19 +20,22 @@ class SaveTarget:
     # The name of the config that gets the input's compiler and counts. It may be a new config.
     # None if the input is from an older compiler, or another family, than the budget's only config.
     config: str | None
-    # That config with the `build`, `executable` and so on that the input was compiled with, if it was.
+    # If the input is a build folder: that config with the folder's `build`, `executable` and so on.
     as_compiled: Budget | None = None
 
     @classmethod
     def of(cls, snapshot: Snapshot, configs: BudgetConfigs, name: str | None) -> "SaveTarget":
+        """`name` is that of --config. A budget of version 1 cannot get a second config."""
         compiler = snapshot.main_compiler
         may_add = configs.version > 1 and compiler is not None and not compiler.is_vague
         if compiler and may_add and name is None and not configs.fitting(compiler):
+            # A compiler that no config is for starts a new one, with no numbers.
             return cls(configs, configs.shared, configs.name_for(compiler))
         chosen = configs.choose(name, compiler)
         recorded = chosen.compiler
         if not (recorded and compiler and compiler.differs_from(recorded)) or compiler.name == recorded.name:
             return cls(configs, chosen, chosen.config)
+        # The input is from another compiler than the chosen config's.
         is_unlisted = all(not config.compiler or config.compiler.name != compiler.name for config in configs)
         if may_add and (is_unlisted or compiler.is_same_or_newer_than(recorded)):
             return cls(configs, chosen, configs.name_for(compiler, after=chosen))

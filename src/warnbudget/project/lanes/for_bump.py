@@ -50,6 +50,7 @@ def choose_moves(
 
 
 def absent_besides(here: Sequence[BuildLane], wanted: Sequence[str]) -> list[AbsentLane]:
+    """The configs of `wanted`, or of the whole budget, that none of these lanes is for."""
     return absent_lanes(here[0].project, [lane.config.config for lane in here if lane.config], wanted)
 
 
@@ -58,7 +59,7 @@ def _moves_to(executable: str, lanes: Sequence[BuildLane], were_named: bool) -> 
 
     If the user named the lanes, each of them moves.
     """
-    moves = [_move(lane, _trying(lane, executable)) for lane in lanes]
+    moves = [_move(lane, _with_executable(lane, executable)) for lane in lanes]
     target, configs = moves[0].new.compiler, lanes[0].project.configs
     related = [
         config
@@ -135,7 +136,7 @@ def as_added_lane(move: Move, moved: Budget, configs: BudgetConfigs) -> Budget:
     return replace(moved, config=configs.name_for(compiler, old, shares_folder), flags=flags)
 
 
-def _trying(lane: BuildLane, executable: str) -> BuildLane:
+def _with_executable(lane: BuildLane, executable: str) -> BuildLane:
     return replace(lane.with_compiler(executable), given=replace(lane.given, compiler=executable))
 
 
@@ -145,6 +146,7 @@ def _move(lane: BuildLane, new: BuildLane) -> Move:
 
 
 def _on_the_old_compiler(lane: BuildLane, new: BuildLane, config: Budget) -> BuildLane | None:
+    """The lane on the config's compiler: its `executable`, the folder's own, or one on PATH."""
     if config.compiler is None:
         return None
     candidates = [lane, lane.with_compiler(None)] if lane.folder_compiler else [lane]

@@ -43,7 +43,7 @@ def open_verify_lanes(
         def takes_part(lane: Lane) -> bool:
             if lane not in opened.chosen:
                 return not lane.is_own or is_wanted(lane.config)
-            # With --with, a folder of another compiler only lends its commands, unless the budget has it.
+            # With --with, the folder's own compiler is tried only if --with or the budget names it too.
             return bool(build.compiler) or not named or lane.compiler in named or _is_in_budget(lane)
 
         lanes = list(filter(takes_part, opened.lanes))

@@ -26,7 +26,7 @@ def reconfigured(database: Database, session: CompileSession, overrides: Compile
     for path, record in applied_records(database.home).items():
         text = Path(path).read_text("utf-8-sig", "replace") if Path(path).is_file() else ""
         is_as_configured = record.identity in text and not (overrides.compiler or overrides.env)
-        # A record outlives the include() that made it.
+        # The record stays in the folder after the project has stopped including the file.
         if is_as_configured or path not in configure_inputs(database.home):
             continue
         from warnbudget.suppressions.reconfigure import reapplied

@@ -6,6 +6,7 @@ from warnbudget.suppressions.formats import probing
 from warnbudget.suppressions.formats.interface import BuildCompiler, OutputFormat, Rendered
 from warnbudget.suppressions.plan import Plan
 
+# One line that `_render` writes. A `#` in a flag is written as `%`, since make would start a comment there.
 _STEP = r"WARNBUDGET_(CLANG|GCC)_STEPS \+= [^,\s]+,(\S+)"
 
 
@@ -15,7 +16,7 @@ def _render(plan: Plan) -> Rendered:
         # A backslash at the end would carry the comment on to the next line.
         lines.append(f"# {step.comment}".rstrip(" \\"))
         for family in families:
-            words = ",".join([probing.question(step, family), *step.options(family)])
+            words = ",".join([probing.probe_option(step, family), *step.options(family)])
             lines.append(f"WARNBUDGET_{family.upper()}_STEPS += {words.replace('#', '%')}")
     text = probing.fill_template("template.mk", plan.headline("make"), lines, **probing.STRICT)
     return Rendered(text, probing.about_paths(plan))

@@ -98,7 +98,7 @@ def sections(plan: Plan, silenced: Collection[str]) -> list[Section]:
 
 
 def _rules(entry: Suppression) -> list[tuple[str, bool]]:
-    """(glob, whether it exempts), in the order that the budget gives them."""
+    """Each path as a glob, in the budget's order, and whether it is an exception such as `!vendor/ours`."""
     rules = [(_glob(pattern.removeprefix("!")), pattern.startswith("!")) for pattern in entry.paths or ["**"]]
     for spelling in entry.spellings:
         # `a.c` means this file only when compiled from its own folder, so it must not match `other/a.c`.
@@ -108,7 +108,10 @@ def _rules(entry: Suppression) -> list[tuple[str, bool]]:
 
 
 def _in_precedence_order(rules: list[tuple[str, bool]]) -> list[str]:
-    """clang 20 and 21 obey the longest glob and later ones the last, so the last must be the longest."""
+    """The `src:` lines. Of several matching globs, clang 20 and 21 obey the longest, and later ones the last.
+
+    So each glob is made longer than the one before it.
+    """
     if not any(exempts for _, exempts in rules):
         return [
             f"src:{glob}" for glob in sorted({glob for glob, _ in rules}, key=lambda glob: (len(glob), glob))

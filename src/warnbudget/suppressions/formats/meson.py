@@ -6,6 +6,7 @@ from warnbudget.suppressions.formats import probing
 from warnbudget.suppressions.formats.interface import BuildCompiler, OutputFormat, Rendered
 from warnbudget.suppressions.plan import Plan
 
+# One line that `_render` writes: the family, the options to probe with, and the options to use.
 _STEP = r"\['(clang|gcc)', \[.*\], \['(.*)'\]\],"
 
 
@@ -13,13 +14,11 @@ def _render(plan: Plan) -> Rendered:
     lines = []
     for step, families in probing.all_steps(plan):
         lines.append(f"  # {step.comment}")
-        lines += [
-            f"  {[family, [probing.STRICT[family], probing.question(step, family)], step.options(family)]},"
-            for family in families
-        ]
-    return Rendered(
-        probing.fill_template("template.meson", plan.headline("meson"), lines), probing.about_paths(plan)
-    )
+        for family in families:
+            probe = [probing.STRICT[family], probing.probe_option(step, family)]
+            lines.append(f"  {[family, probe, step.options(family)]},")
+    text = probing.fill_template("template.meson", plan.headline("meson"), lines)
+    return Rendered(text, probing.about_paths(plan))
 
 
 def _arguments(text: str, build: BuildCompiler) -> list[str]:

@@ -86,6 +86,7 @@ def _for_any_compiler(plan: Plan) -> tuple[list[str], list[str]]:
             f"{f'--config {gcc_config}' if gcc_config else '--compiler gcc'} makes a list for it, and "
             f"{_PROBING_FORMATS} suit every compiler"
         )
+    # The list cannot know that a build has a child on, so the child comes back as a mere warning.
     lenient = [replace(step, action=WARN) if step.restores else _in_language(step, plan) for step in steps]
     options = list(dict.fromkeys(option for step in lenient for option in step.options("gcc")))
     if flags.silencing("-Wformat") in options:
@@ -128,10 +129,11 @@ def _arguments(text: str, _: BuildCompiler) -> list[str]:
 
 
 def is_list(text: str) -> bool:
+    """Whether the text holds nothing but warning options."""
     return all(word.startswith("-W") for word in text.split())
 
 
-# A list has no room for a comment, but the one for any compiler always ends with the same option.
+# A list cannot have a comment that marks it as ours. But a list for any compiler ends with this option.
 _SIGNATURE = rf"(?:-W\S+\s+)*{TOLERATE_UNKNOWN}\s*\Z"
 LINE = OutputFormat(_as_line, _arguments, signature=_SIGNATURE)
 RESPONSE_FILE = OutputFormat(_as_response_file, _arguments, signature=_SIGNATURE)

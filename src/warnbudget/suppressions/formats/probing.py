@@ -31,8 +31,8 @@ def all_steps(plan: Plan, mapped: Collection[str] = ()) -> Iterator[tuple[PlanSt
         yield step, [family for family in FAMILIES if step in by_family[family]]
 
 
-def question(step: PlanStep, family: str) -> str:
-    """An option that a compiler accepts only if it has the flag. -Wno-x will not do: gcc accepts any."""
+def probe_option(step: PlanStep, family: str) -> str:
+    """An option that a compiler accepts only if it has the flag. gcc accepts -Wno-x for any x."""
     return replace(step, action=DEMOTE).options(family)[0]
 
 

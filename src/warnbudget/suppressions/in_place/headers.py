@@ -59,6 +59,7 @@ class HeaderEdits:
             self.hidden[path] = len({wanted.site.key for wanted in self._by_header[path]}) - len(staying)
             if staying:
                 self._left.setdefault("that a pragma in the header does not reach", set()).update(staying)
+        # A header whose pragmas hide nothing is left alone, and the other edits are proved without it.
         if useless := [path for path, sites in self.hidden.items() if sites <= 0]:
             for path in useless:
                 del self._by_header[path], self.hidden[path]
@@ -79,7 +80,7 @@ class HeaderEdits:
         sites = snapshot.by_flag()
         for flag, entry in self._entries.items():
             note = comment_on(str(self._today), entry)
-            # A flag that has warnings of its own stands for those only. A mere group stands for its members.
+            # A group with no warnings of its own, such as -Wunused, stands for its members.
             is_group = flag not in sites and not catalogue().prints_in(flag)
             labels = catalogue().switched_by([flag], lane.compiler) if is_group else [flag]
             for site in (site for label in labels for site in sites.get(label, ()) if entry.covers(site)):

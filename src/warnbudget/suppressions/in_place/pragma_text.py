@@ -97,7 +97,7 @@ def _region(file: SourceFile, first: int, last: int) -> tuple[int, int]:
 
 
 def _blocks(file: SourceFile) -> list[tuple[range, list[range]]]:
-    """For each #if and each push, its whole lines, and the starts of the lines in each of its branches."""
+    """Each #if block and each push with its pop, as offsets: the whole of it, and each branch inside it."""
 
     def block(edges: Sequence[tuple[int, int]]) -> tuple[range, list[range]]:
         lines = [(file.line_before(start), file.line_after(end)) for start, end in edges]

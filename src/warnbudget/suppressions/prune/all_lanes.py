@@ -105,7 +105,7 @@ class ProjectSearch:
         )
 
     def _is_searched(self, flag: str) -> bool:
-        """A parent's entry is searched too, because it stops hiding a child that loses its own entry."""
+        """With --flag CHILD, its parent's entry is taken away too. `_judge_flag` needs what both hide."""
         members = catalogue().descendants(flag) if flag in self._entries else ()
         return any(map(self._is_asked, [flag, *members]))
 

@@ -81,7 +81,7 @@ class LaneBaseline:
 
     @cached_property
     def _runs_another_familys_commands(self) -> bool:
-        """Such as gcc on clang's commands. A project often turns on different warnings for the two."""
+        """True for gcc on clang's commands. A project often turns on different warnings for the two."""
         recorded = {entry.compiler for entry in self.lane.entries} if self.lane.overrides.compiler else ()
         try:
             families = {self.experiment.session.compiler(command).family for command in recorded}

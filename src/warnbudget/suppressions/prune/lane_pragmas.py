@@ -46,6 +46,7 @@ class LanePragmas:
         return self._sources.file(pragma.file.path)
 
     def switched_off(self, pragmas: Collection[Pragma]) -> dict[str, bytes]:
+        """The contents of the files, with each of these pragmas' numbers in place of its flag."""
         return disarmed(pragmas, self._sources, self.searched.__getitem__)
 
     def suspects(self, site: Site, reads: Collection[str]) -> list[Pragma]:
@@ -116,6 +117,9 @@ class LanePragmas:
 
 
 def _macro_and_spelling(pragma: Pragma) -> Hashable:
-    """Its #define, and its text up to the flag. CLANG_OFF(...) and GCC_OFF(...) are for different lanes."""
+    """Equal for the pragmas that a compiler reaches together: those of one #define that are spelled alike.
+
+    CLANG_OFF(...) and GCC_OFF(...) in one macro differ, since each is for one compiler.
+    """
     flag_start, _ = pragma.name_span or (0, 0)
     return pragma.file, pragma.definition, pragma.file.code[pragma.start : flag_start]

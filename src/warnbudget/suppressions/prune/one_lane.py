@@ -125,7 +125,10 @@ class LaneSearch:
         return appeared
 
     def _suspects(self, site: Site, unit: LaneUnit) -> list[PragmaOrFlag]:
-        """Of two that hide one site the first is kept: a pragma before an option, a flag before its group."""
+        """The suppressions that may hide the site. If two do, the search keeps the one that comes first here.
+
+        So a pragma comes before an option, and a flag before its group.
+        """
         covered_by = self.baseline.covered_by
         silenced = [
             flag
@@ -180,7 +183,7 @@ class LaneSearch:
         return [site for sites in self.baseline.new_sites(variant, units).values() for site in sites]
 
     def _possible_child(self, flag: str) -> str | None:
-        """For a flag too new for the catalogue: another such flag that prints, and may be in its group."""
+        """If the catalogue lacks this flag: a printed flag that it also lacks, and so may be a child."""
         listed = catalogue().names | catalogue().gcc_flags
         unlisted = self._visible.keys() - listed - self._entries.keys() - {flags.UNFLAGGED}
         return min(unlisted, default=None) if flag not in listed else None

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from warnbudget.model import flags
 from warnbudget.support.files import is_generated
@@ -49,21 +50,23 @@ class OptionLocations:
             tops = [
                 json.loads(file.read_bytes())["paths"]["source"] for file in reply.glob("codemodel-v2-*.json")
             ]
-            commands = {
-                (flag, Path(tops[0], graph["files"][node["file"]]), node["line"])
-                for target in (json.loads(file.read_bytes()) for file in reply.glob("target-*.json"))
-                for group in target.get("compileGroups", ())
-                for fragment in group.get("compileCommandFragments", ())
-                if "backtrace" in fragment
-                for graph in [target["backtraceGraph"]]
-                for node in [graph["nodes"][fragment["backtrace"]]]
-                for flag in _flags_in(fragment["fragment"])
-            }
-            for flag, path, first in commands:
+            targets = (json.loads(file.read_bytes()) for file in reply.glob("target-*.json"))
+            for flag, name, first in {found for target in targets for found in _commands_behind(target)}:
+                path = Path(tops[0], name)
                 if line := _line_in_command(_lines(path), first, flag):
                     yield flag, BuildFileLine(self._name_of(str(path)), line)
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             return  # The matches in the text are used instead.
+
+
+def _commands_behind(target: dict[str, Any]) -> Iterator[tuple[str, str, int]]:
+    """Each flag that a target of the code model silences, with the file and line of the command that does."""
+    for group in target.get("compileGroups", ()):
+        for fragment in group.get("compileCommandFragments", ()):
+            for flag in _flags_in(fragment["fragment"]) if "backtrace" in fragment else ():
+                graph = target["backtraceGraph"]
+                node = graph["nodes"][fragment["backtrace"]]
+                yield flag, graph["files"][node["file"]], node["line"]
 
 
 def _line_in_command(lines: Sequence[str], first: int, flag: str) -> int | None:

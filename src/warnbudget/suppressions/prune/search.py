@@ -32,7 +32,7 @@ class Search(Generic[Item, Unit]):
     def needed(
         self, items: Iterable[Item], units: Collection[Unit], confirm: bool = True
     ) -> dict[Item, set[SiteKey]]:
-        """Each suppression that must stay, with the sites that only it hides. An option has only some.
+        """Each suppression that must stay, with the sites that only it hides (for an option, some of them).
 
         Without `confirm` the last round is left out, and the caller must prove the rest unused itself.
         """

@@ -46,6 +46,7 @@ class SilencedFlags:
         return flag in self._in_generated or not self.options[flag].isdisjoint(unit.entry.arguments)
 
     def overrides_without(self, flags: Collection[str]) -> CompileOverrides:
+        """How to compile the lane as if nothing silenced these flags."""
         overrides, contents = self._lane.overrides, dict(self._lane.overrides.contents)
         if not self._in_generated.isdisjoint(flags):
             for path, text in self._generated.items():
