@@ -66,9 +66,7 @@ def _ignoring(ignored: Ignored, note: str) -> Iterator[str]:
 
 def _region(file: SourceFile, first: int, last: int) -> tuple[int, int]:
     """Where to put the push and the pop: between the #includes around the sites, inside the include guard."""
-    includes = [
-        directive for directive in file.directives if directive.name.startswith(("include", "import"))
-    ]
+    includes = [directive for directive in file.directives if directive.is_include]
     above = [file.line_after(include.end) for include in includes if include.end < first]
     below = [
         file.line_before(include.start) for include in includes if file.line_before(include.start) > last

@@ -9,7 +9,7 @@ from itertools import groupby
 from warnbudget.edits.writers.pragma_guards import is_guarded
 from warnbudget.model.compiler import Compiler
 from warnbudget.source.pragmas import COMPLAINTS, IGNORED, Pragma, regions
-from warnbudget.source.preprocessor import Branch, Directive
+from warnbudget.source.preprocessor import Branch
 from warnbudget.support.paths import is_source
 
 # As a distance: the site is outside the pragma's lines, and the pragma may still apply to it.
@@ -48,7 +48,7 @@ class PragmaScope:
         conditions = (
             directive.text
             for directive in file.directives
-            if directive.name.startswith(("if", "elif")) and file.line_of(directive.start) in self.lines
+            if directive.is_conditional and file.line_of(directive.start) in self.lines
         )
         return {target for condition in conditions for target in _GPU_MACRO.findall(condition)}
 
@@ -56,7 +56,7 @@ class PragmaScope:
     def branches_with_code(self) -> list[Branch]:
         """The branches of each #if within its lines that hold code or an #include. `#if 0` is left out."""
         file = self.pragma.file
-        includes = {file.line_of(line.start) for line in file.directives if _is_include(line)}
+        includes = {file.line_of(line.start) for line in file.directives if line.is_include}
         return [
             branch
             for conditional in file.conditionals
@@ -98,16 +98,12 @@ class PragmaScope:
         return is_unknown and is_reached and warning not in self.muted_warnings
 
 
-def _is_include(directive: Directive) -> bool:
-    return directive.name.startswith(("include", "import"))
-
-
 def scopes_of(pragmas: Iterable[Pragma]) -> Iterator[PragmaScope]:
     """The scope of each pragma that names a flag. `pragmas` must be in order, file by file."""
     for file, group in groupby(pragmas, key=lambda pragma: pragma.file):
         in_file = list(group)
         pairs = regions(in_file)
-        includes = [line.start for line in file.directives if _is_include(line)]
+        includes = [line.start for line in file.directives if line.is_include]
         # Each pragma so far that turns off a warning about pragmas, with the offset at which it ends.
         muting: list[tuple[Pragma, int]] = []
         for pragma in (pragma for pragma in in_file if pragma.name_span):
