@@ -2,7 +2,7 @@
 
 import pytest
 from edits.projects import CHAIN, LIFETIME, ZERO, fix, project, script, text, why
-from support import need, run, write, write_database
+from support import need, run, tool, write, write_database
 
 PRINTF = 'extern "C" int printf(const char*, ...);\n'
 TABLE = "struct table { int id; int ports[3]; };\n"
@@ -126,3 +126,27 @@ def test_keep_going_edits_nothing_that_a_broken_unit_may_read(include, edited):
     result = fix("--keep-going")
     assert result["files"] == edited
     assert {site["detail"] for site in result["left"]} == {"broken.cpp"}
+
+
+C_HEADER = """\
+#ifdef __cplusplus
+extern "C" {
+#endif
+static inline void* none(void) { return 0; }
+static inline const int* same(const int* p) { return p; }
+static inline int pick(int n) { switch (n) { case 1: n++; case 2: return n; } return 0; }
+#ifdef __cplusplus
+}
+inline int* cpp() { return 0; }
+#endif
+"""
+
+
+@pytest.mark.parametrize(("macro_in", "left"), [([], [4, 5, 6]), (["--macro-in", "config.h"], [4, 6])])
+def test_a_header_for_c_stays_valid_c_although_no_lane_compiles_it_as_c(macro_in, left):
+    source = '#include "config.h"\n#include "api.h"\n'
+    project("", {"a.cpp": source, "api.h": C_HEADER, "config.h": ""})
+    result = fix("--flag", ZERO, "--flag", LIFETIME, "--flag", "-Wimplicit-fallthrough", *macro_in)
+    assert why(result) == {("api.h", line): "unsafe-text" for line in left}
+    assert "cpp() { return nullptr; }" in text("api.h")
+    tool(need("gcc"), "-std=c99", "-pedantic-errors", "-fsyntax-only", "-x", "c", "a.cpp")

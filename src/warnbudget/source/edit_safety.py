@@ -1,15 +1,19 @@
-"""Harm that an edit can do although it compiles to the same code: to another #if branch, or to a comment."""
+"""Harm that an edit can do although it compiles to the same code: to another #if branch, C or a comment."""
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import permutations
 
+from warnbudget.source.c_headers import is_offered_to_c
 from warnbudget.source.file import SourceFile
 from warnbudget.source.lexer import Token, TokenKind, tokenize
+from warnbudget.source.outline import CLOSING, OPENING
 from warnbudget.source.splice import Splice
 
-_BRACKETS = (("(", ")"), ("[", "]"), ("{", "}"))
+# An attribute such as [[clang::lifetimebound]] is not here, since a macro can hide it from C.
+_ONLY_IN_CPP = re.compile(rb"\b(?:nullptr|(?:static|const|reinterpret)_cast)\b|\[\[\w+\]\]")
 
 
 def why_unsafe(file: SourceFile, splices: Iterable[Splice]) -> str | None:
@@ -18,6 +22,8 @@ def why_unsafe(file: SourceFile, splices: Iterable[Splice]) -> str | None:
     moves = [(source, target) for source, target in permutations(splices, 2) if _moves(file, source, target)]
     if _crosses_conditional(file, splices, moves):
         return "the edit reaches across an #if, #else or #endif, so it could break another configuration"
+    if any(_ONLY_IN_CPP.search(splice.text) and is_offered_to_c(file, splice.start) for splice in splices):
+        return "the header is also for C, and the edit is C++"
     if _deletes_comment(file, splices):
         return "the edit would delete a comment"
     if any(_leaves_comment_behind(file, source, target) for source, target in moves):
@@ -44,7 +50,9 @@ def _crosses_conditional(
         tokens.update(token.text for token in _inserted(splice))
         tokens.subtract(token.text for token in _removed(file, splice))
     return len(added) > 1 and any(
-        tokens[opening] != tokens[closing] for tokens in added.values() for opening, closing in _BRACKETS
+        tokens[opening] != tokens[closing]
+        for tokens in added.values()
+        for opening, closing in zip(OPENING, CLOSING, strict=True)
     )
 
 

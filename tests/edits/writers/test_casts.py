@@ -87,7 +87,10 @@ def test_c_gets_c_casts_with_only_the_parentheses_that_it_needs(rewrite, program
 
 def test_a_header_that_offers_itself_to_c_gets_a_c_cast(rewrite):
     header = '#ifdef __cplusplus\nextern "C" {\n#endif\nint f(long n) { return %s; }\n#ifdef __cplusplus\n}\nint g(long n) { return %s; }\n#endif\n'
-    assert rewrite(header % ("n", "n"), "-Wconversion") == header % ("(int)n", "static_cast<int>(n)")
+    assert rewrite(header % ("n", "n"), "-Wconversion", name="a.hpp") == header % (
+        "(int)n",
+        "static_cast<int>(n)",
+    )
 
 
 def test_only_casts_that_can_lose_digits_are_marked_as_narrowing(rewrite):

@@ -17,6 +17,7 @@ from warnbudget.edits.proof.trial import Trial, TrialRunner
 from warnbudget.edits.reasons import Reason, Why
 from warnbudget.edits.writers.attributes import Macro, definition_in, inserted_by, macros_for
 from warnbudget.experiment.lane import Lane, LaneUnit
+from warnbudget.source.c_headers import is_offered_to_c
 from warnbudget.source.splice import Splice
 from warnbudget.support.paths import is_source
 
@@ -122,6 +123,8 @@ class AttributeMacros:
     def _rejection(self, attribute: str, change: Change, trial: Trial) -> Reason | None:
         """None proves nothing: the change still has to pass every trial."""
         file = self._sources.file(change.splices[0].path)
+        if any(is_offered_to_c(self._sources.text(splice.path), splice.start) for splice in change.splices):
+            return Reason(Why.UNSAFE_TEXT, "the header is also for C", change.splices[0].path)
         for entry in self._skipped if "::" in attribute else ():
             if self._rules.includes.may_read(entry, file):
                 sentence = f"{entry.compiler.rpartition('/')[2]} may read the file, and we cannot try it"

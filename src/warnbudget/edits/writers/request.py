@@ -1,6 +1,5 @@
 """What every writer is given, and what it returns."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,12 +7,12 @@ from typing import NamedTuple
 
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.site import FixIt, Site
+from warnbudget.source.c_headers import is_offered_to_c, is_only_for_cpp
 from warnbudget.source.file import SourceFile
 from warnbudget.source.preprocessor import MacroDefinition
 
 IN_MACRO = "the code is in a macro or in its arguments"
 NEEDS_CLANG = "writing this edit needs clang on one lane: add --with clang++"
-_TESTS_FOR_CPP = re.compile(r"(?:defined[ (]*)?__cplusplus\b")
 
 
 class WrittenEdit(NamedTuple):
@@ -87,10 +86,7 @@ class EditRequest:
     def must_be_c(self) -> bool:
         """Whether the edit has to be valid C: also in a header that offers itself to C with `extern "C"`."""
         start = self.file.tokens[self.token].start
-        if _is_only_for_cpp(self.file, start):
-            return False
-        linkage = (token for token in self.file.tokens if token.text == '"C"')
-        return self.is_c or any(_is_only_for_cpp(self.file, token.start) for token in linkage)
+        return not is_only_for_cpp(self.file, start) if self.is_c else is_offered_to_c(self.file, start)
 
     def require_clang(self) -> None:
         """gcc does not print where an expression ends, nor how to spell an attribute."""
@@ -101,11 +97,6 @@ class EditRequest:
         """One edit of the site's file, made of replacements that belong together."""
         edits = (self.file.edit(start, end, text, self.compiler) for start, end, text in replacements)
         return WrittenEdit(FixIt(tuple(edits)), narrows)
-
-
-def _is_only_for_cpp(file: SourceFile, offset: int) -> bool:
-    tests = (branch.opening for branch in file.branches_at(offset))
-    return any(test.name != "ifndef" and _TESTS_FOR_CPP.match(test.text) for test in tests)
 
 
 # Returns the edits that could remove the site, the best first, or raises NoEdit.
