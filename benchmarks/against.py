@@ -62,6 +62,10 @@ def log_jobs(earlier: str) -> Jobs:
     for log, stamped in (("big.log", False), ("stamped.log", True)):
         write_build(log, EXAMPLE_LOG, 200, stamped)
         yield f"check, 200 MB{' with timestamps' if stamped else ''}", check(log)
+    yield (
+        "check, 200 MB from standard input",
+        ["sh", "-c", 'exec "$0" check - -b big.log.yaml < big.log', WARNBUDGET],
+    )
     log, shifted = write_sites("many.log", 50_000), write_sites("shifted.log", 50_000, shift=7)
     yield "check, 50,000 sites", check(log)
     yield "audit of two such logs", [WARNBUDGET, "audit", log, shifted]
@@ -74,14 +78,17 @@ def budget_jobs(_: str) -> Jobs:
 
 
 def build_jobs(earlier: str) -> Jobs:
-    """The releases share no result, so the first round of a cached job fills each one's cache."""
     with edit_loop.project(200, "clang-19"):
         cpu_seconds([earlier, "init", *edit_loop.CHECK[2:]])
         yield "check of 200 units, with no cache", [WARNBUDGET, "check", "-p", "build", "--no-cache"]
+    with edit_loop.project(1000, "clang-19"):
+        # The releases share no result, so each gets a cache of its own.
+        cpu_seconds([earlier, "init", "-p", "build", "--cache", f"cache{earlier}"])
         cached = 'exec "$0" check -p build --cache "cache$0"'
-        yield "check of 200 units, nothing changed", ["sh", "-c", cached, WARNBUDGET]
+        cpu_seconds(["sh", "-c", cached, WARNBUDGET])
+        yield "check of 1,000 units, nothing changed", ["sh", "-c", cached, WARNBUDGET]
         edit = 'echo "int edit$$;" >> src/part0/u0.c'
-        yield "check of 200 units, after one edit", ["sh", "-c", f"{edit}; {cached}", WARNBUDGET]
+        yield "check of 1,000 units, after one edit", ["sh", "-c", f"{edit}; {cached}", WARNBUDGET]
 
 
 def main() -> None:
