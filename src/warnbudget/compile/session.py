@@ -1,6 +1,7 @@
 """The one way to compile a database's entries: in parallel, through the cache, and with no file written."""
 
 import contextlib
+import itertools
 import os
 import tempfile
 import time
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from warnbudget.compile.run.cluster import Cluster
 
 _NO_LINK = "under -flto gcc finds some warnings when it links, and only a log without -p has those"
+_SKIPPED = Snapshot(remarks=("skipped the GPU files, which gcc cannot compile",), warning_options=frozenset())
 
 
 class Batch(NamedTuple):
@@ -198,19 +200,24 @@ class CompileSession:
         """Each outcome with the index of its entry, counted through all the batches."""
         began, self._progress.state.title = time.time_ns(), self.title
         missing: list[PendingCompile] = []
-        for index, (entry, job, results) in enumerate(self._jobs_of(batches)):
-            if launcher.stopped:
-                return
-            if job is None:
-                remark = "skipped the GPU files, which gcc cannot compile"
-                nothing = Snapshot(remarks=(remark,), warning_options=frozenset())
-                yield index, Outcome(entry, nothing, skipped=True)
-            elif outcome := results.cached(job):
-                self._progress.state.cached += 1
-                yield index, self._watched(outcome, began)
-            else:
-                seconds = self._cache.seconds(self._timing_name(job))
-                missing.append(PendingCompile(index, self.name_of(entry), job, results, seconds))
+        indexes = itertools.count()
+        for entries, overrides, goal in batches:
+            results = ResultCache(self._cache, self._probes.view(overrides.contents), self._compilers)
+            for entry, index in zip(entries, indexes, strict=False):
+                if launcher.stopped:
+                    return
+                self._watch.add(entry.response_files, began)
+                if (job := self._jobs.make(entry, overrides, goal)) is None:
+                    yield index, Outcome(entry, _SKIPPED, skipped=True)
+                    continue
+                self._progress.count_unit(entry)
+                if outcome := results.cached(job):
+                    self._progress.state.cached += 1
+                    yield index, outcome
+                else:
+                    seconds = self._cache.seconds(self._timing_name(job))
+                    missing.append(PendingCompile(index, self.name_of(entry), job, results, seconds))
+            self._watch.add(results.files_checked, began)
         cluster = self._connected() if missing else None
         dispatcher = Dispatcher(launcher, self._probes, cluster, self._progress)
         finished = dispatcher.run(missing, self._resources.threads())
@@ -222,7 +229,8 @@ class CompileSession:
                         raise IncompleteError(result.without_sites.problems[0])
                 elif result.compiled and pending.job.goal is not Goal.FILES_READ:
                     self._cache.record_seconds(self._timing_name(pending.job), pending.seconds)
-                yield pending.index, self._watched(result, began)
+                self._watch.add(result.spelled_reads, began)
+                yield pending.index, result
 
     def _connected(self) -> "Cluster | None":
         """Importing Dask takes half a second, so we connect only when there is something to compile."""
@@ -231,18 +239,6 @@ class CompileSession:
 
             self._cluster = Cluster(self._resources.scheduler, self._resources.timeout)
         return self._cluster
-
-    def _jobs_of(self, batches: Sequence[Batch]) -> Iterator[tuple[Entry, Job | None, ResultCache]]:
-        for entries, overrides, goal in batches:
-            results = ResultCache(self._cache, self._probes.view(overrides.contents), self._compilers)
-            for entry in entries:
-                yield entry, self._jobs.make(entry, overrides, goal), results
-
-    def _watched(self, outcome: Outcome, began: int) -> Outcome:
-        """The outcome, after counting its unit and noting what it read for `changed_files`."""
-        self._progress.count_unit(outcome.entry)
-        self._watch.add((*outcome.spelled_reads, *outcome.entry.response_files), began)
-        return outcome
 
     def _timing_name(self, job: Job) -> str:
         """It leaves out the options and the compiler: a slow unit is still slow after a bump."""

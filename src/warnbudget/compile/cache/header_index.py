@@ -8,6 +8,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 
 from warnbudget.support.paths import joined
 
+# Python adds numbers quickly while their sum fits in a machine word.
+_DIGEST_BYTES = 6
+_NONE: Set[str] = frozenset()
+
 
 class HeaderIndex:
     """Units search dozens of folders for hundreds of names, nearly always in vain.
@@ -34,13 +38,13 @@ class HeaderIndex:
                 self._add_names(new_names)
             for folder in set(folders).difference(self._held):
                 self._add_folder(folder)
-            return [self._held[folder].keys() & wanted for folder in folders]
+            return [held.keys() & wanted if held else _NONE for held in map(self._held.__getitem__, folders)]
 
     def digests(self, folders: Sequence[str], names: Iterable[str]) -> list[int]:
         """For each folder, a digest of the names that it holds and the files that they lead to."""
         found = zip(folders, self.held(folders, names), strict=True)
         # A sum is the same in any order, so the names need no sorting.
-        return [sum(map(self._held[folder].__getitem__, held)) for folder, held in found]
+        return [sum(map(self._held[folder].__getitem__, held)) if held else 0 for folder, held in found]
 
     def _add_names(self, names: set[str]) -> None:
         self._names |= names
@@ -63,4 +67,4 @@ class HeaderIndex:
             for name in names_by_start[start]:
                 if place := self._locate(joined(folder, name)):
                     digest = hashlib.sha256(os.fsencode(f"{name}\0{place}")).digest()
-                    self._held[folder][name] = int.from_bytes(digest, "big")
+                    self._held[folder][name] = int.from_bytes(digest[:_DIGEST_BYTES], "big")
