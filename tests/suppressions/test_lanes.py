@@ -219,38 +219,10 @@ def test_verify_after_an_upgrade_of_rocm_does_not_take_a_bare_clang_for_the_old_
     assert list(configs()["rocm-5"].suppress) == ["-Wunsafe-buffer-usage"]
 
 
-GCC_HAS_DEBT = "gcc: {compiler: gcc-12, flags: {conversion: 1}}"
-NARROWING = "int f(long wide) { return wide; }\n"
-
-
-def test_gccs_budget_for_a_flag_does_not_let_clangs_group_of_that_name_through_werror():
-    write(BUDGET, f"version: 2\nconfigs: {{clang: {{compiler: clang-19}}, {GCC_HAS_DEBT}}}\n")
+def test_clang_gets_the_demotions_of_a_gcc_lane_since_it_may_compile_some_of_that_lanes_files():
+    lanes = "clang: {compiler: clang-19}, mixed: {compiler: gcc-12, flags: {shadow: 1}}"
+    write(BUDGET, f"version: 2\nconfigs: {{{lanes}}}\n")
     run("suppress", "--demote-budgeted", "--format", "make", "-o", "quiet.mk")
-    write("a.c", NARROWING)
-    write("Makefile", "CFLAGS = -Wconversion -Werror\ninclude quiet.mk\nall: a.o\n")
-    assert "[-Werror,-Wshorten-64-to-32]" in tool("make", f"CC={need('clang-19')}", succeeds=False)
-    assert "[-Wconversion]" in tool("make", f"CC={need('gcc')}")
-    assert run("suppress", "--demote-budgeted", "--compiler", "clang-19").said.strip() == ""
-    assert "conversion" not in run("suppress", "--demote-budgeted", "--format", "pragma").out
-    assert "-Wno-error=conversion" in run("suppress", "--demote-budgeted").out
-
-
-@pytest.mark.parametrize(
-    "budget",
-    [
-        f"configs: {{{GCC_HAS_DEBT}}}",
-        f"configs: {{clang: {{compiler: clang-19, flags: {{conversion: 1}}}}, {GCC_HAS_DEBT}}}",
-        f"configs: {{clang: {{compiler: clang-19}}, any: {{flags: {{conversion: 1}}}}, {GCC_HAS_DEBT}}}",
-        f"ignore: [vendor]\nconfigs: {{clang: {{compiler: clang-19}}, {GCC_HAS_DEBT}}}",
-    ],
-    ids=["no-clang-lane", "clang-has-debt", "unknown-compiler", "ignored-paths"],
-)
-def test_clang_gets_the_demotion_unless_the_budget_shows_that_it_needs_none(budget):
-    write(BUDGET, f"version: 2\n{budget}\n")
-    assert run("suppress", "--demote-budgeted", "--compiler", "clang-19").out == "-Wno-error=conversion\n"
-
-
-def test_clang_gets_the_demotion_of_a_flag_that_its_numbers_may_have_missed():
-    gcc = GCC_HAS_DEBT.replace("conversion", "padded")
-    write(BUDGET, f"version: 2\nconfigs: {{clang: {{compiler: clang-19}}, {gcc}}}\n")
-    assert run("suppress", "--demote-budgeted", "--compiler", "clang-19").out == "-Wno-error=padded\n"
+    write("a.c", "int n; int f(int n) { return n; }\n")
+    write("Makefile", "CFLAGS = -Wshadow -Werror\ninclude quiet.mk\nall: a.o\n")
+    assert "[-Wshadow]" in tool("make", f"CC={need('clang-19')}")

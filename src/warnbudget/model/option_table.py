@@ -56,6 +56,7 @@ MAPPINGS_OPTION = "--warning-suppression-mappings="
 _PREPROCESSOR = Trait.TAKES_VALUE | Trait.PASSED_ON | Trait.PORTABLE
 _FOLDER = _PREPROCESSOR | Trait.PATH | Trait.INCLUDE_FOLDER
 _WRITES_NAMED_FILE = Trait.WRITES_FILE | Trait.TAKES_VALUE
+_NAMES_MORE_OPTIONS = Trait.TAKES_VALUE | Trait.PATH | Trait.HIDES_OPTIONS
 _WARNING = Trait.WARNING | Trait.PASSED_ON
 
 # Each row has the options with the same traits. A final `*` matches any rest, and the longest match wins.
@@ -119,7 +120,8 @@ _ROWS = (
     ("-Xcuda-ptxas -Xcuda-fatbinary -Xoffload-linker -Xoffload-compiler -Xopenmp-target", Trait.TAKES_VALUE),
     ("-B* -L* -l -u -z -T -e -framework -weak_framework -rpath -install_name", Trait.TAKES_VALUE),
     ("-wrapper -load -plugin -add-plugin -resource-dir -working-directory", Trait.TAKES_VALUE),
-    ("--config --config=* -specs -specs=* --specs=*", Trait.TAKES_VALUE | Trait.PATH | Trait.HIDES_OPTIONS),
+    ("--config --config=* --config-user-dir=* --config-system-dir=*", _NAMES_MORE_OPTIONS),
+    ("-specs --specs -specs=* --specs=*", _NAMES_MORE_OPTIONS),
     ("@*", Trait.HIDES_OPTIONS),
     # The target.
     ("-target -arch", Trait.TAKES_VALUE),

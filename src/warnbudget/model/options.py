@@ -41,8 +41,8 @@ def warning_switches(options: Iterable[str]) -> str:
 
 
 def defining_options(options: Iterable[str]) -> frozenset[str]:
-    """The options that tell one kind of build from another: Debug from Release, or -m32 from -m64."""
-    return frozenset(option for option in options if option.startswith(("-O", "-DNDEBUG", "-std=", "-m")))
+    """The options that tell a Debug build from a Release build."""
+    return frozenset(option for option in options if option.startswith(("-O", "-DNDEBUG", "-std=")))
 
 
 def uses_lto(options: Sequence[str]) -> bool:

@@ -1,6 +1,6 @@
 """The suppressions to render, and the order in which they must apply."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from warnbudget.budget.configs import BudgetConfigs
@@ -50,8 +50,6 @@ class Plan:
     entries: Mapping[str, Suppression]
     configs: BudgetConfigs
     demotes_budgeted: bool = False
-    # The entries that clang does not get. See `_demoted_for_gcc_only`.
-    gcc_only: frozenset[str] = frozenset()
     # Set when a list of options is for one compiler only, or for `c` or `c++` only.
     only_for: Compiler | None = None
     language: str | None = None
@@ -72,8 +70,7 @@ class Plan:
 
         `family` is clang or gcc, or None for a list that either may be given.
         """
-        left_out = {*self.scoped, *(self.gcc_only if family == "clang" else ())}
-        everywhere = {flag: entry for flag, entry in self.entries.items() if flag not in left_out}
+        everywhere = {flag: entry for flag, entry in self.entries.items() if not entry.paths}
         own, restoring = {}, {}
         for flag, entry in everywhere.items():
             own[flag] = PlanStep(flag, entry.mode, self.comment(flag))
@@ -122,25 +119,7 @@ def make_plan(configs: BudgetConfigs, demote_budgeted: bool = False) -> Plan:
     lanes = list(configs) if len(configs) > 1 else []
     entries = budgeted | with_children(recorded, recorded, debt, None, lanes)
     in_order = {flag: entries[flag] for flag in parents_first(filter(flags.can_be_suppressed, entries))}
-    return Plan(in_order, configs, demote_budgeted, _demoted_for_gcc_only(budgeted, configs))
-
-
-def _demoted_for_gcc_only(budgeted: Iterable[str], configs: BudgetConfigs) -> frozenset[str]:
-    """The flags that only gcc's lanes have a budget for, and that are a group in clang.
-
-    -Wconversion is one warning in gcc. In clang, -Wno-error=conversion lets some forty others through too.
-    Only a clang lane's numbers can show that clang needs none of that. They do not show it for ignored paths,
-    or for a flag that only code generation prints.
-    """
-    families = {config.config: config.compiler and config.compiler.family for config in configs}
-    if "clang" not in families.values() or configs.shared.ignore:
-        return frozenset()
-    others = {config.config: config for config in configs if families[config.config] != "gcc"}
-    return frozenset(
-        flag
-        for flag in catalogue().gcc_flags.intersection(budgeted).difference(BudgetConfigs(others).debt)
-        if catalogue().printing_descendants(flag) and not catalogue().needs_codegen(flag)
-    )
+    return Plan(in_order, configs, demote_budgeted)
 
 
 def _for_gcc(steps: list[PlanStep]) -> list[PlanStep]:

@@ -49,7 +49,11 @@ def _finds_all_sites_of(config: Budget, compiler: Compiler, is_only_config: bool
 
 
 def _what_is_compiled(lanes: Sequence[Lane]) -> frozenset[str | Compiler]:
-    """The compilers, the kind of build, its macros and its GPU targets. A macro with a path is left out."""
+    """The compilers, the kind of build, its macros and its targets. A macro with a path is left out."""
     words = {word for lane in lanes for entry in lane.entries for word in entry.arguments if "/" not in word}
-    selecting = (word for word in words if look_up(word).has(Trait.DEFINES_MACRO | Trait.GPU_TARGET))
+    selecting = (
+        word
+        for word in words
+        if word.startswith(("-m", "-U")) or look_up(word).has(Trait.DEFINES_MACRO | Trait.GPU_TARGET)
+    )
     return frozenset([*(lane.compiler for lane in lanes), *defining_options(words), *selecting])

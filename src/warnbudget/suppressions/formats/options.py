@@ -45,8 +45,7 @@ def _flags_of(compiler: Compiler | None, plan: Plan) -> frozenset[str] | None:
 
 def _for_one_compiler(plan: Plan, compiler: Compiler, known: frozenset[str]) -> tuple[list[str], list[str]]:
     steps = [step for step in plan.steps(compiler.family) if step.flag in known]
-    wanted = plan.steps("clang" if compiler.family == "clang" else None)
-    unknown = [step.flag for step in wanted if step not in steps and not step.restores]
+    unknown = [step.flag for step in plan.steps() if step not in steps and not step.restores]
     if compiler.family == "gcc":
         steps = [_in_language(step, plan) for step in steps]
     options = [option for step in steps for option in step.options(compiler.family)]

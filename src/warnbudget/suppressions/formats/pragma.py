@@ -52,7 +52,7 @@ def _guarded(headline: str, lines: list[str]) -> str:
 
 def _pragmas(plan: Plan) -> list[str]:
     lines = []
-    for step in plan.steps("clang"):
+    for step in plan.steps():
         # The `warning` state is never promoted by -Werror.
         state = "ignored" if step.action == SILENCE else "warning"
         pragma = f'#pragma clang diagnostic {state} "{step.flag}"'
@@ -66,7 +66,7 @@ def comment(text: str) -> str:
 
 def _remarks(plan: Plan) -> tuple[str, ...]:
     remarks = plan.left_out_for_scope("a pragma")
-    if demoted := [step.flag for step in plan.steps("clang") if step.action == DEMOTE]:
+    if demoted := [step.flag for step in plan.steps() if step.action == DEMOTE]:
         remarks.append(
             f"a pragma cannot demote without turning on, so {listing(demoted)} will warn in every file"
         )
