@@ -243,15 +243,11 @@ def _with_uncounted_demoted(
 def _can_fail_on_a_warning(lane: _Surveyed) -> bool:
     """True under -Werror. Without it, a few units are compiled, since some warnings are errors by default."""
     snapshot, build = lane.verdict.snapshot, lane.move.new
-    if any(_is_strict(option) for options in snapshot.warning_options or () for option in options.split()):
+    if snapshot.has_werror:
         return True
     units = {result.sites[0].unit for result in lane.verdict.over}
     entries = [entry for entry in build.database.entries if build.session.name_of(entry) in units]
     return build.session.run(entries, replace(build.overrides, keep_fatal=True)).failed
-
-
-def _is_strict(option: str) -> bool:
-    return option.startswith("-Werror") or option.endswith("-pedantic-errors")
 
 
 def _remarks(lane: _Surveyed) -> Iterator[str]:

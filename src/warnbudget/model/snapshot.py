@@ -104,6 +104,12 @@ class Snapshot:
         """The GPU targets that the commands name, and those that printed a warning."""
         return self.targets.union(*{site.targets for site in self.sites})
 
+    @property
+    def has_werror(self) -> bool:
+        """Whether some command makes any warning an error."""
+        options = (option for command in self.warning_options or () for option in command.split())
+        return any(option.startswith("-Werror") or option == "-pedantic-errors" for option in options)
+
     def makes_fatal(self, flag: str) -> bool:
         """Whether some command ends up with -Werror, and has no -Wno-error= for this flag."""
         for command in self.warning_options or ():

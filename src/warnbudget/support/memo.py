@@ -10,7 +10,7 @@ _Value = TypeVar("_Value")
 class Memo(dict[_Key, _Value]):
     """A dictionary that computes a missing value. It is much faster than a call to a cached function.
 
-    The first value that is stored under a key stays. So if `compute` stores a placeholder, it must replace it.
+    The first value stored under a key stays. So if `compute` stores a placeholder, it must replace it.
     """
 
     def __init__(self, compute: Callable[[_Key], _Value]) -> None:

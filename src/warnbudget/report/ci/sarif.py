@@ -1,16 +1,17 @@
 """SARIF 2.1.0, within the limits of GitHub code scanning."""
 
 import functools
-import unicodedata
 from collections.abc import Callable, Iterator
 from typing import Any
 from urllib.parse import quote
 
+from warnbudget.model.compiler import Compiler
 from warnbudget.model.shipped import catalogue
 from warnbudget.report.ci.annotations import Annotation, annotation, budget_file, budget_notes, fingerprints
 from warnbudget.report.data import as_json
 from warnbudget.report.views.check.findings import Finding, every_site
 from warnbudget.report.views.check.overview import CheckView
+from warnbudget.source.file import SourceFile
 from warnbudget.support.version import VERSION
 from warnbudget.support.words import count, printable
 
@@ -85,8 +86,7 @@ def _result(
     region = {"startLine": at.line}
     if at.column:
         line = b"".join(lines_of(finding.site.path)[at.line - 1 : at.line])
-        compiler = finding.lane.verdict.compiler
-        region["startColumn"] = _in_code_points(at.column, line, bool(compiler and compiler.family == "gcc"))
+        region["startColumn"] = _in_code_points(at.column, line, finding.lane.verdict.compiler)
     return {
         "ruleId": finding.site.label,
         "level": "error" if finding.is_blamed else "warning",
@@ -97,22 +97,10 @@ def _result(
     }
 
 
-def _in_code_points(column: int, line: bytes, is_gcc: bool) -> int:
-    """The column as SARIF counts it. clang counts bytes, and gcc screen cells with a tab stop every 8.
-
-    If the line is not known, or is shorter than that, the column is returned as it is.
-    """
-    text, position = line.decode(errors="surrogateescape"), 1
-    for index, character in enumerate(text):
-        if position >= column:
-            return index + 1
-        if not is_gcc:
-            position += len(character.encode(errors="surrogateescape"))
-        elif character == "\t":
-            position += 8 - (position - 1) % 8
-        else:
-            position += 2 if unicodedata.east_asian_width(character) in "WF" else 1
-    return len(text) + 1 if position == column else column
+def _in_code_points(column: int, line: bytes, compiler: Compiler | None) -> int:
+    """The column as SARIF counts it. It stays as it is if the line is not known, or is shorter than that."""
+    offset = SourceFile("", line).offset_of_warning(1, column, compiler or Compiler("clang"))
+    return len(line[:offset].decode("utf-8-sig", "replace")) + 1 if line and offset is not None else column
 
 
 def _location(path: str, region: dict[str, int]) -> dict[str, Any]:

@@ -77,7 +77,7 @@ def needs_demotion(lane: LaneView) -> bool:
 def _has_werror(lane: LaneView) -> bool:
     snapshot = lane.verdict.snapshot
     return (
-        any("-Werror" in options for options in snapshot.warning_options or ())
+        snapshot.has_werror
         or any(site.is_fatal for site in snapshot.sites)
         or lane.invocation.generated.demotes_budgeted
     )
