@@ -18,7 +18,7 @@ from warnbudget.model.problem import Problem
 from warnbudget.support import files
 from warnbudget.support.errors import IncompleteError, WarnbudgetError
 from warnbudget.support.lazy_regex import lazy_regex
-from warnbudget.support.paths import C_FILE_SUFFIX, is_source
+from warnbudget.support.paths import is_c_file, is_source
 from warnbudget.support.words import listing
 
 HOW_TO_MAKE = """\
@@ -29,7 +29,6 @@ MOST_BYTES = 1 << 30
 _MOST_RESPONSE_BYTES = 16 << 20
 _MOST_RESPONSE_FILES = 100
 _OTHER_COMPILER = lazy_regex(r"(?:nvcc|cl|as|nasm|yasm|rc|windres|ispc|swiftc|.*fortran.*|flang.*)(?:\.exe)?")
-_C_FAMILY = lazy_regex(C_FILE_SUFFIX + "$")
 _LINKER_INPUT = lazy_regex(r"\.(?:o|obj|a|lib|dylib|so[.\d]*)$")
 _COMPILER_OPTION = lazy_regex(r"-(?:c|S|fsyntax-only)$|-W|-std=")
 _PRECOMPILED = (".pch", ".gch")
@@ -93,7 +92,7 @@ class Entry:
             return False
         if self.language:
             return not self.language.startswith("assembler")
-        return _C_FAMILY.search(self.file) is not None
+        return is_c_file(self.file)
 
 
 @dataclass(frozen=True)
