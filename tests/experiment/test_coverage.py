@@ -164,7 +164,7 @@ template <> const int Limit<int>::least = 0;  // UNUSED
 template <class T> T twice(T x) { return x + x; }
 template <> char twice(char x) { return x; }
 template <> short twice(short x);
-template long twice(long);
+template long twice(long);  // INSTANTIATION
 template <class T> struct Box { template <class U> U as(); };  // TEMPLATE
 template <> template <class U> U Box<int>::as() { return 0; }  // TEMPLATE
 """

@@ -22,6 +22,12 @@ int get();
 # Each of these changes the program in some build, or for some user of the header.
 NEVER_THE_SAME = {
     "template_beside_a_function": "template <class T> T t(T x) { return x «+|-» 1; } int f() { return 1; }",
+    "value_in_a_specialization": (
+        "template <class T> struct Is { static const int wide = 0, size = 0; };\n"
+        "template <> struct Is<char> { static const int wide = 1, size = 1; };\n"
+        "template <> struct Is<long> { static const int wide = «1|0», size = 8; };\n-----\n"
+        "int f() { return Is<long>::size + Is<char>::wide; }"
+    ),
     "lambda_never_called": "template <class F> void k(F) {}\nvoid f() { k([](auto x) { return x «+|-» 1; }); }",
     "discarded_branch": "int f(int a) { if constexpr (sizeof(a) > 8) return «1|2»; else return a; }",
     "constant_condition": "int f(int a) {\n  if (sizeof(long) == «4|2»)\n    return 1;\n  return a;\n}",
@@ -103,6 +109,11 @@ NEVER_THE_SAME = {
 
 # What people and clang-tidy do every day.
 CLEANUPS = {
+    "cast_in_a_specialization": (
+        "template <class T> struct Is;\n"
+        "template <> struct Is<long> { static const int size = «(int)|static_cast<int>»(8L); };\n-----\n"
+        "int f() { return Is<long>::size; }"
+    ),
     "cast": "int f(long a) { return «a|static_cast<int>(a)»; }",
     "casts_on_one_line": "void f(long a) { if (a) use(«(int)a|static_cast<int>(a)»); else use(«(char)a|char(a)»); }",
     "cast_in_operands": "struct S { int on_; long f(int); };\nlong S::f(int a) { return on_ && «a|(int)a» > 1 ? «1|(int)1» : «0|(int)0»; }",

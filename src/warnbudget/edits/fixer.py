@@ -33,7 +33,7 @@ class Fixer:
         scope: Scope,
         macro_header: str | None,
         skipped: Sequence[Entry],
-        formats: bool,
+        format_lines: bool,
         notify: Callable[[str], None],
     ) -> None:
         """`skipped` are the compiles of the build that we cannot run, such as nvcc's."""
@@ -41,7 +41,7 @@ class Fixer:
         self._session, self._macro_header, self._skipped = runner.experiment.session, macro_header, skipped
         self._rules = EditSafety(runner)
         self._macros = AttributeMacros(runner, self._rules, macro_header, skipped, notify)
-        self._layout = Layout(runner, self._rules) if formats else None
+        self._layout = Layout(runner, self._rules) if format_lines else None
         self.offers = Offers(runner, self._rules, scope, self._macros)
         self.loop = FixLoop(runner, self._rules, offer=self.offers.for_site, layout=self._layout)
         self._with_sites = [unit for unit in runner.experiment.units if scope.may_have_sites(unit.lane)]

@@ -26,7 +26,7 @@ class Left(NamedTuple):
 
 
 def fixed_sites(runner: TrialRunner, loop: FixLoop, scope: Scope) -> tuple[Site, ...]:
-    """Each at its place before the edits. The sites that a cascade brought up and fixed are among them."""
+    """Each at its place before the edits. A site that one edit brought up and another fixed counts too."""
     sites = list(_claimed_by(loop.draft.changes, runner, loop))
     # An edit can also remove a warning that it was not made for.
     draft, trials = loop.result, loop.latest.values()

@@ -61,6 +61,13 @@ def find_declarators(outline: Outline, statement: Statement) -> list[Declarator]
     return found
 
 
+def specialized_for(outline: Outline, name: int) -> str:
+    """`<int,4>` for the name in `template <> struct Box<int, 4>`. Empty unless it names a specialization."""
+    if outline.text(name + 1) != "<":
+        return ""
+    return "".join(outline.texts(range(name + 1, outline.run_end(name, ("{", ":", ";", "=", "(", "final")))))
+
+
 def _top_level(outline: Outline, statement: Statement) -> Iterator[int]:
     """Without what is inside brackets, and without template arguments and parameters."""
     angles, previous = 0, ""

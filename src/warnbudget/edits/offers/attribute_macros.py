@@ -121,7 +121,7 @@ class AttributeMacros:
     # Without it.
 
     def _rejection(self, attribute: str, change: Change, trial: Trial) -> Reason | None:
-        """None proves nothing: the change still has to pass every trial."""
+        """Why some build needs a macro for the attribute. With None, the trials may still find one."""
         file = self._sources.file(change.splices[0].path)
         if any(is_offered_to_c(self._sources.text(splice.path), splice.start) for splice in change.splices):
             return Reason(Why.UNSAFE_TEXT, "the header is also for C", change.splices[0].path)
@@ -141,7 +141,7 @@ class AttributeMacros:
         return None
 
     def _probe(self, unit: LaneUnit, change: Change, trial: Trial) -> Reason | None:
-        """Only a complaint that the attribute is unknown holds for its other uses too."""
+        """Compile one use of the attribute. We keep only "unknown attribute", which holds for every use."""
         self._runner.survey([unit])
         if unit in self._runner.failed:
             return None

@@ -34,7 +34,7 @@ class HarmedTrial(NamedTuple):
 
 
 def blame(runner: TrialRunner, cases: Sequence[HarmedTrial]) -> Blamed:
-    """The harmful changes that were found, which are at least one. The trials must all be of one draft.
+    """Finds at least one harmful change. The trials must all be of one draft.
 
     A trial that reads another trial's suspects waits for the next call, since it may show the same harm.
     """

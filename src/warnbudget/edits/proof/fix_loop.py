@@ -192,7 +192,7 @@ class FixLoop:
         self.draft = self.draft.minus(blamed)
 
     def _drop_followers(self) -> list[LaneUnit]:
-        """Take back the changes that only fixed the sites which a refused change had brought up.
+        """Take back each follower: a change that only fixed sites which a refused change had brought up.
 
         If such a site still prints, its change is proposed again.
         """

@@ -26,7 +26,7 @@ def changed_conditions(edit: FileEdit) -> tuple[list[Directive], list[Directive]
     crossed: set[str] = set()
     for line in old.conditions_of_line.keys() & new.conditions_of_line.keys():
         before, after = old.conditions_of_line[line], new.conditions_of_line[line]
-        # It left one place and came to another. A line that is only added or only removed did not move.
+        # The line moved to another branch. One that is only added or only removed did not move.
         if (left := before - after) and (entered := after - before):
             crossed |= frozenset[str]().union(*left) ^ frozenset[str]().union(*entered)
     old_count, new_count = Counter(old.condition_of.values()), Counter(new.condition_of.values())
@@ -34,7 +34,8 @@ def changed_conditions(edit: FileEdit) -> tuple[list[Directive], list[Directive]
     old_lines = {line for hunk in edit.hunks for line in hunk.old}
     new_lines = {line for hunk in edit.hunks for line in hunk.new}
     removed, added = old.openings(changed, old_lines), new.openings(changed, new_lines)
-    # The lanes take the same branches on both sides, or the code differs. So one side of a rewording will do.
+    # If conditions were only reworded, we ask about the new ones. A lane that decided an old one
+    # differently shows that in its code.
     return [] if len(removed) == len(added) else removed, added
 
 

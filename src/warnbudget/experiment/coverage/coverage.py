@@ -11,7 +11,7 @@ from warnbudget.experiment.coverage.declared_names import is_exported_variable
 from warnbudget.experiment.coverage.markers import Marker, MarkerKind, reached_markers
 from warnbudget.experiment.experiment import Experiment, Outcomes
 from warnbudget.experiment.variant import Variant
-from warnbudget.source.declarators import STATIC_ASSERTS, find_declarators
+from warnbudget.source.declarators import STATIC_ASSERTS, find_declarators, specialized_for
 from warnbudget.source.file import SourceFile
 from warnbudget.source.preprocessor import Branch, Conditional, Directive
 from warnbudget.source.statements import Statement
@@ -29,6 +29,7 @@ class NotCompiled(str, Enum):
     BRANCH = "no lane takes this #if branch"
     TEMPLATE = "no lane instantiates this template"
     SPECIALIZATION = "this specialization has no code, and no compiled line names it with these arguments"
+    INSTANTIATION = "other units may rely on this explicit instantiation, which their code does not show"
     STATEMENT = "no lane generates code for this line"
     ARGUMENT = "on every lane, a macro drops this argument"
     # The compiler has read this declaration or #define, but it is in the code only where it is used.
@@ -42,7 +43,7 @@ class Coverage:
         self._outcomes = {unit: outcome for unit, outcome in outcomes.items() if outcome.code}
         self.sources = CompiledSources(variant, self._outcomes, experiment.session.roots)
         self._is_reached: dict[Marker, bool] = {}
-        # The markers about which one round of answers had to assume the worst.
+        # The markers that an answer needed, but that no compile has tried. They count as not reached.
         self._unknown: set[Marker] = set()
         self._is_used: dict[tuple[str, Spot, re.Pattern[str]], bool] = {}
         self._depth = 0
@@ -170,26 +171,23 @@ class Coverage:
         """None if the statement is in no template, or in one that some lane uses."""
         template = next((outer for outer in statement.with_enclosing() if outer.is_template), None)
         if template is None:
-            return None
+            return NotCompiled.INSTANTIATION if statement.tokens[0] == "template" else None
         if any(inner.has_body for inner in template.with_enclosed()):
             is_compiled = template.is_full_specialization or self.sources.has_code(file.path, template.span)
             return None if is_compiled else NotCompiled.TEMPLATE
         # It has no function to make code of, so go by its name.
         name = next((declarator.name for declarator in find_declarators(file.outline, template)), None)
-        if name is not None and file.outline.text(name + 1) == "<":
-            is_named = template.is_full_specialization and self._names_specialization(file, name)
-            return None if is_named else NotCompiled.SPECIALIZATION
+        if name is not None and (arguments := specialized_for(file.outline, name)):
+            # `Box<long>` is no use of `Box<int>`. We cannot tell which types a partial specialization takes.
+            same_arguments = re.compile("".join(rf"\s*{re.escape(character)}" for character in arguments))
+            is_used = template.is_full_specialization and self._uses(
+                file.outline.text(name), file, template, same_arguments
+            )
+            return None if is_used else NotCompiled.SPECIALIZATION
         if template.is_full_specialization:
             return None
         is_used = name is not None and self._uses(file.outline.text(name), file, template)
         return None if is_used else NotCompiled.TEMPLATE
-
-    def _names_specialization(self, file: SourceFile, name: int) -> bool:
-        """Whether a compiled line has this name with the same arguments, as `Box<long>` is no `Box<int>`."""
-        outline = file.outline
-        arguments = outline.texts(range(name + 1, outline.run_end(name, ("{", ":", ";", "=", "(", "final"))))
-        same_arguments = re.compile(r"\s*" + r"\s*".join(map(re.escape, "".join(arguments))))
-        return self._uses(outline.text(name), file, file.statement_of[name], same_arguments)
 
     def _is_declaration_used(self, file: SourceFile, statement: Statement, index: int) -> bool:
         declarators = find_declarators(file.outline, statement)

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from warnbudget.source.declarators import BUILT_IN_TYPES, STATIC_ASSERTS, find_declarators
+from warnbudget.source.declarators import BUILT_IN_TYPES, STATIC_ASSERTS, find_declarators, specialized_for
 from warnbudget.source.file import SourceFile
 from warnbudget.source.lexer import tokenize
 from warnbudget.source.outline import ASSIGNMENTS, CLASS_KEYS, Outline
@@ -53,6 +53,8 @@ class Name(NamedTuple):
     name: str
     is_local: bool = False
     is_macro: bool = False
+    # Those of a specialization, so that `Box<int>` and `Box<long>` are compared apart.
+    arguments: str = ""
 
 
 def declared_names(file: SourceFile) -> dict[Name, list[Declared]]:
@@ -67,7 +69,8 @@ def declared_names(file: SourceFile) -> dict[Name, list[Declared]]:
         if not statement.parent.is_code or statement.tokens[0] in STATIC_ASSERTS:
             scope = scope_of(file.outline, statement.parent.owner)
             for index, declared in _other_names(file, statement):
-                names[Name(scope, file.outline.text(index))].append(declared)
+                name = Name(scope, file.outline.text(index), arguments=specialized_for(file.outline, index))
+                names[name].append(declared)
     return dict(names)
 
 
@@ -75,8 +78,8 @@ def scope_of(outline: Outline, statement: Statement | None) -> tuple[str, ...]:
     """The names of this class or function and of those around it. An unnamed namespace has none."""
     names = []
     for outer in statement.with_enclosing() if statement else ():
-        declarators = find_declarators(outline, outer)
-        names.append(outline.text(declarators[0].name) if declarators else outer.text)
+        name = next((declarator.name for declarator in find_declarators(outline, outer)), None)
+        names.append(outer.text if name is None else outline.text(name) + specialized_for(outline, name))
     return tuple(name for name in reversed(names) if name != "namespace { }")
 
 
