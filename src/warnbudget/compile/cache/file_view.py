@@ -115,7 +115,7 @@ class FileView:
 
     def _digest(self, path: str) -> bytes:
         place = f"{self.checkout.site_path[path]}\0{self.checkout.relative[self.real[path]]}\0"
-        return os.fsencode(place) + (self.content_digest[path] or b"absent")
+        return hashlib.sha256(os.fsencode(place) + (self.content_digest[path] or b"absent")).digest()
 
     def _locate(self, path: str) -> str | None:
         return self.checkout.relative[self.real[path]] if self.exists(path) else None

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import itertools
 import logging
 import os
 import sqlite3
@@ -73,12 +74,10 @@ class Cache:
 
     def get(self, key: bytes, view: FileView) -> tuple[Dependencies, str] | None:
         """The stored result whose dependencies are the same in this view of the files, if there is one."""
-        query = "SELECT rowid, used, state, dependencies FROM results WHERE key = ? ORDER BY used DESC"
-        for rank, (row, used, state, packed) in enumerate(self._run(query, key)):
+        for rank, (row, used, state, packed, result) in enumerate(self._newest_first(key)):
             with contextlib.suppress(ValueError, TypeError, zlib.error):
                 dependencies = Dependencies.from_text(view.checkout.local(_unpacked(packed, key)))
                 if dependencies.state(view) == state:
-                    [[result]] = self._run("SELECT result FROM results WHERE rowid = ?", row)
                     if rank or used < time.time() - _DAY:
                         self._used.append(row)
                     return dependencies, view.checkout.local(_unpacked(result, key + state))
@@ -97,9 +96,7 @@ class Cache:
 
     def latest(self, key: bytes, checkout: Checkout) -> Dependencies | None:
         """What the newest stored compile with this key read. The files may have changed since."""
-        for [packed] in self._run(
-            "SELECT dependencies FROM results WHERE key = ? ORDER BY used DESC LIMIT 1", key
-        ):
+        for _, _, _, packed, _ in self._newest_first(key):
             with contextlib.suppress(ValueError, TypeError, zlib.error):
                 return Dependencies.from_text(checkout.local(_unpacked(packed, key)))
         return None
@@ -132,6 +129,15 @@ class Cache:
         with self._despite_trouble():
             self._shrink()
         self._store.close()
+
+    def _newest_first(self, key: bytes) -> Iterator[Any]:
+        """One row at a time, since the newest is usually the one that we want."""
+        nth = "SELECT rowid FROM results WHERE key = ? ORDER BY used DESC LIMIT 1 OFFSET ?"
+        query = f"SELECT rowid, used, state, dependencies, result FROM results WHERE rowid = ({nth})"
+        for rank in itertools.count():
+            if not (rows := self._run(query, key, rank)):
+                return
+            yield rows[0]
 
     def _shrink(self) -> None:
         """Drop the least recently used fifth until it fits."""

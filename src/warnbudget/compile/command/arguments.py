@@ -50,16 +50,11 @@ def parse_arguments(words: Iterable[str]) -> Iterator[Argument]:
             yield argument
         elif word.startswith("-Wp,"):
             yield from _preprocessor_list(word)
+        elif look_up(word).has(Trait.FORWARDS):
+            yield _forwarded(word, remaining)
         else:
-            head = _with_forwarded(word, remaining)
-            needs_value = look_up(head[-1]).takes_next_word or (
-                word == "-Xpreprocessor" and head[-1] in _NAMES_A_FILE_FOR_THE_PREPROCESSOR
-            )
-            # The value of a forwarded option is forwarded too.
-            value = [next(remaining, "")] if needs_value else []
-            if value and len(head) > 1:
-                value = _with_forwarded(value[0], remaining)
-            yield _argument((*head, *value), head[-1], value[-1] if value else None)
+            value = next(remaining, "")
+            yield _argument((word, value), word, value)
 
 
 def words_of(arguments: Iterable[Argument]) -> list[str]:
@@ -81,8 +76,15 @@ def _argument(words: tuple[str, ...], option: str, separate_value: str | None) -
     return Argument(words, option, known.name, value, int(known.traits))
 
 
-def _with_forwarded(word: str, remaining: Iterator[str]) -> list[str]:
-    return [word, next(remaining, "")] if look_up(word).has(Trait.FORWARDS) else [word]
+def _forwarded(forwarder: str, remaining: Iterator[str]) -> Argument:
+    option = next(remaining, "")
+    names_a_file = forwarder == "-Xpreprocessor" and option in _NAMES_A_FILE_FOR_THE_PREPROCESSOR
+    if not (look_up(option).takes_next_word or names_a_file):
+        return _argument((forwarder, option), option, None)
+    value = [next(remaining, "")]
+    if look_up(value[0]).has(Trait.FORWARDS):  # The value of a forwarded option is forwarded too.
+        value.append(next(remaining, ""))
+    return _argument((forwarder, option, *value), option, value[-1])
 
 
 def _preprocessor_list(word: str) -> Iterator[Argument]:

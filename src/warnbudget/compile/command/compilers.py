@@ -136,7 +136,7 @@ def _is_script(executable: str) -> bool:
 def _source_among(options: Sequence[Argument], entry: Entry) -> Argument | None:
     """Other words can look like inputs: the value of an option that has no row in the table."""
     inputs = [argument for argument in options if argument.is_input]
-    for argument in inputs:
+    for argument in inputs[:-1]:
         if os.path.normpath(os.path.join(entry.directory, argument.option)) == entry.file:
             return argument
     return inputs[-1] if inputs else None
