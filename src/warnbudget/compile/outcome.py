@@ -15,6 +15,7 @@ from warnbudget.model.problem import Problem, ProblemKind
 from warnbudget.model.snapshot import Snapshot, merge
 from warnbudget.model.unit import Unit, UnitResult
 from warnbudget.support.memo import Memo
+from warnbudget.support.paths import joined
 
 
 @dataclass(frozen=True)
@@ -102,8 +103,8 @@ class OutcomeMaker:
     def _unit(self, entry: Entry) -> Unit:
         """Named by its output from the root, and also from the build folder, as ninja names it."""
         roots, output = self._checkout.roots, entry.output
-        names = [roots.resolve(os.path.normpath(os.path.join(entry.directory, output or entry.file)))]
-        real = os.path.normpath(os.path.join(self._real[entry.directory], output or ""))
+        names = [roots.resolve(joined(entry.directory, output or entry.file))]
+        real = os.path.normpath(joined(self._real[entry.directory], output or ""))
         if output and entry.home and real.startswith(entry.home + os.sep):
             names.append(real[len(entry.home) + 1 :])
         spelled = roots.resolve(output) if output and os.path.isabs(output) else output

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 _VERSIONED = re.compile(r"(apple-?)?(?:amd)?(clang|gcc|g\+\+)(?:\+\+)?[- ]?(\d{1,3})(?:\.\d+)*", re.I)
 VALID_NAME = re.compile(r"[A-Za-z][\w.+ -]{0,60}", re.A)
@@ -21,7 +22,7 @@ class Compiler:
     added: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def family(self) -> str:
         return next((family for family in ("clang", "gcc", "nvcc", "msvc") if family in self.name), "")
 

@@ -213,7 +213,7 @@ def merge(snapshots: Iterable[Snapshot]) -> Snapshot:
         refuse_too_many_sites(len(sorted_sites or sites))
         if snapshot.new_sites:
             old_keys |= {site.key for site in snapshot.sites} - snapshot.new_sites.keys
-        parts.append(replace(snapshot, sites=()))
+        parts.append(replace(snapshot, sites=()) if snapshot.sites else snapshot)
     errors = {error for part in parts for error in part.errors}
     results = [result for part in parts for result in part.results]
     options = [part.warning_options for part in parts if part.warning_options is not None]

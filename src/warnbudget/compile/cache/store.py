@@ -36,6 +36,7 @@ _SCHEMA = """
     CREATE TABLE IF NOT EXISTS results
         (used REAL, key BLOB, state BLOB, is_of_edits INTEGER, dependencies BLOB, result BLOB);
     CREATE UNIQUE INDEX IF NOT EXISTS by_key ON results (key, state);
+    CREATE INDEX IF NOT EXISTS by_use ON results (key, used);
     CREATE TABLE IF NOT EXISTS times (unit BLOB PRIMARY KEY, seconds REAL);
 """
 _log = logging.getLogger(__name__)

@@ -74,27 +74,14 @@ class Compilers:
 
     def __init__(self, driver: Driver, cache: Cache) -> None:
         self._driver, self._cache = driver, cache
-        self._installed: dict[tuple[str, Variables], InstalledCompiler] = {}
+        self._installed: dict[tuple[str, Environment], InstalledCompiler] = {}
         self._answers: dict[tuple[str, ...], str] = {}
 
     def find(self, command: str, variables: Environment) -> InstalledCompiler:
-        values = {name: value or "" for name, value in variables} | dict.fromkeys(_UNSET_VARIABLES, "")
-        env = tuple(sorted(values.items()))
-        if (command, env) not in self._installed:
-            executable = find_executable(command, env)
-            plan = self._driver.plan(DriverQuestion(executable, ("-x", "c", SOURCE, "-c"), ".c", os.sep, env))
-
-            def ask() -> str:
-                compiler, version = identify(executable, env)
-                return json.dumps([*astuple(compiler), version])
-
-            name, base, added, removed, version = json.loads(self._answer(plan, ["identity"], ask))
-            compiler = Compiler(name, base, tuple(added), tuple(removed))
-            is_wrapper = _is_script(executable) and not is_hipcc(executable)
-            self._installed[command, env] = InstalledCompiler(
-                executable, env, compiler, version, plan, is_wrapper
-            )
-        return self._installed[command, env]
+        key = command, tuple(variables)
+        if key not in self._installed:
+            self._installed[key] = self._identify(command, variables)
+        return self._installed[key]
 
     def try_warning_options(
         self, installed: InstalledCompiler, language: str, words: Sequence[str]
@@ -111,6 +98,21 @@ class Compilers:
             return (Reaction.WARNS if "warning: " in output else Reaction.QUIET).name
 
         return Reaction[self._answer(installed.plan, command, ask)]
+
+    def _identify(self, command: str, variables: Environment) -> InstalledCompiler:
+        values = {name: value or "" for name, value in variables} | dict.fromkeys(_UNSET_VARIABLES, "")
+        env = tuple(sorted(values.items()))
+        executable = find_executable(command, env)
+        plan = self._driver.plan(DriverQuestion(executable, ("-x", "c", SOURCE, "-c"), ".c", os.sep, env))
+
+        def ask() -> str:
+            compiler, version = identify(executable, env)
+            return json.dumps([*astuple(compiler), version])
+
+        name, base, added, removed, version = json.loads(self._answer(plan, ["identity"], ask))
+        compiler = Compiler(name, base, tuple(added), tuple(removed))
+        is_wrapper = _is_script(executable) and not is_hipcc(executable)
+        return InstalledCompiler(executable, env, compiler, version, plan, is_wrapper)
 
     def _answer(self, plan: DriverPlan, question: Sequence[str], ask: Callable[[], str]) -> str:
         facts = (plan.fingerprint, *question)

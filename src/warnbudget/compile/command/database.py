@@ -84,7 +84,7 @@ class Entry:
         pairs = pairwise(self.arguments)
         return next((after for word, after in pairs if word == "-o" and after != os.devnull), None)
 
-    @property
+    @cached_property
     def is_c_family(self) -> bool:
         if _OTHER_COMPILER.fullmatch(os.path.basename(self.compiler)):
             return False
@@ -158,11 +158,11 @@ def load(build: Path, contents: Mapping[str, bytes | None] | None = None) -> Dat
         records = json.loads(data.decode(json.detect_encoding(data), "surrogateescape"))
         if not isinstance(records, list):
             raise ValueError("it is not a list")
-        entries = {
+        entries = dict.fromkeys(
             entry
             for number, record in enumerate(records, 1)
             for entry in _entries(record, number, home, contents)
-        }
+        )
     except (ValueError, RecursionError) as error:
         raise WarnbudgetError(f"{path} is not a compilation database: {error}") from error
     wanted = sorted(entry for entry in entries if entry.is_c_family)
@@ -171,8 +171,8 @@ def load(build: Path, contents: Mapping[str, bytes | None] | None = None) -> Dat
     compiled = {entry.file for entry in wanted}
     skipped = (
         entry
-        for entry in entries.difference(wanted)
-        if not (entry.arguments[0].startswith("-cc1") and entry.file in compiled)
+        for entry in entries
+        if not entry.is_c_family and not (entry.arguments[0].startswith("-cc1") and entry.file in compiled)
     )
     return Database(_with_header_sources(wanted), tuple(sorted(skipped)), path)
 

@@ -14,7 +14,6 @@ from warnbudget.compile import records
 from warnbudget.compile.cache.dependencies import Dependencies
 from warnbudget.compile.cache.file_view import FileView
 from warnbudget.compile.cache.includes import IncludeScanner, TooHard
-from warnbudget.compile.code.generate import generate_code
 from warnbudget.compile.job import Goal, Job
 from warnbudget.compile.run.listings import FRAMEWORK_MARK, HEADER_MAP_MARK
 from warnbudget.compile.run.messages import CompileRequest, CompileResult
@@ -79,6 +78,8 @@ def _compile(request: CompileRequest, sandbox: Sandbox, folder: Path) -> _Compil
         return _Compiled(sandbox.preprocess())
     if job.goal is Goal.WARNINGS:
         return _Compiled(sandbox.compile_as_usual())
+    from warnbudget.compile.code.generate import generate_code  # `check` starts sooner without it.
+
     runs = _CodeRuns(sandbox, is_known_to_compile=request.known_sites is not None)
     code = generate_code(job, runs, folder)
     if len(runs.warnings) == len(job.passes):
