@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from compile.building import script
+from compile.building import next_tick, script
 from support import BUDGET, EXECUTABLE, need, run, unused, write, write_database
 
 from warnbudget.cli import compiling
@@ -219,3 +219,21 @@ def test_the_session_names_the_files_that_changed_after_a_compile_read_them():
             assert session.changed_files() == []
             write("a.h", text)
             assert session.changed_files() == [os.path.realpath("a.h")]
+
+
+def test_the_session_names_a_file_that_was_deleted_while_it_looked_up_other_units():
+    write("a.c", '#include "a.h"\n')
+    write("a.h", "int a;\n")
+    write("b.c", "int b;\n")
+    # Our first question to this compiler comes after a.c was found in the cache.
+    deleting = script("cc", f'[ -e armed ] && rm -f a.h\nexec {need("clang-19")} "$@"')
+    write_database(f"{need('clang-19')} -c a.c", f"{deleting} -c b.c")
+    build = Build(".")
+    for changed in ([], [os.path.realpath("a.h")]):
+        next_tick()
+        with build.session() as session:
+            assert all(
+                outcome.compiled for outcome in session.compile(build.database().entries, build.overrides())
+            )
+            assert session.changed_files() == changed
+        write("armed", "")

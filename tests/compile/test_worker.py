@@ -157,3 +157,25 @@ def test_a_comment_or_a_line_break_in_an_include_hides_no_shadowing_header(direc
     write("early/h.h", "\n")
     results, job = prepare()
     assert "that it looks for differs" in results.mismatch(job, result)
+
+
+@pytest.mark.usefixtures("project")
+def test_a_shared_view_sees_the_target_of_a_link_appear():
+    write("a.c", f"#if __has_include(<opt.h>)\n{spare('a')}#endif\n")
+    os.mkdir("generated")
+    os.symlink("../generated/opt.h", "late/opt.h")
+    next_tick()
+    probes = Probes(Roots([os.getcwd()]))
+    assert execute_sharing(probes) == ([], None)
+    write("generated/opt.h", "\n")
+    assert execute_sharing(probes) == (["a.c"], None)
+
+
+def test_the_includes_of_an_edited_file_are_not_taken_for_those_of_its_old_text():
+    header, probes = os.path.abspath(write("a.h", '#include "b.h"\n')), Probes(Roots([os.getcwd()]))
+    view = probes.view({})
+    assert view.content_digest[header]
+    write("a.h", "\n")
+    probes.scanner.includes(view, header)
+    write("a.h", '#include "b.h"\n')
+    assert probes.scanner.includes(probes.view({}), header).names == {"b.h"}

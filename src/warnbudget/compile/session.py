@@ -202,7 +202,8 @@ class CompileSession:
         missing: list[PendingCompile] = []
         indexes = itertools.count()
         for entries, overrides, goal in batches:
-            results = ResultCache(self._cache, self._probes.view(overrides.contents), self._compilers)
+            view = self._probes.view(overrides.contents)
+            results = ResultCache(self._cache, view, self._compilers)
             for entry, index in zip(entries, indexes, strict=False):
                 if launcher.stopped:
                     return
@@ -217,7 +218,7 @@ class CompileSession:
                 else:
                     seconds = self._cache.seconds(self._timing_name(job))
                     missing.append(PendingCompile(index, self.name_of(entry), job, results, seconds))
-            self._watch.add(results.files_checked, began)
+            self._watch.add_stamped(view.stamps_of_reads(), began)
         cluster = self._connected() if missing else None
         dispatcher = Dispatcher(launcher, self._probes, cluster, self._progress)
         finished = dispatcher.run(missing, self._resources.threads())

@@ -36,7 +36,7 @@ class Checkout:
         return text
 
     def local(self, data: bytes) -> str:
-        """Undoes `portable` on its UTF-8. Text with a mark takes four bytes a character, which is slow."""
+        """Undoes `portable`. It takes UTF-8, since replacing the marks before decoding is faster."""
         for top, mark in self._marks.items():
             data = data.replace(mark.encode(), top.encode(errors="surrogatepass"))
         return data.decode(errors="surrogatepass")

@@ -6,7 +6,7 @@ import os
 import stat
 import time
 import weakref
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 
 from warnbudget.compile.cache.checkout import Checkout
@@ -19,9 +19,9 @@ _SECOND = 10**9
 _TICK = _SECOND // 50
 
 # The device, inode, size and time of change of a file or a folder.
-_Stamp = tuple[int, int, int, int]
+Stamp = tuple[int, int, int, int]
 # The digests that one run has worked out.
-KnownDigests = dict[_Stamp, bytes]
+KnownDigests = dict[Stamp, bytes]
 
 
 class FileView:
@@ -46,11 +46,15 @@ class FileView:
         self._may_be_stale = False
 
     def is_reusable(self) -> bool:
-        """Whether the same files still exist. `first_changed_since` tells whether they are unchanged."""
+        """True if no folder that we looked in has changed. `first_changed_since` finds edits in place."""
         folders = self._folder_stamps.copy()  # Another thread may add one meanwhile.
         return not self._may_be_stale and all(
-            _stamp(_status_of(path)) == was for path, was in folders.items()
+            stamp_of(_status_of(path)) == was for path, was in folders.items()
         )
+
+    def stamps_of_reads(self) -> Iterator[tuple[str, Stamp | None]]:
+        """Each file whose `digest` was asked for, with the stamp that it had when we looked at it."""
+        return ((path, stamp_of(self._status[path])) for path in self.digest)
 
     def is_edited(self, path: str) -> bool:
         return bool(self.contents) and self.real[path] in self.contents
@@ -76,18 +80,21 @@ class FileView:
         for path in paths:
             if not self.is_edited(path):
                 seen, status = self._status[path], _status_of(path)
-                if status is None or changed_at(status) >= moment or _stamp(status) != _stamp(seen):
+                if status is None or changed_at(status) >= moment or stamp_of(status) != stamp_of(seen):
                     self._may_be_stale = True
                     return path
         return None
 
     def _look_at_file(self, path: str) -> os.stat_result | None:
-        """None unless it is an ordinary file. Reading a pipe could block for ever."""
-        status = self._folder_stamps[folder_of(path)] and self._look_at(path)
-        return status if status and stat.S_ISREG(status.st_mode) else None
+        if self._folder_stamps[folder_of(path)] is None:
+            return None
+        if (status := self._look_at(path)) is None:
+            # It may be a link whose target is missing. If the target appears, only that folder changes.
+            _ = self._folder_stamps[folder_of(self.real[path])]
+        return _if_ordinary(status)
 
-    def _look_at_folder(self, folder: str) -> _Stamp | None:
-        return _stamp(self._look_at(folder))
+    def _look_at_folder(self, folder: str) -> Stamp | None:
+        return stamp_of(self._look_at(folder))
 
     def _look_at(self, path: str) -> os.stat_result | None:
         status = _status_of(path)
@@ -102,14 +109,12 @@ class FileView:
 
     def _content_digest(self, path: str) -> bytes | None:
         status = None if self.is_edited(path) else self._status[path]
-        stamp = _stamp(status)
+        stamp = stamp_of(status)
         if stamp and stamp in self._known:
             return self._known[stamp]
         is_settled = status and not _is_fresh(status)
-        if (data := self.read(path)) is None:
-            return None
-        digest = hashlib.sha256(data).digest()
-        if stamp and is_settled:
+        digest = digest_of(self.read(path))
+        if digest and stamp and is_settled:
             self._known[stamp] = digest
         return digest
 
@@ -142,11 +147,24 @@ def changed_at(status: os.stat_result) -> int:
     return status.st_ctime_ns + (2 * _SECOND if keeps_whole_seconds else 0)
 
 
+def digest_of(data: bytes | None) -> bytes | None:
+    return None if data is None else hashlib.sha256(data).digest()
+
+
+def stamp_of_file(path: str) -> Stamp | None:
+    return stamp_of(_if_ordinary(_status_of(path)))
+
+
+def _if_ordinary(status: os.stat_result | None) -> os.stat_result | None:
+    """None unless it is an ordinary file. Reading a pipe could block for ever."""
+    return status if status and stat.S_ISREG(status.st_mode) else None
+
+
 def _is_fresh(status: os.stat_result) -> bool:
     return changed_at(status) >= time.time_ns() - _TICK
 
 
-def _stamp(status: os.stat_result | None) -> _Stamp | None:
+def stamp_of(status: os.stat_result | None) -> Stamp | None:
     return status and (status.st_dev, status.st_ino, status.st_size, status.st_ctime_ns)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 
 from warnbudget.support.paths import joined
 
-# Python adds numbers quickly while their sum fits in a machine word.
+# Six bytes keep the sums of digests small, and Python adds small numbers much faster.
 _DIGEST_BYTES = 6
 _NONE: Set[str] = frozenset()
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from warnbudget.compile.cache.dependencies import Dependencies
-from warnbudget.compile.cache.file_view import FileView
+from warnbudget.compile.cache.file_view import FileView, digest_of
 from warnbudget.source import lexer
 from warnbudget.support.lazy_regex import lazy_regex
 from warnbudget.support.paths import folder_of
@@ -66,9 +66,9 @@ class IncludeScanner:
         self._scanned: dict[tuple[object, ...], Any] = {}
 
     def includes(self, view: FileView, path: str) -> Includes:
-        digest = view.content_digest[path]
-        if digest not in self._includes:
-            self._includes[digest] = _includes(view.read(path) or b"")
+        if (digest := view.content_digest[path]) not in self._includes:
+            data, digest = _read(view, path)
+            self._includes[digest] = _includes(data)
         return self._includes[digest]
 
     def dependencies(
@@ -103,11 +103,17 @@ class IncludeScanner:
         return names
 
     def _scan(self, view: FileView, path: str, scan: Callable[[bytes, str], _Found], macro: str) -> _Found:
-        key = (view.content_digest[path], scan, macro)
-        if key not in self._scanned:
-            self._scanned[key] = scan(view.read(path) or b"", macro)
-        found: _Found = self._scanned[key]
+        if ((digest := view.content_digest[path]), scan, macro) not in self._scanned:
+            data, digest = _read(view, path)
+            self._scanned[digest, scan, macro] = scan(data, macro)
+        found: _Found = self._scanned[digest, scan, macro]
         return found
+
+
+def _read(view: FileView, path: str) -> tuple[bytes, bytes | None]:
+    """The text with its own digest. The file may have been edited since the view took its digest."""
+    data = view.read(path)
+    return data or b"", digest_of(data)
 
 
 def _includes(data: bytes) -> Includes:

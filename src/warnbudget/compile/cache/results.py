@@ -2,7 +2,7 @@
 
 import contextlib
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from warnbudget.compile.cache.file_view import FileView
 from warnbudget.compile.cache.key import cache_key
@@ -16,7 +16,7 @@ _log = logging.getLogger(__name__)
 
 
 class ResultCache:
-    """The cache, for one view of the files. So it serves one batch of units, on one thread."""
+    """The cache, for one view of the files. So it serves one batch of units, on the session's thread."""
 
     def __init__(self, cache: Cache, view: FileView, compilers: Compilers) -> None:
         self._cache, self._view, self._compilers = cache, view, compilers
@@ -29,11 +29,6 @@ class ResultCache:
                 with contextlib.suppress(ValueError, TypeError):  # The cache may be damaged.
                     return self._outcomes.make(job, result)
         return None
-
-    @property
-    def files_checked(self) -> Iterable[str]:
-        """Among them is every file that a cached outcome read."""
-        return self._view.digest.keys()
 
     def request(self, job: Job) -> CompileRequest:
         """The job for a worker, with whatever the cache knows that saves the worker a run."""

@@ -29,7 +29,7 @@ class Probes:
         return view
 
     def shared_view(self, contents: Mapping[str, bytes | None]) -> FileView:
-        """Compiles read mostly the same headers, so they share a view until something changes on disk."""
+        """Compiles read mostly the same headers, so they share a view until it proves out of date."""
         view = self._latest
         return (
             view if view and view.given_contents == contents and view.is_reusable() else self.view(contents)
