@@ -10,7 +10,7 @@ from warnbudget.commands.fix import fix
 from warnbudget.project.warnings.inputs import Input, open_project
 from warnbudget.report.data import fix as fix_json
 from warnbudget.report.terminal import fix as fix_screen
-from warnbudget.report.views.fix import FixOptions, next_steps
+from warnbudget.report.views.advice.after_fix import FixOptions, after_fix
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.outputs import protect
 
@@ -80,7 +80,7 @@ def command(
     invocations = [
         Invocation(Input.of(build), project=project, budget_option=given["budget"]) for build in builds
     ]
-    steps = next_steps(fixing, invocations, FixOptions(**{name: given[name] for name in FixOptions._fields}))
+    steps = after_fix(fixing, invocations, FixOptions(**{name: given[name] for name in FixOptions._fields}))
     screen = fix_screen.render(fixing, steps, with_diffs)
     if diff:
         console.result(fixing.patch, output)

@@ -8,6 +8,7 @@ from warnbudget.cli import console, help, inputs, options
 from warnbudget.commands.update import update
 from warnbudget.project.warnings.inputs import open_project
 from warnbudget.report.terminal import budget as budget_screen
+from warnbudget.report.views.advice.after_saving import after_update
 from warnbudget.report.views.invocation import Invocation
 
 
@@ -65,13 +66,6 @@ def command(**given: Any) -> None:
     console.remarks(result.remarks)
     steps = []
     if result.is_file_behind:
-        invocation = Invocation(
-            sources[0], budget_option=given["budget"], project=open_project(given["budget"], sources)
-        )
-        steps = [
-            (
-                f"Write {invocation.generated.path} again, now and after each change",
-                invocation.generate(remember=True),
-            )
-        ]
+        project = open_project(given["budget"], sources)
+        steps = [after_update(Invocation(sources[0], project, given["budget"]))]
     console.result(budget_screen.of_update(result, outcome, steps))

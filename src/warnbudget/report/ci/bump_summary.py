@@ -4,6 +4,7 @@ from warnbudget.commands.bump import Bump
 from warnbudget.report.ci import markdown
 from warnbudget.report.ci.markdown import code
 from warnbudget.report.views import bump as view
+from warnbudget.report.views.advice.after_bump import after_bump
 
 
 def render(bump: Bump) -> str:
@@ -23,6 +24,6 @@ def render(bump: Bump) -> str:
         ]
     lines += [
         *markdown.section("Notes", map(code, bump.remarks)),
-        *markdown.steps(view.next_steps(bump, None)),
+        *markdown.steps(after_bump(bump, None)),
     ]
     return "\n".join(["### Compiler bump", "", *lines]).rstrip() + "\n"

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from warnbudget.budget.model import Allowance, Budget
 from warnbudget.project.budget_update import Update
 from warnbudget.report.terminal.screen import Screen
+from warnbudget.report.views.advice.after_saving import after_init
 from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.patterns import exact_name
 from warnbudget.support.words import count
@@ -40,10 +41,8 @@ def of_new(result: Update, invocation: Invocation) -> str:
         out.line(f"Wrote {result.path}: {_size(configs[0])}")
     else:
         out.line(f"Wrote the config {configs[0].config} in {result.path}: {_size(configs[0])}")
-    if result.fails_werror:
-        purpose = f"Let these warnings through -Werror{invocation.hook}"
-        out.gap()
-        out.steps([(purpose, invocation.generate(demotes=True, remember=True))])
+    out.gap()
+    out.steps(after_init(result, invocation))
     return out.text()
 
 

@@ -3,6 +3,7 @@
 from warnbudget.commands.bump import Bump
 from warnbudget.report.terminal.screen import RED, Screen
 from warnbudget.report.views import bump as view
+from warnbudget.report.views.advice.after_bump import after_bump
 
 # Every flag that points at likely bugs is shown, even beyond this.
 _MOST_ROWS = 20
@@ -24,7 +25,7 @@ def render(bump: Bump, budget_option: str | None, colour: bool = False) -> str:
         for sentence in view.outcome(bump):
             out.prose(sentence)
     out.gap()
-    out.steps(view.next_steps(bump, budget_option))
+    out.steps(after_bump(bump, budget_option))
     return out.text(colour)
 
 

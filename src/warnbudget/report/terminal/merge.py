@@ -5,6 +5,7 @@ import shlex
 from warnbudget.commands.merge import Resolution
 from warnbudget.project.warnings.inputs import Input
 from warnbudget.report.terminal.screen import Screen
+from warnbudget.report.views.advice.after_saving import after_merge
 from warnbudget.report.views.invocation import Invocation, command
 from warnbudget.support.words import listing
 
@@ -23,9 +24,7 @@ def render(resolution: Resolution, budget_option: str | None) -> str:
         done += f". Wrote {listing(regenerated)} again"
     out.line(f"{done}. Next: {add}" if resolution.needs_staging else done)
     if resolution.project and resolution.has_stale_file:
-        invocation = Invocation(Input(), budget_option=budget_option, project=resolution.project)
-        purpose = f"{invocation.generated.path} is made from the budget. Write it again, and add it too"
-        out.steps([(purpose, invocation.generate())])
+        out.steps([after_merge(Invocation(Input(), resolution.project, budget_option))])
     return out.text()
 
 

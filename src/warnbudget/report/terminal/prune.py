@@ -1,17 +1,16 @@
 """The result of `prune`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from warnbudget.commands.prune import Pruning
 from warnbudget.project.budget_update import Update
 from warnbudget.report.terminal.screen import Screen
-from warnbudget.report.views.invocation import Invocation, repeated
+from warnbudget.report.views.advice.after_prune import after_prune
+from warnbudget.report.views.invocation import Invocation
 from warnbudget.support.words import count, listing
-from warnbudget.suppressions.prune.findings import UNKNOWN, UNUSED, FlagFinding, PragmaFinding
+from warnbudget.suppressions.prune.findings import UNKNOWN, FlagFinding, PragmaFinding
 
 _MOST_UNKNOWN = 5
-# The warnings about a pragma that a compiler does not know, each with the family that prints it.
-_PRAGMA_WARNINGS = {"-Wunknown-warning-option": "clang", "-Wunknown-pragmas": "gcc", "-Wpragmas": "gcc"}
 
 
 def render(pruning: Pruning, invocation: Invocation, again: Sequence[str]) -> str:
@@ -32,7 +31,7 @@ def render(pruning: Pruning, invocation: Invocation, again: Sequence[str]) -> st
     out.gap()
     if removed := pruning.removed_pragmas:
         out.line(f"Removed {count(len(removed), 'pragma')}: {listing(map(_place, removed), 3)}")
-    out.steps(_next_steps(pruning, invocation, again))
+    out.steps(after_prune(pruning, invocation, again))
     return out.text()
 
 
@@ -114,30 +113,3 @@ def _grouped(out: Screen, remarks: Iterable[tuple[str | None, str]], most: int =
 
 def _place(pragma: PragmaFinding) -> str:
     return f"{pragma.path}:{pragma.line}"
-
-
-def _next_steps(pruning: Pruning, invocation: Invocation, again: Sequence[str]) -> Iterator[tuple[str, str]]:
-    flooded = {
-        name for finding in pruning.pragmas if not finding.in_macro for name in finding.floods
-    } & pruning.flooded.keys()
-    if flooded and not pruning.removed_pragmas:
-        flags = (flag for flag, family in _PRAGMA_WARNINGS.items() if any(family in name for name in flooded))
-        executables = (pruning.flooded[name] for name in sorted(flooded))
-        words = repeated("--flag", flags) + repeated("--with", executables)
-        yield "Guard the pragmas that flood", invocation.on_build("fix", *words)
-    if pruning.removed and not (
-        invocation.generated.line_to_add or invocation.project.configs.shared.generate
-    ):
-        yield "Take them out of the build", invocation.generate()
-    has_unused_entries = any(
-        finding.status == UNUSED and finding.in_budget and not pruning.removed for finding in pruning.flags
-    )
-    pragmas = any(finding.status == UNUSED for finding in pruning.pragmas) and not pruning.removed_pragmas
-    pragmas = pragmas and not pruning.unproved
-    is_open = any(finding.status == UNKNOWN and finding.in_budget for finding in pruning.flags)
-    if is_open and (others := dict.fromkeys(filter(None, pruning.awaited.values()))):
-        words = [word for executable in others for word in ("--with", executable)]
-        yield "Judge on the other lanes' compilers too", invocation.on_build("prune", *again, *words)
-    if (has_unused_entries or pragmas) and pruning.complete and not pruning.awaited:
-        writing = ["--write", "--pragmas"] if pragmas else ["--write"]
-        yield "Remove what is unused", invocation.on_build("prune", *again, *writing)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from warnbudget.commands.bump import Bump, BumpedLane
-from warnbudget.report.views.invocation import command, repeated
 from warnbudget.support.words import count, listing
 from warnbudget.verdict.bump_changes import LOWERED, SILENCED, BumpedFlag
 from warnbudget.verdict.model import DROPPED, NARROWED, NEW_FLAG, REGROUPED, WIDENED
@@ -76,37 +75,6 @@ def outcome(bump: Bump) -> Iterator[str]:
         folders, name = listing(str(lane.folder_to_reconfigure) for lane in behind), behind[0].compiler.name
         meanwhile = f"warnbudget runs {name} itself" if behind[0].executable else "`check` is incomplete"
         yield f"Now reconfigure {folders} for {name}. Until then {meanwhile}."
-
-
-def next_steps(bump: Bump, budget_option: str | None) -> Iterator[tuple[str, str]]:
-    given = bump.lanes[0].given
-    shared = [*repeated("-b", filter(None, [budget_option])), *repeated("--root", map(str, given.roots))]
-    folders = [str(lane.given.build.path) for lane in bump.lanes if lane.given.build]
-    on_lanes = [*repeated("-p", [] if given.from_budget else folders), *shared]
-    if bump.refused:
-        yield "See the sites. Fix or accept them, and bump again", command("check", *on_lanes)
-    if bump.refused or not bump.written:
-        return
-    for lane, folder in zip(bump.lanes, folders, strict=True):
-        if bugs := [
-            change.flag for change in lane.flags if change.is_likely_bug and change.action != SILENCED
-        ]:
-            is_recorded = lane.config in bump.before.configs and given.from_budget
-            compiler = repeated("--compiler", [] if is_recorded else filter(None, [lane.given.compiler]))
-            roots = repeated("--root", map(str, given.roots))
-            yield (
-                "Read the likely bugs",
-                command("parse", "-p", folder, *compiler, *repeated("--flag", bugs), *roots),
-            )
-            break
-    fixable = {
-        change.flag
-        for lane in bump.lanes
-        for change in lane.flags
-        if change.fixable and change.action not in (SILENCED, LOWERED) and change.cause == NEW_FLAG
-    }
-    if fixable:
-        yield "Apply the compiler's fixes", command("fix", *repeated("--flag", sorted(fixable)), *on_lanes)
 
 
 def _gain(change: BumpedFlag) -> int:

@@ -1,4 +1,4 @@
-"""What to do after `fix`."""
+"""What to suggest after `fix`."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -35,7 +35,7 @@ class FixOptions(NamedTuple):
         ]
 
 
-def next_steps(fixing: Fixing, builds: Sequence[Invocation], options: FixOptions) -> list[Step]:
+def after_fix(fixing: Fixing, builds: Sequence[Invocation], options: FixOptions) -> list[Step]:
     """`builds` has one invocation for each -p, or a single one for a bare `fix`."""
     return [*_more_to_fix(fixing, builds, options), *(_locking_in(fixing, builds) if fixing.written else ())]
 
