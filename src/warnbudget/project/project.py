@@ -81,7 +81,7 @@ class Project:
 
     def exists(self, path: str) -> bool:
         """Whether the checkout has this file. `path` is named as a site's is."""
-        return os.path.exists(self.root / path)
+        return os.path.exists(os.path.join(self.root, path))
 
     def build_folder(self, config: Budget) -> Path | None:
         """The folder that the config names, if it is configured on this machine."""
