@@ -19,9 +19,8 @@ from warnbudget.source.preprocessor import (
     find_directives,
 )
 from warnbudget.source.statements import Statement, find_statements
-from warnbudget.support.paths import C_FILE_SUFFIX
+from warnbudget.support.paths import is_c_file
 
-_C_FAMILY = re.compile(rf"(?:{C_FILE_SUFFIX}|\.def)$")
 _LINE_END = re.compile(r"\r\n?|\n")
 _BLANK_LINE_FOLLOWS = re.compile(r"[ \t]*(?:\r?\n[ \t]*(?:\r?\n|\Z)|\Z)")
 _TAB_STOP = 8
@@ -29,7 +28,7 @@ _TAB_STOP = 8
 
 def is_c_family(path: str) -> bool:
     """Whether its name is that of a source, a header or another included file."""
-    return _C_FAMILY.search(path) is not None
+    return is_c_file(path) or path.endswith(".def")
 
 
 class SourceFile:

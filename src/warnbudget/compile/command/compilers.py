@@ -15,6 +15,7 @@ from warnbudget.compile.command.probe import identify
 from warnbudget.compile.run.process import Environment, find_executable
 from warnbudget.model.compiler import Compiler
 from warnbudget.model.option_table import Trait, look_up
+from warnbudget.support.memo import Memo
 
 # With one of these set, a compiler writes a file, or prints more than its warnings.
 _UNSET_VARIABLES = (
@@ -74,14 +75,11 @@ class Compilers:
 
     def __init__(self, driver: Driver, cache: Cache) -> None:
         self._driver, self._cache = driver, cache
-        self._installed: dict[tuple[str, Environment], InstalledCompiler] = {}
+        self._installed = Memo(self._identify)
         self._answers: dict[tuple[str, ...], str] = {}
 
     def find(self, command: str, variables: Environment) -> InstalledCompiler:
-        key = command, tuple(variables)
-        if key not in self._installed:
-            self._installed[key] = self._identify(command, variables)
-        return self._installed[key]
+        return self._installed[command, tuple(variables)]
 
     def try_warning_options(
         self, installed: InstalledCompiler, language: str, words: Sequence[str]
@@ -99,7 +97,8 @@ class Compilers:
 
         return Reaction[self._answer(installed.plan, command, ask)]
 
-    def _identify(self, command: str, variables: Environment) -> InstalledCompiler:
+    def _identify(self, command_and_variables: tuple[str, Environment]) -> InstalledCompiler:
+        command, variables = command_and_variables
         values = {name: value or "" for name, value in variables} | dict.fromkeys(_UNSET_VARIABLES, "")
         env = tuple(sorted(values.items()))
         executable = find_executable(command, env)
@@ -138,7 +137,7 @@ def _is_script(executable: str) -> bool:
 def _source_among(options: Sequence[Argument], entry: Entry) -> Argument | None:
     """Other words can look like inputs: the value of an option that has no row in the table."""
     inputs = [argument for argument in options if argument.is_input]
-    for argument in inputs[:-1]:
+    for argument in inputs[:-1]:  # The last one needs no test, since we take it if no other fits.
         if os.path.normpath(os.path.join(entry.directory, argument.option)) == entry.file:
             return argument
     return inputs[-1] if inputs else None

@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -137,10 +137,6 @@ class Database:
         if self.problems:
             raise IncompleteError("\n".join(self.problems))
         return self
-
-
-def any_uses_hipcc(entries: Iterable[Entry]) -> bool:
-    return any(is_hipcc(entry.compiler) for entry in entries)
 
 
 def is_hipcc(executable: str) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 from warnbudget.budget.model import Budget
 from warnbudget.compile.command import database as databases
-from warnbudget.compile.command.database import Database, any_uses_hipcc
+from warnbudget.compile.command.database import Database, is_hipcc
 from warnbudget.compile.command.rewrite import CompileOverrides
 from warnbudget.compile.session import CompileSession
 from warnbudget.model.compiler import Compiler
@@ -71,7 +71,7 @@ class BuildLane:
 
     @cached_property
     def uses_hipcc(self) -> bool:
-        return any_uses_hipcc(self.recorded.entries)
+        return any(is_hipcc(entry.compiler) for entry in self.recorded.entries)
 
     @cached_property
     def is_own_folder(self) -> bool:

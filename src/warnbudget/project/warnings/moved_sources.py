@@ -9,6 +9,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from warnbudget.budget import document
@@ -41,11 +42,16 @@ class MovedSources:
         if not (snapshot.lists_every_unit and config.units and 0 < units < config.units):
             return config
         built = Counter(result.unit.source or result.unit.name for result in snapshot.results)
-        if changes := _since_budget_changed(self._project):
+        if changes := self._changes:
             is_explained = _deletions_explain(self._project, config, built, changes)
         else:
             is_explained = config.build is not None and _are_all_built(_files_on_disk(self._project), built)
         return replace(config, units=units) if is_explained else config
+
+    @cached_property
+    def _changes(self) -> "Changes | None":
+        """A deleted source is usually missing from every lane, and git needs asking only once."""
+        return _since_budget_changed(self._project)
 
 
 def count_deleted_sources(project: Project, commit: str) -> int:

@@ -10,9 +10,9 @@ from warnbudget.verdict.model import NEW_FLAG
 
 def after_bump(bump: Bump, budget_option: str | None) -> Iterator[Step]:
     given = bump.lanes[0].given
-    shared = [*repeated("-b", filter(None, [budget_option])), *repeated("--root", map(str, given.roots))]
+    budget, roots = repeated("-b", filter(None, [budget_option])), repeated("--root", map(str, given.roots))
     folders = [str(lane.given.build.path) for lane in bump.lanes if lane.given.build]
-    on_lanes = [*repeated("-p", [] if given.from_budget else folders), *shared]
+    on_lanes = [*repeated("-p", [] if given.from_budget else folders), *budget, *roots]
     if bump.refused:
         yield Step("See the sites. Fix or accept them, and bump again", command("check", *on_lanes))
     if bump.refused or not bump.written:
@@ -23,7 +23,6 @@ def after_bump(bump: Bump, budget_option: str | None) -> Iterator[Step]:
         ]:
             is_recorded = lane.config in bump.before.configs and given.from_budget
             compiler = repeated("--compiler", [] if is_recorded else filter(None, [lane.given.compiler]))
-            roots = repeated("--root", map(str, given.roots))
             yield Step(
                 "Read the likely bugs",
                 command("parse", "-p", folder, *compiler, *repeated("--flag", bugs), *roots),
