@@ -34,7 +34,7 @@ def joined(folder: str, name: str) -> str:
 
 
 def folder_of(path: str) -> str:
-    """The same for `os.path.dirname` of an absolute path."""
+    """A faster `os.path.dirname`, for an absolute path."""
     return path.rpartition("/")[0] or "/"
 
 

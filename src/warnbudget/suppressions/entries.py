@@ -20,7 +20,10 @@ def with_entries(configs: BudgetConfigs, entries: Mapping[str, Suppression]) -> 
 
 
 def flags_meant_by(flag: str, printed: Collection[str]) -> list[str]:
-    """The flag itself if it was printed. Otherwise the members of its group that were."""
+    """The flags that the user means by naming this one. `printed` are those that the build warned about.
+
+    The compiler never prints a group such as -Wunused, so that means its members, such as -Wunused-variable.
+    """
     return [flag] if flag in printed else sorted(catalogue().descendants(flag).intersection(printed))
 
 

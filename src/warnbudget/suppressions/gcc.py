@@ -30,8 +30,8 @@ def demoting(flag: str) -> list[str]:
 def exact_names(flag: str) -> list[str]:
     """The flag's names without -W, as -Wno-error= and a pragma need them.
 
-    gcc wants `=` after a flag that takes a value. Of those clang has only -Wframe-larger-than, and accepts
-    the `=` too.
+    gcc wants `=` after a flag that takes a value, as in -Wno-error=frame-larger-than=. That is the only such
+    flag that clang also has, and clang accepts the `=`.
     """
     suffix = "=" if flag in (*_TAKE_A_SIZE, "-Waligned-new") else ""
     return [name + suffix for name in _names(flag)]
@@ -42,7 +42,7 @@ def turning_on(flag: str) -> str:
 
 
 def only_language(flag: str) -> str | None:
-    """`c` or `c++` if gcc accepts -Wno-x for this flag in that language only. Otherwise None."""
+    """The one language, `c` or `c++`, in which gcc accepts -Wno-x for this flag. None if both do."""
     if flag == "-Waligned-new":
         return "c++"
     return next((language for language, flags in catalogue().gcc_only_in.items() if flag in flags), None)

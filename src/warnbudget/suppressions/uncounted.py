@@ -1,7 +1,8 @@
-"""Letting the warnings that no number counts through -Werror.
+"""Keeping -Werror from failing on warnings that the budget does not count.
 
-The generated file demotes a flag only while it has a budget. A flag can warn without one: in ignored paths,
-or on the old compiler that a folder still has after a bump. Such a flag gets a `demote` entry.
+The generated file has -Wno-error=x only while the budget of x is above 0. But x can still warn at 0: in
+ignored paths, or in a build folder that has the old compiler after a bump. We then add a `demote` entry to
+the budget, which keeps the option in the file.
 """
 
 from collections.abc import Iterable, Mapping

@@ -133,7 +133,8 @@ def _about_target(snapshot: Snapshot, target: str | None) -> Iterator[str]:
 def _dated(proof: Proof) -> Iterator[tuple[str, str, date, str | None]]:
     """(flag, the entry in words, its date, its reason) for each entry that can expire."""
     for flag, allowance in proof.budget.flags.items():
-        if allowance.expires and (allowance.total or flag in proof.sites):  # One that is down to 0 cannot.
+        # An entry with a budget of 0 and no sites allows nothing, so its date does not matter.
+        if allowance.expires and (allowance.total or flag in proof.sites):
             yield flag, f"the budget of {flag}", allowance.expires, allowance.reason
     for flag, entry in proof.budget.suppress.items():
         if entry.expires:

@@ -61,7 +61,7 @@ class IncludeScanner:
     """It serves one run, in which it scans each distinct file once, for all units."""
 
     def __init__(self) -> None:
-        # By the file's digest: its includes, and what it does with a macro that `__has_include` involves.
+        # Both are keyed by a file's digest. The second has the scans for `__has_include` and its wrappers.
         self._includes: dict[bytes | None, Includes] = {}
         self._scanned: dict[tuple[object, ...], Any] = {}
 

@@ -71,7 +71,7 @@ def _prerequisites(rules: str) -> list[str]:
 
 
 def take_text(file: Path) -> str:
-    """It deletes the file, so that the next run starts with none."""
+    """Read the file and delete it, so that the next compiler run cannot be given this one's output."""
     try:
         text = os.fsdecode(file.read_bytes())
     except FileNotFoundError:

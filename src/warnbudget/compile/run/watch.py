@@ -22,6 +22,7 @@ class FileWatch:
         """The same for files that were read earlier, each with the stamp that it had then."""
         for path, stamp in stamps:
             self._stamps.setdefault(path, stamp)
+            # A stamp ends with the time of the file's last change.
             if stamp and read_after < stamp[-1] <= time.time_ns():
                 self._changed_while_compiling.add(path)
 

@@ -37,7 +37,7 @@ INCLUDED = lazy_regex(r"(?:In file included|  ) from (.+?)(?::\d+(?::\d+)?|\(\d+
 GCC_CONTEXT = lazy_regex(r": In [a-z]|: At (?:global|top)|:   [a-z]|inlined from|In (?:member )?function")
 # A prefix and a path fit in this much of a line.
 HEAD_CHARS = 600
-# So does the longest path that a system allows. A line can have megabytes, so patterns search no further.
+# Even the longest legal path fits in this much. A line can have megabytes, so patterns search no further.
 LONG_HEAD_CHARS = 8192
 
 

@@ -164,7 +164,7 @@ def speaks_for(compiler: Compiler, config: Budget, or_newer: bool = False) -> bo
 
 
 def runnable(configs: Iterable[Budget]) -> list[Budget]:
-    """All but the configs of nvcc and cl.exe. We cannot run those compilers, or suppress their warnings."""
+    """The configs that warnbudget can compile for. For nvcc and cl.exe it only reads logs."""
     return [config for config in configs if not (config.compiler and config.compiler.has_options_of_its_own)]
 
 

@@ -69,7 +69,7 @@ def _deletions_explain(project: Project, config: Budget, built: Counter[str], ch
         lists = SourceLists(project, changes, built)
         deleted = [] if lists.dropped_a_source_that_exists() else list(filter(lists.was_built, deleted))
     added = sum(built[path] for path in changes.added)
-    # A library that is built both static and shared has two units for each source.
+    # A source is compiled twice if its library is built both static and shared.
     units_of_a_source = min(built.values())
     return _units_before(project, config, changes) + added - len(deleted) * units_of_a_source <= built.total()
 

@@ -55,7 +55,11 @@ class SourceLists:
         return any(self._matches_only_built(pattern, deleted) for pattern in wildcards)
 
     def _is_the_lanes_list(self, paths: list[str]) -> bool:
-        """`a.c win32.c` and `a.c posix.c` may be two branches of an `if`, so a.c proves neither."""
+        """Whether the lane compiles this list of sources. It must compile a file that only this list has.
+
+        With the lists `a.c win32.c` and `a.c posix.c` in two branches of an `if`, compiling a.c does not show
+        which branch the lane takes.
+        """
         if not self._unbuilt.isdisjoint(paths):
             return False
         others = {path for other in self._before if set(other) != set(paths) for path in other}

@@ -98,7 +98,7 @@ def _result(
 
 
 def _in_code_points(column: int, line: bytes, compiler: Compiler | None) -> int:
-    """The column as SARIF counts it. It stays as it is if the line is not known, or is shorter than that."""
+    """The column in characters, as SARIF counts it. It stays as it is if we do not have the source line."""
     offset = SourceFile("", line).offset_of_warning(1, column, compiler or Compiler("clang"))
     return len(line[:offset].decode("utf-8-sig", "replace")) + 1 if line and offset is not None else column
 

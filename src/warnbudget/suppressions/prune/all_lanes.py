@@ -105,7 +105,11 @@ class ProjectSearch:
         )
 
     def _is_searched(self, flag: str) -> bool:
-        """With --flag CHILD, its parent's entry is taken away too. `_judge_flag` needs what both hide."""
+        """Whether we compile without this suppression, to see what it hides.
+
+        For `--flag -Wunused-variable` we also leave out an entry for its group, -Wunused. Otherwise the group
+        would still hide the same sites.
+        """
         members = catalogue().descendants(flag) if flag in self._entries else ()
         return any(map(self._is_asked, [flag, *members]))
 
@@ -175,7 +179,7 @@ def _combined(by_lane: Mapping[LaneSearch, Judgement], doubt: str | None) -> Jud
             sites = set[SiteKey]().union(*(judgement.sites for judgement in agreeing))
             return Judgement(status, agreeing[0].because, sites)
     reasons = dict.fromkeys(judgement.because or "" for judgement in by_lane.values())
-    # That one lane does not read a pragma's file is no reason if another lane does.
+    # Say "no compile reads its file" only if that is true on every lane.
     return Judgement(UNKNOWN, "; ".join(reason for reason in reasons if reason != NOT_READ) or NOT_READ)
 
 

@@ -183,7 +183,7 @@ class LaneSearch:
         return [site for sites in self.baseline.new_sites(variant, units).values() for site in sites]
 
     def _possible_child(self, flag: str) -> str | None:
-        """If the catalogue lacks this flag: a printed flag that it also lacks, and so may be a child."""
+        """A printed flag that may be in this flag's group. We cannot tell if the catalogue lists neither."""
         listed = catalogue().names | catalogue().gcc_flags
         unlisted = self._visible.keys() - listed - self._entries.keys() - {flags.UNFLAGGED}
         return min(unlisted, default=None) if flag not in listed else None

@@ -23,7 +23,7 @@ from warnbudget.verdict.proof import FULL_BUILD_PERCENT
 
 # Release 0.1.0 counted a libtool unit up to three times: as x.lo, .libs/x.o and x.o.
 _MOST_NAMES_OF_A_UNIT = 3
-# A library that is built both static and shared has two units for each source.
+# A source is compiled twice if its library is built both static and shared.
 _MOST_UNITS_OF_A_SOURCE = 2
 
 

@@ -75,8 +75,9 @@ def _locking_in(fixing: Fixing, builds: Sequence[Invocation]) -> Iterator[Step]:
         yield Step("The budget has no config for this build. See how it stands", _on_builds(builds, "check"))
 
 
-def _is_in_budget(build: Invocation) -> bool:
-    return not build.build.executable and (build.given.is_empty or build.build.config is not None)
+def _is_in_budget(invocation: Invocation) -> bool:
+    build = invocation.build
+    return not build.executable and (invocation.given.is_empty or build.config is not None)
 
 
 def _on_builds(builds: Sequence[Invocation], verb: str, *words: str) -> str:
@@ -85,5 +86,5 @@ def _on_builds(builds: Sequence[Invocation], verb: str, *words: str) -> str:
         return builds[0].on_build(verb, *words)
     # `on_build` names its own folder, unless the budget has it.
     named = builds if _is_in_budget(builds[0]) else builds[1:]
-    folders = repeated("-p", (build.build.folder or "build" for build in named))
+    folders = repeated("-p", (invocation.build.folder or "build" for invocation in named))
     return builds[0].on_build(verb, *folders, *words)
